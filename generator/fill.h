@@ -1,0 +1,11 @@
+/* Random valid grids. */
+#ifndef GENERATOR_FILL_H
+#define GENERATOR_FILL_H
+
+#include "libsudoku/grid.h"
+#include "libsudoku/random.h"
+
+/* Fills all cells with a valid grid, of any size. */
+void generate_grid(struct sudoku_shape shape, struct sudoku_random *random, uint8_t *cells);
+
+#endif

@@ -1,0 +1,50 @@
+#include "libsudoku/write.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { LARGEST_PACKED = 9 };
+
+int sudoku_value_width(const struct sudoku_grid *grid)
+{
+    int width = snprintf(NULL, 0, "%d", grid->shape.size);
+    for (int cell = 0; cell < sudoku_cell_count(grid->shape); cell++) {
+        if (grid->cells[cell] == SUDOKU_OUT_OF_RANGE) {
+            int needed = snprintf(NULL, 0, "%" PRId64, grid->typed[cell]);
+            width = needed > width ? needed : width;
+        }
+    }
+    return width;
+}
+
+static void write_numbers(FILE *out, const struct sudoku_grid *grid, int per_line)
+{
+    for (int cell = 0; cell < sudoku_cell_count(grid->shape); cell++) {
+        int64_t value = sudoku_grid_get(grid, cell);
+        if (value >= 0 && value <= 9) /* the usual case, at a tenth of fprintf's cost */
+            putc('0' + (int)value, out);
+        else
+            fprintf(out, "%" PRId64, value);
+        putc((cell + 1) % per_line ? ' ' : '\n', out);
+    }
+}
+
+void sudoku_write_rows(FILE *out, const struct sudoku_grid *grid)
+{
+    write_numbers(out, grid, grid->shape.size);
+}
+
+void sudoku_write_line(FILE *out, const struct sudoku_grid *grid)
+{
+    int count = sudoku_cell_count(grid->shape);
+    if (grid->shape.size > LARGEST_PACKED ||
+        memchr(grid->cells, SUDOKU_OUT_OF_RANGE, (size_t)count)) {
+        write_numbers(out, grid, count);
+        return;
+    }
+    char line[LARGEST_PACKED * LARGEST_PACKED + 1];
+    for (int cell = 0; cell < count; cell++)
+        line[cell] = (char)('0' + grid->cells[cell]);
+    line[count] = '\n';
+    fwrite(line, 1, (size_t)count + 1, out);
+}

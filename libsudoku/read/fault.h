@@ -1,0 +1,11 @@
+/* How every stage of the reader reports what stopped it. */
+#ifndef SUDOKU_READ_FAULT_H
+#define SUDOKU_READ_FAULT_H
+
+#include "libsudoku/read.h"
+
+/* Words `error`, and returns SUDOKU_BAD_INPUT. */
+__attribute__((format(printf, 3, 4))) enum sudoku_status
+sudoku_fault(struct sudoku_read_error *error, long line, const char *format, ...);
+
+#endif

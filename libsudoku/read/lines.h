@@ -1,0 +1,34 @@
+/* Stage 1: bytes become lines, whatever their encoding and their ends. */
+#ifndef SUDOKU_READ_LINES_H
+#define SUDOKU_READ_LINES_H
+
+#include "libsudoku/read.h"
+
+enum encoding { ENCODING_UNKNOWN, ENCODING_BYTES, ENCODING_UTF16_LE, ENCODING_UTF16_BE };
+
+/* Start from {.fd = fd}, and end with sudoku_lines_free. */
+struct lines {
+    int fd;
+    long number; /* of the last line taken */
+    char *buffer;
+    size_t capacity;
+    size_t start, end; /* the text not yet taken */
+    size_t filled;     /* from `end` to here lie bytes that are still to be decoded */
+    enum encoding encoding;
+    bool after_cr;           /* the last line ended in CR, so an LF that comes next belongs to it */
+    enum sudoku_status stop; /* why no more bytes will come, or SUDOKU_OK */
+    int read_errno;
+};
+
+/* Takes the next line as a string without its end, valid until the next call on `lines`. Unicode's
+ * spaces, dashes, dots, quotes and frames are folded to ASCII, and colour codes removed. */
+enum sudoku_status sudoku_lines_next(struct lines *lines, char **text,
+                                     struct sudoku_read_error *error);
+
+/* Reads until the buffer holds the end of a line, if it can, and gives that line's length. A
+ * failure is left for sudoku_lines_next to report. */
+size_t sudoku_lines_buffer(struct lines *lines);
+
+void sudoku_lines_free(struct lines *lines);
+
+#endif

@@ -1,3 +1,4 @@
+/* The public face of the reader. row.h lists the stages behind it. */
 #include "libsudoku/read.h"
 
 #include <stdlib.h>
@@ -5,90 +6,101 @@
 
 #include "libsudoku/read/fault.h"
 #include "libsudoku/read/plain.h"
+#include "libsudoku/read/symbols.h"
+
+enum { PLAIN_SIZE = 9 };
 
 struct sudoku_reader {
-    struct lines lines;
     struct sudoku_read_options options;
+    struct finder finder;
+    enum sudoku_status status; /* once it is not SUDOKU_OK, it stays */
     struct sudoku_read_error error;
     long line;
-    int64_t values[SUDOKU_MAX_SIZE * SUDOKU_MAX_SIZE];
 };
+
+static bool are_distinct_symbols(const char *symbols)
+{
+    for (const char *at = symbols; *at; at++)
+        if (*at <= ' ' || *at > '~' || strchr(at + 1, *at))
+            return false;
+    return true;
+}
+
+/* Sets the size that the other options imply, and checks that they all agree. */
+static enum sudoku_status settle_options(struct sudoku_read_options *options,
+                                         struct sudoku_read_error *error)
+{
+    struct sudoku_shape shape = {.size = options->size};
+    if ((options->box_height || options->box_width) &&
+        (!sudoku_shape_for_box(options->box_height, options->box_width, &shape) ||
+         (options->size && options->size != shape.size)))
+        return sudoku_fault(error, 0, "boxes of %dx%d make no grid%s", options->box_height,
+                            options->box_width, options->size ? " of the size given" : "");
+    if (options->symbols) {
+        if (!are_distinct_symbols(options->symbols))
+            return sudoku_fault(error, 0, "--symbols takes ASCII characters, each once");
+        int count = (int)strlen(options->symbols);
+        if (!is_grid_size(count) || (shape.size && shape.size != count))
+            return sudoku_fault(error, 0, "%d symbols make no grid%s", count,
+                                shape.size ? " of the size given" : "");
+        shape.size = count;
+    }
+    if (shape.size && !is_grid_size(shape.size))
+        return sudoku_fault(error, 0, "no grid has size %d", shape.size);
+    options->size = shape.size;
+    return SUDOKU_OK;
+}
 
 struct sudoku_reader *sudoku_reader_open(int fd, const struct sudoku_read_options *options)
 {
     struct sudoku_reader *reader = calloc(1, sizeof *reader);
-    if (reader) {
-        reader->lines.fd = fd;
-        reader->options = *options;
-    }
+    if (!reader)
+        return NULL;
+    reader->options = *options;
+    reader->status = settle_options(&reader->options, &reader->error);
+    reader->finder.rows.lines.fd = fd;
+    reader->finder.rows.options = &reader->options;
     return reader;
 }
 
 void sudoku_reader_close(struct sudoku_reader *reader)
 {
     if (reader)
-        sudoku_lines_free(&reader->lines);
+        sudoku_finder_free(&reader->finder);
     free(reader);
-}
-
-static int split(char *text, int64_t *values)
-{
-    int count = 0, most = SUDOKU_MAX_SIZE * SUDOKU_MAX_SIZE;
-    size_t run = strspn(text, "0123456789.");
-    if (run >= SUDOKU_MIN_SIZE && (run > 20 || !text[run])) {
-        for (; count < (int)run && count < most; count++)
-            values[count] = text[count] == '.' ? 0 : text[count] - '0';
-        return count;
-    }
-    for (char *end; count < most; text = end + strspn(end, ",")) {
-        values[count] = strtoll(text, &end, 10);
-        if (end == text)
-            break;
-        count++;
-    }
-    return count;
 }
 
 enum sudoku_status sudoku_read(struct sudoku_reader *reader, struct sudoku_grid *grid)
 {
-    struct sudoku_shape shape = {0};
-    int filled = 0;
-    while (!reader->error.message[0]) {
-        char *text;
-        enum sudoku_status status = sudoku_lines_next(&reader->lines, &text, &reader->error);
-        if (status == SUDOKU_END && (filled || !reader->line))
-            return sudoku_fault(&reader->error, reader->line, filled ? "too few rows" : "no grid");
-        if (status)
-            return status;
-        int count = split(text, reader->values), size = count;
-        if (count < 3)
-            continue;
-        if (!filled) {
-            for (int side = 6; side * side <= count; side++)
-                size = side * side == count ? side : size;
-            reader->line = reader->lines.number;
-            if (!sudoku_shape_for_size(size, &shape))
-                return sudoku_fault(&reader->error, reader->line, "%d cells fit no grid", count);
-            if (sudoku_grid_blank(grid, shape))
-                return SUDOKU_NO_MEMORY;
-        } else if (count != shape.size) {
-            return sudoku_fault(&reader->error, reader->lines.number, "a row of %d cells", count);
-        }
-        for (int i = 0; i < count; i++) {
-            bool blank = reader->values[i] == -1 && reader->options.minus_one_is_blank;
-            sudoku_grid_set(grid, filled++, blank ? 0 : reader->values[i]);
-        }
-        if (filled == sudoku_cell_count(shape))
-            return SUDOKU_OK;
-    }
-    return SUDOKU_BAD_INPUT;
+    const struct block *block = &reader->finder.block;
+    if (!reader->status)
+        reader->status = sudoku_find_block(&reader->finder, &reader->error);
+    if (!reader->status)
+        reader->status = sudoku_map_symbols(block, &reader->options, grid, &reader->error);
+    if (!reader->status)
+        reader->line = block->line[0];
+    if (reader->status == SUDOKU_END && !reader->finder.previous_size)
+        reader->status = sudoku_fault(&reader->error, 0, "no grid found");
+    return reader->status;
+}
+
+/* Whether the options leave digits and dots with their usual meaning. */
+static bool allows_plain(const struct sudoku_read_options *options)
+{
+    const char *blank = options->blank;
+    return (!options->size || options->size == PLAIN_SIZE) && !options->symbols &&
+           !options->column && (!blank || !strcmp(blank, "0") || !is_digit(blank[0]));
 }
 
 size_t sudoku_read_plain(struct sudoku_reader *reader, uint8_t *cells, size_t most)
 {
-    size_t taken = reader->error.message[0] ? 0 : sudoku_plain_take(&reader->lines, cells, most);
+    struct finder *finder = &reader->finder;
+    if (reader->status || !most || !allows_plain(&reader->options) ||
+        !sudoku_rows_idle(&finder->rows))
+        return 0;
+    size_t taken = sudoku_plain_take(&finder->rows.lines, cells, most);
     if (taken)
-        reader->line = reader->lines.number;
+        finder->previous_size = PLAIN_SIZE;
     return taken;
 }
 

@@ -1,0 +1,87 @@
+#include "libsudoku/read/cell.h"
+
+#include <string.h>
+
+#include "libsudoku/read/fault.h"
+
+enum { LONGEST_QUOTE = 24 };
+
+static bool spells(struct span word, const char *text)
+{
+    return text && strlen(text) == (size_t)word.length && !memcmp(word.text, text, strlen(text));
+}
+
+/* A mark may be doubled, to be as wide as the numbers beside it. */
+static bool is_mark(struct span word)
+{
+    if (word.length == 1 || (word.length == 2 && word.text[0] == word.text[1]))
+        return word.text[0] && strchr("._*?-+", word.text[0]);
+    return spells(word, "null") || spells(word, "None") || spells(word, "nan") ||
+           spells(word, "NaN");
+}
+
+/* From 1, or 0. A letter in the other case counts only if it is not a symbol itself. */
+static int symbol_value(char c, const char *symbols)
+{
+    const char *found = c ? strchr(symbols, c) : NULL;
+    if (!found && letter_rank(c) >= 0)
+        found = strchr(symbols, c ^ ('a' ^ 'A'));
+    return found ? (int)(found - symbols) + 1 : 0;
+}
+
+/* An integer, perhaps with the ".0" that a table of floats gives it. */
+static enum parse parse_number(struct span word, int64_t *value)
+{
+    const char *at = word.text, *end = at + word.length;
+    int sign = *at == '-' ? -1 : 1;
+    at += *at == '-' || *at == '+';
+    if (at == end || !is_digit(*at))
+        return PARSE_NO_CELL;
+    bool overflow = false;
+    for (*value = 0; at < end && is_digit(*at); at++)
+        overflow = overflow || __builtin_mul_overflow(*value, 10, value) ||
+                   __builtin_add_overflow(*value, sign * (*at - '0'), value);
+    if (at < end && *at == '.')
+        for (at++; at < end && *at == '0';)
+            at++;
+    return at < end ? PARSE_NO_CELL : overflow ? PARSE_TOO_LARGE : PARSE_CELL;
+}
+
+enum parse sudoku_parse_cell(struct span word, const struct sudoku_read_options *options,
+                             struct cell *cell)
+{
+    *cell = (struct cell){CELL_EMPTY, 0};
+    if (!word.length)
+        return PARSE_CELL;
+    char first = word.text[0];
+    bool single = word.length == 1;
+    int symbol = single && options->symbols ? symbol_value(first, options->symbols) : 0;
+    if (symbol) {
+        *cell = (struct cell){CELL_NUMBER, symbol};
+    } else if (spells(word, options->blank) || (!is_digit(first) && is_mark(word))) {
+        *cell = (struct cell){CELL_MARK, first};
+    } else if (single &&
+               (letter_rank(first) >= 0 || (options->symbols && is_digit(first) && first != '0'))) {
+        *cell = (struct cell){CELL_LETTER, first};
+    } else {
+        enum parse parse = parse_number(word, &cell->value);
+        cell->kind = cell->value == -1 && options->minus_one_is_blank ? CELL_MARK : CELL_NUMBER;
+        return parse;
+    }
+    return PARSE_CELL;
+}
+
+enum sudoku_status sudoku_expect_cell(struct span word, const struct sudoku_read_options *options,
+                                      struct cell *cell, long line, struct sudoku_read_error *error)
+{
+    enum parse parse = sudoku_parse_cell(word, options, cell);
+    if (parse == PARSE_CELL)
+        return SUDOKU_OK;
+    if (word.length == 1 && (unsigned char)word.text[0] > '~')
+        return sudoku_fault(error, line, "a character outside ASCII is not a cell");
+    return sudoku_fault(
+        error, line, "\"%.*s%s\" %s", word.length < LONGEST_QUOTE ? word.length : LONGEST_QUOTE,
+        word.text, word.length > LONGEST_QUOTE ? "..." : "",
+        parse == PARSE_TOO_LARGE ? "is too large a number"
+                                 : "is not a cell; if it marks a blank, give --blank");
+}

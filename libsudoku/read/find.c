@@ -1,0 +1,281 @@
+#include "libsudoku/read/find.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "libsudoku/read/fault.h"
+#include "libsudoku/read/judge.h"
+
+enum { MOST_HEADERS = 3 }; /* a count, a size and a box shape */
+
+/* The search for one block. */
+struct search {
+    struct finder *finder;
+    struct rows *rows;
+    struct sudoku_read_error *error;
+    int headers;
+    struct row header; /* the last one, or the last with two numbers; without its cells */
+    struct format format;
+    int margin; /* fields before the cells of each row */
+    bool one_line;
+};
+
+static const char *spaces_hint(const struct row *row)
+{
+    return row->wide_gaps ? "; if spaces mark blanks, give --blank=' '" : "";
+}
+
+static enum sudoku_status refuse_header(const struct search *search)
+{
+    return sudoku_fault(search->error, search->header.line,
+                        "these numbers are too few for a row, and no grid follows them%s",
+                        spaces_hint(&search->header));
+}
+
+/* The status for a stream that has no more rows. */
+static enum sudoku_status stop(const struct search *search)
+{
+    *search->error = search->rows->error;
+    return search->rows->stop;
+}
+
+static enum sudoku_status take_header(struct search *search, const struct row *row)
+{
+    if (++search->headers > MOST_HEADERS)
+        return refuse_header(search);
+    if (row->header_size >= search->header.header_size)
+        search->header = *row;
+    search->header.cells = NULL;
+    return SUDOKU_OK;
+}
+
+/* Decides whether the first row is a whole grid. */
+static enum sudoku_status settle_one_line(struct search *search, const struct row *row)
+{
+    struct finder *finder = search->finder;
+    int size = search->rows->options->size, width = search->format.width;
+    int side = square_side(width);
+    bool announced = search->header.header[0] == width && search->header.header[1] == width;
+    search->one_line = true;
+    if (size) {
+        search->one_line = row->whole || width != size;
+        if (search->one_line && side != size)
+            return sudoku_fault(search->error, row->line,
+                                "%d cells are neither a row nor a grid of the size given, %d%s",
+                                width, size, spaces_hint(row));
+    } else if (finder->one_liners) {
+        finder->one_liners--;
+    } else if (!row->whole && width <= (row->packed ? LONGEST_ALPHABET : SUDOKU_MAX_SIZE)) {
+        int count = 0;
+        enum verdict verdict = is_grid_size(side) && !announced
+                                   ? sudoku_judge_one_line(search->rows, search->format, &count)
+                                   : VERDICT_NO;
+        if (verdict == VERDICT_UNCLEAR)
+            return sudoku_fault(search->error, row->line,
+                                "this is one %dx%d grid or %d grids of %dx%d; give --size %d or "
+                                "--size %d",
+                                width, width, width, side, side, width, side);
+        search->one_line = verdict == VERDICT_YES;
+        finder->one_liners = search->one_line ? count - 1 : 0;
+    }
+    return SUDOKU_OK;
+}
+
+/* Drops whatever stands above the next grid, and learns how that grid is written. */
+static enum sudoku_status find_start(struct search *search)
+{
+    struct rows *rows = search->rows;
+    for (const struct row *row; (row = sudoku_rows_peek(rows, 0)); sudoku_rows_drop(rows)) {
+        bool open = !search->finder->one_liners;
+        if (open && sudoku_judge_header(rows)) {
+            if (take_header(search, row))
+                return SUDOKU_BAD_INPUT;
+            continue;
+        }
+        if (open && sudoku_judge_labels(rows)) {
+            search->format = (struct format){row->count, 0};
+            search->margin = 1;
+            sudoku_rows_drop(rows);
+            return SUDOKU_OK;
+        }
+        if (open && sudoku_judge_ornament(rows))
+            continue;
+        search->format = sudoku_judge_format(rows, rows->options->size);
+        enum sudoku_status status = settle_one_line(search, row);
+        if (status || search->one_line || !is_grid_size(search->format.width))
+            return status;
+        enum verdict spare = sudoku_judge_spare(rows, search->format);
+        if (spare == VERDICT_UNCLEAR)
+            return sudoku_fault(search->error, row->line,
+                                "either this empty row or the one below the grid is spare; remove "
+                                "it, or write its blanks as 0");
+        if (spare == VERDICT_NO)
+            return SUDOKU_OK;
+        search->finder->block.zero_is_symbol = row->cells[0].kind == CELL_NUMBER &&
+                                               row->cells[0].value == 0 &&
+                                               row->cells[row->count - 1].kind == CELL_LETTER;
+    }
+    return rows->stop == SUDOKU_END && search->headers ? refuse_header(search) : stop(search);
+}
+
+static enum sudoku_status refuse_size(const struct search *search, const struct row *row, int size)
+{
+    int count = search->format.width;
+    if (size > SUDOKU_MAX_SIZE || count > SUDOKU_MAX_SIZE * SUDOKU_MAX_SIZE)
+        return sudoku_fault(search->error, row->line, "%d cells are more than the limit of %dx%d",
+                            count, SUDOKU_MAX_SIZE, SUDOKU_MAX_SIZE);
+    return sudoku_fault(search->error, row->line, "%d cells make neither a row nor a grid%s", count,
+                        count > SUDOKU_MAX_SIZE && !row->packed && !row->whole
+                            ? "; the size limit is 225"
+                            : spaces_hint(row));
+}
+
+/* The user's word comes first, then a header's, then the frame's. */
+static enum sudoku_status choose_shape(const struct search *search, const struct row *row, int size)
+{
+    struct finder *finder = search->finder;
+    struct sudoku_shape *shape = &finder->block.shape, given;
+    const struct sudoku_read_options *options = search->rows->options;
+    const int *header = search->header.header;
+    if (!sudoku_shape_for_size(size, shape))
+        return refuse_size(search, row, size);
+    if (options->size && options->size != size)
+        return sudoku_fault(search->error, row->line, "this grid's size is %d, not the %d given",
+                            size, options->size);
+    if (sudoku_shape_for_box(header[0], header[1], &given) && given.size == size)
+        finder->boxes = given;
+    else if (search->header.crossed && (header[0] != size || header[1] != size))
+        return sudoku_fault(search->error, search->header.line,
+                            "%dx%d is neither the size nor the box of the %dx%d grid below it",
+                            header[0], header[1], size, size);
+
+    /* Bars in a square size may be there only to help the eye. */
+    bool framed = row->box_width && size % row->box_width == 0 &&
+                  (row->whole || (!search->one_line && !square_side(size)));
+    if (options->box_height)
+        sudoku_shape_for_box(options->box_height, options->box_width, shape);
+    else if (finder->boxes.size == size && !(framed && row->whole))
+        *shape = finder->boxes;
+    else if (framed)
+        sudoku_shape_for_box(size / row->box_width, row->box_width, shape);
+    return SUDOKU_OK;
+}
+
+/* A line of a list can be cut off at a square number of cells, and then its digits betray it. */
+static bool is_cut_off(const struct search *search, const struct row *row, int size)
+{
+    if (!row->packed || search->finder->previous_size <= size)
+        return false;
+    for (int i = 0; i < row->count; i++)
+        if (row->cells[i].kind == CELL_NUMBER && row->cells[i].value > size)
+            return true;
+    return false;
+}
+
+static enum sudoku_status take_one_line(const struct search *search, const struct row *row)
+{
+    struct block *block = &search->finder->block;
+    int size = block->shape.size;
+    if (is_cut_off(search, row, size))
+        return sudoku_fault(search->error, row->line,
+                            "%d cells are too few for the size above, and their digits too large "
+                            "for a %dx%d grid",
+                            row->count, size, size);
+    memcpy(block->cells, row->cells, (size_t)sudoku_cell_count(block->shape) * sizeof *row->cells);
+    for (int i = 0; i < size; i++)
+        block->line[i] = row->line;
+    sudoku_rows_drop(search->rows);
+    return SUDOKU_OK;
+}
+
+static enum sudoku_status refuse_height(const struct search *search, int height)
+{
+    const struct block *block = &search->finder->block;
+    int size = block->shape.size, side = square_side(size);
+    if (is_grid_size(side))
+        return sudoku_fault(search->error, block->line[0],
+                            "this %dx%d grid ends after row %d; if each line is a %dx%d grid, give "
+                            "--size %d",
+                            size, size, height, side, side, side);
+    if (height == 1)
+        return sudoku_fault(search->error, block->line[0],
+                            "these %d cells are no grid, and no more rows go with them", size);
+    return sudoku_fault(search->error, block->line[0],
+                        "the grid that starts here has %d rows of %d cells", height, size);
+}
+
+/* `row` does not fit the `height` rows above it. */
+static enum sudoku_status refuse_row(const struct search *search, const struct row *row, int height)
+{
+    long first = search->finder->block.line[0];
+    int width = search->format.width, fields = width + search->format.padding;
+    if (row->after_gap && (row->whole || abs(row->count - width) > 2))
+        return refuse_height(search, height);
+    /* With one row against two, the one is at fault. */
+    const struct row *next = height == 1 ? sudoku_rows_peek(search->rows, 1) : NULL;
+    bool outvoted =
+        height == 1 &&
+        (row->whole || (next ? next->count == row->count : square_side(row->count) > 0));
+    return sudoku_fault(
+        search->error, outvoted ? first : row->line, "this line has %d %s, but line %ld has %d%s",
+        outvoted ? fields : row->count, search->format.padding ? "fields" : "cells",
+        outvoted ? row->line : first, outvoted ? row->count : fields, spaces_hint(row));
+}
+
+static enum sudoku_status take_rows(const struct search *search)
+{
+    struct rows *rows = search->rows;
+    struct block *block = &search->finder->block;
+    int size = block->shape.size, band = 0;
+    bool regular = true; /* the gaps cut the grid into equal bands */
+    for (int height = 0; height < size; sudoku_rows_drop(rows)) {
+        const struct row *row = sudoku_rows_peek(rows, 0);
+        if (!row)
+            return rows->stop == SUDOKU_END ? refuse_height(search, height) : stop(search);
+        if (!sudoku_row_fits(row, search->format)) {
+            if (row->hollow)
+                continue;
+            return refuse_row(search, row, height);
+        }
+        if (row->after_gap && !band)
+            band = height;
+        regular &= !band || (size % band == 0 && row->after_gap == (height % band == 0));
+        memcpy(block->cells + height * size, row->cells + search->margin,
+               (size_t)size * sizeof *row->cells);
+        block->line[height++] = row->line;
+    }
+    /* A stray gap is harmless, unless it is where a short grid ended and the next one began. */
+    if (!regular && sudoku_row_fits(sudoku_rows_adjacent(rows, 0), search->format))
+        return refuse_height(search, band);
+    return SUDOKU_OK;
+}
+
+enum sudoku_status sudoku_find_block(struct finder *finder, struct sudoku_read_error *error)
+{
+    struct search search = {.finder = finder, .rows = &finder->rows, .error = error};
+    struct block *block = &finder->block;
+    block->zero_is_symbol = false;
+    enum sudoku_status status = find_start(&search);
+    if (status)
+        return status;
+
+    const struct row *row = sudoku_rows_peek(search.rows, 0);
+    int width = search.format.width - search.margin;
+    int size = search.one_line ? square_side(width) : width;
+    status = choose_shape(&search, row, size);
+    if (status)
+        return status;
+    struct cell *cells = realloc(block->cells, (size_t)size * (size_t)size * sizeof *cells);
+    if (!cells)
+        return SUDOKU_NO_MEMORY;
+    block->cells = cells;
+    status = search.one_line ? take_one_line(&search, row) : take_rows(&search);
+    finder->previous_size = size;
+    return status;
+}
+
+void sudoku_finder_free(struct finder *finder)
+{
+    sudoku_rows_free(&finder->rows);
+    free(finder->block.cells);
+}

@@ -1,0 +1,73 @@
+/* What the stages of the reader hand each other.
+ *
+ *   1. lines    bytes become lines of text                      (with fold)
+ *   2. words    a line is cut at its brackets, then into words
+ *   3. split    words become a row of cells, or are prose       (json does this for an object)
+ *   4. find     rows become a block of N x N cells              (looking ahead in rows, by judge)
+ *   5. symbols  the block's cells become values
+ *
+ * No stage pads, joins or skips cells to make them fit. So a damaged row that passes for prose
+ * still leaves its grid short, and that is an error. */
+#ifndef SUDOKU_READ_ROW_H
+#define SUDOKU_READ_ROW_H
+
+#include "libsudoku/read.h"
+
+enum { LONGEST_ALPHABET = 9 + 26 };
+
+enum cell_kind {
+    CELL_NUMBER,
+    CELL_LETTER, /* what it stands for depends on the rest of its grid */
+    CELL_MARK,   /* a written blank, other than 0 */
+    CELL_EMPTY,  /* a field with nothing in it */
+};
+
+struct cell {
+    enum cell_kind kind;
+    int64_t value; /* the number, or the character of a letter or a mark */
+};
+
+/* The cells of a line or a bracket: a row of a grid, a whole grid, or a header. */
+struct row {
+    struct cell *cells; /* owned; NULL where the text held none */
+    int count;
+    long line;
+    bool after_gap;  /* an empty line or prose stands above it */
+    bool packed;     /* each character is a cell */
+    bool whole;      /* known to be a grid, and not a row */
+    bool hollow;     /* only empty fields, or only marks that also draw rules: maybe no row */
+    bool wide_gaps;  /* runs of spaces, which the writer may have meant as blanks */
+    int box_width;   /* as its bars or its JSON give it, or 0 */
+    int header_size; /* how many numbers it has if it is a header, or 0 if it cannot be one */
+    int header[2];
+    bool crossed; /* the header is written HxW */
+};
+
+/* The side of a grid with `count` cells, or 0 if that is no square. */
+static inline int square_side(int count)
+{
+    int side = 0;
+    while ((side + 1) * (side + 1) <= count)
+        side++;
+    return side * side == count ? side : 0;
+}
+
+static inline bool is_grid_size(int size)
+{
+    struct sudoku_shape shape;
+    return sudoku_shape_for_size(size, &shape);
+}
+
+/* ASCII whatever the locale, unlike <ctype.h>. */
+static inline bool is_digit(int c)
+{
+    return c >= '0' && c <= '9';
+}
+
+/* 0 for a or A, up to 25; -1 for anything else. */
+static inline int letter_rank(int c)
+{
+    return c >= 'a' && c <= 'z' ? c - 'a' : c >= 'A' && c <= 'Z' ? c - 'A' : -1;
+}
+
+#endif

@@ -1,0 +1,234 @@
+#include "libsudoku/read/rows.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "libsudoku/read/cell.h"
+#include "libsudoku/read/fault.h"
+#include "libsudoku/read/json.h"
+#include "libsudoku/read/split.h"
+
+enum { MOST_COLUMNS = 256, LONGEST_LIST = SUDOKU_MAX_SIZE * SUDOKU_MAX_SIZE };
+
+static void push(struct rows *rows, struct row row)
+{
+    row.after_gap = rows->gap;
+    rows->gap = false;
+    rows->queue[(rows->first + rows->count++) % LOOKAHEAD] = row;
+}
+
+static bool opens(char bracket)
+{
+    return bracket == '[' || bracket == '{';
+}
+
+static bool closes(char bracket)
+{
+    return bracket == ']' || bracket == '}';
+}
+
+/* Whether the text would be read as cells, sound or damaged, if there were no --column. */
+static bool holds_cells(struct rows *rows, const char *text)
+{
+    struct span all = {text, (int)strlen(text)};
+    struct row row = {0};
+    struct sudoku_read_error ignored;
+    if (sudoku_is_rule(all, NULL) || text[0] == '#')
+        return false;
+    if (sudoku_cut_words(all, rows->options->blank, &rows->words) ||
+        sudoku_split_row(&rows->words, rows->options, &row, &ignored))
+        return true;
+    bool cells = row.cells && !row.header_size && !row.hollow;
+    free(row.cells);
+    return cells;
+}
+
+/* The number, from 1, that `column` is or that it has in this heading; else 0. */
+static long column_number(const char *heading, const char *column)
+{
+    if (!column[strspn(column, "0123456789")])
+        return strtol(column, NULL, 10);
+    struct span field;
+    for (long i = 0; i < MOST_COLUMNS && sudoku_find_field(heading, i, &field); i++)
+        if ((size_t)field.length == strlen(column) &&
+            !strncasecmp(field.text, column, strlen(column)))
+            return i + 1;
+    return 0;
+}
+
+/* Narrows the current line to the field that --column picks. */
+static enum sudoku_status pick_column(struct rows *rows)
+{
+    char *line = rows->cursor;
+    const char *column = rows->options->column;
+    if (!rows->column)
+        rows->column = column_number(line, column);
+    struct span field = {line, 0};
+    if (rows->column && sudoku_find_field(line, rows->column - 1, &field))
+        rows->cursor += field.text - line;
+    char after = rows->cursor[field.length];
+    rows->cursor[field.length] = '\0';
+    if (holds_cells(rows, rows->cursor) && line[0] != '#')
+        return SUDOKU_OK;
+    rows->cursor[field.length] = after;
+    rows->cursor = NULL;
+    rows->gap = true;
+    if (holds_cells(rows, line))
+        return sudoku_fault(&rows->error, rows->lines.number,
+                            rows->column ? "column %.64s holds no grid"
+                                         : "no heading above this line has a column \"%.64s\"",
+                            column);
+    return SUDOKU_OK;
+}
+
+static enum sudoku_status start_line(struct rows *rows)
+{
+    enum sudoku_status status = sudoku_lines_next(&rows->lines, &rows->cursor, &rows->error);
+    if (status == SUDOKU_END && rows->list.cells)
+        return sudoku_fault(&rows->error, rows->list.line, "this list is never closed");
+    if (status)
+        return status;
+    const char *text = rows->cursor + strspn(rows->cursor, " \t");
+    bool json = opens(*text) || rows->bracket == '{' || rows->bracket == '}';
+    return rows->options->column && !json ? pick_column(rows) : SUDOKU_OK;
+}
+
+/* Pretty-printers put each item of a list on a line of its own. */
+static bool is_list_item(const struct rows *rows, char ending, struct cell *cell)
+{
+    const struct words *words = &rows->words;
+    if (!opens(rows->bracket) || words->count > 2 || !words->count ||
+        (words->count == 2 && words->word[1].length) || (ending && !rows->list.cells))
+        return false;
+    bool packed = words->word[0].length >= SUDOKU_MIN_SIZE && is_digit(words->word[0].text[0]);
+    return (!packed || rows->list.cells) &&
+           sudoku_parse_cell(words->word[0], rows->options, cell) == PARSE_CELL;
+}
+
+static enum sudoku_status extend_list(struct rows *rows, struct cell cell)
+{
+    struct row *list = &rows->list;
+    if (list->count == LONGEST_LIST)
+        return sudoku_fault(&rows->error, list->line, "this list is longer than any grid");
+    if (!(list->count & (list->count - 1))) { /* it doubles at each power of two */
+        struct cell *cells = realloc(list->cells, (2 * (size_t)list->count + 1) * sizeof *cells);
+        if (!cells)
+            return SUDOKU_NO_MEMORY;
+        list->cells = cells;
+    }
+    if (!list->count)
+        list->line = rows->lines.number;
+    list->cells[list->count++] = cell;
+    return SUDOKU_OK;
+}
+
+static enum sudoku_status take_row(struct rows *rows, struct span piece, char ending)
+{
+    if (rows->list.cells)
+        return sudoku_fault(&rows->error, rows->lines.number,
+                            "the list from line %ld has one cell on each line, but not on this one",
+                            rows->list.line);
+    struct words *words = &rows->words;
+    if (closes(ending) && !words->word[words->count - 1].length &&
+        !memchr(piece.text, '"', (size_t)piece.length) &&
+        !memchr(piece.text, '\'', (size_t)piece.length))
+        words->count--; /* C and Python allow a comma after the last item */
+    struct row row = {.line = rows->lines.number};
+    row.wide_gaps = memmem(piece.text, (size_t)piece.length, "   ", 3) != NULL;
+    enum sudoku_status status = sudoku_split_row(words, rows->options, &row, &rows->error);
+    if (row.cells) {
+        push(rows, row);
+    } else {
+        rows->gap = true;
+        rows->bracket = '\0';
+    }
+    return status;
+}
+
+/* Takes the next piece of the line, which adds at most one row. */
+static enum sudoku_status take_piece(struct rows *rows, bool starts_line)
+{
+    const char *blank = rows->options->blank;
+    struct span piece;
+    char ending = sudoku_take_piece(&rows->cursor, opens(rows->bracket), blank, &piece);
+    enum sudoku_status status = sudoku_cut_words(piece, blank, &rows->words);
+    if (status || (starts_line && !ending && sudoku_is_rule(piece, blank)))
+        return status;
+
+    /* Beside a bracket, commas with nothing between them are punctuation. */
+    bool enclosed = (opens(rows->bracket) && closes(ending)) || (starts_line && !ending);
+    bool has_words = rows->words.filled || (enclosed && rows->words.count >= SUDOKU_MIN_SIZE);
+    struct cell cell;
+    if (is_list_item(rows, ending, &cell))
+        status = extend_list(rows, cell);
+    else if (has_words)
+        status = take_row(rows, piece, ending);
+    else if (ending ? closes(ending) && closes(rows->bracket) : starts_line)
+        rows->gap = true; /* an empty line, or the end of a list of rows */
+
+    if (!status && closes(ending) && rows->list.cells) {
+        push(rows, rows->list);
+        rows->list = (struct row){0};
+    }
+    if (opens(ending) || closes(ending))
+        rows->bracket = ending;
+    return status;
+}
+
+static enum sudoku_status advance(struct rows *rows)
+{
+    bool starts_line = !rows->cursor;
+    enum sudoku_status status = starts_line ? start_line(rows) : SUDOKU_OK;
+    if (status || !rows->cursor)
+        return status;
+    if (rows->bracket != '{' || rows->list.cells || !sudoku_starts_member(rows->cursor))
+        return take_piece(rows, starts_line);
+
+    struct row row = {.line = rows->lines.number};
+    rows->bracket = '}';
+    status = sudoku_read_object(&rows->lines, &rows->cursor, rows->options, &row, &rows->error);
+    if (!status)
+        push(rows, row);
+    return status;
+}
+
+const struct row *sudoku_rows_peek(struct rows *rows, int index)
+{
+    if (index >= LOOKAHEAD)
+        return NULL;
+    while (rows->count <= index && !rows->stop)
+        rows->stop = advance(rows);
+    return index < rows->count ? &rows->queue[(rows->first + index) % LOOKAHEAD] : NULL;
+}
+
+const struct row *sudoku_rows_adjacent(struct rows *rows, int index)
+{
+    if (index >= LOOKAHEAD || (index && !sudoku_rows_peek(rows, index - 1)))
+        return NULL;
+    while (rows->count == index && !rows->stop && !rows->gap)
+        rows->stop = advance(rows);
+    const struct row *row = index < rows->count ? sudoku_rows_peek(rows, index) : NULL;
+    return row && !row->after_gap ? row : NULL;
+}
+
+void sudoku_rows_drop(struct rows *rows)
+{
+    free(rows->queue[rows->first].cells);
+    rows->first = (rows->first + 1) % LOOKAHEAD;
+    rows->count--;
+}
+
+bool sudoku_rows_idle(const struct rows *rows)
+{
+    return !rows->count && !rows->cursor && !rows->stop && !opens(rows->bracket);
+}
+
+void sudoku_rows_free(struct rows *rows)
+{
+    while (rows->count)
+        sudoku_rows_drop(rows);
+    free(rows->list.cells);
+    free(rows->words.word);
+    sudoku_lines_free(&rows->lines);
+}

@@ -1,0 +1,46 @@
+/* The rows of a stream, as a queue: it runs stages 1 to 3 only as far as someone looks. */
+#ifndef SUDOKU_READ_ROWS_H
+#define SUDOKU_READ_ROWS_H
+
+#include "libsudoku/read/lines.h"
+#include "libsudoku/read/words.h"
+
+enum { LOOKAHEAD = 512 }; /* rows; two of the largest grids */
+
+/* Start with `lines` and `options`, and the rest zero. End with sudoku_rows_free. */
+struct rows {
+    struct lines lines;
+    const struct sudoku_read_options *options;
+    struct words words;
+
+    char *cursor;    /* the rest of the current line, or NULL */
+    char bracket;    /* the last one, until prose follows it */
+    bool gap;        /* since the last row */
+    long column;     /* the field that --column picks, from 1, once it is known */
+    struct row list; /* the cells so far of a list that has one on each line */
+
+    struct row queue[LOOKAHEAD];
+    int first, count;
+
+    /* What follows the last row of the queue, once it is known: the end, or a failure. It is held
+     * back so that the grids before it come first. */
+    enum sudoku_status stop;
+    struct sudoku_read_error error;
+};
+
+/* The row at `index` in the queue, valid until it is dropped. NULL if the stream stops first, or
+ * from LOOKAHEAD on. */
+const struct row *sudoku_rows_peek(struct rows *rows, int index);
+
+/* The same, but NULL too after a gap, past which it does not wait for input. */
+const struct row *sudoku_rows_adjacent(struct rows *rows, int index);
+
+/* Drops the first row, which must have been seen. */
+void sudoku_rows_drop(struct rows *rows);
+
+/* Whether all that was taken from `lines` is used up, so that others may take from it. */
+bool sudoku_rows_idle(const struct rows *rows);
+
+void sudoku_rows_free(struct rows *rows);
+
+#endif

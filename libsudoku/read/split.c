@@ -1,0 +1,379 @@
+/* Cells are written in three ways, which are tried in turn:
+ *
+ *   packed     53..7....  or  53.|.7.|...      each character is a cell
+ *   a record   17,53..7....6..195...,easy      one long word is a packed grid
+ *   separate   5 3 . . 7 . . . 12              each word is a cell
+ *
+ * Each test asks whether the text is mostly cells, and not whether it is flawless, so that a typing
+ * error is reported and does not turn a row into prose. */
+#include "libsudoku/read/split.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "libsudoku/read/cell.h"
+#include "libsudoku/read/fault.h"
+
+enum {
+    SHORTEST_RECORD = 14,    /* a 4x4 grid that is two cells short */
+    FEWEST_BESIDE_WORDS = 8, /* with fewer cells, a line that has words is a title */
+    HEADER_DIGITS = 7,
+    MOST_BOXES = 15, /* in a row */
+};
+
+struct splitter {
+    const struct span *word;
+    int count;
+    const struct sudoku_read_options *options;
+    struct row *row;
+    struct sudoku_read_error *error;
+};
+
+/* What the characters of some words would be as packed cells. */
+struct census {
+    int total, digits, marks;
+    int letters, strays; /* within and beyond the alphabet */
+    int largest_digit;
+};
+
+bool sudoku_is_rule(struct span piece, const char *blank)
+{
+    static const char strokes[][3] = {"==", "~~", "+-", "-+", ":-", "--"};
+    bool drawn = blank && blank[0] == ' ' && memchr(piece.text, '+', (size_t)piece.length);
+    size_t kinds = sizeof strokes / sizeof *strokes - (blank && blank[0] == '-' && !blank[1]);
+    for (int i = 0; i < piece.length; i++) {
+        if (is_digit(piece.text[i]) || letter_rank(piece.text[i]) >= 0)
+            return false;
+        for (size_t kind = 0; kind < kinds && i + 1 < piece.length; kind++)
+            drawn |= !memcmp(piece.text + i, strokes[kind], 2);
+    }
+    return drawn;
+}
+
+static struct census take_census(const struct splitter *s, const struct span *word, int count)
+{
+    struct census census = {0};
+    int ranks[26] = {0};
+    for (int i = 0; i < count; i++) {
+        for (const char *at = word[i].text; at < word[i].text + word[i].length; at++) {
+            struct cell cell;
+            if (sudoku_parse_cell((struct span){at, 1}, s->options, &cell) != PARSE_CELL)
+                census.strays++;
+            else if (cell.kind == CELL_MARK || *at == 'x' || *at == 'X')
+                census.marks++;
+            else if (cell.kind == CELL_LETTER && !is_digit(*at))
+                ranks[letter_rank(*at)]++;
+            else if (census.digits++, cell.value > census.largest_digit)
+                census.largest_digit = (int)cell.value;
+        }
+        census.total += word[i].length;
+    }
+    int size = census.total;
+    if (size > LONGEST_ALPHABET)
+        for (size = 1; size * size < census.total;)
+            size++;
+    int alphabet = census.largest_digit ? size - 9 : size;
+    for (int rank = 0; rank < 26; rank++)
+        *(rank < alphabet ? &census.letters : &census.strays) += ranks[rank];
+    return census;
+}
+
+static bool mostly_cells(struct census census)
+{
+    int certain = census.digits + census.marks;
+    if (!certain)
+        return census.total > LONGEST_ALPHABET ? census.strays * 16 <= census.total
+                                               : !census.strays;
+    return certain * 3 >= census.total * 2 || census.strays * 8 <= census.total;
+}
+
+static bool is_date(struct span word)
+{
+    static const char *const patterns[] = {"9999-99-99", "9999/99/99", "99-99-9999", "99/99/9999",
+                                           "99.99.2099"};
+    for (size_t p = 0; word.length == 10 && p < sizeof patterns / sizeof *patterns; p++) {
+        int i = 0;
+        while (i < 10 &&
+               (patterns[p][i] == '9' ? is_digit(word.text[i]) : patterns[p][i] == word.text[i]))
+            i++;
+        if (i == 10)
+            return true;
+    }
+    return false;
+}
+
+static bool is_cell(const struct splitter *s, struct span word)
+{
+    struct cell cell;
+    return sudoku_parse_cell(word, s->options, &cell) != PARSE_NO_CELL;
+}
+
+/* Stores each word, or each character, as a cell. */
+static enum sudoku_status store(const struct splitter *s, const struct span *word, int count,
+                                bool packed)
+{
+    struct row *row = s->row;
+    size_t room = (size_t)count + 1;
+    for (int i = 0; packed && i < count; i++)
+        room += (size_t)word[i].length;
+    row->cells = malloc(room * sizeof *row->cells);
+    if (!row->cells)
+        return SUDOKU_NO_MEMORY;
+    row->packed = packed;
+    for (int i = 0; i < count; i++) {
+        for (int part = 0; part < (packed ? word[i].length : 1); part++) {
+            struct span text = packed ? (struct span){word[i].text + part, 1} : word[i];
+            if (sudoku_expect_cell(text, s->options, &row->cells[row->count++], row->line,
+                                   s->error))
+                return SUDOKU_BAD_INPUT;
+        }
+    }
+    return SUDOKU_OK;
+}
+
+/* Packed words are equally long: the boxes of a row, or the rows or box rows of a whole grid. A
+ * row of numbers has more words than that, or shorter ones. */
+static bool is_packed(const struct splitter *s)
+{
+    int groups = 0, length = 0, negative = 0;
+    for (int i = 0; i < s->count; i++) {
+        if (!s->word[i].length)
+            continue;
+        if (groups++ && s->word[i].length != length)
+            return false;
+        length = s->word[i].length;
+        negative += s->word[i].text[0] == '-' && is_cell(s, s->word[i]);
+    }
+    bool row = groups < length && length < SHORTEST_RECORD && groups * length <= LONGEST_ALPHABET;
+    bool grid = groups == length || (length == 3 && groups == 27);
+    return groups * length >= SUDOKU_MIN_SIZE && negative < groups &&
+           (groups == 1 || row || grid) && mostly_cells(take_census(s, s->word, s->count));
+}
+
+/* Where a space marks a blank, the boxes of a framed row such as | 5 3   |   7   |       |
+ * hold their cells at even steps. Gives that step, or 0 for any other layout. */
+static int framed_step(const struct splitter *s)
+{
+    int length = s->word[0].length, step = (length + 1) / s->count;
+    if (s->count < 2 || s->count > MOST_BOXES || step < 2)
+        return 0;
+    for (int box = 0; box < s->count; box++) {
+        if (s->word[box].length != length)
+            return 0;
+        for (int i = 0; i < length; i++)
+            if (s->word[box].text[i] != ' ' && (i % step != 1 || i / step >= s->count))
+                return 0;
+    }
+    return length >= step * (s->count - 1) + 2 && s->word[0].text[0] == ' ' ? step : 0;
+}
+
+static enum sudoku_status store_framed(const struct splitter *s, int step)
+{
+    struct span cells[MOST_BOXES * MOST_BOXES];
+    int count = 0;
+    for (int box = 0; box < s->count; box++)
+        for (int i = 0; i < s->count; i++)
+            cells[count++] = (struct span){s->word[box].text + 1 + i * step, 1};
+    return store(s, cells, count, false);
+}
+
+/* Whether a word is a packed grid, sound or damaged, and not an id, a hash or a long number. */
+static bool is_packed_grid(const struct splitter *s, struct span word)
+{
+    if (word.length < SHORTEST_RECORD)
+        return false;
+    struct census census = take_census(s, &word, 1);
+    if (census.strays * 16 > census.total)
+        return census.marks * 4 > census.total && mostly_cells(census);
+    return census.digits + census.letters > 0
+               ? word.length > 20 || census.marks > 2 ||
+                     (s->count < FEWEST_BESIDE_WORDS && census.largest_digit <= 4)
+               : word.text[0] == '.';
+}
+
+/* The index of a record's grid, or -1. It is the first, but a long id gives way to a real grid,
+ * and a garbled puzzle does not give way to its solution. */
+static int find_record(const struct splitter *s)
+{
+    int found = -1;
+    for (int i = 0; i < s->count; i++) {
+        struct span word = s->word[i];
+        if (!is_packed_grid(s, word))
+            continue;
+        bool maybe_id = word.length <= 20 && !memchr(word.text, '.', (size_t)word.length);
+        if (found < 0 || word.length > 20)
+            found = i;
+        if (!maybe_id)
+            break;
+    }
+    for (int i = 0; i < found; i++)
+        if (s->word[i].length == s->word[found].length)
+            return i;
+    for (int i = 0; found < 0 && i < s->count; i++)
+        if (s->word[i].length > 2 * LONGEST_ALPHABET && !is_cell(s, s->word[i])) {
+            struct census census = take_census(s, &s->word[i], 1);
+            found = census.digits && mostly_cells(census) ? i : -1;
+        }
+    return found;
+}
+
+/* How many cells stand between each two bars, if that is always the same. */
+static int cells_between_bars(const struct span *word, int count)
+{
+    int width = 0;
+    for (int i = 1; i < count; i++) {
+        const char *gap = word[i - 1].text + word[i - 1].length;
+        bool bar = memchr(gap, '|', (size_t)(word[i].text - gap));
+        if (bar && !width)
+            width = i;
+        if (width && bar != (i % width == 0))
+            return 0;
+    }
+    return width;
+}
+
+static bool is_plain_word(struct span word)
+{
+    return word.length > 1 && letter_rank(word.text[0]) >= 0 && letter_rank(word.text[1]) >= 0;
+}
+
+/* Stores separate cells without the label before them and the note after them. */
+static enum sudoku_status store_separate(const struct splitter *s)
+{
+    int first = 0, colons = 0;
+    for (int i = 0; i + 1 < s->count; i++)
+        if (s->word[i].text[s->word[i].length] == ':' && !colons++ && i < 3)
+            first = i + 1;
+    if (colons && s->count - first < SUDOKU_MIN_SIZE)
+        return SUDOKU_OK; /* a time of day, or a numbered remark */
+    if (colons > 1)
+        first = 0;
+    while (first < s->count && !is_cell(s, s->word[first]) && is_plain_word(s->word[first]))
+        first++;
+
+    int end = first, note_cells = 0;
+    while (end < s->count && is_cell(s, s->word[end]))
+        end++;
+    for (int i = end; i < s->count; i++)
+        note_cells += is_cell(s, s->word[i]);
+    bool note = end < s->count && note_cells * 2 <= s->count - end &&
+                (is_plain_word(s->word[end]) || end - first > LONGEST_ALPHABET);
+    int count = (note ? end : s->count) - first;
+    s->row->box_width = cells_between_bars(s->word + first, count);
+    return count ? store(s, s->word + first, count, false) : SUDOKU_OK;
+}
+
+static enum sudoku_status split_separate(const struct splitter *s)
+{
+    int cells = 0, empty = 0, numbers = 0, first_filled = -1;
+    for (int i = 0; i < s->count; i++) {
+        empty += !s->word[i].length;
+        cells += s->word[i].length && is_cell(s, s->word[i]);
+        numbers += s->word[i].length && is_digit(s->word[i].text[s->word[i].length - 1]);
+        if (first_filled < 0 && s->word[i].length)
+            first_filled = i;
+    }
+    int others = s->count - empty - cells;
+    if (!others)
+        return numbers || s->count >= SUDOKU_MIN_SIZE ? store_separate(s) : SUDOKU_OK;
+
+    /* A spreadsheet pads its title with empty fields too. */
+    int evidence = cells + (is_cell(s, s->word[first_filled]) && cells > others ? empty : 0);
+    if (evidence >= FEWEST_BESIDE_WORDS && cells > others)
+        return store_separate(s);
+    struct census census = take_census(s, s->word, s->count);
+    if (census.total >= FEWEST_BESIDE_WORDS && !census.strays && census.digits &&
+        census.letters < census.digits + census.marks)
+        return sudoku_fault(s->error, s->row->line,
+                            "%d cells in groups of unequal length fit no row or grid",
+                            census.total);
+    return SUDOKU_OK;
+}
+
+/* Takes up to HEADER_DIGITS digits; -1 if there are none or more. */
+static int take_count(const char **at, const char *end)
+{
+    int value = 0, digits = 0;
+    for (; *at < end && is_digit(**at); ++*at) {
+        if (++digits > HEADER_DIGITS)
+            return -1;
+        value = value * 10 + (**at - '0');
+    }
+    return digits ? value : -1;
+}
+
+/* Notes whether the words could be a header: "9", "3 4", "3x4" or "9 x 9". */
+static void note_header(const struct splitter *s)
+{
+    int last = s->count - 1;
+    while (last > 0 && !s->word[last].length)
+        last--;
+    const char *at = s->word[0].text, *end = s->word[last].text + s->word[last].length;
+    int first = take_count(&at, end), second = 0, size = 1;
+    bool crossed = false;
+    if (at < end && !(*at == '.' && at + 1 == end)) {
+        for (; at < end && strchr(" \t,;xX", *at); at++)
+            crossed |= letter_rank(*at) >= 0;
+        second = take_count(&at, end);
+        size = at == end ? 2 : 0;
+    }
+    /* 12x4 and 1x2x are packed rows with blanks. */
+    bool sides = first > 1 && second > 1 && (first == second || (first < 10 && second < 10));
+    if (first < 0 || second < 0 || (crossed && !sides) || last > (crossed ? 2 : 1))
+        return;
+    if (crossed && s->word[0].length == 4)
+        return;
+    s->row->header_size = size;
+    s->row->header[0] = first;
+    s->row->header[1] = second;
+    s->row->crossed = crossed && size;
+}
+
+static enum sudoku_status split_words(const struct splitter *s)
+{
+    note_header(s);
+    if (s->row->crossed)
+        return store(s, s->word, 0, false);
+    int step = framed_step(s);
+    if (step)
+        return store_framed(s, step);
+    bool dated = false;
+    for (int i = 0; i < s->count && s->count < FEWEST_BESIDE_WORDS; i++)
+        dated |= is_date(s->word[i]);
+    if (!dated && is_packed(s))
+        return store(s, s->word, s->count, true);
+    int record = find_record(s);
+    if (record >= 0) {
+        s->row->whole = true;
+        return store(s, &s->word[record], 1, true);
+    }
+    return dated ? SUDOKU_OK : split_separate(s);
+}
+
+static bool is_hollow(const struct row *row)
+{
+    for (int i = 0; i < row->count; i++) {
+        struct cell cell = row->cells[i];
+        bool stroke = cell.kind == CELL_MARK && cell.value > 0 && strchr("_*-+", (int)cell.value);
+        if (cell.kind != CELL_EMPTY && !stroke)
+            return false;
+    }
+    return row->count > 0;
+}
+
+enum sudoku_status sudoku_split_row(const struct words *words,
+                                    const struct sudoku_read_options *options, struct row *row,
+                                    struct sudoku_read_error *error)
+{
+    if (!words->count)
+        return SUDOKU_OK;
+    struct splitter splitter = {words->word, words->count, options, row, error};
+    enum sudoku_status status = split_words(&splitter);
+    if (status) {
+        free(row->cells);
+        row->cells = NULL;
+    } else if (row->cells) {
+        row->hollow = is_hollow(row);
+    }
+    return status;
+}

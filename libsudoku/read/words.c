@@ -1,0 +1,185 @@
+#include "libsudoku/read/words.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_blank_mark(char c, const char *blank)
+{
+    return blank && blank[0] == c && !blank[1];
+}
+
+static bool separates(char c, const char *blank)
+{
+    switch (c) {
+    /* clang-format off */
+    case ' ': case '\t': case ',': case ';': case '|': case '!': case ':': case '=':
+    case '"': case '\'': case '`': case '(': case ')': case '[': case ']': case '{': case '}':
+        /* clang-format on */
+        return !is_blank_mark(c, blank);
+    default:
+        return false;
+    }
+}
+
+/* "#12" numbers a puzzle, "#," heads a column, and "://" is part of an address. */
+static bool starts_comment(const char *at, char before, const char *blank)
+{
+    if (*at == '/')
+        return at[1] == '/' && before != ':';
+    if (*at != '#' || is_blank_mark('#', blank) || at[1] == ',')
+        return false;
+    size_t digits = strspn(at + 1, "0123456789");
+    return !digits || digits > 7 || !separates(at[1 + digits], blank);
+}
+
+/* The length of a subscript such as the [9] of board[9][9], or 0. */
+static size_t subscript_length(const char *at, char before)
+{
+    if (*at != '[' || !(letter_rank(before) >= 0 || is_digit(before) || before == ']'))
+        return 0;
+    size_t length = 1 + strspn(at + 1, "0123456789");
+    return at[length] == ']' ? length + 1 : 0;
+}
+
+/* Overwrites a C comment that opens at `at`. One left open runs to the end of the line. */
+static void erase_comment(char *at, char before)
+{
+    if (at[0] != '/' || at[1] != '*' || !separates(before, NULL))
+        return;
+    const char *end = strstr(at + 2, "*/");
+    memset(at, ' ', end ? (size_t)(end + 2 - at) : strlen(at));
+}
+
+char sudoku_take_piece(char **cursor, bool in_list, const char *blank, struct span *piece)
+{
+    char *at = *cursor, before = ' ';
+    bool record = false; /* the brackets after a one-line grid belong to its notes */
+    piece->text = at;
+    for (int run = 0; *at && !starts_comment(at, before, blank); before = *at++) {
+        erase_comment(at, before);
+        size_t subscript = subscript_length(at, before);
+        if (subscript) {
+            at += subscript - 1;
+            continue;
+        }
+        bool ends_string = in_list && (*at == '"' || *at == '\'') && run >= SUDOKU_MIN_SIZE;
+        bool bracket = *at == '[' || *at == ']' || *at == '{' || *at == '}';
+        if (ends_string || (bracket && !record)) {
+            piece->length = (int)(at - piece->text);
+            *cursor = at + 1;
+            return *at;
+        }
+        run = separates(*at, blank) ? 0 : run + 1;
+        record |= !in_list && run > LONGEST_ALPHABET;
+    }
+    piece->length = (int)(at - piece->text);
+    *cursor = NULL;
+    return '\0';
+}
+
+/* The most frequent of `candidates` outside quotes, the earlier on a tie, or '\0'. */
+static char main_separator(struct span text, const char *candidates)
+{
+    char best = '\0';
+    for (int most = 0; *candidates; candidates++) {
+        int count = 0;
+        bool quoted = false;
+        for (int i = 0; i < text.length; i++) {
+            quoted ^= text.text[i] == '"';
+            count += !quoted && text.text[i] == *candidates;
+        }
+        if (count > most) {
+            most = count;
+            best = *candidates;
+        }
+    }
+    return best;
+}
+
+static bool add_word(struct words *words, const char *text, int length)
+{
+    if (words->count == words->capacity) {
+        int capacity = 2 * words->capacity + 64;
+        struct span *grown = realloc(words->word, (size_t)capacity * sizeof *grown);
+        if (!grown)
+            return false;
+        words->word = grown;
+        words->capacity = capacity;
+    }
+    words->word[words->count++] = (struct span){text, length};
+    words->filled += length > 0;
+    return true;
+}
+
+/* Bars at both ends are a frame, and so is a double bar within it. The exception is a row such as
+ * |9|8|||||6| with no spaces, whose fields make a usual size only if all of them count. */
+static void drop_frame(struct span piece, struct words *words)
+{
+    bool spaced = memchr(piece.text, ' ', (size_t)piece.length);
+    if (words->word[0].length || words->word[words->count - 1].length ||
+        (!spaced && square_side(words->count)))
+        return;
+    int kept = 0;
+    for (int i = 1; i + 1 < words->count; i++)
+        if (words->word[i].length || words->word[i].text[-1] != '|')
+            words->word[kept++] = words->word[i];
+    words->count = kept;
+}
+
+static void drop_empty_fields(struct words *words)
+{
+    int kept = 0;
+    for (int i = 0; i < words->count; i++)
+        if (words->word[i].length)
+            words->word[kept++] = words->word[i];
+    words->count = kept;
+}
+
+enum sudoku_status sudoku_cut_words(struct span piece, const char *blank, struct words *words)
+{
+    char separator = main_separator(piece, ",;\t|");
+    const char *end = piece.text + piece.length;
+    int in_field = 0;
+    bool crowded = false;
+    words->count = words->filled = 0;
+    for (const char *at = piece.text; at <= end; at++) {
+        const char *start = at;
+        while (at < end && !separates(*at, blank))
+            at++;
+        in_field += at > start;
+        crowded |= in_field > 1;
+        bool ends_field = separator && (at == end || *at == separator);
+        if ((at > start || (ends_field && !in_field)) && !add_word(words, start, (int)(at - start)))
+            return SUDOKU_NO_MEMORY;
+        if (ends_field)
+            in_field = 0;
+    }
+    if (crowded)
+        drop_empty_fields(words);
+    else if (separator == '|')
+        drop_frame(piece, words);
+    return SUDOKU_OK;
+}
+
+bool sudoku_find_field(const char *line, long index, struct span *field)
+{
+    struct span record = {line, (int)strlen(line)};
+    char separator = main_separator(record, ",;\t|:");
+    if (!separator)
+        separator = ' ';
+    for (const char *at = line;; at++) {
+        at += strspn(at, " ");
+        const char *start = at;
+        for (bool quoted = false; *at && (quoted || *at != separator); at++)
+            quoted ^= *at == '"';
+        if (index-- == 0) {
+            start += strspn(start, "\"");
+            while (at > start && (at[-1] == ' ' || at[-1] == '"'))
+                at--;
+            *field = (struct span){start, (int)(at - start)};
+            return true;
+        }
+        if (!*at)
+            return false;
+    }
+}

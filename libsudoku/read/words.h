@@ -1,0 +1,32 @@
+/* Stage 2: a line is cut into pieces at its brackets, and a piece into words. */
+#ifndef SUDOKU_READ_WORDS_H
+#define SUDOKU_READ_WORDS_H
+
+#include "libsudoku/read/row.h"
+
+/* Not a string. A word of length 0 is an empty field. */
+struct span {
+    const char *text;
+    int length;
+};
+
+/* Start from {0}, and free `word` at the end. */
+struct words {
+    struct span *word;
+    int count, capacity;
+    int filled; /* how many are not empty fields */
+};
+
+/* Takes the text from `*cursor` up to the next bracket, comment or line end, or, `in_list`, past
+ * the next string of several cells. Gives the bracket or quote that ended it, else '\0' at the end
+ * of the line. Comments within the line are overwritten with spaces. */
+char sudoku_take_piece(char **cursor, bool in_list, const char *blank, struct span *piece);
+
+/* Empty fields are kept only where one separator stands between all the words. `blank` is the
+ * user's mark or NULL, and never separates. */
+enum sudoku_status sudoku_cut_words(struct span piece, const char *blank, struct words *words);
+
+/* Finds field `index`, from 0, of a record, without its quotes. False if it has fewer. */
+bool sudoku_find_field(const char *line, long index, struct span *field);
+
+#endif

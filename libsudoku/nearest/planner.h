@@ -1,0 +1,94 @@
+/* What the parts of the planner share. They count the clues that a grid keeps: the nearest grid is
+ * the one that keeps the most. docs/planner.md describes the method. */
+#ifndef SUDOKU_NEAREST_PLANNER_H
+#define SUDOKU_NEAREST_PLANNER_H
+
+#include "board.h"
+#include "libsudoku/random.h"
+#include "libsudoku/stop.h"
+
+/* A choice in the search: first the square takes one of `digits`, then none of them. */
+struct branch {
+    struct square *square;
+    uint64_t digits;
+    struct board_mark mark;
+};
+
+/* The linear relaxation, in fixed point. It is kept from node to node, as a warm start. */
+struct relaxation {
+    int32_t *share;   /* [cell * N + digit]: how much of the digit the cell takes, up to WHOLE */
+    int32_t *price;   /* [unit * N + digit], and after those one for each cell */
+    int32_t *charged; /* the same, plus a penalty for the amount by which its shares miss WHOLE */
+};
+
+enum { WHOLE = 1 << 16 };
+
+struct planner {
+    struct board board;
+    struct branch *branches;      /* a square is at most twice on the path: 2 N^2 */
+    struct relaxation relaxation; /* NULL until the first, light search has failed */
+    struct sudoku_random random;
+    uint32_t blame[MOST_UNITS]; /* contradictions met in each unit */
+
+    uint8_t *best; /* a valid grid, once `kept` is 0 or more */
+    int kept;      /* the clues that it keeps */
+    int ceiling;   /* proven: no valid grid keeps more */
+
+    uint64_t steps, effort; /* done, and allowed in all */
+    uint64_t turn_end;      /* where the method now running must give way */
+    uint64_t next_poll;
+    struct sudoku_stop stop;
+};
+
+/* What a bound makes of the board, for a goal of keeping so many clues. */
+enum verdict {
+    HOPELESS, /* no completion meets the goal */
+    NARROWED, /* it took away options that no such completion uses */
+    UNDECIDED,
+};
+
+/* A way to search. Both hooks get a settled board with open squares. */
+struct method {
+    enum verdict (*judge)(struct planner *planner, int goal);
+    struct branch (*choose)(struct planner *planner, int goal); /* called after UNDECIDED */
+};
+
+extern const struct method sudoku_nearest_by_tally, sudoku_nearest_by_prices;
+
+/* The most clues that a completion can keep, by tally.c's count. */
+int sudoku_nearest_tally(const struct board *board);
+
+/* Gives the relaxation its memory and its first shares. False when memory runs out. */
+bool sudoku_nearest_relax_open(struct planner *planner);
+void sudoku_nearest_relax_close(struct planner *planner);
+
+/* Improves the relaxation of the whole grid, and lowers the ceiling by it. */
+void sudoku_nearest_relax(struct planner *planner);
+
+enum outcome { FOUND, REFUTED, UNFINISHED };
+
+/* Looks for a completion of the board that keeps at least `goal` clues, and makes it the best grid.
+ * `goal` is at least `kept`. Only after FOUND is the board left changed: it is that grid. */
+enum outcome sudoku_nearest_search(struct planner *planner, const struct method *method, int goal);
+
+/* Builds a valid grid that follows the shares, which becomes the best grid unless it is worse. It
+ * takes polynomial time, and cannot fail or be stopped. */
+void sudoku_nearest_weave(struct planner *planner);
+
+/* Improves the best grid, part by part, until the turn is over. */
+void sudoku_nearest_polish(struct planner *planner);
+
+/* Whether the plan is proven, or the turn, the effort or the caller's patience has run out. */
+static inline bool turn_is_over(struct planner *planner)
+{
+    enum { STEPS_PER_POLL = 100000 };
+    if (planner->steps >= planner->next_poll && planner->steps < planner->effort) {
+        planner->next_poll = planner->steps + STEPS_PER_POLL;
+        if (sudoku_stop_requested(planner->stop))
+            planner->effort = 0;
+    }
+    return planner->kept == planner->ceiling || planner->steps >= planner->turn_end ||
+           planner->steps >= planner->effort;
+}
+
+#endif

@@ -1,0 +1,118 @@
+/* A puzzle in the middle of being solved, with the deductions that need no guess.
+ *
+ * A *choice* is one digit in one cell. A *need* is something that a solution does exactly once:
+ * fill a certain cell, or put a certain digit in a certain row, column or box. So each choice meets
+ * four needs, and the choices still open to a need are its *ways*, one bit each. Two choices that
+ * meet the same need are *rivals*.
+ *
+ * The only change ever made to a board is to strike out a choice, and each is kept on a trail, so
+ * a search can go back to any earlier state. Digits count from 0 here. */
+#ifndef SUDOKU_SOLVE_BOARD_H
+#define SUDOKU_SOLVE_BOARD_H
+
+#include "libsudoku/grid.h"
+
+enum sudoku_deduction { SUDOKU_SINGLES, SUDOKU_CROSS_CHECKS };
+
+/* The fourth kind of need, after those of enum sudoku_unit_kind. */
+enum { SUDOKU_CELL = SUDOKU_BOX + 1, SUDOKU_NEED_KINDS };
+
+struct sudoku_choice {
+    uint8_t row, column, digit;
+};
+
+struct sudoku_need {
+    uint8_t kind;
+    uint8_t unit; /* which row, column or box; for a cell, its row */
+    uint8_t item; /* which digit; for a cell, its column */
+};
+
+/* A branch point of a depth-first search. */
+struct sudoku_guess {
+    struct sudoku_choice choice;
+    int mark;
+};
+
+struct sudoku_board {
+    struct sudoku_shape shape;
+    enum sudoku_deduction deduction;
+    bool contradiction; /* some need has no way left */
+
+    /* A way's bit is its digit for a cell, and its place in reading order for a unit. */
+    uint64_t (*ways)[SUDOKU_NEED_KINDS][SUDOKU_MAX_SEARCH_SIZE]; /* by unit, kind and item */
+
+    int choices; /* that the clues left open, their own included */
+    struct sudoku_choice *trail;
+    int struck;                  /* the trail's length; a value of it is a *mark* */
+    int cross_checked;           /* the part of the trail whose cross-checks are done */
+    struct sudoku_need *singles; /* needs that are down to one way, whose rivals still stand */
+    int single_count;
+    struct sudoku_guess *guesses; /* room for one a cell, lent to a search */
+
+    /* Quotients and remainders by the box's sides, which spare the inner loops their divisions. */
+    struct sudoku_division {
+        uint8_t quotient, remainder;
+    } by_height[SUDOKU_MAX_SEARCH_SIZE], by_width[SUDOKU_MAX_SEARCH_SIZE];
+    uint64_t first_of_rows; /* the places in a box that make up its first column */
+};
+
+/* A board that holds these clues, which must be in range and not clash, and all that follows from
+ * them. NULL when memory runs out. */
+struct sudoku_board *sudoku_board_open(struct sudoku_shape shape, const uint8_t *cells,
+                                       enum sudoku_deduction deduction);
+void sudoku_board_close(struct sudoku_board *board);
+
+/* Make a choice or rule it out, leaving the consequences to sudoku_board_deduce. */
+void sudoku_board_place(struct sudoku_board *board, struct sudoku_choice choice);
+void sudoku_board_strike(struct sudoku_board *board, struct sudoku_choice choice);
+
+/* Deduces until nothing more follows. False on a contradiction, which only an undo clears. */
+bool sudoku_board_deduce(struct sudoku_board *board);
+
+/* Goes back to a mark that was taken after a deduction without contradiction. */
+void sudoku_board_undo(struct sudoku_board *board, int mark);
+
+/* The choice that is bit `way` of a need. */
+struct sudoku_choice sudoku_board_choice(const struct sudoku_board *board, struct sudoku_need need,
+                                         int way);
+
+/* A need with the fewest ways above one, on a board that is not yet solved. */
+struct sudoku_need sudoku_board_tightest(const struct sudoku_board *board);
+
+/* Writes the cells that are down to one digit, and blanks for the rest. */
+void sudoku_board_write(const struct sudoku_board *board, uint8_t *cells);
+
+static inline uint64_t sudoku_board_ways(const struct sudoku_board *board, struct sudoku_need need)
+{
+    return board->ways[need.unit][need.kind][need.item];
+}
+
+/* The digits that a cell may still hold. */
+static inline uint64_t sudoku_board_digits(const struct sudoku_board *board, int row, int column)
+{
+    return board->ways[row][SUDOKU_CELL][column];
+}
+
+/* How many choices must still be struck out: 0 when the board is solved. */
+static inline int sudoku_board_surplus(const struct sudoku_board *board)
+{
+    return board->choices - board->struck - sudoku_cell_count(board->shape);
+}
+
+static inline uint64_t sudoku_bit(int index)
+{
+    return UINT64_C(1) << index;
+}
+
+/* The lowest `count` bits, from 1 to 64. */
+static inline uint64_t sudoku_low_bits(int count)
+{
+    return UINT64_MAX >> (64 - count);
+}
+
+static inline bool sudoku_several_bits(uint64_t bits)
+{
+    return (bits & (bits - 1)) != 0;
+}
+
+#endif

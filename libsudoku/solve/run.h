@@ -1,0 +1,44 @@
+/* What every search keeps account of: the solutions that it has found and the effort that it has
+ * spent. Effort is counted in steps of very roughly a nanosecond and never timed, so a search with
+ * a bound on its effort ends at the same point on every machine. */
+#ifndef SUDOKU_SOLVE_RUN_H
+#define SUDOKU_SOLVE_RUN_H
+
+#include "libsudoku/solve.h"
+
+enum { SUDOKU_STEPS_PER_POLL = 100000 };
+
+struct sudoku_run {
+    struct sudoku_search search;
+    struct sudoku_outcome outcome;
+    uint8_t *solution; /* where the first solution goes */
+    uint64_t spent, allowance;
+    uint64_t next_poll; /* the value of `spent` at which the stop is asked again */
+    bool stopped;
+};
+
+/* Records some effort. False if the search must now return, unfinished. */
+static inline bool sudoku_run_spend(struct sudoku_run *run, uint64_t steps)
+{
+    run->spent += steps;
+    if (run->spent >= run->next_poll && !run->stopped) {
+        run->next_poll = run->spent + SUDOKU_STEPS_PER_POLL;
+        run->stopped = sudoku_stop_requested(run->search.stop);
+    }
+    return !run->stopped && run->spent <= run->allowance;
+}
+
+/* Whether the solution about to be counted is the one to write to `solution`. */
+static inline bool sudoku_run_wants_grid(const struct sudoku_run *run)
+{
+    return run->outcome.solutions == 0;
+}
+
+/* Counts a solution. False if the search must now return, having reached its limit. */
+static inline bool sudoku_run_count(struct sudoku_run *run)
+{
+    run->outcome.finished = ++run->outcome.solutions >= run->search.limit;
+    return !run->outcome.finished;
+}
+
+#endif

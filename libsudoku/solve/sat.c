@@ -1,0 +1,151 @@
+/* Hands the formula of formula.h to CaDiCaL. To count, it forbids each solution and asks again. */
+#include "libsudoku/solve/methods.h"
+
+#ifdef HAVE_CADICAL
+
+#include <ccadical.h>
+#include <stdlib.h>
+
+#include "libsudoku/random.h"
+#include "libsudoku/solve/formula.h"
+
+enum { SATISFIABLE = 10, UNSATISFIABLE = 20 };
+enum { LONGEST_PAIRWISE = 9, STEPS_PER_LITERAL = 500, STEPS_PER_SOLVER = 100000 };
+
+struct encoding {
+    CCaDiCaL *solver;
+    struct sudoku_formula formula;
+    int *number;  /* CaDiCaL's for each variable, less 1: shuffled, to vary the search */
+    int numbered; /* variables so far, helpers included */
+    int *chosen;  /* room for a solution's true choices */
+};
+
+static void add_pair(CCaDiCaL *solver, int first, int second)
+{
+    ccadical_add(solver, first);
+    ccadical_add(solver, second);
+    ccadical_add(solver, 0);
+}
+
+static void forbid_pairs(CCaDiCaL *solver, const int *literals, int count)
+{
+    for (int i = 1; i < count; i++)
+        for (int j = 0; j < i; j++)
+            add_pair(solver, -literals[i], -literals[j]);
+}
+
+/* A long list is laid out as a table, with a helper variable for each row and column. A literal
+ * implies its two helpers, and at most one row and one column may be true. That is Chen's product
+ * encoding: 64 literals take 184 clauses, where their pairs would take 2016. */
+static void add_at_most_one(struct encoding *encoding, const int *literals, int count)
+{
+    if (count <= LONGEST_PAIRWISE) {
+        forbid_pairs(encoding->solver, literals, count);
+        return;
+    }
+    int width = 1, helpers[SUDOKU_MAX_SEARCH_SIZE] = {0};
+    while (width * width < count)
+        width++;
+    int height = (count + width - 1) / width;
+    for (int i = 0; i < width + height; i++)
+        helpers[i] = ++encoding->numbered;
+    for (int i = 0; i < count; i++) {
+        add_pair(encoding->solver, -literals[i], helpers[i % width]);
+        add_pair(encoding->solver, -literals[i], helpers[width + i / width]);
+    }
+    forbid_pairs(encoding->solver, helpers, width);
+    forbid_pairs(encoding->solver, helpers + width, height);
+}
+
+/* False if the run ended first. */
+static bool add_groups(struct encoding *encoding, struct sudoku_run *run)
+{
+    const int *group = encoding->formula.groups, *end = group + encoding->formula.length;
+    for (; group < end; group += 1 + *group) {
+        int size = *group, literals[SUDOKU_MAX_SEARCH_SIZE];
+        if (!sudoku_run_spend(run, (uint64_t)size * STEPS_PER_LITERAL))
+            return false;
+        for (int i = 0; i < size; i++) {
+            int variable = sudoku_variable(group[1 + i]), number = 1 + encoding->number[variable];
+            literals[i] = group[1 + i] == sudoku_literal(variable) ? number : -number;
+            ccadical_add(encoding->solver, literals[i]);
+        }
+        ccadical_add(encoding->solver, 0);
+        add_at_most_one(encoding, literals, size);
+    }
+    return true;
+}
+
+static int must_end(void *run)
+{
+    return !sudoku_run_spend(run, SUDOKU_STEPS_PER_POLL);
+}
+
+static void search(struct encoding *encoding, const struct sudoku_board *board,
+                   struct sudoku_run *run)
+{
+    CCaDiCaL *solver = encoding->solver;
+    ccadical_set_terminate(solver, run, must_end);
+    int answer;
+    while ((answer = ccadical_solve(solver)) == SATISFIABLE) {
+        /* Adding a literal discards the model, so all of it is read first. */
+        int count = 0;
+        for (int variable = 0; variable < encoding->formula.choice_count; variable++)
+            if (ccadical_val(solver, 1 + encoding->number[variable]) > 0)
+                encoding->chosen[count++] = variable;
+        if (sudoku_run_wants_grid(run)) {
+            sudoku_board_write(board, run->solution);
+            for (int i = 0; i < count; i++)
+                sudoku_formula_write(&encoding->formula, encoding->chosen[i], board->shape.size,
+                                     run->solution);
+        }
+        if (!sudoku_run_count(run) || must_end(run))
+            return;
+        for (int i = 0; i < count; i++)
+            ccadical_add(solver, -1 - encoding->number[encoding->chosen[i]]);
+        ccadical_add(solver, 0);
+    }
+    run->outcome.finished = answer == UNSATISFIABLE;
+}
+
+static void configure(CCaDiCaL *solver)
+{
+    ccadical_set_option(solver, "quiet", 1);
+}
+
+enum sudoku_status sudoku_sat(const struct sudoku_board *board, struct sudoku_run *run)
+{
+    if (!sudoku_run_spend(run, STEPS_PER_SOLVER))
+        return SUDOKU_OK;
+    struct encoding encoding = {0};
+    if (sudoku_formula_make(&encoding.formula, board)) {
+        encoding.numbered = encoding.formula.variable_count;
+        encoding.number = malloc((size_t)encoding.numbered * sizeof(int));
+        encoding.chosen = malloc((size_t)sudoku_cell_count(board->shape) * sizeof(int));
+    }
+    bool allocated = encoding.number && encoding.chosen;
+    if (allocated) {
+        struct sudoku_random random = {run->search.order};
+        sudoku_random_order(&random, encoding.number, encoding.numbered);
+        encoding.solver = ccadical_init();
+        configure(encoding.solver);
+        if (add_groups(&encoding, run))
+            search(&encoding, board, run);
+        ccadical_release(encoding.solver);
+    }
+    free(encoding.number);
+    free(encoding.chosen);
+    sudoku_formula_free(&encoding.formula);
+    return allocated ? SUDOKU_OK : SUDOKU_NO_MEMORY;
+}
+
+#else
+
+enum sudoku_status sudoku_sat(const struct sudoku_board *board, struct sudoku_run *run)
+{
+    (void)board;
+    (void)run;
+    return SUDOKU_UNSUPPORTED;
+}
+
+#endif

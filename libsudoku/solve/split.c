@@ -1,0 +1,182 @@
+/* Cuts a puzzle into subtrees, in rounds. A round replaces subtrees by their children, in place, so
+ * the list stays in depth-first order. The children of a subtree are the ways of one need, and each
+ * solution takes exactly one of those, so none is lost or shared.
+ *
+ * Subtrees of equal depth can differ a thousandfold in size. So each has a weight, which grows with
+ * what is left to decide in it, and a round divides only those of at least average weight. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "libsudoku/check.h"
+#include "libsudoku/solve.h"
+#include "libsudoku/solve/board.h"
+
+/* Where children die as fast as they are born, the cut would do the whole search on one thread. */
+enum { DIVISIONS_PER_SUBTREE = 4 };
+
+struct list {
+    uint8_t *grids;
+    int *weights; /* 0 for a subtree that is not to be divided */
+    size_t count;
+};
+
+struct cut {
+    struct sudoku_shape shape;
+    size_t grid_size;
+    struct sudoku_board *board; /* of the whole puzzle; NULL for a solver that deduces nothing */
+    struct list parents, children;
+    size_t divisions_left;
+};
+
+/* Returns the room for the new subtree's grid. */
+static uint8_t *append(struct cut *cut, int weight)
+{
+    cut->children.weights[cut->children.count] = weight;
+    return cut->children.grids + cut->children.count++ * cut->grid_size;
+}
+
+/* The digits that the units of `cell` lack. */
+static uint64_t lacking(struct sudoku_shape shape, const uint8_t *grid, int cell)
+{
+    int n = shape.size, units[] = {cell / n, n + cell % n, 2 * n + sudoku_box_of(shape, cell)};
+    uint64_t digits = sudoku_low_bits(n);
+    for (int kind = SUDOKU_ROW; kind <= SUDOKU_BOX; kind++) {
+        for (int i = 0; i < n; i++) {
+            int held = grid[sudoku_unit_cell(shape, units[kind], i)];
+            if (held != SUDOKU_BLANK)
+                digits &= ~sudoku_bit(held - 1);
+        }
+    }
+    return digits;
+}
+
+/* Follows plain backtracking to its next branch point, and lists what it would try there. Like
+ * divide_board, it is false if the subtree must stay whole: it is solved, or `room` is too small.
+ */
+static bool divide_in_reading_order(struct cut *cut, uint8_t *grid, size_t room)
+{
+    for (int cell = 0; cell < sudoku_cell_count(cut->shape); cell++) {
+        if (grid[cell] != SUDOKU_BLANK)
+            continue;
+        uint64_t digits = lacking(cut->shape, grid, cell);
+        size_t ways = (size_t)__builtin_popcountll(digits);
+        if (ways > room)
+            return false;
+        for (; digits; digits &= digits - 1) {
+            grid[cell] = (uint8_t)(1 + __builtin_ctzll(digits));
+            if (ways > 1)
+                memcpy(append(cut, 1), grid, cut->grid_size);
+        }
+        if (ways != 1)
+            return true;
+    }
+    return false;
+}
+
+static bool divide_board(struct cut *cut, const uint8_t *grid, size_t room)
+{
+    struct sudoku_board *board = cut->board;
+    int n = cut->shape.size, root = board->struck;
+    for (struct sudoku_choice at = {0}; at.row < n; at.row++) {
+        for (at.column = 0; at.column < n; at.column++, grid++) {
+            at.digit = (uint8_t)(*grid - 1);
+            if (*grid && sudoku_several_bits(sudoku_board_digits(board, at.row, at.column)))
+                sudoku_board_place(board, at);
+        }
+    }
+    sudoku_board_deduce(board); /* as when the subtree was listed, so without contradiction */
+
+    struct sudoku_need need = sudoku_board_tightest(board);
+    uint64_t ways = sudoku_board_ways(board, need);
+    bool fits = (size_t)__builtin_popcountll(ways) <= room;
+    for (int mark = board->struck; fits && ways; ways &= ways - 1) {
+        sudoku_board_place(board, sudoku_board_choice(board, need, __builtin_ctzll(ways)));
+        if (sudoku_board_deduce(board))
+            sudoku_board_write(board, append(cut, sudoku_board_surplus(board)));
+        sudoku_board_undo(board, mark);
+    }
+    sudoku_board_undo(board, root);
+    return fits;
+}
+
+/* The average weight of the subtrees that may still be divided, or 0 if there are none. */
+static int average_weight(const struct list *list)
+{
+    int64_t total = 0, count = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        total += list->weights[i];
+        count += list->weights[i] > 0;
+    }
+    return count ? (int)(total / count) : 0;
+}
+
+static void divide_heavy(struct cut *cut, int heavy, size_t most)
+{
+    struct list parents = cut->children;
+    cut->children = (struct list){cut->parents.grids, cut->parents.weights, 0};
+    cut->parents = parents;
+    for (size_t i = 0; i < parents.count; i++) {
+        uint8_t *grid = parents.grids + i * cut->grid_size;
+        int weight = parents.weights[i];
+        size_t room = most - cut->children.count - (parents.count - 1 - i);
+        if (weight >= heavy && cut->divisions_left > 0) {
+            cut->divisions_left--;
+            if (cut->board ? divide_board(cut, grid, room)
+                           : divide_in_reading_order(cut, grid, room))
+                continue;
+            weight = 0;
+        }
+        memcpy(append(cut, weight), grid, cut->grid_size);
+    }
+}
+
+static void divide_puzzle(struct cut *cut, const uint8_t *cells, size_t most)
+{
+    if (!cut->board)
+        memcpy(append(cut, 1), cells, cut->grid_size);
+    else if (!cut->board->contradiction)
+        sudoku_board_write(cut->board, append(cut, sudoku_board_surplus(cut->board)));
+    while (cut->children.count < most && cut->divisions_left > 0) {
+        int heavy = average_weight(&cut->children);
+        if (heavy == 0)
+            break;
+        divide_heavy(cut, heavy, most);
+    }
+}
+
+enum sudoku_status sudoku_split(struct sudoku_shape shape, const uint8_t *cells,
+                                enum sudoku_solver solver, size_t most, uint8_t *subtrees,
+                                size_t *count)
+{
+    *count = 0;
+    if (shape.size > SUDOKU_MAX_SEARCH_SIZE)
+        return SUDOKU_UNSUPPORTED;
+    if (most == 0)
+        return SUDOKU_BAD_INPUT;
+    if (!sudoku_is_valid(shape, cells, true))
+        return SUDOKU_OK;
+
+    struct cut cut = {
+        .shape = shape,
+        .grid_size = (size_t)sudoku_cell_count(shape),
+        .divisions_left = DIVISIONS_PER_SUBTREE * most,
+    };
+    /* Dancing Links makes singles, by always taking the need with the fewest ways. */
+    if (solver != SUDOKU_SOLVER_BRUTE)
+        cut.board = sudoku_board_open(
+            shape, cells, solver == SUDOKU_SOLVER_DLX ? SUDOKU_SINGLES : SUDOKU_CROSS_CHECKS);
+    uint8_t *spare = calloc(most, cut.grid_size);
+    int *weights = calloc(most, 2 * sizeof *weights);
+    bool allocated = spare && weights && (cut.board || solver == SUDOKU_SOLVER_BRUTE);
+    if (allocated) {
+        cut.children = (struct list){subtrees, weights, 0};
+        cut.parents = (struct list){spare, weights + most, 0};
+        divide_puzzle(&cut, cells, most);
+        *count = cut.children.count;
+        memmove(subtrees, cut.children.grids, *count * cut.grid_size);
+    }
+    free(spare);
+    free(weights);
+    sudoku_board_close(cut.board);
+    return allocated ? SUDOKU_OK : SUDOKU_NO_MEMORY;
+}

@@ -1,0 +1,39 @@
+/* The plain twin of the vector kernels: one pass, with a mask of the digits seen in each unit. */
+#include <string.h>
+
+#include "kernels.h"
+
+enum { MAX_WORDS = (SUDOKU_MAX_SIZE + 63) / 64 };
+
+/* A mask takes `words` words. Inlining makes that a constant, so small grids pay for only one. */
+__attribute__((always_inline)) static inline bool is_valid(struct sudoku_shape shape,
+                                                           const uint8_t *cells, unsigned words)
+{
+    uint64_t columns[SUDOKU_MAX_SIZE * MAX_WORDS], boxes[SUDOKU_MAX_SIZE / 2 * MAX_WORDS];
+    unsigned size = (unsigned)shape.size, stacks = (unsigned)shape.box_height;
+
+    memset(columns, 0, sizeof *columns * size * words);
+    for (int band = 0; band < shape.box_width; band++) {
+        memset(boxes, 0, sizeof *boxes * stacks * words);
+        for (int line = 0; line < shape.box_height; line++) {
+            uint64_t row[MAX_WORDS] = {0}, *column = columns, *box = boxes;
+            for (unsigned stack = 0; stack < stacks; stack++, box += words) {
+                for (int i = 0; i < shape.box_width; i++, column += words) {
+                    unsigned digit = *cells++ - 1U, word = digit / 64 % words;
+                    uint64_t bit = UINT64_C(1) << digit % 64;
+                    if (digit >= size || (row[word] | column[word] | box[word]) & bit)
+                        return false;
+                    row[word] |= bit;
+                    column[word] |= bit;
+                    box[word] |= bit;
+                }
+            }
+        }
+    }
+    return true;
+}
+
+bool sudoku_verdict_scalar(struct sudoku_shape shape, const uint8_t *cells)
+{
+    return shape.size <= 64 ? is_valid(shape, cells, 1) : is_valid(shape, cells, MAX_WORDS);
+}

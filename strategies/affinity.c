@@ -1,0 +1,44 @@
+#include "strategies/affinity.h"
+
+#include <unistd.h>
+
+/* Written once, before main. */
+static struct affinity at_start;
+
+static void remember_start(void)
+{
+    if (sched_getaffinity(0, sizeof at_start, at_start.set) != 0)
+        for (long cpu = sysconf(_SC_NPROCESSORS_ONLN); cpu-- > 0;)
+            CPU_SET_S((size_t)cpu, sizeof at_start, at_start.set);
+}
+
+/* Under OMP_PROC_BIND or OMP_PLACES, libgomp's constructor binds main to one place. Only this
+ * section runs before the constructors of shared libraries. */
+__attribute__((section(".preinit_array"), used)) static void (*const early)(void) = remember_start;
+
+const struct affinity *affinity_allowed(void)
+{
+    return &at_start;
+}
+
+struct affinity affinity_of_cpu(int cpu)
+{
+    struct affinity affinity = {0};
+    CPU_SET_S((size_t)cpu, sizeof affinity, affinity.set);
+    return affinity;
+}
+
+bool affinity_has(const struct affinity *affinity, int cpu)
+{
+    return CPU_ISSET_S((size_t)cpu, sizeof *affinity, affinity->set);
+}
+
+int affinity_count(const struct affinity *affinity)
+{
+    return CPU_COUNT_S(sizeof *affinity, affinity->set);
+}
+
+bool affinity_apply(const struct affinity *affinity)
+{
+    return sched_setaffinity(0, sizeof *affinity, affinity->set) == 0;
+}

@@ -1,0 +1,24 @@
+/* The set of CPUs on which a thread may run. */
+#ifndef STRATEGIES_AFFINITY_H
+#define STRATEGIES_AFFINITY_H
+
+#include <sched.h>
+#include <stdbool.h>
+
+enum { MAX_CPUS = 8192 }; /* the most that Linux can be built for */
+
+struct affinity {
+    cpu_set_t set[MAX_CPUS / CPU_SETSIZE];
+};
+
+/* What taskset and the cgroup allowed when the process started. */
+const struct affinity *affinity_allowed(void);
+
+struct affinity affinity_of_cpu(int cpu);
+bool affinity_has(const struct affinity *affinity, int cpu);
+int affinity_count(const struct affinity *affinity);
+
+/* Binds the calling thread. False if the system refuses. */
+bool affinity_apply(const struct affinity *affinity);
+
+#endif

@@ -1,0 +1,120 @@
+/* A few processes, made for each run. STRATEGY_PROCESSES makes the harness keep all that a task
+ * writes in shared memory, behind process-shared locks. */
+#include <errno.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "strategies/job.h"
+#include "strategies/registry.h"
+
+/* In shared memory. */
+struct family {
+    const struct strategy_setup *setup;
+    size_t bytes;
+    atomic_int next;     /* the first task that nobody has taken, under the dynamic schedule */
+    atomic_int finished; /* children that reached their end; an exit status alone can mislead */
+    pid_t children[];    /* written by the parent; 0 once reaped */
+};
+
+static _Noreturn void child_main(struct family *family, struct job *job, int worker, int workers,
+                                 pid_t parent)
+{
+    /* The parent may have died before the request was made. */
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
+        _exit(1);
+    family->setup->pin(family->setup, worker);
+    job_note(job, worker, JOB_ARRIVED);
+    if (family->setup->schedule == SCHEDULE_STATIC)
+        job_run_range(job, worker, workers);
+    else
+        job_run_queue(job, worker, &family->next, job->tasks);
+    family->finished++; /* also publishes this child's results to the parent, which reads it */
+    _exit(0);           /* exit would flush the parent's buffered output a second time */
+}
+
+static void kill_children(const struct family *family, int count)
+{
+    for (int worker = 0; worker < count; worker++)
+        if (family->children[worker])
+            kill(family->children[worker], SIGKILL);
+}
+
+/* Takes children as they end, not in order: one that died with a lock held leaves the others
+ * waiting for ever, so they must be killed. */
+static int reap_children(struct family *family, struct job *job, int count)
+{
+    for (int worker = 0; worker < count; worker++)
+        job_note(job, worker, JOB_JOINING);
+    for (int reaped = 0; reaped < count;) {
+        pid_t child = waitpid(-1, NULL, 0);
+        if (child < 0 && errno != EINTR)
+            return errno;
+        for (int worker = 0; worker < count; worker++) {
+            if (family->children[worker] == child) {
+                family->children[worker] = 0;
+                job_note(job, worker, JOB_JOINED);
+                if (family->finished < ++reaped)
+                    kill_children(family, count);
+            }
+        }
+    }
+    return family->finished == count ? 0 : ECHILD;
+}
+
+static int fork_run(void *state, struct job *job)
+{
+    struct family *family = state;
+    int workers = job->tasks < family->setup->workers ? job->tasks : family->setup->workers;
+    pid_t parent = getpid();
+    family->next = 0;
+    family->finished = 0;
+
+    for (int worker = 0; worker < workers; worker++) {
+        job_note(job, worker, JOB_CREATING);
+        pid_t child = fork();
+        if (child == 0)
+            child_main(family, job, worker, workers, parent);
+        if (child < 0) {
+            int error = errno;
+            kill_children(family, worker);
+            reap_children(family, job, worker);
+            return error;
+        }
+        family->children[worker] = child;
+        job_note(job, worker, JOB_CREATED);
+    }
+    return reap_children(family, job, workers);
+}
+
+static int fork_open(struct strategy_setup *setup, void **state)
+{
+    size_t bytes = sizeof(struct family) + (size_t)setup->workers * sizeof(pid_t);
+    struct family *family =
+        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (family == MAP_FAILED)
+        return errno;
+    family->setup = setup;
+    family->bytes = bytes;
+    signal(SIGCHLD, SIG_DFL); /* if it was inherited as ignored, no child could be waited for */
+    *state = family;
+    return 0;
+}
+
+static void fork_close(void *state)
+{
+    struct family *family = state;
+    munmap(family, family->bytes);
+}
+
+const struct strategy fork_strategy = {
+    .version = STRATEGY_VERSION,
+    .name = "fork",
+    .summary = "--threads new processes each run, over shared memory",
+    .flags = STRATEGY_PROCESSES | STRATEGY_SCHEDULES,
+    .open = fork_open,
+    .run = fork_run,
+    .close = fork_close,
+};

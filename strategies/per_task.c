@@ -1,0 +1,141 @@
+/* One thread for each task, a start gate, and real deferred cancellation.
+ *
+ * Why cancellation is exact. A task leaves TASK_PENDING once, under `lock`. A canceller that wins
+ * that step calls pthread_cancel before it unlocks. So a thread that loses the step knows that the
+ * request is already waiting for it, and a thread that wins knows that none will ever come. The
+ * loser acts on it at one point, where it holds no lock and has not begun its task.
+ *
+ * Why pthread_cancel gets a live ID. No task runs until every thread exists, and a thread cannot
+ * end, let alone be joined, while its task is pending. */
+#include "strategies/per_task.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "strategies/job.h"
+#include "strategies/spawn.h"
+
+enum { RUN_ABANDONED = -1 };
+
+struct thread {
+    struct crew *crew;
+    int task;
+    pthread_t id;
+};
+
+struct crew {
+    struct spawner spawner;
+    struct job *job;        /* written by main before any thread starts */
+    pthread_mutex_t lock;   /* guards `admitted`, and makes one step of a claim and its cancel */
+    pthread_cond_t gate[2]; /* one for each wave, so that opening wakes only those who may pass */
+    int admitted;           /* tasks below this may pass the gate; or RUN_ABANDONED */
+    struct thread threads[];
+};
+
+static void *thread_main(void *argument)
+{
+    struct thread *self = argument;
+    struct crew *crew = self->crew;
+    struct job *job = crew->job;
+
+    /* Waiting at the gate would otherwise be a cancellation point, with the lock held. */
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
+    job_note(job, self->task, JOB_ARRIVED);
+
+    pthread_mutex_lock(&crew->lock);
+    while (crew->admitted != RUN_ABANDONED && self->task >= crew->admitted)
+        pthread_cond_wait(&crew->gate[self->task >= job->first_wave], &crew->lock);
+    bool abandoned = crew->admitted == RUN_ABANDONED;
+    bool cancelled = job->states && !job_claim(job, self->task, TASK_RUNNING);
+    pthread_mutex_unlock(&crew->lock);
+    job_note(job, self->task, JOB_ADMITTED);
+
+    if (cancelled) {
+        pthread_setcancelstate(PTHREAD_CANCEL_ENABLE, NULL);
+        pthread_testcancel();
+    }
+    intptr_t result = abandoned ? 0 : job->run(job, self->task, self->task);
+    return (void *)result; /* NOLINT(performance-no-int-to-ptr): a join carries only a pointer */
+}
+
+int per_task_cancel(void *state, struct job *job, int task)
+{
+    struct crew *crew = state;
+    pthread_mutex_lock(&crew->lock);
+    bool won = job_claim(job, task, TASK_CANCELLED);
+    if (won)
+        pthread_cancel(crew->threads[task].id);
+    pthread_mutex_unlock(&crew->lock);
+    return won;
+}
+
+/* Lets the threads from `first` to before `end` through the gate, and joins them. */
+static void run_wave(struct crew *crew, int first, int end, bool abandon)
+{
+    struct job *job = crew->job;
+    pthread_mutex_lock(&crew->lock);
+    crew->admitted = abandon ? RUN_ABANDONED : end;
+    pthread_mutex_unlock(&crew->lock);
+    pthread_cond_broadcast(&crew->gate[first >= job->first_wave]);
+
+    for (int task = first; task < end; task++) {
+        void *result = NULL;
+        job_note(job, task, JOB_JOINING);
+        pthread_join(crew->threads[task].id, &result);
+        job_note(job, task, JOB_JOINED);
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): that is how PTHREAD_CANCELED is defined */
+        job->joined[task] = result == PTHREAD_CANCELED ? JOINED_CANCELLED : (int)(intptr_t)result;
+    }
+}
+
+int per_task_run(void *state, struct job *job)
+{
+    struct crew *crew = state;
+    crew->job = job;
+    crew->admitted = 0;
+    job->means = "pthread_cancel";
+
+    int made = 0, error = 0;
+    for (; made < job->tasks; made++) {
+        struct thread *thread = &crew->threads[made];
+        *thread = (struct thread){.crew = crew, .task = made};
+        job_note(job, made, JOB_CREATING);
+        error = spawner_start(&crew->spawner, made, &thread->id, thread_main, thread);
+        if (error)
+            break;
+        job_note(job, made, JOB_CREATED);
+    }
+
+    int first_wave = job->first_wave < made ? job->first_wave : made;
+    run_wave(crew, 0, first_wave, error != 0);
+    if (first_wave < made)
+        run_wave(crew, first_wave, made, error != 0);
+    return error;
+}
+
+int per_task_open(struct strategy_setup *setup, void **state)
+{
+    struct crew *crew = malloc(sizeof *crew + (size_t)setup->workers * sizeof *crew->threads);
+    if (!crew)
+        return ENOMEM;
+    *crew = (struct crew){
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .gate = {PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER},
+    };
+    int error = spawner_open(&crew->spawner, setup);
+    if (error)
+        free(crew);
+    else
+        *state = crew;
+    return error;
+}
+
+void per_task_close(void *state)
+{
+    struct crew *crew = state;
+    spawner_close(&crew->spawner);
+    pthread_cond_destroy(&crew->gate[0]);
+    pthread_cond_destroy(&crew->gate[1]);
+    pthread_mutex_destroy(&crew->lock);
+    free(crew);
+}

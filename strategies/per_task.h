@@ -1,0 +1,12 @@
+/* The hooks of a strategy that makes one thread for each task of each run. */
+#ifndef STRATEGIES_PER_TASK_H
+#define STRATEGIES_PER_TASK_H
+
+#include "strategies/strategy.h"
+
+int per_task_open(struct strategy_setup *setup, void **state);
+int per_task_run(void *state, struct job *job);
+int per_task_cancel(void *state, struct job *job, int task);
+void per_task_close(void *state);
+
+#endif

@@ -1,0 +1,94 @@
+#include "strategies/placement.h"
+
+#include <errno.h>
+#include <hwloc.h>
+#include <stdlib.h>
+
+#include "strategies/affinity.h"
+
+const char *const pin_policy_names[] = {"spread", "compact", "none", NULL};
+
+/* Orders two CPUs for PIN_SPREAD. A CPU's place in the tree is a number with a digit for each
+ * level: which thread of its core, which core under its cache, and so on up to which package.
+ * Sorting with the lowest level as the most significant digit makes the packages alternate fastest
+ * and the SMT siblings come last, so every prefix of the order is spread too. */
+static int compare_spread(const void *left, const void *right)
+{
+    hwloc_obj_t a = *(const hwloc_obj_t *)left, b = *(const hwloc_obj_t *)right;
+    for (; a && b; a = a->parent, b = b->parent)
+        if (a->sibling_rank != b->sibling_rank)
+            return a->sibling_rank < b->sibling_rank ? -1 : 1;
+    return (a != NULL) - (b != NULL);
+}
+
+/* hwloc honours the cgroup by itself, but not taskset. */
+static int restrict_to_allowed(hwloc_topology_t topology)
+{
+    hwloc_bitmap_t allowed = hwloc_bitmap_alloc();
+    int failed = !allowed;
+    for (int cpu = 0; cpu < MAX_CPUS && !failed; cpu++)
+        if (affinity_has(affinity_allowed(), cpu))
+            failed = hwloc_bitmap_set(allowed, (unsigned)cpu);
+    if (!failed)
+        failed = hwloc_topology_restrict(topology, allowed, HWLOC_RESTRICT_FLAG_REMOVE_CPULESS);
+    hwloc_bitmap_free(allowed);
+    return failed;
+}
+
+static int describe(struct placement *placement, hwloc_topology_t topology, enum pin_policy policy)
+{
+    int count = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PU);
+    if (count < 1)
+        return EINVAL;
+    hwloc_obj_t *order = calloc((size_t)count, sizeof(hwloc_obj_t));
+    int *cpus = calloc((size_t)count, sizeof *cpus);
+    if (!order || !cpus) {
+        free(order);
+        free(cpus);
+        return ENOMEM;
+    }
+    /* hwloc's own order is the compact one. */
+    for (int i = 0; i < count; i++)
+        order[i] = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PU, (unsigned)i);
+    if (policy == PIN_SPREAD)
+        qsort(order, (size_t)count, sizeof(hwloc_obj_t), compare_spread);
+    for (int i = 0; i < count; i++)
+        cpus[i] = (int)order[i]->os_index;
+    free(order);
+    *placement = (struct placement){
+        .packages = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PACKAGE),
+        .numa_nodes = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_NUMANODE),
+        .cores = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_CORE),
+        .cpu_count = count,
+        .cpus = cpus,
+        .real = hwloc_topology_is_thissystem(topology),
+    };
+    return 0;
+}
+
+int placement_load(struct placement *placement, enum pin_policy policy)
+{
+    /* hwloc's plug-ins find GPUs and PCI devices, and its x86 back end visits every CPU. Both cost
+     * milliseconds, and add nothing to what Linux says of the CPUs. */
+    setenv("HWLOC_PLUGINS_PATH", "", 0);
+    hwloc_topology_t topology;
+    if (hwloc_topology_init(&topology) != 0)
+        return ENOMEM;
+    (void)hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+
+    errno = 0;
+    int error;
+    if (hwloc_topology_load(topology) != 0 ||
+        (hwloc_topology_is_thissystem(topology) && restrict_to_allowed(topology) != 0))
+        error = errno ? errno : EINVAL;
+    else
+        error = describe(placement, topology, policy);
+    hwloc_topology_destroy(topology);
+    return error;
+}
+
+void placement_free(struct placement *placement)
+{
+    free(placement->cpus);
+    *placement = (struct placement){0};
+}

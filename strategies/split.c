@@ -1,0 +1,89 @@
+/* A few threads, made for each run, that share the tasks. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "strategies/job.h"
+#include "strategies/registry.h"
+#include "strategies/spawn.h"
+
+struct thread {
+    struct split *split;
+    int worker;
+    pthread_t id;
+};
+
+struct split {
+    struct spawner spawner;
+    struct job *job; /* this and `workers` are written by main before any thread starts */
+    int workers;
+    atomic_int next; /* the first task that nobody has taken, under the dynamic schedule */
+    struct thread threads[];
+};
+
+static void *thread_main(void *argument)
+{
+    struct thread *self = argument;
+    struct split *split = self->split;
+    job_note(split->job, self->worker, JOB_ARRIVED);
+    if (split->spawner.setup->schedule == SCHEDULE_STATIC)
+        job_run_range(split->job, self->worker, split->workers);
+    else
+        job_run_queue(split->job, self->worker, &split->next, split->job->tasks);
+    return NULL;
+}
+
+static int split_run(void *state, struct job *job)
+{
+    struct split *split = state;
+    int most = split->spawner.setup->workers;
+    split->job = job;
+    split->workers = job->tasks < most ? job->tasks : most;
+    split->next = 0;
+
+    int made = 0, error = 0;
+    for (; made < split->workers; made++) {
+        struct thread *thread = &split->threads[made];
+        *thread = (struct thread){.split = split, .worker = made};
+        job_note(job, made, JOB_CREATING);
+        error = spawner_start(&split->spawner, made, &thread->id, thread_main, thread);
+        if (error)
+            break;
+        job_note(job, made, JOB_CREATED);
+    }
+    if (error && job->ended)
+        *job->ended = true; /* or a long search would run to its end for nothing */
+    for (int worker = 0; worker < made; worker++) {
+        job_note(job, worker, JOB_JOINING);
+        pthread_join(split->threads[worker].id, NULL);
+        job_note(job, worker, JOB_JOINED);
+    }
+    return error;
+}
+
+static int split_open(struct strategy_setup *setup, void **state)
+{
+    struct split *split = calloc(1, sizeof *split + (size_t)setup->workers * sizeof(struct thread));
+    int error = split ? spawner_open(&split->spawner, setup) : ENOMEM;
+    if (error)
+        free(split);
+    else
+        *state = split;
+    return error;
+}
+
+static void split_close(void *state)
+{
+    struct split *split = state;
+    spawner_close(&split->spawner);
+    free(split);
+}
+
+const struct strategy split_strategy = {
+    .version = STRATEGY_VERSION,
+    .name = "split",
+    .summary = "--threads new threads each run, sharing the tasks",
+    .flags = STRATEGY_SCHEDULES,
+    .open = split_open,
+    .run = split_run,
+    .close = split_close,
+};

@@ -23,31 +23,77 @@ HASH := \#
 has = $(shell echo '$(HASH)include <$1>' | $(CC) $(CPPFLAGS) -E -x c - >/dev/null 2>&1 && echo yes)
 need = $(if $(call has,$1),,$(error $2 is missing. Run `make setup`, or install $3))
 
-# Optional libraries: `make CADICAL= PTHREADPOOL=` builds without them.
+# Optional libraries. `make CADICAL= PTHREADPOOL=` builds without them.
 CADICAL := $(call has,ccadical.h)
 PTHREADPOOL := $(call has,pthreadpool.h)
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
-	-Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wwrite-strings
-DEFINES := -D_GNU_SOURCE $(if $(CADICAL),-DHAVE_CADICAL) $(if $(PTHREADPOOL),-DHAVE_PTHREADPOOL)
+	-Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wwrite-strings -Wno-missing-field-initializers
+DEFINES := -D_GNU_SOURCE -DVERSION='"$(VERSION)"' \
+	$(if $(CADICAL),-DHAVE_CADICAL) $(if $(PTHREADPOOL),-DHAVE_PTHREADPOOL)
 SOURCE_FLAGS := -std=c11 -I. $(DEFINES) $(CPPFLAGS) $(WARNINGS)
 LIBRARY_LIBS := -ljansson $(if $(CADICAL),-lcadical -lstdc++) -lm
+HARNESS_LIBS := -fopenmp -pthread -lhwloc $(if $(PTHREADPOOL),-lpthreadpool) -ldl $(LIBRARY_LIBS)
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^
 
-objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out %main.c,$(wildcard $1/*.c $1/*/*.c)))
+objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out %_main.c,$(wildcard $1/*.c $1/*/*.c)))
 LIBRARY := $(BUILD)/libsudoku.a
-GENERATOR := $(call objects,generator)
+ARCHIVES := $(foreach part,harness strategies generator,$(BUILD)/lib$(part).a) $(LIBRARY)
+COMMANDS := $(BIN)/gen $(BIN)/sudoku $(BIN)/bench
+
+.PHONY: all plots help clean libraries FORCE
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(COMMANDS) ## build ./gen, ./sudoku and ./bench
+
+plots: all ## measure what is missing of the quick suite, and draw plots/index.html
+	@$(BIN)/bench plot $(if $(FROM),--from '$(FROM)',--measure)
+
+help: ## list these targets
+	@echo '  setup       install the packages that are missing; other goals may follow it'
+	@sed -n 's/^\([a-z-]*\):.*$(HASH)$(HASH) \(.*\)/\1|\2/p' $(filter-out %.d,$(MAKEFILE_LIST)) | \
+		awk -F'|' '{ printf "  %-11s %s\n", $$1, $$2 }'
+
+clean: ## remove what was built, but no results or figures
+	rm -rf $(BUILD) $(COMMANDS)
+
+libraries:
+	@: $(call need,stdio.h,A C compiler,gcc and libc6-dev) \
+		$(call need,jansson.h,Jansson,libjansson-dev) $(call need,hwloc.h,hwloc,libhwloc-dev) \
+		$(call need,omp.h,OpenMP,libomp-dev)
+
+# Each of these files changes only when its text does, and then all that depends on it is rebuilt.
+remember = mkdir -p $(@D); text='$(subst ','\'',$1)'; \
+	[ "$$text" = "$$(cat $@ 2>/dev/null)" ] || printf '%s\n' "$$text" >$@
+COMMIT = $(shell test -e .git && git describe --always --dirty 2>/dev/null || cat COMMIT 2>/dev/null)
+$(BUILD)/flags: FORCE | libraries
+	@$(call remember,$(CC) $(SOURCE_FLAGS) $(CFLAGS) $(LDFLAGS))
+$(BUILD)/commit: FORCE
+	@$(call remember,$(COMMIT))
+
+$(BUILD)/harness/results/context.o: $(BUILD)/commit
+$(BUILD)/harness/results/context.o: private EXTRA = -DCOMMIT='"$(COMMIT)"' \
+	-DBUILD_FLAGS='"$(subst ',,$(subst ",,$(CFLAGS)))"'
+$(BUILD)/strategies/omp.o: private EXTRA = -fopenmp
+
+$(BUILD)/%.o: %.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	@echo '  CC $<'
+	@$(CC) $(SOURCE_FLAGS) $(CFLAGS) $(EXTRA) -MMD -MP -c -o $@ $<
 
 $(LIBRARY): $(call objects,libsudoku)
-	rm -f $@ && $(AR) rcs $@ $^
+$(BUILD)/libgenerator.a: $(call objects,generator)
+$(BUILD)/libstrategies.a: $(call objects,strategies)
+$(BUILD)/libharness.a: $(call objects,harness)
+$(ARCHIVES):
+	@rm -f $@ && $(AR) qcs $@ $^
 
-$(BUILD)/%.o: %.c
-	@mkdir -p $(@D)
-	$(CC) $(SOURCE_FLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+$(COMMANDS): $(BIN)/%: $(BUILD)/harness/commands/%_main.o $(ARCHIVES)
+	@echo '  LINK $@'
+	@$(LINK) $(HARNESS_LIBS)
 
-$(BUILD)/tests/library/%: $(BUILD)/tests/library/%.o $(GENERATOR) $(LIBRARY)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka $(LIBRARY_LIBS)
-
-.SECONDARY:
+include tests/tests.mk scripts/install.mk
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)
 
 endif

@@ -1,0 +1,33 @@
+/* Text and numbers made fit to show. */
+#ifndef HARNESS_TEXT_H
+#define HARNESS_TEXT_H
+
+#include <stddef.h>
+
+/* A short string that is returned by value. Its `text` lasts to the end of the full expression. */
+struct phrase {
+    char text[64];
+};
+
+__attribute__((format(printf, 1, 2))) struct phrase phrase(const char *format, ...);
+
+/* "1.25 us", in three digits and the unit that suits; "-" for what is not a finite number. */
+struct phrase duration_phrase(double ns);
+
+/* "12,000", or "1.25": three digits, with no exponent. */
+struct phrase number_phrase(double value);
+
+/* "" for one, else "s". */
+const char *plural(double count);
+
+/* What goes before item `i` of `count` in a sentence: "", ", " or " and ". */
+const char *list_joint(int i, int count);
+
+/* Copies `text` as far as there is room, with each control code, and each byte that is not UTF-8,
+ * written as \xNN. The result is safe for a terminal, and valid in JSON and SVG. */
+void escape_text(char *out, size_t room, const char *text);
+
+/* The place of `name` in a list that NULL ends, or -1. */
+int find_name(const char *const *names, const char *name);
+
+#endif

@@ -1,0 +1,42 @@
+#include "harness/work/trace.h"
+
+#include <sched.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "harness/work/clock.h"
+
+struct trace *trace_new(void)
+{
+    struct trace *trace =
+        mmap(NULL, sizeof *trace, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    return trace == MAP_FAILED ? NULL : trace;
+}
+
+void trace_free(struct trace *trace)
+{
+    if (trace)
+        munmap(trace, sizeof *trace);
+}
+
+void trace_add(struct trace *trace, enum span_kind kind, int worker, int subject, int64_t start_ns)
+{
+    int64_t end_ns = now_ns();
+    /* Relaxed: the add only reserves a place. Spans are read after their job has ended. */
+    long place = atomic_fetch_add_explicit(&trace->count, 1, memory_order_relaxed);
+    if (place < TRACE_CAPACITY)
+        trace->spans[place] =
+            (struct span){start_ns, end_ns, kind, worker, subject, gettid(), sched_getcpu()};
+}
+
+long trace_kept(const struct trace *trace)
+{
+    return trace->count < TRACE_CAPACITY ? trace->count : TRACE_CAPACITY;
+}
+
+const char *span_name(enum span_kind kind)
+{
+    static const char *const names[] = {"run",  "create", "wait", "work",
+                                        "lock", "cancel", "join", "plan"};
+    return names[kind];
+}

@@ -202,3 +202,11 @@ int options_parse(const struct command_line *line, int *argc, char **argv)
     *argc = others;
     return OPTIONS_GO_ON;
 }
+
+int options_parse_all(const struct command_line *line, int argc, char **argv)
+{
+    int status = options_parse(line, &argc, argv);
+    if (status == OPTIONS_GO_ON && argc > 0)
+        return fail(EXIT_USAGE, "unexpected argument '%.80s'; see --help", argv[0]);
+    return status;
+}

@@ -40,6 +40,9 @@ void options_add(struct command_line *line, const struct option *table);
  * or --version. */
 int options_parse(const struct command_line *line, int *argc, char **argv);
 
+/* The same, for a command that takes nothing but options. */
+int options_parse_all(const struct command_line *line, int argc, char **argv);
+
 /* Says that `name` is none of `names`, and lists them. Returns EXIT_USAGE. */
 int fail_unknown(const char *what, const char *name, const char *const *names);
 

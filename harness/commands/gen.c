@@ -54,11 +54,9 @@ static int parse(struct request *request, int argc, char **argv)
         {0},
     };
     options_add(&line, table);
-    int status = options_parse(&line, &argc, argv);
+    int status = options_parse_all(&line, argc, argv);
     if (status != OPTIONS_GO_ON)
         return status;
-    if (argc > 0)
-        return fail(EXIT_USAGE, "unexpected argument '%.80s'; see --help", argv[0]);
     if (request->puzzle && request->invalid)
         return fail(EXIT_USAGE, "--invalid changes full grids, so it cannot go with --puzzle");
     if (shape_from_options(size, box, &request->shape) ||

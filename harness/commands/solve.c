@@ -79,7 +79,7 @@ static void report(struct solving *solving, int index, const struct answer *answ
 }
 
 /* Returns how many puzzles from the start of the chunk it settled. */
-static int solve_alone(struct solving *solving)
+static int settle_quick_ones(struct solving *solving)
 {
     uint8_t solution[SUDOKU_MAX_SEARCH_SIZE * SUDOKU_MAX_SEARCH_SIZE];
     struct trace *trace = solving->session->options.trace;
@@ -101,7 +101,7 @@ static int solve_alone(struct solving *solving)
 static int solve_chunk(struct solving *solving)
 {
     struct session *session = solving->session;
-    int cells = sudoku_cell_count(solving->shape), done = solve_alone(solving);
+    int cells = sudoku_cell_count(solving->shape), done = settle_quick_ones(solving);
     if (done < solving->count && !session_has_team_for(session, solving->shape)) {
         solve_free(solving->solve);
         solving->solve = NULL;

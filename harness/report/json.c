@@ -1,5 +1,7 @@
 #include "harness/report/json.h"
 
+#include "harness/cli/text.h"
+
 json_t *json_of_grid(const struct sudoku_grid *grid)
 {
     json_t *rows = json_array(), *row = NULL;
@@ -21,6 +23,13 @@ json_t *json_of_record(long number, const struct sudoku_grid *grid)
 json_t *json_of_cell(struct sudoku_shape shape, int cell)
 {
     return json_pack("[ii]", cell / shape.size + 1, cell % shape.size + 1);
+}
+
+json_t *json_of_text(const char *text)
+{
+    char safe[8192];
+    escape_text(safe, sizeof safe, text);
+    return json_string(safe);
 }
 
 json_t *json_of_index(int64_t value)

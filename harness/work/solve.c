@@ -27,8 +27,9 @@ static enum solve_status status_of(bool finished, uint64_t solutions)
     return !finished ? SOLVE_TIMEOUT : solutions ? SOLVE_SOLVED : SOLVE_UNSOLVABLE;
 }
 
-static struct answer solve_alone(struct sudoku_shape shape, const uint8_t *puzzle,
-                                 const struct solve_options *options, bool brief, uint8_t *solution)
+static struct answer search_alone(struct sudoku_shape shape, const uint8_t *puzzle,
+                                  const struct solve_options *options, bool brief,
+                                  uint8_t *solution)
 {
     int64_t start = now_ns();
     struct limit limit = {
@@ -50,20 +51,26 @@ static struct answer solve_alone(struct sudoku_shape shape, const uint8_t *puzzl
     };
 }
 
+struct answer solve_alone(struct sudoku_shape shape, const uint8_t *puzzle,
+                          const struct solve_options *options, uint8_t *solution)
+{
+    return search_alone(shape, puzzle, options, false, solution);
+}
+
 bool solve_briefly(struct sudoku_shape shape, const uint8_t *puzzle,
                    const struct solve_options *options, uint8_t *solution, struct answer *answer)
 {
     *answer = (struct answer){0};
     if (options->solver == SUDOKU_SOLVER_AUTO)
-        *answer = solve_alone(shape, puzzle, options, true, solution);
+        *answer = search_alone(shape, puzzle, options, true, solution);
     return answer->status == SOLVE_SOLVED || answer->status == SOLVE_UNSOLVABLE;
 }
 
 static void solve_whole(struct solve *solve, int puzzle, int worker)
 {
     size_t at = (size_t)puzzle * (size_t)sudoku_cell_count(solve->shape);
-    struct answer answer = solve_alone(solve->shape, solve->puzzles + at, &solve->options, false,
-                                       solve->solutions + at);
+    struct answer answer =
+        solve_alone(solve->shape, solve->puzzles + at, &solve->options, solve->solutions + at);
     answer.method = METHOD_WHOLE;
     answer.worker = worker;
     solve->answers[puzzle] = answer;

@@ -56,6 +56,10 @@ void solve_free(struct solve *solve);
 /* Solves `count` puzzles that lie back to back. */
 int solve_run(struct solve *solve, const uint8_t *puzzles, int count);
 
+/* Solves a puzzle on the calling thread. */
+struct answer solve_alone(struct sudoku_shape shape, const uint8_t *puzzle,
+                          const struct solve_options *options, uint8_t *solution);
+
 /* Tries a puzzle on the calling thread for some microseconds, if the solver is `auto`. True if that
  * settled it. */
 bool solve_briefly(struct sudoku_shape shape, const uint8_t *puzzle,

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "harness/work/clock.h"
 #include "strategies/affinity.h"
 
 enum { CHECK_STACK = 64 << 10, SEARCH_STACK = 1 << 20 };
@@ -74,7 +75,9 @@ int team_open(struct team *team, const struct team_options *options, struct sudo
     if (!error) {
         affinity_apply(affinity_allowed()); /* OpenMP may have bound main as it loaded */
         place(team, options->pin);
+        int64_t start = now_ns();
         error = strategy->open ? strategy->open(&team->setup, &team->state) : 0;
+        team->open_ns = now_ns() - start;
     }
     if (error) {
         release(team);

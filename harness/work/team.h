@@ -32,6 +32,7 @@ struct team {
     void *state;
     bool observed;
     struct trace *trace;
+    int64_t open_ns; /* how long the strategy took to open */
     struct placement placement;
     struct arena arena;
 };

@@ -1,0 +1,270 @@
+/* The trial's own side: warm up, time the runs, verify each. */
+#include "harness/measure/trial.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+
+#include "harness/cli/guard.h"
+#include "harness/cli/program.h"
+#include "harness/measure/driver.h"
+#include "harness/measure/usage.h"
+#include "harness/work/clock.h"
+#include "strategies/registry.h"
+
+enum {
+    SHORTEST_SAMPLE_NS = 2000, /* reading the clock then costs about 1% */
+    MOST_LANES = 256,
+    BRIEF_RUN_NS = 20000, /* verifying a run this short disturbs the next, and its CPU time */
+    WARM_RUNS = 3,
+    WARM_NS = 2000000,
+    LONGEST_WARM_NS = 20000000,
+    BURST_NS = 1000000,
+};
+
+struct runner {
+    struct order *order;
+    const struct driver *driver;
+    struct rig rig;
+    struct lane lanes[MOST_LANES];
+    int inner;
+    bool brief;
+    int64_t wall_ns, aside_ns; /* so far: inside timed runs, and loading or verifying */
+};
+
+static bool give_up(struct runner *runner, int error)
+{
+    snprintf(runner->order->fault, sizeof runner->order->fault, "%s", team_error_text(error));
+    return false;
+}
+
+static bool add_lanes(struct runner *runner, int count)
+{
+    while (runner->inner < count) {
+        struct lane *lane = &runner->lanes[runner->inner++];
+        lane->rig = &runner->rig;
+        if (sudoku_grid_blank(&lane->grid, runner->rig.recipe->inputs.shape) != SUDOKU_OK ||
+            !(lane->work = runner->driver->open(lane)))
+            return give_up(runner, ENOMEM);
+    }
+    return true;
+}
+
+static int run_lanes(struct runner *runner)
+{
+    int (*run)(struct lane *) = runner->driver->run;
+    int error = 0;
+    for (int i = 0; i < runner->inner && !error; i++)
+        error = run(&runner->lanes[i]);
+    return error;
+}
+
+/* A strategy that broke its contract has given a wrong answer, and left none to look at. */
+static void verify_lanes(struct runner *runner, bool broken, struct sample *sample)
+{
+    const char *fault = broken ? team_error_text(EPROTO) : NULL;
+    float cancelled = 0;
+    for (int i = 0; i < runner->inner && !broken; i++) {
+        const char *found = runner->driver->verify(&runner->lanes[i], sample);
+        fault = found ? found : fault;
+        cancelled += sample->cancelled;
+    }
+    sample->cancelled = cancelled / (float)runner->inner;
+    if (fault) {
+        sample->outcome = OUTCOME_WRONG;
+        snprintf(runner->order->fault, sizeof runner->order->fault, "%s", fault);
+    }
+}
+
+static bool take_sample(struct runner *runner, size_t run, int gap_us, struct sample *sample)
+{
+    int64_t began = now_ns();
+    size_t first = run * (size_t)runner->inner;
+    int error = 0;
+    if (runner->brief) {
+        /* Workers may have gone to sleep during the last verification. This untimed run wakes them,
+         * on an input that the timed runs will not meet. */
+        runner->driver->load(runner->lanes, first + (size_t)runner->inner * 7 + 1);
+        error = runner->driver->run(runner->lanes);
+    }
+    for (int i = 0; i < runner->inner; i++)
+        runner->driver->load(&runner->lanes[i], first + (size_t)i);
+    int64_t loaded = now_ns();
+    struct timespec gap = {gap_us / 1000000, gap_us % 1000000 * 1000L};
+    while (gap_us && nanosleep(&gap, &gap) != 0 && errno == EINTR)
+        continue;
+
+    int64_t start = now_ns();
+    error = error ? error : run_lanes(runner);
+    int64_t end = now_ns();
+
+    if (error && error != EPROTO)
+        return give_up(runner, error);
+    *sample = (struct sample){(double)(end - start) / runner->inner, NAN, NAN, NAN, 0, OUTCOME_OK};
+    verify_lanes(runner, error, sample);
+    runner->order->pulse++;
+    runner->wall_ns += end - start;
+    runner->aside_ns += loaded - began + now_ns() - end;
+    return true;
+}
+
+/* Loads libraries, fills caches and stack pools, and finds how many runs a sample needs. */
+static bool warm_up(struct runner *runner)
+{
+    const struct recipe *recipe = runner->rig.recipe;
+    double most = LONGEST_WARM_NS / 1e9, fastest = INFINITY;
+    runner->rig.timeout = recipe->timeout > 0 && recipe->timeout < most ? recipe->timeout : most;
+    bool hot = recipe->spec.axis[AXIS_GAP] == 0 && !recipe->traced;
+    struct sample sample;
+    for (size_t run = 0; runner->wall_ns < (run < WARM_RUNS ? LONGEST_WARM_NS : WARM_NS); run++) {
+        if (!take_sample(runner, recipe->first_run + run, 0, &sample))
+            return false;
+        fastest = fmin(fastest, sample.wall_ns);
+        if (hot && runner->driver->repeats && fastest * runner->inner < SHORTEST_SAMPLE_NS &&
+            runner->inner < MOST_LANES && !add_lanes(runner, 2 * runner->inner))
+            return false;
+        if (run >= WARM_RUNS && runner->aside_ns > WARM_NS)
+            break;
+    }
+    runner->brief = hot && runner->driver->repeats && fastest < BRIEF_RUN_NS;
+    runner->rig.timeout = recipe->timeout;
+    bool whole = !runner->brief || take_sample(runner, recipe->first_run, 0, &sample);
+    runner->wall_ns = runner->aside_ns = 0;
+    return whole;
+}
+
+/* Keeps the spans of this run if it is the middle one so far. */
+static void keep_typical_trace(struct runner *runner)
+{
+    struct order *order = runner->order;
+    struct trace *trace = runner->rig.team.trace;
+    int runs = order->trial.runs, faster = 0;
+    for (int i = 0; i < runs; i++)
+        faster += order->samples[i].wall_ns < order->samples[runs - 1].wall_ns;
+    if (abs(2 * faster - (runs - 1)) <= runs / 3) {
+        order->span_count = trace->count < ORDER_MOST_SPANS ? (int)trace->count : ORDER_MOST_SPANS;
+        memcpy(order->spans, trace->spans, (size_t)order->span_count * sizeof *order->spans);
+    }
+}
+
+static bool take_samples(struct runner *runner, const struct meter *meter)
+{
+    struct order *order = runner->order;
+    const struct recipe *recipe = &order->recipe;
+    struct trial *trial = &order->trial;
+    int64_t deadline = deadline_after(recipe->seconds);
+    struct usage before = meter_read(meter);
+    do {
+        if (recipe->traced)
+            runner->rig.team.trace->count = 0;
+        if (!take_sample(runner, recipe->first_run + (size_t)trial->runs,
+                         recipe->spec.axis[AXIS_GAP], &order->samples[trial->runs]))
+            return false;
+        trial->runs++;
+        if (recipe->traced)
+            keep_typical_trace(runner);
+    } while (trial->runs < recipe->runs && now_ns() < deadline);
+    struct usage after = meter_read(meter);
+
+    /* The main thread was on its CPU for the time that it spent aside, unless it was preempted. */
+    double runs = (double)trial->runs * runner->inner,
+           cpu_ns = (double)(after.cpu_ns - before.cpu_ns);
+    double aside_ns =
+        fmin((double)runner->aside_ns,
+             cpu_ns * (double)runner->aside_ns / (double)(runner->aside_ns + runner->wall_ns));
+    trial->cpu_ns = (cpu_ns - aside_ns) / runs;
+    trial->switches = (double)(after.switches - before.switches) / runs;
+    return true;
+}
+
+/* Between brief runs, workers spin for longer than they work. So the CPU time of a run comes from a
+ * burst of them with nothing in between. */
+static bool meter_burst(struct runner *runner, const struct meter *meter)
+{
+    struct trial *trial = &runner->order->trial;
+    int64_t rounds = 1 + BURST_NS * (int64_t)trial->runs / (runner->wall_ns + 1);
+    int error = run_lanes(runner);
+    struct usage before = meter_read(meter);
+    for (int64_t round = 0; round < rounds && !error; round++)
+        error = run_lanes(runner);
+    struct usage after = meter_read(meter);
+    double runs = (double)rounds * runner->inner;
+    trial->cpu_ns = (double)(after.cpu_ns - before.cpu_ns) / runs;
+    trial->switches = (double)(after.switches - before.switches) / runs;
+    return !error || error == EPROTO || give_up(runner, error);
+}
+
+static void measure(struct runner *runner)
+{
+    struct order *order = runner->order;
+    const struct team *team = &runner->rig.team;
+    if (add_lanes(runner, 1) && warm_up(runner)) {
+        struct meter meter = meter_new();
+        order->finished =
+            take_samples(runner, &meter) && (!runner->brief || meter_burst(runner, &meter));
+        free(meter.tids);
+    }
+    order->trial.inner = runner->inner;
+    order->trial.setup_ns = (double)team->open_ns;
+    order->trial.max_rss_kb = peak_rss_kb();
+    order->unpinned = *team->setup.unpinned;
+    order->workers = team->strategy->cut == CUT_SHARED ? team->setup.workers
+                                                       : order->recipe.spec.axis[AXIS_THREADS];
+    for (int i = 0; i < runner->inner; i++) {
+        runner->driver->close(&runner->lanes[i]);
+        sudoku_grid_free(&runner->lanes[i].grid);
+    }
+    free(runner->rig.ring);
+    free(runner->rig.verdicts);
+}
+
+static void carry_out(struct order *order)
+{
+    const struct bench_case *spec = &order->recipe.spec;
+    struct sudoku_shape shape = order->recipe.inputs.shape;
+    struct runner runner = {order, driver_for(spec), {&order->recipe}};
+    int schedule = spec->axis[AXIS_SCHEDULE], wait = spec->axis[AXIS_WAIT];
+    const struct team_options options = {
+        .strategy = strategy_load(spec->strategy, order->fault, sizeof order->fault),
+        .threads = spec->axis[AXIS_THREADS],
+        .pin = (enum pin_policy)spec->axis[AXIS_PIN],
+        .schedule = schedule == SCHEDULE_DYNAMIC ? SCHEDULE_DYNAMIC : SCHEDULE_STATIC,
+        .wait = wait == NOT_APPLICABLE ? WAIT_AUTO : (enum strategy_wait)wait,
+        .searches = spec->axis[AXIS_WORKLOAD] == WORKLOAD_SOLVE,
+        .trace = order->recipe.traced ? trace_new() : NULL,
+    };
+    if (!options.strategy)
+        return;
+    bool no_room =
+        (order->recipe.traced && !options.trace) ||
+        (order->recipe.inputs.count && !inputs_map(&order->recipe.inputs, TRIAL_INPUTS_FD));
+    int error = no_room
+                    ? ENOMEM
+                    : guarded_team_open(&runner.rig.team, &options, shape, case_tasks(spec, shape));
+    if (error) {
+        give_up(&runner, error);
+        return;
+    }
+    measure(&runner);
+    team_close(&runner.rig.team);
+}
+
+int trial_main(void)
+{
+    struct stat file;
+    struct order *order = MAP_FAILED;
+    /* A file that has a name is not one of ours. */
+    if (fstat(TRIAL_ORDER_FD, &file) == 0 && file.st_nlink == 0 &&
+        (size_t)file.st_size > sizeof *order)
+        order =
+            mmap(NULL, (size_t)file.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, TRIAL_ORDER_FD, 0);
+    if (order == MAP_FAILED)
+        return fail(EXIT_USAGE, "`trial` is only for the benchmark itself to run");
+    prctl(PR_SET_NAME, program_invocation_short_name); /* or ps would call it "exe" */
+    carry_out(order);
+    return EXIT_GOOD;
+}

@@ -1,0 +1,48 @@
+/* A trial: one case, measured in a fresh process. The parent and the trial are the same program,
+ * and talk through one struct in shared memory. */
+#ifndef HARNESS_TRIAL_H
+#define HARNESS_TRIAL_H
+
+#include "harness/measure/child.h"
+#include "harness/measure/inputs.h"
+#include "harness/results/results.h"
+#include "harness/work/trace.h"
+
+enum { ORDER_MOST_SPANS = 512 };
+
+/* What a trial is asked to do. */
+struct recipe {
+    struct bench_case spec;
+    struct inputs inputs;
+    int inputs_fd;
+    int64_t grain_steps;
+    double timeout; /* seconds for a plan, a puzzle, or any other run; 0 for no limit */
+    int runs;
+    size_t first_run; /* how many earlier trials have had, so that inputs are used in turn */
+    double seconds;   /* end early once this has passed; 0 for never */
+    bool traced;      /* record each run, and keep the spans of a typical one */
+};
+
+/* The trial writes all but the recipe. The parent reads them once it has ended, but for the pulse.
+ */
+struct order {
+    struct recipe recipe;
+    atomic_long pulse;
+    bool finished, unpinned;
+    int workers;
+    char fault[128]; /* why it did not finish, or the first thing that was wrong */
+    struct trial trial;
+    int span_count;
+    struct span spans[ORDER_MOST_SPANS];
+    struct sample samples[];
+};
+
+/* Runs a trial, and returns its order, which the caller frees. If it did not finish, `fault` says
+ * why. `tick` is as for a child. NULL if it was interrupted. */
+struct order *trial_launch(const struct recipe *recipe, void (*tick)(void *), void *context);
+void order_free(struct order *order);
+
+/* The trial's own main. */
+int trial_main(void);
+
+#endif

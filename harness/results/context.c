@@ -1,0 +1,180 @@
+#include "harness/results/context.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "harness/cli/program.h"
+#include "harness/report/json.h"
+#include "harness/results/results.h"
+#include "libsudoku/verdict.h"
+#include "strategies/affinity.h"
+#include "strategies/placement.h"
+#include "strategies/registry.h"
+
+#ifndef COMMIT /* the Makefile defines both, for this file alone */
+#define COMMIT ""
+#define BUILD_FLAGS ""
+#endif
+
+#ifdef __clang__
+#define COMPILER "clang " __clang_version__
+#else
+#define COMPILER "gcc " __VERSION__
+#endif
+
+uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
+    return hash;
+}
+
+/* A commit does not name a build, whose tree may have edits. Its own bytes do. */
+static json_t *program_hash(void)
+{
+    FILE *self = fopen("/proc/self/exe", "re");
+    if (!self)
+        return json_null();
+    uint64_t hash = HASH_START;
+    char block[4096];
+    for (size_t got; (got = fread(block, 1, sizeof block, self)) > 0;)
+        hash = hash_bytes(hash, block, got);
+    fclose(self);
+    return json_sprintf("%016" PRIx64, hash);
+}
+
+/* What follows the colon on the first line that starts with `key`, or all the first line for "". */
+static json_t *read_setting(const char *path, const char *key)
+{
+    FILE *file = fopen(path, "re");
+    json_t *value = NULL;
+    char line[512];
+    while (file && !value && fgets(line, sizeof line, file)) {
+        line[strcspn(line, "\n")] = '\0';
+        const char *rest = *key ? line + strcspn(line, ":") : line;
+        if (strncmp(line, key, strlen(key)) == 0)
+            value = json_of_text(rest + strspn(rest, ": "));
+    }
+    if (file)
+        fclose(file);
+    return value ? value : json_null();
+}
+
+static void add_machine(json_t *context)
+{
+    json_t *allowed = json_array();
+    for (int cpu = 0; cpu < MAX_CPUS; cpu++)
+        if (affinity_has(affinity_allowed(), cpu))
+            json_array_append_new(allowed, json_integer(cpu));
+    int first_cpu = (int)json_integer_value(json_array_get(allowed, 0));
+    struct placement placement = {0};
+    json_t *topology = placement_load(&placement, PIN_COMPACT) != 0
+                           ? json_null()
+                           : json_pack("{si si si si sb}", "packages", placement.packages,
+                                       "numa_nodes", placement.numa_nodes, "cores", placement.cores,
+                                       "cpus", placement.cpu_count, "real", placement.real);
+    placement_free(&placement);
+    struct utsname system = {0};
+    uname(&system);
+    json_t *cpu = read_setting("/proc/cpuinfo", "model name");
+    char *path = must_format("/sys/devices/system/cpu/cpu%d/cpufreq/scaling_governor", first_cpu);
+    json_t *governor = read_setting(path, "");
+    free(path);
+    bool scales =
+        json_is_string(governor) && strcmp(json_string_value(governor), "performance") != 0;
+    double load[3];
+    json_object_update_new(
+        context,
+        json_pack("{so si so so so so sb so}", "cpu",
+                  json_is_string(cpu) ? cpu : json_of_text(system.machine), "num_cpus",
+                  (int)json_array_size(allowed), "allowed_cpus", allowed, "topology", topology,
+                  "kernel", json_sprintf("%s %s", system.sysname, system.release), "governor",
+                  governor, "cpu_scaling_enabled", scales, "load_avg",
+                  getloadavg(load, 3) == 3 ? json_pack("[fff]", load[0], load[1], load[2])
+                                           : json_array()));
+}
+
+static json_t *openmp_settings(void)
+{
+    json_t *settings = json_object();
+    for (char **each = environ; *each; each++) {
+        if (strncmp(*each, "OMP_", 4) != 0 && strncmp(*each, "GOMP_", 5) != 0 &&
+            strncmp(*each, "KMP_", 4) != 0)
+            continue;
+        size_t length = strcspn(*each, "=");
+        json_object_set_new(settings, phrase("%.*s", (int)length, *each).text,
+                            json_of_text(*each + length + ((*each)[length] == '=')));
+    }
+    return settings;
+}
+
+json_t *context_capture(void)
+{
+#ifdef __OPTIMIZE__
+    bool fit = !strstr(BUILD_FLAGS, "-fsanitize") && !strstr(BUILD_FLAGS, "-Og");
+#else
+    bool fit = false;
+#endif
+    char date[32] = "";
+    struct tm utc;
+    if (gmtime_r(&(time_t){time(NULL)}, &utc))
+        strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%S+00:00", &utc);
+    json_t *context =
+        json_pack("{si si ss ss ss so ss so ss sb ss so}", "format_version", FORMAT_VERSION,
+                  "json_schema_version", 1, "version", VERSION, "date", date, "commit",
+                  *COMMIT ? COMMIT : "unknown", "build", program_hash(), "compiler", COMPILER,
+                  "flags", json_of_text(BUILD_FLAGS), "library_build_type",
+                  fit ? "release" : "debug", "vector_kernel", sudoku_vector_available(),
+                  "openmp_runtime", openmp_runtime(), "openmp_settings", openmp_settings());
+    add_machine(context);
+    return context;
+}
+
+static bool agree(const json_t *a, const json_t *b, const char *const *keys)
+{
+    for (; *keys; keys++)
+        if (!json_equal(json_object_get(a, *keys), json_object_get(b, *keys)))
+            return false;
+    return true;
+}
+
+bool context_same_machine(const json_t *a, const json_t *b)
+{
+    return agree(
+        a, b, (const char *const[]){"cpu", "num_cpus", "allowed_cpus", "topology", "kernel", NULL});
+}
+
+bool context_same_build(const json_t *a, const json_t *b)
+{
+    return context_same_machine(a, b) &&
+           agree(a, b, (const char *const[]){"build", "commit", "compiler", "flags", NULL});
+}
+
+const char *context_text(const json_t *context, const char *key)
+{
+    const char *text = json_string_value(json_object_get(context, key));
+    return text ? text : "unknown";
+}
+
+int context_cpus(const json_t *context)
+{
+    json_int_t cpus = json_integer_value(json_object_get(context, "num_cpus"));
+    return cpus >= 1 && cpus <= MAX_CPUS ? (int)cpus : 1;
+}
+
+char *context_line(const json_t *context)
+{
+    int cpus = context_cpus(context);
+    char *line =
+        must_format("%s, %d CPU%s; %s, %s; commit %s", context_text(context, "cpu"), cpus,
+                    plural(cpus), context_text(context, "compiler"),
+                    context_text(context, "openmp_runtime"), context_text(context, "commit"));
+    char safe[512];
+    escape_text(safe, sizeof safe, line);
+    free(line);
+    return must_format("%s", safe);
+}

@@ -1,0 +1,105 @@
+#include "harness/results/csv.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/cli/text.h"
+
+void csv_put_text(FILE *out, const char *text)
+{
+    char safe[4096];
+    escape_text(safe, sizeof safe, text);
+    bool quoted = strpbrk(safe, "\",;") != NULL;
+    fputs(quoted ? ",\"" : ",", out);
+    for (const char *at = safe; *at; at++) {
+        if (*at == '"')
+            putc('"', out);
+        putc(*at, out);
+    }
+    if (quoted)
+        putc('"', out);
+}
+
+void csv_put_number(FILE *out, double value)
+{
+    putc(',', out);
+    if (isfinite(value))
+        fprintf(out, fabs(value) < 1e6 ? "%.7g" : "%.0f", value);
+}
+
+/* The next character, with every kind of line end as '\n'. */
+static int next_char(struct csv_reader *reader)
+{
+    int c = getc_unlocked(reader->stream);
+    if (c == '\r') {
+        int after = getc_unlocked(reader->stream);
+        if (after != '\n')
+            ungetc(after, reader->stream);
+        c = '\n';
+    }
+    reader->next_line += c == '\n';
+    return c;
+}
+
+static bool refuse(struct csv_reader *reader, const char *error)
+{
+    reader->error = error;
+    return false;
+}
+
+static bool read_record(struct csv_reader *reader)
+{
+    static const char bom[] = "\xef\xbb\xbf";
+    size_t used = 0;
+    bool quoted = false;
+    reader->line = reader->next_line + 1;
+    reader->fields[0] = reader->text;
+    reader->count = 1;
+    int c, last = 0;
+    for (; (c = next_char(reader)) != EOF && (quoted || c != '\n'); last = c) {
+        if (c == '\0' || used + 1 == sizeof reader->text || reader->count == CSV_MOST_FIELDS)
+            return refuse(reader, "this is not a result file: the line is binary, or too long");
+        if (!reader->separator && !quoted && strchr(",;\t", c))
+            reader->separator = (char)c;
+        if (c == '"') {
+            if (!quoted && last == '"')
+                reader->text[used++] = '"';
+            quoted = !quoted;
+        } else if (c == reader->separator && !quoted) {
+            reader->text[used++] = '\0';
+            reader->fields[reader->count++] = reader->text + used;
+        } else {
+            reader->text[used++] = (char)c;
+        }
+        if (reader->line == 1 && used == strlen(bom) && memcmp(reader->text, bom, used) == 0)
+            used = 0;
+    }
+    reader->text[used] = '\0';
+    reader->ended_line = c == '\n';
+    if (ferror(reader->stream))
+        return refuse(reader, strerror(errno));
+    if (quoted)
+        return refuse(reader, "the file is cut short inside quotes");
+    return reader->ended_line || used > 0;
+}
+
+bool csv_read(struct csv_reader *reader)
+{
+    while (read_record(reader))
+        for (int i = 0; i < reader->count; i++)
+            if (*reader->fields[i])
+                return true;
+    return false;
+}
+
+bool csv_number(const char *field, double *value)
+{
+    struct phrase copy = phrase("%s", field);
+    char *comma = strchr(copy.text, ','), *end;
+    if (comma)
+        *comma = '.';
+    *value = *field ? strtod(copy.text, &end) : NAN;
+    return !*field || (!*end && isfinite(*value) && *value >= 0);
+}

@@ -1,0 +1,221 @@
+/* Columns are found by name, so a file may have more of them, and in any order. */
+#include <errno.h>
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "harness/cli/program.h"
+#include "harness/results/csv.h"
+#include "harness/results/store.h"
+
+struct loader {
+    const char *path;
+    struct results *results;
+    struct csv_reader header, row;
+    long rows;
+    struct record *record; /* of the last row */
+    bool failed;
+};
+
+/* Says only the first fault. */
+static void refuse(struct loader *loader, const char *what, const char *detail)
+{
+    if (!loader->failed)
+        fail(EXIT_USAGE, "%s:%ld: %s%s", loader->path, loader->row.line, what, detail);
+    loader->failed = true;
+}
+
+static int find_column(const struct loader *loader, const char *name)
+{
+    for (int i = 0; i < loader->header.count; i++)
+        if (strcmp(loader->header.fields[i], name) == 0)
+            return i;
+    return -1;
+}
+
+/* "" for a column that the file lacks. */
+static const char *text_of(const struct loader *loader, const char *column)
+{
+    int place = find_column(loader, column);
+    return place < 0 ? "" : loader->row.fields[place];
+}
+
+static double number_of(struct loader *loader, const char *column)
+{
+    double value;
+    if (csv_number(text_of(loader, column), &value))
+        return value;
+    refuse(loader, "no number in column ", column);
+    return NAN;
+}
+
+static int whole_of(struct loader *loader, const char *column)
+{
+    double value = number_of(loader, column);
+    if (value < INT_MAX && value == floor(value))
+        return (int)value;
+    refuse(loader, "no whole number in column ", column);
+    return 0;
+}
+
+static int choice_of(struct loader *loader, const char *column, const char *const *names)
+{
+    int choice = find_name(names, text_of(loader, column));
+    if (choice < 0)
+        refuse(loader, "the file is cut short, or has an unknown value in column ", column);
+    return choice < 0 ? 0 : choice;
+}
+
+static void require_columns(struct loader *loader, const char *const *names)
+{
+    for (; *names; names++)
+        if (find_column(loader, *names) < 0)
+            refuse(loader, "this is not a result file of sudoku-bench: it has no column ", *names);
+}
+
+static struct record *add_record(struct loader *loader, int number)
+{
+    struct bench_case spec = {.default_threads = number_of(loader, "default_threads") != 0};
+    snprintf(spec.strategy, sizeof spec.strategy, "%s", text_of(loader, "strategy"));
+    snprintf(spec.input, sizeof spec.input, "%s", text_of(loader, "input"));
+    for (int axis = 0; axis < AXIS_COUNT; axis++) {
+        const struct axis_info *info = &axes[axis];
+        if (axis != AXIS_WORKLOAD && !*text_of(loader, info->column))
+            spec.axis[axis] = NOT_APPLICABLE;
+        else if (info->choices)
+            spec.axis[axis] = choice_of(loader, info->column, info->choices);
+        else if ((spec.axis[axis] = whole_of(loader, info->column)) > info->most)
+            refuse(loader, "a value out of range in column ", info->column);
+    }
+    struct record *record = results_add(loader->results, &spec);
+    record->number = record->slot = number;
+    return record;
+}
+
+static void read_summary_row(struct loader *loader)
+{
+    struct record *record = add_record(loader, whole_of(loader, "case"));
+    for (const struct summary_column *column = summary_columns; column->name; column++)
+        *(double *)((char *)&record->summary + column->offset) = number_of(loader, column->name);
+    if (find_column(loader, "status") >= 0)
+        record->status = (enum case_status)choice_of(loader, "status", case_status_names);
+}
+
+static struct record *record_of_row(struct loader *loader)
+{
+    int number = whole_of(loader, "case");
+    if (loader->record && loader->record->number == number)
+        return loader->record;
+    for (int i = 0; i < loader->results->count; i++)
+        if (loader->results->records[i].number == number)
+            return &loader->results->records[i];
+    return add_record(loader, number);
+}
+
+/* Makes room for one more sample of this round, and returns it. Rows may have been sorted. */
+static struct sample *insert_sample(struct record *record, int round, int inner)
+{
+    size_t place = record->sample_count;
+    int after = record->trial_count;
+    while (after > 0 && record->trials[after - 1].round > round)
+        place -= (size_t)record->trials[--after].runs;
+    if (after == 0 || record->trials[after - 1].round != round) {
+        struct trial *trials = record->trials =
+            must_resize(record->trials, (size_t)record->trial_count + 1, sizeof *trials);
+        memmove(trials + after + 1, trials + after,
+                (size_t)(record->trial_count++ - after) * sizeof *trials);
+        trials[after++] = (struct trial){round, 0, inner, NAN, NAN, NAN, NAN, NAN};
+    }
+    record->trials[after - 1].runs++;
+    size_t count = record->sample_count++;
+    if ((count & (count - 1)) == 0) /* full at each power of two */
+        record->samples = must_resize(record->samples, 2 * count, sizeof *record->samples);
+    memmove(record->samples + place + 1, record->samples + place,
+            (count - place) * sizeof *record->samples);
+    return &record->samples[place];
+}
+
+static void read_run_row(struct loader *loader)
+{
+    struct record *record = loader->record = record_of_row(loader);
+    struct sample sample = {
+        .wall_ns = number_of(loader, "wall_ns"),
+        .guesses = number_of(loader, "guesses"),
+        .plan_ns = (float)number_of(loader, "plan_ns"),
+        .apply_ns = (float)number_of(loader, "apply_ns"),
+        .cancelled = (float)number_of(loader, "cancelled"),
+        .outcome = whole_of(loader, "ok") ? OUTCOME_OK : OUTCOME_WRONG,
+    };
+    if (find_column(loader, "status") >= 0 &&
+        choice_of(loader, "status", outcome_names) == OUTCOME_TIMEOUT)
+        sample.outcome = OUTCOME_TIMEOUT;
+    else if (isnan(sample.wall_ns))
+        refuse(loader, "no number in column ", "wall_ns");
+    if (sample.outcome == OUTCOME_WRONG)
+        record->status = CASE_WRONG;
+    *insert_sample(record, whole_of(loader, "trial") - 1, whole_of(loader, "inner")) = sample;
+}
+
+static void load_context(struct loader *loader, bool runs)
+{
+    char *path = store_path(loader->path, FILE_JSON);
+    json_t *root = json_load_file(path, 0, NULL), *context = json_object_get(root, "context");
+    json_t *version = json_object_get(context, "format_version");
+    if (json_is_integer(version))
+        loader->results->context = json_incref(context);
+    if (json_integer_value(version) > FORMAT_VERSION)
+        refuse(loader, "a later release wrote this file, as is said in ", path);
+    if (loader->rows < json_integer_value(json_object_get(context, runs ? "runs" : "cases")))
+        refuse(loader, "the file is cut short: it has fewer rows than are counted in ", path);
+    json_decref(root);
+    free(path);
+}
+
+static void read_file(struct loader *loader)
+{
+    if (!csv_read(&loader->header)) {
+        refuse(loader, loader->header.error ? loader->header.error : "the file is empty", "");
+        return;
+    }
+    bool runs = find_column(loader, "median_ns") < 0;
+    require_columns(loader, (const char *const[]){"case", "strategy", "workload", NULL});
+    require_columns(loader, runs ? (const char *const[]){"trial", "inner", "wall_ns", "ok", NULL}
+                                 : (const char *const[]){"ci_low_ns", "ci_high_ns", NULL});
+    loader->row.separator = loader->header.separator;
+    loader->row.next_line = loader->header.next_line;
+    for (; !loader->failed && csv_read(&loader->row); loader->rows++) {
+        if (loader->row.count != loader->header.count)
+            refuse(loader, loader->row.ended_line ? "" : "the file is cut short: ",
+                   phrase("%d fields, where the header has %d", loader->row.count,
+                          loader->header.count)
+                       .text);
+        else if (runs)
+            read_run_row(loader);
+        else
+            read_summary_row(loader);
+    }
+    if (loader->row.error)
+        refuse(loader, loader->row.error, "");
+    load_context(loader, runs);
+    if (loader->rows == 0)
+        refuse(loader, "the file has a header but no rows", "");
+    if (runs && !loader->failed)
+        results_summarise(loader->results);
+}
+
+int store_load(struct results *results, const char *path)
+{
+    *results = (struct results){0};
+    FILE *stream = fopen(path, "re");
+    if (!stream)
+        return fail(EXIT_USAGE, "%s: %s", path, strerror(errno));
+    struct loader loader = {
+        .path = path, .results = results, .header = {stream}, .row = {stream, .line = 1}};
+    read_file(&loader);
+    fclose(stream);
+    if (loader.failed)
+        results_free(results);
+    return loader.failed ? EXIT_USAGE : 0;
+}

@@ -1,0 +1,27 @@
+/* The three files of a benchmark: NAME.csv, NAME.summary.csv and NAME.json. */
+#ifndef HARNESS_STORE_H
+#define HARNESS_STORE_H
+
+#include "harness/results/results.h"
+
+#define RESULTS_FOLDER "results"
+
+enum result_file { FILE_RUNS, FILE_SUMMARY, FILE_JSON, FILE_BREAKEVEN };
+
+/* The path of one of the files, given that of either CSV. The caller frees it. */
+char *store_path(const char *any_csv, enum result_file file);
+
+/* A path for a runs file in `folder` that no other invocation will pick. The caller frees it. */
+char *store_fresh_path(const char *folder, const char *kind);
+
+/* Finds out whether the three files could be written, and touches none. */
+int store_probe(const char *runs_path);
+
+/* Writes all three, or none. */
+int store_write(const struct results *results, const char *runs_path);
+
+/* Reads either CSV, and the context beside it if that is there. A runs file is summarised afresh.
+ * On failure it names file and line, and leaves `results` empty. */
+int store_load(struct results *results, const char *path);
+
+#endif

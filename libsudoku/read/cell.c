@@ -29,22 +29,40 @@ static int symbol_value(char c, const char *symbols)
     return found ? (int)(found - symbols) + 1 : 0;
 }
 
-/* An integer, perhaps with the ".0" that a table of floats gives it. */
+/* Takes an exponent such as e+01 off the end of a word, and gives its value. */
+static int take_exponent(struct span *word)
+{
+    if (word->length < 5)
+        return 0;
+    const char *at = word->text + word->length - 4;
+    if ((at[0] != 'e' && at[0] != 'E') || at[1] != '+' || !is_digit(at[2]) || !is_digit(at[3]))
+        return 0;
+    word->length -= 4;
+    return (at[2] - '0') * 10 + at[3] - '0';
+}
+
+/* An integer, also as a table of floats spells it: 12.0 or 1.200e+01. */
 static enum parse parse_number(struct span word, int64_t *value)
 {
-    const char *at = word.text, *end = at + word.length;
-    int sign = *at == '-' ? -1 : 1;
-    at += *at == '-' || *at == '+';
+    int exponent = take_exponent(&word), sign = word.text[0] == '-' ? -1 : 1;
+    const char *at = word.text + (sign < 0 || word.text[0] == '+'), *end = word.text + word.length;
     if (at == end || !is_digit(*at))
         return PARSE_NO_CELL;
-    bool overflow = false;
-    for (*value = 0; at < end && is_digit(*at); at++)
-        overflow = overflow || __builtin_mul_overflow(*value, 10, value) ||
-                   __builtin_add_overflow(*value, sign * (*at - '0'), value);
-    if (at < end && *at == '.')
-        for (at++; at < end && *at == '0';)
-            at++;
-    return at < end ? PARSE_NO_CELL : overflow ? PARSE_TOO_LARGE : PARSE_CELL;
+    bool overflow = false, fraction = false;
+    for (*value = 0; at < end || exponent > 0; at += at < end) {
+        int c = at < end ? *at : '0';
+        if (c == '.' && !fraction) {
+            fraction = true;
+            continue;
+        }
+        bool counts = (!fraction && at < end) || exponent-- > 0;
+        if (counts ? !is_digit(c) : c != '0')
+            return PARSE_NO_CELL;
+        if (counts && !overflow)
+            overflow = __builtin_mul_overflow(*value, 10, value) ||
+                       __builtin_add_overflow(*value, sign * (c - '0'), value);
+    }
+    return overflow ? PARSE_TOO_LARGE : PARSE_CELL;
 }
 
 enum parse sudoku_parse_cell(struct span word, const struct sudoku_read_options *options,

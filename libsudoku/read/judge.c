@@ -230,7 +230,7 @@ static enum verdict weigh(struct tally tally, int width)
     int wrong = tally.filled - tally.low;
     bool varied = tally.varied * 2 > tally.lines;
     bool mostly_low = tally.low * 2 > tally.filled;
-    bool near_misses = !tally.top && tally.negative * 4 >= wrong;
+    bool near_misses = !tally.top && tally.negative * 8 >= wrong;
     if (tally.lines < width)
         return mostly_low || near_misses || (!tally.top && varied && tally.repeats > 0);
     if (!varied && !(tally.packed && !wrong && tally.filled > width * width / 8))

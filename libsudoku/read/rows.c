@@ -94,13 +94,22 @@ static enum sudoku_status start_line(struct rows *rows)
     return rows->options->column && !json ? pick_column(rows) : SUDOKU_OK;
 }
 
+static bool has_quote(struct span piece)
+{
+    return memchr(piece.text, '"', (size_t)piece.length) ||
+           memchr(piece.text, '\'', (size_t)piece.length);
+}
+
 /* Pretty-printers put each item of a list on a line of its own. */
-static bool is_list_item(const struct rows *rows, char ending, struct cell *cell)
+static bool is_list_item(const struct rows *rows, struct span piece, char ending, struct cell *cell)
 {
     const struct words *words = &rows->words;
-    if (!opens(rows->bracket) || words->count > 2 || !words->count ||
-        (words->count == 2 && words->word[1].length) || (ending && !rows->list.cells))
+    if (!opens(rows->bracket) || words->count > 2 || (words->count == 2 && words->word[1].length) ||
+        (ending && !rows->list.cells))
         return false;
+    *cell = (struct cell){CELL_EMPTY, 0};
+    if (!words->filled)
+        return has_quote(piece);
     bool packed = words->word[0].length >= SUDOKU_MIN_SIZE && is_digit(words->word[0].text[0]);
     return (!packed || rows->list.cells) &&
            sudoku_parse_cell(words->word[0], rows->options, cell) == PARSE_CELL;
@@ -130,9 +139,7 @@ static enum sudoku_status take_row(struct rows *rows, struct span piece, char en
                             "the list from line %ld has one cell on each line, but not on this one",
                             rows->list.line);
     struct words *words = &rows->words;
-    if (closes(ending) && !words->word[words->count - 1].length &&
-        !memchr(piece.text, '"', (size_t)piece.length) &&
-        !memchr(piece.text, '\'', (size_t)piece.length))
+    if (closes(ending) && !words->word[words->count - 1].length && !has_quote(piece))
         words->count--; /* C and Python allow a comma after the last item */
     struct row row = {.line = rows->lines.number};
     row.wide_gaps = memmem(piece.text, (size_t)piece.length, "   ", 3) != NULL;
@@ -160,7 +167,7 @@ static enum sudoku_status take_piece(struct rows *rows, bool starts_line)
     bool enclosed = (opens(rows->bracket) && closes(ending)) || (starts_line && !ending);
     bool has_words = rows->words.filled || (enclosed && rows->words.count >= SUDOKU_MIN_SIZE);
     struct cell cell;
-    if (is_list_item(rows, ending, &cell))
+    if (is_list_item(rows, piece, ending, &cell))
         status = extend_list(rows, cell);
     else if (has_words)
         status = take_row(rows, piece, ending);

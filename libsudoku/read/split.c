@@ -144,6 +144,8 @@ static bool is_packed(const struct splitter *s)
         length = s->word[i].length;
         negative += s->word[i].text[0] == '-' && is_cell(s, s->word[i]);
     }
+    if (length <= 3 && s->count > groups + 1)
+        return false; /* a few numbers among empty fields */
     bool row = groups < length && length < SHORTEST_RECORD && groups * length <= LONGEST_ALPHABET;
     bool grid = groups == length || (length == 3 && groups == 27);
     return groups * length >= SUDOKU_MIN_SIZE && negative < groups &&
@@ -154,8 +156,8 @@ static bool is_packed(const struct splitter *s)
  * hold their cells at even steps. Gives that step, or 0 for any other layout. */
 static int framed_step(const struct splitter *s)
 {
-    int length = s->word[0].length, step = (length + 1) / s->count;
-    if (s->count < 2 || s->count > MOST_BOXES || step < 2)
+    int length = s->word[0].length, step = s->count > 1 ? (length - 3) / (s->count - 1) : 0;
+    if (step < 2 || s->count > MOST_BOXES)
         return 0;
     for (int box = 0; box < s->count; box++) {
         if (s->word[box].length != length)
@@ -164,7 +166,7 @@ static int framed_step(const struct splitter *s)
             if (s->word[box].text[i] != ' ' && (i % step != 1 || i / step >= s->count))
                 return 0;
     }
-    return length >= step * (s->count - 1) + 2 && s->word[0].text[0] == ' ' ? step : 0;
+    return step;
 }
 
 static enum sudoku_status store_framed(const struct splitter *s, int step)
@@ -180,7 +182,7 @@ static enum sudoku_status store_framed(const struct splitter *s, int step)
 /* Whether a word is a packed grid, sound or damaged, and not an id, a hash or a long number. */
 static bool is_packed_grid(const struct splitter *s, struct span word)
 {
-    if (word.length < SHORTEST_RECORD)
+    if (word.length < SHORTEST_RECORD || (word.text[word.length - 3] == '+' && is_cell(s, word)))
         return false;
     struct census census = take_census(s, &word, 1);
     if (census.strays * 16 > census.total)
@@ -237,8 +239,9 @@ static bool is_plain_word(struct span word)
     return word.length > 1 && letter_rank(word.text[0]) >= 0 && letter_rank(word.text[1]) >= 0;
 }
 
-/* Stores separate cells without the label before them and the note after them. */
-static enum sudoku_status store_separate(const struct splitter *s)
+/* Stores separate cells without the label before them and the note after them. In a
+ * `sparse` row, one with empty fields, a word is more likely to be a bad cell. */
+static enum sudoku_status store_separate(const struct splitter *s, bool sparse)
 {
     int first = 0, colons = 0;
     for (int i = 0; i + 1 < s->count; i++)
@@ -248,7 +251,8 @@ static enum sudoku_status store_separate(const struct splitter *s)
         return SUDOKU_OK; /* a time of day, or a numbered remark */
     if (colons > 1)
         first = 0;
-    while (first < s->count && !is_cell(s, s->word[first]) && is_plain_word(s->word[first]))
+    while (!sparse && first < s->count && !is_cell(s, s->word[first]) &&
+           is_plain_word(s->word[first]))
         first++;
 
     int end = first, note_cells = 0;
@@ -256,7 +260,7 @@ static enum sudoku_status store_separate(const struct splitter *s)
         end++;
     for (int i = end; i < s->count; i++)
         note_cells += is_cell(s, s->word[i]);
-    bool note = end < s->count && note_cells * 2 <= s->count - end &&
+    bool note = !sparse && end < s->count && note_cells * 2 <= s->count - end &&
                 (is_plain_word(s->word[end]) || end - first > LONGEST_ALPHABET);
     int count = (note ? end : s->count) - first;
     s->row->box_width = cells_between_bars(s->word + first, count);
@@ -265,22 +269,19 @@ static enum sudoku_status store_separate(const struct splitter *s)
 
 static enum sudoku_status split_separate(const struct splitter *s)
 {
-    int cells = 0, empty = 0, numbers = 0, first_filled = -1;
+    int cells = 0, empty = 0, numbers = 0, prose = 0;
     for (int i = 0; i < s->count; i++) {
         empty += !s->word[i].length;
         cells += s->word[i].length && is_cell(s, s->word[i]);
         numbers += s->word[i].length && is_digit(s->word[i].text[s->word[i].length - 1]);
-        if (first_filled < 0 && s->word[i].length)
-            first_filled = i;
+        prose += is_plain_word(s->word[i]) && !is_cell(s, s->word[i]);
     }
     int others = s->count - empty - cells;
     if (!others)
-        return numbers || s->count >= SUDOKU_MIN_SIZE ? store_separate(s) : SUDOKU_OK;
+        return numbers || s->count >= SUDOKU_MIN_SIZE ? store_separate(s, empty > 1) : SUDOKU_OK;
 
-    /* A spreadsheet pads its title with empty fields too. */
-    int evidence = cells + (is_cell(s, s->word[first_filled]) && cells > others ? empty : 0);
-    if (evidence >= FEWEST_BESIDE_WORDS && cells > others)
-        return store_separate(s);
+    if ((cells + empty >= FEWEST_BESIDE_WORDS && cells > others) || (!prose && cells > 2 * others))
+        return store_separate(s, empty > 1);
     struct census census = take_census(s, s->word, s->count);
     if (census.total >= FEWEST_BESIDE_WORDS && !census.strays && census.digits &&
         census.letters < census.digits + census.marks)

@@ -1,0 +1,94 @@
+/* libFuzzer target: whatever the bytes, the reader gives sound grids and then stops with a reason,
+ * and its fast path changes nothing. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "libsudoku/read.h"
+
+enum { PLAIN_CELLS = 81, BATCH = 3 };
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* Unlike assert, it outlives NDEBUG. */
+static void require(bool condition)
+{
+    if (!condition)
+        abort();
+}
+
+static int file_of(const uint8_t *data, size_t size)
+{
+    int fd = memfd_create("fuzz", 0);
+    require(fd >= 0 && pwrite(fd, data, size, 0) == (ssize_t)size);
+    return fd;
+}
+
+static void require_same(const struct sudoku_grid *a, const struct sudoku_grid *b)
+{
+    struct sudoku_shape shape;
+    require(sudoku_shape_for_box(a->shape.box_height, a->shape.box_width, &shape));
+    require(shape.size == a->shape.size && sudoku_shape_equal(shape, b->shape));
+    for (int cell = 0; cell < sudoku_cell_count(shape); cell++) {
+        require(a->cells[cell] <= shape.size || a->cells[cell] == SUDOKU_OUT_OF_RANGE);
+        require(sudoku_grid_get(a, cell) == sudoku_grid_get(b, cell));
+    }
+}
+
+static void compare_readers(struct sudoku_reader *slow, struct sudoku_reader *fast)
+{
+    struct sudoku_grid expected = {0}, found = {0};
+    enum sudoku_status status = SUDOKU_OK;
+    while (status == SUDOKU_OK) {
+        uint8_t cells[BATCH][PLAIN_CELLS];
+        size_t taken = sudoku_read_plain(fast, cells[0], BATCH);
+        for (size_t i = 0; i < taken; i++) {
+            require(sudoku_read(slow, &expected) == SUDOKU_OK && expected.shape.size == 9);
+            require(!memcmp(expected.cells, cells[i], PLAIN_CELLS));
+        }
+        if (taken)
+            continue;
+        status = sudoku_read(slow, &expected);
+        require(sudoku_read(fast, &found) == status);
+        if (status == SUDOKU_OK) {
+            require_same(&expected, &found);
+            require(sudoku_reader_line(slow) == sudoku_reader_line(fast));
+        }
+    }
+    require(sudoku_read(slow, &expected) == status);
+    if (status != SUDOKU_END) {
+        const struct sudoku_read_error *a = sudoku_reader_error(slow);
+        const struct sudoku_read_error *b = sudoku_reader_error(fast);
+        require(status == SUDOKU_BAD_INPUT && a->message[0]);
+        require(a->line == b->line && !strcmp(a->message, b->message));
+    }
+    sudoku_grid_free(&expected);
+    sudoku_grid_free(&found);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    /* The length picks the options, so that any grid file is a seed as it stands. */
+    static const struct sudoku_read_options choices[16] = {
+        {.size = 4},
+        {.size = 9, .blank = "0"},
+        {.box_height = 3, .box_width = 2},
+        {.symbols = "wxyz"},
+        {.blank = " "},
+        {.column = "2"},
+        {.column = "puzzle"},
+        {.blank = "-", .minus_one_is_blank = true},
+    };
+    const struct sudoku_read_options *options = &choices[size % 16];
+    int slow_fd = file_of(data, size), fast_fd = file_of(data, size);
+    struct sudoku_reader *slow = sudoku_reader_open(slow_fd, options);
+    struct sudoku_reader *fast = sudoku_reader_open(fast_fd, options);
+    require(slow && fast);
+    compare_readers(slow, fast);
+    sudoku_reader_close(slow);
+    sudoku_reader_close(fast);
+    close(slow_fd);
+    close(fast_fd);
+    return 0;
+}

@@ -1,0 +1,263 @@
+/* Each kind of layout, and each kind of damage, mostly on one small grid. */
+#include <fcntl.h>
+#include <glob.h>
+
+#include "tests/library/test_read.h"
+
+#define GRID "2004041000434300\n"
+#define ROWS "2 0 0 4\n0 4 1 0\n0 0 4 3\n4 3 0 0\n"
+#define FIELDS "2,,,4\n,4,1,\n,,4,3\n4,3,,\n"
+#define LISTS "[[2,0,0,4],[0,4,1,0],[0,0,4,3],[4,3,0,0]]"
+#define FULL "1234341221434321"
+#define FULL_ROWS "1 2 3 4\n3 4 1 2\n2 1 4 3\n4 3 2 1\n"
+#define SIX "650000000001000000000000000000000020"
+#define SIX_ROWS "650000\n000001\n000000\n000000\n000000\n000020\n"
+#define TWICE(text) text text
+#define TIMES_14(text) TWICE(TWICE(TWICE(text)) TWICE(text) text)
+
+struct example {
+    const char *text, *expected;
+    struct sudoku_read_options options;
+};
+
+/* Spares the tables their empty options. */
+/* clang-format off */
+#define READS(...) {.text = __VA_ARGS__}
+/* clang-format on */
+
+static void check_examples(const struct example *examples, size_t count)
+{
+    int failures = 0;
+    for (const struct example *e = examples; e < examples + count; e++) {
+        if (!reads_as(file_of(e->text, strlen(e->text)), e->options, e->expected)) {
+            print_error("    from: %s\n", e->text);
+            failures++;
+        }
+    }
+    assert_int_equal(failures, 0);
+}
+
+TEST(rows_take_any_separator_and_frame)
+{
+    static const struct example examples[] = {
+        READS(ROWS, GRID),
+        READS("2..4\r.41.\r..43\r43..", GRID),
+        READS(FIELDS, GRID),
+        READS("2;;;4;\n;4;1;;\n;;4;3;\n4;3;;;\n", GRID),
+        READS("2,,,4,,,\n,4,1,,,,\n,,4,3,,,\n4,3,,,,,\n", GRID),
+        READS("2\t\t\t4\n\t4\t1\t\n\t\t4\t3\n4\t3\t\t\n", GRID),
+        READS("2|||4\n|4|1|\n||4|3\n4|3||\n", GRID),
+        READS("\"2\",\"\",\"\",\"4\"\n\"\",\"4\",\"1\",\"\"\n,,4,3\n4,3,,\n", GRID),
+        READS("02 00 00 04\n00 04 01 00\n.. .. 04 03\n4.0 3.0 nan nan\n", GRID),
+        READS("2.000000000000000000e+00 0 0 0.4E+01\n0 4 1 0\n0 0 4 3\n4 3 0 0\n", GRID),
+        READS("2 _ * 4\n? 4 1 -\n+ x 4 3\n4 3 X .\n", GRID),
+        READS("2.|.4\n.4|1.\n--+--\n..|43\n43|..\n", GRID),
+        READS("| A | B | C | D |\n|---|:-:|---|---|\n| 2 |   |   | 4 |\n|   | 4 | 1 |   |\n"
+              "|   |   | 4 | 3 |\n| 4 | 3 |   |   |\n",
+              GRID),
+        READS("2 0 0 4\n0 4 1 0\n- - - - -\n0 0 4 3\n4 3 0 0\n", GRID),
+        READS("\xef\xbb\xbf"
+              "2\xc2\xa0"
+              "0 0 \x1b[31m4\x1b[0m\n0\xa0"
+              "4 1 0\n0 0 4 3\n4 3 \xc2\xb7 0\n\x1a",
+              GRID),
+        READS("2 0 0 4\n\n0 4 1 0\n0 0 4 3 # note\n4 3 0 0 // note\n", GRID),
+        READS("2  4\n 41 \n  43\n43  \n", GRID, {.blank = " "}),
+        READS("| 2   |   4 |\n|   4 | 1   |\n+     +     +\n|     | 4 3 |\n| 4 3 |     |\n", GRID,
+              {.blank = " "}),
+    };
+    check_examples(examples, COUNT(examples));
+}
+
+TEST(what_surrounds_a_grid_is_not_cells)
+{
+    static const struct example examples[] = {
+        READS("2\n4\n" ROWS "unsolvable\ntimeout\nGrid 02\n" ROWS, GRID GRID),
+        READS("SUDOKU\n2024-01-05\n12:30:45\nTime: 0.5 s\n9 x 9 next\n4 x 4\n" ROWS, GRID),
+        READS("1000\n" LINE9 "\n", LINE9 "\n"),
+        READS("1 2 3 4\n" ROWS, GRID),
+        READS(FULL_ROWS ROWS, FULL "\n" GRID),
+        READS(FULL_ROWS "\n" ROWS, FULL "\n" GRID),
+        READS("Title,,,\n,,,\n" FIELDS ",,,\n" FIELDS ",,,\n,,,\n", GRID GRID),
+        READS(",,,\n,4,1,\n,,4,3\n,,,\n", "0000041000430000\n"),
+        READS(",0,1,2,3\n0,2,,,4\n1,,4,1,\n2,,,4,3\n3,4,3,,\n", GRID),
+        READS(",,,,\n,2,,,4\n,,4,1,\n,,,4,3\n,4,3,,\n", GRID),
+    };
+    check_examples(examples, COUNT(examples));
+}
+
+TEST(a_record_gives_its_first_grid_or_its_column)
+{
+    static const struct example examples[] = {
+        READS("#12 " LINE9 " rated [1, 2, 3]\n", LINE9 "\n"),
+        READS("20240105123000001," LINE9 "\n", LINE9 "\n"),
+        READS("da39a3ee5e6b4b0d3255bfef95601890afd80709 " LINE9 "\n", LINE9 "\n"),
+        READS("Puzzle 7: 2 0 0 4 0 4 1 0 0 0 4 3 4 3 0 0 easy\n", GRID),
+        READS("2..4 .41. ..43 43..\n", GRID),
+        READS("id,puzzle,solution\n1,2..4.41...4343..," FULL "\n", GRID),
+        READS("id,puzzle,\"Solution\"\n\"a,b\",2..4.41...4343..," FULL "\n", FULL "\n",
+              {.column = "solution"}),
+        READS("2..4.41...4343..:1:" FULL "\n", FULL "\n", {.column = "3"}),
+        READS("id,grid\n1,\"" LISTS "\"\n", GRID, {.column = "grid"}),
+        READS("a,b\n" FULL ",\n", "line 2: column b holds no grid", {.column = "b"}),
+        READS("id,puzzle\n1," FULL "\n", "line 2: no heading", {.column = "quiz"}),
+    };
+    check_examples(examples, COUNT(examples));
+}
+
+TEST(lists_and_objects_read_however_they_are_wrapped)
+{
+    static const struct example examples[] = {
+        READS("[" LISTS "," LISTS "]", GRID GRID),
+        READS("int g[4][4] = {{2,0,0,4,}, /* 1 2 */ {0,4,1,0},\n{0,0,4,3},{4,3,0,0}};", GRID),
+        READS("int g[] = {\n2,0,0,4,\n0,4,1,0,\n0,0,4,3,\n4,3,0,0\n};", GRID),
+        READS("g = [['2','','',4],\n[None,4,1,''],\n[0,0,4,3],\n[4,3,0,0]]", GRID),
+        READS("[\"2..4\", \".41.\", \"..43\", \"43..\"]", GRID),
+        READS("[\n\"" LINE9 "\",\n\"" LINE9 "\"\n]", LINE9 "\n" LINE9 "\n"),
+        READS("[\n [\n  2,\n  null,\n  0,\n  4\n ],\n[0,4,1,0],[0,0,4,3],[4,3,0,0]]", GRID),
+        READS("{\"grid\":" LISTS ",\"result\":null,\"solution\":\"" FULL "\"}", GRID),
+        READS("{\"result\":" LISTS ",\"x\":{\"grid\":\"}\\\"\"},\"grid\":\"" FULL "\"}", GRID),
+        READS("[{\n \"size\": 4,\n \"grid\":\n" LISTS "\n},\n{\"puzzle\":\"" FULL "\"}]",
+              GRID FULL "\n"),
+        READS("{\"grid\":" LISTS ",\"solution\":\"" FULL "\"}", FULL "\n", {.column = "solution"}),
+        READS("{\"grid\":" LISTS, "line 1: the JSON object is cut short"),
+        READS("{\"cells\":" LISTS "}", "line 1: the JSON object holds no grid"),
+        READS("{\"grid\":[[1,2,3],[1,2,3,4,1],[],[]]}", "line 1: row 1 has 3 cells"),
+        READS("{\"grid\":" LISTS ",\"box\":[2,3]}", "line 1: the JSON object has a \"box\""),
+        READS("[[2,0,0,4],[0,4,1],[0,0,0,4,3],[4,3,0,0]]", "line 1: this line has 3 cells"),
+        READS("[[[2,0,0,4],[0,4,1,0],[0,0,4,3]]," LISTS "]", "line 1: the grid that starts here"),
+    };
+    check_examples(examples, COUNT(examples));
+}
+
+TEST(boxes_come_from_the_user_the_header_or_the_frame)
+{
+    static const struct example examples[] = {
+        READS("6x6\n" SIX_ROWS, SIX "\n"),
+        READS("3x2\n" SIX_ROWS SIX_ROWS, "3x2 " SIX "\n3x2 " SIX "\n"),
+        READS("3 2\n" SIX_ROWS, SIX "\n", {.box_height = 2, .box_width = 3}),
+        READS("{\"box\":[3,2],\"grid\":\"" SIX "\"}", "3x2 " SIX "\n"),
+        READS("6 5|0 0|0 0\n000001\n000000\n000000\n000000\n000020\n", "3x2 " SIX "\n"),
+        READS("9x9\n" SIX_ROWS, "line 1: 9x9 is neither the size nor the box"),
+        READS(ROWS, "line 1: 4 cells are neither", {.box_height = 2, .box_width = 3}),
+        READS(ROWS, "line 0: boxes of 2x3", {.size = 4, .box_height = 2, .box_width = 3}),
+    };
+    check_examples(examples, COUNT(examples));
+}
+
+TEST(symbols_and_wrong_values_come_through)
+{
+    static const struct example examples[] = {
+        READS("b..D\n.da.\n..dc\nDC..\n", GRID),
+        READS("x..z\n.ZW.\n..zy\nzy00\n", GRID, {.symbols = "wxyz"}),
+        READS("1..3\n.30.\n..32\n32..\n", GRID, {.symbols = "0123"}),
+        READS("2 -1 -1 4 0 4 1 0 0 0 4 3 4 3 0 0", GRID, {.minus_one_is_blank = true}),
+        READS("2oo4\no41o\noo43\n43oo\n", GRID, {.blank = "o"}),
+        READS("-1 257 5 5\n5 5 5 5\n-9223372036854775808 0 0 0\n-100 -100 -100 -100\n",
+              "-1 257 5 5 5 5 5 5 -9223372036854775808 0 0 0 -100 -100 -100 -100\n"),
+        READS("0F9.............\n" TIMES_14("................\n") "a...............\n",
+              "1 16 10 0"),
+        READS("0G9.............\n" TIMES_14("................\n") "a...............\n", "0 16 9 0"),
+        READS("0123456789ABCDEF\n0F90000000000000\n" TIMES_14(
+                  "0000000000000000\n") "a000000000000000\n",
+              "1 16 10 1"),
+        READS("1..4\n.41.\n..43\n43..\n", "line 1: \"4\" is no symbol", {.symbols = "0123"}),
+        READS(ROWS, "line 0: --symbols takes", {.symbols = "abca"}),
+    };
+    check_examples(examples, COUNT(examples));
+}
+
+TEST(damage_is_refused_at_its_line_after_the_grids_before_it)
+{
+    static const struct example examples[] = {
+        READS("2 0 0 4 1 1\n0 4 1 0\n0 0 4 3\n4 3 0 0\n", "line 1: this line has 6 cells"),
+        READS(ROWS "2 0 0 4\n0 4 1 0 1\n", GRID "line 6: this line has 5 cells"),
+        READS("2 0 0 4\n0 4 1 0\n0 0 4 3\n\n" ROWS, "line 1: the grid that starts here has 3 rows"),
+        READS("2,0,0,4,\n0,4,1,\n0,0,4,3,\n4,3,0,0,\n", "line 2: this line has 4 fields"),
+        READS("2,,,4\n,4,,1,\n,,4,3\n4,3,,\n", "line 2: this line has 5 cells"),
+        READS(",,,\n,4,1,\n,,4,3\n4,3,,\n,,,\n", "line 1: either this empty row"),
+        READS(",NA,,5,,,7,,\n", "line 1: \"NA\" is not a cell"),
+        READS("2..4\n.4~.\n..43\n43..\n", "line 2: \"~\" is not a cell"),
+        READS("2 0 0 4\n0 4 1.5 0\n0 0 4 3\n4 3 0 0\n", "line 2: \"1.5\" is not a cell"),
+        READS("2 0 0 4\n0 4 1 0\n0 q 4 3\n4 3 0 0\n", "line 3: \"q\" is no symbol"),
+        READS("2 0 0 9223372036854775808\n", "line 1: \"9223372036854775808\" is too large"),
+        READS(ROWS "2 0\n", GRID "line 5: these numbers are too few"),
+        READS("1\n2\n3\n4\n" ROWS, "line 3: these numbers are too few"),
+        READS(LINE9 "1," LINE9 "\n", "line 1: 82 cells make neither"),
+        READS(LINE9 "\n" SIX "9999999999999999999999999999",
+              LINE9 "\nline 2: 64 cells are too few"),
+        READS("2..4 .41. ..4 43..\n", "line 1: 15 cells in groups"),
+        READS(TIMES_14("1 2 3 4 5 6 7 8 9 10 11 12 13 14 16 15\n"), "line 1: this 16x16 grid ends"),
+        READS(TWICE(TWICE(TWICE(TWICE("1234123412567895\n")))),
+              "line 1: this is one 16x16 grid or 16 grids of 4x4; give --size 16 or --size 4"),
+        READS("only words\n", "line 0: no grid"),
+        READS(ROWS "\x7f"
+                   "ELF\x02\x01",
+              GRID "line 5: this is binary"),
+    };
+    check_examples(examples, COUNT(examples));
+}
+
+/* The file's grids are the lines of numbers in `path`. */
+static void check_form(const char *path, int fd)
+{
+    FILE *file = fopen(path, "r");
+    struct sudoku_reader *reader = sudoku_reader_open(fd, &(struct sudoku_read_options){0});
+    assert_true(file && reader);
+    struct sudoku_grid grid = {0};
+    char line[2048];
+    while (fgets(line, sizeof line, file)) {
+        assert_int_equal(sudoku_read(reader, &grid), SUDOKU_OK);
+        char *at = line;
+        for (int cell = 0; cell < sudoku_cell_count(grid.shape); cell++)
+            assert_int_equal(sudoku_grid_get(&grid, cell), strtol(at, &at, 10));
+        assert_string_equal(at, "\n");
+    }
+    assert_int_equal(sudoku_read(reader, &grid), SUDOKU_END);
+    sudoku_grid_free(&grid);
+    sudoku_reader_close(reader);
+    fclose(file);
+    close(fd);
+}
+
+/* The file is refused with the text in `path`. */
+static void check_refusal(const char *path, int fd)
+{
+    FILE *file = fopen(path, "r");
+    char text[64];
+    assert_true(file && fscanf(file, "%63[^\n]", text) == 1);
+    char *found = transcribe(fd, (struct sudoku_read_options){0});
+    const char *message = strstr(found, "line ");
+    assert_true(message && strstr(message, text));
+    free(found);
+    fclose(file);
+}
+
+TEST(saved_files_give_what_stands_beside_them)
+{
+    glob_t answers;
+    assert_int_equal(glob("tests/forms/*.{expect,refuse}", GLOB_BRACE, NULL, &answers), 0);
+    for (size_t i = 0; i < answers.gl_pathc; i++) {
+        char *path = answers.gl_pathv[i], *suffix = strrchr(path, '.');
+        *suffix = '\0';
+        int fd = open(path, O_RDONLY);
+        *suffix = '.';
+        (suffix[1] == 'e' ? check_form : check_refusal)(path, fd);
+    }
+    globfree(&answers);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(rows_take_any_separator_and_frame),
+        cmocka_unit_test(what_surrounds_a_grid_is_not_cells),
+        cmocka_unit_test(a_record_gives_its_first_grid_or_its_column),
+        cmocka_unit_test(lists_and_objects_read_however_they_are_wrapped),
+        cmocka_unit_test(boxes_come_from_the_user_the_header_or_the_frame),
+        cmocka_unit_test(symbols_and_wrong_values_come_through),
+        cmocka_unit_test(damage_is_refused_at_its_line_after_the_grids_before_it),
+        cmocka_unit_test(saved_files_give_what_stands_beside_them),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

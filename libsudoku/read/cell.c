@@ -73,6 +73,10 @@ enum parse sudoku_parse_cell(struct span word, const struct sudoku_read_options 
         return PARSE_CELL;
     char first = word.text[0];
     bool single = word.length == 1;
+    if (single && is_digit(first) && !options->symbols && !options->blank) {
+        *cell = (struct cell){CELL_NUMBER, first - '0'}; /* most cells of most files */
+        return PARSE_CELL;
+    }
     int symbol = single && options->symbols ? symbol_value(first, options->symbols) : 0;
     if (symbol) {
         *cell = (struct cell){CELL_NUMBER, symbol};

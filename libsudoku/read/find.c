@@ -77,6 +77,10 @@ static enum sudoku_status settle_one_line(struct search *search, const struct ro
                                 width, width, width, side, side, width, side);
         search->one_line = verdict == VERDICT_YES;
         finder->one_liners = search->one_line ? count - 1 : 0;
+    } else if (!row->whole && !row->packed && sudoku_judge_oversize(search->rows)) {
+        return sudoku_fault(search->error, row->line,
+                            "a row of %d cells is above the size limit of %d", width,
+                            SUDOKU_MAX_SIZE);
     }
     return SUDOKU_OK;
 }
@@ -122,12 +126,10 @@ static enum sudoku_status refuse_size(const struct search *search, const struct 
 {
     int count = search->format.width;
     if (size > SUDOKU_MAX_SIZE || count > SUDOKU_MAX_SIZE * SUDOKU_MAX_SIZE)
-        return sudoku_fault(search->error, row->line, "%d cells are more than the limit of %dx%d",
+        return sudoku_fault(search->error, row->line, "%d cells are above the size limit of %dx%d",
                             count, SUDOKU_MAX_SIZE, SUDOKU_MAX_SIZE);
     return sudoku_fault(search->error, row->line, "%d cells make neither a row nor a grid%s", count,
-                        count > SUDOKU_MAX_SIZE && !row->packed && !row->whole
-                            ? "; the size limit is 225"
-                            : spaces_hint(row));
+                        spaces_hint(row));
 }
 
 /* The user's word comes first, then a header's, then the frame's. */
@@ -265,7 +267,8 @@ enum sudoku_status sudoku_find_block(struct finder *finder, struct sudoku_read_e
     status = choose_shape(&search, row, size);
     if (status)
         return status;
-    struct cell *cells = realloc(block->cells, (size_t)size * (size_t)size * sizeof *cells);
+    struct cell *cells =
+        realloc(block->cells, (size_t)sudoku_cell_count(block->shape) * sizeof *cells);
     if (!cells)
         return SUDOKU_NO_MEMORY;
     block->cells = cells;

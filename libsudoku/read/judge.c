@@ -233,7 +233,8 @@ static enum verdict weigh(struct tally tally, int width)
     bool near_misses = !tally.top && tally.negative * 8 >= wrong;
     if (tally.lines < width)
         return mostly_low || near_misses || (!tally.top && varied && tally.repeats > 0);
-    if (!varied && !(tally.packed && !wrong && tally.filled > width * width / 8))
+    /* Lines that are blank or all alike are likelier one grid, an empty one say, than many. */
+    if (!varied && !(tally.packed && tally.low && !wrong))
         return VERDICT_NO;
     if (near_misses || wrong * 4 <= tally.filled)
         return VERDICT_YES;
@@ -253,4 +254,16 @@ enum verdict sudoku_judge_one_line(struct rows *rows, struct format format, int 
     while (*count < format.width && sudoku_row_fits(sudoku_rows_peek(rows, *count), format))
         count_symbols(&tally, sudoku_rows_peek(rows, (*count)++), side);
     return weigh(tally, format.width);
+}
+
+bool sudoku_judge_oversize(struct rows *rows)
+{
+    const struct row *row = sudoku_rows_peek(rows, 0);
+    int filled = 0, top = 0;
+    for (int i = 0; i < row->count; i++) {
+        int64_t value = row->cells[i].kind == CELL_NUMBER ? row->cells[i].value : 0;
+        filled += value > 0;
+        top += value > row->count / 2 && value <= row->count;
+    }
+    return top * 4 > filled;
 }

@@ -35,4 +35,8 @@ enum verdict sudoku_judge_spare(struct rows *rows, struct format format);
  * verdict covers `*count` rows. */
 enum verdict sudoku_judge_one_line(struct rows *rows, struct format format, int *count);
 
+/* Whether it is a row of a grid above the size limit, and not the whole grid that its length would
+ * allow. */
+bool sudoku_judge_oversize(struct rows *rows);
+
 #endif

@@ -116,7 +116,7 @@ static enum sudoku_status store(const struct splitter *s, const struct span *wor
     size_t room = (size_t)count + 1;
     for (int i = 0; packed && i < count; i++)
         room += (size_t)word[i].length;
-    row->cells = malloc(room * sizeof *row->cells);
+    row->cells = calloc(room, sizeof *row->cells);
     if (!row->cells)
         return SUDOKU_NO_MEMORY;
     row->packed = packed;
@@ -219,6 +219,19 @@ static int find_record(const struct splitter *s)
     return found;
 }
 
+static enum sudoku_status store_record(const struct splitter *s, int index)
+{
+    /* A stray separator can cut a square number of cells off a larger grid. */
+    const struct span *grid = &s->word[index], *next = grid + 1;
+    int side = square_side(grid->length);
+    if (side && index + 1 < s->count && next->length >= SHORTEST_RECORD &&
+        next->length != grid->length && take_census(s, grid, 1).largest_digit > side)
+        return sudoku_fault(s->error, s->row->line, "a grid is cut into %d and %d cells",
+                            grid->length, next->length);
+    s->row->whole = true;
+    return store(s, grid, 1, true);
+}
+
 /* How many cells stand between each two bars, if that is always the same. */
 static int cells_between_bars(const struct span *word, int count)
 {
@@ -269,16 +282,18 @@ static enum sudoku_status store_separate(const struct splitter *s, bool sparse)
 
 static enum sudoku_status split_separate(const struct splitter *s)
 {
-    int cells = 0, empty = 0, numbers = 0, prose = 0;
+    int cells = 0, empty = 0, numbers = 0, letters = 0, prose = 0;
     for (int i = 0; i < s->count; i++) {
         empty += !s->word[i].length;
         cells += s->word[i].length && is_cell(s, s->word[i]);
         numbers += s->word[i].length && is_digit(s->word[i].text[s->word[i].length - 1]);
+        letters += s->word[i].length == 1 && letter_rank(s->word[i].text[0]) >= 0;
         prose += is_plain_word(s->word[i]) && !is_cell(s, s->word[i]);
     }
     int others = s->count - empty - cells;
     if (!others)
-        return numbers || s->count >= SUDOKU_MIN_SIZE ? store_separate(s, empty > 1) : SUDOKU_OK;
+        return (numbers && !letters) || s->count >= SUDOKU_MIN_SIZE ? store_separate(s, empty > 1)
+                                                                    : SUDOKU_OK;
 
     if ((cells + empty >= FEWEST_BESIDE_WORDS && cells > others) || (!prose && cells > 2 * others))
         return store_separate(s, empty > 1);
@@ -344,10 +359,8 @@ static enum sudoku_status split_words(const struct splitter *s)
     if (!dated && is_packed(s))
         return store(s, s->word, s->count, true);
     int record = find_record(s);
-    if (record >= 0) {
-        s->row->whole = true;
-        return store(s, &s->word[record], 1, true);
-    }
+    if (record >= 0)
+        return store_record(s, record);
     return dated ? SUDOKU_OK : split_separate(s);
 }
 

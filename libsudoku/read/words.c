@@ -55,7 +55,10 @@ char sudoku_take_piece(char **cursor, bool in_list, const char *blank, struct sp
     char *at = *cursor, before = ' ';
     bool record = false; /* the brackets after a one-line grid belong to its notes */
     piece->text = at;
-    for (int run = 0; *at && !starts_comment(at, before, blank); before = *at++) {
+    for (int run = 0; *at; before = *at++) {
+        /* A comment that left only a cell or two would hide the damage to a packed line. */
+        if ((!run || run >= SUDOKU_MIN_SIZE || at[1] == ' ') && starts_comment(at, before, blank))
+            break;
         erase_comment(at, before);
         size_t subscript = subscript_length(at, before);
         if (subscript) {

@@ -67,23 +67,27 @@ static void compare_readers(struct sudoku_reader *slow, struct sudoku_reader *fa
     sudoku_grid_free(&found);
 }
 
+/* The length picks the options, so that any grid file is a seed as it stands. */
+static struct sudoku_read_options options_for(size_t size)
+{
+    size_t pick = size % 16;
+    return (struct sudoku_read_options){
+        .size = pick == 0 ? 4 : 0,
+        .box_height = pick == 1 ? 3 : 0,
+        .box_width = pick == 1 ? 2 : 0,
+        .symbols = pick == 2 ? "wxyz" : NULL,
+        .blank = (const char *[16]){[3] = " ", "-", "0"}[pick],
+        .column = (const char *[16]){[6] = "2", "puzzle"}[pick],
+        .minus_one_is_blank = pick == 8,
+    };
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    /* The length picks the options, so that any grid file is a seed as it stands. */
-    static const struct sudoku_read_options choices[16] = {
-        {.size = 4},
-        {.size = 9, .blank = "0"},
-        {.box_height = 3, .box_width = 2},
-        {.symbols = "wxyz"},
-        {.blank = " "},
-        {.column = "2"},
-        {.column = "puzzle"},
-        {.blank = "-", .minus_one_is_blank = true},
-    };
-    const struct sudoku_read_options *options = &choices[size % 16];
+    struct sudoku_read_options options = options_for(size);
     int slow_fd = file_of(data, size), fast_fd = file_of(data, size);
-    struct sudoku_reader *slow = sudoku_reader_open(slow_fd, options);
-    struct sudoku_reader *fast = sudoku_reader_open(fast_fd, options);
+    struct sudoku_reader *slow = sudoku_reader_open(slow_fd, &options);
+    struct sudoku_reader *fast = sudoku_reader_open(fast_fd, &options);
     require(slow && fast);
     compare_readers(slow, fast);
     sudoku_reader_close(slow);

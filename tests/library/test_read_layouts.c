@@ -13,7 +13,7 @@
 #define SIX "650000000001000000000000000000000020"
 #define SIX_ROWS "650000\n000001\n000000\n000000\n000000\n000020\n"
 #define TWICE(text) text text
-#define TIMES_14(text) TWICE(TWICE(TWICE(text)) TWICE(text) text)
+#define TIMES_14(text) TWICE(TWICE(TWICE(text))) TWICE(TWICE(text)) TWICE(text)
 
 struct example {
     const char *text, *expected;
@@ -73,7 +73,7 @@ TEST(what_surrounds_a_grid_is_not_cells)
 {
     static const struct example examples[] = {
         READS("2\n4\n" ROWS "unsolvable\ntimeout\nGrid 02\n" ROWS, GRID GRID),
-        READS("SUDOKU\n2024-01-05\n12:30:45\nTime: 0.5 s\n9 x 9 next\n4 x 4\n" ROWS, GRID),
+        READS("SUDOKU\nN = 4\n2024-01-05\n12:30:45\nTime: 0.5 s\n9 x 9 next\n4 x 4\n" ROWS, GRID),
         READS("1000\n" LINE9 "\n", LINE9 "\n"),
         READS("1 2 3 4\n" ROWS, GRID),
         READS(FULL_ROWS ROWS, FULL "\n" GRID),
@@ -177,6 +177,9 @@ TEST(damage_is_refused_at_its_line_after_the_grids_before_it)
         READS("2,,,4\n,4,,1,\n,,4,3\n4,3,,\n", "line 2: this line has 5 cells"),
         READS(",,,\n,4,1,\n,,4,3\n4,3,,\n,,,\n", "line 1: either this empty row"),
         READS(",NA,,5,,,7,,\n", "line 1: \"NA\" is not a cell"),
+        READS("2.#4.41...4343..\n", "line 1: \"#\" is not a cell"),
+        READS("9" FULL FULL "123 " FULL FULL "1234123412349",
+              "line 1: a grid is cut into 36 and 45"),
         READS("2..4\n.4~.\n..43\n43..\n", "line 2: \"~\" is not a cell"),
         READS("2 0 0 4\n0 4 1.5 0\n0 0 4 3\n4 3 0 0\n", "line 2: \"1.5\" is not a cell"),
         READS("2 0 0 4\n0 4 1 0\n0 q 4 3\n4 3 0 0\n", "line 3: \"q\" is no symbol"),

@@ -151,7 +151,8 @@ TEST(limits_are_refused_but_a_long_report_is_read)
 {
     check_repeated(repeat("", "1", 2 << 20, "\n"), "line 1: the line is longer than 1 MB");
     check_repeated(repeat("", "1 ", 256 * 256, "\n"),
-                   "line 1: 65536 cells are more than the limit");
+                   "line 1: 65536 cells are above the size limit");
+    check_repeated(repeat("", "3 100 200 256 ", 64, "\n"), "line 1: a row of 256 cells is above");
     check_repeated(repeat("{\"findings\":[", "{\"cells\":[[1,2],[3,4]]},", 50000,
                           "{}],\"grid\":\"" LINE9 "\"}\n"),
                    LINE9 "\n");

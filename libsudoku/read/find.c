@@ -255,8 +255,7 @@ static enum sudoku_status take_rows(const struct search *search)
 enum sudoku_status sudoku_find_block(struct finder *finder, struct sudoku_read_error *error)
 {
     struct search search = {.finder = finder, .rows = &finder->rows, .error = error};
-    struct block *block = &finder->block;
-    block->zero_is_symbol = false;
+    finder->block.zero_is_symbol = false;
     enum sudoku_status status = find_start(&search);
     if (status)
         return status;
@@ -267,18 +266,8 @@ enum sudoku_status sudoku_find_block(struct finder *finder, struct sudoku_read_e
     status = choose_shape(&search, row, size);
     if (status)
         return status;
-    struct cell *cells =
-        realloc(block->cells, (size_t)sudoku_cell_count(block->shape) * sizeof *cells);
-    if (!cells)
-        return SUDOKU_NO_MEMORY;
-    block->cells = cells;
+
     status = search.one_line ? take_one_line(&search, row) : take_rows(&search);
     finder->previous_size = size;
     return status;
-}
-
-void sudoku_finder_free(struct finder *finder)
-{
-    sudoku_rows_free(&finder->rows);
-    free(finder->block.cells);
 }

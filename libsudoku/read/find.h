@@ -6,12 +6,12 @@
 
 struct block {
     struct sudoku_shape shape;
-    struct cell *cells;
+    struct cell cells[SUDOKU_MAX_SIZE * SUDOKU_MAX_SIZE];
     long line[SUDOKU_MAX_SIZE]; /* of each row */
     bool zero_is_symbol;        /* its alphabet says so */
 };
 
-/* Start with `rows` ready and the rest zero. End with sudoku_finder_free. */
+/* Start with `rows` ready and the rest zero. End by freeing `rows`. */
 struct finder {
     struct rows rows;
     struct block block;        /* the last one found */
@@ -22,7 +22,5 @@ struct finder {
 
 /* Fills `finder->block`. The options' size must be set if they imply one. */
 enum sudoku_status sudoku_find_block(struct finder *finder, struct sudoku_read_error *error);
-
-void sudoku_finder_free(struct finder *finder);
 
 #endif

@@ -123,11 +123,13 @@ static int padded_width(struct rows *rows)
         bool may_end = height >= used && (height >= fields - 1 || square_side(height) > 2);
         row = may_end ? sudoku_rows_adjacent(rows, height) : sudoku_rows_peek(rows, height);
     }
+    /* No row settled it. A block as tall as it is wide, less an empty row, is the grid. */
     if (height == fields && square_side(fields - 1) && (first->hollow || last->hollow))
         return fields - 1;
     if (height >= used && height <= fields && is_grid_size(height) &&
         (height >= fields - 1 || square_side(height)))
         return height;
+    /* The grid runs on into the next one, so the usual sizes are the best guess. */
     if (square_side(fields) && (needs_all || used < fields - 1))
         return fields;
     for (int width = fields - 2; width >= used && width > SUDOKU_MIN_SIZE; width--)

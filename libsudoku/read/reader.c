@@ -66,7 +66,7 @@ struct sudoku_reader *sudoku_reader_open(int fd, const struct sudoku_read_option
 void sudoku_reader_close(struct sudoku_reader *reader)
 {
     if (reader)
-        sudoku_finder_free(&reader->finder);
+        sudoku_rows_free(&reader->finder.rows);
     free(reader);
 }
 

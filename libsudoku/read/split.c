@@ -17,6 +17,7 @@
 enum {
     SHORTEST_RECORD = 14,    /* a 4x4 grid that is two cells short */
     FEWEST_BESIDE_WORDS = 8, /* with fewer cells, a line that has words is a title */
+    LONGEST_NUMBER = 20,     /* characters, in 64 bits */
     HEADER_DIGITS = 7,
     MOST_BOXES = 15, /* in a row */
 };
@@ -39,6 +40,7 @@ struct census {
 bool sudoku_is_rule(struct span piece, const char *blank)
 {
     static const char strokes[][3] = {"==", "~~", "+-", "-+", ":-", "--"};
+    /* The user's blank changes two things: "+   +" would be cells, and "--" is. */
     bool drawn = blank && blank[0] == ' ' && memchr(piece.text, '+', (size_t)piece.length);
     size_t kinds = sizeof strokes / sizeof *strokes - (blank && blank[0] == '-' && !blank[1]);
     for (int i = 0; i < piece.length; i++) {
@@ -63,11 +65,14 @@ static struct census take_census(const struct splitter *s, const struct span *wo
                 census.marks++;
             else if (cell.kind == CELL_LETTER && !is_digit(*at))
                 ranks[letter_rank(*at)]++;
-            else if (census.digits++, cell.value > census.largest_digit)
+            else
+                census.digits++;
+            if (cell.kind == CELL_NUMBER && cell.value > census.largest_digit)
                 census.largest_digit = (int)cell.value;
         }
         census.total += word[i].length;
     }
+    /* How far the alphabet goes depends on the size that so many cells would have. */
     int size = census.total;
     if (size > LONGEST_ALPHABET)
         for (size = 1; size * size < census.total;)
@@ -78,6 +83,7 @@ static struct census take_census(const struct splitter *s, const struct span *wo
     return census;
 }
 
+/* Letters alone must all fit the alphabet, or many a short title would pass. */
 static bool mostly_cells(struct census census)
 {
     int certain = census.digits + census.marks;
@@ -87,6 +93,7 @@ static bool mostly_cells(struct census census)
     return certain * 3 >= census.total * 2 || census.strays * 8 <= census.total;
 }
 
+/* A date has just the characters of a packed row. */
 static bool is_date(struct span word)
 {
     static const char *const patterns[] = {"9999-99-99", "9999/99/99", "99-99-9999", "99/99/9999",
@@ -182,15 +189,17 @@ static enum sudoku_status store_framed(const struct splitter *s, int step)
 /* Whether a word is a packed grid, sound or damaged, and not an id, a hash or a long number. */
 static bool is_packed_grid(const struct splitter *s, struct span word)
 {
-    if (word.length < SHORTEST_RECORD || (word.text[word.length - 3] == '+' && is_cell(s, word)))
+    if (word.length < SHORTEST_RECORD)
         return false;
+    if (word.text[word.length - 3] == '+' && is_cell(s, word))
+        return false; /* 5.000000000000e+00 */
     struct census census = take_census(s, &word, 1);
     if (census.strays * 16 > census.total)
         return census.marks * 4 > census.total && mostly_cells(census);
-    return census.digits + census.letters > 0
-               ? word.length > 20 || census.marks > 2 ||
-                     (s->count < FEWEST_BESIDE_WORDS && census.largest_digit <= 4)
-               : word.text[0] == '.';
+    if (!census.digits && !census.letters)
+        return word.text[0] == '.'; /* an empty grid, and not an underline */
+    bool small_grid = s->count < FEWEST_BESIDE_WORDS && census.largest_digit <= SUDOKU_MIN_SIZE;
+    return word.length > LONGEST_NUMBER || census.marks > 2 || small_grid;
 }
 
 /* The index of a record's grid, or -1. It is the first, but a long id gives way to a real grid,
@@ -202,8 +211,9 @@ static int find_record(const struct splitter *s)
         struct span word = s->word[i];
         if (!is_packed_grid(s, word))
             continue;
-        bool maybe_id = word.length <= 20 && !memchr(word.text, '.', (size_t)word.length);
-        if (found < 0 || word.length > 20)
+        bool maybe_id =
+            word.length <= LONGEST_NUMBER && !memchr(word.text, '.', (size_t)word.length);
+        if (found < 0 || word.length > LONGEST_NUMBER)
             found = i;
         if (!maybe_id)
             break;
@@ -211,12 +221,24 @@ static int find_record(const struct splitter *s)
     for (int i = 0; i < found; i++)
         if (s->word[i].length == s->word[found].length)
             return i;
+    /* With no sound grid in the line, a long word with many strays is a damaged one. */
     for (int i = 0; found < 0 && i < s->count; i++)
         if (s->word[i].length > 2 * LONGEST_ALPHABET && !is_cell(s, s->word[i])) {
             struct census census = take_census(s, &s->word[i], 1);
             found = census.digits && mostly_cells(census) ? i : -1;
         }
     return found;
+}
+
+/* Whether the word at `index` is only an overlong number in a row of ordinary ones. */
+static bool is_among_numbers(const struct splitter *s, int index)
+{
+    if (s->count < SUDOKU_MIN_SIZE || is_grid_size(square_side(s->word[index].length)))
+        return false;
+    for (int i = 0; i < s->count; i++)
+        if (!is_cell(s, s->word[i]) || (i != index && s->word[i].length > LONGEST_NUMBER))
+            return false;
+    return true;
 }
 
 static enum sudoku_status store_record(const struct splitter *s, int index)
@@ -291,12 +313,12 @@ static enum sudoku_status split_separate(const struct splitter *s)
         prose += is_plain_word(s->word[i]) && !is_cell(s, s->word[i]);
     }
     int others = s->count - empty - cells;
-    if (!others)
-        return (numbers && !letters) || s->count >= SUDOKU_MIN_SIZE ? store_separate(s, empty > 1)
-                                                                    : SUDOKU_OK;
-
-    if ((cells + empty >= FEWEST_BESIDE_WORDS && cells > others) || (!prose && cells > 2 * others))
+    if (!others && s->count < SUDOKU_MIN_SIZE && (letters || !numbers))
+        return SUDOKU_OK; /* "* * *" or "N = 9" */
+    if (!others || (cells + empty >= FEWEST_BESIDE_WORDS && cells > others) ||
+        (!prose && cells > 2 * others))
         return store_separate(s, empty > 1);
+
     struct census census = take_census(s, s->word, s->count);
     if (census.total >= FEWEST_BESIDE_WORDS && !census.strays && census.digits &&
         census.letters < census.digits + census.marks)
@@ -359,7 +381,7 @@ static enum sudoku_status split_words(const struct splitter *s)
     if (!dated && is_packed(s))
         return store(s, s->word, s->count, true);
     int record = find_record(s);
-    if (record >= 0)
+    if (record >= 0 && !is_among_numbers(s, record))
         return store_record(s, record);
     return dated ? SUDOKU_OK : split_separate(s);
 }

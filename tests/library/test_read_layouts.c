@@ -180,6 +180,7 @@ TEST(damage_is_refused_at_its_line_after_the_grids_before_it)
         READS("2.#4.41...4343..\n", "line 1: \"#\" is not a cell"),
         READS("9" FULL FULL "123 " FULL FULL "1234123412349",
               "line 1: a grid is cut into 36 and 45"),
+        READS("2 0 99999999999999999999999999 4", "line 1: \"999999999999999999999999...\" is too"),
         READS("2..4\n.4~.\n..43\n43..\n", "line 2: \"~\" is not a cell"),
         READS("2 0 0 4\n0 4 1.5 0\n0 0 4 3\n4 3 0 0\n", "line 2: \"1.5\" is not a cell"),
         READS("2 0 0 4\n0 4 1 0\n0 q 4 3\n4 3 0 0\n", "line 3: \"q\" is no symbol"),

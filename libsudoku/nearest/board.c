@@ -72,8 +72,7 @@ static bool place_naked_singles(struct board *board)
         if (square->options & (square->options - 1))
             continue;
         if (!square->options) {
-            for (int kind = 0; kind < KINDS; kind++)
-                board->dead_end[kind] = square->unit[kind];
+            board->dead_end = need_of_square(board, square);
             return false;
         }
         toggle_placed(board, square);
@@ -97,9 +96,9 @@ static bool find_hidden_singles(struct board *board, uint64_t *lonely)
         sight(&seen[square->unit[2]], square->options);
     }
     for (int unit = 0; unit < units; unit++) {
-        if ((seen[unit].once | board->placed[unit]) != board->all_digits) {
-            for (int kind = 0; kind < KINDS; kind++)
-                board->dead_end[kind] = unit;
+        uint64_t homeless = board->all_digits & ~(seen[unit].once | board->placed[unit]);
+        if (homeless) {
+            board->dead_end = need_of_unit(board, unit, lowest_digit(homeless));
             return false;
         }
         lonely[unit] = seen[unit].once & ~seen[unit].twice;
@@ -109,6 +108,9 @@ static bool find_hidden_singles(struct board *board, uint64_t *lonely)
 
 bool sudoku_nearest_board_settle(struct board *board, uint64_t *steps)
 {
+    /* A fresh board has no singles, and looking for them would be a third of a light repair. */
+    if (board->trail_length == 0)
+        return true;
     for (;;) {
         int open_before = board->open_count;
         *steps += 8 * (uint64_t)open_before;

@@ -1,13 +1,15 @@
 /* A grid in the making: the digits that each cell may still take, with a way back.
  *
  * Throughout the planner digits count from 0, and a set of them is a 64-bit word. A clue is a cell
- * of the input that holds a digit in range; a grid keeps the clue or loses it. */
+ * of the input that holds a digit in range; a grid keeps the clue or loses it. A valid grid
+ * meets 4 N^2 needs, each exactly once: every unit needs every digit, and every square needs one.
+ */
 #ifndef SUDOKU_NEAREST_BOARD_H
 #define SUDOKU_NEAREST_BOARD_H
 
 #include "libsudoku/grid.h"
 
-enum { KINDS = 3, MOST_UNITS = KINDS * SUDOKU_MAX_SEARCH_SIZE };
+enum { KINDS = 3, NEEDS_PER_CELL = KINDS + 1, MOST_UNITS = KINDS * SUDOKU_MAX_SEARCH_SIZE };
 
 struct square {
     uint64_t clue;       /* a set of one digit, or of none */
@@ -36,7 +38,7 @@ struct board {
     int open_count, trail_length;
     int kept;                    /* clues that placed squares keep */
     uint64_t placed[MOST_UNITS]; /* the digits placed in each unit */
-    int dead_end[KINDS];         /* the units in which the last contradiction arose */
+    int dead_end;                /* the need that the last contradiction left unmet */
 };
 
 /* Every square starts open, with all options. False when memory runs out. */
@@ -63,6 +65,16 @@ static inline bool board_narrow(struct board *board, struct square *square, uint
     board->trail[board->trail_length++] = (struct narrowing){square, square->options};
     square->options &= digits;
     return true;
+}
+
+static inline int need_of_unit(const struct board *board, int unit, int digit)
+{
+    return unit * board->shape.size + digit;
+}
+
+static inline int need_of_square(const struct board *board, const struct square *square)
+{
+    return KINDS * board->cells + square->cell;
 }
 
 /* The union of the sets that `of_unit` holds for a square's three units. */

@@ -9,8 +9,9 @@
 
 #include "planner.h"
 
-enum { FIRST_TURN_PER_CELL = 1000, PRICED_TURNS = 4 };
+enum { FIRST_TURN_PER_CELL = 1000 };
 
+/* False if there is nothing left to do, or no effort left to do it with. */
 static bool start_turn(struct planner *planner, uint64_t steps)
 {
     planner->turn_end = planner->steps + steps;
@@ -24,22 +25,35 @@ static void descend(struct planner *planner, const struct method *method)
         planner->ceiling--;
 }
 
+static bool is_mostly_blank(const struct board *board)
+{
+    int blanks = 0;
+    for (int cell = 0; cell < board->cells; cell++)
+        blanks += !board->squares[cell].clue;
+    return 2 * blanks > board->cells;
+}
+
 static void take_turns(struct planner *planner, uint64_t turn)
 {
+    /* In a puzzle, shares can meet all clues where digits cannot, so prices are of less use. */
+    uint64_t tally_turns = is_mostly_blank(&planner->board) ? 12 : 1;
     sudoku_nearest_weave(planner);
-    while (start_turn(planner, turn * PRICED_TURNS * 4)) {
-        sudoku_nearest_relax(planner);
-        if (start_turn(planner, turn * PRICED_TURNS))
-            sudoku_nearest_weave(planner);
-        descend(planner, &sudoku_nearest_by_prices);
-        if (start_turn(planner, turn))
+    for (; start_turn(planner, turn); turn *= 2) {
+        sudoku_nearest_polish(planner);
+        if (start_turn(planner, 16 * turn))
+            sudoku_nearest_relax(planner);
+        if (start_turn(planner, 8 * turn))
+            descend(planner, &sudoku_nearest_by_prices);
+        if (start_turn(planner, 8 * turn))
+            sudoku_nearest_sharpen(planner);
+        if (start_turn(planner, tally_turns * turn))
             descend(planner, &sudoku_nearest_by_tally);
-        turn *= 2;
     }
 }
 
 static enum sudoku_status make_plan(struct planner *planner)
 {
+    /* Light damage ends here, before the relaxation's N^3 shares are paid for. */
     uint64_t turn = FIRST_TURN_PER_CELL * (uint64_t)planner->board.cells;
     planner->ceiling = sudoku_nearest_tally(&planner->board);
     if (start_turn(planner, turn))
@@ -61,15 +75,25 @@ enum sudoku_status sudoku_nearest(struct sudoku_shape shape, const uint8_t *cell
     if (shape.size > SUDOKU_MAX_SEARCH_SIZE)
         return SUDOKU_UNSUPPORTED;
     struct planner planner = {
-        .best = result, .kept = -1, .effort = effort ? effort : UINT64_MAX, .stop = stop};
+        .best = result,
+        .kept = -1,
+        .effort = effort ? effort : UINT64_MAX,
+        .next_poll =
+            1, /* after the first node, which settles light damage sooner than a weave could */
+        .stop = stop,
+    };
     if (!sudoku_nearest_board_open(&planner.board, shape, cells))
         return SUDOKU_NO_MEMORY;
-    planner.branches = malloc(2 * (size_t)planner.board.cells * sizeof *planner.branches);
-    enum sudoku_status status = planner.branches ? make_plan(&planner) : SUDOKU_NO_MEMORY;
+    size_t count = (size_t)planner.board.cells;
+    planner.branches = malloc(2 * count * sizeof *planner.branches);
+    planner.blame = calloc(NEEDS_PER_CELL * count, sizeof *planner.blame);
+    enum sudoku_status status =
+        planner.branches && planner.blame ? make_plan(&planner) : SUDOKU_NO_MEMORY;
     if (status == SUDOKU_OK) {
         plan->changes = planner.board.cells - planner.kept;
         plan->minimal = planner.kept == planner.ceiling;
     }
+    free(planner.blame);
     free(planner.branches);
     sudoku_nearest_board_close(&planner.board);
     return status;

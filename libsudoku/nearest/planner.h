@@ -17,8 +17,8 @@ struct branch {
 /* The linear relaxation, in fixed point. It is kept from node to node, as a warm start. */
 struct relaxation {
     int32_t *share;   /* [cell * N + digit]: how much of the digit the cell takes, up to WHOLE */
-    int32_t *price;   /* [unit * N + digit], and after those one for each cell */
-    int32_t *charged; /* the same, plus a penalty for the amount by which its shares miss WHOLE */
+    int32_t *price;   /* of each need */
+    int32_t *charged; /* the price, plus the amount by which the need's shares exceed WHOLE */
 };
 
 enum { WHOLE = 1 << 16 };
@@ -28,7 +28,7 @@ struct planner {
     struct branch *branches;      /* a square is at most twice on the path: 2 N^2 */
     struct relaxation relaxation; /* NULL until the first, light search has failed */
     struct sudoku_random random;
-    uint32_t blame[MOST_UNITS]; /* contradictions met in each unit */
+    uint32_t *blame; /* for each need, the contradictions that it was part of */
 
     uint8_t *best; /* a valid grid, once `kept` is 0 or more */
     int kept;      /* the clues that it keeps */
@@ -62,24 +62,27 @@ int sudoku_nearest_tally(const struct board *board);
 bool sudoku_nearest_relax_open(struct planner *planner);
 void sudoku_nearest_relax_close(struct planner *planner);
 
-/* Improves the relaxation of the whole grid, and lowers the ceiling by it. */
+/* Improves the relaxation of the whole grid, lowers the ceiling by it, and weaves a grid. */
 void sudoku_nearest_relax(struct planner *planner);
+
+/* Drives the shares towards whole digits over the length of the turn, weaving grids on the way. */
+void sudoku_nearest_sharpen(struct planner *planner);
 
 enum outcome { FOUND, REFUTED, UNFINISHED };
 
 /* Looks for a completion of the board that keeps at least `goal` clues, and makes it the best grid.
- * `goal` is at least `kept`. Only after FOUND is the board left changed: it is that grid. */
+ * `goal` is above `kept`. Only after FOUND is the board left changed: it is that grid. */
 enum outcome sudoku_nearest_search(struct planner *planner, const struct method *method, int goal);
 
 /* Builds a valid grid that follows the shares, which becomes the best grid unless it is worse. It
- * takes polynomial time, and cannot fail or be stopped. */
+ * takes polynomial time, and is cut short only if there is a best grid already. */
 void sudoku_nearest_weave(struct planner *planner);
 
-/* Improves the best grid, part by part, until the turn is over. */
+/* Improves the best grid by small exchanges until the turn is over. */
 void sudoku_nearest_polish(struct planner *planner);
 
-/* Whether the plan is proven, or the turn, the effort or the caller's patience has run out. */
-static inline bool turn_is_over(struct planner *planner)
+/* Whether the plan is proven, the effort is spent, or the caller has asked to stop. */
+static inline bool work_is_over(struct planner *planner)
 {
     enum { STEPS_PER_POLL = 100000 };
     if (planner->steps >= planner->next_poll && planner->steps < planner->effort) {
@@ -87,8 +90,12 @@ static inline bool turn_is_over(struct planner *planner)
         if (sudoku_stop_requested(planner->stop))
             planner->effort = 0;
     }
-    return planner->kept == planner->ceiling || planner->steps >= planner->turn_end ||
-           planner->steps >= planner->effort;
+    return planner->kept == planner->ceiling || planner->steps >= planner->effort;
+}
+
+static inline bool turn_is_over(struct planner *planner)
+{
+    return work_is_over(planner) || planner->steps >= planner->turn_end;
 }
 
 #endif

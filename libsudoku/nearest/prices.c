@@ -16,22 +16,19 @@
 #include "planner.h"
 
 enum {
-    CLUE_WORTH = 65536,
-    PRICE_STEP = 4,
+    CLUE_WORTH = 2 * WHOLE,
+    PRICE_LIMIT = 1 << 26, /* keeps the sum of four prices, with penalties, within 32 bits */
+    AT_REST = WHOLE / 16,  /* a sweep that moves the shares less than this, in all, is the last */
     SWEEPS_PER_BOUND = 8,
-    AT_REST = 4096,
-    ROOT_ROUNDS = 16,
-    NODE_ROUNDS = 2,
-    TARGET = 10,
-    ROTATE = 0,
-    CLUE_BIAS = 4,
-    PRICE_LIMIT = 1 << 26, /* keeps the sum of four prices within 32 bits */
+    BOUNDS_AT_ROOT = 16,
+    WEAVES_PER_SHARPENING = 8,
+    FULL_PULL = 256, /* the pull at which a share draws as hard as one of its needs pushes back */
 };
 
 bool sudoku_nearest_relax_open(struct planner *planner)
 {
     const struct board *board = &planner->board;
-    size_t n = (size_t)board->shape.size, prices = (KINDS + 1) * n * n;
+    size_t n = (size_t)board->shape.size, prices = NEEDS_PER_CELL * n * n;
     int32_t *share = calloc(n * n * n + 2 * prices, sizeof *share);
     if (!share)
         return false;
@@ -73,7 +70,7 @@ static inline struct stall stall_of(const struct planner *planner, const struct 
         .row = charged + square->unit[SUDOKU_ROW] * n,
         .column = charged + square->unit[SUDOKU_COLUMN] * n,
         .box = charged + square->unit[SUDOKU_BOX] * n,
-        .own = charged + KINDS * n * n + square->cell,
+        .own = charged + need_of_square(&planner->board, square),
         .clue = square->clue,
     };
 }
@@ -99,11 +96,11 @@ static void charge_shares(struct planner *planner)
     const struct board *board = &planner->board;
     const struct relaxation *relaxation = &planner->relaxation;
     int n = board->shape.size;
-    for (int i = 0; i < (KINDS + 1) * board->cells; i++)
+    for (int i = 0; i < NEEDS_PER_CELL * board->cells; i++)
         relaxation->charged[i] = relaxation->price[i];
     for (int unit = 0; unit < KINDS * n; unit++)
         for (uint64_t rest = board->all_digits & ~board->placed[unit]; rest; rest &= rest - 1)
-            relaxation->charged[unit * n + lowest_digit(rest)] -= WHOLE;
+            relaxation->charged[need_of_unit(board, unit, lowest_digit(rest))] -= WHOLE;
     for (int i = 0; i < board->open_count; i++) {
         struct stall stall = stall_of(planner, board->open[i]);
         *stall.own -= WHOLE;
@@ -117,29 +114,30 @@ static inline int32_t clamp(int32_t value, int32_t least, int32_t most)
     return value < least ? least : value > most ? most : value;
 }
 
-/* Moves each share to its best value, given all others. Returns the distance moved in all. */
-static int64_t move_shares(struct planner *planner)
+/* Moves each share to its best value, given all others. With a `pull`, an option gains by its own
+ * share, so that the large ones grow at the cost of the small. Returns the distance moved in all.
+ */
+static int64_t move_shares(struct planner *planner, int pull)
 {
     const struct board *board = &planner->board;
     int64_t moved = 0;
     uint64_t visits = 0;
-    /* In a fixed order, errors can feed each other and grow. */
-    int start = sudoku_random_below(&planner->random, board->open_count);
     for (int i = 0; i < board->open_count; i++) {
-        const struct square *square = board->open[ROTATE ? (start + i) % board->open_count : i];
+        const struct square *square = board->open[i];
         struct stall stall = stall_of(planner, square);
         for (uint64_t rest = square->options; rest; rest &= rest - 1, visits++) {
             int digit = lowest_digit(rest);
             int32_t share = stall.share[digit], gain = profit(&stall, digit) - *stall.own;
             if (gain <= 0 && share == 0)
                 continue;
-            int32_t change = clamp(gain / (KINDS + 1), -share, WHOLE - share);
+            int32_t change =
+                clamp((gain + share * pull / FULL_PULL) / NEEDS_PER_CELL, -share, WHOLE - share);
             stall.share[digit] += change;
             charge(&stall, digit, change);
             moved += abs(change);
         }
     }
-    planner->steps += 6 * visits + 16 * (uint64_t)board->cells;
+    planner->steps += 8 * visits + 24 * (uint64_t)board->cells;
     return moved;
 }
 
@@ -147,10 +145,10 @@ static int64_t move_shares(struct planner *planner)
 static void move_prices(struct planner *planner)
 {
     int32_t *price = planner->relaxation.price, *charged = planner->relaxation.charged;
-    int count = (KINDS + 1) * planner->board.cells;
+    int count = NEEDS_PER_CELL * planner->board.cells;
     for (int i = 0; i < count; i++) {
         int32_t excess = charged[i] - price[i];
-        price[i] = clamp(price[i] + excess * PRICE_STEP / 8, -PRICE_LIMIT, PRICE_LIMIT);
+        price[i] = clamp(price[i] + excess / 2, -PRICE_LIMIT, PRICE_LIMIT);
         charged[i] = price[i] + excess;
     }
 }
@@ -173,7 +171,7 @@ static int64_t bound(const struct planner *planner)
     int64_t total = (int64_t)board->kept * CLUE_WORTH;
     for (int unit = 0; unit < KINDS * n; unit++)
         for (uint64_t rest = board->all_digits & ~board->placed[unit]; rest; rest &= rest - 1)
-            total += planner->relaxation.charged[unit * n + lowest_digit(rest)];
+            total += planner->relaxation.charged[need_of_unit(board, unit, lowest_digit(rest))];
     for (int i = 0; i < board->open_count; i++) {
         struct stall stall = stall_of(planner, board->open[i]);
         total += best_profit(&stall, board->open[i]->options);
@@ -190,7 +188,7 @@ static int64_t improve(struct planner *planner, int rounds, int goal)
         int64_t moved = WHOLE;
         for (int sweep = 0; sweep < SWEEPS_PER_BOUND && !turn_is_over(planner); sweep++) {
             move_prices(planner);
-            moved = move_shares(planner);
+            moved = move_shares(planner, 0);
         }
         int64_t spare = bound(planner) - (int64_t)goal * CLUE_WORTH;
         if (spare < 0 || moved < AT_REST || --rounds == 0 || turn_is_over(planner))
@@ -201,18 +199,36 @@ static int64_t improve(struct planner *planner, int rounds, int goal)
 void sudoku_nearest_relax(struct planner *planner)
 {
     int goal = planner->kept + 1;
-    int64_t spare = improve(planner, ROOT_ROUNDS, goal);
+    int64_t spare = improve(planner, BOUNDS_AT_ROOT, goal);
     int64_t ceiling = spare < 0 ? planner->kept : goal + spare / CLUE_WORTH;
     if (ceiling < planner->ceiling)
         planner->ceiling = (int)ceiling;
+    sudoku_nearest_weave(planner);
+}
+
+/* The pull rises slowly, as in annealing: shares that harden too soon get stuck in conflicts. */
+void sudoku_nearest_sharpen(struct planner *planner)
+{
+    uint64_t start = planner->steps, length = planner->turn_end - start;
+    uint64_t between_weaves = length / WEAVES_PER_SHARPENING, next_weave = start + between_weaves;
+    charge_shares(planner);
+    for (bool at_rest = false; !at_rest && !turn_is_over(planner);) {
+        int risen = (int)((planner->steps - start) * (FULL_PULL * 3 / 4) / length);
+        move_prices(planner);
+        at_rest = move_shares(planner, FULL_PULL / 4 + risen) < AT_REST;
+        if (at_rest || planner->steps >= next_weave) {
+            sudoku_nearest_weave(planner);
+            next_weave = planner->steps + between_weaves;
+        }
+    }
 }
 
 static enum verdict judge(struct planner *planner, int goal)
 {
     enum verdict verdict = sudoku_nearest_by_tally.judge(planner, goal);
-    if (verdict != UNDECIDED)
+    if (verdict != UNDECIDED || turn_is_over(planner))
         return verdict;
-    int64_t spare = improve(planner, NODE_ROUNDS, goal);
+    int64_t spare = improve(planner, 1, goal);
     if (spare < 0)
         return HOPELESS;
     struct board *board = &planner->board;
@@ -230,21 +246,19 @@ static enum verdict judge(struct planner *planner, int goal)
     return verdict;
 }
 
-/* Takes the option whose share is nearest to a target, clues before others. */
+/* Takes the option about which the relaxation is least sure. */
 static struct branch choose(struct planner *planner, int goal)
 {
     (void)goal;
     const struct board *board = &planner->board;
     struct branch branch = {0};
-    int32_t nearest = INT32_MAX, target = WHOLE / 16 * TARGET;
+    int32_t nearest = INT32_MAX;
     for (int i = 0; i < board->open_count; i++) {
         struct square *square = board->open[i];
         const int32_t *share = stall_of(planner, square).share;
         for (uint64_t rest = square->options; rest; rest &= rest - 1) {
             int digit = lowest_digit(rest);
-            int32_t distance = abs(share[digit] - target);
-            if (square->clue != digit_set(digit))
-                distance += WHOLE / 16 * CLUE_BIAS;
+            int32_t distance = abs(share[digit] - WHOLE / 2);
             if (distance < nearest) {
                 nearest = distance;
                 branch = (struct branch){.square = square, .digits = digit_set(digit)};

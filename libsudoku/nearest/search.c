@@ -10,8 +10,7 @@ static bool deduce(struct planner *planner, const struct method *method, int goa
     enum verdict verdict = NARROWED;
     while (verdict == NARROWED) {
         if (!sudoku_nearest_board_settle(board, &planner->steps)) {
-            for (int kind = 0; kind < KINDS; kind++)
-                planner->blame[board->dead_end[kind]]++;
+            planner->blame[board->dead_end]++;
             return false;
         }
         if (board->open_count == 0)

@@ -8,7 +8,10 @@
  * When the bound just meets the goal, every digit must reach its count. If rows give that count,
  * each row that holds live clues of the digit must keep one of them: the digit can go nowhere else
  * in the row, and a clue that is alone there stays. This settles most of a lightly damaged grid at
- * once, and in a puzzle whose clues agree it places them all. */
+ * once, and in a puzzle whose clues agree it places them all.
+ *
+ * With one clue to spare, only one digit may fall short. A square can then not both drop a clue
+ * that is alone and take another digit from where it is reserved. */
 #include <string.h>
 
 #include "planner.h"
@@ -66,8 +69,9 @@ static enum verdict judge(struct planner *planner, int goal)
     struct tally tally;
     planner->steps += 16 * (uint64_t)(board->open_count + 4 * n);
     count_live_clues(board, &tally);
-    if (tally.most_kept != goal)
-        return tally.most_kept < goal ? HOPELESS : UNDECIDED;
+    int spare = tally.most_kept - goal;
+    if (spare < 0 || spare > 1)
+        return spare < 0 ? HOPELESS : UNDECIDED;
 
     uint64_t reserved[MOST_UNITS], alone[MOST_UNITS];
     for (int kind = 0, unit = 0; kind < KINDS; kind++) {
@@ -80,34 +84,32 @@ static enum verdict judge(struct planner *planner, int goal)
     for (int i = 0; i < board->open_count; i++) {
         struct square *square = board->open[i];
         uint64_t live = square->clue & square->options;
-        bool stays = live & digits_around(square, alone);
-        narrowed |=
-            board_narrow(board, square, stays ? live : live | ~digits_around(square, reserved));
+        uint64_t unreserved = live | ~digits_around(square, reserved);
+        if (live & digits_around(square, alone))
+            narrowed |= board_narrow(board, square, spare ? unreserved : live);
+        else if (!spare)
+            narrowed |= board_narrow(board, square, unreserved);
     }
     return narrowed ? NARROWED : UNDECIDED;
 }
 
-static uint64_t blame_around(const struct planner *planner, const struct square *square)
+/* The live clue that is likeliest to be wrong: the most repeated, or else the one whose units have
+ * the most blame for its digit. NULL if there is none. */
+static struct square *find_suspect(const struct planner *planner, const struct tally *tally)
 {
-    uint64_t blame = 1;
-    for (int kind = 0; kind < KINDS; kind++)
-        blame += planner->blame[square->unit[kind]];
-    return blame;
-}
-
-/* The live clue that is likeliest to be wrong: repeated, or else near past contradictions. */
-static struct square *find_suspect(struct planner *planner, const struct tally *tally)
-{
+    const struct board *board = &planner->board;
     struct square *suspect = NULL;
     uint64_t highest = 0;
-    for (int i = 0; i < planner->board.open_count; i++) {
-        struct square *square = planner->board.open[i];
+    for (int i = 0; i < board->open_count; i++) {
+        struct square *square = board->open[i];
         if (!(square->clue & square->options))
             continue;
-        uint64_t repeats = 0;
-        for (int kind = 0; kind < KINDS; kind++)
-            repeats += (tally->live[square->unit[kind]].twice & square->clue) != 0;
-        uint64_t suspicion = (repeats << 40) + blame_around(planner, square);
+        uint64_t suspicion = 1;
+        for (int kind = 0; kind < KINDS; kind++) {
+            int unit = square->unit[kind],
+                need = need_of_unit(board, unit, lowest_digit(square->clue));
+            suspicion += tally->live[unit].twice & square->clue ? UINT32_MAX : planner->blame[need];
+        }
         if (suspicion > highest) {
             highest = suspicion;
             suspect = square;
@@ -116,44 +118,63 @@ static struct square *find_suspect(struct planner *planner, const struct tally *
     return suspect;
 }
 
-/* The square with the fewest options for its blame. */
-static struct square *find_tightest(const struct planner *planner)
+/* The sum over the four needs that an option meets of their blame, which counts for more where a
+ * need has few `ways` left to be met. */
+static inline uint64_t urgency(const struct planner *planner, const uint8_t *ways,
+                               const struct square *square, int digit)
 {
-    struct square *tightest = planner->board.open[0];
-    uint64_t its_options = 1, its_blame = 0;
-    for (int i = 0; i < planner->board.open_count; i++) {
-        struct square *square = planner->board.open[i];
-        uint64_t options = (uint64_t)__builtin_popcountll(square->options) - 1;
-        uint64_t blame = blame_around(planner, square);
-        if (options * its_blame < its_options * blame) {
-            tightest = square;
-            its_options = options;
-            its_blame = blame;
-        }
+    enum { PLENTY = 5 };
+    uint64_t sum = 0;
+    for (int kind = 0; kind < NEEDS_PER_CELL; kind++) {
+        int need = kind < KINDS ? need_of_unit(&planner->board, square->unit[kind], digit)
+                                : need_of_square(&planner->board, square);
+        int scarcity = ways[need] < PLENTY ? PLENTY - ways[need] : 0;
+        sum += (1 + (uint64_t)planner->blame[need]) << 2 * scarcity;
     }
-    return tightest;
+    return sum;
 }
 
-/* While the bound leaves clues to spare it deduces nothing, so they are spent first. */
+/* The most urgent option. Chance breaks ties, so that a search which starts again takes another
+ * path. */
+static struct branch find_pivot(struct planner *planner)
+{
+    const struct board *board = &planner->board;
+    uint8_t ways[(MOST_UNITS + SUDOKU_MAX_SEARCH_SIZE) * SUDOKU_MAX_SEARCH_SIZE];
+    memset(ways, 0, NEEDS_PER_CELL * (size_t)board->cells);
+    for (int i = 0; i < board->open_count; i++) {
+        const struct square *square = board->open[i];
+        for (uint64_t rest = square->options; rest; rest &= rest - 1) {
+            ways[need_of_square(board, square)]++;
+            for (int kind = 0; kind < KINDS; kind++)
+                ways[need_of_unit(board, square->unit[kind], lowest_digit(rest))]++;
+        }
+        planner->steps += 32 * (uint64_t)ways[need_of_square(board, square)];
+    }
+    struct branch pivot = {0};
+    uint64_t highest = 0;
+    for (int i = 0; i < board->open_count; i++) {
+        struct square *square = board->open[i];
+        for (uint64_t rest = square->options; rest; rest &= rest - 1) {
+            uint64_t score = urgency(planner, ways, square, lowest_digit(rest));
+            if (score > highest || (score == highest && sudoku_random_below(&planner->random, 2))) {
+                highest = score;
+                pivot = (struct branch){.square = square, .digits = digit_set(lowest_digit(rest))};
+            }
+        }
+    }
+    return pivot;
+}
+
+/* While the bound leaves clues to spare it deduces little, so they are spent first. */
 static struct branch choose(struct planner *planner, int goal)
 {
     struct tally tally;
     planner->steps += 20 * (uint64_t)(planner->board.open_count + 4 * planner->board.shape.size);
     count_live_clues(&planner->board, &tally);
-    struct square *square = tally.most_kept > goal ? find_suspect(planner, &tally) : NULL;
-    if (square)
-        return (struct branch){.square = square, .digits = ~square->clue};
-
-    square = find_tightest(planner);
-    uint64_t digits = square->options & square->clue;
-    if (!digits) {
-        /* At random, so that a search which starts again takes another path. */
-        digits = square->options;
-        int skip = sudoku_random_below(&planner->random, __builtin_popcountll(digits));
-        for (; skip > 0; skip--)
-            digits &= digits - 1;
-    }
-    return (struct branch){.square = square, .digits = digit_set(lowest_digit(digits))};
+    struct square *suspect = tally.most_kept > goal ? find_suspect(planner, &tally) : NULL;
+    if (!suspect)
+        return find_pivot(planner);
+    return (struct branch){.square = suspect, .digits = ~suspect->clue};
 }
 
 const struct method sudoku_nearest_by_tally = {.judge = judge, .choose = choose};

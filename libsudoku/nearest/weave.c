@@ -37,6 +37,12 @@ static void add_row(struct loom *loom, int32_t (*sums)[MOST], int row, int sign)
     }
 }
 
+/* Once true it stays true, so a half-built grid is never used. */
+static bool is_abandoned(struct planner *planner)
+{
+    return planner->kept >= 0 && work_is_over(planner);
+}
+
 static void deal_box(struct loom *loom, int top, int left)
 {
     struct assignment *problem = &loom->problem;
@@ -76,6 +82,19 @@ static void build_row(struct loom *loom, int row)
     }
 }
 
+/* The last rows of a band have little choice left, so they are those with the fewest clues. */
+static void build_rows(struct loom *loom, int top)
+{
+    const struct board *board = &loom->planner->board;
+    int n = board->shape.size, height = board->shape.box_height, clues[MOST] = {0};
+    for (int i = 0; i < height * n; i++)
+        clues[i / n] += board->squares[top * n + i].clue != 0;
+    for (int count = n; count >= 0; count--)
+        for (int row = 0; row < height; row++)
+            if (clues[row] == count && !is_abandoned(loom->planner))
+                build_row(loom, top + row);
+}
+
 void sudoku_nearest_weave(struct planner *planner)
 {
     const struct board *board = &planner->board;
@@ -85,17 +104,18 @@ void sudoku_nearest_weave(struct planner *planner)
         loom.unused[line] = board->all_digits;
         add_row(&loom, loom.later, line, 1);
     }
-    for (int top = 0; top < n; top += height) {
+    for (int top = 0; top < n && !is_abandoned(planner); top += height) {
         for (int row = top; row < top + height; row++) {
             add_row(&loom, loom.later, row, -1);
             add_row(&loom, loom.here, row, 1);
         }
-        for (int left = 0; left < n; left += board->shape.box_width)
+        for (int left = 0; left < n && !is_abandoned(planner); left += board->shape.box_width)
             deal_box(&loom, top, left);
-        for (int row = top; row < top + height; row++)
-            build_row(&loom, row);
+        build_rows(&loom, top);
+        planner->steps += 8 * (uint64_t)(height * board->cells);
     }
-    planner->steps += 8 * (uint64_t)(n * board->cells);
+    if (is_abandoned(planner))
+        return;
 
     int kept = 0;
     for (int cell = 0; cell < board->cells; cell++)

@@ -1,9 +1,8 @@
 /* A grid in the making: the digits that each cell may still take, with a way back.
  *
  * Throughout the planner digits count from 0, and a set of them is a 64-bit word. A clue is a cell
- * of the input that holds a digit in range; a grid keeps the clue or loses it. A valid grid
- * meets 4 N^2 needs, each exactly once: every unit needs every digit, and every square needs one.
- */
+ * of the input that holds a digit in range; a grid keeps the clue or loses it. A valid grid meets
+ * 4 N^2 needs, each exactly once: every unit needs every digit, and every square needs a digit. */
 #ifndef SUDOKU_NEAREST_BOARD_H
 #define SUDOKU_NEAREST_BOARD_H
 

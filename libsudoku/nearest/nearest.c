@@ -25,6 +25,30 @@ static void descend(struct planner *planner, const struct method *method)
         planner->ceiling--;
 }
 
+/* Searches with the clues held fixed whose three units are flawless. Errors that mask each other
+ * are nearly always mended among the few squares that remain. A refutation here proves nothing. */
+static void search_near_flaws(struct planner *planner)
+{
+    struct board *board = &planner->board;
+    struct board_mark whole = board_mark(board);
+    uint64_t lacking[MOST_UNITS];
+    for (int unit = 0; unit < MOST_UNITS; unit++)
+        lacking[unit] = board->all_digits;
+    for (int cell = 0; cell < board->cells; cell++)
+        for (int kind = 0; kind < KINDS; kind++)
+            lacking[board->squares[cell].unit[kind]] &= ~board->squares[cell].clue;
+    bool narrowed = false;
+    for (int cell = 0; cell < board->cells; cell++)
+        if (!digits_around(&board->squares[cell], lacking))
+            narrowed |= board_narrow(board, &board->squares[cell], board->squares[cell].clue);
+
+    if (narrowed && sudoku_nearest_board_settle(board, &planner->steps))
+        for (int goal = planner->ceiling; goal > planner->kept; goal--)
+            if (sudoku_nearest_search(planner, &sudoku_nearest_by_tally, goal) != REFUTED)
+                break;
+    sudoku_nearest_board_undo(board, whole);
+}
+
 static bool is_mostly_blank(const struct board *board)
 {
     int blanks = 0;
@@ -58,6 +82,8 @@ static enum sudoku_status make_plan(struct planner *planner)
     planner->ceiling = sudoku_nearest_tally(&planner->board);
     if (start_turn(planner, turn))
         descend(planner, &sudoku_nearest_by_tally);
+    if (start_turn(planner, turn))
+        search_near_flaws(planner);
     if (planner->kept == planner->ceiling)
         return SUDOKU_OK;
 

@@ -3,14 +3,13 @@
  * Give any price to each digit that a unit still needs. An option's profit is the worth of the clue
  * that it keeps, if any, less the prices of its digit in its three units. Every completion buys
  * each needed digit exactly once, so the worth that it keeps is the sum of all prices plus the
- * profits of its options, and that is at most the sum of all prices plus each square's best profit.
- * An option that falls short of its square's best by more than the bound has to spare can be
- * dropped.
+ * profits of its options. That is at most the sum of all prices plus each square's best profit. An
+ * option can be dropped if it is further below its square's best than the bound is above the goal.
  *
- * This holds for any prices, and is worked out in integers. How the prices are found affects only
- * the speed: they come from the linear relaxation, in which a square takes shares of several
- * digits, solved roughly by the method of multipliers with one sweep of coordinate ascent for each
- * step. */
+ * This holds for any prices, and is worked out in integers, so how they are found affects only the
+ * speed. They come from the linear relaxation, in which a square takes shares of several digits. It
+ * is solved roughly, by the method of multipliers: a sweep of coordinate ascent over the shares,
+ * then a step of the prices. The bound uses the charged prices, which the last sweep has seen. */
 #include <stdlib.h>
 
 #include "planner.h"
@@ -115,8 +114,7 @@ static inline int32_t clamp(int32_t value, int32_t least, int32_t most)
 }
 
 /* Moves each share to its best value, given all others. With a `pull`, an option gains by its own
- * share, so that the large ones grow at the cost of the small. Returns the distance moved in all.
- */
+ * share, so that large shares grow at the cost of small ones. Returns the distance moved. */
 static int64_t move_shares(struct planner *planner, int pull)
 {
     const struct board *board = &planner->board;

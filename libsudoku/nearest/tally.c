@@ -134,8 +134,7 @@ static inline uint64_t urgency(const struct planner *planner, const uint8_t *way
     return sum;
 }
 
-/* The most urgent option. Chance breaks ties, so that a search which starts again takes another
- * path. */
+/* The most urgent option. Chance breaks ties, so that each turn takes another path. */
 static struct branch find_pivot(struct planner *planner)
 {
     const struct board *board = &planner->board;

@@ -20,6 +20,7 @@ struct loom {
     int32_t later[MOST][MOST]; /* [column][digit]: the shares in later bands */
     int32_t here[MOST][MOST];  /* and in this band's rows that are still to be built */
     uint8_t grid[MOST * MOST];
+    int kept;
 };
 
 static const int32_t *shares_at(const struct loom *loom, int row, int column)
@@ -77,6 +78,7 @@ static void build_row(struct loom *loom, int row)
     for (int digit = 0; digit < n; digit++) {
         int column = problem->slot_of[digit];
         loom->grid[row * n + column] = (uint8_t)(digit + 1);
+        loom->kept += loom->planner->board.squares[row * n + column].clue == digit_set(digit);
         loom->dealt[column] &= ~digit_set(digit);
         loom->unused[column] &= ~digit_set(digit);
     }
@@ -114,14 +116,8 @@ void sudoku_nearest_weave(struct planner *planner)
         build_rows(&loom, top);
         planner->steps += 8 * (uint64_t)(height * board->cells);
     }
-    if (is_abandoned(planner))
-        return;
-
-    int kept = 0;
-    for (int cell = 0; cell < board->cells; cell++)
-        kept += board->squares[cell].clue == digit_set(loom.grid[cell] - 1);
-    if (kept >= planner->kept) {
-        planner->kept = kept;
+    if (!is_abandoned(planner) && loom.kept >= planner->kept) {
+        planner->kept = loom.kept;
         memcpy(planner->best, loom.grid, (size_t)board->cells);
     }
 }

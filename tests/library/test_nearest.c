@@ -182,6 +182,23 @@ TEST(proves_a_few_errors_at_every_shape_with_a_small_effort)
     }
 }
 
+/* Shuffling neighbouring cells hides errors from the count of lacking digits. */
+TEST(proves_errors_that_mask_each_other_with_a_small_effort)
+{
+    struct sudoku_random random = {13};
+    struct input valid = damaged(7, 7, 0, &default_error_kinds, &random);
+    for (int i = 0; i < 400; i++) {
+        struct input input = valid;
+        int top = sudoku_random_below(&random, 47), left = sudoku_random_below(&random, 48);
+        int corner = 49 * top + left, order[6];
+        sudoku_random_order(&random, order, 6);
+        for (int to = 0; to < 6; to++)
+            input.cells[corner + to / 2 * 49 + to % 2] =
+                valid.cells[corner + order[to] / 2 * 49 + order[to] % 2];
+        assert_in_range(proven_changes(&input, SMALL_EFFORT), 0, distance(&input, valid.cells));
+    }
+}
+
 TEST(leaves_a_valid_grid_untouched)
 {
     struct sudoku_random random = {5};
@@ -309,6 +326,7 @@ int main(void)
         cmocka_unit_test(proves_the_hard_cases),
         cmocka_unit_test(matches_integer_programming_on_noise),
         cmocka_unit_test(proves_a_few_errors_at_every_shape_with_a_small_effort),
+        cmocka_unit_test(proves_errors_that_mask_each_other_with_a_small_effort),
         cmocka_unit_test(leaves_a_valid_grid_untouched),
         cmocka_unit_test(proves_heavy_damage),
         cmocka_unit_test(fills_empty_constant_and_nearly_empty_grids),

@@ -6,7 +6,8 @@
  *      medium   cross-checks as well           singles alone do not solve it
  *      hard     a short search as well         singles and cross-checks do not solve it
  *
- * Singles solve every 4x4 puzzle, so at that size the last column does not apply. */
+ * The search has a second pass to itself: once deduction cannot solve the puzzle, it frees few more
+ * cells. Singles solve every 4x4 puzzle, so at that size the last column does not apply. */
 #include "generator/puzzle.h"
 
 #include <stdlib.h>
@@ -97,6 +98,20 @@ static void visit_range(struct dig *dig, int from, int to)
     sudoku_board_undo(dig->board, mark);
 }
 
+/* Moves the cells that still hold clues to the front of the order, and returns their number. */
+static int list_clues_first(struct dig *dig)
+{
+    int clues = 0;
+    for (int i = 0; i < sudoku_cell_count(dig->board->shape); i++) {
+        int cell = dig->order[i];
+        if (dig->puzzle[cell] != SUDOKU_BLANK) {
+            dig->order[i] = dig->order[clues];
+            dig->order[clues++] = cell;
+        }
+    }
+    return clues;
+}
+
 /* Whether the deductions of the level below solve the puzzle. */
 static bool is_too_easy(struct dig *dig, enum difficulty level)
 {
@@ -130,8 +145,12 @@ enum sudoku_status generate_puzzle(struct sudoku_shape shape, enum difficulty le
         sudoku_random_order(random, dig.order, count);
         dig.board->deduction = level == DIFFICULTY_EASY ? SUDOKU_SINGLES : SUDOKU_CROSS_CHECKS;
         dig.blanks_left = level == DIFFICULTY_EASY ? count / 2 : count;
-        dig.searched_blanks_left = level == DIFFICULTY_HARD ? MOST_SEARCHED_BLANKS : 0;
+        dig.searched_blanks_left = 0;
         visit_range(&dig, 0, count);
+        if (level == DIFFICULTY_HARD) {
+            dig.searched_blanks_left = MOST_SEARCHED_BLANKS;
+            visit_range(&dig, 0, list_clues_first(&dig));
+        }
     }
     free(dig.order);
     sudoku_board_close(dig.board);

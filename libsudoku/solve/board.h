@@ -76,7 +76,7 @@ void sudoku_board_undo(struct sudoku_board *board, int mark);
 struct sudoku_choice sudoku_board_choice(const struct sudoku_board *board, struct sudoku_need need,
                                          int way);
 
-/* A need with the fewest ways above one, on a board that is not yet solved. */
+/* A need with the fewest ways above one; any need if the board is solved. */
 struct sudoku_need sudoku_board_tightest(const struct sudoku_board *board);
 
 /* Writes the cells that are down to one digit, and blanks for the rest. */

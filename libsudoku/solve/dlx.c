@@ -9,7 +9,8 @@
 
 #include "libsudoku/solve/methods.h"
 
-enum { ROOT = 0, FIRST_NEED = SUDOKU_NEED_KINDS, STEPS_PER_UNLINK = 4, STEPS_PER_LOOK = 2 };
+enum { ROOT = 0, FIRST_NEED = SUDOKU_NEED_KINDS };
+enum { STEPS_PER_CHOICE = 15, STEPS_PER_UNLINK = 4, STEPS_PER_LOOK = 2 };
 
 struct node {
     int up, down, need;
@@ -150,8 +151,10 @@ static void list_needs(struct sudoku_shape shape, int cell, int digit, int *need
     needs[3] = FIRST_NEED + (3 * n + sudoku_box_of(shape, cell)) * n + digit;
 }
 
-/* Links the needs that the clues leave unmet, and the choices that meet only such needs. */
-static void link_puzzle(struct links *links, const uint8_t *cells, int head_count)
+/* Links the needs that the clues leave unmet, and the choices that meet only such needs. False if
+ * the run ends first. */
+static bool link_puzzle(struct links *links, const uint8_t *cells, int head_count,
+                        struct sudoku_run *run)
 {
     enum { MET = -1 };
     struct node *nodes = links->nodes;
@@ -173,7 +176,11 @@ static void link_puzzle(struct links *links, const uint8_t *cells, int head_coun
         heads[ROOT].left = need;
     }
     for (int cell = 0, used = head_count; cell < cell_count; cell++) {
-        for (int digit = 0; cells[cell] == SUDOKU_BLANK && digit < links->shape.size; digit++) {
+        if (cells[cell] != SUDOKU_BLANK)
+            continue;
+        if (!sudoku_run_spend(run, (uint64_t)links->shape.size * STEPS_PER_CHOICE))
+            return false;
+        for (int digit = 0; digit < links->shape.size; digit++) {
             list_needs(links->shape, cell, digit, needs);
             if (heads[needs[1]].ways == MET || heads[needs[2]].ways == MET ||
                 heads[needs[3]].ways == MET)
@@ -186,6 +193,7 @@ static void link_puzzle(struct links *links, const uint8_t *cells, int head_coun
             }
         }
     }
+    return true;
 }
 
 enum sudoku_status sudoku_dlx(struct sudoku_shape shape, const uint8_t *cells,
@@ -201,10 +209,8 @@ enum sudoku_status sudoku_dlx(struct sudoku_shape shape, const uint8_t *cells,
         .path = malloc(cell_count * sizeof *links.path),
     };
     bool allocated = links.nodes && links.heads && links.path;
-    if (allocated) {
-        link_puzzle(&links, cells, (int)head_count);
+    if (allocated && link_puzzle(&links, cells, (int)head_count, run))
         search(&links, cells, run);
-    }
     free(links.nodes);
     free(links.heads);
     free(links.path);

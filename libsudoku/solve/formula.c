@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NONE = -1, MOST_CROSSINGS = SUDOKU_MAX_SEARCH_SIZE / 2 };
+enum { MOST_CROSSINGS = SUDOKU_MAX_SEARCH_SIZE / 2, STEPS_PER_CHOICE = 50 };
 
 struct builder {
     struct sudoku_formula *formula;
@@ -18,7 +18,7 @@ struct group {
 
 static void gather(struct group *group, int literal)
 {
-    if (literal != NONE)
+    if (literal != SUDOKU_NONE)
         group->literals[group->size++] = literal;
 }
 
@@ -67,7 +67,7 @@ static int add_crossing(struct builder *builder, struct sudoku_need need, uint64
 {
     uint64_t all = sudoku_board_ways(builder->board, need), inside = all & crossing;
     if (!inside || !sudoku_several_bits(all))
-        return NONE;
+        return SUDOKU_NONE;
     struct group group;
     group.size = 0;
     for (uint64_t rest = inside; rest; rest &= rest - 1)
@@ -75,7 +75,7 @@ static int add_crossing(struct builder *builder, struct sudoku_need need, uint64
                                                                    __builtin_ctzll(rest))));
     if (group.size == 1)
         return group.literals[0];
-    int literal = NONE;
+    int literal = SUDOKU_NONE;
     if (inside != all) {
         literal = sudoku_literal(builder->formula->variable_count++);
         gather(&group, sudoku_negation(literal));
@@ -104,7 +104,8 @@ static void add_lines(struct builder *builder, struct sudoku_need need, int line
         add_group(builder->formula, &boxes[box]);
 }
 
-bool sudoku_formula_make(struct sudoku_formula *formula, const struct sudoku_board *board)
+bool sudoku_formula_make(struct sudoku_formula *formula, const struct sudoku_board *board,
+                         struct sudoku_run *run)
 {
     /* A choice is in its cell's group. In each direction, it is in a crossing's group or brings a
      * literal to two groups, or shares one that is in three: at most 2.5 literals. A group has at
@@ -121,7 +122,8 @@ bool sudoku_formula_make(struct sudoku_formula *formula, const struct sudoku_boa
     struct builder builder = {.formula = formula, .board = board};
     struct sudoku_shape shape = board->shape;
     add_cells(&builder);
-    for (uint8_t digit = 0; digit < shape.size; digit++) {
+    uint64_t steps = choices * STEPS_PER_CHOICE / (size_t)shape.size;
+    for (uint8_t digit = 0; digit < shape.size && sudoku_run_spend(run, steps); digit++) {
         for (int row = 0; row < shape.size; row += shape.box_height)
             add_lines(&builder, (struct sudoku_need){SUDOKU_ROW, (uint8_t)row, digit},
                       shape.box_height);

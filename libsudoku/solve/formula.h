@@ -15,6 +15,9 @@
 #define SUDOKU_SOLVE_FORMULA_H
 
 #include "libsudoku/solve/board.h"
+#include "libsudoku/solve/run.h"
+
+enum { SUDOKU_NONE = -1 }; /* in place of a literal or a clause */
 
 /* Variable v has the literals 2v and, negated, 2v+1. */
 static inline int sudoku_literal(int variable)
@@ -41,8 +44,9 @@ struct sudoku_formula {
 };
 
 /* Describes a board on which cross-checks have found no contradiction. False when memory runs out.
- * Either way, end with sudoku_formula_free. */
-bool sudoku_formula_make(struct sudoku_formula *formula, const struct sudoku_board *board);
+ * If the run ends, the formula is left incomplete. In any case, end with sudoku_formula_free. */
+bool sudoku_formula_make(struct sudoku_formula *formula, const struct sudoku_board *board,
+                         struct sudoku_run *run);
 void sudoku_formula_free(struct sudoku_formula *formula);
 
 /* Writes the digit that a choice's variable stands for into a grid of that size. */

@@ -4,6 +4,7 @@
 #define SUDOKU_SOLVE_METHODS_H
 
 #include "libsudoku/solve/board.h"
+#include "libsudoku/solve/formula.h"
 #include "libsudoku/solve/run.h"
 
 /* These two take clues that are in range and do not clash. */
@@ -14,6 +15,12 @@ enum sudoku_status sudoku_dlx(struct sudoku_shape shape, const uint8_t *cells,
 
 /* The rest take a board on which deduction has found no contradiction, and leave it as it was. */
 void sudoku_propagate(struct sudoku_board *board, struct sudoku_run *run);
-enum sudoku_status sudoku_sat(const struct sudoku_board *board, struct sudoku_run *run);
+void sudoku_swap(const struct sudoku_board *board, struct sudoku_run *run); /* for a limit of 1 */
+
+/* Clause learning, here or by CaDiCaL, on the formula of a board that is not yet solved. */
+enum sudoku_status sudoku_learn(const struct sudoku_board *board,
+                                const struct sudoku_formula *formula, struct sudoku_run *run);
+enum sudoku_status sudoku_sat(const struct sudoku_board *board,
+                              const struct sudoku_formula *formula, struct sudoku_run *run);
 
 #endif

@@ -1,6 +1,10 @@
 /* Depth-first search with deduction at every step. It guesses the first way of the tightest need,
  * be that a cell's digits or a digit's places in a unit. Once all below a guess has been searched,
- * that choice is struck out, which may itself lead to deductions, and a need is chosen afresh. */
+ * that choice is struck out, which may itself lead to deductions, and a need is chosen afresh.
+ *
+ * The need of the latest guess comes first for as long as it is open. If all its ways failed, the
+ * fault may lie many guesses back, and to try it again at each on the way up finds that guess
+ * without searching the innocent ones between (the last-conflict rule of Lecoutre and others). */
 #include "libsudoku/solve/methods.h"
 
 enum { STEPS_PER_STRIKE = 40 };
@@ -9,6 +13,7 @@ void sudoku_propagate(struct sudoku_board *board, struct sudoku_run *run)
 {
     int start = board->struck, depth = 0;
     uint64_t steps_per_scan = (uint64_t)sudoku_cell_count(board->shape);
+    struct sudoku_need need = sudoku_board_tightest(board);
     for (int mark = start;;) {
         bool consistent = sudoku_board_deduce(board);
         if (consistent && sudoku_board_surplus(board) == 0) {
@@ -27,7 +32,8 @@ void sudoku_propagate(struct sudoku_board *board, struct sudoku_run *run)
             break;
 
         if (consistent) {
-            struct sudoku_need need = sudoku_board_tightest(board);
+            if (!sudoku_several_bits(sudoku_board_ways(board, need)))
+                need = sudoku_board_tightest(board);
             int way = __builtin_ctzll(sudoku_board_ways(board, need));
             struct sudoku_choice choice = sudoku_board_choice(board, need, way);
             mark = board->struck;

@@ -7,14 +7,13 @@
 #include <stdlib.h>
 
 #include "libsudoku/random.h"
-#include "libsudoku/solve/formula.h"
 
 enum { SATISFIABLE = 10, UNSATISFIABLE = 20 };
 enum { LONGEST_PAIRWISE = 9, STEPS_PER_LITERAL = 500, STEPS_PER_SOLVER = 100000 };
 
 struct encoding {
     CCaDiCaL *solver;
-    struct sudoku_formula formula;
+    const struct sudoku_formula *formula;
     int *number;  /* CaDiCaL's for each variable, less 1: shuffled, to vary the search */
     int numbered; /* variables so far, helpers included */
     int *chosen;  /* room for a solution's true choices */
@@ -60,7 +59,7 @@ static void add_at_most_one(struct encoding *encoding, const int *literals, int 
 /* False if the run ended first. */
 static bool add_groups(struct encoding *encoding, struct sudoku_run *run)
 {
-    const int *group = encoding->formula.groups, *end = group + encoding->formula.length;
+    const int *group = encoding->formula->groups, *end = group + encoding->formula->length;
     for (; group < end; group += 1 + *group) {
         int size = *group, literals[SUDOKU_MAX_SEARCH_SIZE];
         if (!sudoku_run_spend(run, (uint64_t)size * STEPS_PER_LITERAL))
@@ -90,13 +89,13 @@ static void search(struct encoding *encoding, const struct sudoku_board *board,
     while ((answer = ccadical_solve(solver)) == SATISFIABLE) {
         /* Adding a literal discards the model, so all of it is read first. */
         int count = 0;
-        for (int variable = 0; variable < encoding->formula.choice_count; variable++)
+        for (int variable = 0; variable < encoding->formula->choice_count; variable++)
             if (ccadical_val(solver, 1 + encoding->number[variable]) > 0)
                 encoding->chosen[count++] = variable;
         if (sudoku_run_wants_grid(run)) {
             sudoku_board_write(board, run->solution);
             for (int i = 0; i < count; i++)
-                sudoku_formula_write(&encoding->formula, encoding->chosen[i], board->shape.size,
+                sudoku_formula_write(encoding->formula, encoding->chosen[i], board->shape.size,
                                      run->solution);
         }
         if (!sudoku_run_count(run) || must_end(run))
@@ -110,19 +109,36 @@ static void search(struct encoding *encoding, const struct sudoku_board *board,
 
 static void configure(CCaDiCaL *solver)
 {
-    ccadical_set_option(solver, "quiet", 1);
+    static const struct {
+        const char *name;
+        int value;
+    } options[] = {
+        {"quiet", 1},
+        /* The formula is already reduced, and most searches are too short to repay more of that. */
+        {"inprocessing", 0},
+        {"eagersubsume", 0},
+        /* Neither trivial assignments nor a random walk come near to solving a Sudoku. */
+        {"lucky", 0},
+        {"walk", 0},
+        /* The mode for formulas that have a solution: few restarts, towards the best state so far.
+         */
+        {"stabilizeonly", 1},
+    };
+    for (size_t i = 0; i < sizeof options / sizeof *options; i++)
+        ccadical_set_option(solver, options[i].name, options[i].value);
 }
 
-enum sudoku_status sudoku_sat(const struct sudoku_board *board, struct sudoku_run *run)
+enum sudoku_status sudoku_sat(const struct sudoku_board *board,
+                              const struct sudoku_formula *formula, struct sudoku_run *run)
 {
     if (!sudoku_run_spend(run, STEPS_PER_SOLVER))
         return SUDOKU_OK;
-    struct encoding encoding = {0};
-    if (sudoku_formula_make(&encoding.formula, board)) {
-        encoding.numbered = encoding.formula.variable_count;
-        encoding.number = malloc((size_t)encoding.numbered * sizeof(int));
-        encoding.chosen = malloc((size_t)sudoku_cell_count(board->shape) * sizeof(int));
-    }
+    struct encoding encoding = {
+        .formula = formula,
+        .number = calloc((size_t)formula->variable_count, sizeof *encoding.number),
+        .numbered = formula->variable_count,
+        .chosen = calloc((size_t)sudoku_cell_count(board->shape), sizeof *encoding.chosen),
+    };
     bool allocated = encoding.number && encoding.chosen;
     if (allocated) {
         struct sudoku_random random = {run->search.order};
@@ -135,15 +151,16 @@ enum sudoku_status sudoku_sat(const struct sudoku_board *board, struct sudoku_ru
     }
     free(encoding.number);
     free(encoding.chosen);
-    sudoku_formula_free(&encoding.formula);
     return allocated ? SUDOKU_OK : SUDOKU_NO_MEMORY;
 }
 
 #else
 
-enum sudoku_status sudoku_sat(const struct sudoku_board *board, struct sudoku_run *run)
+enum sudoku_status sudoku_sat(const struct sudoku_board *board,
+                              const struct sudoku_formula *formula, struct sudoku_run *run)
 {
     (void)board;
+    (void)formula;
     (void)run;
     return SUDOKU_UNSUPPORTED;
 }

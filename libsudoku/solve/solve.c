@@ -6,20 +6,80 @@
 
 enum {
     BRIEF_STEPS = 100000,
+    SHORT_SEARCH_STEPS = 30,
+    SWAP_STEPS = 500,
     LARGEST_WITHOUT_LEARNING = 9,
     /* Up to this limit, encoding many subtrees costs CaDiCaL more than finding the solutions. */
     MOST_SOLUTIONS_TO_RACE_FOR = 64,
 };
 
+static enum sudoku_status learn_clauses(const struct sudoku_board *board, struct sudoku_run *run)
+{
+    struct sudoku_formula formula;
+    enum sudoku_status status = SUDOKU_OK;
+    if (!sudoku_formula_make(&formula, board, run))
+        status = SUDOKU_NO_MEMORY;
+    else if (sudoku_run_spend(run, 0))
+        status = run->search.solver == SUDOKU_SOLVER_SAT ? sudoku_sat(board, &formula, run)
+                                                         : sudoku_learn(board, &formula, run);
+    sudoku_formula_free(&formula);
+    return status;
+}
+
+/* Sets the allowance for one stage of auto, in steps for each choice of an empty grid. */
+static void allow(struct sudoku_run *run, struct sudoku_shape shape, int steps, uint64_t ceiling)
+{
+    uint64_t allowance =
+        run->spent + (uint64_t)steps * (uint64_t)(shape.size * shape.size * shape.size);
+    run->allowance = allowance < ceiling ? allowance : ceiling;
+}
+
+/* Whether a cell has so many digits left, on average, that solutions are likely to abound. */
+static bool is_sparse(const struct sudoku_board *board)
+{
+    return sudoku_board_surplus(board) > sudoku_cell_count(board->shape) * board->shape.size / 5;
+}
+
+/* Clause learning is slow to start, so a method that starts at once gets a short try first. */
+static enum sudoku_status search_in_stages(struct sudoku_board *board, struct sudoku_run *run)
+{
+    uint64_t ceiling = run->allowance;
+    if (run->search.limit == 1 && is_sparse(board)) {
+        allow(run, board->shape, SWAP_STEPS, ceiling);
+        sudoku_swap(board, run);
+    } else {
+        allow(run, board->shape, SHORT_SEARCH_STEPS, ceiling);
+        sudoku_propagate(board, run);
+    }
+    run->allowance = ceiling;
+    if (run->outcome.finished || !sudoku_run_spend(run, 0))
+        return SUDOKU_OK;
+
+    /* Clause learning counts from the start, and may be stopped before it catches up. */
+    uint64_t found = run->outcome.solutions;
+    run->outcome.solutions = 0;
+    enum sudoku_status status = learn_clauses(board, run);
+    if (run->outcome.solutions < found)
+        run->outcome.solutions = found;
+    return status;
+}
+
+static bool may_learn(struct sudoku_shape shape, enum sudoku_solver solver)
+{
+    return solver == SUDOKU_SOLVER_SAT ||
+           (solver == SUDOKU_SOLVER_AUTO && shape.size > LARGEST_WITHOUT_LEARNING);
+}
+
 static enum sudoku_status search_board(struct sudoku_board *board, struct sudoku_run *run)
 {
-    if (board->contradiction) {
+    enum sudoku_solver solver = run->search.solver;
+    if (board->contradiction)
         run->outcome.finished = true;
-        return SUDOKU_OK;
-    }
-    if (run->search.solver == SUDOKU_SOLVER_SAT && sudoku_board_surplus(board) > 0)
-        return sudoku_sat(board, run);
-    sudoku_propagate(board, run);
+    else if (sudoku_board_surplus(board) == 0 || !may_learn(board->shape, solver))
+        sudoku_propagate(board, run);
+    else
+        return solver == SUDOKU_SOLVER_SAT ? learn_clauses(board, run)
+                                           : search_in_stages(board, run);
     return SUDOKU_OK;
 }
 
@@ -76,8 +136,6 @@ bool sudoku_solver_available(enum sudoku_solver solver)
 
 bool sudoku_search_races(struct sudoku_shape shape, const struct sudoku_search *search)
 {
-    if (search->solver == SUDOKU_SOLVER_SAT)
-        return search->limit <= MOST_SOLUTIONS_TO_RACE_FOR;
-    return search->solver == SUDOKU_SOLVER_AUTO && shape.size > LARGEST_WITHOUT_LEARNING &&
-           search->limit == 1;
+    uint64_t most = search->solver == SUDOKU_SOLVER_SAT ? MOST_SOLUTIONS_TO_RACE_FOR : 1;
+    return may_learn(shape, search->solver) && search->limit <= most;
 }

@@ -1,0 +1,96 @@
+#include "libsudoku/solve/activity.h"
+
+#include <stdlib.h>
+
+static const double DECAY = 0.98; /* what is left of a bump after one more conflict */
+static const double RESCALE_ABOVE = 1e100;
+
+static void put(struct sudoku_activity *activity, int variable, int place)
+{
+    activity->heap[place] = variable;
+    activity->place[variable] = place;
+}
+
+static void rise(struct sudoku_activity *activity, int variable, int place)
+{
+    for (; place > 0; place = (place - 1) / 2) {
+        int parent = activity->heap[(place - 1) / 2];
+        if (activity->score[parent] >= activity->score[variable])
+            break;
+        put(activity, parent, place);
+    }
+    put(activity, variable, place);
+}
+
+static void sink_from_top(struct sudoku_activity *activity, int variable)
+{
+    const double *score = activity->score;
+    const int *heap = activity->heap;
+    int place = 0;
+    for (int child = 1; child < activity->offered; place = child, child = 2 * place + 1) {
+        child += child + 1 < activity->offered && score[heap[child + 1]] > score[heap[child]];
+        if (score[heap[child]] <= score[variable])
+            break;
+        put(activity, heap[child], place);
+    }
+    put(activity, variable, place);
+}
+
+bool sudoku_activity_make(struct sudoku_activity *activity, int variable_count,
+                          struct sudoku_random *random)
+{
+    size_t count = (size_t)variable_count;
+    *activity = (struct sudoku_activity){
+        .variable_count = variable_count,
+        .score = calloc(count, sizeof *activity->score),
+        .bump = 1,
+        .heap = calloc(count, sizeof *activity->heap),
+        .place = calloc(count, sizeof *activity->place),
+        .offered = variable_count,
+    };
+    if (!activity->score || !activity->heap || !activity->place)
+        return false;
+    /* With equal scores, any order is a heap. */
+    sudoku_random_order(random, activity->heap, variable_count);
+    for (int place = 0; place < variable_count; place++)
+        activity->place[activity->heap[place]] = place;
+    return true;
+}
+
+void sudoku_activity_free(struct sudoku_activity *activity)
+{
+    free(activity->score);
+    free(activity->heap);
+    free(activity->place);
+}
+
+void sudoku_activity_bump(struct sudoku_activity *activity, int variable)
+{
+    activity->score[variable] += activity->bump;
+    if (activity->place[variable] > 0)
+        rise(activity, variable, activity->place[variable]);
+}
+
+void sudoku_activity_age(struct sudoku_activity *activity)
+{
+    activity->bump /= DECAY;
+    if (activity->bump < RESCALE_ABOVE)
+        return;
+    for (int variable = 0; variable < activity->variable_count; variable++)
+        activity->score[variable] /= RESCALE_ABOVE;
+    activity->bump /= RESCALE_ABOVE;
+}
+
+int sudoku_activity_take(struct sudoku_activity *activity)
+{
+    int top = activity->heap[0];
+    sink_from_top(activity, activity->heap[--activity->offered]);
+    activity->place[top] = -1;
+    return top;
+}
+
+void sudoku_activity_offer(struct sudoku_activity *activity, int variable)
+{
+    if (activity->place[variable] < 0)
+        rise(activity, variable, activity->offered++);
+}

@@ -1,0 +1,33 @@
+/* Ranks variables by their part in recent conflicts (the VSIDS of Moskewicz and others). */
+#ifndef SUDOKU_SOLVE_ACTIVITY_H
+#define SUDOKU_SOLVE_ACTIVITY_H
+
+#include <stdbool.h>
+
+#include "libsudoku/random.h"
+
+struct sudoku_activity {
+    int variable_count;
+    double *score;
+    double bump; /* grows with each conflict, which ages all earlier bumps at once */
+    int *heap;   /* the variables that are on offer, the highest score first */
+    int *place;  /* of each variable in the heap, or -1 */
+    int offered;
+};
+
+/* Offers all variables, in random order. False when memory runs out. Either way, end with
+ * sudoku_activity_free. */
+bool sudoku_activity_make(struct sudoku_activity *activity, int variable_count,
+                          struct sudoku_random *random);
+void sudoku_activity_free(struct sudoku_activity *activity);
+
+void sudoku_activity_bump(struct sudoku_activity *activity, int variable);
+void sudoku_activity_age(struct sudoku_activity *activity);
+
+/* Takes the most active variable of those on offer, of which there must be one. */
+int sudoku_activity_take(struct sudoku_activity *activity);
+
+/* Puts a variable back on offer, if it was taken. */
+void sudoku_activity_offer(struct sudoku_activity *activity, int variable);
+
+#endif

@@ -1,0 +1,229 @@
+/* A clause is looked at only when one of its two watched literals becomes false. It then watches
+ * another that is not false, or else its other watched literal is implied. Going back needs no
+ * work, since that only makes literals open again. */
+#include "libsudoku/solve/clauses.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    HEADER = sizeof(struct sudoku_clause) / sizeof(int),
+    MOST_GROUPS = 5, /* of one literal: its cell, and a line and a box in each direction */
+    LASTING_GLUE = 2,
+    WORST_GLUE = 63, /* any above it count the same */
+    STEPS_PER_LITERAL = 40,
+    STEPS_PER_WATCH = 6,
+};
+
+struct watch {
+    int clause;
+    int blocker; /* another of its literals: while that is true, the clause need not be fetched */
+};
+
+/* Where a literal occurs. */
+struct sudoku_uses {
+    struct watch *watches;
+    int watch_count, watch_capacity;
+    int group_count, groups[MOST_GROUPS]; /* offsets in the formula */
+};
+
+static bool grow_watches(struct sudoku_clauses *clauses, struct sudoku_uses *uses)
+{
+    int capacity = 2 * uses->watch_capacity + 3;
+    struct watch *watches = realloc(uses->watches, (size_t)capacity * sizeof *watches);
+    if (!watches) {
+        clauses->out_of_memory = true;
+        return false;
+    }
+    uses->watches = watches;
+    uses->watch_capacity = capacity;
+    return true;
+}
+
+static inline void add_watch(struct sudoku_clauses *clauses, int literal, struct watch watch)
+{
+    struct sudoku_uses *uses = &clauses->uses[literal];
+    if (uses->watch_count < uses->watch_capacity || grow_watches(clauses, uses))
+        uses->watches[uses->watch_count++] = watch;
+}
+
+/* Takes in the clause that has been written at the end of the store. */
+static int adopt_clause(struct sudoku_clauses *clauses)
+{
+    int offset = clauses->stored;
+    const struct sudoku_clause *clause = sudoku_clause_at(clauses, offset);
+    add_watch(clauses, clause->literals[0], (struct watch){offset, clause->literals[1]});
+    add_watch(clauses, clause->literals[1], (struct watch){offset, clause->literals[0]});
+    clauses->stored += HEADER + clause->size;
+    clauses->learned += clause->glue > 0;
+    return offset;
+}
+
+int sudoku_clauses_add(struct sudoku_clauses *clauses, const int *literals, int size, int glue)
+{
+    int needed = clauses->stored + HEADER + size;
+    if (needed > clauses->capacity) {
+        int *store = needed < INT_MAX / 4
+                         ? realloc(clauses->store, 2 * (size_t)needed * sizeof *store)
+                         : NULL;
+        if (!store) {
+            clauses->out_of_memory = true;
+            return SUDOKU_NONE;
+        }
+        clauses->store = store;
+        clauses->capacity = 2 * needed;
+    }
+    struct sudoku_clause *clause = sudoku_clause_at(clauses, clauses->stored);
+    *clause = (struct sudoku_clause){.size = size, .glue = glue < WORST_GLUE ? glue : WORST_GLUE};
+    memcpy(clause->literals, literals, (size_t)size * sizeof *literals);
+    return adopt_clause(clauses);
+}
+
+static bool fail(struct sudoku_clauses *clauses, int literal, int clause, int rival)
+{
+    clauses->failed = literal;
+    clauses->failed_reason = (struct sudoku_cause){clause, rival};
+    return false;
+}
+
+static inline bool exclude_rivals(struct sudoku_clauses *clauses, int literal)
+{
+    const struct sudoku_uses *uses = &clauses->uses[literal];
+    const int8_t *truth = clauses->truth;
+    for (int i = 0; i < uses->group_count; i++) {
+        const int *group = clauses->formula->groups + uses->groups[i];
+        for (const int *rival = group + *group; rival > group; rival--) {
+            if (truth[*rival] < 0 || *rival == literal)
+                continue;
+            if (truth[*rival] > 0)
+                return fail(clauses, sudoku_negation(*rival), SUDOKU_NONE,
+                            sudoku_negation(literal));
+            sudoku_clauses_assign(clauses, sudoku_negation(*rival), SUDOKU_NONE,
+                                  sudoku_negation(literal));
+        }
+    }
+    return true;
+}
+
+static inline bool visit_watches(struct sudoku_clauses *clauses, int falsified)
+{
+    struct sudoku_uses *uses = &clauses->uses[falsified];
+    struct watch *watches = uses->watches;
+    const int8_t *truth = clauses->truth;
+    clauses->steps += STEPS_PER_LITERAL + STEPS_PER_WATCH * (uint64_t)uses->watch_count;
+    for (int i = uses->watch_count - 1; i >= 0; i--) {
+        struct watch *watch = &watches[i];
+        if (truth[watch->blocker] > 0)
+            continue;
+        struct sudoku_clause *clause = sudoku_clause_at(clauses, watch->clause);
+        int *literals = clause->literals, other = literals[0] ^ literals[1] ^ falsified;
+        watch->blocker = other;
+        if (truth[other] > 0)
+            continue;
+        int *spare = literals + 2, *end = literals + clause->size;
+        while (spare < end && truth[*spare] < 0)
+            spare++;
+        if (spare < end && truth[*spare] > 0) {
+            watch->blocker = *spare;
+            continue;
+        }
+        literals[0] = other;
+        literals[1] = falsified;
+        if (spare < end) {
+            literals[1] = *spare;
+            *spare = falsified;
+            add_watch(clauses, literals[1], *watch);
+            *watch = watches[--uses->watch_count];
+        } else if (truth[other] == 0) {
+            sudoku_clauses_assign(clauses, other, watch->clause, SUDOKU_NONE);
+        } else {
+            return fail(clauses, other, watch->clause, SUDOKU_NONE);
+        }
+    }
+    return true;
+}
+
+bool sudoku_clauses_propagate(struct sudoku_clauses *clauses)
+{
+    while (clauses->propagated < clauses->assigned) {
+        int literal = clauses->trail[clauses->propagated++];
+        if (!exclude_rivals(clauses, literal) || !visit_watches(clauses, sudoku_negation(literal)))
+            return false;
+    }
+    return true;
+}
+
+/* From 0, for a clause that is never dropped, to WORST_GLUE. */
+static int badness(const struct sudoku_clause *clause)
+{
+    if (clause->glue <= LASTING_GLUE)
+        return 0;
+    return clause->used ? clause->glue / 2 : clause->glue;
+}
+
+void sudoku_clauses_forget(struct sudoku_clauses *clauses)
+{
+    int end = clauses->stored, with_badness[WORST_GLUE + 1] = {0};
+    for (int at = 0; at < end; at += HEADER + sudoku_clause_at(clauses, at)->size)
+        with_badness[badness(sudoku_clause_at(clauses, at))]++;
+    /* All above `border` go, and the oldest `excess` of those at it. */
+    int border = WORST_GLUE, excess = clauses->learned / 2;
+    while (border > 1 && with_badness[border] < excess)
+        excess -= with_badness[border--];
+
+    for (int literal = 0; literal < 2 * clauses->formula->variable_count; literal++)
+        clauses->uses[literal].watch_count = 0;
+    for (int i = 0; i < clauses->assigned; i++)
+        clauses->assignments[sudoku_variable(clauses->trail[i])].reason =
+            (struct sudoku_cause){SUDOKU_NONE, SUDOKU_NONE};
+    clauses->stored = clauses->learned = 0;
+    for (int at = 0, length; at < end; at += length) {
+        struct sudoku_clause *clause = sudoku_clause_at(clauses, at);
+        length = HEADER + clause->size;
+        if (badness(clause) > border || (badness(clause) == border && excess-- > 0))
+            continue;
+        clause->used = false;
+        memmove(clauses->store + clauses->stored, clause, (size_t)length * sizeof(int));
+        adopt_clause(clauses);
+    }
+}
+
+bool sudoku_clauses_make(struct sudoku_clauses *clauses, const struct sudoku_formula *formula,
+                         struct sudoku_run *run)
+{
+    size_t count = (size_t)formula->variable_count;
+    *clauses = (struct sudoku_clauses){
+        .formula = formula,
+        .truth = calloc(2 * count, sizeof *clauses->truth),
+        .assignments = calloc(count, sizeof *clauses->assignments),
+        .trail = calloc(count, sizeof *clauses->trail),
+        .uses = calloc(2 * count, sizeof *clauses->uses),
+    };
+    clauses->out_of_memory =
+        !clauses->truth || !clauses->assignments || !clauses->trail || !clauses->uses;
+    for (int at = 0; at < formula->length; at += 1 + formula->groups[at]) {
+        int size = formula->groups[at];
+        const int *literals = formula->groups + at + 1;
+        if (clauses->out_of_memory || !sudoku_run_spend(run, (uint64_t)size * STEPS_PER_LITERAL))
+            return false;
+        sudoku_clauses_add(clauses, literals, size, 0);
+        for (int i = 0; i < size; i++) {
+            struct sudoku_uses *uses = &clauses->uses[literals[i]];
+            uses->groups[uses->group_count++] = at;
+        }
+    }
+    return !clauses->out_of_memory;
+}
+
+void sudoku_clauses_free(struct sudoku_clauses *clauses)
+{
+    if (clauses->uses)
+        for (int literal = 0; literal < 2 * clauses->formula->variable_count; literal++)
+            free(clauses->uses[literal].watches);
+    free(clauses->uses);
+    free(clauses->truth);
+    free(clauses->assignments);
+    free(clauses->trail);
+    free(clauses->store);
+}

@@ -1,0 +1,292 @@
+/* Conflict-driven clause learning. The search decides variables and propagates until a clause
+ * fails. It then traces the failure back to a single literal of the latest level, and learns a
+ * clause that forbids that literal together with its accomplices from earlier levels. It jumps back
+ * to the latest of those, where the new clause implies the opposite literal.
+ *
+ * Counting stores no solutions (the scheme of Gebser, Kaufmann, Neumann and Schaub). After each,
+ * the last decision is flipped, as in plain depth-first search, and its level becomes the *floor*.
+ * No jump or restart goes below the floor, so the flipped literals keep the search out of what has
+ * been counted; a conflict at the floor flips the decision before. Flipped literals have no reason,
+ * so every learned clause still follows from the formula alone. */
+#include <stdlib.h>
+
+#include "libsudoku/solve/activity.h"
+#include "libsudoku/solve/clauses.h"
+#include "libsudoku/solve/methods.h"
+
+enum {
+    CONFLICTS_PER_RESTART = 30, /* times a term of Luby's sequence */
+    FIRST_MOST_LEARNED = 2000,
+    MORE_LEARNED = 300, /* after each round of forgetting */
+    DEEPEST_TRACE = 64,
+    STEPS_PER_MARK = 40,
+    STEPS_PER_TAKE = 60,
+};
+
+enum mark { UNMARKED, IMPLIED, NEEDED }; /* IMPLIED: in the new clause, or follows from it */
+
+struct learner {
+    const struct sudoku_formula *formula;
+    struct sudoku_clauses clauses;
+    struct sudoku_activity activity;
+    int floor;
+    int *level_starts; /* where on the trail the decision after each level lies */
+
+    uint64_t conflicts, restarts, next_restart;
+    int most_learned;
+
+    /* Of the conflict being analysed. */
+    int *lesson, lesson_size; /* the new clause */
+    uint8_t *marks;           /* by variable */
+    int *marked, marked_count;
+    uint64_t *level_seen; /* the last conflict whose lesson had a literal of that level */
+};
+
+static int level_of(const struct learner *learner, int literal)
+{
+    return learner->clauses.assignments[sudoku_variable(literal)].level;
+}
+
+static void go_back(struct learner *learner, int level)
+{
+    struct sudoku_clauses *clauses = &learner->clauses;
+    if (level == clauses->level)
+        return;
+    int start = learner->level_starts[level];
+    for (int i = start; i < clauses->assigned; i++) {
+        int literal = clauses->trail[i];
+        clauses->truth[literal] = clauses->truth[sudoku_negation(literal)] = 0;
+        sudoku_activity_offer(&learner->activity, sudoku_variable(literal));
+    }
+    clauses->assigned = clauses->propagated = start;
+    clauses->level = level;
+}
+
+static void set_mark(struct learner *learner, int variable, enum mark mark)
+{
+    learner->marks[variable] = (uint8_t)mark;
+    learner->marked[learner->marked_count++] = variable;
+}
+
+/* Points to the false literals that make up a reason, and returns their number. */
+static int list_causes(const struct learner *learner, const struct sudoku_cause *reason,
+                       const int **causes)
+{
+    if (reason->clause == SUDOKU_NONE) {
+        *causes = &reason->rival;
+        return reason->rival != SUDOKU_NONE;
+    }
+    const struct sudoku_clause *clause = sudoku_clause_at(&learner->clauses, reason->clause);
+    *causes = clause->literals + 1;
+    return clause->size - 1;
+}
+
+/* Takes a false literal into the analysis. True if it is new and of the latest level, and so has
+ * yet to be traced. */
+static inline bool blame(struct learner *learner, int literal)
+{
+    int variable = sudoku_variable(literal), level = level_of(learner, literal);
+    if (learner->marks[variable] || level == 0)
+        return false;
+    set_mark(learner, variable, IMPLIED);
+    sudoku_activity_bump(&learner->activity, variable);
+    if (level == learner->clauses.level)
+        return true;
+    learner->lesson[learner->lesson_size++] = literal;
+    learner->level_seen[level] = learner->conflicts;
+    return false;
+}
+
+/* Replaces literals of the latest level by their causes, newest first, until one is left. */
+static void trace_conflict(struct learner *learner)
+{
+    struct sudoku_clauses *clauses = &learner->clauses;
+    const struct sudoku_cause *reason = &clauses->failed_reason;
+    learner->lesson_size = 1;
+    int untraced = blame(learner, clauses->failed), at = clauses->assigned;
+    do {
+        if (reason->clause != SUDOKU_NONE)
+            sudoku_clause_at(clauses, reason->clause)->used = true;
+        const int *causes;
+        for (int count = list_causes(learner, reason, &causes); count > 0; count--)
+            untraced += blame(learner, *causes++);
+        do
+            at--;
+        while (!learner->marks[sudoku_variable(clauses->trail[at])]);
+        reason = &clauses->assignments[sudoku_variable(clauses->trail[at])].reason;
+    } while (--untraced > 0);
+    learner->lesson[0] = sudoku_negation(clauses->trail[at]);
+}
+
+/* Whether the causes of a variable's value all follow from the lesson. One on a level where the
+ * lesson has no literal is not worth tracing: it leads to that level's decision. */
+static bool causes_are_implied(struct learner *learner, int variable, int depth)
+{
+    const int *causes;
+    int count = list_causes(learner, &learner->clauses.assignments[variable].reason, &causes);
+    for (int i = 0; i < count; i++) {
+        int cause = sudoku_variable(causes[i]), level = level_of(learner, causes[i]);
+        if (level == 0)
+            continue;
+        if (!learner->marks[cause]) {
+            if (depth == DEEPEST_TRACE || learner->level_seen[level] != learner->conflicts)
+                return false;
+            set_mark(learner, cause,
+                     causes_are_implied(learner, cause, depth + 1) ? IMPLIED : NEEDED);
+        }
+        if (learner->marks[cause] == NEEDED)
+            return false;
+    }
+    return count > 0;
+}
+
+static void shorten_lesson(struct learner *learner)
+{
+    int kept = 1;
+    for (int i = 1; i < learner->lesson_size; i++)
+        if (!causes_are_implied(learner, sudoku_variable(learner->lesson[i]), 0))
+            learner->lesson[kept++] = learner->lesson[i];
+    learner->lesson_size = kept;
+}
+
+static void learn_from_conflict(struct learner *learner)
+{
+    learner->conflicts++;
+    trace_conflict(learner);
+    shorten_lesson(learner);
+    learner->clauses.steps += STEPS_PER_MARK * (uint64_t)learner->marked_count;
+    while (learner->marked_count > 0)
+        learner->marks[learner->marked[--learner->marked_count]] = UNMARKED;
+    sudoku_activity_age(&learner->activity);
+
+    /* The literal that will be open again soonest goes second, to be watched. */
+    int *lesson = learner->lesson, glue = 1, jump = 0, clause = SUDOKU_NONE;
+    for (int i = 1; i < learner->lesson_size; i++) {
+        int literal = lesson[i], level = level_of(learner, literal);
+        glue += learner->level_seen[level] != 0;
+        learner->level_seen[level] = 0;
+        if (level > jump) {
+            jump = level;
+            lesson[i] = lesson[1];
+            lesson[1] = literal;
+        }
+    }
+    go_back(learner, jump > learner->floor ? jump : learner->floor);
+    if (learner->lesson_size > 1)
+        clause = sudoku_clauses_add(&learner->clauses, lesson, learner->lesson_size, glue);
+    sudoku_clauses_assign(&learner->clauses, lesson[0], clause, SUDOKU_NONE);
+}
+
+/* Term `index` of Luby's sequence 1 1 2 1 1 2 4 1 ..., counted from 1. */
+static uint64_t luby(uint64_t index)
+{
+    while (index & (index + 1))
+        index -= sudoku_bit(63 - __builtin_clzll(index)) - 1;
+    return (index + 1) / 2;
+}
+
+static void restart_if_due(struct learner *learner)
+{
+    if (learner->clauses.learned > learner->most_learned) {
+        go_back(learner, learner->floor);
+        sudoku_clauses_forget(&learner->clauses);
+        learner->most_learned += MORE_LEARNED;
+    }
+    if (learner->conflicts >= learner->next_restart) {
+        go_back(learner, learner->floor);
+        learner->next_restart =
+            learner->conflicts + CONFLICTS_PER_RESTART * luby(++learner->restarts);
+    }
+}
+
+/* Always for true: to place a digit says far more than to rule one out, and that is worth more here
+ * than the usual return to a variable's last value. */
+static void decide(struct learner *learner)
+{
+    struct sudoku_clauses *clauses = &learner->clauses;
+    int literal;
+    do {
+        literal = sudoku_literal(sudoku_activity_take(&learner->activity));
+        clauses->steps += STEPS_PER_TAKE;
+    } while (clauses->truth[literal]);
+    learner->level_starts[clauses->level++] = clauses->assigned;
+    sudoku_clauses_assign(clauses, literal, SUDOKU_NONE, SUDOKU_NONE);
+}
+
+/* Moves on when all below the last decision has been searched. False if there is no decision. */
+static bool flip_decision(struct learner *learner)
+{
+    struct sudoku_clauses *clauses = &learner->clauses;
+    if (clauses->level == 0)
+        return false;
+    learner->floor = clauses->level - 1;
+    int decision = clauses->trail[learner->level_starts[learner->floor]];
+    go_back(learner, learner->floor);
+    sudoku_clauses_assign(clauses, sudoku_negation(decision), SUDOKU_NONE, SUDOKU_NONE);
+    return true;
+}
+
+static void write_solution(const struct learner *learner, const struct sudoku_board *board,
+                           uint8_t *solution)
+{
+    sudoku_board_write(board, solution);
+    for (int variable = 0; variable < learner->formula->choice_count; variable++)
+        if (learner->clauses.truth[sudoku_literal(variable)] > 0)
+            sudoku_formula_write(learner->formula, variable, board->shape.size, solution);
+}
+
+static void search(struct learner *learner, const struct sudoku_board *board,
+                   struct sudoku_run *run)
+{
+    struct sudoku_clauses *clauses = &learner->clauses;
+    while (!run->outcome.finished && sudoku_run_spend(run, clauses->steps)) {
+        clauses->steps = 0;
+        bool consistent = sudoku_clauses_propagate(clauses);
+        if (clauses->out_of_memory)
+            return;
+        if (!consistent && clauses->level > learner->floor) {
+            learn_from_conflict(learner);
+        } else if (consistent && clauses->assigned < learner->formula->variable_count) {
+            restart_if_due(learner);
+            decide(learner);
+        } else {
+            if (consistent && sudoku_run_wants_grid(run))
+                write_solution(learner, board, run->solution);
+            if (!consistent || sudoku_run_count(run))
+                run->outcome.finished = !flip_decision(learner);
+        }
+    }
+}
+
+/* False when memory runs out. */
+static bool allocate(struct learner *learner, unsigned order)
+{
+    struct sudoku_random random = {order};
+    size_t count = (size_t)learner->formula->variable_count;
+    learner->level_starts = calloc(count, sizeof *learner->level_starts);
+    learner->lesson = calloc(count, sizeof *learner->lesson);
+    learner->marks = calloc(count, sizeof *learner->marks);
+    learner->marked = calloc(count, sizeof *learner->marked);
+    learner->level_seen = calloc(count + 1, sizeof *learner->level_seen);
+    return learner->level_starts && learner->lesson && learner->marks && learner->marked &&
+           learner->level_seen &&
+           sudoku_activity_make(&learner->activity, learner->formula->variable_count, &random);
+}
+
+enum sudoku_status sudoku_learn(const struct sudoku_board *board,
+                                const struct sudoku_formula *formula, struct sudoku_run *run)
+{
+    struct learner learner = {.formula = formula, .most_learned = FIRST_MOST_LEARNED};
+    bool allocated = allocate(&learner, run->search.order);
+    if (allocated && sudoku_clauses_make(&learner.clauses, formula, run))
+        search(&learner, board, run);
+    bool enough_memory = allocated && !learner.clauses.out_of_memory;
+    sudoku_clauses_free(&learner.clauses);
+    sudoku_activity_free(&learner.activity);
+    free(learner.level_starts);
+    free(learner.lesson);
+    free(learner.marks);
+    free(learner.marked);
+    free(learner.level_seen);
+    return enough_memory ? SUDOKU_OK : SUDOKU_NO_MEMORY;
+}

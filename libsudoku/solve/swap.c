@@ -1,0 +1,129 @@
+/* Local search, for a large grid with few clues. That has solutions in plenty, yet a search that
+ * fills cell after cell keeps painting itself into a corner. This one fills every box at once, with
+ * no regard for the lines, and then swaps digits within boxes until no line repeats one. A swap
+ * along a row leaves all rows as they were, so a repeat can wander from column to column at no cost
+ * until it meets a column that lacks its digit; and likewise the other way round.
+ *
+ * It can find a solution, but never count them or prove that there is none. */
+#include "libsudoku/random.h"
+#include "libsudoku/solve/methods.h"
+
+enum { MOST = SUDOKU_MAX_SEARCH_SIZE, STRUCK_FAULTS = 2, STEPS_PER_TRIAL = 10, STEPS_PER_LOOK = 3 };
+
+struct filling {
+    const struct sudoku_board *board;
+    struct sudoku_random random;
+    struct sudoku_choice open[MOST][MOST]; /* by box: the unsolved cells, and what they hold now */
+    int open_count[MOST];
+    int in_row[MOST][MOST], in_column[MOST][MOST]; /* how often, by digit, in those cells */
+};
+
+static void tally(struct filling *filling, struct sudoku_choice at, int change)
+{
+    filling->in_row[at.row][at.digit] += change;
+    filling->in_column[at.column][at.digit] += change;
+}
+
+/* What speaks against a digit in a cell: its copies in the two lines, and the board. */
+static inline int faults(const struct filling *filling, struct sudoku_choice at, int digit)
+{
+    bool struck = !(sudoku_board_digits(filling->board, at.row, at.column) & sudoku_bit(digit));
+    return filling->in_row[at.row][digit] + filling->in_column[at.column][digit] +
+           STRUCK_FAULTS * struck;
+}
+
+static void fill_box(struct filling *filling, int box)
+{
+    const struct sudoku_board *board = filling->board;
+    struct sudoku_need need = {SUDOKU_BOX, (uint8_t)box, 0};
+    uint64_t lacking = sudoku_low_bits(board->shape.size);
+    int count = 0, order[MOST];
+    for (int place = 0; place < board->shape.size; place++) {
+        struct sudoku_choice at = sudoku_board_choice(board, need, place);
+        uint64_t digits = sudoku_board_digits(board, at.row, at.column);
+        if (sudoku_several_bits(digits))
+            filling->open[box][count++] = at;
+        else
+            lacking &= ~digits;
+    }
+    filling->open_count[box] = count;
+    sudoku_random_order(&filling->random, order, count);
+    for (int i = 0; i < count; i++, lacking &= lacking - 1) {
+        struct sudoku_choice *at = &filling->open[box][order[i]];
+        at->digit = (uint8_t)__builtin_ctzll(lacking);
+        tally(filling, *at, 1);
+    }
+}
+
+/* The cell of the same box to swap with: one that mends the most, or does no harm. Such swaps alone
+ * can go round in circles, so now and then it is any cell. `cell` itself means no swap. */
+static struct sudoku_choice *choose_partner(struct filling *filling, int box,
+                                            struct sudoku_choice *cell)
+{
+    if (sudoku_random_below(&filling->random, 2 * filling->board->shape.size) == 0)
+        return &filling->open[box][sudoku_random_below(&filling->random, filling->open_count[box])];
+    struct sudoku_choice *best = cell;
+    int least_harm = 0, ties = 0, own = faults(filling, *cell, cell->digit);
+    for (int i = 0; i < filling->open_count[box]; i++) {
+        struct sudoku_choice *other = &filling->open[box][i];
+        /* The tallies count each digit in its old lines, where it is no fault of its own. */
+        int shared = (other->row == cell->row) + (other->column == cell->column);
+        int harm = faults(filling, *cell, other->digit) + faults(filling, *other, cell->digit) -
+                   own - faults(filling, *other, other->digit) + 2 * (2 - shared);
+        if (other == cell || harm > least_harm)
+            continue;
+        ties = harm < least_harm ? 1 : ties + 1;
+        least_harm = harm;
+        if (sudoku_random_below(&filling->random, ties) == 0)
+            best = other;
+    }
+    return best;
+}
+
+static void change_digit(struct filling *filling, struct sudoku_choice *cell, uint8_t digit)
+{
+    tally(filling, *cell, -1);
+    cell->digit = digit;
+    tally(filling, *cell, 1);
+}
+
+/* Tries a swap for each cell of a box that is at fault, and returns how many were. */
+static int mend_box(struct filling *filling, int box)
+{
+    enum { ITSELF = 2 }; /* a cell is counted in its own row and column */
+    int faulty = 0;
+    for (int i = 0; i < filling->open_count[box]; i++) {
+        struct sudoku_choice *cell = &filling->open[box][i];
+        if (faults(filling, *cell, cell->digit) > ITSELF) {
+            struct sudoku_choice *partner = choose_partner(filling, box, cell);
+            uint8_t digit = cell->digit;
+            change_digit(filling, cell, partner->digit);
+            change_digit(filling, partner, digit);
+            faulty++;
+        }
+    }
+    return faulty;
+}
+
+void sudoku_swap(const struct sudoku_board *board, struct sudoku_run *run)
+{
+    struct filling filling = {.board = board, .random = {run->search.order}};
+    int n = board->shape.size;
+    for (int box = 0; box < n; box++)
+        fill_box(&filling, box);
+    for (int box = 0, sound = 0; sound < n; box = (box + 1) % n) {
+        int faulty = mend_box(&filling, box);
+        sound = faulty ? 0 : sound + 1;
+        int steps = 1 + filling.open_count[box] * (STEPS_PER_LOOK + faulty * STEPS_PER_TRIAL);
+        if (!sudoku_run_spend(run, (uint64_t)steps))
+            return;
+    }
+    sudoku_board_write(board, run->solution);
+    for (int box = 0; box < n; box++) {
+        for (int i = 0; i < filling.open_count[box]; i++) {
+            struct sudoku_choice at = filling.open[box][i];
+            run->solution[at.row * n + at.column] = (uint8_t)(at.digit + 1);
+        }
+    }
+    sudoku_run_count(run);
+}

@@ -19,7 +19,8 @@
 const char *const difficulty_names[] = {"easy", "medium", "hard", NULL};
 
 enum {
-    STEPS_PER_PROOF = 100000,
+    /* The effort of one proof: so much for each cell of the grid. */
+    STEPS_PER_CELL = 1000,
     /* Each such blank multiplies the search that the puzzle takes. Without a bound, large hard
      * puzzles would be beyond every solver. */
     MOST_SEARCHED_BLANKS = 32,
@@ -45,7 +46,10 @@ static bool search_forces(struct sudoku_board *board, struct sudoku_choice choic
 {
     uint8_t other_solution[SUDOKU_MAX_SEARCH_SIZE * SUDOKU_MAX_SEARCH_SIZE];
     struct sudoku_run run = {
-        .search.limit = 1, .solution = other_solution, .allowance = STEPS_PER_PROOF};
+        .search.limit = 1,
+        .solution = other_solution,
+        .allowance = STEPS_PER_CELL * (uint64_t)sudoku_cell_count(board->shape),
+    };
     int mark = board->struck;
     sudoku_board_strike(board, choice);
     bool possible = sudoku_board_deduce(board);

@@ -73,10 +73,14 @@ static inline void open_choice(struct sudoku_board *board, struct sudoku_choice 
 
 static inline void note_ways(struct sudoku_board *board, struct sudoku_need need, uint64_t ways)
 {
-    if (!ways)
+    if (!ways) {
         board->contradiction = true;
-    else if (!sudoku_several_bits(ways))
+    } else if (!sudoku_several_bits(ways)) {
         board->singles[board->single_count++] = need;
+    } else if (need.kind != SUDOKU_CELL) {
+        board->unchecked[need.kind][need.unit] |= sudoku_bit(need.item);
+        board->unchecked_units[need.kind] |= sudoku_bit(need.unit);
+    }
 }
 
 void sudoku_board_strike(struct sudoku_board *board, struct sudoku_choice choice)
@@ -116,11 +120,10 @@ static inline uint64_t crossing(const struct sudoku_board *board, int kind, int 
     return board->first_of_rows << board->by_width[way].remainder;
 }
 
-static inline void cross_with(struct sudoku_board *board, struct sudoku_need need, int across)
+static inline __attribute__((always_inline)) void cross_check(struct sudoku_board *board,
+                                                              struct sudoku_need need, int across)
 {
     uint64_t ways = sudoku_board_ways(board, need);
-    if (!sudoku_several_bits(ways))
-        return;
     int way = __builtin_ctzll(ways);
     if (ways & ~crossing(board, need.kind, across, way))
         return;
@@ -128,43 +131,65 @@ static inline void cross_with(struct sudoku_board *board, struct sudoku_need nee
     keep_only(board, other, crossing(board, across, need.kind, way));
 }
 
-static inline void cross_check(struct sudoku_board *board, struct sudoku_need need)
+/* Takes a unit of that kind off the list of unchecked ones, and returns its unchecked digits. */
+static inline uint64_t take_unchecked(struct sudoku_board *board, int kind, uint8_t *unit)
 {
-    if (need.kind == SUDOKU_BOX) {
-        cross_with(board, need, SUDOKU_ROW);
-        cross_with(board, need, SUDOKU_COLUMN);
-    } else {
-        cross_with(board, need, SUDOKU_BOX);
+    *unit = (uint8_t)__builtin_ctzll(board->unchecked_units[kind]);
+    uint64_t digits = board->unchecked[kind][*unit];
+    board->unchecked[kind][*unit] = 0;
+    board->unchecked_units[kind] &= ~sudoku_bit(*unit);
+    return digits;
+}
+
+/* False if no unit of that kind is unchecked. Inlined, so that the kinds are constants. */
+static inline __attribute__((always_inline)) bool cross_check_a_unit(struct sudoku_board *board,
+                                                                     uint8_t kind)
+{
+    if (!board->unchecked_units[kind])
+        return false;
+    struct sudoku_need need = {.kind = kind};
+    for (uint64_t digits = take_unchecked(board, kind, &need.unit); digits; digits &= digits - 1) {
+        need.item = (uint8_t)__builtin_ctzll(digits);
+        if (!sudoku_several_bits(sudoku_board_ways(board, need)))
+            continue;
+        /* Each strikes only outside this unit, so the need keeps its ways. */
+        if (kind == SUDOKU_BOX) {
+            cross_check(board, need, SUDOKU_ROW);
+            cross_check(board, need, SUDOKU_COLUMN);
+        } else {
+            cross_check(board, need, SUDOKU_BOX);
+        }
     }
+    return true;
 }
 
 bool sudoku_board_deduce(struct sudoku_board *board)
 {
-    while (!board->contradiction) {
+    while (!board->contradiction && sudoku_board_surplus(board) > 0) {
         if (board->single_count > 0) {
             struct sudoku_need need = board->singles[--board->single_count];
             int way = __builtin_ctzll(sudoku_board_ways(board, need));
             sudoku_board_place(board, sudoku_board_choice(board, need, way));
-        } else if (board->deduction == SUDOKU_CROSS_CHECKS &&
-                   board->cross_checked < board->struck) {
-            struct sudoku_choice struck = board->trail[board->cross_checked++];
-#pragma GCC unroll 3
-            for (int kind = 0, way; kind < SUDOKU_CELL; kind++)
-                cross_check(board, need_of(board, struck, kind, &way));
-        } else {
-            return true;
+        } else if (board->deduction != SUDOKU_CROSS_CHECKS ||
+                   !(cross_check_a_unit(board, SUDOKU_ROW) ||
+                     cross_check_a_unit(board, SUDOKU_COLUMN) ||
+                     cross_check_a_unit(board, SUDOKU_BOX))) {
+            break;
         }
     }
-    return false;
+    return !board->contradiction;
 }
 
 void sudoku_board_undo(struct sudoku_board *board, int mark)
 {
     for (int i = mark; i < board->struck; i++)
         open_choice(board, board->trail[i]);
-    board->struck = board->cross_checked = mark;
+    board->struck = mark;
     board->single_count = 0;
     board->contradiction = false;
+    for (uint8_t kind = SUDOKU_ROW, unit; kind <= SUDOKU_BOX; kind++)
+        while (board->unchecked_units[kind])
+            take_unchecked(board, kind, &unit);
 }
 
 struct sudoku_need sudoku_board_tightest(const struct sudoku_board *board)
@@ -246,13 +271,6 @@ static void deduce_from_clues(struct sudoku_board *board, const uint8_t *cells)
             board->singles[kept++] = need;
     }
     board->single_count = kept;
-
-    if (!sudoku_board_deduce(board) || board->deduction != SUDOKU_CROSS_CHECKS)
-        return;
-    for (struct sudoku_need need = {0}; need.kind < SUDOKU_CELL; need.kind++)
-        for (need.unit = 0; need.unit < n; need.unit++)
-            for (need.item = 0; need.item < n; need.item++)
-                cross_check(board, need);
     sudoku_board_deduce(board);
 }
 

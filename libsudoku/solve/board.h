@@ -44,9 +44,10 @@ struct sudoku_board {
     int choices; /* that the clues left open, their own included */
     struct sudoku_choice *trail;
     int struck;                  /* the trail's length; a value of it is a *mark* */
-    int cross_checked;           /* the part of the trail whose cross-checks are done */
     struct sudoku_need *singles; /* needs that are down to one way, whose rivals still stand */
     int single_count;
+    /* By unit, the digits that have lost a place since their last cross-check; and those units. */
+    uint64_t unchecked[SUDOKU_CELL][SUDOKU_MAX_SEARCH_SIZE], unchecked_units[SUDOKU_CELL];
     struct sudoku_guess *guesses; /* room for one a cell, lent to a search */
 
     /* Quotients and remainders by the box's sides, which spare the inner loops their divisions. */

@@ -21,14 +21,16 @@ struct sudoku_cause {
     int clause, rival;
 };
 
+struct sudoku_assignment {
+    int level; /* the number of decisions in force when it was made */
+    struct sudoku_cause reason;
+};
+
 struct sudoku_clauses {
     const struct sudoku_formula *formula;
-    int8_t *truth; /* by literal: 1, -1, or 0 while open */
-    struct sudoku_assignment {
-        int level; /* the number of decisions in force when it was made */
-        struct sudoku_cause reason;
-    } * assignments; /* by variable */
-    int *trail;      /* the true literals, oldest first */
+    int8_t *truth;                         /* by literal: 1, -1, or 0 while open */
+    struct sudoku_assignment *assignments; /* by variable */
+    int *trail;                            /* the true literals, oldest first */
     int assigned, propagated, level;
 
     /* After a conflict: a false literal, and the reason for which it should be true. */

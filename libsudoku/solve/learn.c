@@ -7,7 +7,7 @@
  * the last decision is flipped, as in plain depth-first search, and its level becomes the *floor*.
  * No jump or restart goes below the floor, so the flipped literals keep the search out of what has
  * been counted; a conflict at the floor flips the decision before. Flipped literals have no reason,
- * so every learned clause still follows from the formula alone. */
+ * so a clause that depends on one names it, and stays true when the floor sinks. */
 #include <stdlib.h>
 
 #include "libsudoku/solve/activity.h"

@@ -132,7 +132,9 @@ TEST(a_seed_gives_the_same_puzzle_in_every_build)
     assert_int_equal(generate_puzzle(shape, DIFFICULTY_HARD, &random, puzzle, solution), SUDOKU_OK);
     for (int cell = 0; cell < 81; cell++)
         puzzle[cell] += '0';
-    assert_string_equal((char *)puzzle, "607004108003008000005001006010000000030000082420850000000705000000000090000240050");
+    assert_string_equal(
+        (char *)puzzle,
+        "607004108003008000005001006010000000030000082420850000000705000000000090000240050");
 }
 
 int main(void)

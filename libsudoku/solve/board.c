@@ -187,7 +187,8 @@ void sudoku_board_undo(struct sudoku_board *board, int mark)
     board->struck = mark;
     board->single_count = 0;
     board->contradiction = false;
-    for (uint8_t kind = SUDOKU_ROW, unit; kind <= SUDOKU_BOX; kind++)
+    uint8_t unit;
+    for (int kind = SUDOKU_ROW; kind <= SUDOKU_BOX; kind++)
         while (board->unchecked_units[kind])
             take_unchecked(board, kind, &unit);
 }

@@ -105,10 +105,10 @@ static inline uint64_t sudoku_bit(int index)
     return UINT64_C(1) << index;
 }
 
-/* The lowest `count` bits, from 1 to 64. */
+/* The lowest `count` bits, up to 64. */
 static inline uint64_t sudoku_low_bits(int count)
 {
-    return UINT64_MAX >> (64 - count);
+    return count < 64 ? sudoku_bit(count) - 1 : UINT64_MAX;
 }
 
 static inline bool sudoku_several_bits(uint64_t bits)

@@ -7,6 +7,8 @@
 #include "libsudoku/solve/formula.h"
 #include "libsudoku/solve/run.h"
 
+enum { SUDOKU_MOST_BY_SWAPS = 128 }; /* the highest limit that sudoku_swap can reach */
+
 /* These two take clues that are in range and do not clash. */
 enum sudoku_status sudoku_brute(struct sudoku_shape shape, const uint8_t *cells,
                                 struct sudoku_run *run);
@@ -15,7 +17,7 @@ enum sudoku_status sudoku_dlx(struct sudoku_shape shape, const uint8_t *cells,
 
 /* The rest take a board on which deduction has found no contradiction, and leave it as it was. */
 void sudoku_propagate(struct sudoku_board *board, struct sudoku_run *run);
-void sudoku_swap(const struct sudoku_board *board, struct sudoku_run *run); /* for a limit of 1 */
+void sudoku_swap(const struct sudoku_board *board, struct sudoku_run *run);
 
 /* Clause learning, here or by CaDiCaL, on the formula of a board that is not yet solved. */
 enum sudoku_status sudoku_learn(const struct sudoku_board *board,

@@ -1,4 +1,5 @@
-/* Hands the formula of formula.h to CaDiCaL. To count, it forbids each solution and asks again. */
+/* Hands the formula of formula.h to CaDiCaL. To count, it forbids each solution and asks again.
+ * CaDiCaL throws when memory runs out, which C cannot catch, so that aborts the process. */
 #include "libsudoku/solve/methods.h"
 
 #ifdef HAVE_CADICAL
@@ -143,6 +144,8 @@ enum sudoku_status sudoku_sat(const struct sudoku_board *board,
     if (allocated) {
         struct sudoku_random random = {run->search.order};
         sudoku_random_order(&random, encoding.number, encoding.numbered);
+        /* CaDiCaL 1.5 rewrites a static option table and tracing flag here, but always with the
+         * same values, so threads may do this at once. */
         encoding.solver = ccadical_init();
         configure(encoding.solver);
         if (add_groups(&encoding, run))

@@ -44,8 +44,8 @@ static bool is_sparse(const struct sudoku_board *board)
 static enum sudoku_status search_in_stages(struct sudoku_board *board, struct sudoku_run *run)
 {
     uint64_t ceiling = run->allowance;
-    if (run->search.limit == 1 && is_sparse(board)) {
-        allow(run, board->shape, SWAP_STEPS, ceiling);
+    if (run->search.limit <= SUDOKU_MOST_BY_SWAPS && is_sparse(board)) {
+        allow(run, board->shape, SWAP_STEPS * (int)run->search.limit, ceiling);
         sudoku_swap(board, run);
     } else {
         allow(run, board->shape, SHORT_SEARCH_STEPS, ceiling);

@@ -4,7 +4,7 @@
  * along a row leaves all rows as they were, so a repeat can wander from column to column at no cost
  * until it meets a column that lacks its digit; and likewise the other way round.
  *
- * It can find a solution, but never count them or prove that there is none. */
+ * It can reach a small limit of solutions, but never prove that there are no more. */
 #include "libsudoku/random.h"
 #include "libsudoku/solve/methods.h"
 
@@ -105,25 +105,64 @@ static int mend_box(struct filling *filling, int box)
     return faulty;
 }
 
+/* False if the run ends before all boxes are sound. */
+static bool mend_grid(struct filling *filling, struct sudoku_run *run)
+{
+    int n = filling->board->shape.size;
+    for (int box = 0, sound = 0; sound < n; box = (box + 1) % n) {
+        int faulty = mend_box(filling, box);
+        sound = faulty ? 0 : sound + 1;
+        int steps = 1 + filling->open_count[box] * (STEPS_PER_LOOK + faulty * STEPS_PER_TRIAL);
+        if (!sudoku_run_spend(run, (uint64_t)steps))
+            return false;
+    }
+    return true;
+}
+
+/* Fillings with different hashes are different, so a collision can only miss a solution. */
+static uint64_t hash_filling(const struct filling *filling)
+{
+    uint64_t hash = 0;
+    for (int box = 0; box < filling->board->shape.size; box++)
+        for (int i = 0; i < filling->open_count[box]; i++)
+            hash = sudoku_random_next(&(struct sudoku_random){hash + filling->open[box][i].digit});
+    return hash;
+}
+
+static void write_filling(const struct filling *filling, uint8_t *cells)
+{
+    int n = filling->board->shape.size;
+    sudoku_board_write(filling->board, cells);
+    for (int box = 0; box < n; box++) {
+        for (int i = 0; i < filling->open_count[box]; i++) {
+            struct sudoku_choice at = filling->open[box][i];
+            cells[at.row * n + at.column] = (uint8_t)(at.digit + 1);
+        }
+    }
+}
+
 void sudoku_swap(const struct sudoku_board *board, struct sudoku_run *run)
 {
     struct filling filling = {.board = board, .random = {run->search.order}};
-    int n = board->shape.size;
-    for (int box = 0; box < n; box++)
+    for (int box = 0; box < board->shape.size; box++)
         fill_box(&filling, box);
-    for (int box = 0, sound = 0; sound < n; box = (box + 1) % n) {
-        int faulty = mend_box(&filling, box);
-        sound = faulty ? 0 : sound + 1;
-        int steps = 1 + filling.open_count[box] * (STEPS_PER_LOOK + faulty * STEPS_PER_TRIAL);
-        if (!sudoku_run_spend(run, (uint64_t)steps))
-            return;
-    }
-    sudoku_board_write(board, run->solution);
-    for (int box = 0; box < n; box++) {
-        for (int i = 0; i < filling.open_count[box]; i++) {
-            struct sudoku_choice at = filling.open[box][i];
-            run->solution[at.row * n + at.column] = (uint8_t)(at.digit + 1);
+    uint64_t hashes[SUDOKU_MOST_BY_SWAPS];
+    for (int found = 0; found < SUDOKU_MOST_BY_SWAPS && mend_grid(&filling, run);) {
+        int same = 0;
+        hashes[found] = hash_filling(&filling);
+        while (hashes[same] != hashes[found])
+            same++;
+        if (same == found) {
+            found++;
+            if (sudoku_run_wants_grid(run))
+                write_filling(&filling, run->solution);
+            if (!sudoku_run_count(run))
+                return;
         }
+        /* To scramble one box is enough to set off towards another solution. */
+        int box = sudoku_random_below(&filling.random, board->shape.size);
+        for (int i = 0; i < filling.open_count[box]; i++)
+            tally(&filling, filling.open[box][i], -1);
+        fill_box(&filling, box);
     }
-    sudoku_run_count(run);
 }

@@ -104,7 +104,8 @@ TEST(bad_clues_give_no_solution)
 TEST(what_cannot_be_searched_is_unsupported)
 {
     struct sudoku_shape large, small;
-    assert_true(sudoku_shape_for_size(66, &large) && sudoku_shape_for_size(4, &small));
+    assert_true(sudoku_shape_for_size(66, &large));
+    assert_true(sudoku_shape_for_size(4, &small));
     uint8_t cells[66 * 66] = {0}, solution[66 * 66];
     struct sudoku_search search = {.solver = SUDOKU_SOLVER_AUTO, .limit = 1};
     struct sudoku_outcome outcome;
@@ -126,9 +127,16 @@ TEST(hard_cases_get_their_stated_answers)
         struct puzzle puzzle = empty_puzzle(3, 3);
         for (int cell = 0; cell < 81; cell++)
             puzzle.cells[cell] = line[cell] == '.' ? SUDOKU_BLANK : (uint8_t)(line[cell] - '0');
-        for (enum sudoku_solver solver = 0; solver <= last_solver(); solver++)
-            if (solver != SUDOKU_SOLVER_BRUTE || !strstr(line, "slow"))
-                assert_int_equal(count(&puzzle, solver, 2), strstr(line, "unsolvable") ? 0 : 2);
+        for (enum sudoku_solver solver = 0; solver <= last_solver(); solver++) {
+            if (solver == SUDOKU_SOLVER_BRUTE && strstr(line, "slow"))
+                continue;
+            uint8_t solution[81];
+            struct sudoku_outcome outcome =
+                solve(&puzzle, (struct sudoku_search){.solver = solver, .limit = 2}, solution);
+            assert_int_equal(outcome.solutions, strstr(line, "unsolvable") ? 0 : 2);
+            assert_true(outcome.finished);
+            assert_true(solver == SUDOKU_SOLVER_BRUTE || outcome.guesses < 10000);
+        }
     }
     fclose(file);
     assert_true(cases > 0);
@@ -190,7 +198,7 @@ TEST(large_puzzles_are_solved)
     static const int large[][3] = {{8, 8, 0}, {7, 7, 2}, {6, 10, 10}, {2, 31, 0}, {5, 5, 45}};
     for (size_t i = 0; i < sizeof large / sizeof *large; i++) {
         struct puzzle puzzle = random_puzzle(large[i][0], large[i][1], large[i][2], i);
-        assert_int_equal(count(&puzzle, SUDOKU_SOLVER_AUTO, 1), 1);
+        assert_int_equal(count(&puzzle, SUDOKU_SOLVER_AUTO, 2), 2);
     }
     /* Large enough for the groups that sat does not encode pair by pair. */
     struct puzzle puzzle = random_puzzle(4, 5, 10, 1);

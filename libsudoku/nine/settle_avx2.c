@@ -1,0 +1,223 @@
+/* The rounds of board.h, for all boxes and digits at once. A round has no branch but its exits.
+ *
+ * The loops over places are unrolled so that the board stays in registers. Whatever concerns one
+ * box is then plain logic between registers, and only the triads cross lanes.
+ */
+#include "board.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#include <stdbool.h>
+
+#define AVX2 __attribute__((target("avx2"), always_inline)) static inline
+
+/* A word for each box. A comparison gives all ones where it holds. */
+typedef uint16_t boxes __attribute__((vector_size(32), may_alias));
+
+/* The triads of a box that lie in its three rows, or in its three columns. */
+struct triads {
+    boxes first, second, third;
+};
+
+AVX2 bool in_any_box(boxes x)
+{
+    const long long band = 0xffffffffffff;
+    return !_mm256_testz_si256((__m256i)x, _mm256_setr_epi64x(band, band, band, 0));
+}
+
+/* Gives each box the word of the next one in its band, the last that of the first. */
+AVX2 boxes next_in_band(boxes x)
+{
+    __m128i order = _mm_setr_epi8(2, 3, 4, 5, 0, 1, 6, 7, 10, 11, 12, 13, 8, 9, 14, 15);
+    return (boxes)_mm256_shuffle_epi8((__m256i)x, _mm256_broadcastsi128_si256(order));
+}
+
+AVX2 boxes last_in_band(boxes x)
+{
+    __m128i order = _mm_setr_epi8(4, 5, 0, 1, 2, 3, 6, 7, 12, 13, 8, 9, 10, 11, 14, 15);
+    return (boxes)_mm256_shuffle_epi8((__m256i)x, _mm256_broadcastsi128_si256(order));
+}
+
+AVX2 boxes next_in_stack(boxes x)
+{
+    return (boxes)_mm256_permute4x64_epi64((__m256i)x, _MM_SHUFFLE(3, 0, 2, 1));
+}
+
+AVX2 boxes last_in_stack(boxes x)
+{
+    return (boxes)_mm256_permute4x64_epi64((__m256i)x, _MM_SHUFFLE(3, 1, 0, 2));
+}
+
+AVX2 boxes least(boxes a, boxes b)
+{
+    return (boxes)_mm256_min_epu16((__m256i)a, (__m256i)b);
+}
+
+AVX2 struct triads row_triads(const boxes *x)
+{
+    return (struct triads){x[0] | x[1] | x[2], x[3] | x[4] | x[5], x[6] | x[7] | x[8]};
+}
+
+AVX2 struct triads column_triads(const boxes *x)
+{
+    return (struct triads){x[0] | x[3] | x[6], x[1] | x[4] | x[7], x[2] | x[5] | x[8]};
+}
+
+AVX2 boxes in_two_or_more(struct triads t)
+{
+    return (t.first & t.second) | (t.third & (t.first | t.second));
+}
+
+/* The digits of each triad for which the two other boxes can serve the two other lines. */
+AVX2 struct triads matched(struct triads own, struct triads a, struct triads b)
+{
+    return (struct triads){own.first & ((a.second & b.third) | (a.third & b.second)),
+                           own.second & ((a.first & b.third) | (a.third & b.first)),
+                           own.third & ((a.first & b.second) | (a.second & b.first))};
+}
+
+/* Step 2. */
+AVX2 void match_rows(boxes *x)
+{
+    struct triads t = row_triads(x);
+    struct triads next = {next_in_band(t.first), next_in_band(t.second), next_in_band(t.third)};
+    struct triads last = {last_in_band(t.first), last_in_band(t.second), last_in_band(t.third)};
+    t = matched(t, next, last);
+#pragma GCC unroll 3
+    for (int column = 0; column < 3; column++) {
+        x[column] &= t.first;
+        x[3 + column] &= t.second;
+        x[6 + column] &= t.third;
+    }
+}
+
+/* Step 3. Returns the triads that it leaves. */
+AVX2 struct triads match_columns(boxes *x)
+{
+    struct triads t = column_triads(x);
+    struct triads next = {next_in_stack(t.first), next_in_stack(t.second), next_in_stack(t.third)};
+    struct triads last = {last_in_stack(t.first), last_in_stack(t.second), last_in_stack(t.third)};
+    t = matched(t, next, last);
+#pragma GCC unroll 3
+    for (int row = 0; row < 3; row++) {
+        x[3 * row] &= t.first;
+        x[3 * row + 1] &= t.second;
+        x[3 * row + 2] &= t.third;
+    }
+    return t;
+}
+
+/* Removes `digits` from the cells that have some other candidate. vpsignw selects in one operation:
+ * it gives `digits` where its second operand is positive, and 0 where that is 0. */
+AVX2 void shed(boxes *x, boxes digits)
+{
+#pragma GCC unroll 9
+    for (int place = 0; place < NINE_PLACES; place++)
+        x[place] &= ~(boxes)_mm256_sign_epi16((__m256i)digits, (__m256i)(x[place] & ~digits));
+}
+
+AVX2 boxes is_single(boxes cell)
+{
+    return (boxes)((cell & (cell - 1)) == 0);
+}
+
+AVX2 boxes single_digits(const boxes *x)
+{
+    boxes digits = {0};
+#pragma GCC unroll 9
+    for (int place = 0; place < NINE_PLACES; place++)
+        digits |= x[place] & is_single(x[place]);
+    return digits;
+}
+
+AVX2 boxes has_empty_cell(const boxes *x)
+{
+    boxes smallest = x[0];
+#pragma GCC unroll 8
+    for (int place = 1; place < NINE_PLACES; place++)
+        smallest = least(smallest, x[place]);
+    return (boxes)(smallest == 0);
+}
+
+/* False if the board is dead. */
+AVX2 bool run_rounds(boxes *x)
+{
+    boxes singles = single_digits(x), known;
+    do {
+        known = singles;
+        shed(x, known);
+        match_rows(x);
+        struct triads columns = match_columns(x);
+
+        /* Two cells of a box differ in row or in column. */
+        boxes spread = in_two_or_more(row_triads(x)) | in_two_or_more(columns);
+        boxes faults = has_empty_cell(x) | (known & spread);
+        shed(x, spread);
+
+        /* A digit that is neither spread nor single now has no place, or shares its only one. */
+        singles = single_digits(x);
+        if (in_any_box(faults | ((spread | singles) ^ NINE_ALL_DIGITS)))
+            return false;
+    } while (in_any_box(singles ^ known));
+    return true;
+}
+
+/* The number of candidates beyond the first. Dropping the lowest bit frees bit 0, so two lookups of
+ * four bits cover the rest. */
+AVX2 boxes spare_candidates(boxes cell)
+{
+    __m128i bit_counts = _mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4);
+    __m256i table = _mm256_broadcastsi128_si256(bit_counts);
+    boxes rest = cell & (cell - 1);
+    return (boxes)_mm256_shuffle_epi8(table, (__m256i)(rest >> 1 & 15)) +
+           (boxes)_mm256_shuffle_epi8(table, (__m256i)(rest >> 5));
+}
+
+/* The best cell has the least key. A single cell's key is all ones.
+ *
+ *      bit   15 ... 13        12 ... 8       7 ... 4   3 ... 0
+ *          candidates - 2   single peers      place     lane
+ */
+AVX2 int best_cell(const boxes *x)
+{
+    boxes rows[3] = {0}, columns[3] = {0};
+#pragma GCC unroll 9
+    for (int place = 0; place < NINE_PLACES; place++) {
+        rows[place / 3] -= is_single(x[place]);
+        columns[place % 3] -= is_single(x[place]);
+    }
+    boxes box = rows[0] + rows[1] + rows[2];
+    if (!in_any_box(box ^ NINE_PLACES))
+        return NINE_SOLVED;
+
+    boxes lanes = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}, best = ~(boxes){0};
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++) {
+        rows[i] = (box + next_in_band(rows[i]) + last_in_band(rows[i])) << 8;
+        columns[i] = (next_in_stack(columns[i]) + last_in_stack(columns[i])) << 8;
+    }
+#pragma GCC unroll 9
+    for (int place = 0; place < NINE_PLACES; place++) {
+        boxes key = ((spare_candidates(x[place]) - 1) << 13) + rows[place / 3] + columns[place % 3];
+        best = least(best, (key + (uint16_t)(place * NINE_LANES)) | is_single(x[place]));
+    }
+    __m256i keys = (__m256i)(best | lanes);
+    __m128i half = _mm_min_epu16(_mm256_castsi256_si128(keys), _mm256_extracti128_si256(keys, 1));
+    return _mm_cvtsi128_si32(_mm_minpos_epu16(half)) & 0xff;
+}
+
+__attribute__((target("avx2"))) int sudoku_nine_settle_avx2(const struct nine_board *from,
+                                                            struct nine_board *to)
+{
+    boxes x[NINE_PLACES];
+#pragma GCC unroll 9
+    for (int place = 0; place < NINE_PLACES; place++)
+        x[place] = *(const boxes *)from->cells[place];
+    if (!run_rounds(x))
+        return NINE_DEAD;
+#pragma GCC unroll 9
+    for (int place = 0; place < NINE_PLACES; place++)
+        *(boxes *)to->cells[place] = x[place];
+    return best_cell(x);
+}
+#endif

@@ -116,9 +116,10 @@ AVX2 void shed(boxes *x, boxes digits)
         x[place] &= ~(boxes)_mm256_sign_epi16((__m256i)digits, (__m256i)(x[place] & ~digits));
 }
 
+/* Clang would turn a comparison with 0 into a population count, which AVX2 lacks. */
 AVX2 boxes is_single(boxes cell)
 {
-    return (boxes)((cell & (cell - 1)) == 0);
+    return (boxes)_mm256_cmpgt_epi16(_mm256_set1_epi16(1), (__m256i)(cell & (cell - 1)));
 }
 
 AVX2 boxes single_digits(const boxes *x)
@@ -177,8 +178,10 @@ AVX2 boxes spare_candidates(boxes cell)
  *
  *      bit   15 ... 13        12 ... 8       7 ... 4   3 ... 0
  *          candidates - 2   single peers      place     lane
+ *
+ * Inlined, this would share values with the last round, and every round would spill them.
  */
-AVX2 int best_cell(const boxes *x)
+__attribute__((target("avx2"), noinline)) static int best_cell(const boxes *x)
 {
     boxes rows[3] = {0}, columns[3] = {0};
 #pragma GCC unroll 9
@@ -218,6 +221,6 @@ __attribute__((target("avx2"))) int sudoku_nine_settle_avx2(const struct nine_bo
 #pragma GCC unroll 9
     for (int place = 0; place < NINE_PLACES; place++)
         *(boxes *)to->cells[place] = x[place];
-    return best_cell(x);
+    return best_cell((const boxes *)to->cells);
 }
 #endif

@@ -10,7 +10,7 @@
 
 enum {
     CELLS = 81,
-    POLL_GUESSES = 256, /* about 100 microseconds, which is also all that a brief search gets */
+    POLL_GUESSES = 256, /* under 100 microseconds with AVX2; also all that a brief search gets */
 };
 
 struct level {

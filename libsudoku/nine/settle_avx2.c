@@ -25,27 +25,23 @@ AVX2 bool in_any_box(boxes x)
     return !_mm256_testz_si256((__m256i)x, _mm256_setr_epi64x(band, band, band, 0));
 }
 
-/* Gives each box the word of the next one in its band, the last that of the first. */
-AVX2 boxes next_in_band(boxes x)
+enum within { BAND, STACK };
+
+/* Gives each box the word of the next box in its band or stack, counting round. */
+AVX2 boxes next_box(boxes x, enum within within)
 {
     __m128i order = _mm_setr_epi8(2, 3, 4, 5, 0, 1, 6, 7, 10, 11, 12, 13, 8, 9, 14, 15);
+    if (within == STACK)
+        return (boxes)_mm256_permute4x64_epi64((__m256i)x, _MM_SHUFFLE(3, 0, 2, 1));
     return (boxes)_mm256_shuffle_epi8((__m256i)x, _mm256_broadcastsi128_si256(order));
 }
 
-AVX2 boxes last_in_band(boxes x)
+AVX2 boxes previous_box(boxes x, enum within within)
 {
     __m128i order = _mm_setr_epi8(4, 5, 0, 1, 2, 3, 6, 7, 12, 13, 8, 9, 10, 11, 14, 15);
+    if (within == STACK)
+        return (boxes)_mm256_permute4x64_epi64((__m256i)x, _MM_SHUFFLE(3, 1, 0, 2));
     return (boxes)_mm256_shuffle_epi8((__m256i)x, _mm256_broadcastsi128_si256(order));
-}
-
-AVX2 boxes next_in_stack(boxes x)
-{
-    return (boxes)_mm256_permute4x64_epi64((__m256i)x, _MM_SHUFFLE(3, 0, 2, 1));
-}
-
-AVX2 boxes last_in_stack(boxes x)
-{
-    return (boxes)_mm256_permute4x64_epi64((__m256i)x, _MM_SHUFFLE(3, 1, 0, 2));
 }
 
 AVX2 boxes least(boxes a, boxes b)
@@ -68,43 +64,24 @@ AVX2 boxes in_two_or_more(struct triads t)
     return (t.first & t.second) | (t.third & (t.first | t.second));
 }
 
-/* The digits of each triad for which the two other boxes can serve the two other lines. */
-AVX2 struct triads matched(struct triads own, struct triads a, struct triads b)
+/* The digits that the two other boxes can place with one in line `a` and one in line `b`. */
+AVX2 boxes placed_by_others(boxes a, boxes b, enum within within)
 {
-    return (struct triads){own.first & ((a.second & b.third) | (a.third & b.second)),
-                           own.second & ((a.first & b.third) | (a.third & b.first)),
-                           own.third & ((a.first & b.second) | (a.second & b.first))};
+    return (next_box(a, within) & previous_box(b, within)) |
+           (next_box(b, within) & previous_box(a, within));
 }
 
-/* Step 2. */
-AVX2 void match_rows(boxes *x)
+/* Step 2 or 3. Returns the triads that it leaves. */
+AVX2 struct triads match(boxes *x, enum within within)
 {
-    struct triads t = row_triads(x);
-    struct triads next = {next_in_band(t.first), next_in_band(t.second), next_in_band(t.third)};
-    struct triads last = {last_in_band(t.first), last_in_band(t.second), last_in_band(t.third)};
-    t = matched(t, next, last);
-#pragma GCC unroll 3
-    for (int column = 0; column < 3; column++) {
-        x[column] &= t.first;
-        x[3 + column] &= t.second;
-        x[6 + column] &= t.third;
-    }
-}
-
-/* Step 3. Returns the triads that it leaves. */
-AVX2 struct triads match_columns(boxes *x)
-{
-    struct triads t = column_triads(x);
-    struct triads next = {next_in_stack(t.first), next_in_stack(t.second), next_in_stack(t.third)};
-    struct triads last = {last_in_stack(t.first), last_in_stack(t.second), last_in_stack(t.third)};
-    t = matched(t, next, last);
-#pragma GCC unroll 3
-    for (int row = 0; row < 3; row++) {
-        x[3 * row] &= t.first;
-        x[3 * row + 1] &= t.second;
-        x[3 * row + 2] &= t.third;
-    }
-    return t;
+    struct triads t = within == BAND ? row_triads(x) : column_triads(x);
+    boxes kept[3] = {t.first & placed_by_others(t.second, t.third, within),
+                     t.second & placed_by_others(t.first, t.third, within),
+                     t.third & placed_by_others(t.first, t.second, within)};
+#pragma GCC unroll 9
+    for (int place = 0; place < NINE_PLACES; place++)
+        x[place] &= kept[within == BAND ? place / 3 : place % 3];
+    return (struct triads){kept[0], kept[1], kept[2]};
 }
 
 /* Removes `digits` from the cells that have some other candidate. vpsignw selects in one operation:
@@ -147,8 +124,8 @@ AVX2 bool run_rounds(boxes *x)
     do {
         known = singles;
         shed(x, known);
-        match_rows(x);
-        struct triads columns = match_columns(x);
+        match(x, BAND);
+        struct triads columns = match(x, STACK);
 
         /* Two cells of a box differ in row or in column. */
         boxes spread = in_two_or_more(row_triads(x)) | in_two_or_more(columns);
@@ -196,8 +173,8 @@ __attribute__((target("avx2"), noinline)) static int best_cell(const boxes *x)
     boxes lanes = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}, best = ~(boxes){0};
 #pragma GCC unroll 3
     for (int i = 0; i < 3; i++) {
-        rows[i] = (box + next_in_band(rows[i]) + last_in_band(rows[i])) << 8;
-        columns[i] = (next_in_stack(columns[i]) + last_in_stack(columns[i])) << 8;
+        rows[i] = (box + next_box(rows[i], BAND) + previous_box(rows[i], BAND)) << 8;
+        columns[i] = (next_box(columns[i], STACK) + previous_box(columns[i], STACK)) << 8;
     }
 #pragma GCC unroll 9
     for (int place = 0; place < NINE_PLACES; place++) {

@@ -39,8 +39,10 @@ AVX2 uint32_t in_all_boxes(struct sudoku_shape shape, const uint32_t *strips)
     uint32_t everywhere = UINT32_MAX;
     for (int stack = 0; stack < shape.box_height; stack++) {
         uint32_t box = 0;
-        for (int i = 0; i < shape.box_width; i++)
+        for (int i = 0; i < shape.box_width; i++) {
+            /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): vector stores filled it */
             box |= *strips++;
+        }
         everywhere &= box;
     }
     return everywhere;

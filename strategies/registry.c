@@ -17,6 +17,14 @@ const struct strategy *strategy_find(const char *name)
     return NULL;
 }
 
+int strategy_rank(const char *name)
+{
+    int rank = 0;
+    while (strategy_registry[rank] && strcmp(strategy_registry[rank]->name, name) != 0)
+        rank++;
+    return rank;
+}
+
 static const struct strategy *load_built_in(const char *name, char *why, size_t room)
 {
     const struct strategy *strategy = strategy_find(name);

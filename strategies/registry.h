@@ -13,6 +13,9 @@ extern const struct strategy *const strategy_registry[];
 /* By name or alias; NULL if there is none. */
 const struct strategy *strategy_find(const char *name);
 
+/* Its place in the registry; for a plug-in, the place after the last. */
+int strategy_rank(const char *name);
+
 /* Finds a built-in strategy, or loads a plug-in if `name` holds a slash. A plug-in stays loaded.
  * On failure, returns NULL and words the reason in `why`. */
 const struct strategy *strategy_load(const char *name, char *why, size_t room);

@@ -6,8 +6,11 @@
 
 static int dispatch(int argc, char **argv)
 {
-    static const char *const names[] = {"list", "suite", "verify", NULL};
-    static int (*const commands[])(int, char **) = {list_command, suite_command, verify_command};
+    static const char *const names[] = {"list",   "suite",   "plot", "breakeven",
+                                        "verify", "compare", NULL};
+    static int (*const commands[])(int, char **) = {list_command,   suite_command,
+                                                    plot_command,   breakeven_command,
+                                                    verify_command, compare_command};
     if (argc < 2 || argv[1][0] == '-')
         return measure_command(argc, argv);
     if (strcmp(argv[1], "trial") == 0)

@@ -7,7 +7,7 @@
 #include "strategies/strategy.h"
 
 struct contender {
-    char name[sizeof((struct bench_case *)0)->strategy];
+    char name[MAX_STRATEGY_NAME];
     enum strategy_cut cut;
     unsigned flags;
 };

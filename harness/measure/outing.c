@@ -94,15 +94,20 @@ void outing_tell(const struct outing *outing)
                                               : "nothing was saved");
     if (!outing->saved)
         return;
-    /* Markdown is for pasting, so there the paths are no part of the output. */
-    FILE *out = outing->style == TABLE_TEXT ? stdout : stderr;
     static const char *const labels[] = {"\nRuns:   ", "Summary:", "Context:"};
     for (enum result_file file = FILE_RUNS; file <= FILE_JSON; file++) {
-        char *path = store_path(outing->path, file), safe[4096];
-        escape_text(safe, sizeof safe, path);
-        fprintf(out, "%s %s\n", labels[file], safe);
+        char *path = store_path(outing->path, file);
+        outing_tell_path(outing, labels[file], path);
         free(path);
     }
+}
+
+void outing_tell_path(const struct outing *outing, const char *label, const char *path)
+{
+    char safe[4096];
+    escape_text(safe, sizeof safe, path);
+    /* Markdown is for pasting, so there the paths are no part of the output. */
+    fprintf(outing->style == TABLE_TEXT ? stdout : stderr, "%s %s\n", label, safe);
 }
 
 void outing_free(struct outing *outing)

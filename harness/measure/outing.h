@@ -28,6 +28,7 @@ int outing_save(struct outing *outing);
 
 /* Prints the warnings, and the paths of the files. */
 void outing_tell(const struct outing *outing);
+void outing_tell_path(const struct outing *outing, const char *label, const char *path);
 
 void outing_free(struct outing *outing);
 

@@ -9,10 +9,10 @@
 const char *const suite_names[] = {"quick", "full", NULL};
 
 /* One sweep: what both suites share, and then each one's own values. */
-static const struct sweep {
+static const struct entry {
     const char *options, *values[2];
     enum { PLAIN, BY_THREADS, BY_SOLVER } by;
-} sweeps[] = {
+} entries[] = {
     {"--workload=check,empty", {"--size 9", "--size 9"}},
     {"--workload=check", {"--size 4,25,64", "--size 4,16,25,36,64,100,225"}},
     {"--workload=check", {"--pin=compact,none", "--pin=compact,none"}},
@@ -53,17 +53,17 @@ int suite_add(struct experiment *experiment, enum suite suite)
      * for that: every solver must get the same ones. */
     static const char *const slices[] = {"--n 1200 --slice 0.004", "--n 4000 --slice 0.015"};
     int status = 0;
-    for (size_t i = 0; i < sizeof sweeps / sizeof *sweeps && !status; i++) {
-        const struct sweep *sweep = &sweeps[i];
+    for (size_t i = 0; i < sizeof entries / sizeof *entries && !status; i++) {
+        const struct entry *entry = &entries[i];
         struct phrase more = phrase("--budget 0");
-        if (sweep->by == BY_THREADS)
+        if (entry->by == BY_THREADS)
             more = phrase("--threads %s", thread_ladder().text);
-        if (sweep->by == BY_SOLVER)
+        if (entry->by == BY_SOLVER)
             more = phrase("--solver=auto,brute,dlx,propagate%s",
                           sudoku_solver_available(SUDOKU_SOLVER_SAT) ? ",sat" : "");
         status = request_add_line(experiment, "all", "%s %s %s %s",
-                                  strstr(sweep->options, "=solve") ? "--slice 0" : slices[suite],
-                                  sweep->options, sweep->values[suite], more.text);
+                                  strstr(entry->options, "=solve") ? "--slice 0" : slices[suite],
+                                  entry->options, entry->values[suite], more.text);
     }
     return status;
 }

@@ -30,7 +30,7 @@ enum axis {
 
 enum workload { WORKLOAD_CHECK, WORKLOAD_REPAIR, WORKLOAD_SOLVE, WORKLOAD_EMPTY };
 
-enum { NOT_APPLICABLE = -1, DEPENDS = -2 };
+enum { NOT_APPLICABLE = -1, DEPENDS = -2, MAX_STRATEGY_NAME = 1024 };
 
 /* The `input` of grids with the default kinds of error. */
 #define DEFAULT_ERRORS "swap+range+digit"
@@ -46,10 +46,10 @@ struct axis_info {
 extern const struct axis_info axes[AXIS_COUNT];
 
 struct bench_case {
-    int axis[AXIS_COUNT]; /* AXIS_THREADS holds the workers that it really has */
-    bool default_threads; /* which is what it has when --threads is not given */
-    char strategy[1024];  /* a built-in one's own name, or a plug-in's path */
-    char input[320];      /* a file's name and hash, or the generator's error kinds */
+    int axis[AXIS_COUNT];             /* AXIS_THREADS holds the workers that it really has */
+    bool default_threads;             /* which is what it has when --threads is not given */
+    char strategy[MAX_STRATEGY_NAME]; /* a built-in one's own name, or a plug-in's path */
+    char input[320];                  /* a file's name and hash, or the generator's error kinds */
 };
 
 /* The default on any axis but AXIS_THREADS, given the axes before it. */

@@ -58,6 +58,18 @@ void results_free(struct results *results)
     *results = (struct results){0};
 }
 
+struct record *results_counterpart(const struct results *in, const struct results *of, int index)
+{
+    const struct bench_case *spec = &of->records[index].spec;
+    int earlier = 0;
+    for (int i = 0; i < index; i++)
+        earlier += case_equal(&of->records[i].spec, spec);
+    for (int i = 0; i < in->count; i++)
+        if (case_equal(&in->records[i].spec, spec) && earlier-- == 0)
+            return &in->records[i];
+    return NULL;
+}
+
 bool record_has_time(const struct record *record)
 {
     return record->status < CASE_FAILED && isfinite(record->summary.median.value) &&

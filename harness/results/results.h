@@ -76,6 +76,10 @@ void results_free(struct results *results);
 /* Works out the summary of every case from its samples. */
 void results_summarise(struct results *results);
 
+/* The case of `in` that is the same as case `index` of `of`, or NULL. Of cases that were named
+ * twice, the first matches the first and the second the second. */
+struct record *results_counterpart(const struct results *in, const struct results *of, int index);
+
 /* Whether a case has a median that can be shown and compared. */
 bool record_has_time(const struct record *record);
 

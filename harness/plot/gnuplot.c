@@ -1,0 +1,119 @@
+#include "harness/plot/gnuplot.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "harness/cli/program.h"
+#include "harness/measure/child.h"
+#include "harness/measure/inputs.h"
+#include "harness/plot/page.h"
+#include "harness/results/context.h"
+#include "strategies/registry.h"
+
+enum { GNUPLOT_PATIENCE_SECONDS = 120 };
+
+/* Okabe and Ito's colours for colour-blind readers, with Paul Tol's in place of their yellow, which
+ * is faint on white, and for plug-ins. */
+unsigned strategy_colour(const char *strategy)
+{
+    static const unsigned built_in[] = {0x000000, 0xd55e00, 0xe69f00, 0x0072b2,
+                                        0xcc79a7, 0x882255, 0x009e73, 0x56b4e9};
+    static const unsigned others[] = {0x999933, 0x332288, 0x777777};
+    size_t rank = (size_t)strategy_rank(strategy);
+    if (rank < sizeof built_in / sizeof *built_in)
+        return built_in[rank];
+    return others[hash_bytes(HASH_START, strategy, strlen(strategy)) %
+                  (sizeof others / sizeof *others)];
+}
+
+char *find_scripts(void)
+{
+    char self[PATH_MAX];
+    if (!realpath("/proc/self/exe", self))
+        return NULL;
+    *strrchr(self, '/') = '\0';
+    static const char *const places[] = {"plots", "../share/sudoku-bench/plots"};
+    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
+        char *style = must_format("%s/%s/style.gp", self, places[i]);
+        if (access(style, R_OK) == 0) {
+            *strrchr(style, '/') = '\0';
+            return style;
+        }
+        free(style);
+    }
+    return NULL;
+}
+
+void sketch_begin(struct sketch *sketch, const char *title)
+{
+    sketch->out = open_memstream(&sketch->text, &sketch->length);
+    if (!sketch->out)
+        out_of_memory();
+    sketch_text(sketch, "heading", title);
+}
+
+/* Between single quotes gnuplot expands nothing, and a doubled quote is a quote. But it cuts a line
+ * at a line end even there, and its macro pass loses track of quotes after a backslash; so those
+ * characters go in by their codes. */
+void sketch_text(struct sketch *sketch, const char *variable, const char *text)
+{
+    fprintf(sketch->out, "%s = '", variable);
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        if (*at < ' ' || strchr("'\"\\`@#", *at))
+            fprintf(sketch->out, "' . \"\\%03o\" . '", *at);
+        else
+            putc(*at, sketch->out);
+    }
+    fputs("'\n", sketch->out);
+}
+
+static int exec_gnuplot(void *script_fd)
+{
+    if (dup2(*(const int *)script_fd, STDIN_FILENO) >= 0)
+        execlp("gnuplot", "gnuplot", "--default-settings", "/dev/stdin", (char *)NULL);
+    return fail(EXIT_UNFINISHED, "cannot run gnuplot: %s; run `make setup`", strerror(errno));
+}
+
+static int run_gnuplot(const struct sketch *sketch, const char *name)
+{
+    int fd = memory_file(0), status = 0;
+    if (fd < 0 || pwrite(fd, sketch->text, sketch->length, 0) != (ssize_t)sketch->length) {
+        status = fail(EXIT_UNFINISHED, "cannot write gnuplot's input: %s", strerror(errno));
+    } else {
+        struct child_result result =
+            child_run(&(struct child){exec_gnuplot, &fd, .patience = GNUPLOT_PATIENCE_SECONDS});
+        if (result.end != CHILD_EXITED || result.status)
+            status = fail(EXIT_UNFINISHED, "drawing %s: gnuplot %s", name, result.what.text);
+    }
+    if (fd >= 0)
+        close(fd);
+    return status;
+}
+
+void sketch_draw(struct sketch *sketch, struct easel *easel, const char *name, const char *script,
+                 const char *caption)
+{
+    char *stem = must_format("%s/%s", easel->folder, name);
+    char *svg = must_format("%s.svg", stem), *png = must_format("%s.png", stem);
+    sketch_text(sketch, "machine", easel->machine);
+    sketch_text(sketch, "scripts", easel->scripts);
+    sketch_text(sketch, "stem", stem);
+    sketch_text(sketch, "script", script ? script : "");
+    fputs("load scripts . '/style.gp'\n", sketch->out);
+    if (fclose(sketch->out) != 0 || !sketch->text)
+        out_of_memory();
+    if (!easel->status) {
+        unlink(svg);
+        unlink(png);
+    }
+    if (script && !easel->status && !(easel->status = run_gnuplot(sketch, name)) &&
+        !(easel->status = page_add_figure(easel->gallery, svg, name, caption)))
+        easel->drawn++;
+    free(sketch->text);
+    free(stem);
+    free(svg);
+    free(png);
+}

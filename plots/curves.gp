@@ -1,0 +1,44 @@
+# A line for each strategy.
+# Takes curves, $curves (x, y, low, high; a block for each), arrays name, colour, shape, crossing,
+# x_label, y_label, x_scale, y_scale, points, and level. A crossing or a level of 0 is none.
+height = 520
+eval canvas
+set lmargin at screen 0.10
+set rmargin at screen 0.82
+set key at screen 0.825, graph 1 left top Left reverse samplen 2 spacing 1.3
+set xlabel x_label
+set ylabel y_label
+
+stats $curves using 1:2 name 'data' nooutput
+if (x_scale eq 'given') {
+    set logscale x
+    set xtics (data_min_x)
+    unset mxtics
+    do for [line = 1:|$curves|] {
+        if (words($curves[line])) { set xtics add (word($curves[line], 1) + 0) }
+    }
+} else {
+    eval decades('x', x_scale)
+}
+set xrange [data_min_x / 1.2 : data_max_x * 1.2]
+if (y_scale eq 'linear') { set yrange [0 : *] }
+if (y_scale eq 'log') { set logscale y; set format y '%g' }
+if (y_scale eq 'time' || y_scale eq 'count') { eval decades('y', y_scale) }
+
+if (level > 0) {
+    set arrow from graph 0, first level to graph 1, first level nohead dashtype 2 linecolor rgb grey
+}
+do for [i = 1:curves] {
+    if (crossing[i] > 0) {
+        set label '' at crossing[i], level front point pointtype 6 pointsize 2.2 linewidth 2 \
+            linecolor rgb colour[i]
+    }
+}
+# Shapes tell the lines apart without colour.
+mark(i) = points ? int(word('7 5 9 11 13 4 15 8 2', shape[i] + 1)) : -1
+set errorbars 0.5
+plot for [i = 1:curves] $curves index i - 1 using 1:2:3:4 with yerrorbars notitle \
+        pointtype -1 linecolor rgb colour[i], \
+    for [i = 1:curves] $curves index i - 1 using 1:2 with linespoints title name[i] \
+        pointtype mark(i) pointsize 0.7 linewidth 2 linecolor rgb colour[i], \
+    data_min_x > 0 && level > 0 ? level : NaN with dots notitle linecolor rgb grey

@@ -1,0 +1,33 @@
+# What all figures share. `bench plot` sets heading, machine, stem, scripts and script, and the data
+# that the script names at its top; this draws it as SVG and as PNG.
+set encoding utf8
+width = 900
+grey = 0x666666
+
+# Returns the command that labels the powers of ten on an axis: scale is 'time' or 'count'.
+time_tic(power) = sprintf('%d %s', 10**(power % 3), word('ns µs ms s', power / 3 + 1))
+count_tic(power) = sprintf('%d%s', 10**(power % 3), power < 3 ? '' : word('k M G', power / 3))
+tic(scale, power) = scale eq 'time' ? time_tic(power) : count_tic(power)
+decades(axis, scale) = sprintf("set logscale %s; set %stics 10; set format %s ''; \
+    do for [p = 0:11] { set %stics add (tic('%s', p) 10.0**p) }", axis, axis, axis, axis, scale)
+
+do for [kind in 'svg png'] {
+    reset
+    # The script sets `height`, in pixels, and then evaluates this.
+    canvas = "if (kind eq 'svg') { \
+            set terminal svg size width, height dynamic font 'sans,13' background 'white' noenhanced \
+        } else { \
+            set terminal pngcairo size 1.5 * width, 1.5 * height font 'sans,9.75' fontscale 1.5 \
+                linewidth 1.5 pointscale 1.5 noenhanced \
+        }; \
+        set output stem . '.' . kind; \
+        set label heading at screen 0.015, screen 1 - 20.0 / height font (kind eq 'svg' ? ',17' : ',12.75'); \
+        set label machine at screen 0.015, screen 1 - 42.0 / height textcolor rgb grey; \
+        set tmargin at screen 1 - 66.0 / height; \
+        set bmargin at screen 58.0 / height"
+    set border 3 linecolor rgb grey
+    set tics nomirror out scale 0.6, 0.3 textcolor rgb 'black'
+    set grid linetype 1 linecolor rgb 0xe4e4e4
+    load scripts . '/' . script
+    unset output
+}

@@ -1,0 +1,30 @@
+# One run: a lane for each thread, and a bar for each span.
+# Takes $spans (kind, worker or -1 for main, start and end in microseconds), workers, caller_works,
+# length and colour.
+top = caller_works ? 0 : -1
+height = 150 + (workers > 12 ? 16 : 24) * (workers - top)
+height = height < 230 ? 230 : height
+eval canvas
+set lmargin at screen 0.13
+set rmargin at screen 0.86
+set key at screen 0.865, graph 1 left top Left reverse samplen 2
+set xlabel 'time since the run began (µs)'
+set xrange [0 : length * 1.01]
+set yrange [workers - 0.3 : top - 0.7]
+unset grid
+set grid xtics linetype 1 linecolor rgb 0xe4e4e4
+set ytics ('main' -1) scale 0
+do for [w = 0:workers - 1] {
+    set ytics add (sprintf(w == 0 && caller_works ? 'main, as %d' : 'worker %d', w) w)
+}
+
+kinds = 'create join wait lock work'
+array shades[5] = [0x555555, 0xa8a8a8, 0xdddddd, 0x888888, colour]
+array halves[5] = [0.36, 0.22, 0.22, 0.3, 0.4]
+lane(kind) = strcol(1) eq kind ? column(2) : NaN
+wide(start, end) = end - start > length / 400 ? end : start + length / 400
+set style fill solid noborder
+plot for [k = 1:5] $spans \
+        using 3:(y = lane(word(kinds, k))):3:(wide($3, $4)):(y - halves[k]):(y + halves[k]) \
+        with boxxyerror title word(kinds, k) linecolor rgb shades[k], \
+    $spans using 3:(lane('cancel')) with points title 'cancel' pointtype 2 linecolor rgb 'black'

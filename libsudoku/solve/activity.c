@@ -36,9 +36,10 @@ static void sink_from_top(struct sudoku_activity *activity, int variable)
     put(activity, variable, place);
 }
 
-bool sudoku_activity_make(struct sudoku_activity *activity, int variable_count,
-                          struct sudoku_random *random)
+bool sudoku_activity_make(struct sudoku_activity *activity, const struct sudoku_formula *formula,
+                          unsigned order)
 {
+    int variable_count = formula->variable_count;
     size_t count = (size_t)variable_count;
     *activity = (struct sudoku_activity){
         .variable_count = variable_count,
@@ -50,10 +51,12 @@ bool sudoku_activity_make(struct sudoku_activity *activity, int variable_count,
     };
     if (!activity->score || !activity->heap || !activity->place)
         return false;
-    /* With equal scores, any order is a heap. */
-    sudoku_random_order(random, activity->heap, variable_count);
-    for (int place = 0; place < variable_count; place++)
-        activity->place[activity->heap[place]] = place;
+    /* All below one bump, so that the first conflict outweighs them. */
+    for (int variable = 0; variable < variable_count; variable++) {
+        int turn = sudoku_formula_turn(formula, variable, order);
+        activity->score[variable] = 1.0 / (2 + turn);
+        put(activity, variable, turn);
+    }
     return true;
 }
 

@@ -2,9 +2,7 @@
 #ifndef SUDOKU_SOLVE_ACTIVITY_H
 #define SUDOKU_SOLVE_ACTIVITY_H
 
-#include <stdbool.h>
-
-#include "libsudoku/random.h"
+#include "libsudoku/solve/formula.h"
 
 struct sudoku_activity {
     int variable_count;
@@ -15,10 +13,10 @@ struct sudoku_activity {
     int offered;
 };
 
-/* Offers all variables, in random order. False when memory runs out. Either way, end with
- * sudoku_activity_free. */
-bool sudoku_activity_make(struct sudoku_activity *activity, int variable_count,
-                          struct sudoku_random *random);
+/* Offers all variables, in their turns for that order. False when memory runs out. Either way, end
+ * with sudoku_activity_free. */
+bool sudoku_activity_make(struct sudoku_activity *activity, const struct sudoku_formula *formula,
+                          unsigned order);
 void sudoku_activity_free(struct sudoku_activity *activity);
 
 void sudoku_activity_bump(struct sudoku_activity *activity, int variable);

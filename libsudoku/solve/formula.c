@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "libsudoku/random.h"
+
 enum { MOST_CROSSINGS = SUDOKU_MAX_SEARCH_SIZE / 2, STEPS_PER_CHOICE = 50 };
 
 struct builder {
@@ -138,4 +140,16 @@ void sudoku_formula_free(struct sudoku_formula *formula)
 {
     free(formula->choices);
     free(formula->groups);
+}
+
+int sudoku_formula_turn(const struct sudoku_formula *formula, int variable, unsigned order)
+{
+    int crossings = formula->variable_count - formula->choice_count;
+    int turn = formula->variable_count - 1 - variable;
+    if (order == 0)
+        return turn;
+    int first = turn < crossings ? 0 : crossings;
+    int count = turn < crossings ? crossings : formula->choice_count;
+    int shift = sudoku_random_below(&(struct sudoku_random){order}, count);
+    return first + (turn - first + shift) % count;
 }

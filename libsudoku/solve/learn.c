@@ -261,7 +261,6 @@ static void search(struct learner *learner, const struct sudoku_board *board,
 /* False when memory runs out. */
 static bool allocate(struct learner *learner, unsigned order)
 {
-    struct sudoku_random random = {order};
     size_t count = (size_t)learner->formula->variable_count;
     learner->level_starts = calloc(count, sizeof *learner->level_starts);
     learner->lesson = calloc(count, sizeof *learner->lesson);
@@ -269,8 +268,7 @@ static bool allocate(struct learner *learner, unsigned order)
     learner->marked = calloc(count, sizeof *learner->marked);
     learner->level_seen = calloc(count + 1, sizeof *learner->level_seen);
     return learner->level_starts && learner->lesson && learner->marks && learner->marked &&
-           learner->level_seen &&
-           sudoku_activity_make(&learner->activity, learner->formula->variable_count, &random);
+           learner->level_seen && sudoku_activity_make(&learner->activity, learner->formula, order);
 }
 
 enum sudoku_status sudoku_learn(const struct sudoku_board *board,

@@ -7,18 +7,22 @@
 #include <ccadical.h>
 #include <stdlib.h>
 
-#include "libsudoku/random.h"
-
 enum { SATISFIABLE = 10, UNSATISFIABLE = 20 };
 enum { LONGEST_PAIRWISE = 9, STEPS_PER_LITERAL = 500, STEPS_PER_SOLVER = 100000 };
 
 struct encoding {
     CCaDiCaL *solver;
     const struct sudoku_formula *formula;
-    int *number;  /* CaDiCaL's for each variable, less 1: shuffled, to vary the search */
+    unsigned order;
     int numbered; /* variables so far, helpers included */
     int *chosen;  /* room for a solution's true choices */
 };
+
+/* CaDiCaL's number for a variable. In its stable mode, it decides the lowest first among equals. */
+static int number_of(const struct encoding *encoding, int variable)
+{
+    return 1 + sudoku_formula_turn(encoding->formula, variable, encoding->order);
+}
 
 static void add_pair(CCaDiCaL *solver, int first, int second)
 {
@@ -66,7 +70,7 @@ static bool add_groups(struct encoding *encoding, struct sudoku_run *run)
         if (!sudoku_run_spend(run, (uint64_t)size * STEPS_PER_LITERAL))
             return false;
         for (int i = 0; i < size; i++) {
-            int variable = sudoku_variable(group[1 + i]), number = 1 + encoding->number[variable];
+            int variable = sudoku_variable(group[1 + i]), number = number_of(encoding, variable);
             literals[i] = group[1 + i] == sudoku_literal(variable) ? number : -number;
             ccadical_add(encoding->solver, literals[i]);
         }
@@ -91,7 +95,7 @@ static void search(struct encoding *encoding, const struct sudoku_board *board,
         /* Adding a literal discards the model, so all of it is read first. */
         int count = 0;
         for (int variable = 0; variable < encoding->formula->choice_count; variable++)
-            if (ccadical_val(solver, 1 + encoding->number[variable]) > 0)
+            if (ccadical_val(solver, number_of(encoding, variable)) > 0)
                 encoding->chosen[count++] = variable;
         if (sudoku_run_wants_grid(run)) {
             sudoku_board_write(board, run->solution);
@@ -102,7 +106,7 @@ static void search(struct encoding *encoding, const struct sudoku_board *board,
         if (!sudoku_run_count(run) || must_end(run))
             return;
         for (int i = 0; i < count; i++)
-            ccadical_add(solver, -1 - encoding->number[encoding->chosen[i]]);
+            ccadical_add(solver, -number_of(encoding, encoding->chosen[i]));
         ccadical_add(solver, 0);
     }
     run->outcome.finished = answer == UNSATISFIABLE;
@@ -136,25 +140,21 @@ enum sudoku_status sudoku_sat(const struct sudoku_board *board,
         return SUDOKU_OK;
     struct encoding encoding = {
         .formula = formula,
-        .number = calloc((size_t)formula->variable_count, sizeof *encoding.number),
+        .order = run->search.order,
         .numbered = formula->variable_count,
         .chosen = calloc((size_t)sudoku_cell_count(board->shape), sizeof *encoding.chosen),
     };
-    bool allocated = encoding.number && encoding.chosen;
-    if (allocated) {
-        struct sudoku_random random = {run->search.order};
-        sudoku_random_order(&random, encoding.number, encoding.numbered);
-        /* CaDiCaL 1.5 rewrites a static option table and tracing flag here, but always with the
-         * same values, so threads may do this at once. */
-        encoding.solver = ccadical_init();
-        configure(encoding.solver);
-        if (add_groups(&encoding, run))
-            search(&encoding, board, run);
-        ccadical_release(encoding.solver);
-    }
-    free(encoding.number);
+    if (!encoding.chosen)
+        return SUDOKU_NO_MEMORY;
+    /* CaDiCaL 1.5 rewrites a static option table and tracing flag here, but always with the
+     * same values, so threads may do this at once. */
+    encoding.solver = ccadical_init();
+    configure(encoding.solver);
+    if (add_groups(&encoding, run))
+        search(&encoding, board, run);
+    ccadical_release(encoding.solver);
     free(encoding.chosen);
-    return allocated ? SUDOKU_OK : SUDOKU_NO_MEMORY;
+    return SUDOKU_OK;
 }
 
 #else

@@ -45,10 +45,10 @@ bool sudoku_search_races(struct sudoku_shape shape, const struct sudoku_search *
 /* Cuts a puzzle breadth-first into at most `most` (at least 1) puzzles, such that each of its
  * solutions solves exactly one of them. They are stored back to back in `subtrees`, which has room
  * for `most` grids, in the order in which a depth-first search would meet them. A count of 0 means
- * that there is no solution. The cut deduces no more than `solver` would, so that it does not do a
- * weak solver's work for it. */
+ * that there is no solution. The cut deduces no more than the search's solver would, so that it
+ * does not do a weak solver's work for it. A stop leaves the cut coarser, but whole. */
 enum sudoku_status sudoku_split(struct sudoku_shape shape, const uint8_t *cells,
-                                enum sudoku_solver solver, size_t most, uint8_t *subtrees,
+                                const struct sudoku_search *search, size_t most, uint8_t *subtrees,
                                 size_t *count);
 
 #endif

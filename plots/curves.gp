@@ -21,8 +21,13 @@ if (x_scale eq 'given') {
     eval decades('x', x_scale)
 }
 set xrange [data_min_x / 1.2 : data_max_x * 1.2]
-if (y_scale eq 'linear') { set yrange [0 : *] }
-if (y_scale eq 'log') { set logscale y; set format y '%g' }
+if (y_scale eq 'linear') { set yrange [0 : (data_max_y > level ? data_max_y : level) * (points ? 1.15 : 1)] }
+if (y_scale eq 'log') {
+    # What is a hundred times slower is far from paying, and would only flatten the rest.
+    set logscale y
+    set yrange [(data_max_y > 0.1 ? 0.01 : data_min_y / 2) : (data_max_y > 1 ? data_max_y : 1) * 1.5]
+    set ytics (1e-5, 1e-4, 1e-3, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100)
+}
 if (y_scale eq 'time' || y_scale eq 'count') { eval decades('y', y_scale) }
 
 if (level > 0) {
@@ -35,10 +40,9 @@ do for [i = 1:curves] {
     }
 }
 # Shapes tell the lines apart without colour.
-mark(i) = points ? int(word('7 5 9 11 13 4 15 8 2', shape[i] + 1)) : -1
+mark(i) = points ? int(word('7 5 9 11 13 4 6 8 2', shape[i] + 1)) : -1
 set errorbars 0.5
 plot for [i = 1:curves] $curves index i - 1 using 1:2:3:4 with yerrorbars notitle \
         pointtype -1 linecolor rgb colour[i], \
     for [i = 1:curves] $curves index i - 1 using 1:2 with linespoints title name[i] \
-        pointtype mark(i) pointsize 0.7 linewidth 2 linecolor rgb colour[i], \
-    data_min_x > 0 && level > 0 ? level : NaN with dots notitle linecolor rgb grey
+        pointtype mark(i) pointsize 0.7 linewidth 2 linecolor rgb colour[i]

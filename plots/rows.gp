@@ -27,7 +27,7 @@ set xlabel 'median time of a run, with its 95% interval (log scale)'
 do for [i = 1:rows] {
     set label name[i] at graph 0, first place[i] right offset -0.7, 0
     set label group[i] at screen 0.015, first place[i] - groups_above font 'sans Bold'
-    set label note[i] at first (value[i] > 0 ? high[i] : most), first place[i] offset 1.2, 0 \
+    set label micro(note[i]) at first (value[i] > 0 ? high[i] : most), first place[i] offset 1.2, 0 \
         textcolor rgb grey
 }
 plot value using (value[$1] > 0 ? value[$1] : NaN):(place[$1]):(low[$1]):(high[$1]):(colour[$1]) \

@@ -11,6 +11,9 @@ tic(scale, power) = scale eq 'time' ? time_tic(power) : count_tic(power)
 decades(axis, scale) = sprintf("set logscale %s; set %stics 10; set format %s ''; \
     do for [p = 0:11] { set %stics add (tic('%s', p) 10.0**p) }", axis, axis, axis, axis, scale)
 
+# Notes come with 'us', as the terminal shows it.
+micro(text) = (at = strstrt(text . ' ', ' us'), at ? text[1:at] . 'µ' . text[at + 2:*] : text)
+
 do for [kind in 'svg png'] {
     reset
     # The script sets `height`, in pixels, and then evaluates this.

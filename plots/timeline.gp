@@ -18,13 +18,12 @@ do for [w = 0:workers - 1] {
     set ytics add (sprintf(w == 0 && caller_works ? 'main, as %d' : 'worker %d', w) w)
 }
 
-kinds = 'create join wait lock work'
-array shades[5] = [0x555555, 0xa8a8a8, 0xdddddd, 0x888888, colour]
-array halves[5] = [0.36, 0.22, 0.22, 0.3, 0.4]
+kinds = 'create join wait work'
+array shades[4] = [0x666666, 0xa8a8a8, 0xdddddd, colour]
+array halves[4] = [0.36, 0.22, 0.22, 0.4]
 lane(kind) = strcol(1) eq kind ? column(2) : NaN
 wide(start, end) = end - start > length / 400 ? end : start + length / 400
 set style fill solid noborder
-plot for [k = 1:5] $spans \
+plot for [k = 1:4] $spans \
         using 3:(y = lane(word(kinds, k))):3:(wide($3, $4)):(y - halves[k]):(y + halves[k]) \
-        with boxxyerror title word(kinds, k) linecolor rgb shades[k], \
-    $spans using 3:(lane('cancel')) with points title 'cancel' pointtype 2 linecolor rgb 'black'
+        with boxxyerror title word(kinds, k) linecolor rgb shades[k]

@@ -73,6 +73,7 @@ int per_task_cancel(void *state, struct job *job, int task)
 static void run_wave(struct crew *crew, int first, int end, bool abandon)
 {
     struct job *job = crew->job;
+    job_note(job, first, JOB_JOINING); /* main may lose its CPU to the threads that it wakes */
     pthread_mutex_lock(&crew->lock);
     crew->admitted = abandon ? RUN_ABANDONED : end;
     pthread_mutex_unlock(&crew->lock);
@@ -80,7 +81,8 @@ static void run_wave(struct crew *crew, int first, int end, bool abandon)
 
     for (int task = first; task < end; task++) {
         void *result = NULL;
-        job_note(job, task, JOB_JOINING);
+        if (task > first)
+            job_note(job, task, JOB_JOINING);
         pthread_join(crew->threads[task].id, &result);
         job_note(job, task, JOB_JOINED);
         /* NOLINTNEXTLINE(performance-no-int-to-ptr): that is how PTHREAD_CANCELED is defined */

@@ -22,7 +22,7 @@ static const struct entry {
      {"--grain 0,256,4096,65536", "--grain 0,16,64,256,1024,4096,16384,65536,262144"}},
     {"--invalid 0 --cancel=none --gap 10000 --slice 0.01", {"--n 12", "--n 100 --slice 0.05"}},
     {"--invalid 0",
-     {"--batch 16,1024,65536", "--batch 4,16,64,256,1024,4096,16384,65536,262144,1048576"}},
+     {"--batch 16,256,4096,65536", "--batch 4,16,64,256,1024,4096,16384,65536,262144,1048576"}},
     {"--invalid 0", {"--batch 65536", "--batch 65536"}, BY_THREADS},
     {"--workload=solve --strategy=seq --difficulty=easy,medium,hard",
      {"--size 9,16 --timeout 0.02 --n 12", "--size 9,16,25 --timeout 0.2 --n 80"},

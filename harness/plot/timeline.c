@@ -41,7 +41,7 @@ static struct order *trace_check(struct easel *easel, const char *strategy)
     struct experiment experiment = {.seed = 1};
     struct recipe recipe;
     struct order *order = NULL;
-    if (!(easel->status = request_add_line(&experiment, strategy, "--workload=check")) &&
+    if (!(easel->status = request_add_line(&experiment, strategy, "--invalid 0 --cancel=none")) &&
         !(easel->status = experiment_recipe(&experiment, 0, &recipe))) {
         recipe.runs = TRACED_RUNS;
         recipe.traced = true;
@@ -60,8 +60,7 @@ void timelines_draw(struct easel *easel, bool measure)
     for (const struct strategy *const *each = strategy_registry; *each && !easel->status; each++) {
         const char *name = (*each)->name;
         struct order *order = measure && (*each)->run ? trace_check(easel, name) : NULL;
-        char *title =
-            must_format("Timeline of %s: checking one 9x9 grid with 3 invalid entries", name);
+        char *title = must_format("Timeline of %s: checking one valid 9x9 grid", name);
         struct sketch sketch;
         sketch_begin(&sketch, title);
         bool has_data = order && order->finished && put_spans(&sketch, order);

@@ -163,12 +163,15 @@ static int racers(const struct team *team)
 
 static int share_one_search(struct solve *solve, const uint8_t *puzzle)
 {
-    struct sudoku_search search = {.solver = solve->options.solver, .limit = solve->options.limit};
+    struct limit limit = {.deadline = solve->deadline};
+    struct sudoku_search search = {.solver = solve->options.solver,
+                                   .limit = solve->options.limit,
+                                   .stop = {should_stop, &limit}};
     if (sudoku_search_races(solve->shape, &search))
         return share_out(solve, METHOD_RACE, puzzle, racers(solve->work.team));
     size_t count;
-    if (sudoku_split(solve->shape, puzzle, search.solver, (size_t)solve->most_subtrees,
-                     solve->subtrees, &count) != SUDOKU_OK)
+    if (sudoku_split(solve->shape, puzzle, &search, (size_t)solve->most_subtrees, solve->subtrees,
+                     &count) != SUDOKU_OK)
         return ENOMEM;
     return share_out(solve, METHOD_SUBTREES, solve->subtrees, (int)count);
 }

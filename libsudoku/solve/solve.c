@@ -2,6 +2,7 @@
 #include "libsudoku/solve.h"
 
 #include "libsudoku/check.h"
+#include "libsudoku/nine/nine.h"
 #include "libsudoku/solve/methods.h"
 
 enum {
@@ -121,7 +122,10 @@ enum sudoku_status sudoku_solve(struct sudoku_shape shape, const uint8_t *cells,
                                 const struct sudoku_search *search, uint8_t *solution,
                                 struct sudoku_outcome *outcome)
 {
-    return solve_any_size(shape, cells, search, solution, outcome);
+    if (shape.size != 9 || search->solver != SUDOKU_SOLVER_AUTO)
+        return solve_any_size(shape, cells, search, solution, outcome);
+    sudoku_nine_solve(cells, search, solution, outcome);
+    return SUDOKU_OK;
 }
 
 bool sudoku_solver_available(enum sudoku_solver solver)

@@ -26,6 +26,7 @@ struct cut {
     struct sudoku_board *board; /* of the whole puzzle; NULL for a solver that deduces nothing */
     struct list parents, children;
     size_t divisions_left;
+    struct sudoku_stop stop;
 };
 
 /* Returns the room for the new subtree's grid. */
@@ -120,7 +121,7 @@ static void divide_heavy(struct cut *cut, int heavy, size_t most)
         int weight = parents.weights[i];
         size_t room = most - cut->children.count - (parents.count - 1 - i);
         if (weight >= heavy && cut->divisions_left > 0) {
-            cut->divisions_left--;
+            cut->divisions_left = sudoku_stop_requested(cut->stop) ? 0 : cut->divisions_left - 1;
             if (cut->board ? divide_board(cut, grid, room)
                            : divide_in_reading_order(cut, grid, room))
                 continue;
@@ -145,7 +146,7 @@ static void divide_puzzle(struct cut *cut, const uint8_t *cells, size_t most)
 }
 
 enum sudoku_status sudoku_split(struct sudoku_shape shape, const uint8_t *cells,
-                                enum sudoku_solver solver, size_t most, uint8_t *subtrees,
+                                const struct sudoku_search *search, size_t most, uint8_t *subtrees,
                                 size_t *count)
 {
     *count = 0;
@@ -160,7 +161,9 @@ enum sudoku_status sudoku_split(struct sudoku_shape shape, const uint8_t *cells,
         .shape = shape,
         .grid_size = (size_t)sudoku_cell_count(shape),
         .divisions_left = DIVISIONS_PER_SUBTREE * most,
+        .stop = search->stop,
     };
+    enum sudoku_solver solver = search->solver;
     /* Dancing Links makes singles, by always taking the need with the fewest ways. */
     if (solver != SUDOKU_SOLVER_BRUTE)
         cut.board = sudoku_board_open(

@@ -94,8 +94,10 @@ TEST(bad_clues_give_no_solution)
             uint8_t subtree[256];
             size_t subtrees = 1;
             assert_int_equal(count(&puzzle, solver, 1), 0);
-            assert_int_equal(
-                sudoku_split(puzzle.shape, puzzle.cells, solver, 1, subtree, &subtrees), SUDOKU_OK);
+            assert_int_equal(sudoku_split(puzzle.shape, puzzle.cells,
+                                          &(struct sudoku_search){.solver = solver}, 1, subtree,
+                                          &subtrees),
+                             SUDOKU_OK);
             assert_int_equal(subtrees, 0);
         }
     }
@@ -111,7 +113,7 @@ TEST(what_cannot_be_searched_is_unsupported)
     struct sudoku_outcome outcome;
     size_t subtrees;
     assert_int_equal(sudoku_solve(large, cells, &search, solution, &outcome), SUDOKU_UNSUPPORTED);
-    assert_int_equal(sudoku_split(large, cells, search.solver, 1, solution, &subtrees),
+    assert_int_equal(sudoku_split(large, cells, &search, 1, solution, &subtrees),
                      SUDOKU_UNSUPPORTED);
     search.solver = SUDOKU_SOLVER_SAT;
     assert_int_equal(sudoku_solve(small, cells, &search, solution, &outcome),
@@ -231,7 +233,8 @@ static uint64_t count_by_subtree(const struct puzzle *puzzle, enum sudoku_solver
     size_t size = (size_t)sudoku_cell_count(puzzle->shape), made;
     uint8_t *subtrees = malloc(most * size);
     assert_non_null(subtrees);
-    assert_int_equal(sudoku_split(puzzle->shape, puzzle->cells, solver, most, subtrees, &made),
+    assert_int_equal(sudoku_split(puzzle->shape, puzzle->cells,
+                                  &(struct sudoku_search){.solver = solver}, most, subtrees, &made),
                      SUDOKU_OK);
     assert_in_range(made, 1, most);
     uint64_t total = 0;

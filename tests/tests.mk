@@ -1,2 +1,56 @@
-$(BUILD)/tests/library/%: $(BUILD)/tests/library/%.o $(BUILD)/libgenerator.a $(LIBRARY)
+# Included by the Makefile. tests/run.sh describes what a test program must do.
+FUZZ_CC ?= clang
+FUZZ_SECONDS ?= 600
+
+built_from = $(patsubst %.c,$(BUILD)/%$2,$(wildcard $1))
+LIBRARY_TESTS := $(call built_from,tests/library/test_*.c)
+HARNESS_TESTS := $(call built_from,tests/harness/test_*.c)
+COMMAND_TESTS := $(wildcard tests/commands/*.sh)
+FIXTURES := $(call built_from,tests/fixtures/*.c examples/*.c,.so)
+TESTS ?= $(COMMAND_TESTS) $(HARNESS_TESTS) $(LIBRARY_TESTS)
+
+# Archer tells ThreadSanitizer how LLVM's OpenMP runtime synchronises.
+SANITIZERS = $(patsubst -fsanitize=%,%,$(filter -fsanitize=%,$(CFLAGS)))
+ARCHER = $(wildcard $(shell $(CC) -print-resource-dir 2>/dev/null)/../../libarcher.so)
+TEST_ENVIRONMENT = BIN='$(BIN)' BUILD='$(BUILD)' SANITIZERS='$(SANITIZERS)' \
+	$(if $(findstring thread,$(SANITIZERS)),OMP_TOOL_LIBRARIES="$${OMP_TOOL_LIBRARIES:-$(ARCHER)}")
+
+.PHONY: test test-library fuzz cmocka jq
+
+test: cmocka jq all $(FIXTURES) $(TESTS) ## run all the tests, or those in TESTS
+	@$(TEST_ENVIRONMENT) tests/run.sh $(TESTS)
+
+# The library needs neither hwloc nor OpenMP, so this goal does not ask for them.
+test-library: need = $(if $(filter hwloc.h omp.h,$1)$(call has,$1),,$(error $2 is missing: install $3))
+test-library: cmocka $(LIBRARY_TESTS) ## test only libsudoku and the generator, each through $RUN
+	@$(TEST_ENVIRONMENT) RUN='$(RUN)' tests/run.sh $(LIBRARY_TESTS)
+
+fuzz: $(BUILD)/fuzz/read ## fuzz the reader for FUZZ_SECONDS, with Clang's libFuzzer
+	@mkdir -p $(BUILD)/fuzz/corpus
+	$< -max_total_time=$(FUZZ_SECONDS) -timeout=30 -artifact_prefix=$(BUILD)/fuzz/ \
+		$(BUILD)/fuzz/corpus tests/forms
+
+cmocka:
+	@: $(call need,cmocka.h,cmocka,libcmocka-dev)
+jq:
+	@: $(if $(shell command -v jq),,$(error jq is missing. Run `make setup`, or install jq))
+
+$(LIBRARY_TESTS): %: %.o $(BUILD)/libgenerator.a $(LIBRARY)
 	@$(LINK) -lcmocka $(LIBRARY_LIBS)
+
+$(HARNESS_TESTS): %: %.o $(ARCHIVES)
+	@$(LINK) -lcmocka $(HARNESS_LIBS)
+
+# Built as a user builds a plug-in: against the one public header, and with no sanitizer.
+$(FIXTURES): $(BUILD)/%.so: %.c strategies/strategy.h $(BUILD)/flags
+	@mkdir -p $(@D)
+	@echo '  CC $<'
+	@$(CC) -std=c11 -D_GNU_SOURCE -Istrategies $(WARNINGS) $(filter-out -fsanitize=%,$(CFLAGS)) \
+		-shared -fPIC -pthread -o $@ $< -ldl
+
+READER := libsudoku/grid.c $(wildcard libsudoku/read/*.c)
+$(BUILD)/fuzz/read: tests/fuzz/read.c $(READER) $(wildcard libsudoku/*.h libsudoku/read/*.h)
+	@mkdir -p $(@D)
+	@echo '  LINK $@'
+	@$(FUZZ_CC) $(SOURCE_FLAGS) -O1 -g -fsanitize=fuzzer,address,undefined \
+		-fno-sanitize-recover=all -o $@ $< $(READER) -ljansson -lm

@@ -1,0 +1,108 @@
+# shellcheck shell=bash
+# What the scripts in tests/commands share. A script sources this file from the project's root,
+# defines functions named test_*, and calls run_tests. Each test runs in an empty folder of its own,
+# with gen, sudoku and bench on the PATH, and ends at the first command that fails.
+# shellcheck source=tests/environment.sh
+. tests/environment.sh
+
+export ROOT=$PWD
+BUILD=$(realpath "${BUILD:-build}")
+PATH=$(realpath "${BIN:-.}"):$PATH
+export FIXTURES=$BUILD/tests/fixtures
+
+fail() {
+    echo "$*" >&2
+    return 1
+}
+
+skip() {
+    echo "$*" >"$scratch/skipped"
+    exit 0
+}
+
+# run COMMAND...: leaves its output in the files `out` and `err`, and its exit status in $status.
+run() {
+    status=0
+    "$@" >out 2>err || status=$?
+}
+
+# exits STATUS COMMAND...: the same, and requires that status.
+exits() {
+    run "${@:2}"
+    [[ $status == "$1" ]] || fail "exit status $status, not $1, from: ${*:2}"
+}
+
+# refuses PATTERN COMMAND...: exit status 2, no output, and one line that names the cause.
+refuses() {
+    exits 2 "${@:2}"
+    has err "$1"
+    same "$(wc -l <err) $(wc -c <out)" "1 0"
+}
+
+same() {
+    [[ $1 == "$2" ]] || fail "got '$1', not '$2'"
+}
+
+# has FILE PATTERN and lacks FILE PATTERN, for an extended regular expression.
+has() {
+    grep -aqE -e "$2" "$1" || fail "$1 lacks /$2/"
+}
+
+lacks() {
+    [[ $(grep -acE -e "$2" "$1") == 0 ]] || fail "$1 has /$2/"
+}
+
+# holds FILTER [FILE]: the jq filter is true of each JSON value in the file, and there is one.
+holds() {
+    jq -es "length > 0 and all(.[]; $1)" "${2:-out}" >/dev/null || fail "false of ${2:-out}: $1"
+}
+
+# field NAME FILE: a column of a CSV that has no quotes, with a space between its rows.
+field() {
+    awk -F, -v name="$1" 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == name) at = i; next }
+        { printf "%s%s", (NR > 2 ? " " : ""), (at ? $at : "no-such-column") }' "$2"
+}
+
+# The strategies of this build.
+strategies() {
+    bench list | awk '/^ *seq /, /FILE\.so/ { if (!/missing|FILE\.so/) print $1 }'
+}
+
+# eventually COMMAND...: waits until it succeeds. The limit only guards against a hang.
+eventually() {
+    local deadline=$((SECONDS + 120))
+    until "$@"; do
+        ((SECONDS < deadline)) || fail "never came true: $*"
+        sleep 0.02
+    done
+}
+
+# Runs every test, or those whose names match the pattern in $ONLY.
+run_tests() {
+    local name failures=0
+    scratch=$(mktemp -d)
+    trap 'chmod -R u+w "$scratch"; rm -rf "$scratch"' EXIT
+    for name in $(compgen -A function test_ | grep -E -e "${ONLY:-}"); do
+        mkdir "$scratch/$name"
+        rm -f "$scratch/skipped"
+        (
+            set -eEuo pipefail
+            trap 'echo "at $0:${BASH_LINENO[*]:0:${#BASH_LINENO[@]}-2} $LINENO: $BASH_COMMAND" >&2' ERR
+            trap 'jobs -p | xargs -r kill -KILL 2>/dev/null' EXIT
+            cd "$scratch/$name"
+            "$name"
+        ) >"$scratch/log" 2>&1
+        # shellcheck disable=SC2181 # a subshell that is tested directly ignores `set -e`
+        if (($? != 0)); then
+            failures=$((failures + 1))
+            echo "not ok - ${name#test_}"
+            head -n 30 "$scratch/log" "$scratch/$name"/{out,err} 2>/dev/null | cut -c -300 |
+                sed 's/^/# /'
+        elif [[ -e $scratch/skipped ]]; then
+            echo "ok - ${name#test_} # SKIP $(<"$scratch/skipped")"
+        else
+            echo "ok - ${name#test_}"
+        fi
+    done
+    ((failures == 0))
+}

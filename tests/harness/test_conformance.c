@@ -1,0 +1,25 @@
+/* The conformance suite, as a test for each registered strategy. */
+#include "harness/verify/conformance.h"
+#include "strategies/registry.h"
+#include "tests/unit.h"
+
+enum { MOST_STRATEGIES = 32 };
+
+static void conforms(void **state)
+{
+    struct conformance record = {0};
+    if (!conformance_run(&record, *state, 0, 1, 1))
+        fail_msg("%s: %s", record.stage, record.fault);
+    assert_true(record.runs > 300);
+}
+
+int main(void)
+{
+    struct CMUnitTest tests[MOST_STRATEGIES];
+    size_t count = 0;
+    for (const struct strategy *const *each = strategy_registry; *each; each++)
+        if ((*each)->run)
+            tests[count++] =
+                (struct CMUnitTest){(*each)->name, conforms, .initial_state = (void *)*each};
+    return _cmocka_run_group_tests("conformance", tests, count, NULL, NULL);
+}

@@ -72,6 +72,7 @@ void sketch_text(struct sketch *sketch, const char *variable, const char *text)
 
 static int exec_gnuplot(void *script_fd)
 {
+    setenv("LC_ALL", "C.UTF-8", 1); /* the figures are the same in any locale */
     if (dup2(*(const int *)script_fd, STDIN_FILENO) >= 0)
         execlp("gnuplot", "gnuplot", "--default-settings", "/dev/stdin", (char *)NULL);
     return fail(EXIT_UNFINISHED, "cannot run gnuplot: %s; run `make setup`", strerror(errno));

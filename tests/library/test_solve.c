@@ -293,6 +293,20 @@ TEST(a_search_returns_at_the_first_request_to_stop)
     }
 }
 
+TEST(a_stopped_cut_is_coarser)
+{
+    const struct sudoku_shape shape = {9, 3, 3};
+    const uint8_t empty[81] = {0};
+    uint8_t subtrees[100][81];
+    size_t whole, stopped;
+    int left = 2;
+    struct sudoku_search search = {SUDOKU_SOLVER_PROPAGATE, 1};
+    assert_int_equal(sudoku_split(shape, empty, &search, 100, *subtrees, &whole), SUDOKU_OK);
+    search.stop = (struct sudoku_stop){count_down, &left};
+    assert_int_equal(sudoku_split(shape, empty, &search, 100, *subtrees, &stopped), SUDOKU_OK);
+    assert_in_range(stopped, 2, whole / 2);
+}
+
 TEST(a_brief_search_finishes_only_what_is_easy)
 {
     struct puzzle easy = random_puzzle(3, 4, 90, 1), endless = empty_puzzle(3, 4);
@@ -319,6 +333,7 @@ int main(void)
         cmocka_unit_test(subtrees_add_up_exactly),
         cmocka_unit_test(no_subtree_holds_much_of_the_work),
         cmocka_unit_test(a_search_returns_at_the_first_request_to_stop),
+        cmocka_unit_test(a_stopped_cut_is_coarser),
         cmocka_unit_test(a_brief_search_finishes_only_what_is_easy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

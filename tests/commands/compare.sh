@@ -1,0 +1,109 @@
+#!/usr/bin/env bash
+# bench compare. Verdicts are tested on files whose times are written here, never on a clock.
+# shellcheck source=tests/shell.sh
+. tests/shell.sh
+
+# timed FILE NS [SPREAD]: the runs of base.csv, each with that time, spread by trial in percent.
+timed() {
+    [[ -e base.csv ]] || bench --strategy=seq,split --n 24 --trials 12 --out base.csv >/dev/null
+    awk -F, -v OFS=, -v ns="$2" -v spread="${3:-1}" '
+        NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
+        NR > 1 { $at["wall_ns"] = ns * (1 + spread / 100 * ($at["trial"] - 6.5) / 6.5) }
+        1' base.csv >"$1"
+}
+
+test_a_large_slowdown_fails_and_the_reverse_passes() {
+    timed old.csv 1000
+    timed new.csv 3000
+    exits 1 bench compare old.csv new.csv
+    has out 'seq .* 1\.00 us +3\.00 us +3\.00 .* slower$'
+    has out '2 slower'
+    exits 0 bench compare new.csv old.csv
+    has out '2 faster'
+    exits 0 bench compare old.csv new.csv --threshold 300
+}
+
+test_a_change_within_the_drift_is_inconclusive() {
+    timed old.csv 1000
+    timed new.csv 1500
+    exits 0 bench compare old.csv new.csv
+    has out '2 inconclusive'
+    exits 1 bench compare old.csv new.csv --drift 5
+    exits 0 bench compare old.csv old.csv --drift 5
+    has out '2 the same'
+}
+
+test_scattered_trials_give_no_verdict() {
+    timed old.csv 1000 99
+    timed new.csv 3000 99
+    exits 0 bench compare old.csv new.csv
+    has out '2 inconclusive'
+}
+
+test_cases_of_one_side_are_listed_and_other_machines_noticed() {
+    bench --strategy=seq,split --n 6 --out old.csv >/dev/null
+    bench --strategy=seq,spec --n 6 --out new.csv >/dev/null
+    exits 0 bench compare old.summary.csv new.csv --drift 1000000
+    has out 'split .* only in old'
+    has out 'spec .* only in new'
+    lacks err 'machines differ'
+    jq '.context.cpu = "another"' old.json >edited && mv edited old.json
+    exits 0 bench compare old.csv new.csv --drift 1000000
+    has err 'machines differ'
+}
+
+test_a_file_that_a_spreadsheet_saved_again_still_reads() {
+    timed old.csv 1000.5
+    timed new.csv 3000
+    bench compare old.csv new.csv >expected || true
+    { printf '\xef\xbb\xbf' && sed 's/,/";"/g; s/^/"/; s/$/"\r/; s/\./,/g' old.csv; } >saved.csv
+    exits 1 bench compare saved.csv new.csv
+    cmp out expected
+}
+
+test_a_damaged_file_is_refused_with_its_line() {
+    timed old.csv 1000
+    : >empty.csv
+    refuses 'empty.csv:1: .*empty' bench compare old.csv empty.csv
+    printf 'name,iterations\nBM_sort,10\n' >other.csv
+    refuses 'other.csv:1: .*not a result file' bench compare other.csv old.csv
+    head -n 5 old.csv | head -c -2 >word.csv
+    refuses 'word.csv:5: .*cut short' bench compare old.csv word.csv
+    head -n 5 old.csv | head -c -30 >field.csv
+    refuses 'field.csv:5: .*cut short' bench compare old.csv field.csv
+    head -n 5 base.csv >lines.csv && cp base.json lines.json
+    refuses 'lines.csv:[0-9]+: .*cut short' bench compare old.csv lines.csv
+    refuses 'missing.csv' bench compare old.csv missing.csv
+    refuses 'two CSV files' bench compare old.csv
+}
+
+# An old build that reports NS for every case, whatever it measured.
+old_build() {
+    cat >old-bench <<END
+#!/usr/bin/env bash
+bench "\$@" || exit
+out=\${*: -1} && out=\${out#--out=} && out=\${out%.csv}.summary.csv
+awk -F, -v OFS=, 'NR == 1 { for (i = 1; i <= NF; i++) at[\$i] = i }
+    NR > 1 { \$at["median_ns"] = $1 } 1' "\$out" >"\$out.new" && mv "\$out.new" "\$out"
+END
+    chmod +x old-bench
+}
+
+test_against_pairs_the_rounds_and_leaves_no_files() {
+    export TMPDIR=$PWD/temporary && mkdir temporary
+    old_build 0.01
+    exits 1 bench compare --against ./old-bench --strategy=seq --trials 6 --n 6
+    has out 'seq .* slower$'
+    old_build 1e12
+    exits 0 bench compare --against=./old-bench --strategy seq --trials=6 --n 6
+    has out 'seq .* faster$'
+    same "$(ls -A temporary)" ""
+    [[ ! -e results ]]
+}
+
+test_against_refuses_what_is_no_benchmark() {
+    refuses 'cannot run' bench compare --against ./missing
+    refuses 'left no results' bench compare --against "$(type -P true)" --strategy=seq --n 1
+}
+
+run_tests

@@ -27,7 +27,7 @@ do for [kind in 'svg png'] {
         set label heading at screen 0.015, screen 1 - 20.0 / height font (kind eq 'svg' ? ',17' : ',12.75'); \
         set label machine at screen 0.015, screen 1 - 42.0 / height textcolor rgb grey; \
         set tmargin at screen 1 - 66.0 / height; \
-        set bmargin at screen 58.0 / height"
+        set bmargin at screen (kind eq 'svg' ? 72.0 : 60.0) / height"
     set border 3 linecolor rgb grey
     set tics nomirror out scale 0.6, 0.3 textcolor rgb 'black'
     set grid linetype 1 linecolor rgb 0xe4e4e4

@@ -32,6 +32,8 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 DEFINES := -D_GNU_SOURCE -DVERSION='"$(VERSION)"' \
 	$(if $(CADICAL),-DHAVE_CADICAL) $(if $(PTHREADPOOL),-DHAVE_PTHREADPOOL)
 SOURCE_FLAGS := -std=c11 -I. $(DEFINES) $(CPPFLAGS) $(WARNINGS)
+# Lets libsudoku go into a shared object, with calls still inlined as they are in an executable.
+PIC := -fPIC -fno-semantic-interposition
 LIBRARY_LIBS := -ljansson $(if $(CADICAL),-lcadical -lstdc++) -lm
 HARNESS_LIBS := -fopenmp -pthread -lhwloc $(if $(PTHREADPOOL),-lpthreadpool) -ldl $(LIBRARY_LIBS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^
@@ -41,7 +43,7 @@ LIBRARY := $(BUILD)/libsudoku.a
 ARCHIVES := $(foreach part,harness strategies generator,$(BUILD)/lib$(part).a) $(LIBRARY)
 COMMANDS := $(BIN)/gen $(BIN)/sudoku $(BIN)/bench
 
-.PHONY: all plots help clean libraries FORCE
+.PHONY: all plots lint help clean libraries thread-libraries FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -49,6 +51,9 @@ all: $(COMMANDS) ## build ./gen, ./sudoku and ./bench
 
 plots: all ## measure what is missing of the quick suite, and draw plots/index.html
 	@$(BIN)/bench plot $(if $(FROM),--from '$(FROM)',--measure)
+
+lint: ## run clang-format, shellcheck and clang-tidy on all code
+	@scripts/lint.sh $(SOURCE_FLAGS) -fopenmp -Istrategies -DCOMMIT='""' -DBUILD_FLAGS='""'
 
 help: ## list these targets
 	@echo '  setup       install the packages that are missing; other goals may follow it'
@@ -60,15 +65,17 @@ clean: ## remove what was built, but no results or figures
 
 libraries:
 	@: $(call need,stdio.h,A C compiler,gcc and libc6-dev) \
-		$(call need,jansson.h,Jansson,libjansson-dev) $(call need,hwloc.h,hwloc,libhwloc-dev) \
-		$(call need,omp.h,OpenMP,libomp-dev)
+		$(call need,jansson.h,Jansson,libjansson-dev)
+thread-libraries: libraries
+	@: $(call need,hwloc.h,hwloc,libhwloc-dev) $(call need,omp.h,OpenMP,libomp-dev)
+$(patsubst %.c,$(BUILD)/%.o,$(wildcard strategies/*.c harness/*/*.c)): | thread-libraries
 
 # Each of these files changes only when its text does, and then all that depends on it is rebuilt.
 remember = mkdir -p $(@D); text='$(subst ','\'',$1)'; \
 	[ "$$text" = "$$(cat $@ 2>/dev/null)" ] || printf '%s\n' "$$text" >$@
 COMMIT = $(shell test -e .git && git describe --always --dirty 2>/dev/null || cat COMMIT 2>/dev/null)
 $(BUILD)/flags: FORCE | libraries
-	@$(call remember,$(CC) $(SOURCE_FLAGS) $(CFLAGS) $(LDFLAGS))
+	@$(call remember,$(CC) $(SOURCE_FLAGS) $(PIC) $(CFLAGS) $(LDFLAGS))
 $(BUILD)/commit: FORCE
 	@$(call remember,$(COMMIT))
 
@@ -76,6 +83,7 @@ $(BUILD)/harness/results/context.o: $(BUILD)/commit
 $(BUILD)/harness/results/context.o: private EXTRA = -DCOMMIT='"$(COMMIT)"' \
 	-DBUILD_FLAGS='"$(subst ',,$(subst ",,$(CFLAGS)))"'
 $(BUILD)/strategies/omp.o: private EXTRA = -fopenmp
+$(BUILD)/libsudoku/%.o: private EXTRA = $(PIC)
 
 $(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)

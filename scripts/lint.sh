@@ -1,0 +1,15 @@
+#!/bin/sh
+# Run by `make lint`, which gives the compiler's flags as arguments. The code is kept clean under
+# LLVM 14; CLANG_FORMAT and CLANG_TIDY name other versions of the tools.
+set -eu
+
+files() {
+    find .ci examples generator harness libsudoku scripts strategies tests -type f -name "$1" -print0
+}
+
+status=0
+files '*.[ch]' | xargs -0 "${CLANG_FORMAT:-clang-format}" --dry-run --Werror || status=1
+files '*.sh' | xargs -0 shellcheck --external-sources .ci/run || status=1
+files '*.c' | xargs -0 -P "$(nproc)" -I {} "${CLANG_TIDY:-clang-tidy}" --quiet {} -- \
+    -fno-caret-diagnostics "$@" || status=1
+exit $status

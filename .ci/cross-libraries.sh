@@ -24,11 +24,11 @@ build() {
     mkdir "$1"
     tar -xf "$1"_*.orig.tar.?z -C "$1" --strip-components=1
     cmake -S "$1" -B "$1/out" -Wno-dev -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_C_COMPILER="$triplet-gcc" \
-        -DCMAKE_INSTALL_PREFIX="$work/root" -DCMAKE_INSTALL_LIBDIR=lib "${@:2}"
+        -DCMAKE_INSTALL_PREFIX="$work/root" "${@:2}"
     cmake --build "$1/out" --target install
 }
 
 build jansson -DJANSSON_BUILD_DOCS=OFF -DJANSSON_EXAMPLES=OFF -DJANSSON_WITHOUT_TESTS=ON >/dev/null
-build cmocka -DWITH_EXAMPLES=OFF >/dev/null
+build cmocka -DWITH_EXAMPLES=OFF -DCMAKE_INSTALL_LIBDIR=lib >/dev/null
 mkdir -p "$(dirname "$prefix")"
 mv -T root "$prefix"

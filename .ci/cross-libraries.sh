@@ -11,8 +11,9 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 mkdir -p sources lists/partial
 for file in /etc/apt/sources.list /etc/apt/sources.list.d/{debian,ubuntu}.sources; do
-    [[ ! -e $file ]] ||
-        sed '/^deb-src /d; s/^deb /deb-src /; s/^Types:.*/Types: deb-src/' "$file" >"sources/${file##*/}"
+    [[ -e $file ]] || continue
+    sed -E '/^deb-src /d; s/^deb /deb-src /; s/^(Types:).*/\1 deb-src/' "$file" \
+        >"sources/${file##*/}"
 done
 apt=(apt-get -qq -o Dir::Etc::SourceList=/dev/null -o Dir::Etc::SourceParts="$work/sources"
     -o Dir::State::Lists="$work/lists" -o Dir::Cache="$work" -o APT::Sandbox::User="$(id -un)")

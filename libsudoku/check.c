@@ -15,22 +15,11 @@ void sudoku_list_units(struct sudoku_shape shape, uint16_t *cells)
             *cells++ = (uint16_t)sudoku_unit_cell(shape, unit, i);
 }
 
-/* N cells that cover N digits hold each once. A blank sets bit 0 and an out-of-range cell bit 63,
- * so neither can stand in for a digit below size 63. */
-static bool small_unit_is_full(const uint8_t *values, const uint16_t *unit, int size)
+int sudoku_check_unit(const struct sudoku_grid *grid, const uint16_t *unit, bool partial,
+                      struct sudoku_finding *findings, uint16_t *cells)
 {
-    uint64_t seen = 0;
-#pragma GCC unroll 4
-    for (int i = 0; i < size; i++)
-        seen |= UINT64_C(1) << (values[unit[i]] & 63);
-    return seen == (UINT64_C(2) << size) - 2;
-}
-
-/* Not inlined, so that a valid unit does not pay for this frame. */
-__attribute__((noinline)) static int list_findings(const struct sudoku_grid *grid,
-                                                   const uint16_t *unit, bool partial,
-                                                   struct sudoku_finding *findings, uint16_t *cells)
-{
+    if (sudoku_unit_is_plainly_valid(grid, unit))
+        return 0;
     int size = grid->shape.size, found = 0, used = 0;
     uint8_t times[256] = {0};
     bool listed[SUDOKU_MAX_SIZE];
@@ -58,14 +47,6 @@ __attribute__((noinline)) static int list_findings(const struct sudoku_grid *gri
             (struct sudoku_finding){value, reason, (uint16_t)first, (uint16_t)(used - first)};
     }
     return found;
-}
-
-int sudoku_check_unit(const struct sudoku_grid *grid, const uint16_t *unit, bool partial,
-                      struct sudoku_finding *findings, uint16_t *cells)
-{
-    if (grid->shape.size < 63 && small_unit_is_full(grid->cells, unit, grid->shape.size))
-        return 0;
-    return list_findings(grid, unit, partial, findings, cells);
 }
 
 /* Whether the rectangle of cells that starts at `corner` is a valid unit. */

@@ -24,6 +24,27 @@ const char *sudoku_reason_name(enum sudoku_reason reason);
  * divisions. */
 void sudoku_list_units(struct sudoku_shape shape, uint16_t *cells);
 
+/* The quick test with which sudoku_check_unit starts, for callers that cannot spare a call. True
+ * only for a unit that holds each digit once; false says nothing from size 63 up.
+ *
+ * N cells that cover N digits hold each once. A blank sets bit 0 and an out-of-range cell bit 63,
+ * so neither can stand in for a digit. */
+static inline bool sudoku_unit_is_plainly_valid(const struct sudoku_grid *grid,
+                                                const uint16_t *unit)
+{
+    int size = grid->shape.size;
+    uint64_t seen = 0;
+    if (size == 9) {
+#pragma GCC unroll 9
+        for (int i = 0; i < 9; i++)
+            seen |= UINT64_C(1) << (grid->cells[unit[i]] & 63);
+    } else if (size < 63) {
+        for (int i = 0; i < size; i++)
+            seen |= UINT64_C(1) << (grid->cells[unit[i]] & 63);
+    }
+    return size < 63 && seen == (UINT64_C(2) << size) - 2;
+}
+
 /* Checks the unit whose N cells `unit` lists, and returns the number of findings. They are ordered
  * by their first cell. `findings` and `cells` have room for N each, and are untouched for a valid
  * unit. With `partial`, a blank is no finding. */

@@ -14,8 +14,8 @@ struct progress {
 struct progress progress_start(double steps);
 void progress_step(struct progress *progress);
 
-/* Redraws a struct progress, if that is due. */
-void progress_tick(void *progress);
+/* Redraws the struct progress that it is given, if that is due. */
+void progress_tick(void *argument);
 
 /* Clears the line. */
 void progress_end(struct progress *progress);

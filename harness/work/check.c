@@ -43,8 +43,9 @@ static int write_slot(struct check *check, int task, int worker, int result)
     return result;
 }
 
-/* What every worker runs. Its result also goes back to main through the join. */
-static int check_region(struct job *job, int task, int worker)
+/* What a worker does. Its result also goes back to main through the join. Not inlined, so that the
+ * short cut below needs no stack frame. */
+__attribute__((noinline)) static int check_region(struct job *job, int task, int worker)
 {
     struct check *check = (struct check *)job;
     const struct region *region = &check->regions[task];
@@ -70,6 +71,17 @@ static int check_region(struct job *job, int task, int worker)
         }
     }
     return write_slot(check, task, worker, result);
+}
+
+/* A short cut for strategies that take no lock, with no grain: there a task is one unit, and
+ * checking a valid one costs less than the calls above would. */
+static int check_one_unit(struct job *job, int unit, int worker)
+{
+    struct check *check = (struct check *)job;
+    if (check->units[unit].found ||
+        !sudoku_unit_is_plainly_valid(check->grid, check->unit_cells + unit * check->shape.size))
+        return check_region(job, unit, worker);
+    return check->slots[unit] = SLOT_VALID;
 }
 
 /* A cancelled worker wrote nothing, so main fills its slot. False for a task that was lost. */
@@ -167,10 +179,11 @@ struct check *check_new(struct team *team, struct sudoku_shape shape,
     if (!check)
         return NULL;
     size_t units = 3 * (size_t)shape.size, places = units * (size_t)shape.size;
-    work_init(&check->work, team, &arena, (int)units, check_region);
+    check->locked = team->strategy->cut != CUT_SHARED;
+    work_init(&check->work, team, &arena, (int)units,
+              check->locked || options->grain_steps ? check_region : check_one_unit);
     check->options = *options;
     check->shape = shape;
-    check->locked = team->strategy->cut != CUT_SHARED;
     check->regions = arena_alloc(&arena, units, sizeof *check->regions);
     check->unit_cells = arena_alloc(&arena, places, sizeof *check->unit_cells);
     check->slots = arena_alloc(&arena, units, sizeof *check->slots);

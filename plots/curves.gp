@@ -15,7 +15,8 @@ if (x_scale eq 'given') {
     set xtics (data_min_x)
     unset mxtics
     do for [line = 1:|$curves|] {
-        if (words($curves[line])) { set xtics add (word($curves[line], 1) + 0) }
+        given = word($curves[line], 1)
+        if (given ne '') { set xtics add (given real(given)) }
     }
 } else {
     eval decades('x', x_scale)
@@ -28,7 +29,10 @@ if (y_scale eq 'log') {
     set yrange [(data_max_y > 0.1 ? 0.01 : data_min_y / 2) : (data_max_y > 1 ? data_max_y : 1) * 1.5]
     set ytics (1e-5, 1e-4, 1e-3, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100)
 }
-if (y_scale eq 'time' || y_scale eq 'count') { eval decades('y', y_scale) }
+if (y_scale eq 'time' || y_scale eq 'count') {
+    eval decades('y', y_scale)
+    set yrange [0.9 * 10.0**floor(log10(data_min_y)) : 1.1 * 10.0**ceil(log10(data_max_y))]
+}
 
 if (level > 0) {
     set arrow from graph 0, first level to graph 1, first level nohead dashtype 2 linecolor rgb grey

@@ -16,7 +16,7 @@ set lmargin at screen (left < 0.5 ? left : 0.5)
 set rmargin at screen 0.97
 
 # Room on the right for the notes.
-start = 10**floor(log10(least))
+start = 0.9 * 10.0**floor(log10(least))
 set xrange [start : start * (2 * most / start)**1.3]
 set yrange [place[rows] + 0.8 : 0.2]
 eval decades('x', 'time')

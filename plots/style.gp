@@ -8,7 +8,7 @@ grey = 0x666666
 time_tic(power) = sprintf('%d %s', 10**(power % 3), word('ns µs ms s', power / 3 + 1))
 count_tic(power) = sprintf('%d%s', 10**(power % 3), power < 3 ? '' : word('k M G', power / 3))
 tic(scale, power) = scale eq 'time' ? time_tic(power) : count_tic(power)
-decades(axis, scale) = sprintf("set logscale %s; set %stics 10; set format %s ''; \
+decades(axis, scale) = sprintf("set logscale %s; set %stics 1, 10; set format %s ''; \
     do for [p = 0:11] { set %stics add (tic('%s', p) 10.0**p) }", axis, axis, axis, axis, scale)
 
 # Notes come with 'us', as the terminal shows it.

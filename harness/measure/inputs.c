@@ -12,12 +12,7 @@
 
 /* How much to generate: 1,024 grids or 128 puzzles at 9x9, and fewer as they get larger and dearer.
  */
-enum {
-    GRID_CELLS = 1024 * 81,
-    FEWEST_GRIDS = 8,
-    PUZZLE_EFFORT = 128 * 81 * 81,
-    FEWEST_PUZZLES = 2
-};
+enum { GRID_CELLS = 1024 * 81, FEWEST_GRIDS = 8, PUZZLE_EFFORT = 128 * 9 * 81, FEWEST_PUZZLES = 2 };
 
 static bool is_power_of_two_or_zero(size_t count)
 {
@@ -52,7 +47,8 @@ static int how_many(const struct bench_case *spec, int64_t cells, int runs)
 {
     if (spec->axis[AXIS_WORKLOAD] != WORKLOAD_SOLVE)
         return GRID_CELLS / cells > FEWEST_GRIDS ? (int)(GRID_CELLS / cells) : FEWEST_GRIDS;
-    int64_t most = PUZZLE_EFFORT / cells / cells, used = (int64_t)runs * spec->axis[AXIS_BATCH];
+    int64_t most = PUZZLE_EFFORT / cells / spec->axis[AXIS_SIZE],
+            used = (int64_t)runs * spec->axis[AXIS_BATCH];
     most = most > FEWEST_PUZZLES ? most : FEWEST_PUZZLES;
     return (int)(used < most ? used : most);
 }

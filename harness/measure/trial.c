@@ -121,7 +121,8 @@ static bool warm_up(struct runner *runner)
     bool hot = recipe->spec.axis[AXIS_GAP] == 0 && !recipe->traced;
     struct sample sample;
     for (size_t run = 0; runner->wall_ns < (run < WARM_RUNS ? LONGEST_WARM_NS : WARM_NS); run++) {
-        if (!take_sample(runner, recipe->first_run + run, 0, &sample))
+        /* On later inputs, or the timed runs would meet branches that are already learnt. */
+        if (!take_sample(runner, recipe->first_run + (size_t)recipe->runs + run, 0, &sample))
             return false;
         fastest = fmin(fastest, sample.wall_ns);
         if (hot && runner->driver->repeats && fastest * runner->inner < SHORTEST_SAMPLE_NS &&

@@ -1,0 +1,158 @@
+/* CSV, and result files written and read back. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "harness/cli/program.h"
+#include "harness/results/csv.h"
+#include "harness/results/store.h"
+#include "tests/unit.h"
+
+enum { TRIALS = 6, RUNS_EACH = 3 };
+
+TEST(fields_are_quoted_when_they_must_be_and_unknown_numbers_are_empty)
+{
+    char text[128] = "";
+    FILE *out = fmemopen(text, sizeof text, "w");
+    csv_put_text(out, "plain");
+    csv_put_text(out, "a,\"b\"");
+    csv_put_text(out, "two\nlines");
+    csv_put_number(out, NAN);
+    csv_put_number(out, INFINITY);
+    csv_put_number(out, 0.25);
+    csv_put_number(out, 123456789012.0);
+    fclose(out);
+    assert_string_equal(text, ",plain,\"a,\"\"b\"\"\",two\\x0alines,,,0.25,123456789012");
+}
+
+TEST(a_spreadsheets_dialect_is_read)
+{
+    char text[] = "\xef\xbb\xbf\"name\";ns\r\n;\r\n\"a;\"\"b\"\"\r\nc\";1,5\r\nlast;";
+    struct csv_reader reader = {fmemopen(text, strlen(text), "r")};
+    double value;
+    assert_true(csv_read(&reader));
+    assert_string_equal(reader.fields[0], "name");
+    assert_true(csv_read(&reader) && reader.line == 3 && reader.count == 2);
+    assert_string_equal(reader.fields[0], "a;\"b\"\nc");
+    assert_true(csv_number(reader.fields[1], &value) && value == 1.5);
+    assert_true(csv_read(&reader) && reader.line == 5 && !reader.ended_line);
+    assert_true(csv_number(reader.fields[1], &value) && isnan(value));
+    assert_false(csv_read(&reader));
+    assert_null(reader.error);
+    fclose(reader.stream);
+    assert_false(csv_number("12 ns", &value) || csv_number("-1", &value) ||
+                 csv_number("inf", &value));
+}
+
+static void add_case(struct results *results, const char *strategy, double ns)
+{
+    struct record *record = results_add(results, &(struct bench_case){.input = "a \"b\", c"});
+    snprintf(record->spec.strategy, sizeof record->spec.strategy, "%s", strategy);
+    for (enum axis axis = AXIS_SIZE; axis < AXIS_COUNT; axis++)
+        record->spec.axis[axis] = axis == AXIS_SIZE ? 9 : axis == AXIS_THREADS ? 2 : NOT_APPLICABLE;
+    record->samples = must_alloc(TRIALS * RUNS_EACH, sizeof *record->samples);
+    record->trials = must_alloc(TRIALS, sizeof *record->trials);
+    for (int round = 0; round < TRIALS; round++)
+        record->trials[record->trial_count++] = (struct trial){round, RUNS_EACH, 1};
+    for (int run = 0; run < TRIALS * RUNS_EACH; run++)
+        record->samples[record->sample_count++] = (struct sample){ns * (8 + run), NAN, NAN, NAN};
+}
+
+struct fixture {
+    char folder[sizeof "/tmp/sudoku-bench-XXXXXX"];
+    char *paths[FILE_JSON + 1];
+    struct results results;
+    int real_stderr;
+    FILE *messages;
+};
+
+static int write_results(void **state)
+{
+    struct fixture *it = *state = must_alloc(1, sizeof *it);
+    *it = (struct fixture){"/tmp/sudoku-bench-XXXXXX", .results = {json_object()},
+                           .real_stderr = dup(STDERR_FILENO), .messages = tmpfile()};
+    assert_non_null(mkdtemp(it->folder));
+    it->paths[FILE_RUNS] = must_format("%s/run.csv", it->folder);
+    it->paths[FILE_SUMMARY] = must_format("%s/run.summary.csv", it->folder);
+    it->paths[FILE_JSON] = must_format("%s/run.json", it->folder);
+    json_object_set_new(it->results.context, "format_version", json_integer(FORMAT_VERSION));
+    add_case(&it->results, "seq", 100);
+    add_case(&it->results, "./my, pool.so", 25);
+    results_summarise(&it->results);
+    return store_write(&it->results, it->paths[FILE_RUNS]);
+}
+
+/* Fails if anything but the three files was left in the folder. */
+static int remove_results(void **state)
+{
+    struct fixture *it = *state;
+    for (enum result_file file = FILE_RUNS; file <= FILE_JSON; file++) {
+        unlink(it->paths[file]);
+        free(it->paths[file]);
+    }
+    int status = rmdir(it->folder);
+    results_free(&it->results);
+    fclose(it->messages);
+    close(it->real_stderr);
+    free(it);
+    return status;
+}
+
+static void either_csv_gives_back_the_cases_and_their_summary(void **state)
+{
+    struct fixture *it = *state;
+    for (enum result_file file = FILE_RUNS; file <= FILE_SUMMARY; file++) {
+        struct results loaded;
+        assert_int_equal(store_load(&loaded, it->paths[file]), 0);
+        assert_int_equal(loaded.count, 2);
+        assert_non_null(loaded.context);
+        for (int i = 0; i < 2; i++)
+            assert_true(case_equal(&loaded.records[i].spec, &it->results.records[i].spec));
+        const struct summary *summary = &loaded.records[1].summary;
+        assert_true(summary->runs == TRIALS * RUNS_EACH && summary->trials == TRIALS);
+        assert_true(summary->median.value == 412.5 && summary->mean_ns == 412.5);
+        assert_true(summary->median.low == 225 && summary->median.high == 600);
+        assert_true(summary->min_ns == 200 && summary->max_ns == 625);
+        assert_true(summary->speedup.value == 4 && isnan(summary->plan_ns));
+        results_free(&loaded);
+    }
+}
+
+/* Only the last line end may go, since spreadsheets leave it out. */
+static void a_csv_cut_short_at_any_byte_is_refused_by_name(void **state)
+{
+    struct fixture *it = *state;
+    for (enum result_file file = FILE_RUNS; file <= FILE_SUMMARY; file++) {
+        FILE *stream = fopen(it->paths[file], "r+");
+        assert_non_null(stream);
+        fseek(stream, 0, SEEK_END);
+        for (long length = ftell(stream) - 2; length >= 0; length--) {
+            assert_int_equal(ftruncate(fileno(stream), length), 0);
+            struct results loaded;
+            lseek(fileno(it->messages), 0, SEEK_SET);
+            dup2(fileno(it->messages), STDERR_FILENO);
+            int status = store_load(&loaded, it->paths[file]);
+            dup2(it->real_stderr, STDERR_FILENO);
+            assert_int_equal(status, EXIT_USAGE);
+            assert_int_equal(loaded.count, 0);
+            char message[256] = "";
+            assert_true(pread(fileno(it->messages), message, sizeof message - 1, 0) > 0);
+            assert_non_null(strstr(message, it->paths[file]));
+        }
+        fclose(stream);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(fields_are_quoted_when_they_must_be_and_unknown_numbers_are_empty),
+        cmocka_unit_test(a_spreadsheets_dialect_is_read),
+        cmocka_unit_test_setup_teardown(either_csv_gives_back_the_cases_and_their_summary,
+                                        write_results, remove_results),
+        cmocka_unit_test_setup_teardown(a_csv_cut_short_at_any_byte_is_refused_by_name,
+                                        write_results, remove_results),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -77,6 +77,20 @@ eventually() {
     done
 }
 
+# The CPUs that the tests may use, one a line.
+allowed_cpus() {
+    taskset -pc $$ | sed 's/.*: //' | tr , '\n' | while IFS=- read -r first last; do
+        seq "$first" "${last:-$first}"
+    done
+}
+
+# preloading FIXTURE [VARIABLE=VALUE...] COMMAND...: with a library from tests/fixtures. The link
+# is there because LD_PRELOAD cannot hold a path with a space.
+preloading() {
+    [[ -e $1.so ]] || ln -s "$FIXTURES/$1.so" .
+    env LD_PRELOAD="./$1.so" "${@:2}"
+}
+
 # Runs every test, or those whose names match the pattern in $ONLY.
 run_tests() {
     local name failures=0

@@ -1,0 +1,82 @@
+#!/usr/bin/env bash
+# Interrupts, kills, and workers that die.
+. tests/shell.sh
+
+# Prints the state of each process, its ID and its parent's.
+processes() {
+    { cat /proc/[0-9]*/stat 2>/dev/null || true; } | sed 's/^\([0-9]*\) .*) \(.\) \([0-9]*\) .*/\2 \1 \3/'
+}
+
+# has_children PID COUNT: leaves their IDs in $children.
+has_children() {
+    mapfile -t children < <(processes | awk -v parent="$1" '$3 == parent { print $2 }')
+    ((${#children[@]} == $2))
+}
+
+# A zombie has ended, whether or not this system's init ever reaps it.
+have_ended() {
+    processes | awk -v ids=" $* " '$1 != "Z" && index(ids, " " $2 " ") { n++ } END { exit n > 0 }'
+}
+
+third_trial_has_begun() {
+    [[ $(wc -l <trials) == 3 ]]
+}
+
+# Starts a benchmark whose third trial never ends, as $benchmark.
+stall_a_benchmark() {
+    : >trials
+    FAULT=stall bench --strategy="$FIXTURES/faulty.so" --n 12 --trials 6 --timeout 0 --out r.csv \
+        >out 2>err &
+    benchmark=$!
+    eventually third_trial_has_begun
+}
+
+# ends_with STATUS PID
+ends_with() {
+    local status=0
+    wait "$2" || status=$?
+    same "$status" "$1"
+}
+
+test_an_interrupt_keeps_the_finished_trials_marked_as_partial() {
+    for signal in INT TERM; do
+        rm -f r.*
+        stall_a_benchmark
+        kill -s "$signal" "$benchmark"
+        ends_with 3 "$benchmark"
+        has err 'interrupted.*partial'
+        same "$(field status r.summary.csv) $(field trial r.csv)" "partial 1 1 2 2"
+        holds '.context.partial and (.benchmarks | length) == 2' r.json
+        have_ended "$(tail -n 1 trials)"
+    done
+}
+
+test_kill_9_leaves_no_result_and_no_trial() {
+    stall_a_benchmark
+    kill -KILL "$benchmark"
+    eventually have_ended "$(tail -n 1 trials)"
+    same "$(echo *)" "err out trials"
+}
+
+test_kill_9_reaches_the_workers_of_a_trial() {
+    bench --strategy=fork --threads 2 --workload=empty --tasks 1000 --grain 1000000000 --out r.csv &
+    local benchmark=$!
+    eventually has_children "$benchmark" 1
+    eventually has_children "${children[0]}" 2
+    kill -KILL "$benchmark"
+    eventually have_ended "${children[@]}"
+}
+
+test_a_worker_that_dies_is_an_error_and_the_others_are_ended() {
+    printf '%081d\n' 0 >endless
+    sudoku solve endless --count --timeout 0 --strategy=fork --threads 3 >out 2>err &
+    local parent=$!
+    eventually has_children "$parent" 3
+    kill -KILL "${children[1]}"
+    ends_with 3 "$parent"
+    has err 'a worker process died'
+    same "$(wc -c <out)" 0
+    have_ended "${children[@]}"
+}
+
+run_tests

@@ -1,0 +1,84 @@
+#!/usr/bin/env bash
+# What the commands have in common: help, wrong usage, unreadable input, and convert.
+. tests/shell.sh
+
+test_every_command_has_help_with_examples_and_a_version() {
+    for command in gen sudoku "sudoku "{check,repair,solve,convert} bench "bench "{list,suite,verify}; do
+        exits 0 $command --help
+        has out '^Usage'
+        has out '^Examples'
+        exits 0 $command --version
+        has out '[0-9]+\.[0-9]+\.[0-9]+'
+    done
+}
+
+test_a_mistyped_name_gets_the_right_ones() {
+    refuses 'check.*repair.*solve.*convert' sudoku chek
+    refuses 'check.*repair.*solve.*convert' sudoku
+    refuses 'seq.*spec.*unit.*pool' sudoku check --strategy=sepc
+    refuses 'none.*boxes.*all' sudoku check --cancel=some
+    refuses 'auto.*brute.*dlx' sudoku solve --solver=best
+    refuses 'list.*suite.*verify' bench lsit
+    refuses 'quick.*full' bench suite slow
+}
+
+test_a_wrong_value_is_refused_with_its_option() {
+    for wrong in --threads{=0,=2x,=,=99999999999,} --permits=0 --timeout={-1,nan} --size=7 --box=3; do
+        local option=${wrong%%=*}
+        refuses "${option#--}" sudoku repair "$wrong"
+    done
+}
+
+test_unreadable_input_is_refused_with_file_and_line() {
+    cp "$ROOT"/tests/forms/{short-row,empty}.txt .
+    for command in check "check --format=line" repair solve convert; do
+        # shellcheck disable=SC2086 # a command with its option
+        {
+            refuses 'short-row.txt:[0-9]+: ' sudoku $command short-row.txt
+            refuses 'empty.txt' sudoku $command empty.txt
+            refuses 'missing.txt: No such file' sudoku $command missing.txt
+            refuses 'Is a directory' sudoku $command .
+        }
+    done
+}
+
+test_the_grids_before_a_bad_one_are_still_reported() {
+    { gen --count 2 --format=line --seed 7 && echo 12345678; } >grids
+    exits 2 sudoku check --format=line grids
+    same "$(xargs <out)" "valid valid"
+    has err 'grids:3: '
+}
+
+test_control_codes_in_names_and_input_are_escaped() {
+    local name=$'a\e[2J\nb\xff'
+    refuses 'a\\x1b\[2J\\x0ab\\xff' sudoku check "$name"
+    refuses 'a\\x1b' sudoku check --strategy="$name"
+    refuses 'a\\x1b' gen "--$name"
+    gen --seed 1 2>/dev/null | sed $'5s/4/\e/' >grid
+    run sudoku check grid
+    lacks out $'\e'
+    lacks err $'\e'
+
+    gen --seed 7 >"$name" 2>/dev/null
+    exits 0 bench --input "$name" --strategy=seq --n 1 --out "$name.csv"
+    for file in out err "$name".{csv,summary.csv,json}; do lacks "$file" $'\e|\xff'; done
+    holds '.benchmarks | length == 1' "$name.json"
+}
+
+test_a_trace_replaces_no_input_and_bad_input_leaves_none() {
+    gen --seed 7 2>/dev/null | tee copy >grid
+    refuses overwrite sudoku check grid --trace ./grid
+    cmp grid copy
+    refuses missing sudoku check missing --trace trace.json
+    same "$(echo *)" "copy err grid out"
+}
+
+test_every_format_converts_back_to_the_same_grids() {
+    for size in 4 9 12 25; do gen --size "$size" --invalid 6 --count 2 --seed 1; done |
+        sudoku convert >expected
+    for format in text grid line json; do
+        sudoku convert expected --format="$format" | sudoku convert | cmp - expected
+    done
+}
+
+run_tests

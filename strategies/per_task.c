@@ -10,6 +10,7 @@
 #include "strategies/per_task.h"
 
 #include <errno.h>
+#include <execinfo.h>
 #include <stdlib.h>
 
 #include "strategies/job.h"
@@ -117,6 +118,10 @@ int per_task_run(void *state, struct job *job)
 
 int per_task_open(struct strategy_setup *setup, void **state)
 {
+    /* glibc loads its unwinder in the first pthread_cancel, and aborts if it cannot. backtrace
+     * loads the same one, and can fail. */
+    if (backtrace((void *[1]){NULL}, 1) == 0)
+        return ELIBACC;
     struct crew *crew = malloc(sizeof *crew + (size_t)setup->workers * sizeof *crew->threads);
     if (!crew)
         return ENOMEM;

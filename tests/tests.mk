@@ -1,6 +1,11 @@
 # Included by the Makefile. tests/run.sh describes what a test program must do.
 FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 600
+# For each strategy, on one CPU and again on two. An empty list of strategies means all.
+SOAK_CHECKS ?= 1000000
+SOAK_REPAIRS ?= 100000
+SOAK_THREADS ?= 2
+SOAK_STRATEGIES ?=
 
 built_from = $(patsubst %.c,$(BUILD)/%$2,$(wildcard $1))
 LIBRARY_TESTS := $(call built_from,tests/library/test_*.c)
@@ -15,7 +20,7 @@ ARCHER = $(wildcard $(shell $(CC) -print-resource-dir 2>/dev/null)/../../libarch
 TEST_ENVIRONMENT = BIN='$(BIN)' BUILD='$(BUILD)' SANITIZERS='$(SANITIZERS)' \
 	$(if $(findstring thread,$(SANITIZERS)),OMP_TOOL_LIBRARIES="$${OMP_TOOL_LIBRARIES:-$(ARCHER)}")
 
-.PHONY: test test-library fuzz cmocka jq
+.PHONY: test test-library fuzz soak cmocka jq
 
 test: cmocka jq all $(FIXTURES) $(TESTS) ## run all the tests, or those in TESTS
 	@$(TEST_ENVIRONMENT) tests/run.sh $(TESTS)
@@ -30,6 +35,10 @@ fuzz: $(BUILD)/fuzz/read ## fuzz the reader for FUZZ_SECONDS, with Clang's libFu
 	$< -max_total_time=$(FUZZ_SECONDS) -timeout=30 -artifact_prefix=$(BUILD)/fuzz/ \
 		$(BUILD)/fuzz/corpus tests/forms
 
+soak: all $(BUILD)/tests/soak ## run each strategy SOAK_CHECKS and SOAK_REPAIRS times, under load
+	@$(TEST_ENVIRONMENT) tests/soak.sh $(SOAK_THREADS) $(SOAK_CHECKS) $(SOAK_REPAIRS) \
+		$(SOAK_STRATEGIES)
+
 cmocka:
 	@: $(call need,cmocka.h,cmocka,libcmocka-dev)
 jq:
@@ -40,6 +49,9 @@ $(LIBRARY_TESTS): %: %.o $(BUILD)/libgenerator.a $(LIBRARY)
 
 $(HARNESS_TESTS): %: %.o $(ARCHIVES)
 	@$(LINK) -lcmocka $(HARNESS_LIBS)
+
+$(BUILD)/tests/soak: %: %.o $(ARCHIVES)
+	@$(LINK) $(HARNESS_LIBS)
 
 # Built as a user builds a plug-in: against the one public header, and with no sanitizer.
 $(FIXTURES): $(BUILD)/%.so: %.c strategies/strategy.h $(BUILD)/flags

@@ -42,3 +42,11 @@ bool affinity_apply(const struct affinity *affinity)
 {
     return sched_setaffinity(0, sizeof *affinity, affinity->set) == 0;
 }
+
+void affinity_restore(void)
+{
+    struct affinity now;
+    if (sched_getaffinity(0, sizeof now, now.set) != 0 ||
+        !CPU_EQUAL_S(sizeof now, now.set, at_start.set))
+        affinity_apply(&at_start);
+}

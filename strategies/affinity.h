@@ -18,6 +18,9 @@ struct affinity affinity_of_cpu(int cpu);
 bool affinity_has(const struct affinity *affinity, int cpu);
 int affinity_count(const struct affinity *affinity);
 
+/* Gives the calling thread all the allowed CPUs again, if pinning or OpenMP has narrowed them. */
+void affinity_restore(void);
+
 /* Binds the calling thread. False if the system refuses. */
 bool affinity_apply(const struct affinity *affinity);
 

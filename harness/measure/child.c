@@ -40,7 +40,7 @@ static _Noreturn void become_child(const struct child *child, pid_t parent, cons
     setpgid(0, 0); /* Ctrl-C is for the parent, and one kill reaches all that this starts */
     signal(SIGTTOU, SIG_IGN);
     sigprocmask(SIG_UNBLOCK, signals, NULL);
-    affinity_apply(affinity_allowed()); /* OpenMP may have narrowed it, which exec would keep */
+    affinity_restore(); /* OpenMP may have narrowed it, which exec would keep */
     _exit(child->main(child->argument));
 }
 

@@ -161,6 +161,7 @@ static const char *verify_solve(struct lane *lane, struct sample *sample)
     size_t cells = (size_t)sudoku_cell_count(solve->shape);
     const char *fault = NULL;
     sample->cancelled = (float)work_count_cancellations(&solve->work);
+    lane->rig->runs_alone += solve->answers->method == METHOD_CALLER;
     sample->guesses = solve->options.solver == SUDOKU_SOLVER_SAT ? NAN : 0;
     for (size_t i = 0; i < (size_t)axis_of(lane, AXIS_BATCH) && !fault; i++) {
         const struct answer *answer = &solve->answers[i];

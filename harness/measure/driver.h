@@ -10,8 +10,9 @@
 struct rig {
     const struct recipe *recipe;
     struct team team;
-    double timeout; /* for now: it is short during the warm-up */
-    uint8_t *ring;  /* the inputs, and then from the first again, so that any batch is one piece */
+    double timeout;    /* for now: it is short during the warm-up */
+    double runs_alone; /* solves that were too quick to need the workers */
+    uint8_t *ring; /* the inputs, and then from the first again, so that any batch is one piece */
     uint8_t *verdicts; /* the reference's, for each grid of the ring */
 };
 

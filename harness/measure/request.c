@@ -242,6 +242,9 @@ static int read_file(struct expansion *expansion)
     struct int_list *sizes = &request->axes[AXIS_SIZE], *workloads = &request->axes[AXIS_WORKLOAD];
     for (int i = 0; i < workloads->count; i++)
         request->input.options.minus_one_is_blank |= workloads->values[i] == WORKLOAD_SOLVE;
+    if (request->axes[AXIS_INVALID].count || request->axes[AXIS_DIFFICULTY].count)
+        tell(
+            "the grids of --input are used as they are, so --invalid and --difficulty are ignored");
     if (sizes->count > 1)
         return fail(EXIT_USAGE, "with --input, --size takes the one size of the file's grids");
     request->input.options.size = sizes->count ? sizes->values[0] : 0;

@@ -14,12 +14,12 @@
 #include "harness/measure/driver.h"
 #include "harness/measure/usage.h"
 #include "harness/work/clock.h"
+#include "harness/work/empty.h"
 #include "strategies/registry.h"
 
 enum {
     SHORTEST_SAMPLE_NS = 2000, /* reading the clock then costs about 1% */
     MOST_LANES = 256,
-    BRIEF_RUN_NS = 20000, /* verifying a run this short disturbs the next, and its CPU time */
     WARM_RUNS = 3,
     WARM_NS = 2000000,
     LONGEST_WARM_NS = 20000000,
@@ -32,7 +32,9 @@ struct runner {
     struct rig rig;
     struct lane lanes[MOST_LANES];
     int inner;
-    bool brief;
+    bool hot;            /* runs are to follow each other as if nothing came between */
+    struct meter meter;  /* knows the threads that live across runs */
+    struct empty *waker; /* an empty job for them; NULL if there are none, or they are to go cold */
     int64_t wall_ns, aside_ns; /* so far: inside timed runs, and loading or verifying */
 };
 
@@ -84,15 +86,10 @@ static bool take_sample(struct runner *runner, size_t run, int gap_us, struct sa
 {
     int64_t began = now_ns();
     size_t first = run * (size_t)runner->inner;
-    int error = 0;
-    if (runner->brief) {
-        /* Workers may have gone to sleep during the last verification. This untimed run wakes them,
-         * on an input that the timed runs will not meet. */
-        runner->driver->load(runner->lanes, first + (size_t)runner->inner * 7 + 1);
-        error = runner->driver->run(runner->lanes);
-    }
     for (int i = 0; i < runner->inner; i++)
         runner->driver->load(&runner->lanes[i], first + (size_t)i);
+    /* Workers may have gone to sleep during the last verification. */
+    int error = runner->waker ? work_run(&runner->waker->work) : 0;
     int64_t loaded = now_ns();
     struct timespec gap = {gap_us / 1000000, gap_us % 1000000 * 1000L};
     while (gap_us && nanosleep(&gap, &gap) != 0 && errno == EINTR)
@@ -118,24 +115,25 @@ static bool warm_up(struct runner *runner)
     const struct recipe *recipe = runner->rig.recipe;
     double most = LONGEST_WARM_NS / 1e9, fastest = INFINITY;
     runner->rig.timeout = recipe->timeout > 0 && recipe->timeout < most ? recipe->timeout : most;
-    bool hot = recipe->spec.axis[AXIS_GAP] == 0 && !recipe->traced;
+    bool may_repeat = runner->hot && runner->driver->repeats && !recipe->traced;
     struct sample sample;
     for (size_t run = 0; runner->wall_ns < (run < WARM_RUNS ? LONGEST_WARM_NS : WARM_NS); run++) {
         /* On later inputs, or the timed runs would meet branches that are already learnt. */
         if (!take_sample(runner, recipe->first_run + (size_t)recipe->runs + run, 0, &sample))
             return false;
         fastest = fmin(fastest, sample.wall_ns);
-        if (hot && runner->driver->repeats && fastest * runner->inner < SHORTEST_SAMPLE_NS &&
+        int lanes = runner->inner;
+        if (may_repeat && fastest * runner->inner < SHORTEST_SAMPLE_NS &&
             runner->inner < MOST_LANES && !add_lanes(runner, 2 * runner->inner))
             return false;
-        if (run >= WARM_RUNS && runner->aside_ns > WARM_NS)
+        if (run >= WARM_RUNS && runner->inner == lanes &&
+            (runner->aside_ns > WARM_NS || !runner->driver->repeats))
             break;
     }
-    runner->brief = hot && runner->driver->repeats && fastest < BRIEF_RUN_NS;
     runner->rig.timeout = recipe->timeout;
-    bool whole = !runner->brief || take_sample(runner, recipe->first_run, 0, &sample);
+    runner->rig.runs_alone = 0;
     runner->wall_ns = runner->aside_ns = 0;
-    return whole;
+    return true;
 }
 
 /* Keeps the spans of this run if it is the middle one so far. */
@@ -152,63 +150,76 @@ static void keep_typical_trace(struct runner *runner)
     }
 }
 
-static bool take_samples(struct runner *runner, const struct meter *meter)
+/* Takes the loading and verifying out of the CPU time. Main was busy with them, and cannot have had
+ * more than the timed runs lasted. Workers that live across hot runs spun through them. */
+static double timed_cpu_ns(const struct runner *runner, struct usage used)
+{
+    double wall_ns = (double)runner->wall_ns, aside_ns = (double)runner->aside_ns;
+    double timed_share = wall_ns / (wall_ns + aside_ns), main_ns = (double)used.own_cpu_ns;
+    double others_ns = fmax((double)used.cpu_ns - main_ns, 0);
+    main_ns = fmin(fmax(main_ns - aside_ns, main_ns * timed_share), wall_ns);
+    return main_ns + others_ns * (runner->waker ? timed_share : 1);
+}
+
+static bool take_samples(struct runner *runner)
 {
     struct order *order = runner->order;
     const struct recipe *recipe = &order->recipe;
     struct trial *trial = &order->trial;
+    int gap_us = recipe->spec.axis[AXIS_GAP];
     int64_t deadline = deadline_after(recipe->seconds);
-    struct usage before = meter_read(meter);
+    struct usage before = meter_read(&runner->meter);
     do {
         if (recipe->traced)
             runner->rig.team.trace->count = 0;
-        if (!take_sample(runner, recipe->first_run + (size_t)trial->runs,
-                         recipe->spec.axis[AXIS_GAP], &order->samples[trial->runs]))
+        if (!take_sample(runner, recipe->first_run + (size_t)trial->runs, gap_us,
+                         &order->samples[trial->runs]))
             return false;
         trial->runs++;
         if (recipe->traced)
             keep_typical_trace(runner);
     } while (trial->runs < recipe->runs && now_ns() < deadline);
-    struct usage after = meter_read(meter);
+    struct usage used = meter_since(&runner->meter, before);
 
-    /* The main thread was on its CPU for the time that it spent aside, unless it was preempted. */
-    double runs = (double)trial->runs * runner->inner,
-           cpu_ns = (double)(after.cpu_ns - before.cpu_ns);
-    double aside_ns =
-        fmin((double)runner->aside_ns,
-             cpu_ns * (double)runner->aside_ns / (double)(runner->aside_ns + runner->wall_ns));
-    trial->cpu_ns = (cpu_ns - aside_ns) / runs;
-    trial->switches = (double)(after.switches - before.switches) / runs;
+    double runs = (double)trial->runs * runner->inner;
+    trial->cpu_ns = timed_cpu_ns(runner, used) / runs;
+    trial->switches = fmax((double)used.switches / runs - (gap_us > 0), 0); /* not the gap's own */
+    trial->alone = runner->rig.runs_alone / runs;
     return true;
 }
 
-/* Between brief runs, workers spin for longer than they work. So the CPU time of a run comes from a
- * burst of them with nothing in between. */
-static bool meter_burst(struct runner *runner, const struct meter *meter)
+/* Where verifying takes much of the time, that correction is too rough. Then the CPU time of a run
+ * comes from a burst of them with nothing in between. */
+static bool meter_burst(struct runner *runner)
 {
     struct trial *trial = &runner->order->trial;
+    if (!runner->hot || !runner->driver->repeats || runner->aside_ns < runner->wall_ns / 4)
+        return true;
     int64_t rounds = 1 + BURST_NS * (int64_t)trial->runs / (runner->wall_ns + 1);
     int error = run_lanes(runner);
-    struct usage before = meter_read(meter);
+    struct usage before = meter_read(&runner->meter);
     for (int64_t round = 0; round < rounds && !error; round++)
         error = run_lanes(runner);
-    struct usage after = meter_read(meter);
+    struct usage used = meter_since(&runner->meter, before);
     double runs = (double)rounds * runner->inner;
-    trial->cpu_ns = (double)(after.cpu_ns - before.cpu_ns) / runs;
-    trial->switches = (double)(after.switches - before.switches) / runs;
+    trial->cpu_ns = (double)used.cpu_ns / runs;
+    trial->switches = (double)used.switches / runs;
     return !error || error == EPROTO || give_up(runner, error);
 }
 
 static void measure(struct runner *runner)
 {
     struct order *order = runner->order;
-    const struct team *team = &runner->rig.team;
-    if (add_lanes(runner, 1) && warm_up(runner)) {
-        struct meter meter = meter_new();
-        order->finished =
-            take_samples(runner, &meter) && (!runner->brief || meter_burst(runner, &meter));
-        free(meter.tids);
-    }
+    struct team *team = &runner->rig.team;
+    runner->hot = order->recipe.spec.axis[AXIS_GAP] == 0;
+    runner->meter = meter_new();
+    if (runner->hot && runner->meter.count > 1 && !order->recipe.traced &&
+        !(runner->waker = empty_new(team, order->recipe.inputs.shape, team->setup.workers, 0)))
+        out_of_memory();
+    order->finished =
+        add_lanes(runner, 1) && warm_up(runner) && take_samples(runner) && meter_burst(runner);
+    empty_free(runner->waker);
+    free(runner->meter.tids);
     order->trial.inner = runner->inner;
     order->trial.setup_ns = (double)team->open_ns;
     order->trial.max_rss_kb = peak_rss_kb();

@@ -42,13 +42,21 @@ struct usage meter_read(const struct meter *meter)
      * its own clock is read. */
     for (int i = 0; i < meter->count; i++)
         clock_read_ns(thread_clock(meter->tids[i]));
-    struct usage usage = {.cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID), .wall_ns = now_ns()};
+    struct usage usage = {.cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID),
+                          .own_cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID)};
     struct rusage self = {0}, children = {0};
     getrusage(RUSAGE_SELF, &self);
     getrusage(RUSAGE_CHILDREN, &children);
     usage.cpu_ns += to_ns(children.ru_utime) + to_ns(children.ru_stime);
     usage.switches = self.ru_nvcsw + self.ru_nivcsw + children.ru_nvcsw + children.ru_nivcsw;
     return usage;
+}
+
+struct usage meter_since(const struct meter *meter, struct usage before)
+{
+    struct usage now = meter_read(meter);
+    return (struct usage){now.cpu_ns - before.cpu_ns, now.switches - before.switches,
+                          now.own_cpu_ns - before.own_cpu_ns};
 }
 
 /* Not from getrusage, whose figure survives exec, and so would be the parent's. */

@@ -5,7 +5,8 @@
 #include <stdint.h>
 
 struct usage {
-    int64_t wall_ns, cpu_ns, switches;
+    int64_t cpu_ns, switches;
+    int64_t own_cpu_ns; /* the calling thread's part of `cpu_ns` */
 };
 
 /* The threads that exist when it is made. Free `tids`. */
@@ -16,6 +17,7 @@ struct meter {
 
 struct meter meter_new(void);
 struct usage meter_read(const struct meter *meter);
+struct usage meter_since(const struct meter *meter, struct usage before);
 
 /* The most memory that this program or any one of its children has held; NAN if it is unknown. */
 double peak_rss_kb(void);

@@ -47,6 +47,9 @@ static char *note_on(const struct record *record)
     if (isfinite(summary->plan_ns))
         return must_format("plan %s, apply %s", duration_phrase(summary->plan_ns).text,
                            duration_phrase(summary->apply_ns).text);
+    if (summary->alone > 0)
+        return must_format("%.0f guesses; %.0f%% of runs were too quick to use the workers",
+                           summary->guesses, 100 * summary->alone);
     return isfinite(summary->guesses) ? must_format("%.0f guesses", summary->guesses)
                                       : must_format("%s", "");
 }

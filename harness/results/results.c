@@ -33,6 +33,7 @@ const struct summary_column summary_columns[] = {
     {"guesses", offsetof(struct summary, guesses)},
     {"timeouts", offsetof(struct summary, timeouts)},
     {"inner", offsetof(struct summary, inner)},
+    {"alone", offsetof(struct summary, alone)},
     {"baseline", offsetof(struct summary, baseline)},
     {NULL, 0},
 };
@@ -177,6 +178,7 @@ static void summarise_trials(struct record *record, double *room)
     }
     summary->cpu_ns = median_over_trials(record, offsetof(struct trial, cpu_ns), room);
     summary->switches = median_over_trials(record, offsetof(struct trial, switches), room);
+    summary->alone = median_over_trials(record, offsetof(struct trial, alone), room);
     summary->setup_ns = median_over_trials(record, offsetof(struct trial, setup_ns), room);
     for (int i = 0; i < record->trial_count; i++)
         room[i] = record->trials[i].median_ns;

@@ -24,6 +24,7 @@ struct trial {
     int round; /* from 0 */
     int runs, inner;
     double median_ns, cpu_ns, switches, setup_ns, max_rss_kb;
+    double alone; /* the share of its runs that the caller did without the workers */
 };
 
 /* A later one outranks an earlier. */
@@ -38,7 +39,7 @@ struct summary {
     struct estimate median, speedup;
     double mean_ns, min_ns, p95_ns, p99_ns, max_ns;
     double cpu_ns, switches, setup_ns, max_rss_kb;
-    double plan_ns, apply_ns, guesses, timeouts, inner;
+    double plan_ns, apply_ns, guesses, timeouts, inner, alone;
     double baseline; /* the number of the case that the speed-up is against */
 };
 

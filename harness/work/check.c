@@ -5,6 +5,14 @@
 
 #include "harness/work/grain.h"
 
+/* The unit that a worker starts with follows from the row and column that it was handed. */
+static int first_unit(struct sudoku_shape shape, const struct region *region)
+{
+    int box = sudoku_box_of(shape, region->row * shape.size + region->column);
+    const int index[] = {region->row, region->column, box};
+    return (int)region->kind * shape.size + index[region->kind];
+}
+
 /* Returns the number of findings, or UNIT_UNCHECKED if the run ended during a long grain. */
 static int check_unit(struct check *check, int unit, int worker, const atomic_bool *ended)
 {
@@ -50,9 +58,9 @@ __attribute__((noinline)) static int check_region(struct job *job, int task, int
     struct check *check = (struct check *)job;
     const struct region *region = &check->regions[task];
     const atomic_bool *ended = job->ended;
-    int result = SLOT_VALID;
+    int first = first_unit(check->shape, region), result = SLOT_VALID;
 
-    for (int unit = region->first_unit; unit < region->first_unit + region->units; unit++) {
+    for (int unit = first; unit < first + region->units; unit++) {
         int found = check_unit(check, unit, worker, ended);
         if (found == 0)
             continue;
@@ -90,7 +98,7 @@ static bool fill_slot(struct check *check, int task)
     if (!work_never_ran(&check->work, task))
         return false;
     const struct region *region = &check->regions[task];
-    struct unit_result *units = check->units + region->first_unit;
+    struct unit_result *units = check->units + first_unit(check->shape, region);
     if (check->options.cancel == CANCEL_BOXES) {
         check->slots[task] = units->found ? SLOT_INVALID : SLOT_VALID;
     } else {
@@ -142,14 +150,10 @@ int check_run(struct check *check, const struct sudoku_grid *grid)
     return error;
 }
 
-struct region region_of(struct sudoku_shape shape, int first_unit, int units)
+struct region region_of(struct sudoku_shape shape, int unit, int units)
 {
-    int corner = sudoku_unit_cell(shape, first_unit, 0), n = shape.size;
-    return (struct region){(enum sudoku_unit_kind)(first_unit / n),
-                           first_unit % n,
-                           corner / n,
-                           corner % n,
-                           first_unit,
+    int corner = sudoku_unit_cell(shape, unit, 0), n = shape.size;
+    return (struct region){(enum sudoku_unit_kind)(unit / n), unit % n, corner / n, corner % n,
                            units};
 }
 

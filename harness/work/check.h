@@ -10,7 +10,7 @@ struct region {
     enum sudoku_unit_kind kind;
     int index;       /* of its first unit, among those of its kind */
     int row, column; /* where it starts; all three count from 0 */
-    int first_unit, units;
+    int units;       /* how many it covers from there */
 };
 
 enum { SLOT_INVALID = 0, SLOT_VALID = 1, SLOT_UNCHECKED = 2, SLOT_EMPTY = 3 };
@@ -69,7 +69,7 @@ static inline const uint16_t *check_finding_cells(const struct check *check, int
 /* Sets `conflicting` for the cells of all findings and clears it elsewhere. Returns how many. */
 int check_mark_conflicts(const struct check *check, bool *conflicting);
 
-/* The region that covers `units` units from `first_unit`. */
-struct region region_of(struct sudoku_shape shape, int first_unit, int units);
+/* The region that covers `units` units from `unit`. */
+struct region region_of(struct sudoku_shape shape, int unit, int units);
 
 #endif

@@ -21,8 +21,10 @@ int team_size(enum strategy_cut cut, unsigned flags, int threads, struct sudoku_
 
 static void pin_worker(const struct strategy_setup *setup, int worker)
 {
-    if (!setup->cpus)
+    if (!setup->cpus) {
+        affinity_restore();
         return;
+    }
     struct affinity only = affinity_of_cpu(setup->cpus[worker % setup->cpu_count]);
     if (!affinity_apply(&only))
         *setup->unpinned = true;
@@ -44,7 +46,7 @@ static void place(struct team *team, enum pin_policy policy)
 
 static void release(struct team *team)
 {
-    affinity_apply(affinity_allowed()); /* the caller may have been a pinned worker */
+    affinity_restore(); /* the caller may have been a pinned worker */
     placement_free(&team->placement);
     arena_free(team->arena);
     *team = (struct team){0};
@@ -73,7 +75,7 @@ int team_open(struct team *team, const struct team_options *options, struct sudo
     team->setup.unpinned = arena_alloc(&team->arena, 1, sizeof(atomic_bool));
     int error = team->setup.unpinned ? 0 : ENOMEM;
     if (!error) {
-        affinity_apply(affinity_allowed()); /* OpenMP may have bound main as it loaded */
+        affinity_restore(); /* OpenMP may have bound main as it loaded */
         place(team, options->pin);
         int64_t start = now_ns();
         error = strategy->open ? strategy->open(&team->setup, &team->state) : 0;

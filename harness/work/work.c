@@ -15,10 +15,21 @@ static bool has_worker_per_task(const struct work *work)
     return work->team->strategy->cut != CUT_SHARED;
 }
 
+/* A lone worker has nobody to race, and does not pay for an atomic exchange. */
+static bool claim(struct work *work, int task, enum task_state state)
+{
+    if (work->team->setup.workers > 1)
+        return job_claim(&work->job, task, state);
+    if (atomic_load_explicit(&work->states[task], memory_order_relaxed) != TASK_PENDING)
+        return false;
+    atomic_store_explicit(&work->states[task], (unsigned char)state, memory_order_relaxed);
+    return true;
+}
+
 /* A strategy with a cancel hook has made the claim already, under its own lock. */
 static bool may_start(struct work *work, int task)
 {
-    return task < work->first_cancellable || job_claim(&work->job, task, TASK_RUNNING) ||
+    return task < work->first_cancellable || claim(work, task, TASK_RUNNING) ||
            work->states[task] == TASK_RUNNING;
 }
 
@@ -147,7 +158,7 @@ bool work_cancel(struct work *work, int task, int by)
     struct team *team = work->team;
     int64_t start = team->trace ? now_ns() : 0;
     bool won = team->strategy->cancel ? team->strategy->cancel(team->state, &work->job, task)
-                                      : job_claim(&work->job, task, TASK_CANCELLED);
+                                      : claim(work, task, TASK_CANCELLED);
     if (won) {
         work->tasks[task].cancelled_by = by;
         if (team->trace)

@@ -1,6 +1,6 @@
 # A row for each case: its median and interval, on a log scale of time.
 # Takes rows, groups_above, and arrays group, name, note, place, colour, value, low, high.
-# A value of 0 is a time-out.
+# A value of 0 is a case with no time.
 height = 130 + (rows > 10 ? 18 : 30) * (place[rows] + 0.5)
 eval canvas
 

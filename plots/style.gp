@@ -11,7 +11,7 @@ tic(scale, power) = scale eq 'time' ? time_tic(power) : count_tic(power)
 decades(axis, scale) = sprintf("set logscale %s; set %stics 1, 10; set format %s ''; \
     do for [p = 0:11] { set %stics add (tic('%s', p) 10.0**p) }", axis, axis, axis, axis, scale)
 
-# Notes come with 'us', as the terminal shows it.
+# Times come with 'us', as the terminal shows it.
 micro(text) = (at = strstrt(text . ' ', ' us'), at ? text[1:at] . 'µ' . text[at + 2:*] : text)
 
 do for [kind in 'svg png'] {
@@ -24,7 +24,7 @@ do for [kind in 'svg png'] {
                 linewidth 1.5 pointscale 1.5 noenhanced \
         }; \
         set output stem . '.' . kind; \
-        set label heading at screen 0.015, screen 1 - 20.0 / height font (kind eq 'svg' ? ',17' : ',12.75'); \
+        set label micro(heading) at screen 0.015, screen 1 - 20.0 / height font (kind eq 'svg' ? ',17' : ',12.75'); \
         set label machine at screen 0.015, screen 1 - 42.0 / height textcolor rgb grey; \
         set tmargin at screen 1 - 66.0 / height; \
         set bmargin at screen (kind eq 'svg' ? 72.0 : 60.0) / height"

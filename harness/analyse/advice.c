@@ -53,14 +53,20 @@ static double negated_cost(const struct payoff *payoff)
     return -payoff->hot.value;
 }
 
+/* Advice rests only on a clear win. */
+static double if_clear(struct estimate at)
+{
+    return isfinite(at.high) ? at.value : NAN;
+}
+
 static double paying_batch(const struct payoff *payoff)
 {
-    return payoff->thresholds[CROSSING_BATCH].at.value;
+    return if_clear(payoff->thresholds[CROSSING_BATCH].at);
 }
 
 static double paying_grain(const struct payoff *payoff)
 {
-    return payoff->thresholds[CROSSING_GRAIN].at.value;
+    return if_clear(payoff->thresholds[CROSSING_GRAIN].at);
 }
 
 /* Of all but seq, the one with the least finite figure; NULL if none has one. */

@@ -6,10 +6,10 @@
 #include "harness/cli/program.h"
 #include "harness/results/overview.h"
 
-enum verdict { FASTER, SAME, INCONCLUSIVE, SLOWER, WRONG, VERDICT_COUNT };
+enum verdict { FASTER, SAME, INCONCLUSIVE, SLOWER, WRONG, UNFINISHED, VERDICT_COUNT };
 
-static const char *const verdict_names[] = {"faster", "the same", "inconclusive", "slower",
-                                            "wrong"};
+static const char *const verdict_names[] = {"faster", "the same", "inconclusive",
+                                            "slower", "wrong",    "unfinished"};
 
 /* The z beyond which, on either side, a normal variable lies with this chance. */
 static double normal_bound(double risk)
@@ -33,8 +33,13 @@ static struct estimate unpaired_ratio(struct estimate old, struct estimate new, 
     return (struct estimate){ratio, ratio / exp(hypot(down, moved)), ratio * exp(hypot(up, moved))};
 }
 
-static enum verdict judge(struct estimate ratio, double threshold)
+static enum verdict judge(const struct record *old, const struct record *new, struct estimate ratio,
+                          double threshold)
 {
+    if (new->status == CASE_WRONG)
+        return WRONG;
+    if (old && record_has_time(old) && !record_has_time(new))
+        return UNFINISHED;
     double limit = 1 + threshold / 100;
     if (ratio.low > limit)
         return SLOWER;
@@ -82,7 +87,7 @@ int comparison_print(const struct comparison *comparison, enum table_style style
                                           ">new/old", ">95% interval", "verdict", NULL};
     static const struct estimate unknown = {NAN, NAN, NAN};
     const struct results *olds = comparison->old, *news = comparison->new;
-    int shared = 0, tally[VERDICT_COUNT] = {0};
+    int shared = 0, too_few = 0, tally[VERDICT_COUNT] = {0};
     for (int i = 0; i < news->count; i++)
         shared += results_counterpart(olds, news, i) != NULL;
     double risk = INTERVAL_RISK / fmax(shared, 1); /* Bonferroni */
@@ -95,8 +100,8 @@ int comparison_print(const struct comparison *comparison, enum table_style style
             ratio = comparison->paired ? record_ratio(new, old, risk)
                                        : unpaired_ratio(old->summary.median, new->summary.median,
                                                         risk, comparison->drift);
-        enum verdict verdict =
-            new->status == CASE_WRONG ? WRONG : judge(ratio, comparison->threshold);
+        enum verdict verdict = judge(old, new, ratio, comparison->threshold);
+        too_few += isfinite(ratio.value) && isnan(ratio.low);
         tally[verdict] += old != NULL;
         add_row(&table, old, new, &new->spec, ratio, old ? verdict_names[verdict] : "only in new");
     }
@@ -109,5 +114,13 @@ int comparison_print(const struct comparison *comparison, enum table_style style
         print_closing(comparison, shared, tally);
     else
         tell("warning: the two sides have no case in common; measure both with the same options");
-    return tally[SLOWER] || tally[WRONG] ? EXIT_BAD_ANSWER : EXIT_GOOD;
+    size_t needed = FEWEST_TRIALS;
+    while (comparison->paired && stats_interval_rank(needed, risk) == 0)
+        needed++;
+    if (too_few)
+        tell("warning: %d case%s had too few trials for any verdict; raise --trials to %zu or more",
+             too_few, plural(too_few), needed);
+    if (tally[SLOWER] || tally[WRONG])
+        return EXIT_BAD_ANSWER;
+    return tally[UNFINISHED] ? EXIT_UNFINISHED : EXIT_GOOD;
 }

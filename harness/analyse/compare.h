@@ -12,7 +12,8 @@ struct comparison {
     double drift;     /* if not: by what percent a median may move between invocations */
 };
 
-/* Prints each case's ratio and verdict. Returns EXIT_BAD_ANSWER if any is slower or wrong. */
+/* Prints each case's ratio and verdict. Returns EXIT_BAD_ANSWER if any is slower or wrong, and
+ * EXIT_UNFINISHED if one that had a time has none now. */
 int comparison_print(const struct comparison *comparison, enum table_style style);
 
 #endif

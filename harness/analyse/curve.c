@@ -101,12 +101,13 @@ struct estimate curve_crossing(const struct curve *curve, double level)
     if (curve->count == 0)
         return (struct estimate){NAN, NAN, NAN};
     double first = curve->points[0].x;
+    double likely = first_rise(curve, offsetof(struct estimate, value), level);
     double surely = first_rise(curve, offsetof(struct estimate, low), level);
-    if (isinf(surely))
+    if (isinf(likely))
         return (struct estimate){INFINITY, NAN, NAN};
-    return (struct estimate){
-        fmax(first_rise(curve, offsetof(struct estimate, value), level), first),
-        first_rise(curve, offsetof(struct estimate, high), level), fmax(surely, first)};
+    return (struct estimate){fmax(likely, first),
+                             first_rise(curve, offsetof(struct estimate, high), level),
+                             fmax(surely, first)};
 }
 
 int list_strategies(const struct results *results, const char *names[MOST_STRATEGIES])

@@ -41,8 +41,8 @@ struct curve curve_of(const struct results *results, const struct sweep *sweep,
                       const char *strategy);
 
 /* From what x a speed-up or an efficiency is above `level`. The value is INFINITY if the curve
- * never clearly is, and NAN if it has no points; `low` is 0 if it may be so from before the first
- * point. */
+ * never is, and NAN if it has no points. `low` is 0 if it may be so from before the first point,
+ * and `high` INFINITY if it never clearly is. */
 struct estimate curve_crossing(const struct curve *curve, double level);
 
 /* Lists each strategy of the results once, in order of appearance, and returns how many. */

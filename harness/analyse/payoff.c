@@ -101,8 +101,9 @@ static void add_threshold_row(struct table *table, const struct payoff *payoff,
         bool checked = !isnan(it->fourfold);
         table_row(table, (const char *const[]){
                              payoff->name, word(it->at.value).text,
-                             it->at.low > 0 ? interval_phrase(it->at, word).text
-                                            : phrase("up to %s", word(it->at.high).text).text,
+                             isinf(it->at.high) ? "unclear: too noisy"
+                             : it->at.low > 0   ? interval_phrase(it->at, word).text
+                                                : phrase("up to %s", word(it->at.high).text).text,
                              checked ? number_phrase(it->quarter).text : "",
                              checked ? number_phrase(it->fourfold).text : "",
                              !checked                            ? ""

@@ -28,6 +28,15 @@ static void warn_of_machines(const struct results sides[2])
     }
 }
 
+static void repeat_warnings(const char *side, const json_t *context)
+{
+    const json_t *warnings = json_object_get(context, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        if (json_is_string(json_array_get(warnings, i)))
+            tell("warning, of the %s side: %s", side,
+                 json_string_value(json_array_get(warnings, i)));
+}
+
 /* Keeps the arguments that are not among `own`, each of which takes a value. Returns how many. */
 static int keep_other_options(int argc, char **argv, const struct option *own, char **kept)
 {
@@ -45,7 +54,7 @@ static int keep_other_options(int argc, char **argv, const struct option *own, c
     return count;
 }
 
-static int gather(struct duel *duel, int files, char **paths)
+static int gather(struct duel *duel, const char *input, int files, char **paths)
 {
     if (duel->programs[0] ? files != 0 : files != 2 || duel->option_count > 2)
         return fail(EXIT_USAGE, "compare takes two CSV files, or --against OLD_BENCH with the "
@@ -56,8 +65,8 @@ static int gather(struct duel *duel, int files, char **paths)
                    : 0;
     if (access(duel->programs[0], X_OK) != 0)
         return fail(EXIT_USAGE, "cannot run %s: %s", duel->programs[0], strerror(errno));
-    if (duel->rounds < FEWEST_TRIALS)
-        tell("warning: too few rounds for a verdict; raise --trials to %d or more", FEWEST_TRIALS);
+    if (input && strcmp(input, "-") == 0)
+        return fail(EXIT_USAGE, "--against reads --input in every round, so it must be a file");
     return duel_run(duel);
 }
 
@@ -97,16 +106,14 @@ int compare_command(int argc, char **argv)
     duel.option_count = keep_other_options(argc, argv, own, duel.options);
     int status = options_parse(&line, &argc, argv);
     duel.runs = request.runs;
-    if (status == OPTIONS_GO_ON && !(status = gather(&duel, argc, argv))) {
+    if (status == OPTIONS_GO_ON && !(status = gather(&duel, request.input_path, argc, argv))) {
         warn_of_machines(duel.results);
+        repeat_warnings("old", duel.results[0].context);
+        repeat_warnings("new", duel.results[1].context);
         comparison.old = &duel.results[0];
         comparison.new = &duel.results[1];
         comparison.paired = duel.programs[0] != NULL;
         status = comparison_print(&comparison, (enum table_style)style);
-        for (int i = 0; comparison.paired && !status && i < comparison.new->count; i++)
-            if (comparison.new->records[i].status == CASE_FAILED)
-                status =
-                    fail(EXIT_UNFINISHED, "a case failed in this build; run it alone to see why");
     }
     results_free(&duel.results[0]);
     results_free(&duel.results[1]);

@@ -52,7 +52,9 @@ static int draw(const struct results *catalogue, struct easel *easel, const char
     easel->machine = context_line(catalogue->context);
     easel->status = staged_probe(page);
     figures_draw(easel, catalogue);
-    timelines_draw(easel, of_this_build);
+    timelines_draw(easel, catalogue, of_this_build);
+    if (!of_this_build)
+        tell("no timelines: they are traced afresh, and these results are another build's");
     if (fclose(easel->gallery) != 0 || !gallery)
         out_of_memory();
     int status = easel->status ? easel->status : page_write(page, catalogue, gallery);

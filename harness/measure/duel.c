@@ -11,7 +11,9 @@
 #include "harness/cli/program.h"
 #include "harness/cli/progress.h"
 #include "harness/measure/child.h"
+#include "harness/measure/warnings.h"
 #include "harness/results/store.h"
+#include "harness/work/clock.h"
 #include "libsudoku/random.h"
 
 struct turn {
@@ -25,7 +27,7 @@ static int exec_bench(void *argument)
     const struct turn *turn = argument;
     const struct duel *duel = turn->duel;
     char **argv = must_alloc((size_t)duel->option_count + 6, sizeof *argv), **next = argv;
-    *next++ = must_format("%s", duel->programs[turn->side]);
+    *next++ = turn->side ? program_invocation_name : must_format("%s", duel->programs[0]);
     for (int i = 0; i < duel->option_count; i++)
         *next++ = duel->options[i];
     *next++ = must_format("--trials=1");
@@ -34,7 +36,7 @@ static int exec_bench(void *argument)
     *next = must_format("--out=%s", turn->csv);
     if (freopen("/dev/null", "r", stdin) && freopen("/dev/null", "w", stdout) &&
         freopen(turn->log, "w", stderr))
-        execv(argv[0], argv);
+        execv(duel->programs[turn->side], argv);
     fprintf(stderr, "%s\n", strerror(errno));
     fflush(stderr);
     _exit(EXIT_USAGE);
@@ -106,6 +108,7 @@ int duel_run(struct duel *duel)
     int status = 0;
     struct sudoku_random random = {duel->seed};
     struct progress progress = progress_start(2.0 * duel->rounds);
+    double others = others_cpu_seconds();
     size_t stem = strlen(folder) - strlen("XXXXXX");
     for (int step = 0, first = 0; step < 2 * duel->rounds && !status; step++) {
         memset(folder + stem, 'X', strlen("XXXXXX"));
@@ -124,7 +127,13 @@ int duel_run(struct duel *duel)
     }
     progress_end(&progress);
     free(folder);
-    results_summarise(&duel->results[0]);
-    results_summarise(&duel->results[1]);
+    /* A single turn is too short to judge the machine by, and always has too few trials. */
+    struct experiment whole = {.seconds = (double)(now_ns() - progress.start_ns) / 1e9,
+                               .others_seconds = others_cpu_seconds() - others};
+    for (int side = 0; side < 2 && !status; side++) {
+        results_summarise(&duel->results[side]);
+        whole.results = duel->results[side];
+        json_object_set_new(whole.results.context, "warnings", warnings_find(&whole));
+    }
     return status;
 }

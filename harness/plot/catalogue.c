@@ -55,14 +55,28 @@ static bool is_against_seq(const struct results *file, const struct record *reco
     return false;
 }
 
+static void warn_of_fault(struct results *catalogue, const struct record *record)
+{
+    char *name = case_name(&record->spec);
+    json_t *warning =
+        json_sprintf("The newest measurement of %s %s, so it has no time. Mend that, "
+                     "and measure it again.",
+                     name, record->status == CASE_WRONG ? "gave a wrong answer" : "failed");
+    tell("warning: %s", json_string_value(warning));
+    json_array_append_new(json_object_get(catalogue->context, "warnings"), warning);
+    free(name);
+}
+
 /* Moves the cases that the catalogue lacks into it, and frees the file. */
 static void absorb(struct results *catalogue, struct results *file)
 {
     int before = catalogue->count;
     for (struct record *from = file->records; from < file->records + file->count; from++) {
-        if (from->status >= CASE_FAILED || !(from->summary.runs > 0) ||
-            catalogue_has(catalogue, &from->spec))
+        bool unmeasured = from->status < CASE_FAILED && !(from->summary.runs > 0);
+        if (unmeasured || catalogue_has(catalogue, &from->spec))
             continue;
+        if (from->status >= CASE_FAILED)
+            warn_of_fault(catalogue, from);
         struct record *to = results_add(catalogue, &from->spec);
         *to = *from;
         from->samples = NULL;

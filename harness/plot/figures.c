@@ -59,7 +59,7 @@ static const struct figure {
      &(const struct sweep){"", AXIS_PIN},
      "Compare the rows of one colour. Spread and compact differ only where CPUs share cores or "
      "caches unevenly; with none, the scheduler decides."},
-    {"cancellation", "What cancellation saves: 3 invalid entries, 20 µs of work a region",
+    {"cancellation", "What cancellation saves: 3 invalid entries, 20 us of work a region",
      FORM_ROWS, &(const struct sweep){"grain=20000", AXIS_CANCEL},
      "With all, the first finding ends the run, and the rest of the work is saved. With boxes, "
      "every region is still checked, so it saves nothing."},
@@ -133,7 +133,8 @@ static void put_row(struct sketch *sketch, const struct figure *figure, const st
     const struct summary *summary = &row->record->summary;
     struct estimate time = summary->median;
     bool timed = record_has_time(row->record);
-    struct phrase note = timed ? duration_phrase(time.value) : phrase("timeout");
+    struct phrase note =
+        timed ? duration_phrase(time.value) : phrase("%s", case_status_names[row->record->status]);
     if (timed && isfinite(summary->guesses))
         note = phrase("%s, %.0f guess%s", note.text, summary->guesses,
                       summary->guesses == 1 ? "" : "es");

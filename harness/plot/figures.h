@@ -9,6 +9,6 @@ void figures_draw(struct easel *easel, const struct results *catalogue);
 
 /* Traces a check with each strategy, here and now, and draws a typical run of each. Without
  * `measure`, it only removes such figures. */
-void timelines_draw(struct easel *easel, bool measure);
+void timelines_draw(struct easel *easel, const struct results *catalogue, bool measure);
 
 #endif

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "harness/analyse/curve.h"
 #include "harness/cli/program.h"
 #include "harness/measure/request.h"
 #include "harness/plot/figures.h"
@@ -55,12 +56,16 @@ static struct order *trace_check(struct easel *easel, const char *strategy)
     return order;
 }
 
-void timelines_draw(struct easel *easel, bool measure)
+void timelines_draw(struct easel *easel, const struct results *catalogue, bool measure)
 {
     for (const struct strategy *const *each = strategy_registry; *each && !easel->status; each++) {
         const char *name = (*each)->name;
         struct order *order = measure && (*each)->run ? trace_check(easel, name) : NULL;
-        char *title = must_format("Timeline of %s: checking one valid 9x9 grid", name);
+        struct curve untraced = curve_of(catalogue, &gap_sweep, name);
+        struct phrase time =
+            phrase(" (%s when not traced)", duration_phrase(untraced.points->y.value).text);
+        char *title = must_format("Timeline of %s: checking one valid 9x9 grid%s", name,
+                                  untraced.count && untraced.points->x == 0 ? time.text : "");
         struct sketch sketch;
         sketch_begin(&sketch, title);
         bool has_data = order && order->finished && put_spans(&sketch, order);

@@ -86,7 +86,8 @@ static struct record *add_record(struct loader *loader, int number)
             spec.axis[axis] = NOT_APPLICABLE;
         else if (info->choices)
             spec.axis[axis] = choice_of(loader, info->column, info->choices);
-        else if ((spec.axis[axis] = whole_of(loader, info->column)) > info->most)
+        else if ((spec.axis[axis] = whole_of(loader, info->column)) > info->most ||
+                 spec.axis[axis] < info->least)
             refuse(loader, "a value out of range in column ", info->column);
     }
     struct record *record = results_add(loader->results, &spec);
@@ -99,6 +100,9 @@ static void read_summary_row(struct loader *loader)
     struct record *record = add_record(loader, whole_of(loader, "case"));
     for (const struct summary_column *column = summary_columns; column->name; column++)
         *(double *)((char *)&record->summary + column->offset) = number_of(loader, column->name);
+    struct estimate median = record->summary.median;
+    if (median.value == 0 || median.low == 0 || median.high == 0)
+        refuse(loader, "no run takes 0 ns", "");
     if (find_column(loader, "status") >= 0)
         record->status = (enum case_status)choice_of(loader, "status", case_status_names);
 }

@@ -83,7 +83,7 @@ static void put_runs(FILE *out, const struct record *record, const char *fields)
             csv_put_number(out, sample->plan_ns);
             csv_put_number(out, sample->apply_ns);
             csv_put_number(out, sample->guesses);
-            fprintf(out, ",%s\n", outcome_names[sample->outcome]);
+            fprintf(out, ",%d,%s\n", record->spec.default_threads, outcome_names[sample->outcome]);
         }
     }
 }
@@ -101,7 +101,8 @@ static void put_summary(FILE *out, const struct record *record, const char *fiel
 static void put_csvs(FILE *runs, FILE *summary, const struct results *results)
 {
     put_case_header(runs);
-    fputs(",trial,run,inner,wall_ns,cancelled,ok,plan_ns,apply_ns,guesses,status\n", runs);
+    fputs(",trial,run,inner,wall_ns,cancelled,ok,plan_ns,apply_ns,guesses,default_threads,status\n",
+          runs);
     put_case_header(summary);
     for (const struct summary_column *column = summary_columns; column->name; column++)
         csv_put_text(summary, column->name);

@@ -40,6 +40,22 @@ test_scattered_trials_give_no_verdict() {
     has out '2 inconclusive'
 }
 
+test_a_case_that_no_longer_finishes_does_not_pass() {
+    timed old.csv 1000
+    sed 's/,ok$/,timeout/' old.csv >new.csv
+    exits 3 bench compare old.csv new.csv
+    has out '2 unfinished'
+}
+
+test_too_few_trials_and_stored_warnings_are_told() {
+    bench --strategy=split --threads 1,3 --n 2 --out few.csv >/dev/null
+    jq '.context.warnings = ["It was busy."]' few.json >edited && mv edited few.json
+    exits 0 bench compare few.csv few.csv
+    has err '2 cases had too few trials.* 6 or more'
+    has err 'old side: It was busy'
+    has out 'split threads=[13]'
+}
+
 test_cases_of_one_side_are_listed_and_other_machines_noticed() {
     bench --strategy=seq,split --n 6 --out old.csv >/dev/null
     bench --strategy=seq,spec --n 6 --out new.csv >/dev/null

@@ -28,6 +28,7 @@ test_figures_with_data_are_drawn_into_one_self_contained_report() {
         has plots/index.html "<figure id=\"$figure\""
     done
     has plots/size.svg "$(jq -r .context.compiler results/sizes.json)"
+    has plots/size.svg '>9<'
     has plots/timeline-spec.svg 'worker 10'
     [[ ! -e plots/repair.svg && ! -e plots/pinning.svg ]]
     has plots/index.html '<h2>Advice'
@@ -62,6 +63,17 @@ test_a_damaged_file_is_named_and_the_rest_drawn() {
     has err 'results/empty.csv:1: '
     has plots/time.svg '>seq<'
     lacks plots/time.svg '>split<'
+}
+
+test_a_wrong_answer_is_not_hidden_behind_an_older_time() {
+    measure older --strategy=seq,split
+    measure newer --strategy=split
+    elsewhere older && elsewhere newer
+    sed -i 's/,ok$/,wrong/' results/newer.summary.csv
+    exits 0 plot
+    has err 'check/split/.* gave a wrong answer'
+    has plots/index.html 'gave a wrong answer'
+    has plots/time.svg '>wrong<'
 }
 
 test_names_stay_text_in_figures_and_in_the_report() {

@@ -53,15 +53,15 @@ TEST(crossings_are_exact_for_a_fixed_cost_and_shared_work)
     free(payoffs);
 }
 
-TEST(a_win_that_is_out_of_range_or_in_doubt_is_no_crossing)
+TEST(a_win_that_is_out_of_range_or_in_doubt_has_no_upper_bound)
 {
-    static const double cases[][2] = {{1e9, 0.1}, {40500, 5}};
-    for (int i = 0; i < 2; i++) {
-        struct payoffs *payoffs = payoffs_for(cases[i][0], cases[i][1]);
-        assert_true(isinf(payoffs->of->thresholds[CROSSING_GRAIN].at.value));
-        assert_int_equal(lround(payoffs->of->thresholds[CROSSING_GRAIN].tried), 65536);
-        free(payoffs);
-    }
+    struct payoffs *never = payoffs_for(1e9, 0.1), *doubtful = payoffs_for(40500, 5);
+    assert_true(isinf(never->of->thresholds[CROSSING_GRAIN].at.value));
+    assert_int_equal(lround(never->of->thresholds[CROSSING_GRAIN].tried), 65536);
+    assert_int_equal(lround(doubtful->of->thresholds[CROSSING_GRAIN].at.value), 2000);
+    assert_true(isinf(doubtful->of->thresholds[CROSSING_GRAIN].at.high));
+    free(never);
+    free(doubtful);
 }
 
 TEST(one_lucky_point_is_no_crossing)
@@ -97,7 +97,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(crossings_are_exact_for_a_fixed_cost_and_shared_work),
-        cmocka_unit_test(a_win_that_is_out_of_range_or_in_doubt_is_no_crossing),
+        cmocka_unit_test(a_win_that_is_out_of_range_or_in_doubt_has_no_upper_bound),
         cmocka_unit_test(one_lucky_point_is_no_crossing),
         cmocka_unit_test(a_threshold_is_confirmed_only_by_a_loss_below_and_a_win_above),
         cmocka_unit_test(advice_gives_the_work_of_a_whole_run),

@@ -2,6 +2,7 @@
  * writes in shared memory, behind process-shared locks. */
 #include <errno.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -32,7 +33,7 @@ static _Noreturn void child_main(struct family *family, struct job *job, int wor
     else
         job_run_queue(job, worker, &family->next, job->tasks);
     family->finished++; /* also publishes this child's results to the parent, which reads it */
-    _exit(0);           /* exit would flush the parent's buffered output a second time */
+    _exit(0);           /* exit would run the parent's handlers */
 }
 
 static void kill_children(const struct family *family, int count)
@@ -71,6 +72,7 @@ static int fork_run(void *state, struct job *job)
     pid_t parent = getpid();
     family->next = 0;
     family->finished = 0;
+    fflush(stdout); /* or each child has a copy, which ThreadSanitizer's _exit prints */
 
     for (int worker = 0; worker < workers; worker++) {
         job_note(job, worker, JOB_CREATING);

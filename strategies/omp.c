@@ -39,10 +39,21 @@ static void run_until_ended(struct job *job, int workers)
     }
 }
 
+/* LLVM's runtime never frees the slot of a cancelled loop, and hangs once it has none left. Without
+ * `omp cancel`, each task that is left sees its own flag. */
+static bool can_cancel(void)
+{
+#ifdef KMP_VERSION_MAJOR
+    return false;
+#else
+    return omp_get_cancellation();
+#endif
+}
+
 static int omp_run(void *state, struct job *job)
 {
     const struct strategy_setup *setup = state;
-    if (job->ended && omp_get_cancellation()) {
+    if (job->ended && can_cancel()) {
         run_until_ended(job, setup->workers);
         return 0;
     }

@@ -7,7 +7,8 @@ test_a_narrowed_mask_holds_every_worker() {
     cpu=$(allowed_cpus | tail -n 1)
     gen --invalid 3 --seed 7 >grid 2>/dev/null
     for strategy in $(strategies); do
-        exits 0 taskset -c "$cpu" sudoku repair grid --strategy="$strategy" --threads 3 --format=json
+        exits 0 taskset -c "$cpu" \
+            sudoku repair grid --strategy="$strategy" --threads 3 --format=json
         holds "([.workers[].cpu | values] | unique) == [$cpu]"
     done
     exits 0 taskset -c "$cpu" bench --strategy=omp,pool,fork --n 1 --out r.csv
@@ -28,8 +29,13 @@ test_openmp_settings_are_recorded_and_threads_are_those_really_had() {
     for each in OMP_NUM_THREADS=1:3 OMP_DYNAMIC=true:3 OMP_PROC_BIND=true:3 OMP_THREAD_LIMIT=2:2; do
         exits 0 env "${each%:*}" bench --strategy=omp --threads 3 --wait=sleep --n 1 --out r.csv
         same "$(field threads r.summary.csv)" "${each#*:}"
-        holds ".context | .openmp_settings.${each%=*} and .num_cpus == $(allowed_cpus | wc -l)" r.json
+        holds ".context.openmp_settings.${each%=*}" r.json
+        holds ".context.num_cpus == $(allowed_cpus | wc -l)" r.json
     done
+}
+
+test_omp_conforms_with_cancellation_turned_on() {
+    OMP_CANCELLATION=true OMP_WAIT_POLICY=passive exits 0 bench verify --strategy=omp --timeout 60
 }
 
 test_a_synthetic_machine_is_not_passed_off_as_real() {
@@ -40,8 +46,10 @@ test_a_synthetic_machine_is_not_passed_off_as_real() {
 
 # The locale is made here, since few machines have such a one installed.
 test_a_decimal_comma_changes_nothing() {
-    printf '%s\n' '<code_set_name> ANSI_X3.4-1968' CHARMAP '<U0000>..<U007F> \x00' 'END CHARMAP' >map
-    printf '%s\n' LC_NUMERIC 'decimal_point ","' 'thousands_sep "."' 'grouping 3' 'END LC_NUMERIC' >source
+    printf '%s\n' '<code_set_name> ANSI_X3.4-1968' CHARMAP '<U0000>..<U007F> \x00' \
+        'END CHARMAP' >map
+    printf '%s\n' LC_NUMERIC 'decimal_point ","' 'thousands_sep "."' 'grouping 3' \
+        'END LC_NUMERIC' >source
     run localedef -c -f ./map -i ./source "$PWD/comma"
     local comma=(env -u LC_ALL LANG=C "LOCPATH=$PWD" LC_NUMERIC=comma)
     [[ $("${comma[@]}" locale decimal_point) == , ]] || skip "localedef cannot make a locale"

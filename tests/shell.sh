@@ -91,6 +91,12 @@ preloading() {
     env LD_PRELOAD="./$1.so" "${@:2}"
 }
 
+say_where() {
+    local depth=0
+    while caller $((depth++)); do :; done | awk '$2 != "main" && $2 != "run_tests" {
+        print "at " $3 ":" $1 }' >&2
+}
+
 # Runs every test, or those whose names match the pattern in $ONLY.
 run_tests() {
     local name failures=0
@@ -101,7 +107,7 @@ run_tests() {
         rm -f "$scratch/skipped"
         (
             set -eEuo pipefail
-            trap 'echo "at $0:${BASH_LINENO[*]:0:${#BASH_LINENO[@]}-2} $LINENO: $BASH_COMMAND" >&2' ERR
+            trap say_where ERR
             trap 'jobs -p | xargs -r kill -KILL 2>/dev/null' EXIT
             cd "$scratch/$name"
             "$name"
@@ -110,7 +116,7 @@ run_tests() {
         if (($? != 0)); then
             failures=$((failures + 1))
             echo "not ok - ${name#test_}"
-            head -n 30 "$scratch/log" "$scratch/$name"/{out,err} 2>/dev/null | cut -c -300 |
+            head -n 40 "$scratch/log" "$scratch/$name"/{err,out} 2>/dev/null | cut -c -200 |
                 sed 's/^/# /'
         elif [[ -e $scratch/skipped ]]; then
             echo "ok - ${name#test_} # SKIP $(<"$scratch/skipped")"

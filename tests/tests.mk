@@ -25,8 +25,6 @@ TEST_ENVIRONMENT = BIN='$(BIN)' BUILD='$(BUILD)' SANITIZERS='$(SANITIZERS)' \
 test: cmocka jq all $(FIXTURES) $(TESTS) ## run all the tests, or those in TESTS
 	@$(TEST_ENVIRONMENT) tests/run.sh $(TESTS)
 
-# The library needs neither hwloc nor OpenMP, so this goal does not ask for them.
-test-library: need = $(if $(filter hwloc.h omp.h,$1)$(call has,$1),,$(error $2 is missing: install $3))
 test-library: cmocka $(LIBRARY_TESTS) ## test only libsudoku and the generator, each through $RUN
 	@$(TEST_ENVIRONMENT) RUN='$(RUN)' tests/run.sh $(LIBRARY_TESTS)
 

@@ -19,7 +19,8 @@ test_the_three_files_keep_the_contract() {
 
     has "$summary" "^$CASE,runs,trials,median_ns,ci_low_ns,ci_high_ns,mean_ns,min_ns,p95_ns,p99_ns,\
 max_ns,speedup,speedup_low,speedup_high,cpu_ns,switches,setup_ns,max_rss_kb(,|$)"
-    has "$summary" '^2,spec,swap\+range\+digit,check,9,3,boxes,,,,1,,,0,11,spread,,,0,13,6(,[0-9.e-]+){15},'
+    has "$summary" '^2,spec,swap\+range\+digit,check,9,3,boxes,,,,1,,,0,11,spread,,,0,13,6,'
+    has "$summary" '^2,.*,13,6(,[0-9.e-]+){15},'
 
     holds '.context | .seed == 5 and .partial == false and (["format_version", "command", "commit",
         "compiler", "flags", "cpu", "topology", "allowed_cpus", "kernel", "governor", "load_avg",
@@ -29,7 +30,8 @@ max_ns,speedup,speedup_low,speedup_high,cpu_ns,switches,setup_ns,max_rss_kb(,|$)
 }
 
 test_every_workload_is_measured_under_every_strategy() {
-    exits 0 bench --workload=check,repair,solve,empty --solver=propagate --n 2 --trials 1 --out r.csv
+    exits 0 bench --workload=check,repair,solve,empty --solver=propagate --n 2 --trials 1 \
+        --out r.csv
     same "$(field status r.summary.csv | xargs -n 1 | uniq -c | xargs)" \
         "$((4 * $(strategies | wc -l))) ok"
     grep -E '^case|,repair,' r.summary.csv >repairs
@@ -37,15 +39,16 @@ test_every_workload_is_measured_under_every_strategy() {
 }
 
 test_batches_grains_gaps_and_waits_are_verified_too() {
-    exits 0 bench --strategy=unit,fork --batch 50 --kernel=vector,scalar --invalid 1 --n 1 --out a.csv
+    exits 0 bench --strategy=unit,fork --batch 50 --kernel=vector,scalar --invalid 1 --n 1 \
+        --out a.csv
     exits 0 bench --strategy=omp,pool --cancel=all --grain 2000 --gap 100 --wait=sleep \
         --schedule=dynamic --threads 3 --n 2 --trials 1 --out b.csv
     same "$(field ok a.csv) $(field ok b.csv)" "1 1 1 1 1 1 1 1"
 }
 
 test_an_axis_that_is_ignored_multiplies_no_cases() {
-    exits 0 bench --strategy=seq,seq,spec,split --threads 1,2 --permits 1,2 --wait=spin,sleep --n 1 \
-        --out r.csv
+    exits 0 bench --strategy=seq,seq,spec,split --threads 1,2 --permits 1,2 --wait=spin,sleep \
+        --n 1 --out r.csv
     same "$(field strategy r.summary.csv)" "seq seq spec split split"
     same "$(field threads r.summary.csv)" "1 1 11 1 2"
 }
@@ -53,7 +56,9 @@ test_an_axis_that_is_ignored_multiplies_no_cases() {
 test_what_cannot_be_measured_is_left_empty() {
     exits 0 bench --strategy=seq --n 2 --out r.csv
     same "$(field trials r.summary.csv)" 2
-    for column in ci_low_ns ci_high_ns speedup plan_ns; do same "$(field $column r.summary.csv)" ""; done
+    for column in ci_low_ns ci_high_ns speedup plan_ns; do
+        same "$(field $column r.summary.csv)" ""
+    done
 }
 
 test_an_input_file_is_named_by_its_contents() {

@@ -73,11 +73,15 @@ test_each_reported_cancellation_happened() {
             run preloading calls sudoku $command grids --strategy=$strategy --format=json
             ((status <= 1))
             local reported joined
-            reported=$(jq -s '[.[].cancellations[] | select(.means == "pthread_cancel")] | length' out)
+            reported=$(jq -s '[.[].cancellations[]] | length' out)
             joined=$(awk '/joined cancelled/ { n++ } END { print n + 0 }' calls)
             same "$(grep -c pthread_cancel calls)" "$joined"
             # A repair does not report those of its first check.
-            if [[ $command == repair ]]; then ((joined > reported)); else same "$joined" "$reported"; fi
+            if [[ $command == repair ]]; then
+                ((joined > reported))
+            else
+                same "$joined" "$reported"
+            fi
         done
     done
 }
@@ -91,7 +95,8 @@ test_blanks_are_findings_unless_partial() {
 }
 
 test_verdicts_keep_their_order_across_chunks_sizes_and_files() {
-    { gen --count 3500 --format=line --seed 7 && gen --invalid 1 --errors=digit --count 2 --format=line; } >a
+    gen --count 3500 --format=line --seed 7 >a
+    gen --invalid 1 --errors=digit --count 2 --format=line --seed 7 >>a
     { gen --size 16 --count 2 --seed 7 && gen --size 4 --invalid 3 --count 3; } >b
     for strategy in $(strategies); do
         # shellcheck disable=SC2094 # both only read

@@ -76,6 +76,7 @@ test_a_lost_task_is_never_a_verdict() {
     done
 }
 
+# shellcheck disable=SC2086 # a command of two words
 test_what_is_no_plug_in_is_refused_with_the_reason() {
     echo text >text.so
     cp "$faulty" .

@@ -121,6 +121,7 @@ test_a_full_disk_or_a_closed_pipe_is_a_failed_write() {
     # Neither would end by itself.
     exits 3 bash -o pipefail -c 'gen --count 2000000000 | head -n 1'
     has err 'Broken pipe'
+    # shellcheck disable=SC2016 # for the inner shell
     exits 3 bash -c 'yes 1234341221434321 | sudoku check --format=line | head -n 1
         exit "${PIPESTATUS[1]}"'
 }

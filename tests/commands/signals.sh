@@ -4,7 +4,8 @@
 
 # Prints the state of each process, its ID and its parent's.
 processes() {
-    { cat /proc/[0-9]*/stat 2>/dev/null || true; } | sed 's/^\([0-9]*\) .*) \(.\) \([0-9]*\) .*/\2 \1 \3/'
+    { cat /proc/[0-9]*/stat 2>/dev/null || true; } |
+        sed 's/^\([0-9]*\) .*) \(.\) \([0-9]*\) .*/\2 \1 \3/'
 }
 
 # has_children PID COUNT: leaves their IDs in $children.

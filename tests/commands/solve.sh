@@ -23,8 +23,7 @@ test_json_has_the_keys_of_the_contract() {
 
 test_sat_counts_no_guesses_or_says_that_it_is_missing() {
     empty_grid 9 >grid
-    bench list >list
-    if grep -q 'sat (missing' list; then
+    if [[ $(bench list) == *'sat (missing'* ]]; then
         refuses CaDiCaL sudoku solve grid --solver=sat
     else
         exits 0 sudoku solve grid --solver=sat --format=json

@@ -2,8 +2,10 @@
 # What the commands have in common: help, wrong usage, unreadable input, and convert.
 . tests/shell.sh
 
+# shellcheck disable=SC2086 # a command of two words
 test_every_command_has_help_with_examples_and_a_version() {
-    for command in gen sudoku "sudoku "{check,repair,solve,convert} bench "bench "{list,suite,verify}; do
+    for command in gen sudoku "sudoku "{check,repair,solve,convert} \
+        bench "bench "{list,suite,verify}; do
         exits 0 $command --help
         has out '^Usage'
         has out '^Examples'
@@ -23,7 +25,8 @@ test_a_mistyped_name_gets_the_right_ones() {
 }
 
 test_a_wrong_value_is_refused_with_its_option() {
-    for wrong in --threads{=0,=2x,=,=99999999999,} --permits=0 --timeout={-1,nan} --size=7 --box=3; do
+    for wrong in --threads{=0,=2x,=,=99999999999,} --permits=0 --timeout={-1,nan} \
+        --size=7 --box=3; do
         local option=${wrong%%=*}
         refuses "${option#--}" sudoku repair "$wrong"
     done

@@ -53,7 +53,7 @@ static void erase_comment(char *at, char before)
 char sudoku_take_piece(char **cursor, bool in_list, const char *blank, struct span *piece)
 {
     char *at = *cursor, before = ' ';
-    bool record = false; /* the brackets after a one-line grid belong to its notes */
+    bool record = false; /* the brackets after a one-line grid are notes, until a dict closes */
     piece->text = at;
     for (int run = 0; *at; before = *at++) {
         /* A comment that left only a cell or two would hide the damage to a packed line. */
@@ -67,7 +67,7 @@ char sudoku_take_piece(char **cursor, bool in_list, const char *blank, struct sp
         }
         bool ends_string = in_list && (*at == '"' || *at == '\'') && run >= SUDOKU_MIN_SIZE;
         bool bracket = *at == '[' || *at == ']' || *at == '{' || *at == '}';
-        if (ends_string || (bracket && !record)) {
+        if (ends_string || (bracket && (!record || *at == '}'))) {
             piece->length = (int)(at - piece->text);
             *cursor = at + 1;
             return *at;

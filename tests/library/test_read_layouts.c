@@ -93,6 +93,7 @@ TEST(a_record_gives_its_first_grid_or_its_column)
         READS("20240105123000001," LINE9 "\n", LINE9 "\n"),
         READS("da39a3ee5e6b4b0d3255bfef95601890afd80709 " LINE9 "\n", LINE9 "\n"),
         READS("Puzzle 7: 2 0 0 4 0 4 1 0 0 0 4 3 4 3 0 0 easy\n", GRID),
+        READS("[{'q': '" LINE9 "', 'n': [1]}, {'q': '" LINE9 "'}]", LINE9 "\n" LINE9 "\n"),
         READS("2..4 .41. ..43 43..\n", GRID),
         READS("id,puzzle,solution\n1,2..4.41...4343..," FULL "\n", GRID),
         READS("id,puzzle,\"Solution\"\n\"a,b\",2..4.41...4343..," FULL "\n", FULL "\n",

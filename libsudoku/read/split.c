@@ -35,6 +35,7 @@ struct census {
     int total, digits, marks;
     int letters, strays; /* within and beyond the alphabet */
     int largest_digit;
+    bool one_filler; /* all that is not a digit is the same character */
 };
 
 bool sudoku_is_rule(struct span piece, const char *blank)
@@ -54,8 +55,9 @@ bool sudoku_is_rule(struct span piece, const char *blank)
 
 static struct census take_census(const struct splitter *s, const struct span *word, int count)
 {
-    struct census census = {0};
+    struct census census = {.one_filler = true};
     int ranks[26] = {0};
+    char filler = '\0';
     for (int i = 0; i < count; i++) {
         for (const char *at = word[i].text; at < word[i].text + word[i].length; at++) {
             struct cell cell;
@@ -67,6 +69,10 @@ static struct census take_census(const struct splitter *s, const struct span *wo
                 ranks[letter_rank(*at)]++;
             else
                 census.digits++;
+            if (!is_digit(*at)) {
+                census.one_filler &= !filler || filler == *at;
+                filler = *at;
+            }
             if (cell.kind == CELL_NUMBER && cell.value > census.largest_digit)
                 census.largest_digit = (int)cell.value;
         }
@@ -87,6 +93,8 @@ static struct census take_census(const struct splitter *s, const struct span *wo
 static bool mostly_cells(struct census census)
 {
     int certain = census.digits + census.marks;
+    if (census.one_filler && census.digits > 1 && census.total >= FEWEST_BESIDE_WORDS)
+        return true; /* clues among blanks of an unknown mark */
     if (!certain)
         return census.total > LONGEST_ALPHABET ? census.strays * 16 <= census.total
                                                : !census.strays;

@@ -195,6 +195,7 @@ TEST(damage_is_refused_at_its_line_after_the_grids_before_it)
         READS(TIMES_14("1 2 3 4 5 6 7 8 9 10 11 12 13 14 16 15\n"), "line 1: this 16x16 grid ends"),
         READS(TWICE(TWICE(TWICE(TWICE("1234123412567895\n")))),
               "line 1: this is one 16x16 grid or 16 grids of 4x4; give --size 16 or --size 4"),
+        READS(ROWS "@@3@@@@1@\n", GRID "line 5: \"@\" is not a cell; if it marks a blank"),
         READS("only words\n", "line 0: no grid"),
         READS(ROWS "\x7f"
                    "ELF\x02\x01",

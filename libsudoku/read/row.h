@@ -32,13 +32,14 @@ struct row {
     struct cell *cells; /* owned; NULL where the text held none */
     int count;
     long line;
-    bool after_gap;  /* an empty line or prose stands above it */
-    bool packed;     /* each character is a cell */
-    bool whole;      /* known to be a grid, and not a row */
-    bool hollow;     /* only empty fields, or only marks that also draw rules: maybe no row */
-    bool wide_gaps;  /* runs of spaces, which the writer may have meant as blanks */
-    int box_width;   /* as its bars or its JSON give it, or 0 */
-    int header_size; /* how many numbers it has if it is a header, or 0 if it cannot be one */
+    bool after_gap;        /* an empty line or prose stands above it */
+    bool packed;           /* each character is a cell */
+    bool whole;            /* known to be a grid, and not a row */
+    bool hollow;           /* only empty fields, or only marks that also draw rules: maybe no row */
+    bool wide_gaps;        /* runs of spaces, which the writer may have meant as blanks */
+    int box_width;         /* as its bars or its JSON give it, or 0 */
+    int field, twin_field; /* in a record, from 0: its grid, and a second one (else 0) */
+    int header_size;       /* how many numbers it has if it is a header, or 0 if it cannot be one */
     int header[2];
     bool crossed; /* the header is written HxW */
 };

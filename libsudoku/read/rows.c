@@ -15,6 +15,7 @@ static void push(struct rows *rows, struct row row)
 {
     row.after_gap = rows->gap;
     rows->gap = false;
+    rows->twin_field = row.twin_field;
     rows->queue[(rows->first + rows->count++) % LOOKAHEAD] = row;
 }
 
@@ -65,16 +66,21 @@ static enum sudoku_status pick_column(struct rows *rows)
     if (!rows->column)
         rows->column = column_number(line, column);
     struct span field = {line, 0};
-    if (rows->column && sudoku_find_field(line, rows->column - 1, &field))
+    bool found = rows->column && sudoku_find_field(line, rows->column - 1, &field);
+    if (found)
         rows->cursor += field.text - line;
     char after = rows->cursor[field.length];
     rows->cursor[field.length] = '\0';
-    if (holds_cells(rows, rows->cursor) && line[0] != '#')
+    if (holds_cells(rows, rows->cursor) && line[0] != '#') {
+        rows->picked = true;
         return SUDOKU_OK;
+    }
     rows->cursor[field.length] = after;
     rows->cursor = NULL;
     rows->gap = true;
-    if (holds_cells(rows, line))
+    bool left_empty =
+        rows->picked && found && !field.length && line[0] != '#' && line[strspn(line, " \t,;|\"")];
+    if (left_empty || holds_cells(rows, line))
         return sudoku_fault(&rows->error, rows->lines.number,
                             rows->column ? "column %.64s holds no grid"
                                          : "no heading above this line has a column \"%.64s\"",
@@ -132,6 +138,17 @@ static enum sudoku_status extend_list(struct rows *rows, struct cell cell)
     return SUDOKU_OK;
 }
 
+/* Whether a record's first grid is a full one, in the field of the last record's second. */
+static bool lacks_puzzle(const struct rows *rows, const struct row *row)
+{
+    if (!row->field || row->field != rows->twin_field)
+        return false;
+    for (int i = 0; i < row->count; i++)
+        if (row->cells[i].kind == CELL_MARK || !row->cells[i].value)
+            return false;
+    return true;
+}
+
 static enum sudoku_status take_row(struct rows *rows, struct span piece, char ending)
 {
     if (rows->list.cells)
@@ -144,6 +161,11 @@ static enum sudoku_status take_row(struct rows *rows, struct span piece, char en
     struct row row = {.line = rows->lines.number};
     row.wide_gaps = memmem(piece.text, (size_t)piece.length, "   ", 3) != NULL;
     enum sudoku_status status = sudoku_split_row(words, rows->options, &row, &rows->error);
+    if (row.cells && lacks_puzzle(rows, &row)) {
+        free(row.cells);
+        return sudoku_fault(&rows->error, row.line,
+                            "this record has a solution, but no puzzle where the one above has it");
+    }
     if (row.cells) {
         push(rows, row);
     } else {

@@ -17,6 +17,8 @@ struct rows {
     char bracket;    /* the last one, until prose follows it */
     bool gap;        /* since the last row */
     long column;     /* the field that --column picks, from 1, once it is known */
+    bool picked;     /* that field has held cells */
+    int twin_field;  /* of the last row */
     struct row list; /* the cells so far of a list that has one on each line */
 
     struct row queue[LOOKAHEAD];

@@ -259,6 +259,10 @@ static enum sudoku_status store_record(const struct splitter *s, int index)
         return sudoku_fault(s->error, s->row->line, "a grid is cut into %d and %d cells",
                             grid->length, next->length);
     s->row->whole = true;
+    s->row->field = index;
+    for (int i = s->count - 1; i > index; i--)
+        if (s->word[i].length == grid->length)
+            s->row->twin_field = i;
     return store(s, grid, 1, true);
 }
 
@@ -386,8 +390,11 @@ static enum sudoku_status split_words(const struct splitter *s)
     bool dated = false;
     for (int i = 0; i < s->count && s->count < FEWEST_BESIDE_WORDS; i++)
         dated |= is_date(s->word[i]);
-    if (!dated && is_packed(s))
+    if (!dated && is_packed(s)) {
+        while (!s->word[s->row->field].length)
+            s->row->field++;
         return store(s, s->word, s->count, true);
+    }
     int record = find_record(s);
     if (record >= 0 && !is_among_numbers(s, record))
         return store_record(s, record);

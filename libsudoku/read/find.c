@@ -174,10 +174,23 @@ static bool is_cut_off(const struct search *search, const struct row *row, int s
     return false;
 }
 
+/* Or it can be cut so short that it looks like a header, in a list that has had none. */
+static bool is_stub(const struct search *search, const struct row *row, int size)
+{
+    const struct row *header = &search->header;
+    int number = header->header[0];
+    return header->header_size == 1 && !search->finder->headed && !header->after_gap &&
+           header->line < row->line && row->packed && search->finder->previous_size == size &&
+           number != size && number != square_side(size);
+}
+
 static enum sudoku_status take_one_line(const struct search *search, const struct row *row)
 {
     struct block *block = &search->finder->block;
     int size = block->shape.size;
+    if (is_stub(search, row, size))
+        return sudoku_fault(search->error, search->header.line,
+                            "this line is too short for a grid like those around it");
     if (is_cut_off(search, row, size))
         return sudoku_fault(search->error, row->line,
                             "%d cells are too few for the size above, and their digits too large "
@@ -269,5 +282,6 @@ enum sudoku_status sudoku_find_block(struct finder *finder, struct sudoku_read_e
 
     status = search.one_line ? take_one_line(&search, row) : take_rows(&search);
     finder->previous_size = size;
+    finder->headed |= search.headers > 0;
     return status;
 }

@@ -99,8 +99,11 @@ size_t sudoku_read_plain(struct sudoku_reader *reader, uint8_t *cells, size_t mo
         !sudoku_rows_idle(&finder->rows))
         return 0;
     size_t taken = sudoku_plain_take(&finder->rows.lines, cells, most);
-    if (taken)
+    if (taken) {
         finder->previous_size = PLAIN_SIZE;
+        finder->rows.gap = false;
+        finder->rows.twin_field = 0;
+    }
     return taken;
 }
 

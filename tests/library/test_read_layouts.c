@@ -75,6 +75,7 @@ TEST(what_surrounds_a_grid_is_not_cells)
         READS("2\n4\n" ROWS "unsolvable\ntimeout\nGrid 02\n" ROWS, GRID GRID),
         READS("SUDOKU\nN = 4\n2024-01-05\n12:30:45\nTime: 0.5 s\n9 x 9 next\n4 x 4\n" ROWS, GRID),
         READS("1000\n" LINE9 "\n", LINE9 "\n"),
+        READS("1\n" LINE9 "\n2\n" LINE9 "\n", LINE9 "\n" LINE9 "\n"),
         READS("1 2 3 4\n" ROWS, GRID),
         READS(FULL_ROWS ROWS, FULL "\n" GRID),
         READS(FULL_ROWS "\n" ROWS, FULL "\n" GRID),
@@ -199,6 +200,7 @@ TEST(damage_is_refused_at_its_line_after_the_grids_before_it)
         READS(TWICE(TWICE(TWICE(TWICE("1234123412567895\n")))),
               "line 1: this is one 16x16 grid or 16 grids of 4x4; give --size 16 or --size 4"),
         READS(ROWS "@@3@@@@1@\n", GRID "line 5: \"@\" is not a cell; if it marks a blank"),
+        READS(LINE9 "\n0061050\n" LINE9 "\n", LINE9 "\nline 2: this line is too short"),
         READS("only words\n", "line 0: no grid"),
         READS(ROWS "\x7f"
                    "ELF\x02\x01",

@@ -97,7 +97,7 @@ static enum sudoku_status find_start(struct search *search)
             continue;
         }
         if (open && sudoku_judge_labels(rows)) {
-            search->format = (struct format){row->count, 0};
+            search->format = (struct format){sudoku_rows_peek(rows, 1)->count, 0};
             search->margin = 1;
             sudoku_rows_drop(rows);
             return SUDOKU_OK;
@@ -106,6 +106,8 @@ static enum sudoku_status find_start(struct search *search)
             continue;
         search->format = sudoku_judge_format(rows, rows->options->size);
         enum sudoku_status status = settle_one_line(search, row);
+        if (!status && search->one_line && sudoku_judge_numbering(rows))
+            continue;
         if (status || search->one_line || !is_grid_size(search->format.width))
             return status;
         enum verdict spare = sudoku_judge_spare(rows, search->format);

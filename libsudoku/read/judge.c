@@ -78,16 +78,20 @@ static bool in_order(const struct cell *cells, int count)
 bool sudoku_judge_labels(struct rows *rows)
 {
     const struct row *top = sudoku_rows_peek(rows, 0), *above = NULL;
-    int size = top->count - 1;
-    if (top->whole || !is_grid_size(size) || top->cells[0].kind != CELL_EMPTY)
+    /* The corner is an empty field, a 0 before a usual size, or left out. */
+    bool corner =
+        top->cells[0].kind == CELL_EMPTY ||
+        (!top->cells[0].value && in_order(top->cells, top->count) && square_side(top->count - 1));
+    int size = top->count - corner;
+    if (top->whole || !is_grid_size(size))
         return false;
-    bool margin = top->hollow && square_side(size);
-    if (!margin && !in_order(top->cells + 1, size))
+    bool margin = corner && top->hollow && square_side(size);
+    if (!margin && !in_order(top->cells + corner, size))
         return false;
     bool trailing = margin; /* then the spare column may as well be the last */
     for (int i = 1; i <= size; i++) {
         const struct row *row = sudoku_rows_peek(rows, i);
-        if (!row || row->whole || row->count != top->count)
+        if (!row || row->whole || row->count != size + 1)
             return false;
         if (margin ? row->cells[0].kind != CELL_EMPTY
                    : above && !follows(above->cells[0], row->cells[0]))
@@ -96,6 +100,14 @@ bool sudoku_judge_labels(struct rows *rows)
         above = row;
     }
     return !trailing;
+}
+
+bool sudoku_judge_numbering(struct rows *rows)
+{
+    const struct row *row = sudoku_rows_peek(rows, 0), *next = NULL;
+    if (in_order(row->cells, row->count))
+        next = sudoku_rows_peek(rows, 1);
+    return next && next->count == row->count;
 }
 
 static bool holds_number(const struct row *row, int number)
@@ -209,6 +221,10 @@ static void count_symbols(struct tally *tally, const struct row *row, int side)
         /* -1 is a common blank, and so tells nothing. */
         if (!letter && (cell.kind != CELL_NUMBER || cell.value == 0 || cell.value == -1))
             continue;
+        if (letter && width > LONGEST_ALPHABET) { /* then letters can only spell a small grid */
+            cell.value = letter_rank((int)cell.value) + 1;
+            letter = false;
+        }
         int value = letter || cell.value > width ? width + 1 : cell.value < 0 ? 0 : (int)cell.value;
         tally->filled++;
         tally->negative += value == 0;

@@ -25,6 +25,9 @@ bool sudoku_judge_ornament(struct rows *rows);
 /* Whether it labels the columns of a table whose first column labels the rows. */
 bool sudoku_judge_labels(struct rows *rows);
 
+/* Whether it numbers the columns of a table that has a whole grid on each line. */
+bool sudoku_judge_numbering(struct rows *rows);
+
 /* Which of its last fields are blanks, and which are padding. `size` is the user's, or 0. */
 struct format sudoku_judge_format(struct rows *rows, int size);
 

@@ -316,15 +316,18 @@ static enum sudoku_status store_separate(const struct splitter *s, bool sparse)
 
 static enum sudoku_status split_separate(const struct splitter *s)
 {
-    int cells = 0, empty = 0, numbers = 0, letters = 0, prose = 0;
+    int cells = 0, empty = 0, numbers = 0, letters = 0, prose = 0, names = 0;
     for (int i = 0; i < s->count; i++) {
         empty += !s->word[i].length;
         cells += s->word[i].length && is_cell(s, s->word[i]);
         numbers += s->word[i].length && is_digit(s->word[i].text[s->word[i].length - 1]);
         letters += s->word[i].length == 1 && letter_rank(s->word[i].text[0]) >= 0;
+        names += s->word[i].length > 1 && letter_rank(s->word[i].text[0]) >= 0;
         prose += is_plain_word(s->word[i]) && !is_cell(s, s->word[i]);
     }
     int others = s->count - empty - cells;
+    if (names == others && !cells && names > LONGEST_ALPHABET)
+        return SUDOKU_OK; /* headings such as c1,c2,c3 */
     if (!others && s->count < SUDOKU_MIN_SIZE && (letters || !numbers))
         return SUDOKU_OK; /* "* * *" or "N = 9" */
     if (!others || (cells + empty >= FEWEST_BESIDE_WORDS && cells > others) ||

@@ -76,6 +76,11 @@ TEST(what_surrounds_a_grid_is_not_cells)
         READS("SUDOKU\nN = 4\n2024-01-05\n12:30:45\nTime: 0.5 s\n9 x 9 next\n4 x 4\n" ROWS, GRID),
         READS("1000\n" LINE9 "\n", LINE9 "\n"),
         READS("1\n" LINE9 "\n2\n" LINE9 "\n", LINE9 "\n" LINE9 "\n"),
+        READS("  1 2 3 4\nA 2 0 0 4\nB 0 4 1 0\nC 0 0 4 3\nD 4 3 0 0\n", GRID),
+        READS("0 1 2 3 4\n1 2 0 0 4\n2 0 4 1 0\n3 0 0 4 3\n4 4 3 0 0\n", GRID),
+        READS("0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\n2,0,0,4,0,4,1,0,0,0,4,3,4,3,0,0\n", GRID,
+              {.size = 4}),
+        READS(TIMES_14("c1,c2,c10,") "\n" ROWS, GRID),
         READS("1 2 3 4\n" ROWS, GRID),
         READS(FULL_ROWS ROWS, FULL "\n" GRID),
         READS(FULL_ROWS "\n" ROWS, FULL "\n" GRID),
@@ -153,6 +158,8 @@ TEST(boxes_come_from_the_user_the_header_or_the_frame)
 TEST(symbols_and_wrong_values_come_through)
 {
     static const struct example examples[] = {
+        READS(TWICE(TIMES_14(". . ")) "a b c d e f a b",
+              "0000000000000000000000000000000000000000000000000000000012345612\n"),
         READS("b..D\n.da.\n..dc\nDC..\n", GRID),
         READS("x..z\n.ZW.\n..zy\nzy00\n", GRID, {.symbols = "wxyz"}),
         READS("1..3\n.30.\n..32\n32..\n", GRID, {.symbols = "0123"}),

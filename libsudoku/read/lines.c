@@ -96,10 +96,12 @@ size_t sudoku_lines_buffer(struct lines *lines)
             lines->start += lines->buffer[lines->start] == '\n';
             lines->after_cr = false;
         }
-        for (; lines->start + length < lines->end; length++) {
-            char c = lines->buffer[lines->start + length];
-            if (c == '\n' || c == '\r' || c == '\0')
+        if (lines->start + length < lines->end) {
+            lines->buffer[lines->filled] = '\0'; /* make_room leaves a byte for it */
+            length += strcspn(lines->buffer + lines->start + length, "\n\r");
+            if (lines->start + length < lines->end)
                 return length;
+            length = lines->end - lines->start;
         }
         if (lines->stop || too_long(lines, length))
             return length;

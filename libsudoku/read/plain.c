@@ -1,8 +1,9 @@
 #include "libsudoku/read/plain.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-enum { CELLS = 81, LANES = 16 };
+enum { CELLS = 81, LANES = 16, MOST_DIGITS = 3 };
 
 typedef uint8_t bytes __attribute__((vector_size(LANES)));
 typedef uint64_t halves __attribute__((vector_size(LANES)));
@@ -29,17 +30,26 @@ static inline bool convert_line(const char *text, uint8_t *cells)
     return (((halves)good)[0] & ((halves)good)[1]) == UINT64_MAX;
 }
 
-size_t sudoku_plain_take(struct lines *lines, uint8_t *cells, size_t most)
+static inline bool has_twin(const char *text)
 {
-    if (sudoku_lines_buffer(lines) != CELLS)
+    uint8_t ignored[CELLS];
+    return text[CELLS] == ',' && convert_line(text + CELLS + 1, ignored);
+}
+
+size_t sudoku_plain_take(struct lines *lines, uint8_t *cells, size_t most, bool *twins)
+{
+    ptrdiff_t length = (ptrdiff_t)sudoku_lines_buffer(lines);
+    bool paired = *twins = length == 2 * CELLS + 1;
+    if (length != CELLS && !paired)
         return 0;
     const char *text = lines->buffer + lines->start, *end = lines->buffer + lines->end;
     size_t taken = 0;
-    for (; taken < most && end - text > CELLS; taken++, cells += CELLS) {
-        char ending = text[CELLS];
-        if ((ending != '\n' && ending != '\r') || !convert_line(text, cells))
+    for (; taken < most && end - text > length; taken++, cells += CELLS) {
+        char ending = text[length];
+        if ((ending != '\n' && ending != '\r') || !convert_line(text, cells) ||
+            (paired && !has_twin(text)))
             break;
-        text += CELLS + 1;
+        text += length + 1;
         if (ending == '\r' && text < end && *text == '\n')
             text++;
     }
@@ -47,4 +57,29 @@ size_t sudoku_plain_take(struct lines *lines, uint8_t *cells, size_t most)
     lines->start = (size_t)(text - lines->buffer);
     lines->number += (long)taken;
     return taken;
+}
+
+bool sudoku_plain_row(const char *text, bool minus_one_is_blank, struct row *row)
+{
+    struct cell cells[SUDOKU_MAX_SIZE];
+    int count = 0;
+    bool lone_digit = false; /* without one, the words might be packed boxes */
+    for (; *text; text += *text == ' ') {
+        bool negative = *text == '-';
+        const char *start = text += negative;
+        int value = 0;
+        while (is_digit(*text) && text - start < MOST_DIGITS)
+            value = value * 10 + (*text++ - '0');
+        if (text == start || (*text && *text != ' ') || count == SUDOKU_MAX_SIZE)
+            return false;
+        lone_digit |= !negative && text - start == 1;
+        bool blank = negative && value == 1 && minus_one_is_blank;
+        cells[count++] = (struct cell){blank ? CELL_MARK : CELL_NUMBER, negative ? -value : value};
+    }
+    size_t size = (size_t)count * sizeof *cells;
+    if (count < SUDOKU_MIN_SIZE || !lone_digit || !(row->cells = malloc(size)))
+        return false;
+    memcpy(row->cells, cells, size);
+    row->count = count;
+    return true;
 }

@@ -72,6 +72,14 @@ void sudoku_reader_close(struct sudoku_reader *reader)
 
 enum sudoku_status sudoku_read(struct sudoku_reader *reader, struct sudoku_grid *grid)
 {
+    uint8_t plain[PLAIN_SIZE * PLAIN_SIZE];
+    if (sudoku_read_plain(reader, plain, 1)) {
+        reader->line = reader->finder.rows.lines.number;
+        reader->status = sudoku_grid_blank(grid, (struct sudoku_shape){PLAIN_SIZE, 3, 3});
+        if (!reader->status)
+            memcpy(grid->cells, plain, sizeof plain);
+        return reader->status;
+    }
     const struct block *block = &reader->finder.block;
     if (!reader->status)
         reader->status = sudoku_find_block(&reader->finder, &reader->error);
@@ -98,11 +106,12 @@ size_t sudoku_read_plain(struct sudoku_reader *reader, uint8_t *cells, size_t mo
     if (reader->status || !most || !allows_plain(&reader->options) ||
         !sudoku_rows_idle(&finder->rows))
         return 0;
-    size_t taken = sudoku_plain_take(&finder->rows.lines, cells, most);
+    bool twins;
+    size_t taken = sudoku_plain_take(&finder->rows.lines, cells, most, &twins);
     if (taken) {
         finder->previous_size = PLAIN_SIZE;
         finder->rows.gap = false;
-        finder->rows.twin_field = 0;
+        finder->rows.twin_field = twins;
     }
     return taken;
 }

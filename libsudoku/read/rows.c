@@ -7,6 +7,7 @@
 #include "libsudoku/read/cell.h"
 #include "libsudoku/read/fault.h"
 #include "libsudoku/read/json.h"
+#include "libsudoku/read/plain.h"
 #include "libsudoku/read/split.h"
 
 enum { MOST_COLUMNS = 256, LONGEST_LIST = SUDOKU_MAX_SIZE * SUDOKU_MAX_SIZE };
@@ -205,11 +206,23 @@ static enum sudoku_status take_piece(struct rows *rows, bool starts_line)
     return status;
 }
 
+static bool take_plain_row(struct rows *rows)
+{
+    const struct sudoku_read_options *options = rows->options;
+    struct row row = {.line = rows->lines.number};
+    if (options->symbols || options->blank || opens(rows->bracket) || rows->list.cells ||
+        !sudoku_plain_row(rows->cursor, options->minus_one_is_blank, &row))
+        return false;
+    push(rows, row);
+    rows->cursor = NULL;
+    return true;
+}
+
 static enum sudoku_status advance(struct rows *rows)
 {
     bool starts_line = !rows->cursor;
     enum sudoku_status status = starts_line ? start_line(rows) : SUDOKU_OK;
-    if (status || !rows->cursor)
+    if (status || !rows->cursor || (starts_line && take_plain_row(rows)))
         return status;
     if (rows->bracket != '{' || rows->list.cells || !sudoku_starts_member(rows->cursor))
         return take_piece(rows, starts_line);

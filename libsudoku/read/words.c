@@ -85,6 +85,8 @@ static char main_separator(struct span text, const char *candidates)
 {
     char best = '\0';
     for (int most = 0; *candidates; candidates++) {
+        if (!memchr(text.text, *candidates, (size_t)text.length))
+            continue;
         int count = 0;
         bool quoted = false;
         for (int i = 0; i < text.length; i++) {

@@ -103,6 +103,8 @@ TEST(a_record_gives_its_first_grid_or_its_column)
         READS("2..4.41...4343..," FULL "\n," FULL "\n", GRID "line 2: this record has a solution"),
         READS("id,q,level\n1," FULL ",easy\n,,\n2,,easy\n", FULL "\nline 4: column q holds no grid",
               {.column = "q"}),
+        READS(LINE9 "," LINE9 "\r\n" LINE9 "\n" LINE9 "," LINE9 "\n," FULL "\n",
+              LINE9 "\n" LINE9 "\n" LINE9 "\nline 4: this record has a solution"),
         READS("2..4 .41. ..43 43..\n", GRID),
         READS("id,puzzle,solution\n1,2..4.41...4343..," FULL "\n", GRID),
         READS("id,puzzle,\"Solution\"\n\"a,b\",2..4.41...4343..," FULL "\n", FULL "\n",

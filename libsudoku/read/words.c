@@ -21,12 +21,19 @@ static bool separates(char c, const char *blank)
     }
 }
 
+/* What a spreadsheet saves for a failed formula, such as #N/A, #REF! or #DIV/0!. */
+static bool is_formula_error(const char *at)
+{
+    size_t length = 1 + strspn(at + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    return !strncmp(at, "#N/A", 4) || (length > 3 && (at[length] == '!' || at[length] == '?'));
+}
+
 /* "#12" numbers a puzzle, "#," heads a column, and "://" is part of an address. */
 static bool starts_comment(const char *at, char before, const char *blank)
 {
     if (*at == '/')
         return at[1] == '/' && before != ':';
-    if (*at != '#' || is_blank_mark('#', blank) || at[1] == ',')
+    if (*at != '#' || is_blank_mark('#', blank) || at[1] == ',' || is_formula_error(at))
         return false;
     size_t digits = strspn(at + 1, "0123456789");
     return !digits || digits > 7 || !separates(at[1 + digits], blank);

@@ -210,6 +210,8 @@ TEST(damage_is_refused_at_its_line_after_the_grids_before_it)
               "line 1: this is one 16x16 grid or 16 grids of 4x4; give --size 16 or --size 4"),
         READS(ROWS "@@3@@@@1@\n", GRID "line 5: \"@\" is not a cell; if it marks a blank"),
         READS(LINE9 "\n0061050\n" LINE9 "\n", LINE9 "\nline 2: this line is too short"),
+        READS("2,,,4\n,4,1,#N/A\n,,4,3\n4,3,,\n", "line 2: \"#N/A\" is not a cell"),
+        READS("2,,,4\n,4,1,\n,,4,#DIV/0!\n4,3,,\n", "line 3: \"#DIV/0\" is not a cell"),
         READS("only words\n", "line 0: no grid"),
         READS(ROWS "\x7f"
                    "ELF\x02\x01",

@@ -239,11 +239,39 @@ static enum sudoku_status refuse_row(const struct search *search, const struct r
         outvoted ? row->line : first, outvoted ? row->count : fields, spaces_hint(row));
 }
 
+/* A rule can be just as wide as a row. It is a row only if its mark also stands among clues, or
+ * there are none. */
+static enum sudoku_status refuse_rule(const struct search *search, int hollow)
+{
+    const struct block *block = &search->finder->block;
+    const char *blank = search->rows->options->blank;
+    int size = block->shape.size;
+    struct cell mark = block->cells[hollow * size];
+    bool any_clue = false;
+    if (blank && blank[0] == mark.value)
+        return SUDOKU_OK;
+    for (int row = 0; row < size; row++) {
+        bool clue = false, marked = false;
+        for (int i = row * size; i < (row + 1) * size; i++) {
+            clue |= block->cells[i].kind <= CELL_LETTER;
+            marked |= block->cells[i].kind == CELL_MARK && block->cells[i].value == mark.value;
+        }
+        if (clue && marked)
+            return SUDOKU_OK;
+        any_clue |= clue;
+    }
+    if (!any_clue)
+        return SUDOKU_OK;
+    return sudoku_fault(search->error, block->line[hollow],
+                        "this is a rule or a row of blanks; remove it, or give --blank='%c'",
+                        (int)mark.value);
+}
+
 static enum sudoku_status take_rows(const struct search *search)
 {
     struct rows *rows = search->rows;
     struct block *block = &search->finder->block;
-    int size = block->shape.size, band = 0;
+    int size = block->shape.size, band = 0, hollow = -1;
     bool regular = true; /* the gaps cut the grid into equal bands */
     for (int height = 0; height < size; sudoku_rows_drop(rows)) {
         const struct row *row = sudoku_rows_peek(rows, 0);
@@ -254,6 +282,8 @@ static enum sudoku_status take_rows(const struct search *search)
                 continue;
             return refuse_row(search, row, height);
         }
+        if (row->hollow && row->packed && !search->margin)
+            hollow = height;
         if (row->after_gap && !band)
             band = height;
         regular &= !band || (size % band == 0 && row->after_gap == (height % band == 0));
@@ -264,7 +294,7 @@ static enum sudoku_status take_rows(const struct search *search)
     /* A stray gap is harmless, unless it is where a short grid ended and the next one began. */
     if (!regular && sudoku_row_fits(sudoku_rows_adjacent(rows, 0), search->format))
         return refuse_height(search, band);
-    return SUDOKU_OK;
+    return hollow < 0 ? SUDOKU_OK : refuse_rule(search, hollow);
 }
 
 enum sudoku_status sudoku_find_block(struct finder *finder, struct sudoku_read_error *error)

@@ -81,6 +81,8 @@ TEST(what_surrounds_a_grid_is_not_cells)
         READS("0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\n2,0,0,4,0,4,1,0,0,0,4,3,4,3,0,0\n", GRID,
               {.size = 4}),
         READS(TIMES_14("c1,c2,c10,") "\n" ROWS, GRID),
+        READS("2__4\n_41_\n__43\n____\n", "2004041000430000\n"),
+        READS("1234\n3412\n2143\n****\n", "1234341221430000\n", {.blank = "*"}),
         READS("1 2 3 4\n" ROWS, GRID),
         READS(FULL_ROWS ROWS, FULL "\n" GRID),
         READS(FULL_ROWS "\n" ROWS, FULL "\n" GRID),
@@ -212,6 +214,7 @@ TEST(damage_is_refused_at_its_line_after_the_grids_before_it)
         READS(LINE9 "\n0061050\n" LINE9 "\n", LINE9 "\nline 2: this line is too short"),
         READS("2,,,4\n,4,1,#N/A\n,,4,3\n4,3,,\n", "line 2: \"#N/A\" is not a cell"),
         READS("2,,,4\n,4,1,\n,,4,#DIV/0!\n4,3,,\n", "line 3: \"#DIV/0\" is not a cell"),
+        READS("2..4\n.41.\n..43\n****\n", "line 4: this is a rule or a row of blanks"),
         READS("only words\n", "line 0: no grid"),
         READS(ROWS "\x7f"
                    "ELF\x02\x01",

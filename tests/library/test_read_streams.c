@@ -198,6 +198,26 @@ TEST(the_fast_path_sees_a_stray_character_in_any_place)
     }
 }
 
+/* A blank that starts with a digit turns off every short cut, and this one marks no cell. */
+TEST(short_cuts_give_what_the_stages_give)
+{
+    static const char *const texts[] = {
+        LINE9 "\n" LINE9 "," LINE9 "\n" LINE9 "\n",
+        "q,s\n" LINE9 "," LINE9 "\n" LINE9 "\n00\n" LINE9 "\n",
+        "1 -1 007 4\n-0 4 1 0 \n0 0 4 999\n4 3 0 1000\n",
+        "20 04\n04 10\n00 43\n43 00\n",
+        "[\n2 0 0 4\n0 4 1 0\n0 0 4 3\n4 3 0 -\n]\n1 2 3-4 5\n",
+    };
+    for (size_t i = 0; i < 2 * COUNT(texts); i++) {
+        const char *text = texts[i / 2];
+        struct sudoku_read_options options = {.blank = "9z9", .minus_one_is_blank = i % 2};
+        char *expected = transcribe(file_of(text, strlen(text)), options);
+        options.blank = NULL;
+        assert_true(reads_as(file_of(text, strlen(text)), options, expected));
+        free(expected);
+    }
+}
+
 /* The pipe stays open and never blocks, so a reader that asks for more than it needs fails, and
  * then fails to read the next grid. */
 TEST(a_grid_is_returned_as_soon_as_it_is_complete)
@@ -237,6 +257,7 @@ int main(void)
         cmocka_unit_test(limits_are_refused_but_a_long_report_is_read),
         cmocka_unit_test(the_fast_path_takes_every_plain_line_and_no_other),
         cmocka_unit_test(the_fast_path_sees_a_stray_character_in_any_place),
+        cmocka_unit_test(short_cuts_give_what_the_stages_give),
         cmocka_unit_test(a_grid_is_returned_as_soon_as_it_is_complete),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

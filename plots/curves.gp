@@ -9,11 +9,11 @@ set key at screen 0.825, graph 1 left top Left reverse samplen 2 spacing 1.3
 set xlabel x_label
 set ylabel y_label
 
-stats $curves using 1 name 'x' nooutput
-stats $curves using 2 name 'y' nooutput
+stats $curves using 1 name 'across' nooutput
+stats $curves using 2 name 'up' nooutput
 if (x_scale eq 'given') {
     set logscale x
-    set xtics (x_min)
+    set xtics (across_min)
     unset mxtics
     do for [line = 1:|$curves|] {
         given = word($curves[line], 1)
@@ -22,17 +22,17 @@ if (x_scale eq 'given') {
 } else {
     eval decades('x', x_scale)
 }
-set xrange [x_min / 1.2 : x_max * 1.2]
-if (y_scale eq 'linear') { set yrange [0 : (y_max > level ? y_max : level) * (points ? 1.15 : 1)] }
+set xrange [across_min / 1.2 : across_max * 1.2]
+if (y_scale eq 'linear') { set yrange [0 : (up_max > level ? up_max : level) * (points ? 1.15 : 1)] }
 if (y_scale eq 'log') {
     # What is a hundred times slower is far from paying, and would only flatten the rest.
     set logscale y
-    set yrange [(y_max > 0.1 ? 0.01 : y_min / 2) : (y_max > 1 ? y_max : 1) * 1.5]
+    set yrange [(up_max > 0.1 ? 0.01 : up_min / 2) : (up_max > 1 ? up_max : 1) * 1.5]
     set ytics (1e-5, 1e-4, 1e-3, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100)
 }
 if (y_scale eq 'time' || y_scale eq 'count') {
     eval decades('y', y_scale)
-    set yrange [0.9 * 10.0**floor(log10(y_min)) : 1.1 * 10.0**ceil(log10(y_max))]
+    set yrange [0.9 * 10.0**floor(log10(up_min)) : 1.1 * 10.0**ceil(log10(up_max))]
 }
 
 if (level > 0) {

@@ -331,7 +331,7 @@ static enum sudoku_status split_separate(const struct splitter *s)
     if (!others && s->count < SUDOKU_MIN_SIZE && (letters || !numbers))
         return SUDOKU_OK; /* "* * *" or "N = 9" */
     if (!others || (cells + empty >= FEWEST_BESIDE_WORDS && cells > others) ||
-        (!prose && cells > 2 * others))
+        (!prose && cells && cells + empty > 2 * others))
         return store_separate(s, empty > 1);
 
     struct census census = take_census(s, s->word, s->count);

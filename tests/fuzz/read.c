@@ -86,7 +86,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct sudoku_read_options options = options_for(size);
     int slow_fd = file_of(data, size), fast_fd = file_of(data, size);
-    struct sudoku_reader *slow = sudoku_reader_open(slow_fd, &options);
+    /* A blank that starts with a digit turns the fast path off, and no cell can equal this one. */
+    struct sudoku_read_options unhurried = options;
+    unhurried.blank = options.blank ? options.blank : "9\001";
+    struct sudoku_reader *slow = sudoku_reader_open(slow_fd, &unhurried);
     struct sudoku_reader *fast = sudoku_reader_open(fast_fd, &options);
     require(slow && fast);
     compare_readers(slow, fast);

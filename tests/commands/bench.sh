@@ -117,4 +117,10 @@ test_bad_input_writes_nothing_and_touches_nothing() {
     same "$(echo *)" "bad copy err kept.csv out"
 }
 
+test_a_solve_that_never_used_its_workers_says_so() {
+    exits 0 bench --workload=solve --strategy=spec --solver=auto,dlx --difficulty=easy --n 2 --out r.csv
+    same "$(field alone r.summary.csv)" "1 0"
+    has out '100% of runs were too quick to use the workers'
+}
+
 run_tests

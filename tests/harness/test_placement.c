@@ -1,8 +1,10 @@
 /* Linux numbers the first thread of every core before any sibling, and so do these machines. */
 #include <stdlib.h>
 
+#include "harness/work/team.h"
 #include "strategies/affinity.h"
 #include "strategies/placement.h"
+#include "strategies/registry.h"
 #include "tests/unit.h"
 
 #define SMT_16 "pack:2 l3:2 core:2 pu:2(indexes=0,8,1,9,2,10,3,11,4,12,5,13,6,14,7,15)"
@@ -75,6 +77,19 @@ TEST(on_this_machine_each_allowed_cpu_is_dealt_once)
     placement_free(&placement);
 }
 
+TEST(a_worker_that_is_not_to_be_pinned_loses_a_binding_from_elsewhere)
+{
+    struct team team;
+    const struct team_options options = {&seq_strategy, .pin = PIN_NONE};
+    assert_int_equal(team_open(&team, &options, (struct sudoku_shape){9, 3, 3}, 1), 0);
+    struct affinity mask = affinity_of_cpu(sched_getcpu());
+    assert_true(affinity_apply(&mask));
+    team.setup.pin(&team.setup, 0);
+    assert_int_equal(sched_getaffinity(0, sizeof mask, mask.set), 0);
+    assert_int_equal(affinity_count(&mask), affinity_count(affinity_allowed()));
+    team_close(&team);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -83,6 +98,7 @@ int main(void)
         cmocka_unit_test(any_number_of_spread_workers_loads_each_level_evenly),
         cmocka_unit_test(cpus_past_the_1024_of_a_cpu_set_can_be_named),
         cmocka_unit_test(on_this_machine_each_allowed_cpu_is_dealt_once),
+        cmocka_unit_test(a_worker_that_is_not_to_be_pinned_loses_a_binding_from_elsewhere),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -101,7 +101,7 @@ $(COMMANDS): $(BIN)/%: $(BUILD)/harness/commands/%_main.o $(ARCHIVES)
 	@echo '  LINK $@'
 	@$(LINK) $(HARNESS_LIBS)
 
-include tests/tests.mk scripts/install.mk
+include tests/tests.mk benchmarks/floors.mk scripts/install.mk
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)
 
 endif

@@ -4,7 +4,7 @@
 set -eu
 
 files() {
-    find .ci examples generator harness libsudoku scripts strategies tests -name "$1" -print0
+    find .ci benchmarks examples generator harness libsudoku scripts strategies tests -name "$1" -print0
 }
 
 status=0

@@ -19,7 +19,7 @@ enum { TRIALS = 9, LARGEST_BATCH = 1 << 20, LARGEST_GRAIN = 1 << 20 };
 static int add_ladders(struct experiment *experiment, const char *strategies)
 {
     static const char *const ladders[] = {
-        "--grain 0,16,64,256,1024,4096,16384,65536,262144",
+        "--grain 0,4,16,64,256,1024,4096,16384,65536,262144",
         "--batch 4,16,64,256,1024,4096,16384,65536,262144",
         "--gap 10000 --slice 0.04",
     };

@@ -33,10 +33,11 @@ static int inspect(void *argument)
 
 static int add(struct lineup *lineup, const char *name)
 {
-    if (lineup->count == MAX_LIST || strlen(name) >= sizeof lineup->contenders->name)
+    size_t length = strlen(name);
+    if (lineup->count == MAX_LIST || length >= MAX_STRATEGY_NAME)
         return fail(EXIT_USAGE, "--strategy names too many strategies, or too long a path");
     struct inspection *inspection = shared_alloc(sizeof *inspection);
-    snprintf(inspection->contender.name, sizeof inspection->contender.name, "%s", name);
+    memcpy(inspection->contender.name, name, length + 1);
     struct child_result result = {CHILD_EXITED};
     if (strchr(name, '/'))
         result = child_run(&(struct child){inspect, inspection, .patience = LOAD_PATIENCE_SECONDS});

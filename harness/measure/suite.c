@@ -19,7 +19,7 @@ static const struct entry {
     {"--grain 20000", {"--cancel=none,boxes,all", "--cancel=none,boxes,all"}},
     {"--workload=repair", {"--invalid 1,3,20", "--invalid 1,3,5,10,20,30"}},
     {"--invalid 0 --cancel=none",
-     {"--grain 0,256,4096,65536", "--grain 0,16,64,256,1024,4096,16384,65536,262144"}},
+     {"--grain 0,16,256,4096,65536", "--grain 0,4,16,64,256,1024,4096,16384,65536,262144"}},
     {"--invalid 0 --cancel=none --gap 10000 --slice 0.01", {"--n 12", "--n 100 --slice 0.05"}},
     {"--invalid 0",
      {"--batch 16,256,4096,65536", "--batch 4,16,64,256,1024,4096,16384,65536,262144,1048576"}},

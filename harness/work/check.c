@@ -81,14 +81,16 @@ __attribute__((noinline)) static int check_region(struct job *job, int task, int
     return write_slot(check, task, worker, result);
 }
 
-/* A short cut for strategies that take no lock, with no grain: there a task is one unit, and
- * checking a valid one costs less than the calls above would. */
+/* A short cut for strategies that take no lock, unless a grain must be polled: there a task is one
+ * unit, and checking a valid one costs less than the calls above would. */
 static int check_one_unit(struct job *job, int unit, int worker)
 {
     struct check *check = (struct check *)job;
     if (check->units[unit].found ||
         !sudoku_unit_is_plainly_valid(check->grid, check->unit_cells + unit * check->shape.size))
         return check_region(job, unit, worker);
+    if (check->options.grain_steps)
+        grain_burn(check->options.grain_steps, NULL);
     return check->slots[unit] = SLOT_VALID;
 }
 
@@ -184,8 +186,9 @@ struct check *check_new(struct team *team, struct sudoku_shape shape,
         return NULL;
     size_t units = 3 * (size_t)shape.size, places = units * (size_t)shape.size;
     check->locked = team->strategy->cut != CUT_SHARED;
+    bool polls = options->grain_steps && options->cancel == CANCEL_ALL;
     work_init(&check->work, team, &arena, (int)units,
-              check->locked || options->grain_steps ? check_region : check_one_unit);
+              check->locked || polls ? check_region : check_one_unit);
     check->options = *options;
     check->shape = shape;
     check->regions = arena_alloc(&arena, units, sizeof *check->regions);

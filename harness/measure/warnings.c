@@ -69,7 +69,7 @@ json_t *warnings_find(const struct experiment *experiment)
     warn_of_machine(list, experiment);
     if (crowded)
         json_array_append_new(
-            list, json_sprintf("%d case%s had more threads than the %d CPU%s, so they took turns. "
+            list, json_sprintf("In %d case%s, more threads than the %d CPU%s had to take turns. "
                                "For spec and unit that is by design; for others, lower --threads.",
                                crowded, plural(crowded), cpus, plural(cpus)));
     if (unpinned)

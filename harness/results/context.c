@@ -21,7 +21,8 @@
 #endif
 
 #ifdef __clang__
-#define COMPILER "clang " __clang_version__
+#define COMPILER                                                                                   \
+    phrase("clang %d.%d.%d", __clang_major__, __clang_minor__, __clang_patchlevel__).text
 #else
 #define COMPILER "gcc " __VERSION__
 #endif

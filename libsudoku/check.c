@@ -15,34 +15,47 @@ void sudoku_list_units(struct sudoku_shape shape, uint16_t *cells)
             *cells++ = (uint16_t)sudoku_unit_cell(shape, unit, i);
 }
 
+/* Lists the unit's cells that belong to some finding, and returns how many. It does not branch on a
+ * cell, since where the bad ones lie cannot be predicted. */
+static int list_bad_cells(const struct sudoku_grid *grid, const uint16_t *unit, bool partial,
+                          uint16_t *bad)
+{
+    int size = grid->shape.size, count = 0;
+    uint8_t times[256];
+    memset(times, 0, (size_t)size + 1);
+    times[SUDOKU_OUT_OF_RANGE] = 0;
+    for (int i = 0; i < size; i++)
+        times[grid->cells[unit[i]]]++;
+    times[SUDOKU_BLANK] = partial ? 0 : 2;
+    times[SUDOKU_OUT_OF_RANGE] = 2;
+    for (int i = 0; i < size; i++) {
+        bad[count] = unit[i];
+        count += times[grid->cells[unit[i]]] > 1 ? 1 : 0;
+    }
+    return count;
+}
+
 int sudoku_check_unit(const struct sudoku_grid *grid, const uint16_t *unit, bool partial,
                       struct sudoku_finding *findings, uint16_t *cells)
 {
     if (sudoku_unit_is_plainly_valid(grid, unit))
         return 0;
-    int size = grid->shape.size, found = 0, used = 0;
-    uint8_t times[256] = {0};
-    bool listed[SUDOKU_MAX_SIZE];
-    for (int i = 0; i < size; i++) {
-        times[grid->cells[unit[i]]]++;
-        listed[i] = false;
-    }
-    for (int i = 0; i < size; i++) {
-        uint8_t held = grid->cells[unit[i]];
-        enum sudoku_reason reason = held == SUDOKU_BLANK          ? SUDOKU_REASON_BLANK
-                                    : held == SUDOKU_OUT_OF_RANGE ? SUDOKU_REASON_RANGE
-                                                                  : SUDOKU_REASON_REPEAT;
-        if (listed[i] || (reason == SUDOKU_REASON_REPEAT && times[held] == 1) ||
-            (reason == SUDOKU_REASON_BLANK && partial))
-            continue;
-        int64_t value = sudoku_grid_get(grid, unit[i]);
-        int first = used;
-        for (int j = i; j < size; j++) {
-            if (sudoku_grid_get(grid, unit[j]) == value) {
-                listed[j] = true;
-                cells[used++] = unit[j];
-            }
+    uint16_t bad[SUDOKU_MAX_SIZE];
+    int found = 0, used = 0;
+    /* Each round moves the cells of one value from `bad` to a finding. */
+    for (int left = list_bad_cells(grid, unit, partial, bad); left > 0;) {
+        int64_t value = sudoku_grid_get(grid, bad[0]);
+        int first = used, kept = 0;
+        for (int i = 0; i < left; i++) {
+            if (sudoku_grid_get(grid, bad[i]) == value)
+                cells[used++] = bad[i];
+            else
+                bad[kept++] = bad[i];
         }
+        left = kept;
+        enum sudoku_reason reason = value == SUDOKU_BLANK                   ? SUDOKU_REASON_BLANK
+                                    : value < 0 || value > grid->shape.size ? SUDOKU_REASON_RANGE
+                                                                            : SUDOKU_REASON_REPEAT;
         findings[found++] =
             (struct sudoku_finding){value, reason, (uint16_t)first, (uint16_t)(used - first)};
     }

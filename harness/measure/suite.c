@@ -24,10 +24,11 @@ static const struct entry {
     {"--invalid 0",
      {"--batch 16,256,4096,65536", "--batch 4,16,64,256,1024,4096,16384,65536,262144,1048576"}},
     {"--invalid 0", {"--batch 65536", "--batch 65536"}, BY_THREADS},
+    /* These two share a case, so they take the same --n, and with it the same puzzles. */
+    {"--workload=solve --solver=brute --difficulty=hard", {"--n 12", "--n 80"}, BY_THREADS},
     {"--workload=solve --strategy=seq --difficulty=easy,medium,hard",
      {"--size 9,16 --timeout 0.02 --n 12", "--size 9,16,25 --timeout 0.2 --n 80"},
      BY_SOLVER},
-    {"--workload=solve --solver=brute --difficulty=hard", {"--n 48", "--n 640"}, BY_THREADS},
     {"--workload=solve --solver=propagate --difficulty=hard --batch 128",
      {"--n 12", "--n 200"},
      BY_THREADS},
@@ -51,7 +52,7 @@ int suite_add(struct experiment *experiment, enum suite suite)
 {
     /* A trial ends by the clock, so that slow and fast cases cost alike. Puzzles differ too much
      * for that: every solver must get the same ones. */
-    static const char *const slices[] = {"--n 1200 --slice 0.004", "--n 4000 --slice 0.015"};
+    static const char *const slices[] = {"--n 1200 --slice 0.004", "--n 2000 --slice 0.012"};
     int status = 0;
     for (size_t i = 0; i < sizeof entries / sizeof *entries && !status; i++) {
         const struct entry *entry = &entries[i];

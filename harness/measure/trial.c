@@ -188,8 +188,9 @@ static bool take_samples(struct runner *runner)
     return true;
 }
 
-/* Where verifying takes much of the time, that correction is too rough. Then the CPU time of a run
- * comes from a burst of them with nothing in between. */
+/* Where verifying takes much of the time, that correction is too rough. Then a burst of runs with
+ * nothing in between shows how many CPUs a run keeps busy. Its own speed is no guide, since it
+ * repeats its inputs. */
 static bool meter_burst(struct runner *runner)
 {
     struct trial *trial = &runner->order->trial;
@@ -198,12 +199,13 @@ static bool meter_burst(struct runner *runner)
     int64_t rounds = 1 + BURST_NS * (int64_t)trial->runs / (runner->wall_ns + 1);
     int error = run_lanes(runner);
     struct usage before = meter_read(&runner->meter);
+    int64_t start = now_ns();
     for (int64_t round = 0; round < rounds && !error; round++)
         error = run_lanes(runner);
     struct usage used = meter_since(&runner->meter, before);
-    double runs = (double)rounds * runner->inner;
-    trial->cpu_ns = (double)used.cpu_ns / runs;
-    trial->switches = (double)used.switches / runs;
+    double busy_cpus = (double)used.cpu_ns / (double)(now_ns() - start);
+    trial->cpu_ns = busy_cpus * (double)runner->wall_ns / trial->runs / runner->inner;
+    trial->switches = (double)used.switches / (double)rounds / runner->inner;
     return !error || error == EPROTO || give_up(runner, error);
 }
 

@@ -32,12 +32,19 @@ static int check_range(struct job *job, int task, int worker)
     return 0;
 }
 
+/* Under a fixed share, more ranges would only add to the cost. */
+static int ranges_per_worker(const struct team *team)
+{
+    bool fixed =
+        team->strategy->flags & STRATEGY_SCHEDULES && team->setup.schedule == SCHEDULE_STATIC;
+    return fixed || team->setup.workers == 1 ? 1 : RANGES_PER_WORKER;
+}
+
 int batch_run(struct batch *batch, const uint8_t *cells, int count)
 {
     struct work *work = &batch->work;
     if (count != batch->count) {
-        int tasks = team_ranges(work->team, batch->shape, count,
-                                work->team->setup.workers > 1 ? RANGES_PER_WORKER : 1);
+        int tasks = team_ranges(work->team, batch->shape, count, ranges_per_worker(work->team));
         work_arrange(work, (struct work_rules){.tasks = tasks, .first_cancellable = tasks});
         batch->count = count;
     }

@@ -81,17 +81,31 @@ static const struct payoff *least(const struct payoffs *payoffs,
     return best;
 }
 
+/* What seq takes for one grid, or NAN. */
+static double baseline_cost(const struct payoffs *payoffs)
+{
+    for (const struct payoff *each = payoffs->of; each < payoffs->of + payoffs->count; each++)
+        if (strcmp(each->strategy, "seq") == 0)
+            return each->hot.value;
+    return NAN;
+}
+
+/* All the work of the run from which a strategy pays: the check itself, and its grain. */
+static struct phrase paying_work(const struct payoffs *payoffs, const struct payoff *payoff)
+{
+    return duration_phrase(fmax(baseline_cost(payoffs), 0) + REGIONS * paying_grain(payoff));
+}
+
 static void advise_on_cost(struct adviser *adviser, const struct payoffs *payoffs)
 {
     const struct payoff *cheapest = least(payoffs, hot_cost),
                         *dearest = least(payoffs, negated_cost);
     if (!cheapest || !dearest)
         return;
-    for (const struct payoff *each = payoffs->of; each < payoffs->of + payoffs->count; each++)
-        if (strcmp(each->strategy, "seq") == 0 && isfinite(each->hot.value))
-            say(adviser, "One grid takes seq %s. The cheapest other way, %s, takes %s.",
-                duration_phrase(each->hot.value).text, cheapest->name,
-                duration_phrase(cheapest->hot.value).text);
+    if (isfinite(baseline_cost(payoffs)))
+        say(adviser, "One grid takes seq %s. The cheapest other way, %s, takes %s.",
+            duration_phrase(baseline_cost(payoffs)).text, cheapest->name,
+            duration_phrase(cheapest->hot.value).text);
     if (cheapest->cold.value > 2 * cheapest->hot.value)
         say(adviser,
             "That is while it is kept busy. After %s idle a run of %s takes %s, so work that comes "
@@ -101,7 +115,7 @@ static void advise_on_cost(struct adviser *adviser, const struct payoffs *payoff
     if (dearest != cheapest && isfinite(paying_grain(dearest)))
         say(adviser, "The dearest is %s, at %s a run. It pays from about %s of work a run.",
             dearest->name, duration_phrase(dearest->hot.value).text,
-            duration_phrase(REGIONS * paying_grain(dearest)).text);
+            paying_work(payoffs, dearest).text);
     else if (dearest != cheapest)
         say(adviser, "The dearest is %s, at %s a run.", dearest->name,
             duration_phrase(dearest->hot.value).text);
@@ -117,7 +131,7 @@ void advice_print(FILE *out, const struct payoffs *payoffs, enum table_style sty
     if (by_grain)
         say(&adviser,
             "Below about %s of work a run, stay with seq. From there, %s is the first to pay.",
-            duration_phrase(REGIONS * paying_grain(by_grain)).text, by_grain->name);
+            paying_work(payoffs, by_grain).text, by_grain->name);
     if (by_batch)
         say(&adviser, "To check many grids, give %s at least %s at a time.", by_batch->name,
             grids_phrase(paying_batch(by_batch)).text);

@@ -70,7 +70,7 @@ int suite_command(int argc, char **argv)
         .usage = "% suite [quick|full] [options]",
         .about =
             "Measures the cases behind the figures. On 2 cores, quick (the default) takes about "
-            "half a\nminute, with 6 trials; full takes about six minutes, with 20.",
+            "half a\nminute, with 6 trials; full takes about five minutes, with 20.",
         .examples = "  % suite full --out results/mine.csv\n",
     };
     options_add(&line, (const struct option[]){{.help = "Options:"}, {0}});

@@ -87,10 +87,11 @@ TEST(advice_gives_the_work_of_a_whole_run)
     FILE *out = fmemopen(text, sizeof text, "w");
     assert_non_null(out);
     struct payoffs *payoffs = payoffs_for(40500, 0.1);
+    payoffs->of[payoffs->count++] = (struct payoff){"seq", "seq", .hot = {1000}};
     advice_print(out, payoffs, TABLE_MARKDOWN);
     fclose(out);
     free(payoffs);
-    assert_non_null(strstr(text, "Below about 54.0 us of work a run, stay with seq"));
+    assert_non_null(strstr(text, "Below about 55.0 us of work a run, stay with seq"));
 }
 
 int main(void)

@@ -91,7 +91,7 @@ static int settle_quick_ones(struct solving *solving)
                            solution, &answer))
             break;
         if (trace)
-            trace_add(trace, SPAN_WORK, MAIN_THREAD, done, start);
+            trace_add_main(trace, SPAN_WORK, done, start);
         solving->alone_ns += answer.time_ns;
         report(solving, done, &answer, solution);
     }

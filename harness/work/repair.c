@@ -38,7 +38,7 @@ int repair_run(struct repair *repair, const struct sudoku_grid *input)
     int64_t planned = now_ns();
     struct trace *trace = repair->check->work.team->trace;
     if (trace)
-        trace_add(trace, SPAN_PLAN, MAIN_THREAD, -1, start);
+        trace_add_main(trace, SPAN_PLAN, -1, start);
     if (!error)
         error = apply_run(repair->apply, input, repair->target);
     repair->plan_ns = planned - start;

@@ -27,6 +27,7 @@ struct span {
 };
 
 struct trace {
+    int main_tid;
     atomic_long count; /* spans offered; those past the capacity were dropped */
     struct span spans[TRACE_CAPACITY];
 };
@@ -35,8 +36,13 @@ struct trace {
 struct trace *trace_new(void);
 void trace_free(struct trace *trace);
 
-/* Records a span of the calling thread that ends now. */
-void trace_add(struct trace *trace, enum span_kind kind, int worker, int subject, int64_t start_ns);
+/* Records a span of the calling thread that ends now. Its `tid` comes from the caller, which knows
+ * it, since asking the kernel would take longer than most spans do. */
+void trace_add(struct trace *trace, enum span_kind kind, int worker, int tid, int subject,
+               int64_t start_ns);
+
+/* The same, for the main thread. */
+void trace_add_main(struct trace *trace, enum span_kind kind, int subject, int64_t start_ns);
 
 long trace_kept(const struct trace *trace);
 const char *span_name(enum span_kind kind);

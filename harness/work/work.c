@@ -39,6 +39,13 @@ static int run_claiming(struct job *job, int task, int worker)
     return may_start(work, task) ? work->body(job, task, worker) : JOINED_CANCELLED;
 }
 
+static void trace_worker(const struct work *work, enum span_kind kind, int worker, int subject,
+                         int64_t start_ns)
+{
+    if (work->team->trace)
+        trace_add(work->team->trace, kind, worker, work->workers[worker].tid, subject, start_ns);
+}
+
 static void note_event(struct job *job, int worker, enum job_event event)
 {
     struct work *work = (struct work *)job;
@@ -52,21 +59,18 @@ static void note_event(struct job *job, int worker, enum job_event event)
     case JOB_CREATED:
     case JOB_JOINED:
         if (trace)
-            trace_add(trace, event == JOB_CREATED ? SPAN_CREATE : SPAN_JOIN, MAIN_THREAD, worker,
-                      record->since_ns);
+            trace_add_main(trace, event == JOB_CREATED ? SPAN_CREATE : SPAN_JOIN, worker,
+                           record->since_ns);
         return;
     case JOB_ARRIVED:
-        record->idle_ns = now_ns();
-        break;
     case JOB_ADMITTED:
-        if (trace && record->idle_ns)
-            trace_add(trace, SPAN_WAIT, worker, -1, record->idle_ns);
-        record->idle_ns = 0;
-        break;
+        if (!record->tid)
+            record->tid = gettid();
+        record->cpu = sched_getcpu();
+        if (event == JOB_ADMITTED && record->idle_ns)
+            trace_worker(work, SPAN_WAIT, worker, -1, record->idle_ns);
+        record->idle_ns = event == JOB_ARRIVED ? now_ns() : 0;
     }
-    if (!record->tid)
-        record->tid = gettid();
-    record->cpu = sched_getcpu();
 }
 
 static int run_observed(struct job *job, int task, int worker)
@@ -82,8 +86,7 @@ static int run_observed(struct job *job, int task, int worker)
     work->tasks[task].worker = worker;
     int64_t start = now_ns();
     int result = work->body(job, task, worker);
-    if (work->team->trace)
-        trace_add(work->team->trace, SPAN_WORK, worker, task, start);
+    trace_worker(work, SPAN_WORK, worker, task, start);
     return result;
 }
 
@@ -126,7 +129,7 @@ static int run_and_record(struct work *work)
     int error = team->strategy->run(team->state, &work->job);
 
     if (team->trace)
-        trace_add(team->trace, SPAN_RUN, MAIN_THREAD, -1, start);
+        trace_add_main(team->trace, SPAN_RUN, -1, start);
     work->worker_count = team->setup.workers;
     while (work->worker_count > 0 && !work->workers[work->worker_count - 1].tid)
         work->worker_count--;
@@ -161,8 +164,7 @@ bool work_cancel(struct work *work, int task, int by)
                                       : claim(work, task, TASK_CANCELLED);
     if (won) {
         work->tasks[task].cancelled_by = by;
-        if (team->trace)
-            trace_add(team->trace, SPAN_CANCEL, by, task, start);
+        trace_worker(work, SPAN_CANCEL, by, task, start);
     }
     return won;
 }
@@ -190,8 +192,7 @@ int64_t work_wait_begins(const struct work *work)
 
 void work_wait_ends(const struct work *work, int worker, int64_t began)
 {
-    if (work->team->trace)
-        trace_add(work->team->trace, SPAN_LOCK, worker, -1, began);
+    trace_worker(work, SPAN_LOCK, worker, -1, began);
 }
 
 void work_lock(const struct work *work, int worker, pthread_mutex_t *lock)

@@ -24,7 +24,7 @@ static const char HEAD[] =
     ".n { text-align: right; font-variant-numeric: tabular-nums }\n"
     "dl { display: grid; grid-template-columns: max-content 1fr; gap: .1rem 1rem }\n"
     "dt, figcaption { color: #555 } dd { margin: 0 } summary { cursor: pointer }\n"
-    "figure { margin: 2rem 0; break-inside: avoid } img { width: 100%; min-width: 40rem }\n"
+    "figure { margin: 2rem 0; break-inside: avoid } img { width: 100% }\n"
     "</style>\n<h1>What threading costs on this machine</h1>\n";
 
 static void put_base64(FILE *out, FILE *in)
@@ -46,10 +46,10 @@ int page_add_figure(FILE *gallery, const char *svg, const char *name, const char
     if (!in)
         return fail(EXIT_UNFINISHED, "cannot read %s: %s", svg, strerror(errno));
     /* As an image, because inline figures would share their IDs. */
-    fprintf(gallery, "<figure id=\"%s\"><div class=\"wide\"><img alt=\"Figure: %s\" ", name, name);
+    fprintf(gallery, "<figure id=\"%s\"><img alt=\"Figure: %s\" ", name, name);
     fputs("src=\"data:image/svg+xml;base64,", gallery);
     put_base64(gallery, in);
-    fprintf(gallery, "\"></div>\n<figcaption>%s</figcaption></figure>\n", caption);
+    fprintf(gallery, "\">\n<figcaption>%s</figcaption></figure>\n", caption);
 
     /* gnuplot does not report a failed write. */
     char tail[32] = "";

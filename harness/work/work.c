@@ -226,10 +226,10 @@ bool work_cancellation(const struct work *work, int task, struct cancellation *c
     const struct task_record *record = &work->tasks[task];
     if (work_never_ran(work, task)) {
         int worker = has_worker_per_task(work) ? task : NOBODY;
-        *cancellation = (struct cancellation){record->cancelled_by, task, worker, work->job.means};
+        *cancellation = (struct cancellation){record->cancelled_by, worker, work->job.means};
         return !work->team->strategy->cancel || work->job.joined[task] == JOINED_CANCELLED;
     }
-    *cancellation = (struct cancellation){record->cancelled_by, task, record->worker, BY_FLAG};
+    *cancellation = (struct cancellation){record->cancelled_by, record->worker, BY_FLAG};
     return work->job.ended && record->cancelled_by != NOBODY;
 }
 

@@ -27,7 +27,7 @@ struct task_record {
 };
 
 struct cancellation {
-    int by, task;
+    int by;
     int worker; /* NOBODY if no worker had the task yet */
     const char *means;
 };

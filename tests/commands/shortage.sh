@@ -126,6 +126,12 @@ test_a_full_disk_or_a_closed_pipe_is_a_failed_write() {
         exit "${PIPESTATUS[1]}"'
 }
 
+test_results_are_kept_when_the_table_cannot_be_written() {
+    exits 3 sh -c 'bench --strategy=seq --n 1 --out r.csv >/dev/full'
+    has err 'cannot write.*No space'
+    same "$(field status r.summary.csv) $(field ok r.csv)" "ok 1"
+}
+
 test_results_that_do_not_fit_leave_the_old_ones_and_the_table() {
     exits 0 bench --strategy=seq --n 1 --out r.csv
     cksum r.* >before

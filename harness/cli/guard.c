@@ -38,3 +38,17 @@ int guarded_team_open(struct team *team, const struct team_options *options,
     sigaction(SIGABRT, &before, NULL);
     return error;
 }
+
+static void on_cadical_abort(int signal_number)
+{
+    static const char message[] = "CaDiCaL gave up, most likely for lack of memory; try fewer "
+                                  "--threads, or --solver=auto\n";
+    (void)signal_number;
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(EXIT_UNFINISHED);
+}
+
+void guard_cadical(void)
+{
+    sigaction(SIGABRT, &(struct sigaction){.sa_handler = on_cadical_abort}, NULL);
+}

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/cli/guard.h"
 #include "harness/cli/program.h"
 #include "harness/commands/session.h"
 #include "harness/work/clock.h"
@@ -117,6 +118,7 @@ static int solve_chunk(struct solving *solving)
         const struct strategy_setup *setup = &session->team.setup;
         int left = solving->count - done;
         int count = left < setup->workers && left < setup->cpu_count ? 1 : left;
+        fflush(stdout); /* what is solved should not wait for a long search, or be lost with it */
         int error = solve_run(solving->solve, puzzle_at(solving, done).cells, count);
         if (error)
             return session_fail(session, error);
@@ -178,6 +180,8 @@ int solve_command(int argc, char **argv)
     options.solver = (enum sudoku_solver)solver;
     if (!sudoku_solver_available(options.solver))
         return fail(EXIT_USAGE, "solver sat was not built, for lack of CaDiCaL; run `make setup`");
+    if (options.solver == SUDOKU_SOLVER_SAT)
+        guard_cadical();
     status = session_choose(&session, "pool");
     if (status)
         return status;

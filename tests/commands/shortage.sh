@@ -112,6 +112,17 @@ test_a_real_limit_on_memory_ends_in_a_message() {
     has err 'memory'
 }
 
+test_cadical_out_of_memory_ends_in_a_message_and_keeps_earlier_results() {
+    [[ -z ${SANITIZERS:-} ]] || skip "a sanitizer reserves more address space than any limit"
+    [[ $(bench list) != *'CaDiCaL was not found'* ]] || skip "this build has no CaDiCaL"
+    gen --puzzle --seed 1 >puzzle 2>/dev/null
+    gen --size 64 --invalid 4096 --errors=blank >empty 2>/dev/null
+    ulimit -v 150000
+    exits 3 sudoku solve puzzle empty --solver=sat --threads 1 --format=line
+    has err 'memory'
+    has out '^[1-9]{81}$'
+}
+
 test_a_full_disk_or_a_closed_pipe_is_a_failed_write() {
     gen --count 3 --seed 7 >grids
     for command in gen "sudoku "{check,repair,solve,convert}" grids" "bench list"; do

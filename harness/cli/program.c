@@ -89,6 +89,12 @@ void *must_resize(void *memory, size_t count, size_t size)
     return memory;
 }
 
+void *must_grow(void *items, size_t count, size_t size)
+{
+    bool full = (count & (count - 1)) == 0; /* at none, and at each power of two */
+    return full ? must_resize(items, 2 * count, size) : items;
+}
+
 char *must_format(const char *format, ...)
 {
     char *text;

@@ -36,6 +36,9 @@ __attribute__((returns_nonnull)) void *must_resize(void *memory, size_t count, s
 __attribute__((returns_nonnull, format(printf, 1, 2))) char *must_format(const char *format, ...);
 _Noreturn void out_of_memory(void);
 
+/* Makes room for one more in an array of `count` items that only this function has allocated. */
+__attribute__((returns_nonnull)) void *must_grow(void *items, size_t count, size_t size);
+
 /* Whether `stream` is a terminal whose user has not turned colour off. */
 bool wants_colour(FILE *stream);
 

@@ -136,8 +136,7 @@ int check_command(int argc, char **argv)
     int status = session_parse(&session, &line, true, argc, argv);
     if (status != OPTIONS_GO_ON)
         return status;
-    bool shows_threads = session.format == FORMAT_TEXT || session.format == FORMAT_JSON;
-    status = session_choose(&session, shows_threads ? "spec" : "pool");
+    status = session_choose(&session, "spec");
     if (status)
         return status;
     const struct check_options options = {.cancel = (enum cancel_policy)cancel, .partial = partial};

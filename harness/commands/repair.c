@@ -70,8 +70,7 @@ int repair_command(int argc, char **argv)
     int status = session_parse(&session, &line, true, argc, argv);
     if (status != OPTIONS_GO_ON)
         return status;
-    bool shows_threads = session.format == FORMAT_TEXT || session.format == FORMAT_JSON;
-    status = session_choose(&session, shows_threads ? "spec" : "pool");
+    status = session_choose(&session, "spec");
     options.check.cancel = (enum cancel_policy)cancel;
     return status ? status : session_end(&session, repair_each(&session, &options));
 }

@@ -43,9 +43,11 @@ int session_parse(struct session *session, struct command_line *line, bool runs,
     return status ? status : OPTIONS_GO_ON;
 }
 
-int session_choose(struct session *session, const char *fallback)
+int session_choose(struct session *session, const char *for_reports)
 {
     char why[512];
+    session->options.observed = session->format == FORMAT_TEXT || session->format == FORMAT_JSON;
+    const char *fallback = session->options.observed ? for_reports : "pool";
     const char *name = session->strategy ? session->strategy : fallback;
     session->options.strategy = strategy_load(name, why, sizeof why);
     if (!session->options.strategy)
@@ -53,7 +55,6 @@ int session_choose(struct session *session, const char *fallback)
     escape_text(session->label, sizeof session->label,
                 strategy_find(name) ? session->options.strategy->name : name);
     session->options.pin = (enum pin_policy)session->pin;
-    session->options.observed = session->format == FORMAT_TEXT || session->format == FORMAT_JSON;
     if (!session->trace_path)
         return 0;
     if (input_includes(&session->input, session->trace_path))

@@ -24,8 +24,9 @@ struct session {
 int session_parse(struct session *session, struct command_line *line, bool runs, int argc,
                   char **argv);
 
-/* Loads the strategy that the user named, or else `fallback`. */
-int session_choose(struct session *session, const char *fallback);
+/* Loads the strategy that the user named, or else `for_reports` where the output shows threads, and
+ * pool where it does not. */
+int session_choose(struct session *session, const char *for_reports);
 
 /* Reads the next grid. False at the end, at a fault, and once the output has failed. */
 bool session_next(struct session *session);

@@ -5,6 +5,7 @@
 
 #include "harness/cli/guard.h"
 #include "harness/cli/program.h"
+#include "harness/cli/shape.h"
 #include "harness/commands/session.h"
 #include "harness/work/clock.h"
 
@@ -178,8 +179,8 @@ int solve_command(int argc, char **argv)
     if (status != OPTIONS_GO_ON)
         return status;
     options.solver = (enum sudoku_solver)solver;
-    if (!sudoku_solver_available(options.solver))
-        return fail(EXIT_USAGE, "solver sat was not built, for lack of CaDiCaL; run `make setup`");
+    if (solver_require_built(options.solver) != 0)
+        return EXIT_USAGE;
     if (options.solver == SUDOKU_SOLVER_SAT)
         guard_cadical();
     status = session_choose(&session, "pool");

@@ -14,24 +14,17 @@
  */
 enum { GRID_CELLS = 1024 * 81, FEWEST_GRIDS = 8, PUZZLE_EFFORT = 128 * 9 * 81, FEWEST_PUZZLES = 2 };
 
-static bool is_power_of_two_or_zero(size_t count)
-{
-    return (count & (count - 1)) == 0;
-}
-
 void inputs_append(struct inputs *inputs, const struct sudoku_grid *grid)
 {
     size_t cells = (size_t)sudoku_cell_count(inputs->shape), start = inputs->count * cells;
-    if (is_power_of_two_or_zero(inputs->count))
-        inputs->cells = must_resize(inputs->cells, 2 * inputs->count, cells);
+    inputs->cells = must_grow(inputs->cells, inputs->count, cells);
     memcpy(inputs->cells + start, grid->cells, cells);
     inputs->count++;
     for (size_t cell = 0; cell < cells; cell++) {
         if (grid->cells[cell] != SUDOKU_OUT_OF_RANGE)
             continue;
-        if (is_power_of_two_or_zero(inputs->outlier_count))
-            inputs->outliers =
-                must_resize(inputs->outliers, 2 * inputs->outlier_count, sizeof(struct outlier));
+        inputs->outliers =
+            must_grow(inputs->outliers, inputs->outlier_count, sizeof(struct outlier));
         inputs->outliers[inputs->outlier_count++] =
             (struct outlier){start + cell, grid->typed[cell]};
     }

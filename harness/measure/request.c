@@ -131,8 +131,8 @@ static int choose_source(struct expansion *expansion, struct bench_case *spec,
         shape_require_searchable(shape, axes[AXIS_WORKLOAD].choices[workload]))
         return EXIT_USAGE;
     if (workload == WORKLOAD_SOLVE &&
-        !sudoku_solver_available((enum sudoku_solver)spec->axis[AXIS_SOLVER]))
-        return fail(EXIT_USAGE, "solver sat was not built, for lack of CaDiCaL; run `make setup`");
+        solver_require_built((enum sudoku_solver)spec->axis[AXIS_SOLVER]))
+        return EXIT_USAGE;
     if (spec->axis[AXIS_INVALID] > 0 &&
         errors_from_options(&request->errors, shape, spec->axis[AXIS_INVALID], &wanted.kinds))
         return EXIT_USAGE;

@@ -134,8 +134,7 @@ static struct sample *insert_sample(struct record *record, int round, int inner)
     }
     record->trials[after - 1].runs++;
     size_t count = record->sample_count++;
-    if ((count & (count - 1)) == 0) /* full at each power of two */
-        record->samples = must_resize(record->samples, 2 * count, sizeof *record->samples);
+    record->samples = must_grow(record->samples, count, sizeof *record->samples);
     memmove(record->samples + place + 1, record->samples + place,
             (count - place) * sizeof *record->samples);
     return &record->samples[place];

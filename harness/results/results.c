@@ -40,9 +40,8 @@ const struct summary_column summary_columns[] = {
 
 struct record *results_add(struct results *results, const struct bench_case *spec)
 {
-    if ((results->count & (results->count - 1)) == 0) /* full at each power of two */
-        results->records =
-            must_resize(results->records, 2 * (size_t)results->count, sizeof *results->records);
+    results->records =
+        must_grow(results->records, (size_t)results->count, sizeof *results->records);
     struct record *record = &results->records[results->count++];
     *record = (struct record){.spec = *spec, .number = results->count};
     return record;

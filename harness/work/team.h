@@ -27,7 +27,7 @@ struct team_options {
 };
 
 struct team {
-    struct strategy_setup setup; /* first, so that its `pin` can find the team */
+    struct strategy_setup setup;
     const struct strategy *strategy;
     void *state;
     bool observed;

@@ -1,0 +1,45 @@
+/* Reads grids from a stream, in any layout of docs/formats.md, in constant memory. */
+#ifndef SUDOKU_READ_H
+#define SUDOKU_READ_H
+
+#include "grid.h"
+
+/* What the user has said about a file. {0} leaves everything to the reader. The strings must
+ * outlive it. */
+struct sudoku_read_options {
+    int size;
+    int box_height, box_width;
+    const char *symbols; /* the symbols for 1 to N, in order */
+    const char *blank;   /* one more token that marks a blank */
+    const char *column;  /* the field of a record that holds the grid: a name, or a number from 1 */
+    bool minus_one_is_blank;
+};
+
+struct sudoku_read_error {
+    long line;         /* from 1; 0 where no line is at fault */
+    char message[256]; /* one line; it may quote the file, so escape it for a terminal */
+};
+
+struct sudoku_reader;
+
+/* Reads from `fd`, which stays the caller's to close. NULL when memory runs out. */
+struct sudoku_reader *sudoku_reader_open(int fd, const struct sudoku_read_options *options);
+void sudoku_reader_close(struct sudoku_reader *reader);
+
+/* Reads the next grid. SUDOKU_END follows the last one. A stream that cannot be read, is damaged or
+ * holds no grid gives SUDOKU_BAD_INPUT, after all the grids before the fault; so does every later
+ * call. */
+enum sudoku_status sudoku_read(struct sudoku_reader *reader, struct sudoku_grid *grid);
+
+/* The fast path: takes up to `most` grids while they are plain one-line 9x9 grids, stores their 81
+ * cells each back to back, and returns their number. It gives the same grids as sudoku_read. After
+ * 0, call sudoku_read, which handles everything else, errors and the end included. */
+size_t sudoku_read_plain(struct sudoku_reader *reader, uint8_t *cells, size_t most);
+
+/* The line on which the last grid of sudoku_read began. */
+long sudoku_reader_line(const struct sudoku_reader *reader);
+
+/* Why the last call gave SUDOKU_BAD_INPUT. */
+const struct sudoku_read_error *sudoku_reader_error(const struct sudoku_reader *reader);
+
+#endif

@@ -1,0 +1,18 @@
+/* Grids as text that the reader takes back. A failed write shows in ferror(out). */
+#ifndef SUDOKU_WRITE_H
+#define SUDOKU_WRITE_H
+
+#include <stdio.h>
+
+#include "grid.h"
+
+/* N lines of N numbers, 0 for a blank, which scanf can read. */
+void sudoku_write_rows(FILE *out, const struct sudoku_grid *grid);
+
+/* One line: packed digits up to 9x9 when no value is out of range, else numbers with spaces. */
+void sudoku_write_line(FILE *out, const struct sudoku_grid *grid);
+
+/* The width of the widest value that the grid holds or may hold, in characters. */
+int sudoku_value_width(const struct sudoku_grid *grid);
+
+#endif

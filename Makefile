@@ -38,9 +38,11 @@ LIBRARY_LIBS := -ljansson $(if $(CADICAL),-lcadical -lstdc++) -lm
 HARNESS_LIBS := -fopenmp -pthread -lhwloc $(if $(PTHREADPOOL),-lpthreadpool) -ldl $(LIBRARY_LIBS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^
 
-objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out %_main.c,$(wildcard $1/*.c $1/*/*.c)))
+objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out %/main.c,$(wildcard $1/*.c $1/*/*.c $1/*/*/*.c)))
 LIBRARY := $(BUILD)/libsudoku.a
-ARCHIVES := $(foreach part,harness strategies generator,$(BUILD)/lib$(part).a) $(LIBRARY)
+# Each part uses only those after it.
+PARTS := commands workloads harness strategies generator
+ARCHIVES := $(PARTS:%=$(BUILD)/lib%.a) $(LIBRARY)
 COMMANDS := $(BIN)/gen $(BIN)/sudoku $(BIN)/bench
 
 .PHONY: all plots lint help clean libraries thread-libraries FORCE
@@ -68,7 +70,7 @@ libraries:
 		$(call need,jansson.h,Jansson,libjansson-dev)
 thread-libraries: libraries
 	@: $(call need,hwloc.h,hwloc,libhwloc-dev) $(call need,omp.h,OpenMP,libomp-dev)
-$(patsubst %.c,$(BUILD)/%.o,$(wildcard strategies/*.c harness/*/*.c)): | thread-libraries
+$(call objects,strategies): | thread-libraries
 
 # Each of these files changes only when its text does, and then all that depends on it is rebuilt.
 remember = mkdir -p $(@D); text='$(subst ','\'',$1)'; \
@@ -91,17 +93,15 @@ $(BUILD)/%.o: %.c $(BUILD)/flags
 	@$(CC) $(SOURCE_FLAGS) $(CFLAGS) $(EXTRA) -MMD -MP -c -o $@ $<
 
 $(LIBRARY): $(call objects,libsudoku)
-$(BUILD)/libgenerator.a: $(call objects,generator)
-$(BUILD)/libstrategies.a: $(call objects,strategies)
-$(BUILD)/libharness.a: $(call objects,harness)
+$(foreach part,$(PARTS),$(eval $(BUILD)/lib$(part).a: $(call objects,$(part))))
 $(ARCHIVES):
 	@rm -f $@ && $(AR) qcs $@ $^
 
-$(COMMANDS): $(BIN)/%: $(BUILD)/harness/commands/%_main.o $(ARCHIVES)
+$(COMMANDS): $(BIN)/%: $(BUILD)/commands/%/main.o $(ARCHIVES)
 	@echo '  LINK $@'
-	@$(LINK) $(HARNESS_LIBS)
+	@$(LINK) $(ARCHIVES) $(HARNESS_LIBS)
 
 include tests/tests.mk benchmarks/floors.mk scripts/install.mk
--include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)
 
 endif

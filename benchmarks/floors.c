@@ -5,13 +5,13 @@
 #include <string.h>
 
 #include "generator/fill.h"
-#include "harness/cli/program.h"
+#include "harness/base/clock.h"
+#include "harness/base/program.h"
 #include "harness/results/overview.h"
-#include "harness/work/batch.h"
-#include "harness/work/check.h"
-#include "harness/work/clock.h"
 #include "strategies/registry.h"
 #include "strategies/spawn.h"
+#include "workloads/sudoku/batch.h"
+#include "workloads/sudoku/check.h"
 
 enum { ROUNDS = 201, GRIDS = 1000, CELLS = 81, THREADED_RUNS = 10 };
 

@@ -4,7 +4,8 @@
 set -eu
 
 files() {
-    find .ci benchmarks examples generator harness libsudoku scripts strategies tests -name "$1" -print0
+    find .ci benchmarks commands examples generator harness libsudoku scripts strategies tests \
+        workloads -name "$1" -print0
 }
 
 status=0

@@ -7,9 +7,9 @@
 
 #include "generator/fill.h"
 #include "generator/inject.h"
-#include "harness/cli/program.h"
-#include "harness/verify/reference.h"
+#include "harness/base/program.h"
 #include "strategies/registry.h"
+#include "workloads/sudoku/reference.h"
 
 enum {
     MOST_ERRORS = 8,

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/analyse/payoff.h"
-#include "harness/cli/program.h"
+#include "harness/analyse/breakeven.h"
+#include "harness/base/program.h"
 
 enum { REGIONS = 27, TEXT_WIDTH = 98 };
 

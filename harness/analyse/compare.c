@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "harness/cli/program.h"
+#include "harness/base/program.h"
 #include "harness/results/overview.h"
 
 enum verdict { FASTER, SAME, INCONCLUSIVE, SLOWER, WRONG, UNFINISHED, VERDICT_COUNT };

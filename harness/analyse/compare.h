@@ -2,7 +2,7 @@
 #ifndef HARNESS_COMPARE_H
 #define HARNESS_COMPARE_H
 
-#include "harness/report/table.h"
+#include "harness/base/table.h"
 #include "harness/results/results.h"
 
 struct comparison {

@@ -6,11 +6,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/cli/program.h"
-#include "harness/cli/progress.h"
+#include "harness/base/clock.h"
+#include "harness/base/program.h"
+#include "harness/base/progress.h"
 #include "harness/measure/warnings.h"
-#include "harness/work/clock.h"
-#include "harness/work/grain.h"
+#include "harness/runtime/grain.h"
 
 static bool same_grids(const struct source *a, const struct source *b)
 {

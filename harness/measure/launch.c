@@ -6,9 +6,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "harness/cli/program.h"
+#include "harness/base/program.h"
 #include "harness/measure/trial.h"
-#include "harness/work/work.h"
+#include "harness/runtime/work.h"
 
 struct launch {
     const struct recipe *recipe;

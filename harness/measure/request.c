@@ -5,13 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/cli/program.h"
-#include "harness/cli/shape.h"
-#include "harness/measure/driver.h"
-#include "harness/measure/lineup.h"
+#include "harness/base/program.h"
+#include "harness/measure/strategy_list.h"
 #include "harness/results/context.h"
-#include "harness/work/repair.h"
-#include "harness/work/solve.h"
+#include "workloads/sudoku/measured.h"
+#include "workloads/sudoku/repair.h"
+#include "workloads/sudoku/shape.h"
+#include "workloads/sudoku/solve.h"
 
 enum { DEFAULT_RUNS = 1000, MOST_RUNS = 100000000, DEFAULT_BUDGET_SECONDS = 60, MOST_CASES = 4096 };
 

@@ -2,8 +2,8 @@
 #ifndef HARNESS_REQUEST_H
 #define HARNESS_REQUEST_H
 
-#include "harness/cli/input.h"
 #include "harness/measure/experiment.h"
+#include "workloads/sudoku/input.h"
 
 /* Start from default_request(). */
 struct request {

@@ -9,13 +9,13 @@
 #include <sys/prctl.h>
 #include <sys/stat.h>
 
-#include "harness/cli/guard.h"
-#include "harness/cli/program.h"
-#include "harness/measure/driver.h"
+#include "harness/base/clock.h"
+#include "harness/base/program.h"
 #include "harness/measure/usage.h"
-#include "harness/work/clock.h"
-#include "harness/work/empty.h"
+#include "harness/runtime/guard.h"
 #include "strategies/registry.h"
+#include "workloads/empty.h"
+#include "workloads/sudoku/measured.h"
 
 enum {
     SHORTEST_SAMPLE_NS = 2000, /* reading the clock then costs about 1% */

@@ -3,10 +3,10 @@
 #ifndef HARNESS_TRIAL_H
 #define HARNESS_TRIAL_H
 
-#include "harness/measure/child.h"
-#include "harness/measure/inputs.h"
+#include "harness/base/child.h"
 #include "harness/results/results.h"
-#include "harness/work/trace.h"
+#include "harness/runtime/trace.h"
+#include "workloads/sudoku/grid_set.h"
 
 enum { ORDER_MOST_SPANS = 512 };
 

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <sys/resource.h>
 
-#include "harness/cli/program.h"
-#include "harness/work/clock.h"
+#include "harness/base/clock.h"
+#include "harness/base/program.h"
 
 struct meter meter_new(void)
 {

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/analyse/payoff.h"
-#include "harness/cli/program.h"
+#include "harness/analyse/breakeven.h"
+#include "harness/base/program.h"
 #include "strategies/registry.h"
 
 enum form {

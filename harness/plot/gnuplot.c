@@ -6,12 +6,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/cli/program.h"
-#include "harness/measure/child.h"
-#include "harness/measure/inputs.h"
+#include "harness/base/child.h"
+#include "harness/base/program.h"
 #include "harness/plot/page.h"
 #include "harness/results/context.h"
 #include "strategies/registry.h"
+#include "workloads/sudoku/grid_set.h"
 
 enum { GNUPLOT_PATIENCE_SECONDS = 120 };
 

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/analyse/payoff.h"
-#include "harness/cli/program.h"
-#include "harness/cli/staged.h"
+#include "harness/analyse/breakeven.h"
+#include "harness/base/atomic_file.h"
+#include "harness/base/program.h"
 #include "harness/results/context.h"
 #include "harness/results/overview.h"
 

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "harness/analyse/curve.h"
-#include "harness/cli/program.h"
+#include "harness/base/program.h"
 #include "harness/measure/request.h"
 #include "harness/plot/figures.h"
 #include "strategies/registry.h"

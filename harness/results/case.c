@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "generator/puzzle.h"
-#include "harness/cli/program.h"
-#include "harness/work/batch.h"
-#include "harness/work/repair.h"
-#include "harness/work/solve.h"
+#include "harness/base/program.h"
+#include "workloads/sudoku/batch.h"
+#include "workloads/sudoku/repair.h"
+#include "workloads/sudoku/solve.h"
 
 static const char *const workload_names[] = {"check", "repair", "solve", "empty", NULL};
 static const char *const kernel_names[] = {"vector", "scalar", NULL};

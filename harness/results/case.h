@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "harness/cli/text.h"
+#include "harness/base/text.h"
 
 /* In the order of their CSV columns. */
 enum axis {

@@ -7,8 +7,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "harness/cli/program.h"
-#include "harness/report/json.h"
+#include "commands/output/json.h"
+#include "harness/base/program.h"
 #include "harness/results/results.h"
 #include "libsudoku/verdict.h"
 #include "strategies/affinity.h"

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/cli/text.h"
+#include "harness/base/text.h"
 
 void csv_put_text(FILE *out, const char *text)
 {

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/cli/program.h"
+#include "harness/base/program.h"
 #include "harness/results/csv.h"
 #include "harness/results/store.h"
 

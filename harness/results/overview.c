@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "harness/cli/program.h"
+#include "harness/base/program.h"
 
 struct phrase interval_phrase(struct estimate estimate, struct phrase (*word)(double))
 {

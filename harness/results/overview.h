@@ -2,7 +2,7 @@
 #ifndef HARNESS_OVERVIEW_H
 #define HARNESS_OVERVIEW_H
 
-#include "harness/report/table.h"
+#include "harness/base/table.h"
 #include "harness/results/results.h"
 
 /* A section for each piece of work, a row for each case, and the notes that they call for. */

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/cli/program.h"
+#include "harness/base/program.h"
 
 const char *const outcome_names[] = {"ok", "timeout", "wrong", NULL};
 const char *const case_status_names[] = {"ok",     "budget", "timeout", "partial",

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <time.h>
 
-#include "harness/cli/program.h"
-#include "harness/cli/staged.h"
+#include "harness/base/atomic_file.h"
+#include "harness/base/program.h"
 #include "harness/results/csv.h"
 #include "strategies/placement.h"
 

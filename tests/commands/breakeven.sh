@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# bench breakeven, from end to end. tests/harness/test_payoff.c tests its arithmetic.
+# bench breakeven, from end to end. tests/harness/test_breakeven.c tests its arithmetic.
 # shellcheck source=tests/shell.sh
 . tests/shell.sh
 

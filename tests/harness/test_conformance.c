@@ -1,7 +1,7 @@
 /* The conformance suite, as a test for each registered strategy. */
-#include "harness/verify/conformance.h"
 #include "strategies/registry.h"
 #include "tests/unit.h"
+#include "workloads/sudoku/conformance.h"
 
 enum { MOST_STRATEGIES = 32 };
 

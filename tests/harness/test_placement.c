@@ -1,7 +1,7 @@
 /* Linux numbers the first thread of every core before any sibling, and so do these machines. */
 #include <stdlib.h>
 
-#include "harness/work/team.h"
+#include "harness/runtime/team.h"
 #include "strategies/affinity.h"
 #include "strategies/placement.h"
 #include "strategies/registry.h"

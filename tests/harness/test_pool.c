@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/work/clock.h"
-#include "harness/work/team.h"
+#include "harness/base/clock.h"
+#include "harness/runtime/team.h"
 #include "strategies/counter.h"
 #include "strategies/registry.h"
 #include "tests/unit.h"

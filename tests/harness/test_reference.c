@@ -1,9 +1,9 @@
 /* The judge can fail: each test spoils a right answer in one way at a time. */
 #include <string.h>
 
-#include "harness/verify/reference.h"
 #include "strategies/registry.h"
 #include "tests/unit.h"
+#include "workloads/sudoku/reference.h"
 
 static const struct sudoku_shape four = {4, 2, 2};
 static const uint8_t valid[16] = {1, 2, 3, 4, 3, 4, 1, 2, 2, 1, 4, 3, 4, 3, 2, 1};

@@ -5,9 +5,9 @@
 
 #include "generator/fill.h"
 #include "generator/inject.h"
-#include "harness/verify/reference.h"
 #include "strategies/registry.h"
 #include "tests/unit.h"
+#include "workloads/sudoku/reference.h"
 
 enum { CELLS = 81, UNITS = 27, SEEDS = 12 };
 

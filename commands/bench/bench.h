@@ -1,0 +1,15 @@
+/* The subcommands of ./bench. Each takes its own name as argv[0], and returns the exit status. */
+#ifndef COMMANDS_BENCH_BENCH_H
+#define COMMANDS_BENCH_BENCH_H
+
+#include "harness/base/options.h"
+
+int measure_command(int argc, char **argv); /* when none is named */
+int list_command(int argc, char **argv);
+int suite_command(int argc, char **argv);
+int plot_command(int argc, char **argv);
+int breakeven_command(int argc, char **argv);
+int verify_command(int argc, char **argv);
+int compare_command(int argc, char **argv);
+
+#endif

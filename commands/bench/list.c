@@ -1,0 +1,82 @@
+#include <stdlib.h>
+
+#include "commands/bench/bench.h"
+#include "harness/base/program.h"
+#include "harness/base/table.h"
+#include "harness/results/case.h"
+#include "harness/results/context.h"
+#include "libsudoku/solve.h"
+#include "libsudoku/verdict.h"
+#include "strategies/placement.h"
+#include "strategies/registry.h"
+
+static void print_strategies(void)
+{
+    static const char *const headers[] = {"strategy", "also", "workers", NULL};
+    struct table table = {headers};
+    for (const struct strategy *const *each = strategy_registry; *each; each++)
+        table_row(&table,
+                  (const char *const[]){
+                      (*each)->name, (*each)->alias ? (*each)->alias : "",
+                      (*each)->run ? (*each)->summary
+                                   : "missing: its library was not found; run `make setup`"});
+    table_row(&table, (const char *const[]){"./FILE.so", "", "a plug-in of your own"});
+    table_print(stdout, &table, TABLE_TEXT);
+}
+
+static void print_choices(const char *label, enum axis axis)
+{
+    fputs(label, stdout);
+    for (int i = 0; axes[axis].choices[i]; i++) {
+        printf("%s%s", i ? ", " : "", axes[axis].choices[i]);
+        if (axis == AXIS_SOLVER && !sudoku_solver_available((enum sudoku_solver)i))
+            fputs(" (missing: CaDiCaL was not found; run `make setup`)", stdout);
+        if (axis == AXIS_KERNEL && i == SUDOKU_KERNEL_VECTOR)
+            fputs(sudoku_vector_available() ? " (AVX2)" : " (no AVX2 here, so the same as scalar)",
+                  stdout);
+    }
+    putchar('\n');
+}
+
+static void print_placement(enum pin_policy policy)
+{
+    struct placement placement;
+    if (placement_load(&placement, policy) != 0)
+        return;
+    if (policy == PIN_SPREAD)
+        printf("Topology:  %d package%s, %d NUMA node%s, %d core%s, %d CPU%s%s\n",
+               placement.packages, plural(placement.packages), placement.numa_nodes,
+               plural(placement.numa_nodes), placement.cores, plural(placement.cores),
+               placement.cpu_count, plural(placement.cpu_count),
+               placement.real ? "" : " (synthetic: pinning is not real)");
+    printf("           --pin=%s deals workers to CPUs", pin_policy_names[policy]);
+    for (int i = 0; i < placement.cpu_count; i++)
+        printf(" %d", placement.cpus[i]);
+    putchar('\n');
+    placement_free(&placement);
+}
+
+int list_command(int argc, char **argv)
+{
+    const struct command_line line = {
+        .usage = "% list",
+        .about =
+            "Lists the strategies, workloads and solvers of this build, and the CPUs it may use.",
+        .examples = "  taskset -c 0 % list\n",
+    };
+    int status = options_parse_all(&line, argc, argv);
+    if (status != OPTIONS_GO_ON)
+        return status;
+    print_strategies();
+    print_choices("\nWorkloads: ", AXIS_WORKLOAD);
+    print_choices("Solvers:   ", AXIS_SOLVER);
+    print_choices("Kernels:   ", AXIS_KERNEL);
+    json_t *context = context_capture();
+    char *machine = context_line(context);
+    printf("Machine:   %s\n", machine);
+    free(machine);
+    json_decref(context);
+    print_placement(PIN_SPREAD);
+    print_placement(PIN_COMPACT);
+    return EXIT_GOOD;
+}

@@ -1,0 +1,91 @@
+/* ./bench, and ./bench suite. */
+#include <stdlib.h>
+
+#include "commands/bench/bench.h"
+#include "commands/bench/invocation.h"
+#include "harness/base/program.h"
+#include "harness/measure/request.h"
+#include "harness/measure/suite.h"
+#include "harness/results/overview.h"
+#include "harness/results/store.h"
+
+/* The table is printed even if the files could not be written, so that nothing is lost. */
+static int measure_and_report(struct outing *outing, const char *kind, bool timeouts_expected)
+{
+    int status = outing_begin(outing, kind);
+    if (status || (status = experiment_run(&outing->experiment)))
+        return status;
+    status = outing_save(outing);
+    overview_print(stdout, &outing->experiment.results, (enum table_style)outing->style);
+    outing_tell(outing);
+    return status ? status : experiment_status(&outing->experiment, timeouts_expected);
+}
+
+static int refuse_to_overwrite(const struct input *input, const char *out)
+{
+    int status = 0;
+    for (enum result_file file = FILE_RUNS; out && file <= FILE_JSON && !status; file++) {
+        char *path = store_path(out, file);
+        if (input_includes(input, path))
+            status = fail(EXIT_USAGE, "--out would overwrite the input %s", path);
+        free(path);
+    }
+    return status;
+}
+
+int measure_command(int argc, char **argv)
+{
+    struct outing outing = outing_new("", DEFAULT_TRIALS, argc, argv);
+    struct request request = default_request();
+    struct command_line line = {
+        .usage = "% [options]\n       % list | suite | plot | breakeven | verify | compare",
+        .about = "Times ways of threading on Sudoku, verifies every answer, and writes CSV.\n\n"
+                 "  list       the strategies, the solvers and this machine\n"
+                 "  suite      measure the cases behind the figures\n"
+                 "  plot       draw the figures and the report\n"
+                 "  breakeven  find from what size of work each strategy pays\n"
+                 "  verify     run the conformance suite on a strategy\n"
+                 "  compare    tell whether a change made anything slower\n\n"
+                 "`% COMMAND --help` lists a command's options.",
+        .examples = "  % --strategy=spec --n 10000\n"
+                    "  % --strategy=seq,omp,pool --invalid 0 --batch 10,1000,100000\n"
+                    "  % --workload=solve --strategy=seq,pool --input puzzles/16x16-hard.txt\n",
+    };
+    options_add(&line, (const struct option[]){{.help = "Common options:"}, {0}});
+    request_add_common_options(&request, &line);
+    outing_add_options(&outing, &line);
+    request_add_other_options(&request, &line);
+    int status = options_parse_all(&line, argc, argv);
+    if (status == OPTIONS_GO_ON && !(status = request_add_cases(&request, &outing.experiment)) &&
+        !(status = refuse_to_overwrite(&request.input, outing.out)))
+        status = measure_and_report(&outing, "bench", false);
+    outing_free(&outing);
+    return status;
+}
+
+int suite_command(int argc, char **argv)
+{
+    struct outing outing = outing_new("suite", 0, argc, argv);
+    struct command_line line = {
+        .usage = "% suite [quick|full] [options]",
+        .about =
+            "Measures the cases behind the figures. On 2 cores, quick (the default) takes about "
+            "half a\nminute, with 6 trials; full takes about five minutes, with 20.",
+        .examples = "  % suite full --out results/mine.csv\n",
+    };
+    options_add(&line, (const struct option[]){{.help = "Options:"}, {0}});
+    outing_add_options(&outing, &line);
+    int status = options_parse(&line, &argc, argv);
+    if (status == OPTIONS_GO_ON) {
+        int suite = argc ? find_name(suite_names, argv[0]) : SUITE_QUICK;
+        if (suite < 0 || argc > 1)
+            status = fail_unknown("suite", argv[suite < 0 ? 0 : 1], suite_names);
+        else if (!(status = suite_add(&outing.experiment, (enum suite)suite))) {
+            if (!outing.experiment.trials)
+                outing.experiment.trials = suite_trials((enum suite)suite);
+            status = measure_and_report(&outing, suite_names[suite], true);
+        }
+    }
+    outing_free(&outing);
+    return status;
+}

@@ -1,0 +1,129 @@
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "commands/bench/bench.h"
+#include "commands/bench/invocation.h"
+#include "harness/base/atomic_file.h"
+#include "harness/base/program.h"
+#include "harness/measure/suite.h"
+#include "harness/plot/catalogue.h"
+#include "harness/plot/figures.h"
+#include "harness/plot/page.h"
+#include "harness/results/context.h"
+#include "harness/results/store.h"
+
+struct settings {
+    const char *from, *to, *scripts;
+    bool measure;
+};
+
+static int measure_missing(struct results *catalogue, const char *folder)
+{
+    struct outing outing = outing_new("plot --measure", suite_trials(SUITE_QUICK), 0, NULL);
+    struct experiment *experiment = &outing.experiment;
+    outing.folder = folder;
+    int status = suite_add(experiment, SUITE_QUICK), all = experiment->results.count;
+    for (int i = all; i-- > 0;)
+        if (catalogue_has(catalogue, &experiment->results.records[i].spec))
+            experiment_drop(experiment, i);
+    if (!status && experiment->results.count && !(status = outing_begin(&outing, "quick"))) {
+        tell("measuring the %d of the quick suite's %d cases that are missing",
+             experiment->results.count, all);
+        if (!(status = experiment_run(experiment)) && !(status = outing_save(&outing)))
+            catalogue_add(catalogue, outing.path);
+        outing_tell(&outing);
+        status = status ? status : experiment_status(experiment, true);
+    }
+    if (experiment->interrupted)
+        results_free(catalogue);
+    outing_free(&outing);
+    return status;
+}
+
+static int draw(const struct results *catalogue, struct easel *easel, const char *shown_folder,
+                bool of_this_build)
+{
+    char *gallery, *page = must_format("%s/index.html", shown_folder);
+    size_t length;
+    easel->gallery = open_memstream(&gallery, &length);
+    if (!easel->gallery)
+        out_of_memory();
+    easel->machine = context_line(catalogue->context);
+    easel->status = staged_probe(page);
+    figures_draw(easel, catalogue);
+    timelines_draw(easel, catalogue, of_this_build);
+    if (!of_this_build)
+        tell("no timelines: they are traced afresh, and these results are another build's");
+    if (fclose(easel->gallery) != 0 || !gallery)
+        out_of_memory();
+    int status = easel->status ? easel->status : page_write(page, catalogue, gallery);
+    if (!status) {
+        char safe[4096];
+        escape_text(safe, sizeof safe, page);
+        printf("Drew %d figure%s of %d case%s, as SVG and PNG. The report is %s\n", easel->drawn,
+               plural(easel->drawn), catalogue->count, plural(catalogue->count), safe);
+    }
+    free(easel->machine);
+    free(gallery);
+    free(page);
+    return status;
+}
+
+static int plot(const struct settings *settings, const char *scripts)
+{
+    json_t *here = context_capture();
+    struct results catalogue;
+    catalogue_load(&catalogue, settings->from, settings->measure ? here : NULL);
+    int status = settings->measure ? measure_missing(&catalogue, settings->from) : 0;
+    if (!status && !catalogue.count)
+        status = fail(EXIT_USAGE, "%s holds no results; measure first, or add --measure",
+                      settings->from);
+    if (catalogue.count) {
+        int drawn = make_folder(settings->to);
+        char *folder = drawn ? NULL : realpath(settings->to, NULL);
+        if (folder)
+            drawn = draw(&catalogue, &(struct easel){scripts, folder}, settings->to,
+                         context_same_build(catalogue.context, here));
+        else if (!drawn)
+            drawn = fail(EXIT_UNFINISHED, "cannot write %s: %s", settings->to, strerror(errno));
+        status = worse_status(status, drawn);
+        free(folder);
+    }
+    results_free(&catalogue);
+    json_decref(here);
+    return status;
+}
+
+int plot_command(int argc, char **argv)
+{
+    struct settings settings = {RESULTS_FOLDER, "plots"};
+    struct command_line line = {
+        .usage = "% plot [options]",
+        .about =
+            "Draws the newest measurement of each case with gnuplot, and writes the report, "
+            "index.html.\nIt uses one build on one machine: the newest, or with --measure this "
+            "one.",
+        .examples = "  % plot --measure\n  % plot --from results/reference --to reference-plots\n",
+    };
+    const struct option table[] = {
+        {.help = "Options:"},
+        {"measure", NULL, "first measure the cases of the quick suite that are missing",
+         .flag = &settings.measure},
+        {"from", "FOLDER", "of the results (default results)", .text = &settings.from},
+        {"to", "FOLDER", "for the figures (default plots)", .text = &settings.to},
+        {"scripts", "FOLDER", "of gnuplot scripts to use in place of the program's own",
+         .text = &settings.scripts},
+        {0},
+    };
+    options_add(&line, table);
+    int status = options_parse_all(&line, argc, argv);
+    if (status != OPTIONS_GO_ON)
+        return status;
+    char *scripts = settings.scripts ? realpath(settings.scripts, NULL) : find_scripts();
+    status = scripts ? plot(&settings, scripts)
+                     : fail(EXIT_USAGE,
+                            "cannot find the gnuplot scripts; name their folder with --scripts");
+    free(scripts);
+    return status;
+}

@@ -1,0 +1,19 @@
+/* --format, and grids written in it. */
+#ifndef COMMANDS_OUTPUT_FORMAT_H
+#define COMMANDS_OUTPUT_FORMAT_H
+
+#include "libsudoku/grid.h"
+
+enum format { FORMAT_TEXT, FORMAT_GRID, FORMAT_LINE, FORMAT_JSON };
+
+/* The formats' names, ended by NULL. */
+extern const char *const format_names[];
+
+/* Prints the blank line that parts the record of this number, from 1, from the one before it, in
+ * the formats that have one. */
+void format_begin_record(enum format format, long number);
+
+/* Prints a grid and nothing else, on standard output. */
+void format_print_grid(enum format format, long number, const struct sudoku_grid *grid);
+
+#endif

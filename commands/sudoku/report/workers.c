@@ -1,0 +1,123 @@
+#include "commands/sudoku/report/workers.h"
+
+#include "commands/output/json.h"
+
+struct phrase region_phrase(const struct region *region)
+{
+    const char *kind = sudoku_unit_name(region->kind);
+    return region->units > 1 ? phrase("all %ss", kind) : phrase("%s %d", kind, region->index + 1);
+}
+
+struct phrase cell_phrase(struct sudoku_shape shape, int cell)
+{
+    return phrase("(%d,%d)", cell / shape.size + 1, cell % shape.size + 1);
+}
+
+struct phrase worker_phrase(const struct work *work, int worker)
+{
+    int tid = work->workers[worker].tid;
+    return tid ? phrase("worker %d (thread %d)", worker, tid) : phrase("worker %d", worker);
+}
+
+bool worker_was_given(const struct work *work, int worker, int task)
+{
+    return work->team->strategy->cut != CUT_SHARED ? worker == task
+                                                   : work->tasks[task].worker == worker;
+}
+
+/* Names the worker's regions, with runs such as "rows 1-9" folded. */
+static void print_regions(FILE *out, struct crew_view view, int worker)
+{
+    const struct work *work = view.work;
+    const char *joint = "";
+    for (int task = 0; task < work->job.tasks; task++) {
+        if (!worker_was_given(work, worker, task))
+            continue;
+        const struct region *first = &view.regions[task], *last = first;
+        while (task + 1 < work->job.tasks && worker_was_given(work, worker, task + 1) &&
+               last[1].kind == last->kind && last[1].index == last->index + 1)
+            last = &view.regions[++task];
+        if (first == last)
+            fprintf(out, "%s%s", joint, region_phrase(first).text);
+        else
+            fprintf(out, "%s%s%s %d-%d", joint, sudoku_unit_name(first->kind),
+                    first->kind == SUDOKU_BOX ? "es" : "s", first->index + 1, last->index + 1);
+        if (work->team->strategy->cut != CUT_SHARED)
+            fprintf(out, ", from (%d,%d)%s", first->row + 1, first->column + 1,
+                    work_never_ran(work, task) ? "; cancelled" : "");
+        joint = ", ";
+    }
+    fputs(*joint ? "\n" : "nothing\n", out);
+}
+
+void workers_print(FILE *out, struct crew_view view)
+{
+    fputs("  worker  thread ID  CPU  given\n", out);
+    for (int worker = 0; worker < view.work->worker_count; worker++) {
+        const struct worker_record *record = &view.work->workers[worker];
+        if (record->tid)
+            fprintf(out, "  %6d  %9d  %3d  ", worker, record->tid, record->cpu);
+        else
+            fprintf(out, "  %6d  %9s  %3s  ", worker, "-", "-");
+        print_regions(out, view, worker);
+    }
+}
+
+void cancellations_print(FILE *out, struct crew_view view)
+{
+    const struct work *work = view.work;
+    fprintf(out, "Cancellations:%s\n", work_count_cancellations(work) ? "" : " none");
+    for (int task = 0; task < work->job.tasks; task++) {
+        struct cancellation it;
+        if (!work_cancellation(work, task, &it))
+            continue;
+        fprintf(out, "  %s cancelled %s for %s, by %s\n", worker_phrase(work, it.by).text,
+                it.worker == NOBODY ? "the waiting task" : worker_phrase(work, it.worker).text,
+                region_phrase(&view.regions[task]).text, it.means);
+    }
+}
+
+static json_t *json_of_worker(struct crew_view view, int worker)
+{
+    const struct work *work = view.work;
+    const struct worker_record *record = &work->workers[worker];
+    json_t *object = json_pack("{si so so}", "index", worker, "tid",
+                               json_of_index(record->tid ? record->tid : -1), "cpu",
+                               json_of_index(record->tid ? record->cpu : -1));
+    if (!view.regions)
+        return object;
+    json_t *regions = json_array();
+    for (int task = 0; task < work->job.tasks; task++)
+        if (worker_was_given(work, worker, task))
+            json_array_append_new(regions, json_string(region_phrase(&view.regions[task]).text));
+    json_object_set_new(object, "regions", regions);
+    if (work->team->strategy->cut != CUT_SHARED && worker < work->job.tasks) {
+        json_object_set_new(object, "row", json_integer(view.regions[worker].row + 1));
+        json_object_set_new(object, "column", json_integer(view.regions[worker].column + 1));
+    }
+    return object;
+}
+
+json_t *json_of_workers(struct crew_view view)
+{
+    json_t *workers = json_array();
+    for (int worker = 0; worker < view.work->worker_count; worker++)
+        json_array_append_new(workers, json_of_worker(view, worker));
+    return workers;
+}
+
+json_t *json_of_cancellations(struct crew_view view)
+{
+    json_t *list = json_array();
+    for (int task = 0; task < view.work->job.tasks; task++) {
+        struct cancellation it;
+        if (!work_cancellation(view.work, task, &it))
+            continue;
+        struct phrase region =
+            view.regions ? region_phrase(&view.regions[task]) : phrase("task %d", task);
+        json_array_append_new(list, json_pack("{si so ss ss}", "by", it.by, "worker",
+                                              json_of_index(it.worker), "region", region.text,
+                                              "means", it.means));
+    }
+    return list;
+}

@@ -1,0 +1,116 @@
+#include "commands/sudoku/session.h"
+
+#include <stdlib.h>
+
+#include "harness/base/atomic_file.h"
+#include "harness/base/program.h"
+#include "harness/base/text.h"
+#include "harness/runtime/guard.h"
+#include "harness/runtime/trace_file.h"
+#include "strategies/registry.h"
+#include "workloads/sudoku/shape.h"
+
+int session_parse(struct session *session, struct command_line *line, bool runs, int argc,
+                  char **argv)
+{
+    const struct option running[] = {
+        {"strategy", "NAME", "seq, spec, unit, omp, split, fork, pool, pthreadpool or ./FILE.so",
+         .text = &session->strategy},
+        {"threads", "T", "for strategies that take a number (default: all CPUs)",
+         .integer = &session->options.threads, .least = 1, .most = MAX_THREADS},
+        {"pin", NULL, "where workers run (default spread)", .integer = &session->pin,
+         .choices = pin_policy_names},
+        {"trace", "FILE", "write what each worker did and when, for Perfetto",
+         .text = &session->trace_path},
+        {0},
+    };
+    const struct option common[] = {
+        {"format", NULL, "what to write for each grid", .integer = &session->format,
+         .choices = format_names},
+        {.help = "Reading (needed only where a file is unclear):"},
+        {"size", "N", "the size of the grids", .integer = &session->input.options.size,
+         .least = SUDOKU_MIN_SIZE, .most = SUDOKU_MAX_SIZE},
+        {0},
+    };
+    if (runs)
+        options_add(line, running);
+    options_add(line, common);
+    input_add_options(&session->input, line);
+    int status = options_parse(line, &argc, argv);
+    if (status != OPTIONS_GO_ON)
+        return status;
+    status = input_start(&session->input, (const char *const *)argv, argc);
+    return status ? status : OPTIONS_GO_ON;
+}
+
+int session_choose(struct session *session, const char *for_reports)
+{
+    char why[512];
+    session->options.observed = session->format == FORMAT_TEXT || session->format == FORMAT_JSON;
+    const char *fallback = session->options.observed ? for_reports : "pool";
+    const char *name = session->strategy ? session->strategy : fallback;
+    session->options.strategy = strategy_load(name, why, sizeof why);
+    if (!session->options.strategy)
+        return fail(EXIT_USAGE, "%s", why);
+    escape_text(session->label, sizeof session->label,
+                strategy_find(name) ? session->options.strategy->name : name);
+    session->options.pin = (enum pin_policy)session->pin;
+    if (!session->trace_path)
+        return 0;
+    if (input_includes(&session->input, session->trace_path))
+        return fail(EXIT_USAGE, "--trace would overwrite the input %s", session->trace_path);
+    int status = staged_probe(session->trace_path);
+    if (!status && !(session->options.trace = trace_new()))
+        out_of_memory();
+    return status;
+}
+
+bool session_next(struct session *session)
+{
+    if (ferror(stdout) || !input_next(&session->input, &session->grid))
+        return false;
+    session->number++;
+    return true;
+}
+
+int session_require_searchable(const struct session *session, const char *what)
+{
+    if (session->grid.shape.size <= SUDOKU_MAX_SEARCH_SIZE)
+        return 0;
+    char *where = must_format("%s:%ld: %s", session->input.name,
+                              sudoku_reader_line(session->input.reader), what);
+    int status = shape_require_searchable(session->grid.shape, where);
+    free(where);
+    return status;
+}
+
+bool session_has_team_for(const struct session *session, struct sudoku_shape shape)
+{
+    return session->team.strategy && sudoku_shape_equal(session->shape, shape);
+}
+
+int session_open_team(struct session *session, struct sudoku_shape shape, int tasks)
+{
+    team_close(&session->team);
+    session->shape = shape;
+    int error = guarded_team_open(&session->team, &session->options, shape, tasks);
+    return error ? session_fail(session, error) : 0;
+}
+
+int session_fail(const struct session *session, int error)
+{
+    return fail(EXIT_UNFINISHED, "%s: %s", session->label, team_error_text(error));
+}
+
+int session_end(struct session *session, int status)
+{
+    if (session->team.strategy && *session->team.setup.unpinned)
+        tell("pinning did not take, so the workers ran unpinned");
+    team_close(&session->team);
+    status = worse_status(status, input_end(&session->input));
+    if (session->options.trace && session->number > 0)
+        status = worse_status(status, trace_write(session->options.trace, session->trace_path));
+    trace_free(session->options.trace);
+    sudoku_grid_free(&session->grid);
+    return status;
+}

@@ -1,0 +1,212 @@
+#include "harness/base/options.h"
+
+#include <assert.h>
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/base/program.h"
+#include "harness/base/text.h"
+
+enum { HELP_COLUMN = 26 };
+
+void options_add(struct command_line *line, const struct option *table)
+{
+    for (; table->help; table++) {
+        assert(line->count < MAX_OPTIONS);
+        line->options[line->count++] = *table;
+    }
+}
+
+int fail_unknown(const char *what, const char *name, const char *const *names)
+{
+    char list[1024] = "";
+    for (size_t i = 0, used = 0; names[i] && used < sizeof list; i++)
+        used += (size_t)snprintf(list + used, sizeof list - used, "%s%s", i ? ", " : "", names[i]);
+    return fail(EXIT_USAGE, "unknown %s '%.80s'; choose from %s", what, name, list);
+}
+
+static void print_with_name(const char *text)
+{
+    for (; *text; text++) {
+        if (*text == '%')
+            fputs(program_invocation_name, stdout);
+        else
+            putchar(*text);
+    }
+}
+
+static void print_option(const struct option *option)
+{
+    if (!option->name) {
+        printf("\n%s\n", option->help);
+        return;
+    }
+    int width = printf("  --%s", option->name);
+    if (option->value)
+        width += printf(option->bare ? "[=%s]" : " %s", option->value);
+    for (int i = 0; option->choices && option->choices[i]; i++)
+        width += printf("%c%s", i ? '|' : '=', option->choices[i]);
+    if (width > HELP_COLUMN - 2) {
+        putchar('\n');
+        width = 0;
+    }
+    printf("%*s%s\n", HELP_COLUMN - width, "", option->help);
+}
+
+static int print_help(const struct command_line *line)
+{
+    fputs("Usage: ", stdout);
+    print_with_name(line->usage);
+    fputs("\n\n", stdout);
+    print_with_name(line->about);
+    putchar('\n');
+    for (int i = 0; i < line->count; i++)
+        print_option(&line->options[i]);
+    puts("\n  --help, --version\n\nExamples:");
+    print_with_name(line->examples);
+    puts(
+        "\nExit status: 0 success; 1 an invalid or unsolvable grid, a wrong answer or a regression;"
+        "\n2 wrong usage or unreadable input; 3 could not finish.");
+    return EXIT_GOOD;
+}
+
+/* Takes "10000" and "1e4" alike. */
+static bool read_number(const char *text, double *value)
+{
+    char *end;
+    *value = strtod(text, &end);
+    return end != text && !*end && !text[strspn(text, "0123456789.eE+-")];
+}
+
+static int set_integer(const struct option *option, const char *text, int *target)
+{
+    if (option->choices) {
+        *target = find_name(option->choices, text);
+        return *target >= 0
+                   ? 0
+                   : fail_unknown(phrase("--%s", option->name).text, text, option->choices);
+    }
+    double value;
+    if (!read_number(text, &value) || value != floor(value) || value < option->least ||
+        value > option->most)
+        return fail(EXIT_USAGE, "--%s takes a whole number from %d to %d, not '%.80s'",
+                    option->name, option->least, option->most, text);
+    *target = (int)value;
+    return 0;
+}
+
+static int set_list(const struct option *option, const char *text)
+{
+    struct int_list *list = option->list;
+    char *copy = must_format("%s", text), *rest = copy;
+    int status = 0;
+    for (list->count = 0; rest && !status;) {
+        if (list->count == MAX_LIST)
+            status = fail(EXIT_USAGE, "--%s takes at most %d values", option->name, MAX_LIST);
+        else
+            status = set_integer(option, strsep(&rest, ","), &list->values[list->count++]);
+    }
+    free(copy);
+    return status;
+}
+
+static int set_large(const struct option *option, const char *text)
+{
+    char *end;
+    errno = 0;
+    *option->large = strtoull(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *end || errno || *option->large < (uint64_t)option->least)
+        return fail(EXIT_USAGE, "--%s takes a whole number from %d to 2^64-1, not '%.80s'",
+                    option->name, option->least, text);
+    return 0;
+}
+
+static int set_value(const struct option *option, const char *text)
+{
+    if (option->integer)
+        return set_integer(option, text, option->integer);
+    if (option->list)
+        return set_list(option, text);
+    if (option->large)
+        return set_large(option, text);
+    if (option->text) {
+        *option->text = text;
+        return *text ? 0 : fail(EXIT_USAGE, "--%s needs a value", option->name);
+    }
+    if (!read_number(text, option->real) || *option->real < 0 || *option->real > option->most)
+        return fail(EXIT_USAGE, "--%s takes a number from 0 to %d, not '%.80s'", option->name,
+                    option->most, text);
+    return 0;
+}
+
+static const struct option *find_option(const struct command_line *line, const char *argument)
+{
+    size_t length = strcspn(argument, "=");
+    struct phrase dashed[MAX_OPTIONS];
+    const char *names[MAX_OPTIONS + 2] = {"--help"};
+    for (int i = 0, known = 1; i < line->count; i++) {
+        if (!line->options[i].name)
+            continue;
+        dashed[i] = phrase("--%s", line->options[i].name);
+        if (strlen(dashed[i].text) == length && strncmp(dashed[i].text, argument, length) == 0)
+            return &line->options[i];
+        names[known++] = dashed[i].text;
+    }
+    fail_unknown("option", argument, names);
+    return NULL;
+}
+
+/* Takes the option at argv[*at], and moves past its value if that is the next argument. */
+static int take_option(const struct command_line *line, int argc, char **argv, int *at)
+{
+    const struct option *option = find_option(line, argv[*at]);
+    if (!option)
+        return EXIT_USAGE;
+    const char *equals = strchr(argv[*at], '='), *next = *at + 1 < argc ? argv[*at + 1] : NULL;
+    if (option->given)
+        *option->given = true;
+    if (option->flag) {
+        *option->flag = true;
+        return equals ? fail(EXIT_USAGE, "--%s takes no value", option->name) : 0;
+    }
+    if (equals)
+        return set_value(option, equals + 1);
+    if (option->bare && !(next && *next && !next[strspn(next, "0123456789")]))
+        return set_value(option, option->bare);
+    ++*at;
+    return next ? set_value(option, next) : fail(EXIT_USAGE, "--%s needs a value", option->name);
+}
+
+int options_parse(const struct command_line *line, int *argc, char **argv)
+{
+    int others = 0;
+    bool ended = false;
+    for (int at = 1; at < *argc; at++) {
+        char *argument = argv[at];
+        if (ended || argument[0] != '-' || !argument[1]) {
+            argv[others++] = argument;
+        } else if (strcmp(argument, "--") == 0) {
+            ended = true;
+        } else if (strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0) {
+            return print_help(line);
+        } else if (strcmp(argument, "--version") == 0) {
+            puts("sudoku-bench " VERSION);
+            return EXIT_GOOD;
+        } else if (take_option(line, *argc, argv, &at) != 0) {
+            return EXIT_USAGE;
+        }
+    }
+    *argc = others;
+    return OPTIONS_GO_ON;
+}
+
+int options_parse_all(const struct command_line *line, int argc, char **argv)
+{
+    int status = options_parse(line, &argc, argv);
+    if (status == OPTIONS_GO_ON && argc > 0)
+        return fail(EXIT_USAGE, "unexpected argument '%.80s'; see --help", argv[0]);
+    return status;
+}

@@ -1,0 +1,122 @@
+#include "harness/base/program.h"
+
+#include <errno.h>
+#include <jansson.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "harness/base/clock.h"
+#include "harness/base/text.h"
+#include "libsudoku/random.h"
+
+static void *alloc_for_json(size_t size)
+{
+    return must_resize(NULL, size, 1);
+}
+
+void program_start(void)
+{
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    /* So that no JSON is ever written with a part missing. */
+    json_set_alloc_funcs(alloc_for_json, free);
+}
+
+int program_end(int status)
+{
+    /* A stream keeps that a write failed, but not why; one more write finds out. */
+    if (ferror(stdout))
+        putchar('\n');
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return fail(EXIT_UNFINISHED, "cannot write the output: %s", strerror(errno));
+    return status;
+}
+
+int worse_status(int a, int b)
+{
+    if (a == EXIT_USAGE || b == EXIT_USAGE)
+        return EXIT_USAGE;
+    return a > b ? a : b;
+}
+
+__attribute__((format(printf, 1, 0))) static void say(const char *format, va_list arguments)
+{
+    char message[2048], line[4 * sizeof message];
+    vsnprintf(message, sizeof message, format, arguments);
+    escape_text(line, sizeof line, message);
+    fflush(stdout); /* keeps the order where both go to one place */
+    fprintf(stderr, "%s: %s\n", program_invocation_short_name, line);
+}
+
+int fail(int status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
+    return status;
+}
+
+void tell(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
+}
+
+_Noreturn void out_of_memory(void)
+{
+    _exit(fail(EXIT_UNFINISHED, "out of memory"));
+}
+
+void *must_alloc(size_t count, size_t size)
+{
+    void *memory = calloc(count ? count : 1, size);
+    if (!memory)
+        out_of_memory();
+    return memory;
+}
+
+void *must_resize(void *memory, size_t count, size_t size)
+{
+    memory = reallocarray(memory, count ? count : 1, size);
+    if (!memory)
+        out_of_memory();
+    return memory;
+}
+
+void *must_grow(void *items, size_t count, size_t size)
+{
+    bool full = (count & (count - 1)) == 0; /* at none, and at each power of two */
+    return full ? must_resize(items, 2 * count, size) : items;
+}
+
+char *must_format(const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        out_of_memory();
+    return text;
+}
+
+bool wants_colour(FILE *stream)
+{
+    const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    return isatty(fileno(stream)) && !(refusal && *refusal) &&
+           !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+uint64_t fresh_seed(void)
+{
+    struct sudoku_random random = {(uint64_t)clock_read_ns(CLOCK_REALTIME) ^ (uint64_t)getpid()
+                                                                                 << 40};
+    return sudoku_random_next(&random) >> 33;
+}

@@ -1,0 +1,45 @@
+#include "harness/base/progress.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "harness/base/clock.h"
+#include "harness/base/text.h"
+
+/* Seldom, since the terminal competes with what is being measured. */
+enum { REDRAW_NS = 250000000, BAR_WIDTH = 30, LINE_WIDTH = 64 };
+
+struct progress progress_start(double steps)
+{
+    return (struct progress){.shown = isatty(STDERR_FILENO), .steps = steps, .start_ns = now_ns()};
+}
+
+void progress_tick(void *argument)
+{
+    struct progress *progress = argument;
+    int64_t now = now_ns();
+    if (!progress->shown || now - progress->drawn_ns < REDRAW_NS)
+        return;
+    progress->drawn_ns = now;
+    double share = progress->done / progress->steps;
+    double left =
+        share > 0 ? ceil((double)(now - progress->start_ns) / 1e9 * (1 - share) / share) : 0;
+    struct phrase time = share == 0   ? phrase("starting")
+                         : left < 120 ? phrase("%.0f s left", left)
+                                      : phrase("%.0f min left", left / 60);
+    fprintf(stderr, "\r[%-*.*s] %3.0f%%  %-16s", BAR_WIDTH, (int)(share * BAR_WIDTH),
+            "##############################", 100 * share, time.text);
+}
+
+void progress_step(struct progress *progress)
+{
+    progress->done++;
+    progress_tick(progress);
+}
+
+void progress_end(struct progress *progress)
+{
+    if (progress->drawn_ns)
+        fprintf(stderr, "\r%*s\r", LINE_WIDTH, "");
+}

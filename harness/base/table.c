@@ -1,0 +1,122 @@
+#include "harness/base/table.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/base/program.h"
+
+const char *const table_style_names[] = {"text", "markdown", NULL};
+
+static struct table_row *add_row(struct table *table)
+{
+    table->rows = must_resize(table->rows, (size_t)table->count + 1, sizeof *table->rows);
+    table->rows[table->count] = (struct table_row){0};
+    return &table->rows[table->count++];
+}
+
+void table_section(struct table *table, const char *title)
+{
+    add_row(table)->title = must_format("%s", title);
+}
+
+void table_row(struct table *table, const char *const *cells)
+{
+    struct table_row *row = add_row(table);
+    for (int column = 0; table->headers[column]; column++)
+        row->cells[column] = must_format("%s", cells[column]);
+}
+
+void put_styled(FILE *out, const char *text, enum table_style style)
+{
+    for (; *text; text++) {
+        if (style == TABLE_HTML && strchr("<>&\"", *text))
+            fprintf(out, "&#%d;", *text);
+        else if (style == TABLE_MARKDOWN && strchr("\\|*_`<[", *text))
+            fprintf(out, "\\%c", *text);
+        else
+            putc(*text, out);
+    }
+}
+
+struct layout {
+    enum table_style style;
+    int columns;
+    int widths[TABLE_MOST_COLUMNS];
+    bool right[TABLE_MOST_COLUMNS];
+    const char *headers[TABLE_MOST_COLUMNS];
+};
+
+static void print_cells(FILE *out, const struct layout *layout, const char *const *cells,
+                        const char *tag)
+{
+    int columns = layout->columns;
+    while (layout->style == TABLE_TEXT && columns > 1 && !*cells[columns - 1])
+        columns--;
+    fputs(layout->style == TABLE_HTML ? "<tr>" : "", out);
+    for (int column = 0; column < columns; column++) {
+        bool right = layout->right[column];
+        if (layout->style == TABLE_TEXT) {
+            int width = right ? layout->widths[column] : -layout->widths[column];
+            fprintf(out, "  %*s", column + 1 < columns || right ? width : 0, cells[column]);
+        } else if (layout->style == TABLE_MARKDOWN) {
+            fputs(column ? " " : "| ", out);
+            put_styled(out, cells[column], TABLE_MARKDOWN);
+            fputs(" |", out);
+        } else {
+            fprintf(out, "<%s%s>", tag, right ? " class=\"n\"" : "");
+            put_styled(out, cells[column], TABLE_HTML);
+            fprintf(out, "</%s>", tag);
+        }
+    }
+    fputs(layout->style == TABLE_HTML ? "</tr>\n" : "\n", out);
+}
+
+/* Prints the rows from `row` to the next section, with their title, and returns that next row. */
+static int print_section(FILE *out, const struct table *table, const struct layout *layout, int row)
+{
+    static const char *const around_title[][2] = {
+        {"", "\n"}, {"**", "**\n\n"}, {"<h3>", "</h3>\n"}};
+    enum table_style style = layout->style;
+    fputs(row > 0 ? "\n" : "", out);
+    if (table->rows[row].title) {
+        fputs(around_title[style][0], out);
+        put_styled(out, table->rows[row++].title, style);
+        fputs(around_title[style][1], out);
+    }
+    fputs(style == TABLE_HTML ? "<div class=\"wide\"><table>\n" : "", out);
+    print_cells(out, layout, layout->headers, "th");
+    for (int column = 0; style == TABLE_MARKDOWN && column < layout->columns; column++)
+        fprintf(out, "|---%s%s", layout->right[column] ? ":" : "",
+                column + 1 < layout->columns ? "" : "|\n");
+    for (; row < table->count && !table->rows[row].title; row++)
+        print_cells(out, layout, (const char *const *)table->rows[row].cells, "td");
+    fputs(style == TABLE_HTML ? "</table></div>\n" : "", out);
+    return row;
+}
+
+void table_print(FILE *out, struct table *table, enum table_style style)
+{
+    struct layout layout = {.style = style};
+    for (int column = 0; table->headers[column]; column++) {
+        layout.right[column] = table->headers[column][0] == '>';
+        layout.headers[column] = table->headers[column] + layout.right[column];
+        layout.widths[column] = (int)strlen(layout.headers[column]);
+        for (int row = 0; row < table->count; row++) {
+            const char *cell = table->rows[row].cells[column];
+            if (cell && *cell)
+                layout.columns = column + 1;
+            if (cell && (int)strlen(cell) > layout.widths[column])
+                layout.widths[column] = (int)strlen(cell);
+        }
+    }
+    for (int row = 0; row < table->count;)
+        row = print_section(out, table, &layout, row);
+
+    for (int row = 0; row < table->count; row++) {
+        free(table->rows[row].title);
+        for (int column = 0; table->headers[column]; column++)
+            free(table->rows[row].cells[column]);
+    }
+    free(table->rows);
+    *table = (struct table){table->headers};
+}

@@ -1,0 +1,96 @@
+#include "harness/base/text.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+struct phrase phrase(const char *format, ...)
+{
+    struct phrase result;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(result.text, sizeof result.text, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
+struct phrase number_phrase(double value)
+{
+    if (!isfinite(value))
+        return phrase("-");
+    if (value < 999.5)
+        return phrase("%.*f", value < 9.995 ? 2 : value < 99.95 ? 1 : 0, value);
+    double step = pow(10, floor(log10(value)) - 2);
+    struct phrase digits = phrase("%.0f", fmin(round(value / step) * step, 1e30)), result = {0};
+    for (size_t i = 0, used = 0, count = strlen(digits.text); i < count; i++) {
+        if (i && (count - i) % 3 == 0)
+            result.text[used++] = ',';
+        result.text[used++] = digits.text[i];
+    }
+    return result;
+}
+
+struct phrase duration_phrase(double ns)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    if (!isfinite(ns))
+        return phrase("-");
+    int unit = 0;
+    for (; unit < 3 && ns >= 999.5; unit++)
+        ns /= 1000;
+    return phrase("%s %s", number_phrase(ns).text, units[unit]);
+}
+
+const char *plural(double count)
+{
+    return count == 1 ? "" : "s";
+}
+
+const char *list_joint(int i, int count)
+{
+    return i == 0 ? "" : i + 1 < count ? ", " : " and ";
+}
+
+/* The length of the printable character at `text`, or 0. */
+static size_t printable_length(const unsigned char *text)
+{
+    if (text[0] < 0x80)
+        return text[0] >= ' ' && text[0] != 0x7f;
+    if (text[0] < 0xc2 || text[0] > 0xf4)
+        return 0;
+    size_t length = text[0] < 0xe0 ? 2 : text[0] < 0xf0 ? 3 : 4;
+    unsigned code = text[0] & (0x7fU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((text[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (text[i] & 0x3fU);
+    }
+    static const unsigned least[] = {[2] = 0xa0, [3] = 0x800, [4] = 0x10000};
+    return code >= least[length] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) ? length
+                                                                                         : 0;
+}
+
+void escape_text(char *out, size_t room, const char *text)
+{
+    size_t used = 0;
+    while (*text && used + sizeof "\\xNN" <= room) {
+        size_t length = printable_length((const unsigned char *)text);
+        if (length) {
+            memcpy(out + used, text, length);
+            used += length;
+            text += length;
+        } else {
+            used += (size_t)snprintf(out + used, room - used, "\\x%02x", (unsigned char)*text++);
+        }
+    }
+    out[used] = '\0';
+}
+
+int find_name(const char *const *names, const char *name)
+{
+    for (int i = 0; names[i]; i++)
+        if (strcmp(names[i], name) == 0)
+            return i;
+    return -1;
+}

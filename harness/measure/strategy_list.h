@@ -1,0 +1,23 @@
+/* The strategies that --strategy names. No plug-in's code ever runs in the process that asks. */
+#ifndef HARNESS_STRATEGY_LIST_H
+#define HARNESS_STRATEGY_LIST_H
+
+#include "harness/base/options.h"
+#include "harness/results/case.h"
+#include "strategies/strategy.h"
+
+struct contender {
+    char name[MAX_STRATEGY_NAME];
+    enum strategy_cut cut;
+    unsigned flags;
+};
+
+struct lineup {
+    int count;
+    struct contender contenders[MAX_LIST];
+};
+
+/* From a comma list of names and paths, in which `all` stands for those that are built in. */
+int lineup_parse(struct lineup *lineup, const char *list);
+
+#endif

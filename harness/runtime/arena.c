@@ -1,0 +1,64 @@
+#include "harness/runtime/arena.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+/* Two cache lines, because processors fetch them in pairs. Shared items are packed into mappings of
+ * at least SHARED_BLOCK, since each mapping makes a fork dearer; private ones are allocated one by
+ * one, where AddressSanitizer can guard them. */
+enum { ALIGNMENT = 128, SHARED_BLOCK = 1 << 16 };
+
+/* The first ALIGNMENT bytes of each block. */
+struct arena_block {
+    struct arena_block *next;
+    size_t size, used;
+};
+
+static struct arena_block *new_block(bool shared, size_t size)
+{
+    void *memory;
+    if (shared) {
+        size = size < SHARED_BLOCK ? SHARED_BLOCK : size;
+        memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        memory = memory == MAP_FAILED ? NULL : memory;
+    } else if ((memory = aligned_alloc(ALIGNMENT, size))) {
+        memset(memory, 0, size);
+    }
+    if (memory)
+        *(struct arena_block *)memory = (struct arena_block){.size = size, .used = ALIGNMENT};
+    return memory;
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t size)
+{
+    if (count > SIZE_MAX / 2 / size) {
+        arena->failed = true;
+        return NULL;
+    }
+    size_t bytes = (count * size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    struct arena_block *block = arena->blocks;
+    if (!block || block->size - block->used < bytes) {
+        block = new_block(arena->shared, ALIGNMENT + bytes);
+        if (!block) {
+            arena->failed = true;
+            return NULL;
+        }
+        block->next = arena->blocks;
+        arena->blocks = block;
+    }
+    block->used += bytes;
+    return (char *)block + block->used - bytes;
+}
+
+void arena_free(struct arena arena)
+{
+    for (struct arena_block *block = arena.blocks, *next; block; block = next) {
+        next = block->next;
+        if (arena.shared)
+            munmap(block, block->size);
+        else
+            free(block);
+    }
+}

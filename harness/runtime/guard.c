@@ -1,0 +1,54 @@
+#include "harness/runtime/guard.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "harness/base/program.h"
+
+/* An exit handler can be neither removed nor given an argument. */
+static volatile sig_atomic_t registered, opening;
+
+static void on_exit_while_opening(void)
+{
+    static const char message[] = "the strategy could not start its threads\n";
+    if (!opening)
+        return;
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(EXIT_UNFINISHED);
+}
+
+static void on_abort(int signal_number)
+{
+    (void)signal_number;
+    on_exit_while_opening();
+}
+
+int guarded_team_open(struct team *team, const struct team_options *options,
+                      struct sudoku_shape shape, int tasks)
+{
+    if (!registered)
+        registered = atexit(on_exit_while_opening) == 0;
+    fflush(stdout);
+    struct sigaction before;
+    sigaction(SIGABRT, &(struct sigaction){.sa_handler = on_abort}, &before);
+    opening = true;
+    int error = team_open(team, options, shape, tasks);
+    opening = false;
+    sigaction(SIGABRT, &before, NULL);
+    return error;
+}
+
+static void on_cadical_abort(int signal_number)
+{
+    static const char message[] = "CaDiCaL gave up, most likely for lack of memory; try fewer "
+                                  "--threads, or --solver=auto\n";
+    (void)signal_number;
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(EXIT_UNFINISHED);
+}
+
+void guard_cadical(void)
+{
+    sigaction(SIGABRT, &(struct sigaction){.sa_handler = on_cadical_abort}, NULL);
+}

@@ -1,0 +1,129 @@
+#include "harness/runtime/team.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "harness/base/clock.h"
+#include "strategies/affinity.h"
+
+enum { CHECK_STACK = 64 << 10, SEARCH_STACK = 1 << 20 };
+
+int team_size(enum strategy_cut cut, unsigned flags, int threads, struct sudoku_shape shape,
+              int tasks)
+{
+    int size = threads ? threads : affinity_count(affinity_allowed());
+    if (cut != CUT_SHARED)
+        size = cut == CUT_COURSE ? shape.size + 2 : 3 * shape.size;
+    else if (flags & STRATEGY_SERIAL)
+        size = 1;
+    return size < tasks ? size : tasks;
+}
+
+static void pin_worker(const struct strategy_setup *setup, int worker)
+{
+    if (!setup->cpus) {
+        affinity_restore();
+        return;
+    }
+    struct affinity only = affinity_of_cpu(setup->cpus[worker % setup->cpu_count]);
+    if (!affinity_apply(&only))
+        *setup->unpinned = true;
+}
+
+/* Pinning is a wish: without a true picture of the machine, the team goes on unpinned. */
+static void place(struct team *team, enum pin_policy policy)
+{
+    team->setup.cpu_count = affinity_count(affinity_allowed());
+    if (policy == PIN_NONE)
+        return;
+    if (placement_load(&team->placement, policy) == 0 && team->placement.real) {
+        team->setup.cpus = team->placement.cpus;
+        team->setup.cpu_count = team->placement.cpu_count;
+    } else {
+        *team->setup.unpinned = true;
+    }
+}
+
+static void release(struct team *team)
+{
+    affinity_restore(); /* the caller may have been a pinned worker */
+    placement_free(&team->placement);
+    arena_free(team->arena);
+    *team = (struct team){0};
+}
+
+int team_open(struct team *team, const struct team_options *options, struct sudoku_shape shape,
+              int tasks)
+{
+    const struct strategy *strategy = options->strategy;
+    /* A repair can have a task for every unit, whichever way its check is cut. */
+    int workers = strategy->cut != CUT_SHARED
+                      ? 3 * shape.size
+                      : team_size(CUT_SHARED, strategy->flags, options->threads, shape, tasks);
+    *team = (struct team){
+        .setup = {.workers = workers,
+                  .pin = pin_worker,
+                  .stack_size = options->searches ? SEARCH_STACK : CHECK_STACK,
+                  .schedule = options->schedule,
+                  .wait = options->wait},
+        .strategy = strategy,
+        .state = &team->setup,
+        .observed = options->observed || options->trace,
+        .trace = options->trace,
+        .arena = {.shared = strategy->flags & STRATEGY_PROCESSES},
+    };
+    team->setup.unpinned = arena_alloc(&team->arena, 1, sizeof(atomic_bool));
+    int error = team->setup.unpinned ? 0 : ENOMEM;
+    if (!error) {
+        affinity_restore(); /* OpenMP may have bound main as it loaded */
+        place(team, options->pin);
+        int64_t start = now_ns();
+        error = strategy->open ? strategy->open(&team->setup, &team->state) : 0;
+        team->open_ns = now_ns() - start;
+    }
+    if (error) {
+        release(team);
+    } else if (team->setup.workers < 1 || team->setup.workers > workers) {
+        team_close(team);
+        error = EPROTO;
+    }
+    return error;
+}
+
+void team_close(struct team *team)
+{
+    if (!team->strategy)
+        return;
+    if (team->strategy->close)
+        team->strategy->close(team->state);
+    release(team);
+}
+
+int team_ranges(const struct team *team, struct sudoku_shape shape, int items, int per_worker)
+{
+    if (team->strategy->cut != CUT_SHARED)
+        return team_size(team->strategy->cut, 0, 0, shape, items);
+    int64_t most = (int64_t)team->setup.workers * per_worker;
+    return items < most ? items : (int)most;
+}
+
+struct arena team_arena(const struct team *team)
+{
+    return (struct arena){.shared = team->arena.shared};
+}
+
+const char *team_error_text(int error)
+{
+    switch (error) {
+    case EAGAIN:
+        return "the system gives no more threads or processes (see `ulimit -u` and `ulimit -v`)";
+    case ENOMEM:
+        return "out of memory";
+    case ECHILD:
+        return "a worker process died";
+    case EPROTO:
+        return "the strategy broke its contract: it lost a task, or misnumbered a worker";
+    default:
+        return strerror(error);
+    }
+}

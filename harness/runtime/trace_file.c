@@ -1,0 +1,75 @@
+#include "harness/runtime/trace_file.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "harness/base/atomic_file.h"
+#include "harness/base/program.h"
+#include "harness/base/text.h"
+
+/* By thread, then by time, with a span before those that it holds. */
+static int compare_spans(const void *left, const void *right)
+{
+    const struct span *a = left, *b = right;
+    if (a->tid != b->tid)
+        return a->tid < b->tid ? -1 : 1;
+    if (a->start_ns != b->start_ns)
+        return a->start_ns < b->start_ns ? -1 : 1;
+    return (a->end_ns < b->end_ns) - (a->end_ns > b->end_ns);
+}
+
+static void write_span(FILE *out, const struct span *span, int64_t origin_ns)
+{
+    fprintf(out,
+            ",\n{\"name\":\"%s\",\"cat\":\"threads\",\"ph\":\"X\",\"ts\":%.3f,\"dur\":%.3f,"
+            "\"pid\":%d,\"tid\":%d,\"args\":{\"cpu\":%d",
+            span_name(span->kind), (double)(span->start_ns - origin_ns) / 1e3,
+            (double)(span->end_ns - span->start_ns) / 1e3, getpid(), span->tid, span->cpu);
+    bool about_worker = span->kind == SPAN_CREATE || span->kind == SPAN_JOIN;
+    if (about_worker || span->worker != MAIN_THREAD)
+        fprintf(out, ",\"worker\":%d", about_worker ? span->subject : span->worker);
+    if (!about_worker && span->subject >= 0)
+        fprintf(out, ",\"task\":%d", span->subject);
+    fputs("}}", out);
+}
+
+static void write_name(FILE *out, const char *of, int tid, const char *name)
+{
+    fprintf(
+        out,
+        "\n{\"name\":\"%s_name\",\"ph\":\"M\",\"pid\":%d,\"tid\":%d,\"args\":{\"name\":\"%s\"}}",
+        of, getpid(), tid, name);
+}
+
+int trace_write(const struct trace *trace, const char *path)
+{
+    struct staged file;
+    int status = staged_open(&file, path);
+    if (status)
+        return status;
+    size_t count = (size_t)trace_kept(trace);
+    struct span *spans = must_alloc(count, sizeof *spans);
+    int64_t origin_ns = INT64_MAX;
+    for (size_t i = 0; i < count; i++) {
+        spans[i] = trace->spans[i];
+        origin_ns = spans[i].start_ns < origin_ns ? spans[i].start_ns : origin_ns;
+    }
+    qsort(spans, count, sizeof *spans, compare_spans);
+
+    fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", file.stream);
+    write_name(file.stream, "process", getpid(), "sudoku");
+    for (size_t i = 0; i < count; i++) {
+        if (i == 0 || spans[i].tid != spans[i - 1].tid) {
+            putc(',', file.stream);
+            write_name(file.stream, "thread", spans[i].tid,
+                       spans[i].tid == getpid() ? "main"
+                                                : phrase("worker %d", spans[i].worker).text);
+        }
+        write_span(file.stream, &spans[i], origin_ns);
+    }
+    fputs("\n]}\n", file.stream);
+    free(spans);
+    if (trace->count > TRACE_CAPACITY)
+        tell("the trace holds the first %d of %ld spans", TRACE_CAPACITY, (long)trace->count);
+    return staged_commit(&file, 1);
+}

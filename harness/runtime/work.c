@@ -1,0 +1,243 @@
+#include "harness/runtime/work.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include "harness/base/clock.h"
+
+const char *const cancel_policy_names[] = {"none", "boxes", "all", NULL};
+
+static const char BY_FLAG[] = "flag";
+
+static bool has_worker_per_task(const struct work *work)
+{
+    return work->team->strategy->cut != CUT_SHARED;
+}
+
+/* A lone worker has nobody to race, and does not pay for an atomic exchange. */
+static bool claim(struct work *work, int task, enum task_state state)
+{
+    if (work->team->setup.workers > 1)
+        return job_claim(&work->job, task, state);
+    if (atomic_load_explicit(&work->states[task], memory_order_relaxed) != TASK_PENDING)
+        return false;
+    atomic_store_explicit(&work->states[task], (unsigned char)state, memory_order_relaxed);
+    return true;
+}
+
+/* A strategy with a cancel hook has made the claim already, under its own lock. */
+static bool may_start(struct work *work, int task)
+{
+    return task < work->first_cancellable || claim(work, task, TASK_RUNNING) ||
+           work->states[task] == TASK_RUNNING;
+}
+
+static int run_claiming(struct job *job, int task, int worker)
+{
+    struct work *work = (struct work *)job;
+    return may_start(work, task) ? work->body(job, task, worker) : JOINED_CANCELLED;
+}
+
+static void trace_worker(const struct work *work, enum span_kind kind, int worker, int subject,
+                         int64_t start_ns)
+{
+    if (work->team->trace)
+        trace_add(work->team->trace, kind, worker, work->workers[worker].tid, subject, start_ns);
+}
+
+static void note_event(struct job *job, int worker, enum job_event event)
+{
+    struct work *work = (struct work *)job;
+    struct worker_record *record = &work->workers[worker];
+    struct trace *trace = work->team->trace;
+    switch (event) {
+    case JOB_CREATING:
+    case JOB_JOINING:
+        record->since_ns = now_ns();
+        return;
+    case JOB_CREATED:
+    case JOB_JOINED:
+        if (trace)
+            trace_add_main(trace, event == JOB_CREATED ? SPAN_CREATE : SPAN_JOIN, worker,
+                           record->since_ns);
+        return;
+    case JOB_ARRIVED:
+    case JOB_ADMITTED:
+        if (!record->tid)
+            record->tid = gettid();
+        record->cpu = sched_getcpu();
+        if (event == JOB_ADMITTED && record->idle_ns)
+            trace_worker(work, SPAN_WAIT, worker, -1, record->idle_ns);
+        record->idle_ns = event == JOB_ARRIVED ? now_ns() : 0;
+    }
+}
+
+static int run_observed(struct job *job, int task, int worker)
+{
+    struct work *work = (struct work *)job;
+    if (worker < 0 || worker >= work->team->setup.workers || task < 0 || task >= job->tasks) {
+        work->misnumbered = true;
+        return 0;
+    }
+    note_event(job, worker, JOB_ADMITTED);
+    if (!may_start(work, task))
+        return JOINED_CANCELLED;
+    work->tasks[task].worker = worker;
+    int64_t start = now_ns();
+    int result = work->body(job, task, worker);
+    trace_worker(work, SPAN_WORK, worker, task, start);
+    return result;
+}
+
+void work_init(struct work *work, struct team *team, struct arena *arena, int most_tasks,
+               int (*body)(struct job *job, int task, int worker))
+{
+    *work = (struct work){
+        .job = {.note = team->observed ? note_event : NULL,
+                .joined = arena_alloc(arena, (size_t)most_tasks, sizeof(int)),
+                .means = BY_FLAG},
+        .team = team,
+        .body = body,
+        .states = arena_alloc(arena, (size_t)most_tasks, sizeof *work->states),
+        .tasks = arena_alloc(arena, (size_t)most_tasks, sizeof *work->tasks),
+        .workers = arena_alloc(arena, (size_t)team->setup.workers, sizeof *work->workers),
+    };
+}
+
+void work_arrange(struct work *work, struct work_rules rules)
+{
+    bool cancellable = rules.first_cancellable < rules.tasks;
+    work->first_cancellable = rules.first_cancellable;
+    work->worker_count = 0;
+    work->job.tasks = rules.tasks;
+    work->job.first_wave = rules.first_wave ? rules.first_wave : rules.tasks;
+    work->job.states = cancellable ? work->states : NULL;
+    work->job.ended = rules.may_end ? &work->ended : NULL;
+    work->job.run = work->team->observed ? run_observed : cancellable ? run_claiming : work->body;
+}
+
+static int run_and_record(struct work *work)
+{
+    struct team *team = work->team;
+    int64_t start = now_ns();
+    for (int worker = 0; worker < team->setup.workers; worker++)
+        work->workers[worker] = (struct worker_record){.idle_ns = start};
+    for (int task = 0; task < work->job.tasks; task++)
+        work->tasks[task].worker = NOBODY;
+
+    int error = team->strategy->run(team->state, &work->job);
+
+    if (team->trace)
+        trace_add_main(team->trace, SPAN_RUN, -1, start);
+    work->worker_count = team->setup.workers;
+    while (work->worker_count > 0 && !work->workers[work->worker_count - 1].tid)
+        work->worker_count--;
+    return !error && work->misnumbered ? EPROTO : error;
+}
+
+int work_run(struct work *work)
+{
+    struct job *job = &work->job;
+    if (job->tasks == 0)
+        return 0;
+    /* Relaxed: starting a worker publishes these, as it does all else that main wrote. */
+    if (job->states) {
+        for (int task = 0, tasks = job->tasks; task < tasks; task++)
+            atomic_store_explicit(&job->states[task], TASK_PENDING, memory_order_relaxed);
+    }
+    if (job->ended) {
+        atomic_store_explicit(&work->ended, false, memory_order_relaxed);
+        atomic_store_explicit(&work->ended_by, NOBODY, memory_order_relaxed);
+        for (int task = 0; task < job->tasks; task++)
+            work->tasks[task].cancelled_by = NOBODY;
+    }
+    struct team *team = work->team;
+    return team->observed ? run_and_record(work) : team->strategy->run(team->state, job);
+}
+
+bool work_cancel(struct work *work, int task, int by)
+{
+    struct team *team = work->team;
+    int64_t start = team->trace ? now_ns() : 0;
+    bool won = team->strategy->cancel ? team->strategy->cancel(team->state, &work->job, task)
+                                      : claim(work, task, TASK_CANCELLED);
+    if (won) {
+        work->tasks[task].cancelled_by = by;
+        trace_worker(work, SPAN_CANCEL, by, task, start);
+    }
+    return won;
+}
+
+void work_end(struct work *work, int by)
+{
+    int nobody = NOBODY;
+    if (!atomic_compare_exchange_strong(&work->ended_by, &nobody, by))
+        return;
+    for (int task = work->first_cancellable; task < work->job.tasks; task++)
+        work_cancel(work, task, by);
+    /* Last, because a strategy that sees it may drop every task that has not started. */
+    work->ended = true;
+}
+
+void work_give_up(struct work *work, int task)
+{
+    work->tasks[task].cancelled_by = work->ended_by;
+}
+
+int64_t work_wait_begins(const struct work *work)
+{
+    return work->team->trace ? now_ns() : 0;
+}
+
+void work_wait_ends(const struct work *work, int worker, int64_t began)
+{
+    trace_worker(work, SPAN_LOCK, worker, -1, began);
+}
+
+void work_lock(const struct work *work, int worker, pthread_mutex_t *lock)
+{
+    int64_t began = work_wait_begins(work);
+    pthread_mutex_lock(lock);
+    work_wait_ends(work, worker, began);
+}
+
+int work_lock_init(const struct work *work, pthread_mutex_t *lock)
+{
+    pthread_mutexattr_t attributes;
+    int error = pthread_mutexattr_init(&attributes);
+    if (error)
+        return error;
+    if (work->team->arena.shared)
+        error = pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+    if (!error)
+        error = pthread_mutex_init(lock, &attributes);
+    pthread_mutexattr_destroy(&attributes);
+    return error;
+}
+
+bool work_never_ran(const struct work *work, int task)
+{
+    return work->job.states && work->states[task] == TASK_CANCELLED;
+}
+
+bool work_cancellation(const struct work *work, int task, struct cancellation *cancellation)
+{
+    const struct task_record *record = &work->tasks[task];
+    if (work_never_ran(work, task)) {
+        int worker = has_worker_per_task(work) ? task : NOBODY;
+        *cancellation = (struct cancellation){record->cancelled_by, worker, work->job.means};
+        return !work->team->strategy->cancel || work->job.joined[task] == JOINED_CANCELLED;
+    }
+    *cancellation = (struct cancellation){record->cancelled_by, record->worker, BY_FLAG};
+    return work->job.ended && record->cancelled_by != NOBODY;
+}
+
+int work_count_cancellations(const struct work *work)
+{
+    int count = 0;
+    struct cancellation cancellation;
+    for (int task = work->first_cancellable; task < work->job.tasks; task++)
+        count += work_cancellation(work, task, &cancellation);
+    return count;
+}

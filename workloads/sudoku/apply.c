@@ -1,0 +1,230 @@
+/* Why it ends. Every move settles at least one cell, and a settled cell never changes again.
+ * Why it cannot deadlock. A worker takes a permit, then the grid's lock, then (to cancel) the
+ * strategy's lock, always in that order, and waits for nothing else. Only a worker that has not
+ * started can be cancelled, so it holds none of them. */
+#include "workloads/sudoku/apply.h"
+
+#include <errno.h>
+
+static void take_permit(struct apply *apply, int worker)
+{
+    int64_t began = work_wait_begins(&apply->work);
+    while (sem_wait(&apply->free_permits) != 0 && errno == EINTR)
+        continue;
+    work_wait_ends(&apply->work, worker, began);
+    int active = ++apply->active, peak = apply->peak_active;
+    while (active > peak && !atomic_compare_exchange_weak(&apply->peak_active, &peak, active))
+        continue;
+}
+
+static void return_permit(struct apply *apply)
+{
+    apply->active--;
+    sem_post(&apply->free_permits);
+}
+
+/* The criterion of consent, which the mover tests for the other cell's worker: its cell is wrong
+ * (as every entry is), unsettled, and holds the digit. */
+static bool consents(const struct entry *other, int digit)
+{
+    return other->owner == NOBODY && other->holds == digit;
+}
+
+/* A swap that settles both cells if there is one, else any; NOBODY if no wrong cell has the digit.
+ */
+static int choose_partner(const struct apply *apply, const struct entry *entry)
+{
+    int partner = NOBODY;
+    for (int i = 0; i < apply->entry_count; i++) {
+        if (!consents(&apply->entries[i], entry->target))
+            continue;
+        if (apply->entries[i].target == entry->holds)
+            return i;
+        partner = partner == NOBODY ? i : partner;
+    }
+    return partner;
+}
+
+/* Puts a value in a wrong cell. If that settles it, the worker owns it, and cancels each worker
+ * that now has nothing left to settle. */
+static void put(struct apply *apply, int index, int64_t value, int from, int worker)
+{
+    struct entry *entry = &apply->entries[index];
+    sudoku_grid_set(&apply->grid, entry->cell, value);
+    entry->holds = value;
+    entry->holds_from = from;
+    entry->moves++;
+    if (from != NOBODY)
+        apply->entries[from].value_went_to = index;
+    if (value != entry->target)
+        return;
+    entry->owner = worker;
+    for (int kind = SUDOKU_ROW; kind <= SUDOKU_BOX; kind++) {
+        int task = entry->tasks[kind];
+        if (task != NOBODY && --apply->menders[task].unsettled == 0 && apply->cancels)
+            work_cancel(&apply->work, task, worker); /* fails for one that has started */
+    }
+}
+
+static void settle(struct apply *apply, int index, int task, int worker)
+{
+    struct entry mine = apply->entries[index];
+    struct move move = {MOVE_SET, index, worker, choose_partner(apply, &mine), NOBODY};
+    if (move.partner == NOBODY) {
+        put(apply, index, mine.target, NOBODY, worker);
+    } else {
+        const struct entry *other = &apply->entries[move.partner];
+        move.kind = MOVE_SWAP;
+        move.signalled =
+            other->tasks[other->tasks[SUDOKU_ROW] == task ? SUDOKU_COLUMN : SUDOKU_ROW];
+        put(apply, index, other->holds, other->holds_from, worker);
+        put(apply, move.partner, mine.holds, mine.holds_from, worker);
+        sem_post(&apply->menders[move.signalled].signals);
+    }
+    apply->moves[apply->move_count++] = move;
+}
+
+/* A signal says only that one of the worker's cells has changed, which it is about to look at. */
+static void take_signals(struct mender *mender)
+{
+    while (sem_trywait(&mender->signals) == 0)
+        continue;
+}
+
+/* What every worker runs. */
+static int mend_region(struct job *job, int task, int worker)
+{
+    struct apply *apply = (struct apply *)job;
+    struct mender *self = &apply->menders[task];
+    for (int i = 0; i < apply->entry_count; i++) {
+        struct entry *entry = &apply->entries[i];
+        if (entry->tasks[apply->regions[task].kind] != task)
+            continue;
+        take_permit(apply, worker);
+        work_lock(&apply->work, worker, &apply->lock);
+        take_signals(self);
+        if (entry->owner == NOBODY)
+            settle(apply, i, task, worker);
+        else if (entry->owner != worker)
+            entry->refusals++;
+        pthread_mutex_unlock(&apply->lock);
+        return_permit(apply);
+    }
+    self->done = true;
+    return 1;
+}
+
+static void list_entries(struct apply *apply, const struct sudoku_grid *input,
+                         const uint8_t *target)
+{
+    apply->entry_count = 0;
+    for (int cell = 0; cell < sudoku_cell_count(apply->shape); cell++) {
+        int64_t value = sudoku_grid_get(input, cell);
+        sudoku_grid_set(&apply->grid, cell, value);
+        if (value == target[cell])
+            continue;
+        apply->entries[apply->entry_count] = (struct entry){
+            .cell = cell,
+            .target = target[cell],
+            .was = value,
+            .tasks = {NOBODY, NOBODY, NOBODY},
+            .holds = value,
+            .holds_from = apply->entry_count,
+            .owner = NOBODY,
+            .value_went_to = NOBODY,
+        };
+        apply->entry_count++;
+    }
+}
+
+/* Makes a task for each unit of `kind` that holds a wrong cell, and returns the new total. */
+static int add_menders(struct apply *apply, enum sudoku_unit_kind kind, int tasks)
+{
+    int n = apply->shape.size, wrong[SUDOKU_MAX_SEARCH_SIZE] = {0};
+    int task_of[SUDOKU_MAX_SEARCH_SIZE] = {0};
+    for (int i = 0; i < apply->entry_count; i++) {
+        int cell = apply->entries[i].cell;
+        int index = kind == SUDOKU_ROW      ? cell / n
+                    : kind == SUDOKU_COLUMN ? cell % n
+                                            : sudoku_box_of(apply->shape, cell);
+        apply->entries[i].tasks[kind] = index;
+        wrong[index]++;
+    }
+    for (int index = 0; index < n; index++) {
+        if (!wrong[index])
+            continue;
+        apply->regions[tasks] = region_of(apply->shape, (int)kind * n + index, 1);
+        struct mender *mender = &apply->menders[task_of[index] = tasks++];
+        mender->unsettled = wrong[index];
+        mender->done = false;
+        take_signals(mender); /* any that are left over from the last run */
+    }
+    for (int i = 0; i < apply->entry_count; i++)
+        apply->entries[i].tasks[kind] = task_of[apply->entries[i].tasks[kind]];
+    return tasks;
+}
+
+int apply_run(struct apply *apply, const struct sudoku_grid *input, const uint8_t *target)
+{
+    struct work *work = &apply->work;
+    list_entries(apply, input, target);
+    int tasks = add_menders(apply, SUDOKU_COLUMN, add_menders(apply, SUDOKU_ROW, 0));
+    if (work->team->strategy->cut == CUT_UNIT)
+        tasks = add_menders(apply, SUDOKU_BOX, tasks);
+    apply->move_count = 0;
+    apply->peak_active = 0;
+    work_arrange(
+        work, (struct work_rules){.tasks = tasks, .first_cancellable = apply->cancels ? 0 : tasks});
+    int error = work_run(work);
+    for (int task = 0; task < tasks && !error; task++)
+        if (!apply->menders[task].done && !work_never_ran(work, task))
+            error = EPROTO;
+    return error;
+}
+
+int apply_resting_place(const struct apply *apply, int entry)
+{
+    int place = apply->entries[entry].value_went_to;
+    return place != NOBODY && apply->entries[place].holds_from == entry ? place : NOBODY;
+}
+
+struct apply *apply_new(struct team *team, struct sudoku_shape shape, int permits, bool cancels)
+{
+    struct arena arena = team_arena(team);
+    struct apply *apply = arena_alloc(&arena, 1, sizeof *apply);
+    if (!apply)
+        return NULL;
+    size_t cells = (size_t)sudoku_cell_count(shape);
+    int units = 3 * shape.size;
+    work_init(&apply->work, team, &arena, units, mend_region);
+    apply->shape = shape;
+    apply->cancels = cancels;
+    apply->permits = permits;
+    apply->grid = (struct sudoku_grid){shape, arena_alloc(&arena, cells, sizeof(uint8_t)),
+                                       arena_alloc(&arena, cells, sizeof(int64_t))};
+    apply->entries = arena_alloc(&arena, cells, sizeof *apply->entries);
+    apply->moves = arena_alloc(&arena, cells, sizeof *apply->moves);
+    apply->menders = arena_alloc(&arena, (size_t)units, sizeof *apply->menders);
+    apply->regions = arena_alloc(&arena, (size_t)units, sizeof *apply->regions);
+    apply->arena = arena;
+
+    bool failed = arena.failed || work_lock_init(&apply->work, &apply->lock) != 0 ||
+                  sem_init(&apply->free_permits, arena.shared, (unsigned)permits) != 0;
+    for (int task = 0; task < units && !failed; task++)
+        failed = sem_init(&apply->menders[task].signals, arena.shared, 0) != 0;
+    if (!failed)
+        return apply;
+    arena_free(arena);
+    return NULL;
+}
+
+void apply_free(struct apply *apply)
+{
+    if (!apply)
+        return;
+    for (int task = 0; task < 3 * apply->shape.size; task++)
+        sem_destroy(&apply->menders[task].signals);
+    sem_destroy(&apply->free_permits);
+    pthread_mutex_destroy(&apply->lock);
+    arena_free(apply->arena);
+}

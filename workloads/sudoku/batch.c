@@ -1,0 +1,81 @@
+#include "workloads/sudoku/batch.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "harness/runtime/grain.h"
+#include "libsudoku/check.h"
+
+/* Enough for a dynamic schedule to even things out. */
+enum { RANGES_PER_WORKER = 8 };
+
+static int check_range(struct job *job, int task, int worker)
+{
+    (void)worker;
+    struct batch *batch = (struct batch *)job;
+    int first = range_start(batch->count, job->tasks, task);
+    int count = range_start(batch->count, job->tasks, task + 1) - first;
+    size_t stride = (size_t)sudoku_cell_count(batch->shape);
+    const uint8_t *cells = batch->cells + (size_t)first * stride;
+
+    if (batch->options.partial)
+        for (int i = 0; i < count; i++)
+            batch->valid[first + i] =
+                sudoku_is_valid(batch->shape, cells + (size_t)i * stride, true);
+    else
+        sudoku_verdicts(batch->shape, cells, (size_t)count, batch->options.kernel,
+                        batch->valid + first);
+    if (batch->options.grain_steps)
+        for (int i = 0; i < count; i++)
+            grain_burn(batch->options.grain_steps * 3 * batch->shape.size, NULL);
+    batch->done[task] = true;
+    return 0;
+}
+
+/* Under a fixed share, more ranges would only add to the cost. */
+static int ranges_per_worker(const struct team *team)
+{
+    bool fixed =
+        team->strategy->flags & STRATEGY_SCHEDULES && team->setup.schedule == SCHEDULE_STATIC;
+    return fixed || team->setup.workers == 1 ? 1 : RANGES_PER_WORKER;
+}
+
+int batch_run(struct batch *batch, const uint8_t *cells, int count)
+{
+    struct work *work = &batch->work;
+    if (count != batch->count) {
+        int tasks = team_ranges(work->team, batch->shape, count, ranges_per_worker(work->team));
+        work_arrange(work, (struct work_rules){.tasks = tasks, .first_cancellable = tasks});
+        batch->count = count;
+    }
+    batch->cells = cells;
+    memset(batch->done, false, (size_t)work->job.tasks);
+    int error = work_run(work);
+    return !error && memchr(batch->done, false, (size_t)work->job.tasks) ? EPROTO : error;
+}
+
+struct batch *batch_new(struct team *team, struct sudoku_shape shape, int most_grids,
+                        const struct batch_options *options)
+{
+    struct arena arena = team_arena(team);
+    struct batch *batch = arena_alloc(&arena, 1, sizeof *batch);
+    if (!batch)
+        return NULL;
+    int most_tasks = team_ranges(team, shape, most_grids, RANGES_PER_WORKER);
+    work_init(&batch->work, team, &arena, most_tasks, check_range);
+    batch->options = *options;
+    batch->shape = shape;
+    batch->valid = arena_alloc(&arena, (size_t)most_grids, sizeof *batch->valid);
+    batch->done = arena_alloc(&arena, (size_t)most_tasks, sizeof *batch->done);
+    batch->arena = arena;
+    if (!arena.failed)
+        return batch;
+    arena_free(arena);
+    return NULL;
+}
+
+void batch_free(struct batch *batch)
+{
+    if (batch)
+        arena_free(batch->arena);
+}

@@ -1,0 +1,252 @@
+#include "workloads/sudoku/solve.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "harness/base/clock.h"
+
+/* Subtrees differ in size by orders of magnitude, so it takes many to keep all workers busy to the
+ * end. A count visits every one, and so repays a finer cut than a search for one solution. */
+enum { SUBTREES_PER_WORKER = 16, COUNTED_SUBTREES_PER_WORKER = 256, MOST_SUBTREES = 8192 };
+
+const char *const solver_names[] = {"auto", "brute", "dlx", "propagate", "sat", NULL};
+
+struct limit {
+    int64_t deadline;
+    const atomic_bool *ended; /* may be NULL */
+};
+
+static bool should_stop(void *context)
+{
+    const struct limit *limit = context;
+    return (limit->ended && *limit->ended) || now_ns() >= limit->deadline;
+}
+
+static enum solve_status status_of(bool finished, uint64_t solutions)
+{
+    return !finished ? SOLVE_TIMEOUT : solutions ? SOLVE_SOLVED : SOLVE_UNSOLVABLE;
+}
+
+static struct answer search_alone(struct sudoku_shape shape, const uint8_t *puzzle,
+                                  const struct solve_options *options, bool brief,
+                                  uint8_t *solution)
+{
+    int64_t start = now_ns();
+    struct limit limit = {
+        .deadline = options->timeout > 0 ? start + (int64_t)(options->timeout * 1e9) : INT64_MAX};
+    struct sudoku_search search = {.solver = options->solver,
+                                   .limit = options->limit,
+                                   .brief = brief,
+                                   .stop = {should_stop, &limit}};
+    struct sudoku_outcome outcome = {0};
+    enum sudoku_status status = sudoku_solve(shape, puzzle, &search, solution, &outcome);
+    return (struct answer){
+        .status =
+            status == SUDOKU_OK ? status_of(outcome.finished, outcome.solutions) : SOLVE_NO_MEMORY,
+        .method = METHOD_CALLER,
+        .worker = NOBODY,
+        .solutions = outcome.solutions,
+        .guesses = outcome.guesses,
+        .time_ns = now_ns() - start,
+    };
+}
+
+struct answer solve_alone(struct sudoku_shape shape, const uint8_t *puzzle,
+                          const struct solve_options *options, uint8_t *solution)
+{
+    return search_alone(shape, puzzle, options, false, solution);
+}
+
+bool solve_briefly(struct sudoku_shape shape, const uint8_t *puzzle,
+                   const struct solve_options *options, uint8_t *solution, struct answer *answer)
+{
+    *answer = (struct answer){0};
+    if (options->solver == SUDOKU_SOLVER_AUTO)
+        *answer = search_alone(shape, puzzle, options, true, solution);
+    return answer->status == SOLVE_SOLVED || answer->status == SOLVE_UNSOLVABLE;
+}
+
+static void solve_whole(struct solve *solve, int puzzle, int worker)
+{
+    size_t at = (size_t)puzzle * (size_t)sudoku_cell_count(solve->shape);
+    struct answer answer =
+        solve_alone(solve->shape, solve->puzzles + at, &solve->options, solve->solutions + at);
+    answer.method = METHOD_WHOLE;
+    answer.worker = worker;
+    solve->answers[puzzle] = answer;
+}
+
+/* Adds a piece's outcome to the answer, and tells whether the whole search is over. Subtrees share
+ * no solution, so their counts add up; racers all search the same puzzle. */
+static bool merge(struct solve *solve, const struct sudoku_outcome *outcome,
+                  const uint8_t *solution, int worker)
+{
+    struct answer *answer = solve->answers;
+    if (outcome->solutions && !answer->solutions) {
+        memcpy(solve->solutions, solution, (size_t)sudoku_cell_count(solve->shape));
+        answer->worker = worker;
+    }
+    answer->guesses += outcome->guesses;
+    if (solve->method == METHOD_SUBTREES)
+        answer->solutions += outcome->solutions;
+    else if (outcome->solutions > answer->solutions)
+        answer->solutions = outcome->solutions;
+    solve->pieces_finished += outcome->finished;
+    solve->pieces_stopped += !outcome->finished;
+    return answer->solutions >= solve->options.limit || !outcome->finished ||
+           solve->method == METHOD_RACE;
+}
+
+/* Searches one subtree, or runs one racer. False if this task should take no more. */
+static bool search_piece(struct solve *solve, int piece, int task, int worker)
+{
+    size_t cells = (size_t)sudoku_cell_count(solve->shape);
+    bool race = solve->method == METHOD_RACE;
+    struct limit limit = {solve->deadline, &solve->work.ended};
+    struct sudoku_search search = {.solver = solve->options.solver,
+                                   .limit = solve->options.limit,
+                                   .order = race ? (unsigned)piece : 0,
+                                   .stop = {should_stop, &limit}};
+    struct sudoku_outcome outcome = {0};
+    uint8_t *solution = solve->scratch + (size_t)worker * cells;
+    enum sudoku_status status = SUDOKU_OK;
+    if (!should_stop(&limit))
+        status = sudoku_solve(solve->shape, solve->puzzles + (race ? 0 : (size_t)piece * cells),
+                              &search, solution, &outcome);
+    if (!outcome.finished && solve->work.ended)
+        work_give_up(&solve->work, task);
+
+    work_lock(&solve->work, worker, &solve->lock);
+    if (status != SUDOKU_OK)
+        solve->answers->status = SOLVE_NO_MEMORY;
+    bool over = merge(solve, &outcome, solution, worker);
+    pthread_mutex_unlock(&solve->lock);
+    if (over)
+        work_end(&solve->work, worker);
+    return !over;
+}
+
+/* A strategy with a fixed number of workers gets fewer tasks than pieces, and deals them round. */
+static int run_pieces(struct job *job, int task, int worker)
+{
+    struct solve *solve = (struct solve *)job;
+    for (int piece = task; piece < solve->pieces; piece += job->tasks) {
+        if (solve->method == METHOD_WHOLE)
+            solve_whole(solve, piece, worker);
+        else if (!search_piece(solve, piece, task, worker))
+            break;
+    }
+    return 1;
+}
+
+static int share_out(struct solve *solve, enum solve_method method, const uint8_t *puzzles,
+                     int pieces)
+{
+    solve->method = method;
+    solve->puzzles = puzzles;
+    solve->pieces = pieces;
+    int tasks = team_ranges(solve->work.team, solve->shape, pieces, pieces);
+    bool whole = method == METHOD_WHOLE;
+    work_arrange(&solve->work, (struct work_rules){.tasks = tasks,
+                                                   .first_cancellable = whole ? tasks : 0,
+                                                   .may_end = !whole});
+    return work_run(&solve->work);
+}
+
+/* Each racer holds a whole solver's memory, so a strategy that makes a worker for every unit races
+ * only as many as can run at once. */
+static int racers(const struct team *team)
+{
+    int workers = team->setup.workers, cpus = team->setup.cpu_count;
+    return team->strategy->cut != CUT_SHARED && cpus < workers ? cpus : workers;
+}
+
+static int share_one_search(struct solve *solve, const uint8_t *puzzle)
+{
+    struct limit limit = {.deadline = solve->deadline};
+    struct sudoku_search search = {.solver = solve->options.solver,
+                                   .limit = solve->options.limit,
+                                   .stop = {should_stop, &limit}};
+    if (sudoku_search_races(solve->shape, &search))
+        return share_out(solve, METHOD_RACE, puzzle, racers(solve->work.team));
+    size_t count;
+    if (sudoku_split(solve->shape, puzzle, &search, (size_t)solve->most_subtrees, solve->subtrees,
+                     &count) != SUDOKU_OK)
+        return ENOMEM;
+    return share_out(solve, METHOD_SUBTREES, solve->subtrees, (int)count);
+}
+
+static int solve_one(struct solve *solve, const uint8_t *puzzle)
+{
+    struct answer *answer = solve->answers;
+    int64_t start = now_ns();
+    solve->deadline = deadline_after(solve->options.timeout);
+    if (solve_briefly(solve->shape, puzzle, &solve->options, solve->solutions, answer)) {
+        work_arrange(&solve->work, (struct work_rules){0});
+        return 0;
+    }
+    *answer = (struct answer){.worker = NOBODY, .guesses = answer->guesses};
+    solve->pieces_finished = solve->pieces_stopped = 0;
+    int error = share_one_search(solve, puzzle);
+
+    int needed = solve->method == METHOD_RACE ? 1 : solve->pieces;
+    bool finished = answer->solutions >= solve->options.limit || solve->pieces_finished >= needed;
+    if (answer->solutions > solve->options.limit)
+        answer->solutions = solve->options.limit;
+    if (answer->status == SOLVE_PENDING && (finished || solve->pieces_stopped))
+        answer->status = status_of(finished, answer->solutions);
+    answer->method = solve->method;
+    answer->time_ns = now_ns() - start;
+    return error;
+}
+
+int solve_run(struct solve *solve, const uint8_t *puzzles, int count)
+{
+    for (int i = 0; i < count; i++)
+        solve->answers[i].status = SOLVE_PENDING;
+    int error = count == 1 && solve->work.team->setup.workers > 1
+                    ? solve_one(solve, puzzles)
+                    : share_out(solve, METHOD_WHOLE, puzzles, count);
+    for (int i = 0; i < count && !error; i++) {
+        if (solve->answers[i].status == SOLVE_PENDING)
+            error = EPROTO;
+        if (solve->answers[i].status == SOLVE_NO_MEMORY)
+            error = ENOMEM;
+    }
+    return error;
+}
+
+struct solve *solve_new(struct team *team, struct sudoku_shape shape, int most_puzzles,
+                        const struct solve_options *options)
+{
+    struct arena arena = team_arena(team);
+    struct solve *solve = arena_alloc(&arena, 1, sizeof *solve);
+    if (!solve)
+        return NULL;
+    size_t cells = (size_t)sudoku_cell_count(shape);
+    int subtrees = team->setup.workers *
+                   (options->limit > 1 ? COUNTED_SUBTREES_PER_WORKER : SUBTREES_PER_WORKER);
+    subtrees = subtrees < MOST_SUBTREES ? subtrees : MOST_SUBTREES;
+    work_init(&solve->work, team, &arena, most_puzzles > subtrees ? most_puzzles : subtrees,
+              run_pieces);
+    solve->options = *options;
+    solve->shape = shape;
+    solve->most_subtrees = subtrees;
+    solve->subtrees = arena_alloc(&arena, (size_t)subtrees, cells);
+    solve->answers = arena_alloc(&arena, (size_t)most_puzzles, sizeof *solve->answers);
+    solve->solutions = arena_alloc(&arena, (size_t)most_puzzles, cells);
+    solve->scratch = arena_alloc(&arena, (size_t)team->setup.workers, cells);
+    solve->arena = arena;
+    if (!arena.failed && work_lock_init(&solve->work, &solve->lock) == 0)
+        return solve;
+    arena_free(arena);
+    return NULL;
+}
+
+void solve_free(struct solve *solve)
+{
+    if (solve) {
+        pthread_mutex_destroy(&solve->lock);
+        arena_free(solve->arena);
+    }
+}

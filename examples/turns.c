@@ -10,16 +10,16 @@
 
 #include "strategy.h"
 
-struct player {
+struct worker {
     const struct strategy_setup *setup;
     struct job *job;
     int worker;
     pthread_t thread;
 };
 
-static void *play(void *argument)
+static void *worker_main(void *argument)
 {
-    struct player *self = argument;
+    struct worker *self = argument;
     self->setup->pin(self->setup, self->worker);
     for (int task = self->worker; task < self->job->tasks; task += self->setup->workers)
         self->job->run(self->job, task, self->worker);
@@ -29,19 +29,19 @@ static void *play(void *argument)
 static int turns_run(void *state, struct job *job)
 {
     const struct strategy_setup *setup = state; /* there is no `open` hook to replace it */
-    struct player *players = calloc((size_t)setup->workers, sizeof *players);
-    if (!players)
+    struct worker *workers = calloc((size_t)setup->workers, sizeof *workers);
+    if (!workers)
         return ENOMEM;
 
     int made = 0, error = 0;
     while (made < setup->workers && !error) {
-        players[made] = (struct player){.setup = setup, .job = job, .worker = made};
-        error = pthread_create(&players[made].thread, NULL, play, &players[made]);
+        workers[made] = (struct worker){.setup = setup, .job = job, .worker = made};
+        error = pthread_create(&workers[made].thread, NULL, worker_main, &workers[made]);
         made += !error;
     }
     for (int worker = 0; worker < made; worker++)
-        pthread_join(players[worker].thread, NULL);
-    free(players);
+        pthread_join(workers[worker].thread, NULL);
+    free(workers);
     return error;
 }
 

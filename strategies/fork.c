@@ -12,7 +12,7 @@
 #include "strategies/registry.h"
 
 /* In shared memory. */
-struct family {
+struct processes {
     const struct strategy_setup *setup;
     size_t bytes;
     atomic_int next;     /* the first task that nobody has taken, under the dynamic schedule */
@@ -20,32 +20,32 @@ struct family {
     pid_t children[];    /* written by the parent; 0 once reaped */
 };
 
-static _Noreturn void child_main(struct family *family, struct job *job, int worker, int workers,
+static _Noreturn void child_main(struct processes *shared, struct job *job, int worker, int workers,
                                  pid_t parent)
 {
     /* The parent may have died before the request was made. */
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
         _exit(1);
-    family->setup->pin(family->setup, worker);
+    shared->setup->pin(shared->setup, worker);
     job_note(job, worker, JOB_ARRIVED);
-    if (family->setup->schedule == SCHEDULE_STATIC)
+    if (shared->setup->schedule == SCHEDULE_STATIC)
         job_run_range(job, worker, workers);
     else
-        job_run_queue(job, worker, &family->next, job->tasks);
-    family->finished++; /* also publishes this child's results to the parent, which reads it */
+        job_run_queue(job, worker, &shared->next, job->tasks);
+    shared->finished++; /* also publishes this child's results to the parent, which reads it */
     _exit(0);           /* exit would run the parent's handlers */
 }
 
-static void kill_children(const struct family *family, int count)
+static void kill_children(const struct processes *shared, int count)
 {
     for (int worker = 0; worker < count; worker++)
-        if (family->children[worker])
-            kill(family->children[worker], SIGKILL);
+        if (shared->children[worker])
+            kill(shared->children[worker], SIGKILL);
 }
 
 /* Takes children as they end, not in order: one that died with a lock held leaves the others
  * waiting for ever, so they must be killed. */
-static int reap_children(struct family *family, struct job *job, int count)
+static int reap_children(struct processes *shared, struct job *job, int count)
 {
     for (int worker = 0; worker < count; worker++)
         job_note(job, worker, JOB_JOINING);
@@ -54,61 +54,61 @@ static int reap_children(struct family *family, struct job *job, int count)
         if (child < 0 && errno != EINTR)
             return errno;
         for (int worker = 0; worker < count; worker++) {
-            if (family->children[worker] == child) {
-                family->children[worker] = 0;
+            if (shared->children[worker] == child) {
+                shared->children[worker] = 0;
                 job_note(job, worker, JOB_JOINED);
-                if (family->finished < ++reaped)
-                    kill_children(family, count);
+                if (shared->finished < ++reaped)
+                    kill_children(shared, count);
             }
         }
     }
-    return family->finished == count ? 0 : ECHILD;
+    return shared->finished == count ? 0 : ECHILD;
 }
 
 static int fork_run(void *state, struct job *job)
 {
-    struct family *family = state;
-    int workers = job->tasks < family->setup->workers ? job->tasks : family->setup->workers;
+    struct processes *shared = state;
+    int workers = job->tasks < shared->setup->workers ? job->tasks : shared->setup->workers;
     pid_t parent = getpid();
-    family->next = 0;
-    family->finished = 0;
+    shared->next = 0;
+    shared->finished = 0;
     fflush(stdout); /* or each child has a copy, which ThreadSanitizer's _exit prints */
 
     for (int worker = 0; worker < workers; worker++) {
         job_note(job, worker, JOB_CREATING);
         pid_t child = fork();
         if (child == 0)
-            child_main(family, job, worker, workers, parent);
+            child_main(shared, job, worker, workers, parent);
         if (child < 0) {
             int error = errno;
-            kill_children(family, worker);
-            reap_children(family, job, worker);
+            kill_children(shared, worker);
+            reap_children(shared, job, worker);
             return error;
         }
-        family->children[worker] = child;
+        shared->children[worker] = child;
         job_note(job, worker, JOB_CREATED);
     }
-    return reap_children(family, job, workers);
+    return reap_children(shared, job, workers);
 }
 
 static int fork_open(struct strategy_setup *setup, void **state)
 {
-    size_t bytes = sizeof(struct family) + (size_t)setup->workers * sizeof(pid_t);
-    struct family *family =
+    size_t bytes = sizeof(struct processes) + (size_t)setup->workers * sizeof(pid_t);
+    struct processes *shared =
         mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (family == MAP_FAILED)
+    if (shared == MAP_FAILED)
         return errno;
-    family->setup = setup;
-    family->bytes = bytes;
+    shared->setup = setup;
+    shared->bytes = bytes;
     signal(SIGCHLD, SIG_DFL); /* if it was inherited as ignored, no child could be waited for */
-    *state = family;
+    *state = shared;
     return 0;
 }
 
 static void fork_close(void *state)
 {
-    struct family *family = state;
-    munmap(family, family->bytes);
+    struct processes *shared = state;
+    munmap(shared, shared->bytes);
 }
 
 const struct strategy fork_strategy = {

@@ -19,12 +19,12 @@
 enum { RUN_ABANDONED = -1 };
 
 struct thread {
-    struct crew *crew;
+    struct per_task *shared;
     int task;
     pthread_t id;
 };
 
-struct crew {
+struct per_task {
     struct spawner spawner;
     struct job *job;        /* written by main before any thread starts */
     pthread_mutex_t lock;   /* guards `admitted`, and makes one step of a claim and its cancel */
@@ -36,19 +36,19 @@ struct crew {
 static void *thread_main(void *argument)
 {
     struct thread *self = argument;
-    struct crew *crew = self->crew;
-    struct job *job = crew->job;
+    struct per_task *shared = self->shared;
+    struct job *job = shared->job;
 
     /* Waiting at the gate would otherwise be a cancellation point, with the lock held. */
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
     job_note(job, self->task, JOB_ARRIVED);
 
-    pthread_mutex_lock(&crew->lock);
-    while (crew->admitted != RUN_ABANDONED && self->task >= crew->admitted)
-        pthread_cond_wait(&crew->gate[self->task >= job->first_wave], &crew->lock);
-    bool abandoned = crew->admitted == RUN_ABANDONED;
+    pthread_mutex_lock(&shared->lock);
+    while (shared->admitted != RUN_ABANDONED && self->task >= shared->admitted)
+        pthread_cond_wait(&shared->gate[self->task >= job->first_wave], &shared->lock);
+    bool abandoned = shared->admitted == RUN_ABANDONED;
     bool cancelled = job->states && !job_claim(job, self->task, TASK_RUNNING);
-    pthread_mutex_unlock(&crew->lock);
+    pthread_mutex_unlock(&shared->lock);
     job_note(job, self->task, JOB_ADMITTED);
 
     if (cancelled) {
@@ -61,30 +61,30 @@ static void *thread_main(void *argument)
 
 int per_task_cancel(void *state, struct job *job, int task)
 {
-    struct crew *crew = state;
-    pthread_mutex_lock(&crew->lock);
+    struct per_task *shared = state;
+    pthread_mutex_lock(&shared->lock);
     bool won = job_claim(job, task, TASK_CANCELLED);
     if (won)
-        pthread_cancel(crew->threads[task].id);
-    pthread_mutex_unlock(&crew->lock);
+        pthread_cancel(shared->threads[task].id);
+    pthread_mutex_unlock(&shared->lock);
     return won;
 }
 
 /* Lets the threads from `first` to before `end` through the gate, and joins them. */
-static void run_wave(struct crew *crew, int first, int end, bool abandon)
+static void run_wave(struct per_task *shared, int first, int end, bool abandon)
 {
-    struct job *job = crew->job;
+    struct job *job = shared->job;
     job_note(job, first, JOB_JOINING); /* main may lose its CPU to the threads that it wakes */
-    pthread_mutex_lock(&crew->lock);
-    crew->admitted = abandon ? RUN_ABANDONED : end;
-    pthread_mutex_unlock(&crew->lock);
-    pthread_cond_broadcast(&crew->gate[first >= job->first_wave]);
+    pthread_mutex_lock(&shared->lock);
+    shared->admitted = abandon ? RUN_ABANDONED : end;
+    pthread_mutex_unlock(&shared->lock);
+    pthread_cond_broadcast(&shared->gate[first >= job->first_wave]);
 
     for (int task = first; task < end; task++) {
         void *result = NULL;
         if (task > first)
             job_note(job, task, JOB_JOINING);
-        pthread_join(crew->threads[task].id, &result);
+        pthread_join(shared->threads[task].id, &result);
         job_note(job, task, JOB_JOINED);
         /* NOLINTNEXTLINE(performance-no-int-to-ptr): that is how PTHREAD_CANCELED is defined */
         job->joined[task] = result == PTHREAD_CANCELED ? JOINED_CANCELLED : (int)(intptr_t)result;
@@ -93,26 +93,26 @@ static void run_wave(struct crew *crew, int first, int end, bool abandon)
 
 int per_task_run(void *state, struct job *job)
 {
-    struct crew *crew = state;
-    crew->job = job;
-    crew->admitted = 0;
+    struct per_task *shared = state;
+    shared->job = job;
+    shared->admitted = 0;
     job->means = "pthread_cancel";
 
     int made = 0, error = 0;
     for (; made < job->tasks; made++) {
-        struct thread *thread = &crew->threads[made];
-        *thread = (struct thread){.crew = crew, .task = made};
+        struct thread *thread = &shared->threads[made];
+        *thread = (struct thread){.shared = shared, .task = made};
         job_note(job, made, JOB_CREATING);
-        error = spawner_start(&crew->spawner, made, &thread->id, thread_main, thread);
+        error = spawner_start(&shared->spawner, made, &thread->id, thread_main, thread);
         if (error)
             break;
         job_note(job, made, JOB_CREATED);
     }
 
     int first_wave = job->first_wave < made ? job->first_wave : made;
-    run_wave(crew, 0, first_wave, error != 0);
+    run_wave(shared, 0, first_wave, error != 0);
     if (first_wave < made)
-        run_wave(crew, first_wave, made, error != 0);
+        run_wave(shared, first_wave, made, error != 0);
     return error;
 }
 
@@ -122,27 +122,28 @@ int per_task_open(struct strategy_setup *setup, void **state)
      * loads the same one, and can fail. */
     if (backtrace((void *[1]){NULL}, 1) == 0)
         return ELIBACC;
-    struct crew *crew = malloc(sizeof *crew + (size_t)setup->workers * sizeof *crew->threads);
-    if (!crew)
+    struct per_task *shared =
+        malloc(sizeof *shared + (size_t)setup->workers * sizeof *shared->threads);
+    if (!shared)
         return ENOMEM;
-    *crew = (struct crew){
+    *shared = (struct per_task){
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .gate = {PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER},
     };
-    int error = spawner_open(&crew->spawner, setup);
+    int error = spawner_open(&shared->spawner, setup);
     if (error)
-        free(crew);
+        free(shared);
     else
-        *state = crew;
+        *state = shared;
     return error;
 }
 
 void per_task_close(void *state)
 {
-    struct crew *crew = state;
-    spawner_close(&crew->spawner);
-    pthread_cond_destroy(&crew->gate[0]);
-    pthread_cond_destroy(&crew->gate[1]);
-    pthread_mutex_destroy(&crew->lock);
-    free(crew);
+    struct per_task *shared = state;
+    spawner_close(&shared->spawner);
+    pthread_cond_destroy(&shared->gate[0]);
+    pthread_cond_destroy(&shared->gate[1]);
+    pthread_mutex_destroy(&shared->lock);
+    free(shared);
 }

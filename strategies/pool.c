@@ -24,7 +24,7 @@ enum { SPIN_NS = 200000 };
 /* Processors fetch cache lines in pairs, so what different cores write lies two lines apart. */
 enum { APART = 2 * CACHE_LINE };
 
-struct seat {
+struct worker {
     alignas(APART) atomic_int next; /* the head of this worker's queue */
     struct pool *pool;
     int worker;
@@ -39,10 +39,10 @@ struct pool {
     struct job *job;                    /* written by the caller; NULL tells workers to leave */
     alignas(APART) struct counter done; /* shares finished; advanced by the other workers */
     alignas(APART) unsigned runs;       /* the caller's own copy of `call` */
-    struct seat seats[];
+    struct worker each[];
 };
 
-_Static_assert(sizeof(struct seat) == APART, "seats must not share a cache line");
+_Static_assert(sizeof(struct worker) == APART, "workers must not share a cache line");
 
 static void run_share(struct pool *pool, struct job *job, int worker)
 {
@@ -53,7 +53,7 @@ static void run_share(struct pool *pool, struct job *job, int worker)
     }
     for (int i = 0; i < pool->workers; i++) {
         int owner = (worker + i) % pool->workers;
-        job_run_queue(job, worker, &pool->seats[owner].next,
+        job_run_queue(job, worker, &pool->each[owner].next,
                       range_start(job->tasks, pool->workers, owner + 1));
     }
 }
@@ -66,9 +66,9 @@ static unsigned all_done(const struct pool *pool, unsigned run)
 
 static void *worker_main(void *argument)
 {
-    struct seat *seat = argument;
-    struct pool *pool = seat->pool;
-    int worker = seat->worker;
+    struct worker *self = argument;
+    struct pool *pool = self->pool;
+    int worker = self->worker;
     for (unsigned run = 1;; run++) {
         counter_await(&pool->call, run, pool->spin_ns);
         if (!pool->job)
@@ -89,7 +89,7 @@ static int pool_run(void *state, struct job *job)
     struct pool *pool = state;
     if (pool->steal)
         for (int worker = 0; worker < pool->workers; worker++)
-            atomic_store_explicit(&pool->seats[worker].next,
+            atomic_store_explicit(&pool->each[worker].next,
                                   range_start(job->tasks, pool->workers, worker),
                                   memory_order_relaxed); /* published by the call */
     call_workers(pool, job);
@@ -103,7 +103,7 @@ static void pool_close(void *state)
     struct pool *pool = state;
     call_workers(pool, NULL);
     for (int worker = 1; worker < pool->workers; worker++)
-        pthread_join(pool->seats[worker].thread, NULL);
+        pthread_join(pool->each[worker].thread, NULL);
     free(pool);
 }
 
@@ -122,9 +122,9 @@ static int start_workers(struct pool *pool, const struct strategy_setup *setup)
     if (error)
         return error;
     while (!error && pool->workers < setup->workers) {
-        struct seat *seat = &pool->seats[pool->workers];
-        *seat = (struct seat){.pool = pool, .worker = pool->workers};
-        error = spawner_start(&spawner, seat->worker, &seat->thread, worker_main, seat);
+        struct worker *self = &pool->each[pool->workers];
+        *self = (struct worker){.pool = pool, .worker = pool->workers};
+        error = spawner_start(&spawner, self->worker, &self->thread, worker_main, self);
         pool->workers += !error;
     }
     spawner_close(&spawner);
@@ -134,7 +134,7 @@ static int start_workers(struct pool *pool, const struct strategy_setup *setup)
 static int pool_open(struct strategy_setup *setup, void **state)
 {
     struct pool *pool =
-        aligned_alloc(APART, sizeof *pool + (size_t)setup->workers * sizeof *pool->seats);
+        aligned_alloc(APART, sizeof *pool + (size_t)setup->workers * sizeof *pool->each);
     if (!pool)
         return ENOMEM;
     *pool = (struct pool){

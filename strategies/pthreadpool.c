@@ -17,15 +17,15 @@ enum { CREATE_PATIENCE_SECONDS = 3 };
 /* The library does not tell a task which thread runs it. Each thread writes its own, in `open`. */
 static _Thread_local int this_worker;
 
-struct roll_call {
+struct numbering {
     const struct strategy_setup *setup;
     pthread_barrier_t barrier;
 };
 
 /* The barrier keeps a thread from taking a second task, so each gets a number and a CPU. */
-static void answer_roll_call(void *context, size_t worker)
+static void number_and_pin(void *context, size_t worker)
 {
-    struct roll_call *call = context;
+    struct numbering *call = context;
     handover_take(call);
     this_worker = (int)worker;
     pthread_barrier_wait(&call->barrier);
@@ -74,14 +74,14 @@ static int create_patiently(struct strategy_setup *setup, void **pool)
 
 static int library_open(struct strategy_setup *setup, void **state)
 {
-    struct roll_call call = {.setup = setup};
+    struct numbering call = {.setup = setup};
     int error = pthread_barrier_init(&call.barrier, NULL, (unsigned)setup->workers);
     if (error)
         return error;
     error = create_patiently(setup, state);
     if (!error) {
         handover_give(&call);
-        pthreadpool_parallelize_1d(*state, answer_roll_call, &call, (size_t)setup->workers, 0);
+        pthreadpool_parallelize_1d(*state, number_and_pin, &call, (size_t)setup->workers, 0);
         handover_take(&call);
     }
     pthread_barrier_destroy(&call.barrier);

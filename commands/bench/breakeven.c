@@ -31,13 +31,13 @@ static int add_ladders(struct experiment *experiment, const char *strategies)
 }
 
 /* Adds the strategy beside seq, at `x` on a crossing's axis. */
-static int add_point(struct experiment *experiment, const struct payoff *payoff,
+static int add_point(struct experiment *experiment, const struct breakeven *breakeven,
                      enum crossing crossing, double x)
 {
     const struct sweep *sweep = crossings[crossing].sweep;
     if (!isfinite(x) || round(x) < sweep->least)
         return 0;
-    char *pair = must_format("seq,%s", payoff->strategy);
+    char *pair = must_format("seq,%s", breakeven->strategy);
     int status = request_add_line(experiment, pair, EFFORT " --%s %.0f", axes[sweep->along].option,
                                   round(x));
     free(pair);
@@ -45,27 +45,27 @@ static int add_point(struct experiment *experiment, const struct payoff *payoff,
 }
 
 /* Measures at each threshold times each factor; where there is none, optionally further out. */
-static int measure_around(struct experiment *experiment, const struct payoffs *payoffs,
+static int measure_around(struct experiment *experiment, const struct breakevens *breakevens,
                           const double *factors, int count, bool further)
 {
     int status = 0;
-    for (int i = 0; i < payoffs->count; i++) {
+    for (int i = 0; i < breakevens->count; i++) {
         for (enum crossing crossing = 0; crossing < CROSSING_COUNT; crossing++) {
-            double at = payoffs->of[i].thresholds[crossing].at.value;
+            double at = breakevens->of[i].thresholds[crossing].at.value;
             if (isinf(at) && further)
                 at = crossing == CROSSING_BATCH ? LARGEST_BATCH : LARGEST_GRAIN;
             for (int f = 0; f < count && !status; f++)
-                status = add_point(experiment, &payoffs->of[i], crossing, at * factors[f]);
+                status = add_point(experiment, &breakevens->of[i], crossing, at * factors[f]);
         }
     }
     return status ? status : experiment_run(experiment);
 }
 
-static void read_checks(const struct results *results, struct payoff *payoff)
+static void read_checks(const struct results *results, struct breakeven *breakeven)
 {
     for (enum crossing crossing = 0; crossing < CROSSING_COUNT; crossing++) {
-        struct threshold *threshold = &payoff->thresholds[crossing];
-        struct curve curve = curve_of(results, crossings[crossing].sweep, payoff->strategy);
+        struct threshold *threshold = &breakeven->thresholds[crossing];
+        struct curve curve = curve_of(results, crossings[crossing].sweep, breakeven->strategy);
         for (const struct point *point = curve.points; point < curve.points + curve.count;
              point++) {
             if (point->x == round(threshold->at.value / 4))
@@ -76,48 +76,48 @@ static void read_checks(const struct results *results, struct payoff *payoff)
     }
 }
 
-static int report(struct outing *outing, const struct payoffs *payoffs)
+static int report(struct invocation *invocation, const struct breakevens *breakevens)
 {
-    int status = outing_save(outing);
-    enum table_style style = (enum table_style)outing->style;
-    payoffs_print(stdout, payoffs, style);
+    int status = invocation_save(invocation);
+    enum table_style style = (enum table_style)invocation->style;
+    breakevens_print(stdout, breakevens, style);
     fputs(style == TABLE_TEXT ? "\nAdvice\n" : "\n**Advice**\n\n", stdout);
-    advice_print(stdout, payoffs, style);
-    outing_tell(outing);
-    struct staged file;
-    char *path = store_path(outing->path, FILE_BREAKEVEN);
-    if (!status && !(status = staged_open(&file, path))) {
-        payoffs_write_csv(file.stream, payoffs);
-        if (!(status = staged_commit(&file, 1)))
-            outing_tell_path(outing, "Points: ", path);
+    advice_print(stdout, breakevens, style);
+    invocation_tell(invocation);
+    struct atomic_file file;
+    char *path = store_path(invocation->path, FILE_BREAKEVEN);
+    if (!status && !(status = atomic_file_open(&file, path))) {
+        breakevens_write_csv(file.stream, breakevens);
+        if (!(status = atomic_file_commit(&file, 1)))
+            invocation_tell_path(invocation, "Points: ", path);
     }
     free(path);
-    return status ? status : experiment_status(&outing->experiment, false);
+    return status ? status : experiment_status(&invocation->experiment, false);
 }
 
-static int search(struct outing *outing)
+static int search(struct invocation *invocation)
 {
-    struct experiment *experiment = &outing->experiment;
+    struct experiment *experiment = &invocation->experiment;
     int status = experiment_run(experiment);
     if (status)
         return status;
-    struct payoffs *payoffs = payoffs_find(&experiment->results);
+    struct breakevens *breakevens = breakevens_find(&experiment->results);
     if (!experiment->interrupted)
-        status = measure_around(experiment, payoffs, (const double[]){1}, 1, true);
-    free(payoffs);
-    payoffs = payoffs_find(&experiment->results);
+        status = measure_around(experiment, breakevens, (const double[]){1}, 1, true);
+    free(breakevens);
+    breakevens = breakevens_find(&experiment->results);
     if (!status && !experiment->interrupted)
-        status = measure_around(experiment, payoffs, (const double[]){0.25, 4}, 2, false);
-    for (int i = 0; i < payoffs->count; i++)
-        read_checks(&experiment->results, &payoffs->of[i]);
-    status = worse_status(status, report(outing, payoffs));
-    free(payoffs);
+        status = measure_around(experiment, breakevens, (const double[]){0.25, 4}, 2, false);
+    for (int i = 0; i < breakevens->count; i++)
+        read_checks(&experiment->results, &breakevens->of[i]);
+    status = worse_status(status, report(invocation, breakevens));
+    free(breakevens);
     return status;
 }
 
 int breakeven_command(int argc, char **argv)
 {
-    struct outing outing = outing_new("breakeven", TRIALS, argc, argv);
+    struct invocation invocation = invocation_new("breakeven", TRIALS, argc, argv);
     const char *strategies = "all";
     struct command_line line = {
         .usage = "% breakeven [options]",
@@ -132,16 +132,16 @@ int breakeven_command(int argc, char **argv)
         {0},
     };
     options_add(&line, table);
-    outing_add_options(&outing, &line);
+    invocation_add_options(&invocation, &line);
     int status = options_parse_all(&line, argc, argv);
-    if (status == OPTIONS_GO_ON && outing.experiment.trials < FEWEST_TRIALS)
+    if (status == OPTIONS_GO_ON && invocation.experiment.trials < FEWEST_TRIALS)
         status =
             fail(EXIT_USAGE, "breakeven needs intervals, so at least --trials %d", FEWEST_TRIALS);
     /* seq alone comes first, so that it is not measured twice if the list names it. */
-    if (status == OPTIONS_GO_ON && !(status = add_ladders(&outing.experiment, "seq")) &&
-        !(status = add_ladders(&outing.experiment, strategies)) &&
-        !(status = outing_begin(&outing, "breakeven")))
-        status = search(&outing);
-    outing_free(&outing);
+    if (status == OPTIONS_GO_ON && !(status = add_ladders(&invocation.experiment, "seq")) &&
+        !(status = add_ladders(&invocation.experiment, strategies)) &&
+        !(status = invocation_begin(&invocation, "breakeven")))
+        status = search(&invocation);
+    invocation_free(&invocation);
     return status;
 }

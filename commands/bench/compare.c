@@ -54,26 +54,28 @@ static int keep_other_options(int argc, char **argv, const struct option *own, c
     return count;
 }
 
-static int gather(struct duel *duel, const char *input, int files, char **paths)
+static int gather(struct paired_builds *builds, const char *input, int files, char **paths)
 {
-    if (duel->programs[0] ? files != 0 : files != 2 || duel->option_count > 2)
+    if (builds->programs[0] ? files != 0 : files != 2 || builds->option_count > 2)
         return fail(EXIT_USAGE, "compare takes two CSV files, or --against OLD_BENCH with the "
                                 "options to measure; see --help");
-    if (!duel->programs[0])
-        return store_load(&duel->results[0], paths[0]) || store_load(&duel->results[1], paths[1])
+    if (!builds->programs[0])
+        return store_load(&builds->results[0], paths[0]) ||
+                       store_load(&builds->results[1], paths[1])
                    ? EXIT_USAGE
                    : 0;
-    if (access(duel->programs[0], X_OK) != 0)
-        return fail(EXIT_USAGE, "cannot run %s: %s", duel->programs[0], strerror(errno));
+    if (access(builds->programs[0], X_OK) != 0)
+        return fail(EXIT_USAGE, "cannot run %s: %s", builds->programs[0], strerror(errno));
     if (input && strcmp(input, "-") == 0)
         return fail(EXIT_USAGE, "--against reads --input in every round, so it must be a file");
-    return duel_run(duel);
+    return paired_builds_run(builds);
 }
 
 int compare_command(int argc, char **argv)
 {
     struct comparison comparison = {.threshold = DEFAULT_THRESHOLD, .drift = DEFAULT_DRIFT};
-    struct duel duel = {{NULL, "/proc/self/exe"}, .rounds = DEFAULT_ROUNDS, .seed = fresh_seed()};
+    struct paired_builds builds = {
+        {NULL, "/proc/self/exe"}, .rounds = DEFAULT_ROUNDS, .seed = fresh_seed()};
     struct request request = default_request();
     int style = TABLE_TEXT;
     struct command_line line = {
@@ -92,31 +94,31 @@ int compare_command(int argc, char **argv)
          .real = &comparison.drift, .most = 1000000},
         {"format", NULL, "of the table", .integer = &style, .choices = table_style_names},
         {"against", "OLD_BENCH", "measure that build and this one in paired rounds",
-         .text = &duel.programs[0]},
+         .text = &builds.programs[0]},
         {.help = "With --against:"},
-        {"trials", "T", "the number of rounds (default 40)", .integer = &duel.rounds, .least = 1,
+        {"trials", "T", "the number of rounds (default 40)", .integer = &builds.rounds, .least = 1,
          .most = MOST_ROUNDS},
-        {"seed", "S", "for the inputs and the order of the builds", .large = &duel.seed},
+        {"seed", "S", "for the inputs and the order of the builds", .large = &builds.seed},
         {0},
     };
     options_add(&line, own);
     request_add_common_options(&request, &line);
     request_add_other_options(&request, &line);
-    duel.options = must_alloc((size_t)argc, sizeof *duel.options);
-    duel.option_count = keep_other_options(argc, argv, own, duel.options);
+    builds.options = must_alloc((size_t)argc, sizeof *builds.options);
+    builds.option_count = keep_other_options(argc, argv, own, builds.options);
     int status = options_parse(&line, &argc, argv);
-    duel.runs = request.runs;
-    if (status == OPTIONS_GO_ON && !(status = gather(&duel, request.input_path, argc, argv))) {
-        warn_of_machines(duel.results);
-        repeat_warnings("old", duel.results[0].context);
-        repeat_warnings("new", duel.results[1].context);
-        comparison.old = &duel.results[0];
-        comparison.new = &duel.results[1];
-        comparison.paired = duel.programs[0] != NULL;
+    builds.runs = request.runs;
+    if (status == OPTIONS_GO_ON && !(status = gather(&builds, request.input_path, argc, argv))) {
+        warn_of_machines(builds.results);
+        repeat_warnings("old", builds.results[0].context);
+        repeat_warnings("new", builds.results[1].context);
+        comparison.old = &builds.results[0];
+        comparison.new = &builds.results[1];
+        comparison.paired = builds.programs[0] != NULL;
         status = comparison_print(&comparison, (enum table_style)style);
     }
-    results_free(&duel.results[0]);
-    results_free(&duel.results[1]);
-    free(duel.options);
+    results_free(&builds.results[0]);
+    results_free(&builds.results[1]);
+    free(builds.options);
     return status;
 }

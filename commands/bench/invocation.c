@@ -16,7 +16,7 @@
 
 enum { MOST_TRIALS = 1000000 };
 
-struct outing outing_new(const char *subcommand, int trials, int argc, char **argv)
+struct invocation invocation_new(const char *subcommand, int trials, int argc, char **argv)
 {
     char *command =
         must_format("%s%s%s", program_invocation_short_name, *subcommand ? " " : "", subcommand);
@@ -25,45 +25,47 @@ struct outing outing_new(const char *subcommand, int trials, int argc, char **ar
         free(command);
         command = longer;
     }
-    return (struct outing){.experiment = {.trials = trials, .seed = fresh_seed()},
-                           .folder = RESULTS_FOLDER,
-                           .command = command};
+    return (struct invocation){.experiment = {.trials = trials, .seed = fresh_seed()},
+                               .folder = RESULTS_FOLDER,
+                               .command = command};
 }
 
-void outing_add_options(struct outing *outing, struct command_line *line)
+void invocation_add_options(struct invocation *invocation, struct command_line *line)
 {
     const struct option table[] = {
         {"trials", "T", "fresh processes that share a case's runs; 6 give an interval",
-         .integer = &outing->experiment.trials, .least = 1, .most = MOST_TRIALS},
+         .integer = &invocation->experiment.trials, .least = 1, .most = MOST_TRIALS},
         {"out", "FILE.csv", "where the results go (default: a new name in results/)",
-         .text = &outing->out},
-        {"seed", "S", "for the inputs and the order of trials", .large = &outing->experiment.seed},
-        {"format", NULL, "of the table", .integer = &outing->style, .choices = table_style_names},
+         .text = &invocation->out},
+        {"seed", "S", "for the inputs and the order of trials",
+         .large = &invocation->experiment.seed},
+        {"format", NULL, "of the table", .integer = &invocation->style,
+         .choices = table_style_names},
         {0},
     };
     options_add(line, table);
 }
 
-int outing_begin(struct outing *outing, const char *kind)
+int invocation_begin(struct invocation *invocation, const char *kind)
 {
-    int status = outing->out ? 0 : make_folder(outing->folder);
-    outing->path =
-        outing->out ? store_path(outing->out, FILE_RUNS) : store_fresh_path(outing->folder, kind);
-    status = status ? status : store_probe(outing->path);
+    int status = invocation->out ? 0 : make_folder(invocation->folder);
+    invocation->path = invocation->out ? store_path(invocation->out, FILE_RUNS)
+                                       : store_fresh_path(invocation->folder, kind);
+    status = status ? status : store_probe(invocation->path);
     if (status)
         return status;
-    uint64_t seed = outing->experiment.seed;
-    json_t *context = outing->experiment.results.context = context_capture();
-    json_object_set_new(context, "command", json_of_text(outing->command));
+    uint64_t seed = invocation->experiment.seed;
+    json_t *context = invocation->experiment.results.context = context_capture();
+    json_object_set_new(context, "command", json_of_text(invocation->command));
     json_object_set_new(context, "seed",
                         seed <= INT64_MAX ? json_integer((json_int_t)seed)
                                           : json_sprintf("%" PRIu64, seed));
     return 0;
 }
 
-int outing_save(struct outing *outing)
+int invocation_save(struct invocation *invocation)
 {
-    struct experiment *experiment = &outing->experiment;
+    struct experiment *experiment = &invocation->experiment;
     json_t *context = experiment->results.context;
     size_t runs = 0;
     for (int i = 0; i < experiment->results.count; i++)
@@ -73,46 +75,47 @@ int outing_save(struct outing *outing)
     json_object_set_new(context, "ended_us", json_integer(clock_read_ns(CLOCK_REALTIME) / 1000));
     if (experiment->interrupted && runs == 0)
         return EXIT_UNFINISHED;
-    int status = store_write(&experiment->results, outing->path);
-    outing->saved = status == 0;
+    int status = store_write(&experiment->results, invocation->path);
+    invocation->saved = status == 0;
     return status;
 }
 
-void outing_tell(const struct outing *outing)
+void invocation_tell(const struct invocation *invocation)
 {
-    const struct results *results = &outing->experiment.results;
+    const struct results *results = &invocation->experiment.results;
     const json_t *warnings = json_object_get(results->context, "warnings");
     for (size_t i = 0; i < json_array_size(warnings); i++)
         tell("warning: %s", json_string_value(json_array_get(warnings, i)));
     for (const struct record *each = results->records; each < results->records + results->count;
          each++)
         if (each->status >= CASE_FAILED)
-            tell("case %d, %s, %s: %s", each->number, each->spec.strategy,
+            tell("case %d, %s, %s: %s", each->number, each->asked.strategy,
                  each->status == CASE_WRONG ? "gave a wrong answer" : "failed", each->reason);
-    if (outing->experiment.interrupted)
-        tell("interrupted; %s", outing->saved ? "the finished trials are kept, marked as partial"
-                                              : "nothing was saved");
-    if (!outing->saved)
+    if (invocation->experiment.interrupted)
+        tell("interrupted; %s", invocation->saved
+                                    ? "the finished trials are kept, marked as partial"
+                                    : "nothing was saved");
+    if (!invocation->saved)
         return;
     static const char *const labels[] = {"\nRuns:   ", "Summary:", "Context:"};
     for (enum result_file file = FILE_RUNS; file <= FILE_JSON; file++) {
-        char *path = store_path(outing->path, file);
-        outing_tell_path(outing, labels[file], path);
+        char *path = store_path(invocation->path, file);
+        invocation_tell_path(invocation, labels[file], path);
         free(path);
     }
 }
 
-void outing_tell_path(const struct outing *outing, const char *label, const char *path)
+void invocation_tell_path(const struct invocation *invocation, const char *label, const char *path)
 {
     char safe[4096];
     escape_text(safe, sizeof safe, path);
     /* Markdown is for pasting, so there the paths are no part of the output. */
-    fprintf(outing->style == TABLE_TEXT ? stdout : stderr, "%s %s\n", label, safe);
+    fprintf(invocation->style == TABLE_TEXT ? stdout : stderr, "%s %s\n", label, safe);
 }
 
-void outing_free(struct outing *outing)
+void invocation_free(struct invocation *invocation)
 {
-    experiment_free(&outing->experiment);
-    free(outing->command);
-    free(outing->path);
+    experiment_free(&invocation->experiment);
+    free(invocation->command);
+    free(invocation->path);
 }

@@ -5,7 +5,7 @@
 #include "harness/base/options.h"
 #include "harness/measure/experiment.h"
 
-struct outing {
+struct invocation {
     struct experiment experiment;
     const char *out; /* --out; NULL for a new name in `folder` */
     const char *folder;
@@ -15,21 +15,21 @@ struct outing {
 };
 
 /* Call it before the arguments are parsed: it records them, from argv[1]. */
-struct outing outing_new(const char *subcommand, int trials, int argc, char **argv);
+struct invocation invocation_new(const char *subcommand, int trials, int argc, char **argv);
 
 /* Adds --trials, --seed, --out and --format. */
-void outing_add_options(struct outing *outing, struct command_line *line);
+void invocation_add_options(struct invocation *invocation, struct command_line *line);
 
 /* Makes sure that results can be saved, and takes the context. `kind` goes in a new file's name. */
-int outing_begin(struct outing *outing, const char *kind);
+int invocation_begin(struct invocation *invocation, const char *kind);
 
 /* Finds the warnings and writes the three files. */
-int outing_save(struct outing *outing);
+int invocation_save(struct invocation *invocation);
 
 /* Prints the warnings, and the paths of the files. */
-void outing_tell(const struct outing *outing);
-void outing_tell_path(const struct outing *outing, const char *label, const char *path);
+void invocation_tell(const struct invocation *invocation);
+void invocation_tell_path(const struct invocation *invocation, const char *label, const char *path);
 
-void outing_free(struct outing *outing);
+void invocation_free(struct invocation *invocation);
 
 #endif

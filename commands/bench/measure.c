@@ -10,15 +10,16 @@
 #include "harness/results/store.h"
 
 /* The table is printed even if the files could not be written, so that nothing is lost. */
-static int measure_and_report(struct outing *outing, const char *kind, bool timeouts_expected)
+static int measure_and_report(struct invocation *invocation, const char *kind,
+                              bool timeouts_expected)
 {
-    int status = outing_begin(outing, kind);
-    if (status || (status = experiment_run(&outing->experiment)))
+    int status = invocation_begin(invocation, kind);
+    if (status || (status = experiment_run(&invocation->experiment)))
         return status;
-    status = outing_save(outing);
-    overview_print(stdout, &outing->experiment.results, (enum table_style)outing->style);
-    outing_tell(outing);
-    return status ? status : experiment_status(&outing->experiment, timeouts_expected);
+    status = invocation_save(invocation);
+    overview_print(stdout, &invocation->experiment.results, (enum table_style)invocation->style);
+    invocation_tell(invocation);
+    return status ? status : experiment_status(&invocation->experiment, timeouts_expected);
 }
 
 static int refuse_to_overwrite(const struct input *input, const char *out)
@@ -35,7 +36,7 @@ static int refuse_to_overwrite(const struct input *input, const char *out)
 
 int measure_command(int argc, char **argv)
 {
-    struct outing outing = outing_new("", DEFAULT_TRIALS, argc, argv);
+    struct invocation invocation = invocation_new("", DEFAULT_TRIALS, argc, argv);
     struct request request = default_request();
     struct command_line line = {
         .usage = "% [options]\n       % list | suite | plot | breakeven | verify | compare",
@@ -53,19 +54,20 @@ int measure_command(int argc, char **argv)
     };
     options_add(&line, (const struct option[]){{.help = "Common options:"}, {0}});
     request_add_common_options(&request, &line);
-    outing_add_options(&outing, &line);
+    invocation_add_options(&invocation, &line);
     request_add_other_options(&request, &line);
     int status = options_parse_all(&line, argc, argv);
-    if (status == OPTIONS_GO_ON && !(status = request_add_cases(&request, &outing.experiment)) &&
-        !(status = refuse_to_overwrite(&request.input, outing.out)))
-        status = measure_and_report(&outing, "bench", false);
-    outing_free(&outing);
+    if (status == OPTIONS_GO_ON &&
+        !(status = request_add_cases(&request, &invocation.experiment)) &&
+        !(status = refuse_to_overwrite(&request.input, invocation.out)))
+        status = measure_and_report(&invocation, "bench", false);
+    invocation_free(&invocation);
     return status;
 }
 
 int suite_command(int argc, char **argv)
 {
-    struct outing outing = outing_new("suite", 0, argc, argv);
+    struct invocation invocation = invocation_new("suite", 0, argc, argv);
     struct command_line line = {
         .usage = "% suite [quick|full] [options]",
         .about =
@@ -74,18 +76,18 @@ int suite_command(int argc, char **argv)
         .examples = "  % suite full --out results/mine.csv\n",
     };
     options_add(&line, (const struct option[]){{.help = "Options:"}, {0}});
-    outing_add_options(&outing, &line);
+    invocation_add_options(&invocation, &line);
     int status = options_parse(&line, &argc, argv);
     if (status == OPTIONS_GO_ON) {
         int suite = argc ? find_name(suite_names, argv[0]) : SUITE_QUICK;
         if (suite < 0 || argc > 1)
             status = fail_unknown("suite", argv[suite < 0 ? 0 : 1], suite_names);
-        else if (!(status = suite_add(&outing.experiment, (enum suite)suite))) {
-            if (!outing.experiment.trials)
-                outing.experiment.trials = suite_trials((enum suite)suite);
-            status = measure_and_report(&outing, suite_names[suite], true);
+        else if (!(status = suite_add(&invocation.experiment, (enum suite)suite))) {
+            if (!invocation.experiment.trials)
+                invocation.experiment.trials = suite_trials((enum suite)suite);
+            status = measure_and_report(&invocation, suite_names[suite], true);
         }
     }
-    outing_free(&outing);
+    invocation_free(&invocation);
     return status;
 }

@@ -20,51 +20,53 @@ struct settings {
 
 static int measure_missing(struct results *catalogue, const char *folder)
 {
-    struct outing outing = outing_new("plot --measure", suite_trials(SUITE_QUICK), 0, NULL);
-    struct experiment *experiment = &outing.experiment;
-    outing.folder = folder;
+    struct invocation invocation =
+        invocation_new("plot --measure", suite_trials(SUITE_QUICK), 0, NULL);
+    struct experiment *experiment = &invocation.experiment;
+    invocation.folder = folder;
     int status = suite_add(experiment, SUITE_QUICK), all = experiment->results.count;
     for (int i = all; i-- > 0;)
-        if (catalogue_has(catalogue, &experiment->results.records[i].spec))
+        if (catalogue_has(catalogue, &experiment->results.records[i].asked))
             experiment_drop(experiment, i);
-    if (!status && experiment->results.count && !(status = outing_begin(&outing, "quick"))) {
+    if (!status && experiment->results.count &&
+        !(status = invocation_begin(&invocation, "quick"))) {
         tell("measuring the %d of the quick suite's %d cases that are missing",
              experiment->results.count, all);
-        if (!(status = experiment_run(experiment)) && !(status = outing_save(&outing)))
-            catalogue_add(catalogue, outing.path);
-        outing_tell(&outing);
+        if (!(status = experiment_run(experiment)) && !(status = invocation_save(&invocation)))
+            catalogue_add(catalogue, invocation.path);
+        invocation_tell(&invocation);
         status = status ? status : experiment_status(experiment, true);
     }
     if (experiment->interrupted)
         results_free(catalogue);
-    outing_free(&outing);
+    invocation_free(&invocation);
     return status;
 }
 
-static int draw(const struct results *catalogue, struct easel *easel, const char *shown_folder,
+static int draw(const struct results *catalogue, struct plotter *plotter, const char *shown_folder,
                 bool of_this_build)
 {
     char *gallery, *page = must_format("%s/index.html", shown_folder);
     size_t length;
-    easel->gallery = open_memstream(&gallery, &length);
-    if (!easel->gallery)
+    plotter->gallery = open_memstream(&gallery, &length);
+    if (!plotter->gallery)
         out_of_memory();
-    easel->machine = context_line(catalogue->context);
-    easel->status = staged_probe(page);
-    figures_draw(easel, catalogue);
-    timelines_draw(easel, catalogue, of_this_build);
+    plotter->machine = context_line(catalogue->context);
+    plotter->status = atomic_file_probe(page);
+    figures_draw(plotter, catalogue);
+    timelines_draw(plotter, catalogue, of_this_build);
     if (!of_this_build)
         tell("no timelines: they are traced afresh, and these results are another build's");
-    if (fclose(easel->gallery) != 0 || !gallery)
+    if (fclose(plotter->gallery) != 0 || !gallery)
         out_of_memory();
-    int status = easel->status ? easel->status : page_write(page, catalogue, gallery);
+    int status = plotter->status ? plotter->status : page_write(page, catalogue, gallery);
     if (!status) {
         char safe[4096];
         escape_text(safe, sizeof safe, page);
-        printf("Drew %d figure%s of %d case%s, as SVG and PNG. The report is %s\n", easel->drawn,
-               plural(easel->drawn), catalogue->count, plural(catalogue->count), safe);
+        printf("Drew %d figure%s of %d case%s, as SVG and PNG. The report is %s\n", plotter->drawn,
+               plural(plotter->drawn), catalogue->count, plural(catalogue->count), safe);
     }
-    free(easel->machine);
+    free(plotter->machine);
     free(gallery);
     free(page);
     return status;
@@ -83,7 +85,7 @@ static int plot(const struct settings *settings, const char *scripts)
         int drawn = make_folder(settings->to);
         char *folder = drawn ? NULL : realpath(settings->to, NULL);
         if (folder)
-            drawn = draw(&catalogue, &(struct easel){scripts, folder}, settings->to,
+            drawn = draw(&catalogue, &(struct plotter){scripts, folder}, settings->to,
                          context_same_build(catalogue.context, here));
         else if (!drawn)
             drawn = fail(EXIT_UNFINISHED, "cannot write %s: %s", settings->to, strerror(errno));

@@ -10,7 +10,7 @@
 #include "workloads/sudoku/conformance.h"
 
 /* In shared memory. */
-struct exam {
+struct verification {
     const char *strategy;
     int threads, rounds;
     uint64_t seed;
@@ -18,13 +18,14 @@ struct exam {
     struct conformance record;
 };
 
-static int sit(void *argument)
+static int run_suite(void *argument)
 {
-    struct exam *exam = argument;
-    const struct strategy *strategy =
-        strategy_load(exam->strategy, exam->record.fault, sizeof exam->record.fault);
-    exam->passed = strategy && conformance_run(&exam->record, strategy, exam->threads, exam->rounds,
-                                               exam->seed);
+    struct verification *verification = argument;
+    const struct strategy *strategy = strategy_load(
+        verification->strategy, verification->record.fault, sizeof verification->record.fault);
+    verification->passed =
+        strategy && conformance_run(&verification->record, strategy, verification->threads,
+                                    verification->rounds, verification->seed);
     return EXIT_GOOD;
 }
 
@@ -40,13 +41,13 @@ static void print_last_grid(const struct conformance *record)
     sudoku_grid_free(&grid);
 }
 
-static int report(const struct exam *exam, struct child_result result)
+static int report(const struct verification *verification, struct child_result result)
 {
-    const struct conformance *record = &exam->record;
+    const struct conformance *record = &verification->record;
     char name[4096];
-    escape_text(name, sizeof name, exam->strategy);
+    escape_text(name, sizeof name, verification->strategy);
     bool ended_well = result.end == CHILD_EXITED && result.status == EXIT_GOOD;
-    if (exam->passed && ended_well) {
+    if (verification->passed && ended_well) {
         printf("%s: passed, in %ld runs\n", name, (long)record->runs);
         return EXIT_GOOD;
     }
@@ -58,7 +59,7 @@ static int report(const struct exam *exam, struct child_result result)
 
 int verify_command(int argc, char **argv)
 {
-    struct exam settings = {.strategy = "all", .rounds = 1, .seed = 1};
+    struct verification settings = {.strategy = "all", .rounds = 1, .seed = 1};
     double timeout = 10;
     struct command_line line = {
         .usage = "% verify [options]",
@@ -85,18 +86,19 @@ int verify_command(int argc, char **argv)
     int status = options_parse_all(&line, argc, argv);
     if (status != OPTIONS_GO_ON)
         return status;
-    struct lineup lineup;
-    if ((status = lineup_parse(&lineup, settings.strategy)))
+    struct strategy_list strategies;
+    if ((status = strategy_list_parse(&strategies, settings.strategy)))
         return status;
 
-    struct exam *exam = shared_alloc(sizeof *exam);
+    struct verification *verification = shared_alloc(sizeof *verification);
     struct child_result result = {CHILD_EXITED};
-    for (int i = 0; i < lineup.count && result.end != CHILD_INTERRUPTED; i++) {
-        *exam = settings;
-        exam->strategy = lineup.contenders[i].name;
-        result = child_run(&(struct child){sit, exam, &exam->record.runs, timeout});
-        status = worse_status(status, report(exam, result));
+    for (int i = 0; i < strategies.count && result.end != CHILD_INTERRUPTED; i++) {
+        *verification = settings;
+        verification->strategy = strategies.of[i].name;
+        result = child_run(
+            &(struct child){run_suite, verification, &verification->record.runs, timeout});
+        status = worse_status(status, report(verification, result));
     }
-    shared_free(exam, sizeof *exam);
+    shared_free(verification, sizeof *verification);
     return status;
 }

@@ -59,7 +59,7 @@ int session_choose(struct session *session, const char *for_reports)
         return 0;
     if (input_includes(&session->input, session->trace_path))
         return fail(EXIT_USAGE, "--trace would overwrite the input %s", session->trace_path);
-    int status = staged_probe(session->trace_path);
+    int status = atomic_file_probe(session->trace_path);
     if (!status && !(session->options.trace = trace_new()))
         out_of_memory();
     return status;

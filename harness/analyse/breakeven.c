@@ -17,46 +17,46 @@ const struct crossing_info crossings[CROSSING_COUNT] = {
 
 static const struct estimate UNKNOWN = {NAN, NAN, NAN};
 
-static struct payoff payoff_of(const struct results *results, const char *strategy)
+static struct breakeven breakeven_of(const struct results *results, const char *strategy)
 {
-    struct payoff payoff = {.hot = UNKNOWN,
-                            .cold = UNKNOWN,
-                            .gap_us = NAN,
-                            .best_threads = NAN,
-                            .best_speedup = UNKNOWN};
-    escape_text(payoff.name, sizeof payoff.name, strategy);
-    snprintf(payoff.strategy, sizeof payoff.strategy, "%s", strategy);
+    struct breakeven breakeven = {.hot = UNKNOWN,
+                                  .cold = UNKNOWN,
+                                  .gap_us = NAN,
+                                  .best_threads = NAN,
+                                  .best_speedup = UNKNOWN};
+    escape_text(breakeven.name, sizeof breakeven.name, strategy);
+    snprintf(breakeven.strategy, sizeof breakeven.strategy, "%s", strategy);
     struct curve curve = curve_of(results, &gap_sweep, strategy);
     for (const struct point *point = curve.points; point < curve.points + curve.count; point++) {
-        *(point->x == 0 ? &payoff.hot : &payoff.cold) = point->y;
-        payoff.gap_us = point->x > 0 ? point->x : NAN;
+        *(point->x == 0 ? &breakeven.hot : &breakeven.cold) = point->y;
+        breakeven.gap_us = point->x > 0 ? point->x : NAN;
     }
     bool baseline = strcmp(strategy, "seq") == 0;
     for (enum crossing each = 0; each < CROSSING_COUNT; each++) {
         curve = baseline ? (struct curve){0} : curve_of(results, crossings[each].sweep, strategy);
-        payoff.thresholds[each] =
+        breakeven.thresholds[each] =
             (struct threshold){curve_crossing(&curve, crossings[each].level),
                                curve.count ? curve.points[curve.count - 1].x : NAN, NAN, NAN};
     }
     curve = curve_of(results, &thread_sweep, strategy);
     for (const struct point *point = curve.points; point < curve.points + curve.count; point++) {
-        if (!(point->y.value <= payoff.best_speedup.value)) {
-            payoff.best_threads = point->x;
-            payoff.best_speedup = point->y;
+        if (!(point->y.value <= breakeven.best_speedup.value)) {
+            breakeven.best_threads = point->x;
+            breakeven.best_speedup = point->y;
         }
     }
-    return payoff;
+    return breakeven;
 }
 
-struct payoffs *payoffs_find(const struct results *results)
+struct breakevens *breakevens_find(const struct results *results)
 {
     const char *names[MOST_STRATEGIES];
-    struct payoffs *payoffs = must_alloc(1, sizeof *payoffs);
-    payoffs->cpus = context_cpus(results->context);
-    payoffs->count = list_strategies(results, names);
-    for (int i = 0; i < payoffs->count; i++)
-        payoffs->of[i] = payoff_of(results, names[i]);
-    return payoffs;
+    struct breakevens *breakevens = must_alloc(1, sizeof *breakevens);
+    breakevens->cpus = context_cpus(results->context);
+    breakevens->count = list_strategies(results, names);
+    for (int i = 0; i < breakevens->count; i++)
+        breakevens->of[i] = breakeven_of(results, names[i]);
+    return breakevens;
 }
 
 bool threshold_confirmed(const struct threshold *threshold, enum crossing crossing)
@@ -70,16 +70,17 @@ struct phrase grids_phrase(double count)
     return count < 100 ? phrase("%.0f", ceil(count)) : number_phrase(count);
 }
 
-static void add_cost_rows(struct table *table, const struct payoffs *payoffs)
+static void add_cost_rows(struct table *table, const struct breakevens *breakevens)
 {
     double gap_us = NAN;
-    for (int i = 0; i < payoffs->count; i++)
-        gap_us = fmax(gap_us, payoffs->of[i].gap_us);
+    for (int i = 0; i < breakevens->count; i++)
+        gap_us = fmax(gap_us, breakevens->of[i].gap_us);
     char *title = must_format("Fixed cost: checking one valid grid, hot and after %s idle",
                               duration_phrase(gap_us * 1e3).text);
     table_section(table, title);
     free(title);
-    for (const struct payoff *each = payoffs->of; each < payoffs->of + payoffs->count; each++)
+    for (const struct breakeven *each = breakevens->of; each < breakevens->of + breakevens->count;
+         each++)
         if (!isnan(each->hot.value) || !isnan(each->cold.value))
             table_row(table,
                       (const char *const[]){each->name, duration_phrase(each->hot.value).text,
@@ -88,19 +89,19 @@ static void add_cost_rows(struct table *table, const struct payoffs *payoffs)
                                             interval_phrase(each->cold, duration_phrase).text});
 }
 
-static void add_threshold_row(struct table *table, const struct payoff *payoff,
+static void add_threshold_row(struct table *table, const struct breakeven *breakeven,
                               enum crossing crossing)
 {
-    const struct threshold *it = &payoff->thresholds[crossing];
+    const struct threshold *it = &breakeven->thresholds[crossing];
     struct phrase (*word)(double) = crossing == CROSSING_BATCH ? grids_phrase : duration_phrase;
     if (isinf(it->at.value)) {
-        table_row(table, (const char *const[]){payoff->name, "never",
+        table_row(table, (const char *const[]){breakeven->name, "never",
                                                phrase("tried up to %s", word(it->tried).text).text,
                                                "", "", ""});
     } else if (!isnan(it->at.value)) {
         bool checked = !isnan(it->fourfold);
         table_row(table, (const char *const[]){
-                             payoff->name, word(it->at.value).text,
+                             breakeven->name, word(it->at.value).text,
                              isinf(it->at.high) ? "unclear: too noisy"
                              : it->at.low > 0   ? interval_phrase(it->at, word).text
                                                 : phrase("up to %s", word(it->at.high).text).text,
@@ -112,7 +113,7 @@ static void add_threshold_row(struct table *table, const struct payoff *payoff,
     }
 }
 
-void payoffs_print(FILE *out, const struct payoffs *payoffs, enum table_style style)
+void breakevens_print(FILE *out, const struct breakevens *breakevens, enum table_style style)
 {
     static const char *const cost_headers[] = {"strategy", ">hot",          ">95% interval",
                                                ">cold",    ">95% interval", NULL};
@@ -125,22 +126,23 @@ void payoffs_print(FILE *out, const struct payoffs *payoffs, enum table_style st
         "Grain from which it beats seq, in work for each of a grid's 27 regions",
         "METG: the smallest grain that keeps 50% parallel efficiency"};
     struct table table = {cost_headers};
-    add_cost_rows(&table, payoffs);
+    add_cost_rows(&table, breakevens);
     table_print(out, &table, style);
     putc('\n', out);
 
     table = (struct table){headers};
     for (enum crossing crossing = 0; crossing < CROSSING_COUNT; crossing++) {
         table_section(&table, titles[crossing]);
-        for (int i = 0; i < payoffs->count; i++)
-            add_threshold_row(&table, &payoffs->of[i], crossing);
+        for (int i = 0; i < breakevens->count; i++)
+            add_threshold_row(&table, &breakevens->of[i], crossing);
     }
     table_print(out, &table, style);
     putc('\n', out);
 
     table = (struct table){thread_headers};
     table_section(&table, "Best thread count, for a batch of 65,536 grids");
-    for (const struct payoff *each = payoffs->of; each < payoffs->of + payoffs->count; each++)
+    for (const struct breakeven *each = breakevens->of; each < breakevens->of + breakevens->count;
+         each++)
         if (!isnan(each->best_threads))
             table_row(&table, (const char *const[]){
                                   each->name, phrase("%.0f", each->best_threads).text,
@@ -149,27 +151,28 @@ void payoffs_print(FILE *out, const struct payoffs *payoffs, enum table_style st
     table_print(out, &table, style);
 }
 
-static void put_estimate(FILE *out, const struct payoff *payoff, const char *measure,
+static void put_estimate(FILE *out, const struct breakeven *breakeven, const char *measure,
                          struct estimate estimate)
 {
     fputs(measure, out);
-    csv_put_text(out, payoff->strategy);
+    csv_put_text(out, breakeven->strategy);
     csv_put_number(out, estimate.value);
     csv_put_number(out, estimate.low > 0 ? estimate.low : NAN);
     csv_put_number(out, estimate.high);
 }
 
-static void put_plain(FILE *out, const struct payoff *payoff, const char *measure,
+static void put_plain(FILE *out, const struct breakeven *breakeven, const char *measure,
                       struct estimate estimate)
 {
-    put_estimate(out, payoff, measure, estimate);
+    put_estimate(out, breakeven, measure, estimate);
     fputs(",,,,\n", out);
 }
 
-void payoffs_write_csv(FILE *out, const struct payoffs *payoffs)
+void breakevens_write_csv(FILE *out, const struct breakevens *breakevens)
 {
     fputs("measure,strategy,value,low,high,tried_up_to,at_quarter,at_fourfold,confirmed\n", out);
-    for (const struct payoff *each = payoffs->of; each < payoffs->of + payoffs->count; each++) {
+    for (const struct breakeven *each = breakevens->of; each < breakevens->of + breakevens->count;
+         each++) {
         put_plain(out, each, "fixed_hot_ns", each->hot);
         put_plain(out, each, "fixed_cold_ns", each->cold);
         for (enum crossing crossing = 0; crossing < CROSSING_COUNT; crossing++) {

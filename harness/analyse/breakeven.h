@@ -14,7 +14,7 @@ extern const struct crossing_info {
 } crossings[CROSSING_COUNT];
 
 /* NAN stands for what was not measured. */
-struct payoff {
+struct breakeven {
     char strategy[MAX_STRATEGY_NAME];
     char name[MAX_STRATEGY_NAME]; /* the same, safe to show */
     struct estimate hot, cold;    /* the time to check one grid; cold is after the longest gap */
@@ -29,13 +29,13 @@ struct payoff {
     struct estimate best_speedup;
 };
 
-struct payoffs {
+struct breakevens {
     int count, cpus;
-    struct payoff of[MOST_STRATEGIES];
+    struct breakeven of[MOST_STRATEGIES];
 };
 
 /* The caller frees it. */
-struct payoffs *payoffs_find(const struct results *results);
+struct breakevens *breakevens_find(const struct results *results);
 
 /* Whether the measurements on either side bear the threshold out. */
 bool threshold_confirmed(const struct threshold *threshold, enum crossing crossing);
@@ -43,10 +43,10 @@ bool threshold_confirmed(const struct threshold *threshold, enum crossing crossi
 /* "12" or "1,200". */
 struct phrase grids_phrase(double count);
 
-void payoffs_print(FILE *out, const struct payoffs *payoffs, enum table_style style);
-void payoffs_write_csv(FILE *out, const struct payoffs *payoffs);
+void breakevens_print(FILE *out, const struct breakevens *breakevens, enum table_style style);
+void breakevens_write_csv(FILE *out, const struct breakevens *breakevens);
 
 /* A few plain sentences, as a list. */
-void advice_print(FILE *out, const struct payoffs *payoffs, enum table_style style);
+void advice_print(FILE *out, const struct breakevens *breakevens, enum table_style style);
 
 #endif

@@ -57,9 +57,9 @@ static struct phrase time_phrase(const struct record *record)
 }
 
 static void add_row(struct table *table, const struct record *old, const struct record *new,
-                    const struct bench_case *spec, struct estimate ratio, const char *verdict)
+                    const struct bench_case *asked, struct estimate ratio, const char *verdict)
 {
-    char *label = case_label(spec), *title = case_title(spec);
+    char *label = case_label(asked), *title = case_title(asked);
     table_row(table, (const char *const[]){label, title, time_phrase(old).text,
                                            time_phrase(new).text, number_phrase(ratio.value).text,
                                            interval_phrase(ratio, number_phrase).text, verdict});
@@ -103,11 +103,11 @@ int comparison_print(const struct comparison *comparison, enum table_style style
         enum verdict verdict = judge(old, new, ratio, comparison->threshold);
         too_few += isfinite(ratio.value) && isnan(ratio.low);
         tally[verdict] += old != NULL;
-        add_row(&table, old, new, &new->spec, ratio, old ? verdict_names[verdict] : "only in new");
+        add_row(&table, old, new, &new->asked, ratio, old ? verdict_names[verdict] : "only in new");
     }
     for (int i = 0; i < olds->count; i++)
         if (!results_counterpart(news, olds, i))
-            add_row(&table, &olds->records[i], NULL, &olds->records[i].spec, unknown,
+            add_row(&table, &olds->records[i], NULL, &olds->records[i].asked, unknown,
                     "only in old");
     table_print(stdout, &table, style);
     if (shared)

@@ -17,18 +17,18 @@ static bool mentions(const char *where, enum axis axis, const char *value)
     return strstr(phrase(" %s ", where).text, phrase(" %s=%s", axes[axis].option, value).text);
 }
 
-bool sweep_includes(const struct sweep *sweep, const struct bench_case *spec)
+bool sweep_includes(const struct sweep *sweep, const struct bench_case *asked)
 {
-    if ((*spec->input && strcmp(spec->input, DEFAULT_ERRORS) != 0) ||
-        (sweep->along != AXIS_COUNT && spec->axis[sweep->along] < sweep->least))
+    if ((*asked->input && strcmp(asked->input, DEFAULT_ERRORS) != 0) ||
+        (sweep->along != AXIS_COUNT && asked->axis[sweep->along] < sweep->least))
         return false;
     for (enum axis axis = 0; axis < AXIS_COUNT; axis++) {
-        if (axis == sweep->along || spec->axis[axis] == NOT_APPLICABLE ||
+        if (axis == sweep->along || asked->axis[axis] == NOT_APPLICABLE ||
             mentions(sweep->where, axis, "*"))
             continue;
-        struct phrase value = phrase("%s ", axis_phrase(axis, spec->axis[axis]).text);
+        struct phrase value = phrase("%s ", axis_phrase(axis, asked->axis[axis]).text);
         if (mentions(sweep->where, axis, "") ? !mentions(sweep->where, axis, value.text)
-                                             : !case_has_default(spec, axis))
+                                             : !case_has_default(asked, axis))
             return false;
     }
     return true;
@@ -37,8 +37,8 @@ bool sweep_includes(const struct sweep *sweep, const struct bench_case *spec)
 static struct estimate measure_of(const struct record *record, enum measure measure, int cpus)
 {
     struct estimate time = record->summary.median, speedup = record->summary.speedup;
-    double used = fmin(record->spec.axis[AXIS_THREADS], cpus);
-    double grids = 1e9 * record->spec.axis[AXIS_BATCH];
+    double used = fmin(record->asked.axis[AXIS_THREADS], cpus);
+    double grids = 1e9 * record->asked.axis[AXIS_BATCH];
     switch (measure) {
     case MEASURE_SPEEDUP:
         return speedup;
@@ -57,10 +57,10 @@ struct curve curve_of(const struct results *results, const struct sweep *sweep,
     struct curve curve = {0};
     for (int i = 0; i < results->count && curve.count < CURVE_MOST_POINTS; i++) {
         const struct record *record = &results->records[i];
-        if (strcmp(record->spec.strategy, strategy) != 0 || !record_has_time(record) ||
-            !sweep_includes(sweep, &record->spec))
+        if (strcmp(record->asked.strategy, strategy) != 0 || !record_has_time(record) ||
+            !sweep_includes(sweep, &record->asked))
             continue;
-        struct point point = {record->spec.axis[sweep->along],
+        struct point point = {record->asked.axis[sweep->along],
                               measure_of(record, sweep->measure, context_cpus(results->context))};
         if (!isfinite(point.y.value))
             continue;
@@ -114,7 +114,7 @@ int list_strategies(const struct results *results, const char *names[MOST_STRATE
 {
     int count = 0;
     for (int i = 0; i < results->count && count < MOST_STRATEGIES; i++) {
-        names[count] = results->records[i].spec.strategy;
+        names[count] = results->records[i].asked.strategy;
         int first = 0;
         while (strcmp(names[first], names[count]) != 0)
             first++;

@@ -36,7 +36,7 @@ struct curve {
     } points[CURVE_MOST_POINTS]; /* by rising x */
 };
 
-bool sweep_includes(const struct sweep *sweep, const struct bench_case *spec);
+bool sweep_includes(const struct sweep *sweep, const struct bench_case *asked);
 struct curve curve_of(const struct results *results, const struct sweep *sweep,
                       const char *strategy);
 

@@ -13,9 +13,9 @@ static int fail_to_write(const char *path)
     return fail(EXIT_UNFINISHED, "cannot write %s: %s", path, strerror(errno));
 }
 
-int staged_open(struct staged *file, const char *path)
+int atomic_file_open(struct atomic_file *file, const char *path)
 {
-    *file = (struct staged){0};
+    *file = (struct atomic_file){0};
     struct stat old;
     if (stat(path, &old) == 0) {
         /* A rename would replace even a device, or a file that its owner has made read-only. */
@@ -31,11 +31,11 @@ int staged_open(struct staged *file, const char *path)
         free(part);
         return status;
     }
-    *file = (struct staged){stream, must_format("%s", path), part};
+    *file = (struct atomic_file){stream, must_format("%s", path), part};
     return 0;
 }
 
-void staged_discard(struct staged *file)
+void atomic_file_discard(struct atomic_file *file)
 {
     if (file->stream)
         fclose(file->stream);
@@ -43,10 +43,10 @@ void staged_discard(struct staged *file)
         unlink(file->part);
     free(file->path);
     free(file->part);
-    *file = (struct staged){0};
+    *file = (struct atomic_file){0};
 }
 
-static int finish(struct staged *file)
+static int finish(struct atomic_file *file)
 {
     FILE *stream = file->stream;
     file->stream = NULL;
@@ -54,7 +54,7 @@ static int finish(struct staged *file)
     return fclose(stream) != 0 && !status ? fail_to_write(file->path) : status;
 }
 
-int staged_commit(struct staged *files, int count)
+int atomic_file_commit(struct atomic_file *files, int count)
 {
     int status = 0;
     for (int i = 0; i < count && !status; i++)
@@ -63,19 +63,19 @@ int staged_commit(struct staged *files, int count)
         if (rename(files[i].part, files[i].path) != 0)
             status = fail_to_write(files[i].path);
     for (int i = 0; i < count; i++)
-        staged_discard(&files[i]);
+        atomic_file_discard(&files[i]);
     return status;
 }
 
-int staged_probe(const char *path)
+int atomic_file_probe(const char *path)
 {
-    struct staged file;
-    int status = staged_open(&file, path);
+    struct atomic_file file;
+    int status = atomic_file_open(&file, path);
     if (!status) {
         fputc('\n', file.stream); /* a full disk still has room for an empty file */
         status = finish(&file);
     }
-    staged_discard(&file);
+    atomic_file_discard(&file);
     return status;
 }
 

@@ -4,21 +4,21 @@
 
 #include <stdio.h>
 
-struct staged {
+struct atomic_file {
     FILE *stream;
     char *path, *part;
 };
 
-int staged_open(struct staged *file, const char *path);
+int atomic_file_open(struct atomic_file *file, const char *path);
 
 /* Gives all of `files` their names, in order, or none if a write to any failed. */
-int staged_commit(struct staged *files, int count);
+int atomic_file_commit(struct atomic_file *files, int count);
 
 /* Leaves nothing behind. Harmless for a file that is {0}. */
-void staged_discard(struct staged *file);
+void atomic_file_discard(struct atomic_file *file);
 
 /* Finds out whether `path` could be written, so that a long job can fail before it starts. */
-int staged_probe(const char *path);
+int atomic_file_probe(const char *path);
 
 /* Makes a folder, unless it is there. */
 int make_folder(const char *path);

@@ -14,11 +14,11 @@
 
 static bool same_grids(const struct source *a, const struct source *b)
 {
-    const int *x = a->spec.axis, *y = b->spec.axis;
+    const int *x = a->asked.axis, *y = b->asked.axis;
     return !a->from_file && !b->from_file && sudoku_shape_equal(a->inputs.shape, b->inputs.shape) &&
            x[AXIS_INVALID] == y[AXIS_INVALID] && x[AXIS_DIFFICULTY] == y[AXIS_DIFFICULTY] &&
            (x[AXIS_DIFFICULTY] == NOT_APPLICABLE || x[AXIS_BATCH] == y[AXIS_BATCH]) &&
-           strcmp(a->spec.input, b->spec.input) == 0;
+           strcmp(a->asked.input, b->asked.input) == 0;
 }
 
 struct source *experiment_source(struct experiment *experiment, const struct source *wanted)
@@ -32,10 +32,10 @@ struct source *experiment_source(struct experiment *experiment, const struct sou
     return experiment->sources = source;
 }
 
-void experiment_add(struct experiment *experiment, const struct bench_case *spec, int slot,
+void experiment_add(struct experiment *experiment, const struct bench_case *asked, int slot,
                     struct effort effort, struct source *source)
 {
-    results_add(&experiment->results, spec)->slot = slot;
+    results_add(&experiment->results, asked)->slot = slot;
     size_t count = (size_t)experiment->results.count;
     experiment->plans = must_resize(experiment->plans, count, sizeof *experiment->plans);
     experiment->plans[count - 1] = (struct plan){effort, source, 0};
@@ -51,26 +51,26 @@ void experiment_drop(struct experiment *experiment, int index)
     }
 }
 
-int experiment_recipe(struct experiment *experiment, int index, struct recipe *recipe)
+int experiment_trial_request(struct experiment *experiment, int index, struct trial_request *recipe)
 {
-    const struct bench_case *spec = &experiment->results.records[index].spec;
+    const struct bench_case *asked = &experiment->results.records[index].asked;
     const struct plan *plan = &experiment->plans[index];
     struct source *source = plan->source;
-    if (source->fd <= 0 && spec->axis[AXIS_WORKLOAD] != WORKLOAD_EMPTY) {
+    if (source->fd <= 0 && asked->axis[AXIS_WORKLOAD] != WORKLOAD_EMPTY) {
         if (!source->inputs.count)
-            inputs_generate(&source->inputs, spec, &source->kinds, experiment->seed,
+            inputs_generate(&source->inputs, asked, &source->kinds, experiment->seed,
                             plan->effort.runs);
         if ((source->fd = inputs_share(&source->inputs)) < 0)
             return fail(EXIT_UNFINISHED, "cannot write the inputs to memory: %s", strerror(errno));
     }
     /* Once, so that every trial and every strategy gets the same work. */
-    if (spec->axis[AXIS_GRAIN] > 0 && experiment->steps_per_ns == 0)
+    if (asked->axis[AXIS_GRAIN] > 0 && experiment->steps_per_ns == 0)
         experiment->steps_per_ns = grain_calibrate();
-    *recipe = (struct recipe){
-        .spec = *spec,
+    *recipe = (struct trial_request){
+        .asked = *asked,
         .inputs = source->inputs,
         .inputs_fd = source->fd,
-        .grain_steps = (int64_t)ceil(fmax(spec->axis[AXIS_GRAIN], 0) * experiment->steps_per_ns),
+        .grain_steps = (int64_t)ceil(fmax(asked->axis[AXIS_GRAIN], 0) * experiment->steps_per_ns),
         .timeout = plan->effort.timeout,
     };
     return 0;
@@ -84,7 +84,7 @@ static void mark(struct record *record, enum case_status status, const char *rea
     }
 }
 
-static void absorb(struct record *record, const struct order *order, int round)
+static void absorb(struct record *record, const struct trial_report *order, int round)
 {
     size_t runs = (size_t)order->trial.runs;
     struct sample *samples =
@@ -104,7 +104,7 @@ static void absorb(struct record *record, const struct order *order, int round)
     record->trials[record->trial_count] = order->trial;
     record->trials[record->trial_count++].round = round;
     record->unpinned |= order->unpinned;
-    record->spec.axis[AXIS_THREADS] = order->workers;
+    record->asked.axis[AXIS_THREADS] = order->workers;
 }
 
 static int trials_of(const struct experiment *experiment, int index)
@@ -113,8 +113,8 @@ static int trials_of(const struct experiment *experiment, int index)
     return runs < experiment->trials ? runs : experiment->trials;
 }
 
-static void run_trial(struct experiment *experiment, int index, struct recipe recipe, int round,
-                      struct progress *progress)
+static void run_trial(struct experiment *experiment, int index, struct trial_request recipe,
+                      int round, struct progress *progress)
 {
     struct record *record = &experiment->results.records[index];
     struct plan *plan = &experiment->plans[index];
@@ -134,7 +134,7 @@ static void run_trial(struct experiment *experiment, int index, struct recipe re
     recipe.seconds = sliced ? effort->slice : share;
 
     int64_t start = now_ns();
-    struct order *order = trial_launch(&recipe, progress_tick, progress);
+    struct trial_report *order = trial_launch(&recipe, progress_tick, progress);
     plan->spent += (double)(now_ns() - start) / 1e9;
     if (!order) {
         experiment->interrupted = true;
@@ -146,10 +146,11 @@ static void run_trial(struct experiment *experiment, int index, struct recipe re
         absorb(record, order, round);
     if (order->finished && order->trial.runs < recipe.runs && !sliced)
         mark(record, CASE_BUDGET, "");
-    order_free(order);
+    trial_report_free(order);
 }
 
-static void run_rounds(struct experiment *experiment, const struct recipe *recipes, int count)
+static void run_rounds(struct experiment *experiment, const struct trial_request *recipes,
+                       int count)
 {
     int first = experiment->measured, rounds = 0;
     for (int index = first; index < first + count; index++) {
@@ -176,9 +177,9 @@ int experiment_run(struct experiment *experiment)
 {
     struct results *results = &experiment->results;
     int first = experiment->measured, count = results->count - first, status = 0;
-    struct recipe *recipes = must_alloc((size_t)count, sizeof *recipes);
+    struct trial_request *recipes = must_alloc((size_t)count, sizeof *recipes);
     for (int i = 0; i < count && !status; i++)
-        status = experiment_recipe(experiment, first + i, &recipes[i]);
+        status = experiment_trial_request(experiment, first + i, &recipes[i]);
     if (!status) {
         interrupts_hold();
         int64_t start = now_ns();

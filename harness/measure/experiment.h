@@ -16,7 +16,7 @@ struct effort {
 
 /* Grids that one or more cases share. */
 struct source {
-    struct bench_case spec; /* any of those cases */
+    struct bench_case asked; /* any of those cases */
     struct error_kinds kinds;
     struct inputs inputs;
     bool from_file;
@@ -44,14 +44,15 @@ struct experiment {
 /* A source like `wanted` that the experiment has, or else a new one. A file's is always new. */
 struct source *experiment_source(struct experiment *experiment, const struct source *wanted);
 
-void experiment_add(struct experiment *experiment, const struct bench_case *spec, int slot,
+void experiment_add(struct experiment *experiment, const struct bench_case *asked, int slot,
                     struct effort effort, struct source *source);
 
 /* Takes a case out before it is measured. */
 void experiment_drop(struct experiment *experiment, int index);
 
 /* Makes the inputs of a case, and fills in all of its recipe but the runs and their limits. */
-int experiment_recipe(struct experiment *experiment, int index, struct recipe *recipe);
+int experiment_trial_request(struct experiment *experiment, int index,
+                             struct trial_request *recipe);
 
 /* Measures the cases that were added since the last call, and summarises all. A case that fails
  * does not stop the others, and an interruption leaves the finished trials: those show in the

@@ -11,32 +11,32 @@
 #include "harness/runtime/work.h"
 
 struct launch {
-    const struct recipe *recipe;
+    const struct trial_request *recipe;
     int order_fd;
 };
 
-static size_t order_size(const struct recipe *recipe)
+static size_t order_size(const struct trial_request *recipe)
 {
-    return sizeof(struct order) + (size_t)recipe->runs * sizeof(struct sample);
+    return sizeof(struct trial_report) + (size_t)recipe->runs * sizeof(struct sample);
 }
 
 /* OpenMP reads these only as it loads, which is one reason for the exec. Others are a fresh heap
  * and address layout, and no threads left over from another strategy. */
-static void set_openmp_environment(const struct bench_case *spec)
+static void set_openmp_environment(const struct bench_case *asked)
 {
-    if (spec->axis[AXIS_WAIT] == WAIT_SPIN || spec->axis[AXIS_WAIT] == WAIT_SLEEP) {
-        setenv("OMP_WAIT_POLICY", spec->axis[AXIS_WAIT] == WAIT_SPIN ? "active" : "passive", 1);
+    if (asked->axis[AXIS_WAIT] == WAIT_SPIN || asked->axis[AXIS_WAIT] == WAIT_SLEEP) {
+        setenv("OMP_WAIT_POLICY", asked->axis[AXIS_WAIT] == WAIT_SPIN ? "active" : "passive", 1);
         unsetenv("GOMP_SPINCOUNT");
         unsetenv("KMP_BLOCKTIME");
     }
-    if (spec->axis[AXIS_CANCEL] == CANCEL_ALL || spec->axis[AXIS_WORKLOAD] == WORKLOAD_SOLVE)
+    if (asked->axis[AXIS_CANCEL] == CANCEL_ALL || asked->axis[AXIS_WORKLOAD] == WORKLOAD_SOLVE)
         setenv("OMP_CANCELLATION", "true", 0);
 }
 
 static int exec_trial(void *argument)
 {
     const struct launch *launch = argument;
-    set_openmp_environment(&launch->recipe->spec);
+    set_openmp_environment(&launch->recipe->asked);
     dup2(STDERR_FILENO, STDOUT_FILENO); /* a plug-in's prints stay out of the results */
     if (dup2(launch->order_fd, TRIAL_ORDER_FD) >= 0 &&
         (!launch->recipe->inputs.count || dup2(launch->recipe->inputs_fd, TRIAL_INPUTS_FD) >= 0))
@@ -45,9 +45,9 @@ static int exec_trial(void *argument)
 }
 
 /* How long one run may take before its trial has hung. */
-static double patience(const struct recipe *recipe)
+static double patience(const struct trial_request *recipe)
 {
-    const int *axis = recipe->spec.axis;
+    const int *axis = recipe->asked.axis;
     if (recipe->timeout == 0)
         return 0;
     double grids = fmax(axis[AXIS_BATCH], 1), seconds = fmax(recipe->timeout, 1);
@@ -57,13 +57,14 @@ static double patience(const struct recipe *recipe)
     return seconds + axis[AXIS_GAP] / 1e6 + 4 * regions * (fmax(axis[AXIS_GRAIN], 0) + 10) / 1e9;
 }
 
-struct order *trial_launch(const struct recipe *recipe, void (*tick)(void *), void *context)
+struct trial_report *trial_launch(const struct trial_request *recipe, void (*tick)(void *),
+                                  void *context)
 {
     struct launch launch = {recipe, memory_file(order_size(recipe))};
-    struct order *order = launch.order_fd < 0
-                              ? MAP_FAILED
-                              : mmap(NULL, order_size(recipe), PROT_READ | PROT_WRITE, MAP_SHARED,
-                                     launch.order_fd, 0);
+    struct trial_report *order = launch.order_fd < 0
+                                     ? MAP_FAILED
+                                     : mmap(NULL, order_size(recipe), PROT_READ | PROT_WRITE,
+                                            MAP_SHARED, launch.order_fd, 0);
     if (order == MAP_FAILED) {
         const char *why = strerror(errno);
         order = shared_alloc(sizeof *order);
@@ -79,7 +80,7 @@ struct order *trial_launch(const struct recipe *recipe, void (*tick)(void *), vo
             snprintf(order->fault, sizeof order->fault, "the trial %s", result.what.text);
         }
         if (result.end == CHILD_INTERRUPTED) {
-            order_free(order);
+            trial_report_free(order);
             order = NULL;
         }
     }
@@ -88,7 +89,7 @@ struct order *trial_launch(const struct recipe *recipe, void (*tick)(void *), vo
     return order;
 }
 
-void order_free(struct order *order)
+void trial_report_free(struct trial_report *order)
 {
     munmap(order, order_size(&order->recipe));
 }

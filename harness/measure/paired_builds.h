@@ -7,7 +7,7 @@
 
 #include "harness/results/results.h"
 
-struct duel {
+struct paired_builds {
     const char *programs[2];
     char **options; /* for both */
     int option_count;
@@ -16,6 +16,6 @@ struct duel {
     struct results results[2]; /* a trial of one sample, its median, for each round */
 };
 
-int duel_run(struct duel *duel);
+int paired_builds_run(struct paired_builds *builds);
 
 #endif

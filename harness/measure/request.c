@@ -70,15 +70,15 @@ struct expansion {
     struct request *request;
     struct experiment *experiment;
     int first_record;
-    struct lineup lineup;
+    struct strategy_list strategies;
     int value[AXIS_COUNT];          /* the combination at hand; DEPENDS for a default */
     struct source *files[MAX_LIST]; /* those of --input, one for each size */
 };
 
-static bool applies(const struct expansion *expansion, const struct contender *contender,
-                    const struct bench_case *spec, enum axis axis)
+static bool applies(const struct expansion *expansion, const struct listed_strategy *listed,
+                    const struct bench_case *asked, enum axis axis)
 {
-    int workload = spec->axis[AXIS_WORKLOAD];
+    int workload = asked->axis[AXIS_WORKLOAD];
     bool generated = !expansion->request->input_path, check = workload == WORKLOAD_CHECK;
     bool one_grid = expansion->value[AXIS_BATCH] <= 1;
     switch (axis) {
@@ -103,20 +103,20 @@ static bool applies(const struct expansion *expansion, const struct contender *c
     case AXIS_GRAIN:
         return workload != WORKLOAD_SOLVE;
     case AXIS_SCHEDULE:
-        return contender->flags & STRATEGY_SCHEDULES;
+        return listed->flags & STRATEGY_SCHEDULES;
     case AXIS_WAIT:
-        return contender->flags & STRATEGY_WAITS;
+        return listed->flags & STRATEGY_WAITS;
     default:
         return true;
     }
 }
 
 /* Checks the case against its shape, names its input, and finds where that will come from. */
-static int choose_source(struct expansion *expansion, struct bench_case *spec,
+static int choose_source(struct expansion *expansion, struct bench_case *asked,
                          struct source **source)
 {
     const struct request *request = expansion->request;
-    int workload = spec->axis[AXIS_WORKLOAD], size = spec->axis[AXIS_SIZE];
+    int workload = asked->axis[AXIS_WORKLOAD], size = asked->axis[AXIS_SIZE];
     struct source wanted = {0};
     *source = NULL;
     for (int i = 0; request->input_path && expansion->files[i]; i++)
@@ -131,29 +131,29 @@ static int choose_source(struct expansion *expansion, struct bench_case *spec,
         shape_require_searchable(shape, axes[AXIS_WORKLOAD].choices[workload]))
         return EXIT_USAGE;
     if (workload == WORKLOAD_SOLVE &&
-        solver_require_built((enum sudoku_solver)spec->axis[AXIS_SOLVER]))
+        solver_require_built((enum sudoku_solver)asked->axis[AXIS_SOLVER]))
         return EXIT_USAGE;
-    if (spec->axis[AXIS_INVALID] > 0 &&
-        errors_from_options(&request->errors, shape, spec->axis[AXIS_INVALID], &wanted.kinds))
+    if (asked->axis[AXIS_INVALID] > 0 &&
+        errors_from_options(&request->errors, shape, asked->axis[AXIS_INVALID], &wanted.kinds))
         return EXIT_USAGE;
 
-    size_t used = (size_t)snprintf(spec->input, sizeof spec->input, "%s",
-                                   *source ? (*source)->spec.input : "");
+    size_t used = (size_t)snprintf(asked->input, sizeof asked->input, "%s",
+                                   *source ? (*source)->asked.input : "");
     for (int i = 0; i < wanted.kinds.count; i++)
-        used += (size_t)snprintf(spec->input + used, sizeof spec->input - used, "%s%s",
+        used += (size_t)snprintf(asked->input + used, sizeof asked->input - used, "%s%s",
                                  i ? "+" : "", error_kind_names[wanted.kinds.kind[i]]);
     if (sudoku_shape_for_size(shape.size, &usual) && !sudoku_shape_equal(shape, usual))
-        snprintf(spec->input + used, sizeof spec->input - used, "%sbox=%dx%d", used ? " " : "",
+        snprintf(asked->input + used, sizeof asked->input - used, "%sbox=%dx%d", used ? " " : "",
                  shape.box_height, shape.box_width);
-    wanted.spec = *spec;
+    wanted.asked = *asked;
     if (!*source)
         *source = experiment_source(expansion->experiment, &wanted);
     return 0;
 }
 
-static struct effort effort_for(const struct request *request, const struct bench_case *spec)
+static struct effort effort_for(const struct request *request, const struct bench_case *asked)
 {
-    bool solves = spec->axis[AXIS_WORKLOAD] == WORKLOAD_SOLVE;
+    bool solves = asked->axis[AXIS_WORKLOAD] == WORKLOAD_SOLVE;
     struct effort effort = {request->runs, request->timeout, request->budget, request->slice};
     if (!request->timeout_given)
         effort.timeout = solves ? DEFAULT_SOLVE_SECONDS : DEFAULT_REPAIR_SECONDS;
@@ -164,33 +164,33 @@ static struct effort effort_for(const struct request *request, const struct benc
 
 static int add_case(struct expansion *expansion, int slot)
 {
-    const struct contender *contender = &expansion->lineup.contenders[slot];
-    struct bench_case spec = {0};
-    memcpy(spec.strategy, contender->name, sizeof spec.strategy);
+    const struct listed_strategy *listed = &expansion->strategies.of[slot];
+    struct bench_case asked = {0};
+    memcpy(asked.strategy, listed->name, sizeof asked.strategy);
     for (enum axis axis = 0; axis < AXIS_COUNT; axis++) {
         int value = expansion->value[axis];
-        spec.axis[axis] = !applies(expansion, contender, &spec, axis) ? NOT_APPLICABLE
-                          : value == DEPENDS                          ? axis_default(&spec, axis)
-                                                                      : value;
+        asked.axis[axis] = !applies(expansion, listed, &asked, axis) ? NOT_APPLICABLE
+                           : value == DEPENDS                        ? axis_default(&asked, axis)
+                                                                     : value;
     }
     struct source *source;
-    if (choose_source(expansion, &spec, &source) != 0)
+    if (choose_source(expansion, &asked, &source) != 0)
         return EXIT_USAGE;
     struct sudoku_shape shape = source->inputs.shape;
-    int tasks = case_tasks(&spec, shape), asked = expansion->value[AXIS_THREADS];
-    int usual = team_size(contender->cut, contender->flags, 0, shape, tasks);
-    spec.axis[AXIS_THREADS] =
-        asked == DEPENDS ? usual : team_size(contender->cut, contender->flags, asked, shape, tasks);
-    spec.default_threads = spec.axis[AXIS_THREADS] == usual;
+    int tasks = case_tasks(&asked, shape), threads = expansion->value[AXIS_THREADS];
+    int usual = team_size(listed->cut, listed->flags, 0, shape, tasks);
+    asked.axis[AXIS_THREADS] =
+        threads == DEPENDS ? usual : team_size(listed->cut, listed->flags, threads, shape, tasks);
+    asked.default_threads = asked.axis[AXIS_THREADS] == usual;
 
     const struct results *results = &expansion->experiment->results;
     for (int i = 0; i < results->count; i++)
-        if (case_equal(&results->records[i].spec, &spec) &&
+        if (case_equal(&results->records[i].asked, &asked) &&
             (i < expansion->first_record || results->records[i].slot == slot))
             return 0;
     if (results->count == MOST_CASES)
         return fail(EXIT_USAGE, "the lists make more than %d cases", MOST_CASES);
-    experiment_add(expansion->experiment, &spec, slot, effort_for(expansion->request, &spec),
+    experiment_add(expansion->experiment, &asked, slot, effort_for(expansion->request, &asked),
                    source);
     return 0;
 }
@@ -198,16 +198,16 @@ static int add_case(struct expansion *expansion, int slot)
 /* Whether some strategy could heed this axis, in the combination so far. */
 static bool matters(const struct expansion *expansion, enum axis axis)
 {
-    const struct bench_case spec = {.axis = {expansion->value[AXIS_WORKLOAD]}};
+    const struct bench_case asked = {.axis = {expansion->value[AXIS_WORKLOAD]}};
     return axis <= AXIS_CANCEL ||
-           applies(expansion, &(struct contender){.flags = ~0U}, &spec, axis);
+           applies(expansion, &(struct listed_strategy){.flags = ~0U}, &asked, axis);
 }
 
 static int expand(struct expansion *expansion, enum axis axis)
 {
     int status = 0;
     if (axis == AXIS_COUNT) {
-        for (int slot = 0; slot < expansion->lineup.count && !status; slot++)
+        for (int slot = 0; slot < expansion->strategies.count && !status; slot++)
             status = add_case(expansion, slot);
         return status;
     }
@@ -231,7 +231,7 @@ static void name_source(struct source *source, const char *path)
     hash = hash_bytes(hash, inputs->outliers, inputs->outlier_count * sizeof *inputs->outliers);
     char name[256];
     escape_text(name, sizeof name, strcmp(path, "-") == 0 ? "stdin" : basename(path));
-    snprintf(source->spec.input, sizeof source->spec.input, "%s#%08" PRIx32, name,
+    snprintf(source->asked.input, sizeof source->asked.input, "%s#%08" PRIx32, name,
              (uint32_t)(hash ^ hash >> 32));
 }
 
@@ -276,7 +276,7 @@ int request_add_cases(struct request *request, struct experiment *experiment)
     expansion->request = request;
     expansion->experiment = experiment;
     expansion->first_record = experiment->results.count;
-    int status = lineup_parse(&expansion->lineup, request->strategies);
+    int status = strategy_list_parse(&expansion->strategies, request->strategies);
     struct int_list *sizes = &request->axes[AXIS_SIZE];
     if (!status && request->input_path) {
         status = read_file(expansion);

@@ -10,7 +10,7 @@
 enum { LOAD_PATIENCE_SECONDS = 10 };
 
 struct inspection {
-    struct contender contender;
+    struct listed_strategy listed;
     bool loaded;
     char why[1536];
 };
@@ -18,26 +18,26 @@ struct inspection {
 static int inspect(void *argument)
 {
     struct inspection *inspection = argument;
-    struct contender *contender = &inspection->contender;
+    struct listed_strategy *listed = &inspection->listed;
     const struct strategy *strategy =
-        strategy_load(contender->name, inspection->why, sizeof inspection->why);
+        strategy_load(listed->name, inspection->why, sizeof inspection->why);
     if (!strategy)
         return 0;
-    if (strategy_find(contender->name))
-        snprintf(contender->name, sizeof contender->name, "%s", strategy->name);
-    contender->cut = strategy->cut;
-    contender->flags = strategy->flags;
+    if (strategy_find(listed->name))
+        snprintf(listed->name, sizeof listed->name, "%s", strategy->name);
+    listed->cut = strategy->cut;
+    listed->flags = strategy->flags;
     inspection->loaded = true;
     return 0;
 }
 
-static int add(struct lineup *lineup, const char *name)
+static int add(struct strategy_list *strategies, const char *name)
 {
     size_t length = strlen(name);
-    if (lineup->count == MAX_LIST || length >= MAX_STRATEGY_NAME)
+    if (strategies->count == MAX_LIST || length >= MAX_STRATEGY_NAME)
         return fail(EXIT_USAGE, "--strategy names too many strategies, or too long a path");
     struct inspection *inspection = shared_alloc(sizeof *inspection);
-    memcpy(inspection->contender.name, name, length + 1);
+    memcpy(inspection->listed.name, name, length + 1);
     struct child_result result = {CHILD_EXITED};
     if (strchr(name, '/'))
         result = child_run(&(struct child){inspect, inspection, .patience = LOAD_PATIENCE_SECONDS});
@@ -46,7 +46,7 @@ static int add(struct lineup *lineup, const char *name)
 
     int status = 0;
     if (inspection->loaded)
-        lineup->contenders[lineup->count++] = inspection->contender;
+        strategies->of[strategies->count++] = inspection->listed;
     else if (*inspection->why)
         status = fail(EXIT_USAGE, "%s", inspection->why);
     else
@@ -55,19 +55,19 @@ static int add(struct lineup *lineup, const char *name)
     return status;
 }
 
-int lineup_parse(struct lineup *lineup, const char *list)
+int strategy_list_parse(struct strategy_list *strategies, const char *list)
 {
     char *copy = must_format("%s", list), *rest = copy;
     int status = 0;
-    for (lineup->count = 0; rest && !status;) {
+    for (strategies->count = 0; rest && !status;) {
         const char *name = strsep(&rest, ",");
         if (strcmp(name, "all") != 0) {
-            status = add(lineup, name);
+            status = add(strategies, name);
             continue;
         }
         for (const struct strategy *const *each = strategy_registry; *each && !status; each++)
             if ((*each)->run)
-                status = add(lineup, (*each)->name);
+                status = add(strategies, (*each)->name);
     }
     free(copy);
     return status;

@@ -6,18 +6,18 @@
 #include "harness/results/case.h"
 #include "strategies/strategy.h"
 
-struct contender {
+struct listed_strategy {
     char name[MAX_STRATEGY_NAME];
     enum strategy_cut cut;
     unsigned flags;
 };
 
-struct lineup {
+struct strategy_list {
     int count;
-    struct contender contenders[MAX_LIST];
+    struct listed_strategy of[MAX_LIST];
 };
 
 /* From a comma list of names and paths, in which `all` stands for those that are built in. */
-int lineup_parse(struct lineup *lineup, const char *list);
+int strategy_list_parse(struct strategy_list *strategies, const char *list);
 
 #endif

@@ -27,7 +27,7 @@ enum {
 };
 
 struct runner {
-    struct order *order;
+    struct trial_report *order;
     const struct driver *driver;
     struct rig rig;
     struct lane lanes[MOST_LANES];
@@ -112,7 +112,7 @@ static bool take_sample(struct runner *runner, size_t run, int gap_us, struct sa
 /* Loads libraries, fills caches and stack pools, and finds how many runs a sample needs. */
 static bool warm_up(struct runner *runner)
 {
-    const struct recipe *recipe = runner->rig.recipe;
+    const struct trial_request *recipe = runner->rig.recipe;
     double most = LONGEST_WARM_NS / 1e9, fastest = INFINITY;
     runner->rig.timeout = recipe->timeout > 0 && recipe->timeout < most ? recipe->timeout : most;
     bool may_repeat = runner->hot && runner->driver->repeats && !recipe->traced;
@@ -139,7 +139,7 @@ static bool warm_up(struct runner *runner)
 /* Keeps the spans of this run if it is the middle one so far. */
 static void keep_typical_trace(struct runner *runner)
 {
-    struct order *order = runner->order;
+    struct trial_report *order = runner->order;
     struct trace *trace = runner->rig.team.trace;
     int runs = order->trial.runs, faster = 0;
     for (int i = 0; i < runs; i++)
@@ -163,10 +163,10 @@ static double timed_cpu_ns(const struct runner *runner, struct usage used)
 
 static bool take_samples(struct runner *runner)
 {
-    struct order *order = runner->order;
-    const struct recipe *recipe = &order->recipe;
+    struct trial_report *order = runner->order;
+    const struct trial_request *recipe = &order->recipe;
     struct trial *trial = &order->trial;
-    int gap_us = recipe->spec.axis[AXIS_GAP];
+    int gap_us = recipe->asked.axis[AXIS_GAP];
     int64_t deadline = deadline_after(recipe->seconds);
     struct usage before = meter_read(&runner->meter);
     do {
@@ -211,9 +211,9 @@ static bool meter_burst(struct runner *runner)
 
 static void measure(struct runner *runner)
 {
-    struct order *order = runner->order;
+    struct trial_report *order = runner->order;
     struct team *team = &runner->rig.team;
-    runner->hot = order->recipe.spec.axis[AXIS_GAP] == 0;
+    runner->hot = order->recipe.asked.axis[AXIS_GAP] == 0;
     runner->meter = meter_new();
     if (runner->hot && runner->meter.count > 1 && !order->recipe.traced &&
         !(runner->waker = empty_new(team, order->recipe.inputs.shape, team->setup.workers, 0)))
@@ -227,7 +227,7 @@ static void measure(struct runner *runner)
     order->trial.max_rss_kb = peak_rss_kb();
     order->unpinned = *team->setup.unpinned;
     order->workers = team->strategy->cut == CUT_SHARED ? team->setup.workers
-                                                       : order->recipe.spec.axis[AXIS_THREADS];
+                                                       : order->recipe.asked.axis[AXIS_THREADS];
     for (int i = 0; i < runner->inner; i++) {
         runner->driver->close(&runner->lanes[i]);
         sudoku_grid_free(&runner->lanes[i].grid);
@@ -236,19 +236,19 @@ static void measure(struct runner *runner)
     free(runner->rig.verdicts);
 }
 
-static void carry_out(struct order *order)
+static void carry_out(struct trial_report *order)
 {
-    const struct bench_case *spec = &order->recipe.spec;
+    const struct bench_case *asked = &order->recipe.asked;
     struct sudoku_shape shape = order->recipe.inputs.shape;
-    struct runner runner = {order, driver_for(spec), {&order->recipe}};
-    int schedule = spec->axis[AXIS_SCHEDULE], wait = spec->axis[AXIS_WAIT];
+    struct runner runner = {order, driver_for(asked), {&order->recipe}};
+    int schedule = asked->axis[AXIS_SCHEDULE], wait = asked->axis[AXIS_WAIT];
     const struct team_options options = {
-        .strategy = strategy_load(spec->strategy, order->fault, sizeof order->fault),
-        .threads = spec->axis[AXIS_THREADS],
-        .pin = (enum pin_policy)spec->axis[AXIS_PIN],
+        .strategy = strategy_load(asked->strategy, order->fault, sizeof order->fault),
+        .threads = asked->axis[AXIS_THREADS],
+        .pin = (enum pin_policy)asked->axis[AXIS_PIN],
         .schedule = schedule == SCHEDULE_DYNAMIC ? SCHEDULE_DYNAMIC : SCHEDULE_STATIC,
         .wait = wait == NOT_APPLICABLE ? WAIT_AUTO : (enum strategy_wait)wait,
-        .searches = spec->axis[AXIS_WORKLOAD] == WORKLOAD_SOLVE,
+        .searches = asked->axis[AXIS_WORKLOAD] == WORKLOAD_SOLVE,
         .trace = order->recipe.traced ? trace_new() : NULL,
     };
     if (!options.strategy)
@@ -256,9 +256,9 @@ static void carry_out(struct order *order)
     bool no_room =
         (order->recipe.traced && !options.trace) ||
         (order->recipe.inputs.count && !inputs_map(&order->recipe.inputs, TRIAL_INPUTS_FD));
-    int error = no_room
-                    ? ENOMEM
-                    : guarded_team_open(&runner.rig.team, &options, shape, case_tasks(spec, shape));
+    int error =
+        no_room ? ENOMEM
+                : guarded_team_open(&runner.rig.team, &options, shape, case_tasks(asked, shape));
     if (error) {
         give_up(&runner, error);
         return;
@@ -270,7 +270,7 @@ static void carry_out(struct order *order)
 int trial_main(void)
 {
     struct stat file;
-    struct order *order = MAP_FAILED;
+    struct trial_report *order = MAP_FAILED;
     /* A file that has a name is not one of ours. */
     if (fstat(TRIAL_ORDER_FD, &file) == 0 && file.st_nlink == 0 &&
         (size_t)file.st_size > sizeof *order)

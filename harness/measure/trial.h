@@ -11,8 +11,8 @@
 enum { ORDER_MOST_SPANS = 512 };
 
 /* What a trial is asked to do. */
-struct recipe {
-    struct bench_case spec;
+struct trial_request {
+    struct bench_case asked;
     struct inputs inputs;
     int inputs_fd;
     int64_t grain_steps;
@@ -25,8 +25,8 @@ struct recipe {
 
 /* The trial writes all but the recipe. The parent reads them once it has ended, but for the pulse.
  */
-struct order {
-    struct recipe recipe;
+struct trial_report {
+    struct trial_request recipe;
     atomic_long pulse;
     bool finished, unpinned;
     int workers;
@@ -39,8 +39,9 @@ struct order {
 
 /* Runs a trial, and returns its order, which the caller frees. If it did not finish, `fault` says
  * why. `tick` is as for a child. NULL if it was interrupted. */
-struct order *trial_launch(const struct recipe *recipe, void (*tick)(void *), void *context);
-void order_free(struct order *order);
+struct trial_report *trial_launch(const struct trial_request *recipe, void (*tick)(void *),
+                                  void *context);
+void trial_report_free(struct trial_report *order);
 
 /* The trial's own main. */
 int trial_main(void);

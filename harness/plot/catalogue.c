@@ -11,10 +11,10 @@
 #include "harness/results/store.h"
 #include "strategies/registry.h"
 
-bool catalogue_has(const struct results *catalogue, const struct bench_case *spec)
+bool catalogue_has(const struct results *catalogue, const struct bench_case *asked)
 {
     for (int i = 0; i < catalogue->count; i++)
-        if (case_equal(&catalogue->records[i].spec, spec))
+        if (case_equal(&catalogue->records[i].asked, asked))
             return true;
     return false;
 }
@@ -51,13 +51,13 @@ static bool is_against_seq(const struct results *file, const struct record *reco
 {
     for (const struct record *each = file->records; each < file->records + file->count; each++)
         if (each->number == record->summary.baseline)
-            return strcmp(each->spec.strategy, "seq") == 0;
+            return strcmp(each->asked.strategy, "seq") == 0;
     return false;
 }
 
 static void warn_of_fault(struct results *catalogue, const struct record *record)
 {
-    char *name = case_name(&record->spec);
+    char *name = case_name(&record->asked);
     json_t *warning =
         json_sprintf("The newest measurement of %s %s, so it has no time. Mend that, "
                      "and measure it again.",
@@ -73,11 +73,11 @@ static void absorb(struct results *catalogue, struct results *file)
     int before = catalogue->count;
     for (struct record *from = file->records; from < file->records + file->count; from++) {
         bool unmeasured = from->status < CASE_FAILED && !(from->summary.runs > 0);
-        if (unmeasured || catalogue_has(catalogue, &from->spec))
+        if (unmeasured || catalogue_has(catalogue, &from->asked))
             continue;
         if (from->status >= CASE_FAILED)
             warn_of_fault(catalogue, from);
-        struct record *to = results_add(catalogue, &from->spec);
+        struct record *to = results_add(catalogue, &from->asked);
         *to = *from;
         from->samples = NULL;
         from->trials = NULL;
@@ -101,8 +101,8 @@ static int compare_axes(const struct bench_case *a, const struct bench_case *b, 
 /* By work, then by strategy, then by how it is run. */
 static int compare_records(const void *left, const void *right)
 {
-    const struct bench_case *a = &((const struct record *)left)->spec;
-    const struct bench_case *b = &((const struct record *)right)->spec;
+    const struct bench_case *a = &((const struct record *)left)->asked;
+    const struct bench_case *b = &((const struct record *)right)->asked;
     int order = compare_axes(a, b, false);
     order = order ? order : strcmp(a->input, b->input);
     order = order ? order : strategy_rank(a->strategy) - strategy_rank(b->strategy);
@@ -121,8 +121,8 @@ static void arrange(struct results *catalogue)
     for (int i = 0; i < catalogue->count; i++) {
         struct record *record = &catalogue->records[i];
         record->number = i + 1;
-        first = case_same_work(&first->spec, &record->spec) ? first : record;
-        bool has_seq = strcmp(first->spec.strategy, "seq") == 0 && record_has_time(first);
+        first = case_same_work(&first->asked, &record->asked) ? first : record;
+        bool has_seq = strcmp(first->asked.strategy, "seq") == 0 && record_has_time(first);
         record->summary.baseline = has_seq ? (double)first->number : NAN;
         struct estimate seq = first->summary.median, own = record->summary.median;
         if (isnan(record->summary.speedup.value))

@@ -12,6 +12,6 @@ void catalogue_load(struct results *catalogue, const char *folder, json_t *conte
 /* Adds the results of a new measurement of the same build. */
 void catalogue_add(struct results *catalogue, const char *runs_path);
 
-bool catalogue_has(const struct results *catalogue, const struct bench_case *spec);
+bool catalogue_has(const struct results *catalogue, const struct bench_case *asked);
 
 #endif

@@ -88,34 +88,34 @@ static const struct figure {
 
 enum { FIGURE_COUNT = sizeof figures / sizeof *figures, MOST_ROWS = 60, QUANTILES = 200 };
 
-static bool shows(const struct figure *figure, const struct bench_case *spec)
+static bool shows(const struct figure *figure, const struct bench_case *asked)
 {
     if (figure->form != FORM_OTHERS)
-        return sweep_includes(figure->sweep, spec) &&
-               (figure->form != FORM_SOLVERS || strcmp(spec->strategy, "seq") == 0);
+        return sweep_includes(figure->sweep, asked) &&
+               (figure->form != FORM_SOLVERS || strcmp(asked->strategy, "seq") == 0);
     for (const struct figure *other = figures; other < figure; other++)
-        if (shows(other, spec))
+        if (shows(other, asked))
             return false;
     return true;
 }
 
 /* The name of the group that a case's row belongs to, and of the row. The caller frees both. */
-static void name_row(const struct figure *figure, const struct bench_case *spec, char **group,
+static void name_row(const struct figure *figure, const struct bench_case *asked, char **group,
                      char **row)
 {
     enum axis along = figure->form == FORM_OTHERS ? AXIS_COUNT : figure->sweep->along;
     if (figure->form == FORM_OTHERS) {
-        *group = case_title(spec);
-        *row = case_label(spec);
+        *group = case_title(asked);
+        *row = case_label(asked);
     } else if (along == AXIS_COUNT) {
         *group = must_format("%s", "");
-        *row = case_label(spec);
+        *row = case_label(asked);
     } else {
-        int value = spec->axis[along], size = spec->axis[AXIS_SIZE];
+        int value = asked->axis[along], size = asked->axis[AXIS_SIZE];
         *group = figure->form == FORM_SOLVERS
                      ? must_format("%dx%d %s", size, size,
-                                   axis_phrase(AXIS_DIFFICULTY, spec->axis[AXIS_DIFFICULTY]).text)
-                     : must_format("%s", spec->strategy);
+                                   axis_phrase(AXIS_DIFFICULTY, asked->axis[AXIS_DIFFICULTY]).text)
+                     : must_format("%s", asked->strategy);
         *row = along != AXIS_GAP ? must_format("%s", axis_phrase(along, value).text)
                : value           ? must_format("after %s", duration_phrase(value * 1e3).text)
                                  : must_format("hot");
@@ -127,7 +127,7 @@ struct row {
     char *group, *name;
 };
 
-static void put_row(struct sketch *sketch, const struct figure *figure, const struct row *row,
+static void put_row(struct gnuplot_input *input, const struct figure *figure, const struct row *row,
                     const struct row *first, int number, double place)
 {
     const struct summary *summary = &row->record->summary;
@@ -142,12 +142,12 @@ static void put_row(struct sketch *sketch, const struct figure *figure, const st
              record_has_time(first->record))
         note = phrase("%s (%sx)", note.text,
                       number_phrase(time.value / first->record->summary.median.value).text);
-    sketch_text(sketch, phrase("group[%d]", number).text, row == first ? row->group : "");
-    sketch_text(sketch, phrase("name[%d]", number).text, row->name);
-    sketch_text(sketch, phrase("note[%d]", number).text, note.text);
-    fprintf(sketch->out,
+    gnuplot_text(input, phrase("group[%d]", number).text, row == first ? row->group : "");
+    gnuplot_text(input, phrase("name[%d]", number).text, row->name);
+    gnuplot_text(input, phrase("note[%d]", number).text, note.text);
+    fprintf(input->out,
             "place[%d] = %g; colour[%d] = %u; value[%d] = %g; low[%d] = %g; high[%d] = %g\n",
-            number, place, number, strategy_colour(row->record->spec.strategy), number,
+            number, place, number, strategy_colour(row->record->asked.strategy), number,
             timed ? time.value : 0, number,
             !timed               ? 0
             : isfinite(time.low) ? time.low
@@ -158,16 +158,16 @@ static void put_row(struct sketch *sketch, const struct figure *figure, const st
                                   : time.value);
 }
 
-static bool put_rows(struct sketch *sketch, const struct figure *figure,
+static bool put_rows(struct gnuplot_input *input, const struct figure *figure,
                      const struct results *catalogue)
 {
     struct row rows[MOST_ROWS];
     int count = 0, timed = 0;
     for (int i = 0; i < catalogue->count && count < MOST_ROWS; i++) {
         struct row row = {&catalogue->records[i]};
-        if (!shows(figure, &row.record->spec))
+        if (!shows(figure, &row.record->asked))
             continue;
-        name_row(figure, &row.record->spec, &row.group, &row.name);
+        name_row(figure, &row.record->asked, &row.group, &row.name);
         int place = count; /* after the last of its group */
         while (place > 0 && strcmp(rows[place - 1].group, row.group) != 0)
             place--;
@@ -177,11 +177,11 @@ static bool put_rows(struct sketch *sketch, const struct figure *figure,
         timed += record_has_time(row.record);
     }
     bool groups_above = figure->form == FORM_OTHERS; /* their names are too long for the margin */
-    fprintf(sketch->out, "rows = %d; groups_above = %d\n", count, groups_above);
+    fprintf(input->out, "rows = %d; groups_above = %d\n", count, groups_above);
     static const char *const arrays[] = {"group",  "name",  "note", "place",
                                          "colour", "value", "low",  "high"};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
-        fprintf(sketch->out, "array %s[rows]\n", arrays[i]);
+        fprintf(input->out, "array %s[rows]\n", arrays[i]);
     bool compares = !figure->sweep || figure->sweep->along == AXIS_COUNT;
     const struct row *first = rows;
     double place = groups_above;
@@ -191,7 +191,7 @@ static bool put_rows(struct sketch *sketch, const struct figure *figure,
             place += 0.5 + groups_above;
         }
         compares |= &rows[i] != first;
-        put_row(sketch, figure, &rows[i], first, i + 1, ++place);
+        put_row(input, figure, &rows[i], first, i + 1, ++place);
     }
     for (int i = 0; i < count; i++) {
         free(rows[i].group);
@@ -212,7 +212,7 @@ static bool put_quantiles(FILE *out, const struct figure *figure, const struct r
     size_t count = 0;
     for (int i = 0; i < catalogue->count && !count; i++) {
         const struct record *record = &catalogue->records[i];
-        if (strcmp(record->spec.strategy, strategy) != 0 || !shows(figure, &record->spec))
+        if (strcmp(record->asked.strategy, strategy) != 0 || !shows(figure, &record->asked))
             continue;
         double *times = must_alloc(record->sample_count, sizeof *times);
         for (size_t run = 0; run < record->sample_count; run++)
@@ -227,7 +227,7 @@ static bool put_quantiles(FILE *out, const struct figure *figure, const struct r
     return count > 0;
 }
 
-static void put_axes(struct sketch *sketch, const struct figure *figure)
+static void put_axes(struct gnuplot_input *input, const struct figure *figure)
 {
     static const char *const x_labels[AXIS_COUNT] = {
         [AXIS_SIZE] = "grid size N (cells a side)",
@@ -240,65 +240,65 @@ static void put_axes(struct sketch *sketch, const struct figure *figure)
     static const char *const y_scales[] = {"time", "log", "linear", "count"};
     enum axis along = figure->sweep->along;
     bool spread = figure->form == FORM_SPREAD;
-    sketch_text(sketch, "x_label", spread ? "time of a run" : x_labels[along]);
-    sketch_text(sketch, "y_label",
-                spread ? "runs at least this fast (%)" : y_labels[figure->sweep->measure]);
-    sketch_text(sketch, "x_scale",
-                spread || along == AXIS_GRAIN ? "time"
-                : along == AXIS_BATCH         ? "count"
-                                              : "given");
-    sketch_text(sketch, "y_scale",
-                spread || along == AXIS_THREADS ? "linear" : y_scales[figure->sweep->measure]);
-    fprintf(sketch->out, "points = %d; level = %g\n", !spread,
+    gnuplot_text(input, "x_label", spread ? "time of a run" : x_labels[along]);
+    gnuplot_text(input, "y_label",
+                 spread ? "runs at least this fast (%)" : y_labels[figure->sweep->measure]);
+    gnuplot_text(input, "x_scale",
+                 spread || along == AXIS_GRAIN ? "time"
+                 : along == AXIS_BATCH         ? "count"
+                                               : "given");
+    gnuplot_text(input, "y_scale",
+                 spread || along == AXIS_THREADS ? "linear" : y_scales[figure->sweep->measure]);
+    fprintf(input->out, "points = %d; level = %g\n", !spread,
             along == AXIS_THREADS ? 1 : figure->level);
 }
 
-static bool put_curves(struct sketch *sketch, const struct figure *figure,
+static bool put_curves(struct gnuplot_input *input, const struct figure *figure,
                        const struct results *catalogue)
 {
     const char *names[MOST_STRATEGIES];
     int strategies = list_strategies(catalogue, names), drawn = 0;
     double crossing[MOST_STRATEGIES] = {0};
-    fputs("$curves << END\n", sketch->out);
+    fputs("$curves << END\n", input->out);
     for (int i = 0; i < strategies; i++) {
         if (figure->form == FORM_SPREAD) {
-            if (!put_quantiles(sketch->out, figure, catalogue, names[i]))
+            if (!put_quantiles(input->out, figure, catalogue, names[i]))
                 continue;
         } else {
             struct curve curve = curve_of(catalogue, figure->sweep, names[i]);
             if (curve.count < 2 || (figure->level > 0 && strcmp(names[i], "seq") == 0))
                 continue;
             for (int point = 0; point < curve.count; point++)
-                put_point(sketch->out, curve.points[point].x, curve.points[point].y);
+                put_point(input->out, curve.points[point].x, curve.points[point].y);
             struct estimate at = curve_crossing(&curve, figure->level);
             crossing[drawn] = figure->level > 0 && isfinite(at.value) ? at.value : 0;
         }
-        fputs("\n\n", sketch->out);
+        fputs("\n\n", input->out);
         names[drawn++] = names[i];
     }
-    fprintf(sketch->out, "END\ncurves = %d\n", drawn);
+    fprintf(input->out, "END\ncurves = %d\n", drawn);
     fputs("array name[curves]\narray colour[curves]\narray shape[curves]\narray crossing[curves]\n",
-          sketch->out);
+          input->out);
     for (int i = 0; i < drawn; i++) {
-        sketch_text(sketch, phrase("name[%d]", i + 1).text, names[i]);
-        fprintf(sketch->out, "colour[%d] = %u; shape[%d] = %d; crossing[%d] = %g\n", i + 1,
+        gnuplot_text(input, phrase("name[%d]", i + 1).text, names[i]);
+        fprintf(input->out, "colour[%d] = %u; shape[%d] = %d; crossing[%d] = %g\n", i + 1,
                 strategy_colour(names[i]), i + 1, strategy_rank(names[i]), i + 1, crossing[i]);
     }
-    put_axes(sketch, figure);
+    put_axes(input, figure);
     return drawn > 0;
 }
 
-void figures_draw(struct easel *easel, const struct results *catalogue)
+void figures_draw(struct plotter *plotter, const struct results *catalogue)
 {
     for (const struct figure *figure = figures; figure < figures + FIGURE_COUNT; figure++) {
-        struct sketch sketch;
-        sketch_begin(&sketch, figure->title);
+        struct gnuplot_input input;
+        gnuplot_begin(&input, figure->title);
         bool curves = figure->form >= FORM_CURVES;
-        bool has_data = (curves ? put_curves : put_rows)(&sketch, figure, catalogue);
-        sketch_draw(&sketch, easel, figure->name,
-                    !has_data ? NULL
-                    : curves  ? "curves.gp"
-                              : "rows.gp",
-                    figure->caption);
+        bool has_data = (curves ? put_curves : put_rows)(&input, figure, catalogue);
+        gnuplot_draw(&input, plotter, figure->name,
+                     !has_data ? NULL
+                     : curves  ? "curves.gp"
+                               : "rows.gp",
+                     figure->caption);
     }
 }

@@ -47,27 +47,27 @@ char *find_scripts(void)
     return NULL;
 }
 
-void sketch_begin(struct sketch *sketch, const char *title)
+void gnuplot_begin(struct gnuplot_input *input, const char *title)
 {
-    sketch->out = open_memstream(&sketch->text, &sketch->length);
-    if (!sketch->out)
+    input->out = open_memstream(&input->text, &input->length);
+    if (!input->out)
         out_of_memory();
-    sketch_text(sketch, "heading", title);
+    gnuplot_text(input, "heading", title);
 }
 
 /* Between single quotes gnuplot expands nothing, and a doubled quote is a quote. But it cuts a line
  * at a line end even there, and its macro pass loses track of quotes after a backslash; so those
  * characters go in by their codes. */
-void sketch_text(struct sketch *sketch, const char *variable, const char *text)
+void gnuplot_text(struct gnuplot_input *input, const char *variable, const char *text)
 {
-    fprintf(sketch->out, "%s = '", variable);
+    fprintf(input->out, "%s = '", variable);
     for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
         if (*at < ' ' || strchr("'\"\\`@#", *at))
-            fprintf(sketch->out, "' . \"\\%03o\" . '", *at);
+            fprintf(input->out, "' . \"\\%03o\" . '", *at);
         else
-            putc(*at, sketch->out);
+            putc(*at, input->out);
     }
-    fputs("'\n", sketch->out);
+    fputs("'\n", input->out);
 }
 
 static int exec_gnuplot(void *script_fd)
@@ -78,10 +78,10 @@ static int exec_gnuplot(void *script_fd)
     return fail(EXIT_UNFINISHED, "cannot run gnuplot: %s; run `make setup`", strerror(errno));
 }
 
-static int run_gnuplot(const struct sketch *sketch, const char *name)
+static int run_gnuplot(const struct gnuplot_input *input, const char *name)
 {
     int fd = memory_file(0), status = 0;
-    if (fd < 0 || pwrite(fd, sketch->text, sketch->length, 0) != (ssize_t)sketch->length) {
+    if (fd < 0 || pwrite(fd, input->text, input->length, 0) != (ssize_t)input->length) {
         status = fail(EXIT_UNFINISHED, "cannot write gnuplot's input: %s", strerror(errno));
     } else {
         struct child_result result =
@@ -94,26 +94,26 @@ static int run_gnuplot(const struct sketch *sketch, const char *name)
     return status;
 }
 
-void sketch_draw(struct sketch *sketch, struct easel *easel, const char *name, const char *script,
-                 const char *caption)
+void gnuplot_draw(struct gnuplot_input *input, struct plotter *plotter, const char *name,
+                  const char *script, const char *caption)
 {
-    char *stem = must_format("%s/%s", easel->folder, name);
+    char *stem = must_format("%s/%s", plotter->folder, name);
     char *svg = must_format("%s.svg", stem), *png = must_format("%s.png", stem);
-    sketch_text(sketch, "machine", easel->machine);
-    sketch_text(sketch, "scripts", easel->scripts);
-    sketch_text(sketch, "stem", stem);
-    sketch_text(sketch, "script", script ? script : "");
-    fputs("load scripts . '/style.gp'\n", sketch->out);
-    if (fclose(sketch->out) != 0 || !sketch->text)
+    gnuplot_text(input, "machine", plotter->machine);
+    gnuplot_text(input, "scripts", plotter->scripts);
+    gnuplot_text(input, "stem", stem);
+    gnuplot_text(input, "script", script ? script : "");
+    fputs("load scripts . '/style.gp'\n", input->out);
+    if (fclose(input->out) != 0 || !input->text)
         out_of_memory();
-    if (!easel->status) {
+    if (!plotter->status) {
         unlink(svg);
         unlink(png);
     }
-    if (script && !easel->status && !(easel->status = run_gnuplot(sketch, name)) &&
-        !(easel->status = page_add_figure(easel->gallery, svg, name, caption)))
-        easel->drawn++;
-    free(sketch->text);
+    if (script && !plotter->status && !(plotter->status = run_gnuplot(input, name)) &&
+        !(plotter->status = page_add_figure(plotter->gallery, svg, name, caption)))
+        plotter->drawn++;
+    free(input->text);
     free(stem);
     free(svg);
     free(png);

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 /* Where figures are drawn, and what has been. */
-struct easel {
+struct plotter {
     const char *scripts, *folder; /* from the root: gnuplot runs a name that starts with | or < */
     char *machine;                /* the line under every title */
     FILE *gallery;                /* receives each figure as HTML */
@@ -13,21 +13,21 @@ struct easel {
 };
 
 /* One figure's input for gnuplot. It must not move. */
-struct sketch {
+struct gnuplot_input {
     FILE *out;
     char *text;
     size_t length;
 };
 
-void sketch_begin(struct sketch *sketch, const char *title);
+void gnuplot_begin(struct gnuplot_input *input, const char *title);
 
 /* Writes `variable = 'text'`, quoted so that nothing in it is run or expanded. */
-void sketch_text(struct sketch *sketch, const char *variable, const char *text);
+void gnuplot_text(struct gnuplot_input *input, const char *variable, const char *text);
 
-/* Draws NAME.svg and NAME.png with a script, adds the figure to the gallery, and frees the sketch.
+/* Draws NAME.svg and NAME.png with a script, adds the figure to the gallery, and frees the input.
  * With no script there is nothing to draw, and an older figure of that name is removed. */
-void sketch_draw(struct sketch *sketch, struct easel *easel, const char *name, const char *script,
-                 const char *caption);
+void gnuplot_draw(struct gnuplot_input *input, struct plotter *plotter, const char *name,
+                  const char *script, const char *caption);
 
 /* A strategy's colour in every figure, as 0xRRGGBB. */
 unsigned strategy_colour(const char *strategy);

@@ -110,8 +110,8 @@ static bool put_headline(FILE *out, const struct results *catalogue)
 {
     struct results headline = {0};
     for (int i = 0; i < catalogue->count; i++)
-        if (sweep_includes(&default_sweep, &catalogue->records[i].spec))
-            *results_add(&headline, &catalogue->records[i].spec) = catalogue->records[i];
+        if (sweep_includes(&default_sweep, &catalogue->records[i].asked))
+            *results_add(&headline, &catalogue->records[i].asked) = catalogue->records[i];
     overview_print(out, &headline, TABLE_HTML);
     free(headline.records); /* they only borrowed their samples */
     return headline.count > 0;
@@ -119,16 +119,16 @@ static bool put_headline(FILE *out, const struct results *catalogue)
 
 int page_write(const char *path, const struct results *catalogue, const char *gallery)
 {
-    struct staged file;
-    int status = staged_open(&file, path);
+    struct atomic_file file;
+    int status = atomic_file_open(&file, path);
     if (status)
         return status;
     FILE *out = file.stream;
-    struct payoffs *payoffs = payoffs_find(catalogue);
+    struct breakevens *breakevens = breakevens_find(catalogue);
     fputs(HEAD, out);
     put_machine(out, catalogue->context);
     fputs("<h2>Advice</h2>\n", out);
-    advice_print(out, payoffs, TABLE_HTML);
+    advice_print(out, breakevens, TABLE_HTML);
     fputs(
         "<h2>Summary</h2>\n<p>Every timed answer was verified. A median is taken over trials, each "
         "a fresh process, and CPU time is that of all workers.</p>\n",
@@ -138,10 +138,10 @@ int page_write(const char *path, const struct results *catalogue, const char *ga
             catalogue->count, plural(catalogue->count));
     overview_print(out, catalogue, TABLE_HTML);
     fputs("</details>\n<details><summary>Fixed costs and break-even points</summary>\n", out);
-    payoffs_print(out, payoffs, TABLE_HTML);
+    breakevens_print(out, breakevens, TABLE_HTML);
     fputs("</details>\n", out);
     put_warnings(out, json_object_get(catalogue->context, "warnings"));
     fprintf(out, "<h2>Figures</h2>\n%s</html>\n", gallery);
-    free(payoffs);
-    return staged_commit(&file, 1);
+    free(breakevens);
+    return atomic_file_commit(&file, 1);
 }

@@ -43,20 +43,20 @@ const struct axis_info axes[AXIS_COUNT] = {
     {"gap", "gap_us", "US", "idle time before each run, untimed (default 0)", NULL, 0, 60000000},
 };
 
-int axis_default(const struct bench_case *spec, enum axis axis)
+int axis_default(const struct bench_case *asked, enum axis axis)
 {
     if (axis == AXIS_TASKS)
-        return 3 * spec->axis[AXIS_SIZE];
+        return 3 * asked->axis[AXIS_SIZE];
     if (axis == AXIS_SCHEDULE)
-        return spec->axis[AXIS_WORKLOAD] == WORKLOAD_SOLVE ? SCHEDULE_DYNAMIC : SCHEDULE_STATIC;
+        return asked->axis[AXIS_WORKLOAD] == WORKLOAD_SOLVE ? SCHEDULE_DYNAMIC : SCHEDULE_STATIC;
     return axes[axis].fallback;
 }
 
-bool case_has_default(const struct bench_case *spec, enum axis axis)
+bool case_has_default(const struct bench_case *asked, enum axis axis)
 {
     if (axis == AXIS_THREADS)
-        return spec->default_threads;
-    return spec->axis[axis] == NOT_APPLICABLE || spec->axis[axis] == axis_default(spec, axis);
+        return asked->default_threads;
+    return asked->axis[axis] == NOT_APPLICABLE || asked->axis[axis] == axis_default(asked, axis);
 }
 
 struct phrase axis_phrase(enum axis axis, int value)
@@ -90,9 +90,9 @@ static char *extend(char *text, const char *joint, const char *more)
     return longer;
 }
 
-static struct phrase setting(const struct bench_case *spec, enum axis axis)
+static struct phrase setting(const struct bench_case *asked, enum axis axis)
 {
-    int value = spec->axis[axis];
+    int value = asked->axis[axis];
     switch (axis) {
     case AXIS_SIZE:
         return phrase("%dx%d", value, value);
@@ -107,37 +107,37 @@ static struct phrase setting(const struct bench_case *spec, enum axis axis)
     }
 }
 
-char *case_title(const struct bench_case *spec)
+char *case_title(const struct bench_case *asked)
 {
-    char *title = extend(NULL, "", workload_names[spec->axis[AXIS_WORKLOAD]]);
+    char *title = extend(NULL, "", workload_names[asked->axis[AXIS_WORKLOAD]]);
     for (enum axis axis = AXIS_SIZE; axis < AXIS_COUNT; axis++) {
         bool always = axis <= AXIS_DIFFICULTY || axis == AXIS_TASKS;
-        if (!axes[axis].of_workers && spec->axis[axis] != NOT_APPLICABLE &&
-            (always || !case_has_default(spec, axis)))
-            title = extend(title, ", ", setting(spec, axis).text);
+        if (!axes[axis].of_workers && asked->axis[axis] != NOT_APPLICABLE &&
+            (always || !case_has_default(asked, axis)))
+            title = extend(title, ", ", setting(asked, axis).text);
     }
-    return *spec->input && strcmp(spec->input, DEFAULT_ERRORS) != 0
-               ? extend(title, ", ", spec->input)
+    return *asked->input && strcmp(asked->input, DEFAULT_ERRORS) != 0
+               ? extend(title, ", ", asked->input)
                : title;
 }
 
-char *case_label(const struct bench_case *spec)
+char *case_label(const struct bench_case *asked)
 {
-    char *label = extend(NULL, "", spec->strategy);
+    char *label = extend(NULL, "", asked->strategy);
     for (enum axis axis = 0; axis < AXIS_COUNT; axis++)
-        if (axes[axis].of_workers && !case_has_default(spec, axis))
-            label = extend(label, " ", setting(spec, axis).text);
+        if (axes[axis].of_workers && !case_has_default(asked, axis))
+            label = extend(label, " ", setting(asked, axis).text);
     return label;
 }
 
-char *case_name(const struct bench_case *spec)
+char *case_name(const struct bench_case *asked)
 {
-    char *name = extend(NULL, "", workload_names[spec->axis[AXIS_WORKLOAD]]);
-    name = extend(name, "/", spec->strategy);
+    char *name = extend(NULL, "", workload_names[asked->axis[AXIS_WORKLOAD]]);
+    name = extend(name, "/", asked->strategy);
     for (enum axis axis = AXIS_SIZE; axis < AXIS_COUNT; axis++)
-        if (spec->axis[axis] != NOT_APPLICABLE)
+        if (asked->axis[axis] != NOT_APPLICABLE)
             name = extend(
                 name, "/",
-                phrase("%s:%s", axes[axis].column, axis_phrase(axis, spec->axis[axis]).text).text);
-    return *spec->input ? extend(name, "/input:", spec->input) : name;
+                phrase("%s:%s", axes[axis].column, axis_phrase(axis, asked->axis[axis]).text).text);
+    return *asked->input ? extend(name, "/input:", asked->input) : name;
 }

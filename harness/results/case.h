@@ -53,10 +53,10 @@ struct bench_case {
 };
 
 /* The default on any axis but AXIS_THREADS, given the axes before it. */
-int axis_default(const struct bench_case *spec, enum axis axis);
+int axis_default(const struct bench_case *asked, enum axis axis);
 
 /* Whether the axis is at its default, or does not apply. */
-bool case_has_default(const struct bench_case *spec, enum axis axis);
+bool case_has_default(const struct bench_case *asked, enum axis axis);
 
 /* "" where the axis does not apply. */
 struct phrase axis_phrase(enum axis axis, int value);
@@ -67,8 +67,8 @@ bool case_equal(const struct bench_case *a, const struct bench_case *b);
 /* The caller frees these, which are safe to show. The title words the work, "check, 9x9, 3
  * invalid"; the label the workers, "pool pin=none"; and the name says all, "check/pool/size:9/...".
  */
-char *case_title(const struct bench_case *spec);
-char *case_label(const struct bench_case *spec);
-char *case_name(const struct bench_case *spec);
+char *case_title(const struct bench_case *asked);
+char *case_label(const struct bench_case *asked);
+char *case_name(const struct bench_case *asked);
 
 #endif

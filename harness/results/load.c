@@ -77,20 +77,20 @@ static void require_columns(struct loader *loader, const char *const *names)
 
 static struct record *add_record(struct loader *loader, int number)
 {
-    struct bench_case spec = {.default_threads = number_of(loader, "default_threads") != 0};
-    snprintf(spec.strategy, sizeof spec.strategy, "%s", text_of(loader, "strategy"));
-    snprintf(spec.input, sizeof spec.input, "%s", text_of(loader, "input"));
+    struct bench_case asked = {.default_threads = number_of(loader, "default_threads") != 0};
+    snprintf(asked.strategy, sizeof asked.strategy, "%s", text_of(loader, "strategy"));
+    snprintf(asked.input, sizeof asked.input, "%s", text_of(loader, "input"));
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
         const struct axis_info *info = &axes[axis];
         if (axis != AXIS_WORKLOAD && !*text_of(loader, info->column))
-            spec.axis[axis] = NOT_APPLICABLE;
+            asked.axis[axis] = NOT_APPLICABLE;
         else if (info->choices)
-            spec.axis[axis] = choice_of(loader, info->column, info->choices);
-        else if ((spec.axis[axis] = whole_of(loader, info->column)) > info->most ||
-                 spec.axis[axis] < info->least)
+            asked.axis[axis] = choice_of(loader, info->column, info->choices);
+        else if ((asked.axis[axis] = whole_of(loader, info->column)) > info->most ||
+                 asked.axis[axis] < info->least)
             refuse(loader, "a value out of range in column ", info->column);
     }
-    struct record *record = results_add(loader->results, &spec);
+    struct record *record = results_add(loader->results, &asked);
     record->number = record->slot = number;
     return record;
 }

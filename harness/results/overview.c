@@ -58,10 +58,10 @@ static void add_row(struct table *table, const struct record *record)
 {
     const struct summary *summary = &record->summary;
     bool timed = record_has_time(record);
-    struct bench_case spec = record->spec;
-    spec.default_threads = true; /* they have a column of their own */
-    char *label = case_label(&spec), *note = note_on(record);
-    struct phrase none = phrase("-"), workers = axis_phrase(AXIS_THREADS, spec.axis[AXIS_THREADS]);
+    struct bench_case asked = record->asked;
+    asked.default_threads = true; /* they have a column of their own */
+    char *label = case_label(&asked), *note = note_on(record);
+    struct phrase none = phrase("-"), workers = axis_phrase(AXIS_THREADS, asked.axis[AXIS_THREADS]);
     struct phrase median = timed ? duration_phrase(summary->median.value) : none;
     struct phrase interval = timed ? interval_phrase(summary->median, duration_phrase) : none;
     struct phrase p99 =
@@ -84,12 +84,12 @@ void overview_print(FILE *out, const struct results *results, enum table_style s
     for (int first = 0; first < results->count; first++) {
         if (shown[first])
             continue;
-        char *title = case_title(&results->records[first].spec);
+        char *title = case_title(&results->records[first].asked);
         table_section(&table, title);
         free(title);
         for (int i = first; i < results->count; i++) {
             const struct record *record = &results->records[i];
-            if (!case_same_work(&record->spec, &results->records[first].spec))
+            if (!case_same_work(&record->asked, &results->records[first].asked))
                 continue;
             add_row(&table, record);
             shown[i] = true;

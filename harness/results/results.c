@@ -38,12 +38,12 @@ const struct summary_column summary_columns[] = {
     {NULL, 0},
 };
 
-struct record *results_add(struct results *results, const struct bench_case *spec)
+struct record *results_add(struct results *results, const struct bench_case *asked)
 {
     results->records =
         must_grow(results->records, (size_t)results->count, sizeof *results->records);
     struct record *record = &results->records[results->count++];
-    *record = (struct record){.spec = *spec, .number = results->count};
+    *record = (struct record){.asked = *asked, .number = results->count};
     return record;
 }
 
@@ -60,12 +60,12 @@ void results_free(struct results *results)
 
 struct record *results_counterpart(const struct results *in, const struct results *of, int index)
 {
-    const struct bench_case *spec = &of->records[index].spec;
+    const struct bench_case *asked = &of->records[index].asked;
     int earlier = 0;
     for (int i = 0; i < index; i++)
-        earlier += case_equal(&of->records[i].spec, spec);
+        earlier += case_equal(&of->records[i].asked, asked);
     for (int i = 0; i < in->count; i++)
-        if (case_equal(&in->records[i].spec, spec) && earlier-- == 0)
+        if (case_equal(&in->records[i].asked, asked) && earlier-- == 0)
             return &in->records[i];
     return NULL;
 }
@@ -191,12 +191,12 @@ static const struct record *find_baseline(const struct results *results, const s
     bool several = false;
     for (const struct record *each = results->records; each < results->records + results->count;
          each++) {
-        if (!case_same_work(&each->spec, &of->spec))
+        if (!case_same_work(&each->asked, &of->asked))
             continue;
         first = first ? first : each;
-        if (!seq && strcmp(each->spec.strategy, "seq") == 0)
+        if (!seq && strcmp(each->asked.strategy, "seq") == 0)
             seq = each;
-        several |= each->slot != of->slot || strcmp(each->spec.strategy, of->spec.strategy) != 0;
+        several |= each->slot != of->slot || strcmp(each->asked.strategy, of->asked.strategy) != 0;
     }
     return !several ? NULL : seq ? seq : first;
 }

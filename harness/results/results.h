@@ -50,7 +50,7 @@ extern const struct summary_column {
 } summary_columns[];
 
 struct record {
-    struct bench_case spec;
+    struct bench_case asked;
     int number; /* from 1 */
     int slot;   /* which of the strategies named it came from */
     enum case_status status;
@@ -71,7 +71,7 @@ struct results {
 };
 
 /* The new record may move at the next call. */
-struct record *results_add(struct results *results, const struct bench_case *spec);
+struct record *results_add(struct results *results, const struct bench_case *asked);
 void results_free(struct results *results);
 
 /* Works out the summary of every case from its samples. */

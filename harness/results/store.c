@@ -39,7 +39,7 @@ int store_probe(const char *runs_path)
     int status = 0;
     for (enum result_file file = FILE_RUNS; file <= FILE_JSON && !status; file++) {
         char *path = store_path(runs_path, file);
-        status = staged_probe(path);
+        status = atomic_file_probe(path);
         free(path);
     }
     return status;
@@ -61,10 +61,10 @@ static char *case_fields(const struct record *record)
     if (!out)
         out_of_memory();
     fprintf(out, "%d", record->number);
-    csv_put_text(out, record->spec.strategy);
-    csv_put_text(out, record->spec.input);
+    csv_put_text(out, record->asked.strategy);
+    csv_put_text(out, record->asked.input);
     for (enum axis axis = 0; axis < AXIS_COUNT; axis++)
-        csv_put_text(out, axis_phrase(axis, record->spec.axis[axis]).text);
+        csv_put_text(out, axis_phrase(axis, record->asked.axis[axis]).text);
     if (fclose(out) != 0 || !text)
         out_of_memory();
     return text;
@@ -83,7 +83,7 @@ static void put_runs(FILE *out, const struct record *record, const char *fields)
             csv_put_number(out, sample->plan_ns);
             csv_put_number(out, sample->apply_ns);
             csv_put_number(out, sample->guesses);
-            fprintf(out, ",%d,%s\n", record->spec.default_threads, outcome_names[sample->outcome]);
+            fprintf(out, ",%d,%s\n", record->asked.default_threads, outcome_names[sample->outcome]);
         }
     }
 }
@@ -93,8 +93,8 @@ static void put_summary(FILE *out, const struct record *record, const char *fiel
     fputs(fields, out);
     for (const struct summary_column *column = summary_columns; column->name; column++)
         csv_put_number(out, *(const double *)((const char *)&record->summary + column->offset));
-    csv_put_number(out, record->spec.default_threads);
-    csv_put_number(out, record->spec.axis[AXIS_PIN] != PIN_NONE && !record->unpinned);
+    csv_put_number(out, record->asked.default_threads);
+    csv_put_number(out, record->asked.axis[AXIS_PIN] != PIN_NONE && !record->unpinned);
     fprintf(out, ",%s\n", case_status_names[record->status]);
 }
 
@@ -119,10 +119,10 @@ static void put_csvs(FILE *runs, FILE *summary, const struct results *results)
 static void add_benchmarks(json_t *list, const struct results *results, int index)
 {
     const struct record *record = &results->records[index];
-    char *name = case_name(&record->spec);
+    char *name = case_name(&record->asked);
     int copy = 1;
     for (int i = 0; i < index; i++)
-        copy += case_equal(&results->records[i].spec, &record->spec);
+        copy += case_equal(&results->records[i].asked, &record->asked);
     json_t *unique = copy > 1 ? json_sprintf("%s/copy:%d", name, copy) : json_string(name);
     for (int i = 0; i < record->trial_count; i++) {
         const struct trial *trial = &record->trials[i];
@@ -131,7 +131,7 @@ static void add_benchmarks(json_t *list, const struct results *results, int inde
                 list, json_pack("{sO sO ss si si si si si sI sf sf ss}", "name", unique, "run_name",
                                 unique, "run_type", "iteration", "family_index", index,
                                 "per_family_instance_index", 0, "repetitions", record->trial_count,
-                                "repetition_index", i, "threads", record->spec.axis[AXIS_THREADS],
+                                "repetition_index", i, "threads", record->asked.axis[AXIS_THREADS],
                                 "iterations", (json_int_t)trial->runs * trial->inner, "real_time",
                                 trial->median_ns, "cpu_time", trial->cpu_ns, "time_unit", "ns"));
     }
@@ -158,19 +158,19 @@ static void put_json(FILE *out, const struct results *results)
 
 int store_write(const struct results *results, const char *runs_path)
 {
-    struct staged files[FILE_JSON + 1] = {0};
+    struct atomic_file files[FILE_JSON + 1] = {0};
     int status = 0;
     for (enum result_file file = FILE_RUNS; file <= FILE_JSON && !status; file++) {
         char *path = store_path(runs_path, file);
-        status = staged_open(&files[file], path);
+        status = atomic_file_open(&files[file], path);
         free(path);
     }
     if (status) {
         for (enum result_file file = FILE_RUNS; file <= FILE_JSON; file++)
-            staged_discard(&files[file]);
+            atomic_file_discard(&files[file]);
         return status;
     }
     put_csvs(files[FILE_RUNS].stream, files[FILE_SUMMARY].stream, results);
     put_json(files[FILE_JSON].stream, results);
-    return staged_commit(files, FILE_JSON + 1);
+    return atomic_file_commit(files, FILE_JSON + 1);
 }

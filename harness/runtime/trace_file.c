@@ -43,8 +43,8 @@ static void write_name(FILE *out, const char *of, int tid, const char *name)
 
 int trace_write(const struct trace *trace, const char *path)
 {
-    struct staged file;
-    int status = staged_open(&file, path);
+    struct atomic_file file;
+    int status = atomic_file_open(&file, path);
     if (status)
         return status;
     size_t count = (size_t)trace_kept(trace);
@@ -71,5 +71,5 @@ int trace_write(const struct trace *trace, const char *path)
     free(spans);
     if (trace->count > TRACE_CAPACITY)
         tell("the trace holds the first %d of %ld spans", TRACE_CAPACITY, (long)trace->count);
-    return staged_commit(&file, 1);
+    return atomic_file_commit(&file, 1);
 }

@@ -14,48 +14,48 @@ enum { CPUS = 4, REGIONS = 27 };
 static void add_case(struct results *results, const char *strategy, int grain, double fixed_ns,
                      double doubt)
 {
-    struct bench_case spec = {.default_threads = true};
-    snprintf(spec.strategy, sizeof spec.strategy, "%s", strategy);
+    struct bench_case asked = {.default_threads = true};
+    snprintf(asked.strategy, sizeof asked.strategy, "%s", strategy);
     for (enum axis axis = 0; axis < AXIS_COUNT; axis++)
-        spec.axis[axis] = axis_default(&spec, axis);
-    spec.axis[AXIS_INVALID] = 0;
-    spec.axis[AXIS_CANCEL] = CANCEL_NONE;
-    spec.axis[AXIS_THREADS] = CPUS;
-    spec.axis[AXIS_GRAIN] = grain;
+        asked.axis[axis] = axis_default(&asked, axis);
+    asked.axis[AXIS_INVALID] = 0;
+    asked.axis[AXIS_CANCEL] = CANCEL_NONE;
+    asked.axis[AXIS_THREADS] = CPUS;
+    asked.axis[AXIS_GRAIN] = grain;
     double work = (double)REGIONS * grain, time = fixed_ns + work / CPUS, speedup = work / time;
-    struct summary *summary = &results_add(results, &spec)->summary;
+    struct summary *summary = &results_add(results, &asked)->summary;
     summary->median = (struct estimate){time, time / (1 + doubt), time * (1 + doubt)};
     summary->speedup = (struct estimate){speedup, speedup / (1 + doubt), speedup * (1 + doubt)};
 }
 
-static struct payoffs *payoffs_for(double fixed_ns, double doubt)
+static struct breakevens *breakevens_for(double fixed_ns, double doubt)
 {
     struct results results = {json_pack("{si}", "num_cpus", CPUS)};
     add_case(&results, "mine", 0, fixed_ns, doubt);
     for (int grain = 65536; grain >= 16; grain /= 4)
         add_case(&results, "mine", grain, fixed_ns, doubt);
-    struct payoffs *payoffs = payoffs_find(&results);
+    struct breakevens *breakevens = breakevens_find(&results);
     results_free(&results);
-    return payoffs;
+    return breakevens;
 }
 
 TEST(crossings_are_exact_for_a_fixed_cost_and_shared_work)
 {
-    struct payoffs *payoffs = payoffs_for(40500, 0.1);
-    const struct threshold *found = payoffs->of->thresholds;
+    struct breakevens *breakevens = breakevens_for(40500, 0.1);
+    const struct threshold *found = breakevens->of->thresholds;
     /* 27g = 40500 + 27g/4, and for half the efficiency 27g = 2 (40500 + 27g/4). */
     assert_int_equal(lround(found[CROSSING_GRAIN].at.value), 2000);
     assert_int_equal(lround(found[CROSSING_METG].at.value), 6000);
     assert_in_range(lround(found[CROSSING_GRAIN].at.low), 1700, 1999);
     assert_in_range(lround(found[CROSSING_GRAIN].at.high), 2001, 2300);
     assert_true(isnan(found[CROSSING_BATCH].at.value));
-    assert_int_equal(lround(payoffs->of->hot.value), 40500);
-    free(payoffs);
+    assert_int_equal(lround(breakevens->of->hot.value), 40500);
+    free(breakevens);
 }
 
 TEST(a_win_that_is_out_of_range_or_in_doubt_has_no_upper_bound)
 {
-    struct payoffs *never = payoffs_for(1e9, 0.1), *doubtful = payoffs_for(40500, 5);
+    struct breakevens *never = breakevens_for(1e9, 0.1), *doubtful = breakevens_for(40500, 5);
     assert_true(isinf(never->of->thresholds[CROSSING_GRAIN].at.value));
     assert_int_equal(lround(never->of->thresholds[CROSSING_GRAIN].tried), 65536);
     assert_int_equal(lround(doubtful->of->thresholds[CROSSING_GRAIN].at.value), 2000);
@@ -86,11 +86,11 @@ TEST(advice_gives_the_work_of_a_whole_run)
     char text[1024] = "";
     FILE *out = fmemopen(text, sizeof text, "w");
     assert_non_null(out);
-    struct payoffs *payoffs = payoffs_for(40500, 0.1);
-    payoffs->of[payoffs->count++] = (struct payoff){"seq", "seq", .hot = {1000}};
-    advice_print(out, payoffs, TABLE_MARKDOWN);
+    struct breakevens *breakevens = breakevens_for(40500, 0.1);
+    breakevens->of[breakevens->count++] = (struct breakeven){"seq", "seq", .hot = {1000}};
+    advice_print(out, breakevens, TABLE_MARKDOWN);
     fclose(out);
-    free(payoffs);
+    free(breakevens);
     assert_non_null(strstr(text, "Below about 55.0 us of work a run, stay with seq"));
 }
 

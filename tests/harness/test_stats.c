@@ -62,7 +62,7 @@ TEST(intervals_hold_the_true_median_95_times_in_100)
 static void add_case(struct results *results, const char *strategy, const double *times, int rounds)
 {
     struct record *record = results_add(results, &(struct bench_case){0});
-    snprintf(record->spec.strategy, sizeof record->spec.strategy, "%s", strategy);
+    snprintf(record->asked.strategy, sizeof record->asked.strategy, "%s", strategy);
     record->slot = record->number;
     record->samples = calloc((size_t)rounds, sizeof *record->samples);
     record->trials = calloc((size_t)rounds, sizeof *record->trials);

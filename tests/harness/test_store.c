@@ -48,9 +48,11 @@ TEST(a_spreadsheets_dialect_is_read)
 static void add_case(struct results *results, const char *strategy, double ns)
 {
     struct record *record = results_add(results, &(struct bench_case){.input = "a \"b\", c"});
-    snprintf(record->spec.strategy, sizeof record->spec.strategy, "%s", strategy);
+    snprintf(record->asked.strategy, sizeof record->asked.strategy, "%s", strategy);
     for (enum axis axis = AXIS_SIZE; axis < AXIS_COUNT; axis++)
-        record->spec.axis[axis] = axis == AXIS_SIZE ? 9 : axis == AXIS_THREADS ? 2 : NOT_APPLICABLE;
+        record->asked.axis[axis] = axis == AXIS_SIZE      ? 9
+                                   : axis == AXIS_THREADS ? 2
+                                                          : NOT_APPLICABLE;
     record->samples = must_alloc(TRIALS * RUNS_EACH, sizeof *record->samples);
     record->trials = must_alloc(TRIALS, sizeof *record->trials);
     for (int round = 0; round < TRIALS; round++)
@@ -108,7 +110,7 @@ static void either_csv_gives_back_the_cases_and_their_summary(void **state)
         assert_int_equal(loaded.count, 2);
         assert_non_null(loaded.context);
         for (int i = 0; i < 2; i++)
-            assert_true(case_equal(&loaded.records[i].spec, &it->results.records[i].spec));
+            assert_true(case_equal(&loaded.records[i].asked, &it->results.records[i].asked));
         const struct summary *summary = &loaded.records[1].summary;
         assert_true(summary->runs == TRIALS * RUNS_EACH && summary->trials == TRIALS);
         assert_true(summary->median.value == 412.5 && summary->mean_ns == 412.5);

@@ -61,7 +61,7 @@ static void put(struct apply *apply, int index, int64_t value, int from, int wor
     entry->owner = worker;
     for (int kind = SUDOKU_ROW; kind <= SUDOKU_BOX; kind++) {
         int task = entry->tasks[kind];
-        if (task != NOBODY && --apply->menders[task].unsettled == 0 && apply->cancels)
+        if (task != NOBODY && --apply->tasks[task].unsettled == 0 && apply->cancels)
             work_cancel(&apply->work, task, worker); /* fails for one that has started */
     }
 }
@@ -79,23 +79,23 @@ static void settle(struct apply *apply, int index, int task, int worker)
             other->tasks[other->tasks[SUDOKU_ROW] == task ? SUDOKU_COLUMN : SUDOKU_ROW];
         put(apply, index, other->holds, other->holds_from, worker);
         put(apply, move.partner, mine.holds, mine.holds_from, worker);
-        sem_post(&apply->menders[move.signalled].signals);
+        sem_post(&apply->tasks[move.signalled].signals);
     }
     apply->moves[apply->move_count++] = move;
 }
 
 /* A signal says only that one of the worker's cells has changed, which it is about to look at. */
-static void take_signals(struct mender *mender)
+static void take_signals(struct repair_task *repair_task)
 {
-    while (sem_trywait(&mender->signals) == 0)
+    while (sem_trywait(&repair_task->signals) == 0)
         continue;
 }
 
 /* What every worker runs. */
-static int mend_region(struct job *job, int task, int worker)
+static int repair_region(struct job *job, int task, int worker)
 {
     struct apply *apply = (struct apply *)job;
-    struct mender *self = &apply->menders[task];
+    struct repair_task *self = &apply->tasks[task];
     for (int i = 0; i < apply->entry_count; i++) {
         struct entry *entry = &apply->entries[i];
         if (entry->tasks[apply->regions[task].kind] != task)
@@ -138,7 +138,7 @@ static void list_entries(struct apply *apply, const struct sudoku_grid *input,
 }
 
 /* Makes a task for each unit of `kind` that holds a wrong cell, and returns the new total. */
-static int add_menders(struct apply *apply, enum sudoku_unit_kind kind, int tasks)
+static int add_tasks(struct apply *apply, enum sudoku_unit_kind kind, int tasks)
 {
     int n = apply->shape.size, wrong[SUDOKU_MAX_SEARCH_SIZE] = {0};
     int task_of[SUDOKU_MAX_SEARCH_SIZE] = {0};
@@ -154,10 +154,10 @@ static int add_menders(struct apply *apply, enum sudoku_unit_kind kind, int task
         if (!wrong[index])
             continue;
         apply->regions[tasks] = region_of(apply->shape, (int)kind * n + index, 1);
-        struct mender *mender = &apply->menders[task_of[index] = tasks++];
-        mender->unsettled = wrong[index];
-        mender->done = false;
-        take_signals(mender); /* any that are left over from the last run */
+        struct repair_task *repair_task = &apply->tasks[task_of[index] = tasks++];
+        repair_task->unsettled = wrong[index];
+        repair_task->done = false;
+        take_signals(repair_task); /* any that are left over from the last run */
     }
     for (int i = 0; i < apply->entry_count; i++)
         apply->entries[i].tasks[kind] = task_of[apply->entries[i].tasks[kind]];
@@ -168,16 +168,16 @@ int apply_run(struct apply *apply, const struct sudoku_grid *input, const uint8_
 {
     struct work *work = &apply->work;
     list_entries(apply, input, target);
-    int tasks = add_menders(apply, SUDOKU_COLUMN, add_menders(apply, SUDOKU_ROW, 0));
+    int tasks = add_tasks(apply, SUDOKU_COLUMN, add_tasks(apply, SUDOKU_ROW, 0));
     if (work->team->strategy->cut == CUT_UNIT)
-        tasks = add_menders(apply, SUDOKU_BOX, tasks);
+        tasks = add_tasks(apply, SUDOKU_BOX, tasks);
     apply->move_count = 0;
     apply->peak_active = 0;
     work_arrange(
         work, (struct work_rules){.tasks = tasks, .first_cancellable = apply->cancels ? 0 : tasks});
     int error = work_run(work);
     for (int task = 0; task < tasks && !error; task++)
-        if (!apply->menders[task].done && !work_never_ran(work, task))
+        if (!apply->tasks[task].done && !work_never_ran(work, task))
             error = EPROTO;
     return error;
 }
@@ -196,7 +196,7 @@ struct apply *apply_new(struct team *team, struct sudoku_shape shape, int permit
         return NULL;
     size_t cells = (size_t)sudoku_cell_count(shape);
     int units = 3 * shape.size;
-    work_init(&apply->work, team, &arena, units, mend_region);
+    work_init(&apply->work, team, &arena, units, repair_region);
     apply->shape = shape;
     apply->cancels = cancels;
     apply->permits = permits;
@@ -204,14 +204,14 @@ struct apply *apply_new(struct team *team, struct sudoku_shape shape, int permit
                                        arena_alloc(&arena, cells, sizeof(int64_t))};
     apply->entries = arena_alloc(&arena, cells, sizeof *apply->entries);
     apply->moves = arena_alloc(&arena, cells, sizeof *apply->moves);
-    apply->menders = arena_alloc(&arena, (size_t)units, sizeof *apply->menders);
+    apply->tasks = arena_alloc(&arena, (size_t)units, sizeof *apply->tasks);
     apply->regions = arena_alloc(&arena, (size_t)units, sizeof *apply->regions);
     apply->arena = arena;
 
     bool failed = arena.failed || work_lock_init(&apply->work, &apply->lock) != 0 ||
                   sem_init(&apply->free_permits, arena.shared, (unsigned)permits) != 0;
     for (int task = 0; task < units && !failed; task++)
-        failed = sem_init(&apply->menders[task].signals, arena.shared, 0) != 0;
+        failed = sem_init(&apply->tasks[task].signals, arena.shared, 0) != 0;
     if (!failed)
         return apply;
     arena_free(arena);
@@ -223,7 +223,7 @@ void apply_free(struct apply *apply)
     if (!apply)
         return;
     for (int task = 0; task < 3 * apply->shape.size; task++)
-        sem_destroy(&apply->menders[task].signals);
+        sem_destroy(&apply->tasks[task].signals);
     sem_destroy(&apply->free_permits);
     pthread_mutex_destroy(&apply->lock);
     arena_free(apply->arena);

@@ -28,7 +28,7 @@ struct move {
 };
 
 /* A task: one row, column or box that holds a wrong cell. */
-struct mender {
+struct repair_task {
     int unsettled; /* its wrong cells that are left; guarded by the grid's lock */
     sem_t signals; /* posted by a worker that swapped with one of its cells */
     bool done;     /* written by its own worker */
@@ -47,7 +47,7 @@ struct apply {
     struct entry *entries; /* in reading order */
     struct move *moves; /* the log; each move settles a cell, so there are no more than entries */
     int entry_count, move_count;
-    struct mender *menders; /* one for each task, as is `regions` */
+    struct repair_task *tasks; /* one for each task, as is `regions` */
     struct region *regions;
     struct arena arena;
 };

@@ -18,7 +18,7 @@ enum {
     LARGEST_SEARCH = 9
 };
 
-struct examiner {
+struct tester {
     struct conformance *record;
     struct team team;
     struct sudoku_random random;
@@ -27,25 +27,25 @@ struct examiner {
 };
 
 /* Notes what is about to run, in case it never returns. */
-static void announce(struct examiner *examiner, const char *what, const char *detail, bool has_grid)
+static void announce(struct tester *tester, const char *what, const char *detail, bool has_grid)
 {
-    struct conformance *record = examiner->record;
-    const struct strategy_setup *setup = &examiner->team.setup;
-    record->shape = examiner->grid.shape;
+    struct conformance *record = tester->record;
+    const struct strategy_setup *setup = &tester->team.setup;
+    record->shape = tester->grid.shape;
     record->cell_count = has_grid ? sudoku_cell_count(record->shape) : 0;
     for (int cell = 0; cell < record->cell_count; cell++)
-        record->values[cell] = sudoku_grid_get(&examiner->grid, cell);
+        record->values[cell] = sudoku_grid_get(&tester->grid, cell);
     snprintf(record->stage, sizeof record->stage, "%s%s at size %d, with %s", what, detail,
              record->shape.size,
-             examiner->team.strategy->cut != CUT_SHARED
+             tester->team.strategy->cut != CUT_SHARED
                  ? "a worker for each task"
                  : phrase("%d worker%s", setup->workers, plural(setup->workers)).text);
     record->runs++;
 }
 
-static bool passes(struct examiner *examiner, int error, const char *fault)
+static bool passes(struct tester *tester, int error, const char *fault)
 {
-    struct conformance *record = examiner->record;
+    struct conformance *record = tester->record;
     record->wrong = error ? error == EPROTO : fault != NULL;
     fault = error ? team_error_text(error) : fault;
     if (fault)
@@ -53,106 +53,105 @@ static bool passes(struct examiner *examiner, int error, const char *fault)
     return !fault;
 }
 
-static void make_grid(struct examiner *examiner, int invalid, const struct error_kinds *kinds)
+static void make_grid(struct tester *tester, int invalid, const struct error_kinds *kinds)
 {
     struct injected_error errors[MOST_CELLS];
-    generate_grid(examiner->grid.shape, &examiner->random, examiner->grid.cells);
-    if (inject_errors(&examiner->grid, invalid, kinds, &examiner->random, errors) != SUDOKU_OK)
+    generate_grid(tester->grid.shape, &tester->random, tester->grid.cells);
+    if (inject_errors(&tester->grid, invalid, kinds, &tester->random, errors) != SUDOKU_OK)
         out_of_memory();
 }
 
 /* A valid grid first, then ever more errors of every kind. Returns their number. */
-static int make_faulty_grid(struct examiner *examiner, int turn, int most)
+static int make_faulty_grid(struct tester *tester, int turn, int most)
 {
     static const struct error_kinds kinds = {4,
                                              {ERROR_DIGIT, ERROR_SWAP, ERROR_RANGE, ERROR_BLANK}};
-    int invalid = turn % 4 < 2 ? turn % 4 : 1 + sudoku_random_below(&examiner->random, most);
-    make_grid(examiner, invalid, &kinds);
+    int invalid = turn % 4 < 2 ? turn % 4 : 1 + sudoku_random_below(&tester->random, most);
+    make_grid(tester, invalid, &kinds);
     return invalid;
 }
 
-static bool examine_check(struct examiner *examiner, enum cancel_policy cancel)
+static bool test_check(struct tester *tester, enum cancel_policy cancel)
 {
-    struct sudoku_shape shape = examiner->grid.shape;
-    struct check *check = check_new(&examiner->team, shape, &(struct check_options){cancel});
-    bool good = passes(examiner, check ? 0 : ENOMEM, NULL);
-    for (int turn = 0; check && good && turn < examiner->grids; turn++) {
-        make_faulty_grid(examiner, turn, turn % 8 == 7 ? sudoku_cell_count(shape) : shape.size);
-        announce(examiner, "check --cancel=", cancel_policy_names[cancel], true);
-        int error = check_run(check, &examiner->grid);
-        good = passes(examiner, error, error ? NULL : reference_judge_check(check));
+    struct sudoku_shape shape = tester->grid.shape;
+    struct check *check = check_new(&tester->team, shape, &(struct check_options){cancel});
+    bool good = passes(tester, check ? 0 : ENOMEM, NULL);
+    for (int turn = 0; check && good && turn < tester->grids; turn++) {
+        make_faulty_grid(tester, turn, turn % 8 == 7 ? sudoku_cell_count(shape) : shape.size);
+        announce(tester, "check --cancel=", cancel_policy_names[cancel], true);
+        int error = check_run(check, &tester->grid);
+        good = passes(tester, error, error ? NULL : reference_judge_check(check));
     }
     check_free(check);
     return good;
 }
 
-static bool examine_repair(struct examiner *examiner, enum cancel_policy cancel, int permits)
+static bool test_repair(struct tester *tester, enum cancel_policy cancel, int permits)
 {
     const struct repair_options options = {{cancel}, permits, DEFAULT_REPAIR_SECONDS};
-    struct repair *repair = repair_new(&examiner->team, examiner->grid.shape, &options);
-    bool good = passes(examiner, repair ? 0 : ENOMEM, NULL);
-    for (int turn = 0; repair && good && turn < examiner->grids / 2; turn++) {
-        int invalid = make_faulty_grid(examiner, turn, examiner->grid.shape.size);
-        announce(examiner, "repair --cancel=", cancel_policy_names[cancel], true);
-        int error = repair_run(repair, &examiner->grid);
-        good = passes(examiner, error, error ? NULL : reference_judge_repair(repair, invalid));
+    struct repair *repair = repair_new(&tester->team, tester->grid.shape, &options);
+    bool good = passes(tester, repair ? 0 : ENOMEM, NULL);
+    for (int turn = 0; repair && good && turn < tester->grids / 2; turn++) {
+        int invalid = make_faulty_grid(tester, turn, tester->grid.shape.size);
+        announce(tester, "repair --cancel=", cancel_policy_names[cancel], true);
+        int error = repair_run(repair, &tester->grid);
+        good = passes(tester, error, error ? NULL : reference_judge_repair(repair, invalid));
     }
     repair_free(repair);
     return good;
 }
 
-static bool examine_batch(struct examiner *examiner)
+static bool test_batch(struct tester *tester)
 {
-    struct sudoku_shape shape = examiner->grid.shape;
+    struct sudoku_shape shape = tester->grid.shape;
     size_t cells = (size_t)sudoku_cell_count(shape);
     uint8_t grids[BATCH_GRIDS * MOST_CELLS], expected[BATCH_GRIDS];
     for (size_t i = 0; i < BATCH_GRIDS; i++) {
-        make_grid(examiner, sudoku_random_below(&examiner->random, 2), &default_error_kinds);
-        memcpy(grids + i * cells, examiner->grid.cells, cells);
-        expected[i] = reference_is_valid(shape, examiner->grid.cells);
+        make_grid(tester, sudoku_random_below(&tester->random, 2), &default_error_kinds);
+        memcpy(grids + i * cells, tester->grid.cells, cells);
+        expected[i] = reference_is_valid(shape, tester->grid.cells);
     }
-    struct batch *batch =
-        batch_new(&examiner->team, shape, BATCH_GRIDS, &(struct batch_options){0});
-    bool good = passes(examiner, batch ? 0 : ENOMEM, NULL);
+    struct batch *batch = batch_new(&tester->team, shape, BATCH_GRIDS, &(struct batch_options){0});
+    bool good = passes(tester, batch ? 0 : ENOMEM, NULL);
     for (int count = 1; batch && good && count <= BATCH_GRIDS; count += 12) {
-        announce(examiner, "a batch of ", phrase("%d", count).text, false);
+        announce(tester, "a batch of ", phrase("%d", count).text, false);
         memset(batch->valid, -1, BATCH_GRIDS);
         int error = batch_run(batch, grids, count);
         bool right = memcmp(batch->valid, expected, (size_t)count) == 0;
-        good = passes(examiner, error, right ? NULL : "a verdict is wrong");
+        good = passes(tester, error, right ? NULL : "a verdict is wrong");
     }
     batch_free(batch);
     return good;
 }
 
 /* With a grain, so that a `run` which returns before its tasks do is caught. */
-static bool examine_empty(struct examiner *examiner, int tasks)
+static bool test_empty(struct tester *tester, int tasks)
 {
-    struct empty *empty = empty_new(&examiner->team, examiner->grid.shape, tasks, 20000 / tasks);
-    announce(examiner, phrase("%d", tasks).text, " empty tasks", false);
+    struct empty *empty = empty_new(&tester->team, tester->grid.shape, tasks, 20000 / tasks);
+    announce(tester, phrase("%d", tasks).text, " empty tasks", false);
     int error = empty ? work_run(&empty->work) : ENOMEM;
     bool right = !error && empty_verify(empty, 1);
     empty_free(empty);
-    return passes(examiner, error, right ? NULL : "a task was lost, or run twice");
+    return passes(tester, error, right ? NULL : "a task was lost, or run twice");
 }
 
 /* Puzzles with half their cells blank have a few solutions, which one thread counts too. */
-static bool examine_solve(struct examiner *examiner, uint64_t limit)
+static bool test_solve(struct tester *tester, uint64_t limit)
 {
-    struct sudoku_shape shape = examiner->grid.shape;
+    struct sudoku_shape shape = tester->grid.shape;
     const struct solve_options options = {SUDOKU_SOLVER_PROPAGATE, limit, 0};
-    struct solve *solve = solve_new(&examiner->team, shape, 1, &options);
-    bool good = passes(examiner, solve ? 0 : ENOMEM, NULL);
-    for (int turn = 0; solve && good && turn < examiner->grids / 4; turn++) {
-        make_grid(examiner, sudoku_cell_count(shape) * 2 / 3,
+    struct solve *solve = solve_new(&tester->team, shape, 1, &options);
+    bool good = passes(tester, solve ? 0 : ENOMEM, NULL);
+    for (int turn = 0; solve && good && turn < tester->grids / 4; turn++) {
+        make_grid(tester, sudoku_cell_count(shape) * 2 / 3,
                   &(struct error_kinds){1, {ERROR_BLANK}});
-        const uint8_t *puzzle = examiner->grid.cells;
+        const uint8_t *puzzle = tester->grid.cells;
         uint8_t solution[MOST_CELLS];
         uint64_t expected = solve_alone(shape, puzzle, &options, solution).solutions;
-        announce(examiner, "solve", limit > 1 ? " --count" : "", true);
+        announce(tester, "solve", limit > 1 ? " --count" : "", true);
         int error = solve_run(solve, puzzle, 1);
         good =
-            passes(examiner, error,
+            passes(tester, error,
                    solve->answers->status != SOLVE_SOLVED || solve->answers->solutions != expected
                        ? "the number of solutions is wrong"
                        : reference_judge_solution(shape, puzzle, solve->solutions));
@@ -161,15 +160,14 @@ static bool examine_solve(struct examiner *examiner, uint64_t limit)
     return good;
 }
 
-static bool examine(struct examiner *examiner)
+static bool test_all(struct tester *tester)
 {
-    return examine_check(examiner, CANCEL_NONE) && examine_check(examiner, CANCEL_BOXES) &&
-           examine_check(examiner, CANCEL_ALL) && examine_repair(examiner, CANCEL_BOXES, 1) &&
-           examine_repair(examiner, CANCEL_NONE, DEFAULT_PERMITS) && examine_batch(examiner) &&
-           examine_empty(examiner, 1) && examine_empty(examiner, 5) &&
-           examine_empty(examiner, 1000) &&
-           (examiner->grid.shape.size > LARGEST_SEARCH ||
-            (examine_solve(examiner, 1) && examine_solve(examiner, UINT64_MAX)));
+    return test_check(tester, CANCEL_NONE) && test_check(tester, CANCEL_BOXES) &&
+           test_check(tester, CANCEL_ALL) && test_repair(tester, CANCEL_BOXES, 1) &&
+           test_repair(tester, CANCEL_NONE, DEFAULT_PERMITS) && test_batch(tester) &&
+           test_empty(tester, 1) && test_empty(tester, 5) && test_empty(tester, 1000) &&
+           (tester->grid.shape.size > LARGEST_SEARCH ||
+            (test_solve(tester, 1) && test_solve(tester, UINT64_MAX)));
 }
 
 bool conformance_run(struct conformance *record, const struct strategy *strategy, int threads,
@@ -187,7 +185,7 @@ bool conformance_run(struct conformance *record, const struct strategy *strategy
         {16, 8, {.threads = 2, .schedule = SCHEDULE_DYNAMIC, .wait = WAIT_SPIN}},
         {CONFORMANCE_LARGEST, 4, {0}},
     };
-    struct examiner examiner = {.record = record, .random = {seed}};
+    struct tester tester = {.record = record, .random = {seed}};
     bool good = true;
     for (size_t i = 0; good && i < sizeof parts / sizeof *parts; i++) {
         struct team_options options = parts[i].options;
@@ -195,20 +193,19 @@ bool conformance_run(struct conformance *record, const struct strategy *strategy
         options.threads = threads ? threads : options.threads;
         options.searches = true;
         struct sudoku_shape shape;
-        if (!sudoku_shape_for_size(parts[i].size, &shape) ||
-            sudoku_grid_blank(&examiner.grid, shape))
+        if (!sudoku_shape_for_size(parts[i].size, &shape) || sudoku_grid_blank(&tester.grid, shape))
             out_of_memory();
-        examiner.grids = parts[i].grids * rounds;
+        tester.grids = parts[i].grids * rounds;
         record->cell_count = 0;
         snprintf(record->stage, sizeof record->stage, "its `open` hook");
-        good = passes(&examiner, guarded_team_open(&examiner.team, &options, shape, MAX_THREADS),
-                      NULL) &&
-               examine(&examiner);
+        good =
+            passes(&tester, guarded_team_open(&tester.team, &options, shape, MAX_THREADS), NULL) &&
+            test_all(&tester);
         if (good) /* after a fault its workers may be anywhere, and closing could hide that */
-            announce(&examiner, "its `close` hook", "", false);
+            announce(&tester, "its `close` hook", "", false);
         if (good)
-            team_close(&examiner.team);
+            team_close(&tester.team);
     }
-    sudoku_grid_free(&examiner.grid);
+    sudoku_grid_free(&tester.grid);
     return good;
 }

@@ -36,17 +36,17 @@ void inputs_free(struct inputs *inputs)
     free(inputs->outliers);
 }
 
-static int how_many(const struct bench_case *spec, int64_t cells, int runs)
+static int how_many(const struct bench_case *asked, int64_t cells, int runs)
 {
-    if (spec->axis[AXIS_WORKLOAD] != WORKLOAD_SOLVE)
+    if (asked->axis[AXIS_WORKLOAD] != WORKLOAD_SOLVE)
         return GRID_CELLS / cells > FEWEST_GRIDS ? (int)(GRID_CELLS / cells) : FEWEST_GRIDS;
-    int64_t most = PUZZLE_EFFORT / cells / spec->axis[AXIS_SIZE],
-            used = (int64_t)runs * spec->axis[AXIS_BATCH];
+    int64_t most = PUZZLE_EFFORT / cells / asked->axis[AXIS_SIZE],
+            used = (int64_t)runs * asked->axis[AXIS_BATCH];
     most = most > FEWEST_PUZZLES ? most : FEWEST_PUZZLES;
     return (int)(used < most ? used : most);
 }
 
-void inputs_generate(struct inputs *inputs, const struct bench_case *spec,
+void inputs_generate(struct inputs *inputs, const struct bench_case *asked,
                      const struct error_kinds *kinds, uint64_t seed, int runs)
 {
     struct sudoku_shape shape = inputs->shape;
@@ -56,13 +56,13 @@ void inputs_generate(struct inputs *inputs, const struct bench_case *spec,
     struct injected_error *errors = must_alloc(cells, sizeof *errors);
     uint8_t *solution = must_alloc(cells, 1);
     enum sudoku_status status = sudoku_grid_blank(&grid, shape);
-    for (int left = how_many(spec, (int64_t)cells, runs); left > 0 && !status; left--) {
-        if (spec->axis[AXIS_WORKLOAD] == WORKLOAD_SOLVE) {
-            status = generate_puzzle(shape, (enum difficulty)spec->axis[AXIS_DIFFICULTY], &random,
+    for (int left = how_many(asked, (int64_t)cells, runs); left > 0 && !status; left--) {
+        if (asked->axis[AXIS_WORKLOAD] == WORKLOAD_SOLVE) {
+            status = generate_puzzle(shape, (enum difficulty)asked->axis[AXIS_DIFFICULTY], &random,
                                      grid.cells, solution);
         } else {
             generate_grid(shape, &random, grid.cells);
-            status = inject_errors(&grid, spec->axis[AXIS_INVALID], kinds, &random, errors);
+            status = inject_errors(&grid, asked->axis[AXIS_INVALID], kinds, &random, errors);
         }
         if (!status)
             inputs_append(inputs, &grid);

@@ -22,8 +22,8 @@ struct inputs {
 void inputs_append(struct inputs *inputs, const struct sudoku_grid *grid);
 void inputs_free(struct inputs *inputs);
 
-/* Generates what `spec` asks for: enough for `runs` runs to differ, within reason. */
-void inputs_generate(struct inputs *inputs, const struct bench_case *spec,
+/* Generates what `asked` asks for: enough for `runs` runs to differ, within reason. */
+void inputs_generate(struct inputs *inputs, const struct bench_case *asked,
                      const struct error_kinds *kinds, uint64_t seed, int runs);
 
 /* Copies a grid into one of the same shape. The index wraps round. */

@@ -10,7 +10,7 @@
 
 static int axis_of(const struct lane *lane, enum axis axis)
 {
-    return lane->rig->recipe->spec.axis[axis];
+    return lane->rig->recipe->asked.axis[axis];
 }
 
 static void load_grid(struct lane *lane, size_t run)
@@ -22,7 +22,7 @@ static void make_ring(struct rig *rig)
 {
     const struct inputs *inputs = &rig->recipe->inputs;
     size_t cells = (size_t)sudoku_cell_count(inputs->shape);
-    size_t length = inputs->count + (size_t)rig->recipe->spec.axis[AXIS_BATCH] - 1;
+    size_t length = inputs->count + (size_t)rig->recipe->asked.axis[AXIS_BATCH] - 1;
     rig->ring = must_resize(NULL, length, cells);
     rig->verdicts = must_resize(NULL, length, 1);
     for (size_t i = 0; i < length; i++) {
@@ -214,7 +214,7 @@ static void close_empty(struct lane *lane)
     empty_free(lane->work);
 }
 
-const struct driver *driver_for(const struct bench_case *spec)
+const struct driver *driver_for(const struct bench_case *asked)
 {
     static const struct driver batch = {true,      open_batch,   load_window,
                                         run_batch, verify_batch, close_batch};
@@ -225,15 +225,15 @@ const struct driver *driver_for(const struct bench_case *spec)
         [WORKLOAD_SOLVE] = {false, open_solve, load_window, run_solve, verify_solve, close_solve},
         [WORKLOAD_EMPTY] = {true, open_empty, load_nothing, run_empty, verify_empty, close_empty},
     };
-    int workload = spec->axis[AXIS_WORKLOAD];
-    return workload == WORKLOAD_CHECK && spec->axis[AXIS_BATCH] > 1 ? &batch : &drivers[workload];
+    int workload = asked->axis[AXIS_WORKLOAD];
+    return workload == WORKLOAD_CHECK && asked->axis[AXIS_BATCH] > 1 ? &batch : &drivers[workload];
 }
 
-int case_tasks(const struct bench_case *spec, struct sudoku_shape shape)
+int case_tasks(const struct bench_case *asked, struct sudoku_shape shape)
 {
-    if (spec->axis[AXIS_WORKLOAD] == WORKLOAD_EMPTY)
-        return spec->axis[AXIS_TASKS];
-    if (spec->axis[AXIS_BATCH] > 1)
-        return spec->axis[AXIS_BATCH];
-    return spec->axis[AXIS_WORKLOAD] == WORKLOAD_SOLVE ? MAX_THREADS : 3 * shape.size;
+    if (asked->axis[AXIS_WORKLOAD] == WORKLOAD_EMPTY)
+        return asked->axis[AXIS_TASKS];
+    if (asked->axis[AXIS_BATCH] > 1)
+        return asked->axis[AXIS_BATCH];
+    return asked->axis[AXIS_WORKLOAD] == WORKLOAD_SOLVE ? MAX_THREADS : 3 * shape.size;
 }

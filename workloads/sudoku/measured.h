@@ -8,7 +8,7 @@
 
 /* What the lanes of a trial share. */
 struct rig {
-    const struct recipe *recipe;
+    const struct trial_request *recipe;
     struct team team;
     double timeout;    /* for now: it is short during the warm-up */
     double runs_alone; /* solves that were too quick to need the workers */
@@ -34,9 +34,9 @@ struct driver {
     void (*close)(struct lane *lane);
 };
 
-const struct driver *driver_for(const struct bench_case *spec);
+const struct driver *driver_for(const struct bench_case *asked);
 
 /* Into how many pieces the case's work can be cut at most. */
-int case_tasks(const struct bench_case *spec, struct sudoku_shape shape);
+int case_tasks(const struct bench_case *asked, struct sudoku_shape shape);
 
 #endif

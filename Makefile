@@ -33,7 +33,7 @@ DEFINES := -D_GNU_SOURCE -DVERSION='"$(VERSION)"' \
 	$(if $(CADICAL),-DHAVE_CADICAL) $(if $(PTHREADPOOL),-DHAVE_PTHREADPOOL)
 SOURCE_FLAGS := -std=c11 -I. $(DEFINES) $(CPPFLAGS) $(WARNINGS)
 # Lets libsudoku go into a shared object, with calls still inlined as they are in an executable.
-PIC := -fPIC -fno-semantic-interposition
+PIC := -fPIC -fno-semantic-interposition -fvisibility=hidden
 LIBRARY_LIBS := -ljansson $(if $(CADICAL),-lcadical -lstdc++) -lm
 HARNESS_LIBS := -fopenmp -pthread -lhwloc $(if $(PTHREADPOOL),-lpthreadpool) -ldl $(LIBRARY_LIBS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^
@@ -43,6 +43,7 @@ LIBRARY := $(BUILD)/libsudoku.a
 # Each part uses only those after it.
 PARTS := commands workloads harness strategies generator
 ARCHIVES := $(PARTS:%=$(BUILD)/lib%.a) $(LIBRARY)
+SHARED_LIBRARY := $(BUILD)/libsudoku.so.1
 COMMANDS := $(BIN)/gen $(BIN)/sudoku $(BIN)/bench
 
 .PHONY: all plots lint help clean libraries thread-libraries FORCE
@@ -96,6 +97,10 @@ $(LIBRARY): $(call objects,libsudoku)
 $(foreach part,$(PARTS),$(eval $(BUILD)/lib$(part).a: $(call objects,$(part))))
 $(ARCHIVES):
 	@rm -f $@ && $(AR) qcs $@ $^
+
+$(SHARED_LIBRARY): $(call objects,libsudoku)
+	@echo '  LINK $@'
+	@$(LINK) -shared -Wl,-soname,$(@F),--exclude-libs,ALL $(LIBRARY_LIBS)
 
 $(COMMANDS): $(BIN)/%: $(BUILD)/commands/%/main.o $(ARCHIVES)
 	@echo '  LINK $@'

@@ -8,24 +8,39 @@ export PATH=$prefix/bin:$PATH PKG_CONFIG_PATH=$prefix/lib/pkgconfig
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 trap 'echo "$0:$LINENO: failed: $BASH_COMMAND" >&2' ERR
-cp examples/turns.c tests/release1/client.c "$work"
+cp examples/turns.c tests/release1/client.c .ci/*.cpp "$work"
 cd "$work"
 
 # shellcheck disable=SC2162 # pkg-config escapes a space with a backslash
 {
     read -a cflags < <(pkg-config --cflags sudoku-bench)
     read -a libs < <(pkg-config --libs sudoku-bench)
+    read -a shared < <(pkg-config --libs libsudoku)
 }
 cc=(cc -std=c11 -Wall -Wextra -Werror "${cflags[@]}")
+cxx=(c++ -std=c++17 -Wall -Wextra -Wpedantic -Werror "${cflags[@]}")
 
-for header in "$prefix"/include/sudoku-bench/libsudoku/*.h; do
+headers=("$prefix"/include/sudoku-bench/{,libsudoku/}*.h)
+for header in "${headers[@]}"; do
     "${cc[@]}" -fsyntax-only "$header"
+    for standard in 17 20; do "${cxx[@]}" -std=c++$standard -fsyntax-only -x c++ "$header"; done
 done
 "${cc[@]}" -o client client.c "${libs[@]}"
 "${cc[@]}" -shared -fPIC -o client.so client.c "${libs[@]}" -Wl,-z,defs
 sudoku-gen --puzzle --seed 1 >puzzle
 sudoku solve --format=grid puzzle >solution
 ./client <puzzle | diff - solution
+
+# The shared library exports the functions that the headers declare, and no others.
+"${cc[@]}" -o shared-client client.c "${shared[@]}"
+LD_LIBRARY_PATH=$prefix/lib ./shared-client <puzzle | diff - solution
+diff <(grep -hoP '^(?!static)[a-z].*?\b\Ksudoku_\w+(?=\()' "${headers[@]}" | sort) \
+    <(nm -D --defined-only --format=just-symbols "$prefix/lib/libsudoku.so" | sort)
+
+"${cxx[@]}" -o cxx-client client.cpp "${libs[@]}"
+./cxx-client <solution
+"${cxx[@]}" -shared -fPIC -pthread -o cxx-strategy.so strategy.cpp
+sudoku-bench verify --strategy=./cxx-strategy.so
 
 "${cc[@]}" -shared -fPIC -pthread -o turns.so turns.c
 sudoku-bench --strategy=seq,./turns.so --n 12 --trials 6

@@ -4,6 +4,8 @@
 
 #include "grid.h"
 
+SUDOKU_API_BEGIN
+
 enum sudoku_reason {
     SUDOKU_REASON_REPEAT, /* a digit in range, more than once */
     SUDOKU_REASON_RANGE,  /* a value below 0 or above N */
@@ -53,5 +55,7 @@ int sudoku_check_unit(const struct sudoku_grid *grid, const uint16_t *unit, bool
 
 /* Whether no unit has a finding. The cells may hold any bytes. */
 bool sudoku_is_valid(struct sudoku_shape shape, const uint8_t *cells, bool partial);
+
+SUDOKU_API_END
 
 #endif

@@ -16,6 +16,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "api.h"
+
+SUDOKU_API_BEGIN
+
 enum sudoku_status {
     SUDOKU_OK,
     SUDOKU_END,         /* a reader has no more grids */
@@ -93,5 +97,7 @@ static inline void sudoku_grid_set(struct sudoku_grid *grid, int cell, int64_t v
         grid->typed[cell] = value;
     }
 }
+
+SUDOKU_API_END
 
 #endif

@@ -5,6 +5,8 @@
 #include "grid.h"
 #include "stop.h"
 
+SUDOKU_API_BEGIN
+
 struct sudoku_plan {
     int changes;  /* cells that differ; blank and out-of-range cells are always among them */
     bool minimal; /* proven: no valid grid is nearer */
@@ -17,5 +19,7 @@ struct sudoku_plan {
 enum sudoku_status sudoku_nearest(struct sudoku_shape shape, const uint8_t *cells, uint64_t effort,
                                   struct sudoku_stop stop, uint8_t *result,
                                   struct sudoku_plan *plan);
+
+SUDOKU_API_END
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "grid.h"
 
+SUDOKU_API_BEGIN
+
 /* What the user has said about a file. {0} leaves everything to the reader. The strings must
  * outlive it. */
 struct sudoku_read_options {
@@ -41,5 +43,7 @@ long sudoku_reader_line(const struct sudoku_reader *reader);
 
 /* Why the last call gave SUDOKU_BAD_INPUT. */
 const struct sudoku_read_error *sudoku_reader_error(const struct sudoku_reader *reader);
+
+SUDOKU_API_END
 
 #endif

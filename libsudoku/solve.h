@@ -6,6 +6,8 @@
 #include "grid.h"
 #include "stop.h"
 
+SUDOKU_API_BEGIN
+
 enum sudoku_solver {
     SUDOKU_SOLVER_AUTO,      /* the fastest for the puzzle */
     SUDOKU_SOLVER_BRUTE,     /* plain backtracking */
@@ -50,5 +52,7 @@ bool sudoku_search_races(struct sudoku_shape shape, const struct sudoku_search *
 enum sudoku_status sudoku_split(struct sudoku_shape shape, const uint8_t *cells,
                                 const struct sudoku_search *search, size_t most, uint8_t *subtrees,
                                 size_t *count);
+
+SUDOKU_API_END
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "grid.h"
 
+SUDOKU_API_BEGIN
+
 enum sudoku_kernel { SUDOKU_KERNEL_VECTOR, SUDOKU_KERNEL_SCALAR };
 
 /* Whether this processor runs the library's vector code, which needs x86-64 with AVX2. */
@@ -14,5 +16,7 @@ bool sudoku_vector_available(void);
  * scalar one stands in where vector code is not available, and below size 8. */
 void sudoku_verdicts(struct sudoku_shape shape, const uint8_t *cells, size_t count,
                      enum sudoku_kernel kernel, uint8_t *valid);
+
+SUDOKU_API_END
 
 #endif

@@ -6,6 +6,8 @@
 
 #include "grid.h"
 
+SUDOKU_API_BEGIN
+
 /* N lines of N numbers, 0 for a blank, which scanf can read. */
 void sudoku_write_rows(FILE *out, const struct sudoku_grid *grid);
 
@@ -14,5 +16,7 @@ void sudoku_write_line(FILE *out, const struct sudoku_grid *grid);
 
 /* The width of the widest value that the grid holds or may hold, in characters. */
 int sudoku_value_width(const struct sudoku_grid *grid);
+
+SUDOKU_API_END
 
 #endif

@@ -18,34 +18,39 @@ $(MANUALS): scripts/man.awk
 	@awk -v program='$(BIN)/$(notdir $(filter-out $<,$^))' -v name=$(basename $(@F)) \
 		-v summary='$(SUMMARY)' -v version=$(VERSION) -f $< >$@
 
-# The library is static, so Libs names all that it needs. A space in a path must be escaped.
-define PKG_CONFIG_FILE
+# A space in a path must be escaped. Both files name the same headers: sudoku-bench.pc links the
+# static library, with all that it needs, and libsudoku.pc the shared one.
+define pkg_config_file
 prefix=$(subst $() ,\ ,$(PREFIX))
 
-Name: sudoku-bench
-Description: libsudoku, and the header for sudoku-bench's plug-in strategies
+Name: $1
+Description: libsudoku, and the headers for sudoku-bench's plug-ins
 Version: $(VERSION)
 Cflags: -I$${prefix}/include/sudoku-bench
-Libs: -L$${prefix}/lib -lsudoku $(LIBRARY_LIBS)
+Libs: -L$${prefix}/lib $2
 endef
 
-install: private export PKG_CONFIG_TEXT = $(PKG_CONFIG_FILE)
-install: $(COMMANDS) $(LIBRARY) $(MANUALS) ## install under PREFIX (/usr/local), staged in DESTDIR
+install: private export STATIC_PC = $(call pkg_config_file,sudoku-bench,-l:libsudoku.a $(LIBRARY_LIBS))
+install: private export SHARED_PC = $(call pkg_config_file,libsudoku,-lsudoku)
+install: $(COMMANDS) $(LIBRARY) $(SHARED_LIBRARY) $(MANUALS) ## install under PREFIX (/usr/local), staged in DESTDIR
 	$(if $(filter /%,$(firstword $(PREFIX))),,$(error PREFIX must be an absolute path))
 	install -D $(BIN)/sudoku "$(ROOT)/bin/sudoku"
 	install -D $(BIN)/bench "$(ROOT)/bin/sudoku-bench"
 	install -D $(BIN)/gen "$(ROOT)/bin/sudoku-gen"
-	install -D -m 644 -t "$(ROOT)/lib" $(LIBRARY)
+	install -D -m 644 -t "$(ROOT)/lib" $(LIBRARY) $(SHARED_LIBRARY)
+	ln -sf $(notdir $(SHARED_LIBRARY)) "$(ROOT)/lib/libsudoku.so"
 	install -D -m 644 -t "$(ROOT)/include/sudoku-bench" strategies/strategy.h
 	install -D -m 644 -t "$(ROOT)/include/sudoku-bench/libsudoku" libsudoku/*.h
 	install -D -m 644 -t "$(ROOT)/share/sudoku-bench/plots" plots/*.gp
 	install -D -m 644 -t "$(ROOT)/share/man/man1" $(MANUALS)
-	printf '%s\n' "$$PKG_CONFIG_TEXT" | \
-		install -D -m 644 /dev/stdin "$(ROOT)/lib/pkgconfig/sudoku-bench.pc"
+	printf '%s\n' "$$STATIC_PC" | install -D -m 644 /dev/stdin "$(ROOT)/lib/pkgconfig/sudoku-bench.pc"
+	printf '%s\n' "$$SHARED_PC" | install -D -m 644 /dev/stdin "$(ROOT)/lib/pkgconfig/libsudoku.pc"
+	$(if $(DESTDIR),,[ ! -w /etc/ld.so.cache ] || /sbin/ldconfig)
 
 uninstall: ## remove what `make install` put under PREFIX
 	rm -f $(INSTALLED:%="$(ROOT)/bin/%") $(INSTALLED:%="$(ROOT)/share/man/man1/%.1")
-	rm -f "$(ROOT)/lib/libsudoku.a" "$(ROOT)/lib/pkgconfig/sudoku-bench.pc"
+	rm -f $(foreach file,libsudoku.a libsudoku.so $(notdir $(SHARED_LIBRARY)) pkgconfig/libsudoku.pc \
+		pkgconfig/sudoku-bench.pc,"$(ROOT)/lib/$(file)")
 	rm -rf "$(ROOT)/include/sudoku-bench" "$(ROOT)/share/sudoku-bench"
 
 dist: ## pack the last commit as sudoku-bench-VERSION.tar.gz, which needs no git

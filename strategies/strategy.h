@@ -4,16 +4,32 @@
  *     for (int task = 0; task < job->tasks; task++)
  *         job->run(job, task, worker);      with no two calls at once for one `worker`
  *
- * No task waits for another. Hooks return 0 or an errno value. A plug-in defines one
- * `const struct strategy sudoku_bench_strategy`. Later releases only append to these structs. */
+ * No task waits for another. Hooks return 0 or an errno value. A plug-in, in C11 or C++17, defines
+ * one `const struct strategy sudoku_bench_strategy`.
+ *
+ * These structs grow only at their ends, and a release that adds a field raises STRATEGY_VERSION.
+ * The harness allocates every `job` and `strategy_setup`, so an older plug-in just never looks at
+ * their new fields; for that reason, pass on the pointers that you are given, and never a copy. Of
+ * a plug-in's `strategy`, the harness reads only the fields that its `version` had, and takes the
+ * rest as 0 or NULL, which always means "as before". It refuses a version later than its own. */
 #ifndef STRATEGY_H
 #define STRATEGY_H
 
-#include <stdatomic.h>
 #include <stddef.h>
 
+#ifdef __cplusplus
+#include <atomic>
+using std::atomic_bool;
+using std::atomic_uchar;
+extern "C" {
+extern const struct strategy sudoku_bench_strategy; /* or C++ would not export a const */
+#else
+#include <stdatomic.h>
+#endif
+
 enum { STRATEGY_VERSION = 1 };
-/* The cut: --threads workers share the tasks, or worker i runs task i of N+2, or of 3N. */
+/* How work is cut. Under CUT_SHARED, --threads workers share all the tasks. Under the others there
+ * is a worker for each task: N+2 or 3N of them for a grid of size N, and 11 or 27 for a loop. */
 enum strategy_cut { CUT_SHARED, CUT_COURSE, CUT_UNIT };
 /* Flags: one worker only; workers are processes; it honours --schedule; it honours --wait. */
 enum { STRATEGY_SERIAL = 1, STRATEGY_PROCESSES = 2, STRATEGY_SCHEDULES = 4, STRATEGY_WAITS = 8 };
@@ -58,5 +74,9 @@ struct strategy {
     int (*cancel)(void *state, struct job *job, int task);
     void (*close)(void *state); /* optional */
 };
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -1,0 +1,16 @@
+/* What stands between these two marks is public: it has C linkage in C++, and it is all that the
+ * shared library exports. */
+#ifndef SUDOKU_API_H
+#define SUDOKU_API_H
+
+/* clang-format off */
+#ifdef __cplusplus
+#define SUDOKU_API_BEGIN _Pragma("GCC visibility push(default)") extern "C" {
+#define SUDOKU_API_END } _Pragma("GCC visibility pop")
+#else
+#define SUDOKU_API_BEGIN _Pragma("GCC visibility push(default)")
+#define SUDOKU_API_END _Pragma("GCC visibility pop")
+#endif
+/* clang-format on */
+
+#endif

@@ -113,27 +113,27 @@ static const struct pairing {
     void (*side[2])(struct bench *); /* the harness, and the floor */
 } pairings[] = {
     {"spec, against 11 bare threads",
-     &spec_strategy,
+     &spec_entry.strategy,
      CANCEL_NONE,
      THREADED_RUNS,
      {harness_check, bare_threads}},
     {"unit, against 27 bare threads",
-     &unit_strategy,
+     &unit_entry.strategy,
      CANCEL_NONE,
      THREADED_RUNS,
      {harness_check, bare_threads}},
     {"seq, against a bitmask loop",
-     &seq_strategy,
+     &seq_entry.strategy,
      CANCEL_NONE,
      GRIDS,
      {harness_check, bare_bitmask}},
     {"the same, with --cancel=boxes",
-     &seq_strategy,
+     &seq_entry.strategy,
      CANCEL_BOXES,
      GRIDS,
      {harness_check, bare_bitmask}},
     {"the vector kernel, likewise",
-     &seq_strategy,
+     &seq_entry.strategy,
      CANCEL_NONE,
      GRIDS,
      {harness_batch, bare_bitmask}},
@@ -141,7 +141,8 @@ static const struct pairing {
 
 static void measure(struct bench *bench, const struct pairing *pairing, struct table *table)
 {
-    require(team_open(&bench->team, &(struct team_options){pairing->strategy}, NINE, GRIDS) == 0 &&
+    require(team_open(&bench->team, &(struct team_options){pairing->strategy},
+                      grid_tasks(NINE, GRIDS)) == 0 &&
             spawner_open(&bench->spawner, &bench->team.setup) == 0);
     bench->check = check_new(&bench->team, NINE, &(struct check_options){pairing->cancel});
     bench->batch = batch_new(&bench->team, NINE, GRIDS, &(struct batch_options){0});

@@ -111,12 +111,12 @@ static void fork_close(void *state)
     munmap(shared, shared->bytes);
 }
 
-const struct strategy fork_strategy = {
-    .version = STRATEGY_VERSION,
-    .name = "fork",
-    .summary = "--threads new processes each run, over shared memory",
-    .flags = STRATEGY_PROCESSES | STRATEGY_SCHEDULES,
-    .open = fork_open,
-    .run = fork_run,
-    .close = fork_close,
+const struct strategy_entry fork_entry = {
+    .strategy.version = STRATEGY_VERSION,
+    .strategy.name = "fork",
+    .strategy.summary = "--threads new processes each run, over shared memory",
+    .strategy.flags = STRATEGY_PROCESSES | STRATEGY_SCHEDULES,
+    .strategy.open = fork_open,
+    .strategy.run = fork_run,
+    .strategy.close = fork_close,
 };

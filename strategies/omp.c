@@ -2,6 +2,7 @@
  * the benchmark puts it in each trial's environment. The same goes for OMP_CANCELLATION. */
 #include <dlfcn.h>
 #include <omp.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "strategies/job.h"
@@ -75,6 +76,17 @@ static int omp_run(void *state, struct job *job)
     return 0;
 }
 
+static void set_environment(enum strategy_wait wait, bool ends_early)
+{
+    if (wait != WAIT_AUTO) {
+        setenv("OMP_WAIT_POLICY", wait == WAIT_SPIN ? "active" : "passive", 1);
+        unsetenv("GOMP_SPINCOUNT");
+        unsetenv("KMP_BLOCKTIME");
+    }
+    if (ends_early)
+        setenv("OMP_CANCELLATION", "true", 0);
+}
+
 const char *openmp_runtime(void)
 {
     Dl_info library;
@@ -85,12 +97,13 @@ const char *openmp_runtime(void)
     return slash ? slash + 1 : library.dli_fname;
 }
 
-const struct strategy omp_strategy = {
-    .version = STRATEGY_VERSION,
-    .name = "omp",
-    .alias = "openmp",
-    .summary = "an OpenMP team of --threads, made once",
-    .flags = STRATEGY_SCHEDULES | STRATEGY_WAITS,
-    .open = omp_open,
-    .run = omp_run,
+const struct strategy_entry omp_entry = {
+    .strategy.version = STRATEGY_VERSION,
+    .strategy.name = "omp",
+    .strategy.alias = "openmp",
+    .strategy.summary = "an OpenMP team of --threads, made once",
+    .strategy.flags = STRATEGY_SCHEDULES | STRATEGY_WAITS,
+    .strategy.open = omp_open,
+    .strategy.run = omp_run,
+    .set_environment = set_environment,
 };

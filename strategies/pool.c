@@ -149,12 +149,12 @@ static int pool_open(struct strategy_setup *setup, void **state)
     return 0;
 }
 
-const struct strategy pool_strategy = {
-    .version = STRATEGY_VERSION,
-    .name = "pool",
-    .summary = "--threads pinned workers, made once, that spin and then sleep",
-    .flags = STRATEGY_SCHEDULES | STRATEGY_WAITS,
-    .open = pool_open,
-    .run = pool_run,
-    .close = pool_close,
+const struct strategy_entry pool_entry = {
+    .strategy.version = STRATEGY_VERSION,
+    .strategy.name = "pool",
+    .strategy.summary = "--threads pinned workers, made once, that spin and then sleep",
+    .strategy.flags = STRATEGY_SCHEDULES | STRATEGY_WAITS,
+    .strategy.open = pool_open,
+    .strategy.run = pool_run,
+    .strategy.close = pool_close,
 };

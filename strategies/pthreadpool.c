@@ -95,13 +95,13 @@ static void library_close(void *state)
 
 #endif
 
-const struct strategy pthreadpool_strategy = {
-    .version = STRATEGY_VERSION,
-    .name = "pthreadpool",
-    .summary = "the pthreadpool library's --threads workers, made once",
+const struct strategy_entry pthreadpool_entry = {
+    .strategy.version = STRATEGY_VERSION,
+    .strategy.name = "pthreadpool",
+    .strategy.summary = "the pthreadpool library's --threads workers, made once",
 #ifdef HAVE_PTHREADPOOL
-    .open = library_open,
-    .run = library_run,
-    .close = library_close,
+    .strategy.open = library_open,
+    .strategy.run = library_run,
+    .strategy.close = library_close,
 #endif
 };

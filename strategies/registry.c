@@ -4,73 +4,96 @@
 #include <stdio.h>
 #include <string.h>
 
-const struct strategy *const strategy_registry[] = {
-    &seq_strategy,  &spec_strategy, &unit_strategy,        &omp_strategy, &split_strategy,
-    &fork_strategy, &pool_strategy, &pthreadpool_strategy, NULL,
+const struct strategy_entry *const strategy_registry[] = {
+    &seq_entry,  &spec_entry, &unit_entry,        &omp_entry, &split_entry,
+    &fork_entry, &pool_entry, &pthreadpool_entry, NULL,
 };
 
-const struct strategy *strategy_find(const char *name)
+#define END_OF(field) (offsetof(struct strategy, field) + sizeof((struct strategy *)0)->field)
+
+/* How many bytes of a struct strategy each version of the contract has. */
+static const size_t size_in_version[] = {[1] = END_OF(close)};
+
+_Static_assert(sizeof size_in_version / sizeof *size_in_version == STRATEGY_VERSION + 1,
+               "each version of the contract needs its size");
+
+const struct strategy_entry *strategy_find(const char *name)
 {
-    for (const struct strategy *const *each = strategy_registry; *each; each++)
-        if (!strcmp(name, (*each)->name) || ((*each)->alias && !strcmp(name, (*each)->alias)))
+    for (const struct strategy_entry *const *each = strategy_registry; *each; each++) {
+        const struct strategy *strategy = &(*each)->strategy;
+        if (!strcmp(name, strategy->name) || (strategy->alias && !strcmp(name, strategy->alias)))
             return *each;
+    }
     return NULL;
 }
 
 int strategy_rank(const char *name)
 {
     int rank = 0;
-    while (strategy_registry[rank] && strcmp(strategy_registry[rank]->name, name) != 0)
+    while (strategy_registry[rank] && strcmp(strategy_registry[rank]->strategy.name, name) != 0)
         rank++;
     return rank;
 }
 
-static const struct strategy *load_built_in(const char *name, char *why, size_t room)
+static bool load_built_in(struct strategy *strategy, const char *name, char *why, size_t room)
 {
-    const struct strategy *strategy = strategy_find(name);
-    if (strategy && strategy->run)
-        return strategy;
-    if (strategy) {
+    const struct strategy_entry *entry = strategy_find(name);
+    if (entry && entry->strategy.run) {
+        *strategy = entry->strategy;
+        return true;
+    }
+    if (entry) {
         snprintf(why, room, "strategy %s was not built, for lack of its library; run `make setup`",
                  name);
-        return NULL;
+        return false;
     }
     size_t used = (size_t)snprintf(why, room, "unknown strategy '%.60s'; choose from", name);
-    for (const struct strategy *const *each = strategy_registry; *each && used < room; each++)
-        used += (size_t)snprintf(why + used, room - used, " %s,", (*each)->name);
+    for (const struct strategy_entry *const *each = strategy_registry; *each && used < room; each++)
+        used += (size_t)snprintf(why + used, room - used, " %s,", (*each)->strategy.name);
     if (used < room)
         snprintf(why + used, room - used, " or a plug-in's path such as ./mine.so");
+    return false;
+}
+
+/* NULL for a strategy that can be run. */
+static const char *flaw_of(const struct strategy *strategy)
+{
+    if (!strategy->run)
+        return "lacks the hook `run`";
+    if (!strategy->name)
+        return "lacks a `name`";
+    if ((unsigned)strategy->cut > CUT_UNIT)
+        return "asks for an unknown `cut`";
+    if (strategy->cancel && strategy->cut == CUT_SHARED)
+        return "has a `cancel` hook, which needs a cut with a worker for each task";
     return NULL;
 }
 
-static const struct strategy *load_plugin(const char *path, char *why, size_t room)
+static bool load_plugin(struct strategy *strategy, const char *path, char *why, size_t room)
 {
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!library) {
         snprintf(why, room, "cannot load the plug-in: %s", dlerror());
-        return NULL;
+        return false;
     }
-    const struct strategy *strategy = dlsym(library, "sudoku_bench_strategy");
-    if (!strategy)
+    const struct strategy *declared = dlsym(library, "sudoku_bench_strategy");
+    if (!declared) {
         snprintf(why, room, "%s is no strategy: it does not define sudoku_bench_strategy", path);
-    else if (strategy->version != STRATEGY_VERSION)
-        snprintf(why, room, "%s has contract version %d, but this program takes version %d", path,
-                 strategy->version, STRATEGY_VERSION);
-    else if (!strategy->run)
-        snprintf(why, room, "%s lacks the hook `run`", path);
-    else if (!strategy->name)
-        snprintf(why, room, "%s lacks a `name`", path);
-    else if ((unsigned)strategy->cut > CUT_UNIT)
-        snprintf(why, room, "%s asks for an unknown `cut`", path);
-    else if (strategy->cancel && strategy->cut == CUT_SHARED)
-        snprintf(why, room, "%s has a `cancel` hook, which needs a cut with a worker a task", path);
-    else
-        return strategy;
+    } else if (declared->version < 1 || declared->version > STRATEGY_VERSION) {
+        snprintf(why, room, "%s has contract version %d, but this program takes up to version %d",
+                 path, declared->version, STRATEGY_VERSION);
+    } else {
+        *strategy = (struct strategy){0};
+        memcpy(strategy, declared, size_in_version[declared->version]);
+        if (!flaw_of(strategy))
+            return true;
+        snprintf(why, room, "%s %s", path, flaw_of(strategy));
+    }
     dlclose(library);
-    return NULL;
+    return false;
 }
 
-const struct strategy *strategy_load(const char *name, char *why, size_t room)
+bool strategy_load(struct strategy *strategy, const char *name, char *why, size_t room)
 {
-    return strchr(name, '/') ? load_plugin(name, why, room) : load_built_in(name, why, room);
+    return (strchr(name, '/') ? load_plugin : load_built_in)(strategy, name, why, room);
 }

@@ -16,12 +16,12 @@ static int seq_run(void *state, struct job *job)
     return 0;
 }
 
-const struct strategy seq_strategy = {
-    .version = STRATEGY_VERSION,
-    .name = "seq",
-    .alias = "sequential",
-    .summary = "the calling thread alone; the baseline",
-    .flags = STRATEGY_SERIAL,
-    .open = seq_open,
-    .run = seq_run,
+const struct strategy_entry seq_entry = {
+    .strategy.version = STRATEGY_VERSION,
+    .strategy.name = "seq",
+    .strategy.alias = "sequential",
+    .strategy.summary = "the calling thread alone; the baseline",
+    .strategy.flags = STRATEGY_SERIAL,
+    .strategy.open = seq_open,
+    .strategy.run = seq_run,
 };

@@ -4,14 +4,14 @@
 #include "strategies/per_task.h"
 #include "strategies/registry.h"
 
-const struct strategy spec_strategy = {
-    .version = STRATEGY_VERSION,
-    .name = "spec",
-    .alias = "11",
-    .summary = "new threads each run: all rows, all columns, each box (11 at 9x9)",
-    .cut = CUT_COURSE,
-    .open = per_task_open,
-    .run = per_task_run,
-    .cancel = per_task_cancel,
-    .close = per_task_close,
+const struct strategy_entry spec_entry = {
+    .strategy.version = STRATEGY_VERSION,
+    .strategy.name = "spec",
+    .strategy.alias = "11",
+    .strategy.summary = "new threads each run: all rows, all columns, each box (11 at 9x9)",
+    .strategy.cut = CUT_COURSE,
+    .strategy.open = per_task_open,
+    .strategy.run = per_task_run,
+    .strategy.cancel = per_task_cancel,
+    .strategy.close = per_task_close,
 };

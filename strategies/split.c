@@ -78,12 +78,12 @@ static void split_close(void *state)
     free(split);
 }
 
-const struct strategy split_strategy = {
-    .version = STRATEGY_VERSION,
-    .name = "split",
-    .summary = "--threads new threads each run, sharing the tasks",
-    .flags = STRATEGY_SCHEDULES,
-    .open = split_open,
-    .run = split_run,
-    .close = split_close,
+const struct strategy_entry split_entry = {
+    .strategy.version = STRATEGY_VERSION,
+    .strategy.name = "split",
+    .strategy.summary = "--threads new threads each run, sharing the tasks",
+    .strategy.flags = STRATEGY_SCHEDULES,
+    .strategy.open = split_open,
+    .strategy.run = split_run,
+    .strategy.close = split_close,
 };

@@ -2,14 +2,14 @@
 #include "strategies/per_task.h"
 #include "strategies/registry.h"
 
-const struct strategy unit_strategy = {
-    .version = STRATEGY_VERSION,
-    .name = "unit",
-    .alias = "27",
-    .summary = "new threads each run: each row, each column, each box (27 at 9x9)",
-    .cut = CUT_UNIT,
-    .open = per_task_open,
-    .run = per_task_run,
-    .cancel = per_task_cancel,
-    .close = per_task_close,
+const struct strategy_entry unit_entry = {
+    .strategy.version = STRATEGY_VERSION,
+    .strategy.name = "unit",
+    .strategy.alias = "27",
+    .strategy.summary = "new threads each run: each row, each column, each box (27 at 9x9)",
+    .strategy.cut = CUT_UNIT,
+    .strategy.open = per_task_open,
+    .strategy.run = per_task_run,
+    .strategy.cancel = per_task_cancel,
+    .strategy.close = per_task_close,
 };

@@ -132,12 +132,12 @@ int main(int argc, char **argv)
     char why[512];
     if (argc != 5)
         return fail(EXIT_USAGE, "usage: soak STRATEGY THREADS CHECKS REPAIRS");
-    const struct team_options options = {strategy_load(argv[1], why, sizeof why),
-                                         (int)strtol(argv[2], NULL, 10)};
-    if (!options.strategy)
+    struct strategy strategy;
+    const struct team_options options = {&strategy, (int)strtol(argv[2], NULL, 10)};
+    if (!strategy_load(&strategy, argv[1], why, sizeof why))
         return fail(EXIT_USAGE, "%s", why);
     struct soak soak = {.random = {1}};
-    int error = team_open(&soak.team, &options, nine, 3 * nine.size);
+    int error = team_open(&soak.team, &options, grid_tasks(nine, 3 * nine.size));
     if (error)
         return fail(EXIT_UNFINISHED, "%s", team_error_text(error));
     for (int i = 0; i < 2; i++) {

@@ -47,7 +47,7 @@ $(LIBRARY_TESTS): %: %.o $(BUILD)/libgenerator.a $(LIBRARY)
 	@$(LINK) -lcmocka $(LIBRARY_LIBS)
 
 $(HARNESS_TESTS): %: %.o $(ARCHIVES)
-	@$(LINK) -lcmocka $(HARNESS_LIBS)
+	@$(LINK) $(ARCHIVES) -lcmocka $(HARNESS_LIBS)
 
 $(BUILD)/tests/soak: %: %.o $(ARCHIVES)
 	@$(LINK) $(HARNESS_LIBS)

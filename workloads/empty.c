@@ -24,14 +24,13 @@ static int run_range(struct job *job, int range, int worker)
     return 1;
 }
 
-struct empty *empty_new(struct team *team, struct sudoku_shape shape, int tasks,
-                        int64_t grain_steps)
+struct empty *empty_new(struct team *team, int tasks, int64_t grain_steps)
 {
     struct arena arena = team_arena(team);
     struct empty *empty = arena_alloc(&arena, 1, sizeof *empty);
     if (!empty)
         return NULL;
-    int ranges = team_ranges(team, shape, tasks, tasks);
+    int ranges = team_ranges(team, tasks, tasks);
     work_init(&empty->work, team, &arena, ranges, ranges == tasks ? run_task : run_range);
     work_arrange(&empty->work, (struct work_rules){.tasks = ranges, .first_cancellable = ranges});
     empty->tasks = tasks;

@@ -21,8 +21,7 @@ struct empty {
 };
 
 /* Run it with work_run. */
-struct empty *empty_new(struct team *team, struct sudoku_shape shape, int tasks,
-                        int64_t grain_steps);
+struct empty *empty_new(struct team *team, int tasks, int64_t grain_steps);
 void empty_free(struct empty *empty);
 
 /* Whether the tallies since the last call are those of `runs` whole runs. */

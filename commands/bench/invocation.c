@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "commands/output/json.h"
 #include "harness/base/atomic_file.h"
 #include "harness/base/clock.h"
 #include "harness/base/program.h"

@@ -14,12 +14,13 @@ static void print_strategies(void)
 {
     static const char *const headers[] = {"strategy", "also", "workers", NULL};
     struct table table = {headers};
-    for (const struct strategy *const *each = strategy_registry; *each; each++)
-        table_row(&table,
-                  (const char *const[]){
-                      (*each)->name, (*each)->alias ? (*each)->alias : "",
-                      (*each)->run ? (*each)->summary
-                                   : "missing: its library was not found; run `make setup`"});
+    for (const struct strategy_entry *const *each = strategy_registry; *each; each++)
+        table_row(&table, (const char *const[]){
+                              (*each)->strategy.name,
+                              (*each)->strategy.alias ? (*each)->strategy.alias : "",
+                              (*each)->strategy.run
+                                  ? (*each)->strategy.summary
+                                  : "missing: its library was not found; run `make setup`"});
     table_row(&table, (const char *const[]){"./FILE.so", "", "a plug-in of your own"});
     table_print(stdout, &table, TABLE_TEXT);
 }

@@ -21,11 +21,12 @@ struct verification {
 static int run_suite(void *argument)
 {
     struct verification *verification = argument;
-    const struct strategy *strategy = strategy_load(
-        verification->strategy, verification->record.fault, sizeof verification->record.fault);
+    struct conformance *record = &verification->record;
+    struct strategy strategy;
     verification->passed =
-        strategy && conformance_run(&verification->record, strategy, verification->threads,
-                                    verification->rounds, verification->seed);
+        strategy_load(&strategy, verification->strategy, record->fault, sizeof record->fault) &&
+        conformance_run(record, &strategy, verification->threads, verification->rounds,
+                        verification->seed);
     return EXIT_GOOD;
 }
 

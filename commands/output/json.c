@@ -1,7 +1,5 @@
 #include "commands/output/json.h"
 
-#include "harness/base/text.h"
-
 json_t *json_of_grid(const struct sudoku_grid *grid)
 {
     json_t *rows = json_array(), *row = NULL;
@@ -23,13 +21,6 @@ json_t *json_of_record(long number, const struct sudoku_grid *grid)
 json_t *json_of_cell(struct sudoku_shape shape, int cell)
 {
     return json_pack("[ii]", cell / shape.size + 1, cell % shape.size + 1);
-}
-
-json_t *json_of_text(const char *text)
-{
-    char safe[8192];
-    escape_text(safe, sizeof safe, text);
-    return json_string(safe);
 }
 
 json_t *json_of_index(int64_t value)

@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 
+#include "harness/base/text.h"
 #include "libsudoku/grid.h"
 
 /* An object with `number`, `size`, `box` and `grid`. */
@@ -11,9 +12,6 @@ json_t *json_of_record(long number, const struct sudoku_grid *grid);
 
 json_t *json_of_grid(const struct sudoku_grid *grid);
 json_t *json_of_cell(struct sudoku_shape shape, int cell);
-
-/* Takes any bytes: see escape_text. */
-json_t *json_of_text(const char *text);
 
 /* null for a negative value. */
 json_t *json_of_index(int64_t value);

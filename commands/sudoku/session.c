@@ -9,6 +9,7 @@
 #include "harness/runtime/trace_file.h"
 #include "strategies/registry.h"
 #include "workloads/sudoku/shape.h"
+#include "workloads/sudoku/tasks.h"
 
 int session_parse(struct session *session, struct command_line *line, bool runs, int argc,
                   char **argv)
@@ -49,9 +50,9 @@ int session_choose(struct session *session, const char *for_reports)
     session->options.observed = session->format == FORMAT_TEXT || session->format == FORMAT_JSON;
     const char *fallback = session->options.observed ? for_reports : "pool";
     const char *name = session->strategy ? session->strategy : fallback;
-    session->options.strategy = strategy_load(name, why, sizeof why);
-    if (!session->options.strategy)
+    if (!strategy_load(&session->chosen, name, why, sizeof why))
         return fail(EXIT_USAGE, "%s", why);
+    session->options.strategy = &session->chosen;
     escape_text(session->label, sizeof session->label,
                 strategy_find(name) ? session->options.strategy->name : name);
     session->options.pin = (enum pin_policy)session->pin;
@@ -93,7 +94,7 @@ int session_open_team(struct session *session, struct sudoku_shape shape, int ta
 {
     team_close(&session->team);
     session->shape = shape;
-    int error = guarded_team_open(&session->team, &session->options, shape, tasks);
+    int error = guarded_team_open(&session->team, &session->options, grid_tasks(shape, tasks));
     return error ? session_fail(session, error) : 0;
 }
 

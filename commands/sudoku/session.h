@@ -12,6 +12,7 @@ struct session {
     int format, pin;
     const char *strategy, *trace_path;
     char label[256]; /* the strategy, as reports name it */
+    struct strategy chosen;
     struct team_options options;
     struct team team;
     struct sudoku_shape shape; /* for which the team is open */

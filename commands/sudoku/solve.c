@@ -6,7 +6,7 @@
 #include "commands/sudoku/session.h"
 #include "harness/base/clock.h"
 #include "harness/base/program.h"
-#include "harness/runtime/guard.h"
+#include "workloads/sudoku/cadical_guard.h"
 #include "workloads/sudoku/shape.h"
 
 /* Puzzles are read, solved and written a chunk at a time. A chunk grows while it is quick, so that
@@ -151,8 +151,9 @@ static int solve_all(struct solving *solving)
 
 int solve_command(int argc, char **argv)
 {
-    struct session session = {.input.options.minus_one_is_blank = true,
-                              .options = {.schedule = SCHEDULE_DYNAMIC, .searches = true}};
+    struct session session = {
+        .input.options.minus_one_is_blank = true,
+        .options = {.schedule = SCHEDULE_DYNAMIC, .stack_size = SOLVER_STACK}};
     struct solve_options options = {.limit = 1, .timeout = DEFAULT_SOLVE_SECONDS};
     int solver = SUDOKU_SOLVER_AUTO;
     bool counts = false;

@@ -1,6 +1,6 @@
 /* What the three commands share: exit statuses, messages, and how they start and end.
  *
- * Above harness/work, a function that can fail says why with `fail`, once, and returns that exit
+ * Above harness/runtime, a function that can fail says why with `fail`, once, and returns that exit
  * status; 0 is success. */
 #ifndef HARNESS_PROGRAM_H
 #define HARNESS_PROGRAM_H

@@ -87,6 +87,13 @@ void escape_text(char *out, size_t room, const char *text)
     out[used] = '\0';
 }
 
+json_t *json_of_text(const char *text)
+{
+    char safe[8192];
+    escape_text(safe, sizeof safe, text);
+    return json_string(safe);
+}
+
 int find_name(const char *const *names, const char *name)
 {
     for (int i = 0; names[i]; i++)

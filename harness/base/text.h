@@ -2,6 +2,7 @@
 #ifndef HARNESS_TEXT_H
 #define HARNESS_TEXT_H
 
+#include <jansson.h>
 #include <stddef.h>
 
 /* A short string that is returned by value. Its `text` lasts to the end of the full expression. */
@@ -26,6 +27,9 @@ const char *list_joint(int i, int count);
 /* Copies `text` as far as there is room, with each control code, and each byte that is not UTF-8,
  * written as \xNN. The result is safe for a terminal, and valid in JSON and SVG. */
 void escape_text(char *out, size_t room, const char *text);
+
+/* A new JSON string of any bytes, escaped in that way. */
+json_t *json_of_text(const char *text);
 
 /* The place of `name` in a list that NULL ends, or -1. */
 int find_name(const char *const *names, const char *name);

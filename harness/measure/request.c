@@ -12,6 +12,7 @@
 #include "workloads/sudoku/repair.h"
 #include "workloads/sudoku/shape.h"
 #include "workloads/sudoku/solve.h"
+#include "workloads/sudoku/tasks.h"
 
 enum { DEFAULT_RUNS = 1000, MOST_RUNS = 100000000, DEFAULT_BUDGET_SECONDS = 60, MOST_CASES = 4096 };
 
@@ -178,9 +179,10 @@ static int add_case(struct expansion *expansion, int slot)
         return EXIT_USAGE;
     struct sudoku_shape shape = source->inputs.shape;
     int tasks = case_tasks(&asked, shape), threads = expansion->value[AXIS_THREADS];
-    int usual = team_size(listed->cut, listed->flags, 0, shape, tasks);
-    asked.axis[AXIS_THREADS] =
-        threads == DEPENDS ? usual : team_size(listed->cut, listed->flags, threads, shape, tasks);
+    int usual = team_size(listed->cut, listed->flags, 0, grid_tasks(shape, tasks));
+    asked.axis[AXIS_THREADS] = threads == DEPENDS ? usual
+                                                  : team_size(listed->cut, listed->flags, threads,
+                                                              grid_tasks(shape, tasks));
     asked.default_threads = asked.axis[AXIS_THREADS] == usual;
 
     const struct results *results = &expansion->experiment->results;

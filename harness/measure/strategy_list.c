@@ -19,14 +19,13 @@ static int inspect(void *argument)
 {
     struct inspection *inspection = argument;
     struct listed_strategy *listed = &inspection->listed;
-    const struct strategy *strategy =
-        strategy_load(listed->name, inspection->why, sizeof inspection->why);
-    if (!strategy)
+    struct strategy strategy;
+    if (!strategy_load(&strategy, listed->name, inspection->why, sizeof inspection->why))
         return 0;
     if (strategy_find(listed->name))
-        snprintf(listed->name, sizeof listed->name, "%s", strategy->name);
-    listed->cut = strategy->cut;
-    listed->flags = strategy->flags;
+        snprintf(listed->name, sizeof listed->name, "%s", strategy.name);
+    listed->cut = strategy.cut;
+    listed->flags = strategy.flags;
     inspection->loaded = true;
     return 0;
 }
@@ -65,9 +64,9 @@ int strategy_list_parse(struct strategy_list *strategies, const char *list)
             status = add(strategies, name);
             continue;
         }
-        for (const struct strategy *const *each = strategy_registry; *each && !status; each++)
-            if ((*each)->run)
-                status = add(strategies, (*each)->name);
+        for (const struct strategy_entry *const *each = strategy_registry; *each && !status; each++)
+            if ((*each)->strategy.run)
+                status = add(strategies, (*each)->strategy.name);
     }
     free(copy);
     return status;

@@ -16,6 +16,7 @@
 #include "strategies/registry.h"
 #include "workloads/empty.h"
 #include "workloads/sudoku/measured.h"
+#include "workloads/sudoku/tasks.h"
 
 enum {
     SHORTEST_SAMPLE_NS = 2000, /* reading the clock then costs about 1% */
@@ -216,7 +217,7 @@ static void measure(struct runner *runner)
     runner->hot = order->recipe.asked.axis[AXIS_GAP] == 0;
     runner->meter = meter_new();
     if (runner->hot && runner->meter.count > 1 && !order->recipe.traced &&
-        !(runner->waker = empty_new(team, order->recipe.inputs.shape, team->setup.workers, 0)))
+        !(runner->waker = empty_new(team, team->setup.workers, 0)))
         out_of_memory();
     order->finished =
         add_lanes(runner, 1) && warm_up(runner) && take_samples(runner) && meter_burst(runner);
@@ -242,23 +243,24 @@ static void carry_out(struct trial_report *order)
     struct sudoku_shape shape = order->recipe.inputs.shape;
     struct runner runner = {order, driver_for(asked), {&order->recipe}};
     int schedule = asked->axis[AXIS_SCHEDULE], wait = asked->axis[AXIS_WAIT];
+    struct strategy strategy;
     const struct team_options options = {
-        .strategy = strategy_load(asked->strategy, order->fault, sizeof order->fault),
+        .strategy = &strategy,
         .threads = asked->axis[AXIS_THREADS],
         .pin = (enum pin_policy)asked->axis[AXIS_PIN],
         .schedule = schedule == SCHEDULE_DYNAMIC ? SCHEDULE_DYNAMIC : SCHEDULE_STATIC,
         .wait = wait == NOT_APPLICABLE ? WAIT_AUTO : (enum strategy_wait)wait,
-        .searches = asked->axis[AXIS_WORKLOAD] == WORKLOAD_SOLVE,
+        .stack_size = asked->axis[AXIS_WORKLOAD] == WORKLOAD_SOLVE ? 1 << 20 : 0,
         .trace = order->recipe.traced ? trace_new() : NULL,
     };
-    if (!options.strategy)
+    if (!strategy_load(&strategy, asked->strategy, order->fault, sizeof order->fault))
         return;
     bool no_room =
         (order->recipe.traced && !options.trace) ||
         (order->recipe.inputs.count && !inputs_map(&order->recipe.inputs, TRIAL_INPUTS_FD));
-    int error =
-        no_room ? ENOMEM
-                : guarded_team_open(&runner.rig.team, &options, shape, case_tasks(asked, shape));
+    int error = no_room ? ENOMEM
+                        : guarded_team_open(&runner.rig.team, &options,
+                                            grid_tasks(shape, case_tasks(asked, shape)));
     if (error) {
         give_up(&runner, error);
         return;

@@ -58,10 +58,11 @@ static struct trial_report *trace_check(struct plotter *plotter, const char *str
 
 void timelines_draw(struct plotter *plotter, const struct results *catalogue, bool measure)
 {
-    for (const struct strategy *const *each = strategy_registry; *each && !plotter->status;
+    for (const struct strategy_entry *const *each = strategy_registry; *each && !plotter->status;
          each++) {
-        const char *name = (*each)->name;
-        struct trial_report *order = measure && (*each)->run ? trace_check(plotter, name) : NULL;
+        const char *name = (*each)->strategy.name;
+        struct trial_report *order =
+            measure && (*each)->strategy.run ? trace_check(plotter, name) : NULL;
         struct curve untraced = curve_of(catalogue, &gap_sweep, name);
         struct phrase time =
             phrase(" (%s when not traced)", duration_phrase(untraced.points->y.value).text);

@@ -7,7 +7,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "commands/output/json.h"
 #include "harness/base/program.h"
 #include "harness/results/results.h"
 #include "libsudoku/verdict.h"

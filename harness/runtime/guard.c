@@ -25,7 +25,7 @@ static void on_abort(int signal_number)
 }
 
 int guarded_team_open(struct team *team, const struct team_options *options,
-                      struct sudoku_shape shape, int tasks)
+                      struct task_counts tasks)
 {
     if (!registered)
         registered = atexit(on_exit_while_opening) == 0;
@@ -33,22 +33,8 @@ int guarded_team_open(struct team *team, const struct team_options *options,
     struct sigaction before;
     sigaction(SIGABRT, &(struct sigaction){.sa_handler = on_abort}, &before);
     opening = true;
-    int error = team_open(team, options, shape, tasks);
+    int error = team_open(team, options, tasks);
     opening = false;
     sigaction(SIGABRT, &before, NULL);
     return error;
-}
-
-static void on_cadical_abort(int signal_number)
-{
-    static const char message[] = "CaDiCaL gave up, most likely for lack of memory; try fewer "
-                                  "--threads, or --solver=auto\n";
-    (void)signal_number;
-    (void)!write(STDERR_FILENO, message, sizeof message - 1);
-    _exit(EXIT_UNFINISHED);
-}
-
-void guard_cadical(void)
-{
-    sigaction(SIGABRT, &(struct sigaction){.sa_handler = on_cadical_abort}, NULL);
 }

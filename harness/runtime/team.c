@@ -6,17 +6,16 @@
 #include "harness/base/clock.h"
 #include "strategies/affinity.h"
 
-enum { CHECK_STACK = 64 << 10, SEARCH_STACK = 1 << 20 };
+enum { SMALL_STACK = 64 << 10, RANGES_PER_WORKER = 8 };
 
-int team_size(enum strategy_cut cut, unsigned flags, int threads, struct sudoku_shape shape,
-              int tasks)
+int team_size(enum strategy_cut cut, unsigned flags, int threads, struct task_counts tasks)
 {
     int size = threads ? threads : affinity_count(affinity_allowed());
     if (cut != CUT_SHARED)
-        size = cut == CUT_COURSE ? shape.size + 2 : 3 * shape.size;
+        size = cut == CUT_COURSE ? tasks.course : tasks.unit;
     else if (flags & STRATEGY_SERIAL)
         size = 1;
-    return size < tasks ? size : tasks;
+    return size < tasks.most ? size : tasks.most;
 }
 
 static void pin_worker(const struct strategy_setup *setup, int worker)
@@ -52,22 +51,22 @@ static void release(struct team *team)
     *team = (struct team){0};
 }
 
-int team_open(struct team *team, const struct team_options *options, struct sudoku_shape shape,
-              int tasks)
+int team_open(struct team *team, const struct team_options *options, struct task_counts tasks)
 {
     const struct strategy *strategy = options->strategy;
-    /* A repair can have a task for every unit, whichever way its check is cut. */
+    /* With a worker for each task, make room for the finer cut: a later job may need it. */
     int workers = strategy->cut != CUT_SHARED
-                      ? 3 * shape.size
-                      : team_size(CUT_SHARED, strategy->flags, options->threads, shape, tasks);
+                      ? tasks.unit
+                      : team_size(CUT_SHARED, strategy->flags, options->threads, tasks);
     *team = (struct team){
         .setup = {.workers = workers,
                   .pin = pin_worker,
-                  .stack_size = options->searches ? SEARCH_STACK : CHECK_STACK,
+                  .stack_size = options->stack_size ? options->stack_size : SMALL_STACK,
                   .schedule = options->schedule,
                   .wait = options->wait},
         .strategy = strategy,
         .state = &team->setup,
+        .tasks = tasks,
         .observed = options->observed || options->trace,
         .trace = options->trace,
         .arena = {.shared = strategy->flags & STRATEGY_PROCESSES},
@@ -99,12 +98,19 @@ void team_close(struct team *team)
     release(team);
 }
 
-int team_ranges(const struct team *team, struct sudoku_shape shape, int items, int per_worker)
+int team_ranges(const struct team *team, int items, int per_worker)
 {
-    if (team->strategy->cut != CUT_SHARED)
-        return team_size(team->strategy->cut, 0, 0, shape, items);
     int64_t most = (int64_t)team->setup.workers * per_worker;
+    if (team->strategy->cut != CUT_SHARED)
+        most = team->strategy->cut == CUT_COURSE ? team->tasks.course : team->tasks.unit;
     return items < most ? items : (int)most;
+}
+
+int team_even_ranges(const struct team *team, int items)
+{
+    bool fixed =
+        team->strategy->flags & STRATEGY_SCHEDULES && team->setup.schedule == SCHEDULE_STATIC;
+    return team_ranges(team, items, fixed || team->setup.workers == 1 ? 1 : RANGES_PER_WORKER);
 }
 
 struct arena team_arena(const struct team *team)

@@ -17,9 +17,9 @@ int main(void)
 {
     struct CMUnitTest tests[MOST_STRATEGIES];
     size_t count = 0;
-    for (const struct strategy *const *each = strategy_registry; *each; each++)
-        if ((*each)->run)
-            tests[count++] =
-                (struct CMUnitTest){(*each)->name, conforms, .initial_state = (void *)*each};
+    for (const struct strategy_entry *const *each = strategy_registry; *each; each++)
+        if ((*each)->strategy.run)
+            tests[count++] = (struct CMUnitTest){(*each)->strategy.name, conforms,
+                                                 .initial_state = (void *)&(*each)->strategy};
     return _cmocka_run_group_tests("conformance", tests, count, NULL, NULL);
 }

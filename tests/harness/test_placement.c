@@ -80,8 +80,8 @@ TEST(on_this_machine_each_allowed_cpu_is_dealt_once)
 TEST(a_worker_that_is_not_to_be_pinned_loses_a_binding_from_elsewhere)
 {
     struct team team;
-    const struct team_options options = {&seq_strategy, .pin = PIN_NONE};
-    assert_int_equal(team_open(&team, &options, (struct sudoku_shape){9, 3, 3}, 1), 0);
+    const struct team_options options = {&seq_entry.strategy, .pin = PIN_NONE};
+    assert_int_equal(team_open(&team, &options, (struct task_counts){.most = 1}), 0);
     struct affinity mask = affinity_of_cpu(sched_getcpu());
     assert_true(affinity_apply(&mask));
     team.setup.pin(&team.setup, 0);

@@ -85,14 +85,14 @@ static int sign_first_task_last(struct job *job, int task, int worker)
 
 static void open_pool(struct team *team, int threads, enum strategy_schedule schedule)
 {
-    const struct team_options options = {&pool_strategy, threads, .schedule = schedule};
-    assert_int_equal(team_open(team, &options, (struct sudoku_shape){9, 3, 3}, TASKS), 0);
+    const struct team_options options = {&pool_entry.strategy, threads, .schedule = schedule};
+    assert_int_equal(team_open(team, &options, (struct task_counts){.most = TASKS}), 0);
 }
 
 static void run(struct team *team, struct roll *roll, int (*task)(struct job *, int, int))
 {
     *roll = (struct roll){.job = {TASKS, task}};
-    assert_int_equal(pool_strategy.run(team->state, &roll->job), 0);
+    assert_int_equal(pool_entry.strategy.run(team->state, &roll->job), 0);
     assert_int_equal(roll->done, TASKS);
 }
 

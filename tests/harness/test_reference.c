@@ -20,7 +20,8 @@ struct fixture {
 static int set_up(void **state)
 {
     static struct fixture it;
-    assert_int_equal(team_open(&it.team, &(struct team_options){&seq_strategy}, four, 12), 0);
+    assert_int_equal(
+        team_open(&it.team, &(struct team_options){&seq_entry.strategy}, grid_tasks(four, 12)), 0);
     assert_int_equal(sudoku_grid_blank(&it.grid, four), SUDOKU_OK);
     memcpy(it.grid.cells, valid, sizeof valid);
     it.grid.cells[0] = valid[14];

@@ -22,14 +22,14 @@ struct example {
 
 static void with_every_strategy(void (*property)(struct team *))
 {
-    for (const struct strategy *const *each = strategy_registry; *each; each++) {
-        if (!(*each)->run)
+    for (const struct strategy_entry *const *each = strategy_registry; *each; each++) {
+        if (!(*each)->strategy.run)
             continue;
-        const struct team_options options = {*each, 3, .wait = WAIT_SLEEP, .searches = true,
-                                             .observed = true};
+        const struct team_options options = {&(*each)->strategy, 3, .wait = WAIT_SLEEP,
+                                             .stack_size = SOLVER_STACK, .observed = true};
         struct team team;
-        print_message("# %s\n", (*each)->name);
-        assert_int_equal(team_open(&team, &options, nine, UNITS), 0);
+        print_message("# %s\n", (*each)->strategy.name);
+        assert_int_equal(team_open(&team, &options, grid_tasks(nine, UNITS)), 0);
         property(&team);
         team_close(&team);
     }

@@ -6,9 +6,6 @@
 #include "harness/runtime/grain.h"
 #include "libsudoku/check.h"
 
-/* Enough for a dynamic schedule to even things out. */
-enum { RANGES_PER_WORKER = 8 };
-
 static int check_range(struct job *job, int task, int worker)
 {
     (void)worker;
@@ -32,19 +29,11 @@ static int check_range(struct job *job, int task, int worker)
     return 0;
 }
 
-/* Under a fixed share, more ranges would only add to the cost. */
-static int ranges_per_worker(const struct team *team)
-{
-    bool fixed =
-        team->strategy->flags & STRATEGY_SCHEDULES && team->setup.schedule == SCHEDULE_STATIC;
-    return fixed || team->setup.workers == 1 ? 1 : RANGES_PER_WORKER;
-}
-
 int batch_run(struct batch *batch, const uint8_t *cells, int count)
 {
     struct work *work = &batch->work;
     if (count != batch->count) {
-        int tasks = team_ranges(work->team, batch->shape, count, ranges_per_worker(work->team));
+        int tasks = team_even_ranges(work->team, count);
         work_arrange(work, (struct work_rules){.tasks = tasks, .first_cancellable = tasks});
         batch->count = count;
     }
@@ -61,7 +50,7 @@ struct batch *batch_new(struct team *team, struct sudoku_shape shape, int most_g
     struct batch *batch = arena_alloc(&arena, 1, sizeof *batch);
     if (!batch)
         return NULL;
-    int most_tasks = team_ranges(team, shape, most_grids, RANGES_PER_WORKER);
+    int most_tasks = team_even_ranges(team, most_grids);
     work_init(&batch->work, team, &arena, most_tasks, check_range);
     batch->options = *options;
     batch->shape = shape;

@@ -4,6 +4,7 @@
 
 #include "harness/runtime/work.h"
 #include "libsudoku/verdict.h"
+#include "workloads/sudoku/tasks.h"
 
 struct batch_options {
     enum sudoku_kernel kernel;

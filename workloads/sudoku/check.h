@@ -4,6 +4,7 @@
 
 #include "harness/runtime/work.h"
 #include "libsudoku/check.h"
+#include "workloads/sudoku/tasks.h"
 
 /* What main hands each worker: one unit, or all the rows, or all the columns. */
 struct region {

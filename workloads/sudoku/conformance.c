@@ -127,7 +127,7 @@ static bool test_batch(struct tester *tester)
 /* With a grain, so that a `run` which returns before its tasks do is caught. */
 static bool test_empty(struct tester *tester, int tasks)
 {
-    struct empty *empty = empty_new(&tester->team, tester->grid.shape, tasks, 20000 / tasks);
+    struct empty *empty = empty_new(&tester->team, tasks, 20000 / tasks);
     announce(tester, phrase("%d", tasks).text, " empty tasks", false);
     int error = empty ? work_run(&empty->work) : ENOMEM;
     bool right = !error && empty_verify(empty, 1);
@@ -191,16 +191,17 @@ bool conformance_run(struct conformance *record, const struct strategy *strategy
         struct team_options options = parts[i].options;
         options.strategy = strategy;
         options.threads = threads ? threads : options.threads;
-        options.searches = true;
+        options.stack_size = SOLVER_STACK;
         struct sudoku_shape shape;
         if (!sudoku_shape_for_size(parts[i].size, &shape) || sudoku_grid_blank(&tester.grid, shape))
             out_of_memory();
         tester.grids = parts[i].grids * rounds;
         record->cell_count = 0;
         snprintf(record->stage, sizeof record->stage, "its `open` hook");
-        good =
-            passes(&tester, guarded_team_open(&tester.team, &options, shape, MAX_THREADS), NULL) &&
-            test_all(&tester);
+        good = passes(&tester,
+                      guarded_team_open(&tester.team, &options, grid_tasks(shape, MAX_THREADS)),
+                      NULL) &&
+               test_all(&tester);
         if (good) /* after a fault its workers may be anywhere, and closing could hide that */
             announce(&tester, "its `close` hook", "", false);
         if (good)

@@ -3,7 +3,7 @@
 #ifndef WORKLOADS_SUDOKU_CONFORMANCE_H
 #define WORKLOADS_SUDOKU_CONFORMANCE_H
 
-#include "harness/runtime/team.h"
+#include "workloads/sudoku/tasks.h"
 
 enum { CONFORMANCE_LARGEST = 25 };
 

@@ -185,8 +185,7 @@ static void close_solve(struct lane *lane)
 
 static void *open_empty(struct lane *lane)
 {
-    return empty_new(&lane->rig->team, lane->grid.shape, axis_of(lane, AXIS_TASKS),
-                     lane->rig->recipe->grain_steps);
+    return empty_new(&lane->rig->team, axis_of(lane, AXIS_TASKS), lane->rig->recipe->grain_steps);
 }
 
 static void load_nothing(struct lane *lane, size_t run)

@@ -145,7 +145,7 @@ static int share_out(struct solve *solve, enum solve_method method, const uint8_
     solve->method = method;
     solve->puzzles = puzzles;
     solve->pieces = pieces;
-    int tasks = team_ranges(solve->work.team, solve->shape, pieces, pieces);
+    int tasks = team_ranges(solve->work.team, pieces, pieces);
     bool whole = method == METHOD_WHOLE;
     work_arrange(&solve->work, (struct work_rules){.tasks = tasks,
                                                    .first_cancellable = whole ? tasks : 0,

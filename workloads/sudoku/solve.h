@@ -4,8 +4,9 @@
 
 #include "harness/runtime/work.h"
 #include "libsudoku/solve.h"
+#include "workloads/sudoku/tasks.h"
 
-enum { DEFAULT_SOLVE_SECONDS = 60 };
+enum { DEFAULT_SOLVE_SECONDS = 60, SOLVER_STACK = 1 << 20 };
 
 enum solve_status { SOLVE_PENDING, SOLVE_SOLVED, SOLVE_UNSOLVABLE, SOLVE_TIMEOUT, SOLVE_NO_MEMORY };
 

@@ -56,7 +56,7 @@ plots: all ## measure what is missing of the quick suite, and draw plots/index.h
 	@$(BIN)/bench plot $(if $(FROM),--from '$(FROM)',--measure)
 
 lint: ## run clang-format, shellcheck and clang-tidy on all code
-	@scripts/lint.sh $(SOURCE_FLAGS) -fopenmp -Istrategies -DCOMMIT='""' -DBUILD_FLAGS='""'
+	@scripts/lint.sh $(SOURCE_FLAGS) -fopenmp -Istrategies -Iworkloads -DCOMMIT='""' -DBUILD_FLAGS='""'
 
 help: ## list these targets
 	@echo '  setup        install the packages that are missing; other goals may follow it'
@@ -104,7 +104,7 @@ $(SHARED_LIBRARY): $(call objects,libsudoku)
 
 $(COMMANDS): $(BIN)/%: $(BUILD)/commands/%/main.o $(ARCHIVES)
 	@echo '  LINK $@'
-	@$(LINK) $(ARCHIVES) $(HARNESS_LIBS)
+	@$(LINK) $(HARNESS_LIBS)
 
 include tests/tests.mk benchmarks/floors.mk scripts/install.mk
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)

@@ -39,7 +39,7 @@ install: $(COMMANDS) $(LIBRARY) $(SHARED_LIBRARY) $(MANUALS) ## install under PR
 	install -D $(BIN)/gen "$(ROOT)/bin/sudoku-gen"
 	install -D -m 644 -t "$(ROOT)/lib" $(LIBRARY) $(SHARED_LIBRARY)
 	ln -sf $(notdir $(SHARED_LIBRARY)) "$(ROOT)/lib/libsudoku.so"
-	install -D -m 644 -t "$(ROOT)/include/sudoku-bench" strategies/strategy.h
+	install -D -m 644 -t "$(ROOT)/include/sudoku-bench" strategies/strategy.h workloads/loop.h
 	install -D -m 644 -t "$(ROOT)/include/sudoku-bench/libsudoku" libsudoku/*.h
 	install -D -m 644 -t "$(ROOT)/share/sudoku-bench/plots" plots/*.gp
 	install -D -m 644 -t "$(ROOT)/share/man/man1" $(MANUALS)

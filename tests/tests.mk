@@ -47,16 +47,16 @@ $(LIBRARY_TESTS): %: %.o $(BUILD)/libgenerator.a $(LIBRARY)
 	@$(LINK) -lcmocka $(LIBRARY_LIBS)
 
 $(HARNESS_TESTS): %: %.o $(ARCHIVES)
-	@$(LINK) $(ARCHIVES) -lcmocka $(HARNESS_LIBS)
+	@$(LINK) -lcmocka $(HARNESS_LIBS)
 
 $(BUILD)/tests/soak: %: %.o $(ARCHIVES)
 	@$(LINK) $(HARNESS_LIBS)
 
-# Built as a user builds a plug-in: against the one public header, and with no sanitizer.
-$(FIXTURES): $(BUILD)/%.so: %.c strategies/strategy.h $(BUILD)/flags
+# Built as a user builds a plug-in: against the public headers, and with no sanitizer.
+$(FIXTURES): $(BUILD)/%.so: %.c strategies/strategy.h workloads/loop.h $(BUILD)/flags
 	@mkdir -p $(@D)
 	@echo '  CC $<'
-	@$(CC) -std=c11 -D_GNU_SOURCE -Istrategies $(WARNINGS) $(filter-out -fsanitize=%,$(CFLAGS)) \
+	@$(CC) -std=c11 -D_GNU_SOURCE -Istrategies -Iworkloads $(WARNINGS) $(filter-out -fsanitize=%,$(CFLAGS)) \
 		-shared -fPIC -pthread -o $@ $< -ldl
 
 # Built against the headers of release 1.

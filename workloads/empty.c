@@ -1,17 +1,28 @@
 #include "workloads/empty.h"
 
-#include "harness/runtime/grain.h"
+#include <errno.h>
 
-static uint64_t square(int task)
-{
-    return ((uint64_t)task + 1) * ((uint64_t)task + 1);
-}
+#include "harness/measure/request.h"
+#include "harness/runtime/grain.h"
+#include "harness/sweep.h"
+#include "workloads/axes.h"
+#include "workloads/registry.h"
+#include "workloads/sudoku/grid_cases.h"
+#include "workloads/task_log.h"
+
+struct empty {
+    struct work work;
+    int tasks;
+    int64_t grain_steps;
+    struct task_log log;
+    struct arena arena;
+    alignas(2 * CACHE_LINE) int unverified; /* runs; away from what the workers read */
+};
 
 static int run_task(struct job *job, int task, int worker)
 {
     struct empty *empty = (struct empty *)job;
-    empty->tallies[worker].tasks++;
-    empty->tallies[worker].squares += square(task);
+    task_log_add(&empty->log, task, worker);
     return empty->grain_steps ? grain_burn(empty->grain_steps, NULL) : 1;
 }
 
@@ -35,7 +46,7 @@ struct empty *empty_new(struct team *team, int tasks, int64_t grain_steps)
     work_arrange(&empty->work, (struct work_rules){.tasks = ranges, .first_cancellable = ranges});
     empty->tasks = tasks;
     empty->grain_steps = grain_steps;
-    empty->tallies = arena_alloc(&arena, (size_t)team->setup.workers, sizeof *empty->tallies);
+    empty->log = task_log_new(team, &arena);
     empty->arena = arena;
     if (!arena.failed)
         return empty;
@@ -43,21 +54,99 @@ struct empty *empty_new(struct team *team, int tasks, int64_t grain_steps)
     return NULL;
 }
 
-void empty_free(struct empty *empty)
+int empty_run(void *instance)
 {
-    if (empty)
-        arena_free(empty->arena);
+    struct empty *empty = instance;
+    empty->unverified++;
+    return work_run(&empty->work);
 }
 
-bool empty_verify(struct empty *empty, int runs)
+void empty_free(void *instance)
 {
-    uint64_t tasks = 0, squares = 0, expected = 0;
-    for (int worker = 0; worker < empty->work.team->setup.workers; worker++) {
-        tasks += empty->tallies[worker].tasks;
-        squares += empty->tallies[worker].squares;
-        empty->tallies[worker] = (struct tally){0};
-    }
-    for (int task = 0; task < empty->tasks; task++)
-        expected += square(task);
-    return tasks == (uint64_t)runs * (uint64_t)empty->tasks && squares == (uint64_t)runs * expected;
+    if (instance)
+        arena_free(((struct empty *)instance)->arena);
 }
+
+const char *empty_fault(struct empty *empty)
+{
+    int runs = empty->unverified;
+    empty->unverified = 0;
+    return task_log_verify(&empty->log, empty->tasks, runs);
+}
+
+static int one_for_each_unit(const struct bench_case *asked)
+{
+    return 3 * case_get(asked, &size_axis);
+}
+
+static const struct axis tasks_axis = {
+    .option = "tasks",
+    .column = "tasks",
+    .value = "T",
+    .help = "tasks of the empty workload (default 3N)",
+    .least = 1,
+    .most = 10000000,
+    .label = "tasks in a run",
+    .fallback_of = one_for_each_unit,
+    .always_in_title = true,
+};
+
+static int add_cases(struct expansion *expansion, struct bench_case *draft)
+{
+    struct sudoku_shape shape;
+    if (case_has(draft, &tasks_axis)) {
+        case_set(draft, &size_axis, NOT_APPLICABLE);
+        return expansion_add(expansion, draft, NULL);
+    }
+    int status = grid_case_shape(expansion, draft, &shape);
+    return status ? status : expansion_add(expansion, draft, NULL);
+}
+
+static struct needs needs(const struct bench_case *asked)
+{
+    int tasks = case_get(asked, &tasks_axis);
+    return (struct needs){.tasks = grid_case_tasks(asked, tasks),
+                          .added_ns = (double)tasks * case_get(asked, &grain_axis)};
+}
+
+static int open_instance(struct trial_setup *setup, void **instance)
+{
+    *instance = empty_new(setup->team, case_get(setup->asked, &tasks_axis), grain_steps(setup));
+    return *instance ? 0 : ENOMEM;
+}
+
+static const char *verify(void *instance, struct sample *sample)
+{
+    sample->metrics[0] = 0;
+    return empty_fault(instance);
+}
+
+static const struct sweep sweeps[] = {
+    {
+        .name = "27 empty tasks",
+        .workload = &empty_workload,
+        .figures = {{
+            .name = "empty",
+            .title = "Time to run 27 tasks that do nothing",
+            .caption = "With no work to do, what is left is the price of the strategy itself.",
+            .form = FORM_ROWS,
+        }},
+    },
+    {0},
+};
+
+const struct workload empty_workload = {
+    .name = "empty",
+    .axes = {&size_axis, &tasks_axis, &grain_axis},
+    .metrics = {&cancelled_metric},
+    .options = &grid_options,
+    .sweeps = sweeps,
+    .repeats = true,
+    .reruns = true,
+    .add_cases = add_cases,
+    .needs = needs,
+    .open = open_instance,
+    .run = empty_run,
+    .verify = verify,
+    .close = empty_free,
+};

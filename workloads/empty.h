@@ -2,29 +2,18 @@
 #ifndef WORKLOADS_EMPTY_H
 #define WORKLOADS_EMPTY_H
 
-#include <stdalign.h>
+#include "harness/runtime/team.h"
 
-#include "harness/runtime/work.h"
+struct empty;
 
-/* Written by one worker, on lines of its own, and read only between runs. */
-struct tally {
-    alignas(2 * CACHE_LINE) uint64_t tasks;
-    uint64_t squares; /* of their numbers, which shows a task that ran in place of another */
-};
-
-struct empty {
-    struct work work;
-    int tasks;
-    int64_t grain_steps;
-    struct tally *tallies;
-    struct arena arena;
-};
-
-/* Run it with work_run. */
+/* NULL when memory runs out. */
 struct empty *empty_new(struct team *team, int tasks, int64_t grain_steps);
-void empty_free(struct empty *empty);
 
-/* Whether the tallies since the last call are those of `runs` whole runs. */
-bool empty_verify(struct empty *empty, int runs);
+/* These take a struct empty, and are the workload's hooks. */
+int empty_run(void *instance);
+void empty_free(void *instance);
+
+/* NULL if all the runs since the last call were whole, or else the fault. */
+const char *empty_fault(struct empty *empty);
 
 #endif

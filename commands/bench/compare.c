@@ -11,6 +11,8 @@
 #include "harness/measure/request.h"
 #include "harness/results/context.h"
 #include "harness/results/store.h"
+#include "workloads/registry.h"
+#include "workloads/sudoku/grid_cases.h"
 
 enum { DEFAULT_THRESHOLD = 10, DEFAULT_DRIFT = 60, DEFAULT_ROUNDS = 40, MOST_ROUNDS = 1000000 };
 
@@ -76,7 +78,7 @@ int compare_command(int argc, char **argv)
     struct comparison comparison = {.threshold = DEFAULT_THRESHOLD, .drift = DEFAULT_DRIFT};
     struct paired_builds builds = {
         {NULL, "/proc/self/exe"}, .rounds = DEFAULT_ROUNDS, .seed = fresh_seed()};
-    struct request request = default_request();
+    struct request request = request_new(&bench_schema);
     int style = TABLE_TEXT;
     struct command_line line = {
         .usage = "% compare OLD.csv NEW.csv\n       % compare --against OLD_BENCH [options]",
@@ -107,8 +109,11 @@ int compare_command(int argc, char **argv)
     builds.options = must_alloc((size_t)argc, sizeof *builds.options);
     builds.option_count = keep_other_options(argc, argv, own, builds.options);
     int status = options_parse(&line, &argc, argv);
-    builds.runs = request.runs;
-    if (status == OPTIONS_GO_ON && !(status = gather(&builds, request.input_path, argc, argv))) {
+    builds.runs = request.effort.runs;
+    builds.results[0].schema = builds.results[1].schema = &bench_schema;
+    void *grids = request_options(&request, &grid_options);
+    if (status == OPTIONS_GO_ON &&
+        !(status = gather(&builds, grid_options_path(grids), argc, argv))) {
         warn_of_machines(builds.results);
         repeat_warnings("old", builds.results[0].context);
         repeat_warnings("new", builds.results[1].context);
@@ -120,5 +125,6 @@ int compare_command(int argc, char **argv)
     results_free(&builds.results[0]);
     results_free(&builds.results[1]);
     free(builds.options);
+    request_free(&request);
     return status;
 }

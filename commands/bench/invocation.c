@@ -12,8 +12,7 @@
 #include "harness/measure/warnings.h"
 #include "harness/results/context.h"
 #include "harness/results/store.h"
-
-enum { MOST_TRIALS = 1000000 };
+#include "workloads/registry.h"
 
 struct invocation invocation_new(const char *subcommand, int trials, int argc, char **argv)
 {
@@ -24,9 +23,10 @@ struct invocation invocation_new(const char *subcommand, int trials, int argc, c
         free(command);
         command = longer;
     }
-    return (struct invocation){.experiment = {.trials = trials, .seed = fresh_seed()},
-                               .folder = RESULTS_FOLDER,
-                               .command = command};
+    return (struct invocation){
+        .experiment = {.trials = trials, .seed = fresh_seed(), .results.schema = &bench_schema},
+        .folder = RESULTS_FOLDER,
+        .command = command};
 }
 
 void invocation_add_options(struct invocation *invocation, struct command_line *line)
@@ -47,6 +47,9 @@ void invocation_add_options(struct invocation *invocation, struct command_line *
 
 int invocation_begin(struct invocation *invocation, const char *kind)
 {
+    if (invocation->out && strcmp(invocation->out, "-") == 0)
+        return fail(EXIT_USAGE,
+                    "--out names three files, so it cannot be -; give a name such as r.csv");
     int status = invocation->out ? 0 : make_folder(invocation->folder);
     invocation->path = invocation->out ? store_path(invocation->out, FILE_RUNS)
                                        : store_fresh_path(invocation->folder, kind);
@@ -54,7 +57,8 @@ int invocation_begin(struct invocation *invocation, const char *kind)
     if (status)
         return status;
     uint64_t seed = invocation->experiment.seed;
-    json_t *context = invocation->experiment.results.context = context_capture();
+    json_t *context = invocation->experiment.results.context = context_capture(&bench_schema);
+    context_add_plugins(&invocation->experiment.results);
     json_object_set_new(context, "command", json_of_text(invocation->command));
     json_object_set_new(context, "seed",
                         seed <= INT64_MAX ? json_integer((json_int_t)seed)

@@ -5,6 +5,8 @@
 #include "harness/base/options.h"
 #include "harness/measure/experiment.h"
 
+enum { MOST_TRIALS = 1000000 };
+
 struct invocation {
     struct experiment experiment;
     const char *out; /* --out; NULL for a new name in `folder` */

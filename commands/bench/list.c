@@ -5,10 +5,11 @@
 #include "harness/base/table.h"
 #include "harness/results/case.h"
 #include "harness/results/context.h"
-#include "libsudoku/solve.h"
 #include "libsudoku/verdict.h"
 #include "strategies/placement.h"
 #include "strategies/registry.h"
+#include "workloads/registry.h"
+#include "workloads/sudoku/solve.h"
 
 static void print_strategies(void)
 {
@@ -25,18 +26,23 @@ static void print_strategies(void)
     table_print(stdout, &table, TABLE_TEXT);
 }
 
-static void print_choices(const char *label, enum axis axis)
+static void print_workloads(void)
 {
-    fputs(label, stdout);
-    for (int i = 0; axes[axis].choices[i]; i++) {
-        printf("%s%s", i ? ", " : "", axes[axis].choices[i]);
-        if (axis == AXIS_SOLVER && !sudoku_solver_available((enum sudoku_solver)i))
-            fputs(" (missing: CaDiCaL was not found; run `make setup`)", stdout);
-        if (axis == AXIS_KERNEL && i == SUDOKU_KERNEL_VECTOR)
-            fputs(sudoku_vector_available() ? " (AVX2)" : " (no AVX2 here, so the same as scalar)",
-                  stdout);
-    }
-    putchar('\n');
+    const struct workload *const *workloads = bench_schema.workloads;
+    fputs("\nWorkloads: ", stdout);
+    for (int i = 0; workloads[i]; i++)
+        if (!workloads[i]->name)
+            fputs(", ./FILE.so (a loop of your own)", stdout);
+        else if (i == 0 || !workload_has_name(workloads[i - 1], workloads[i]->name))
+            printf("%s%s", i ? ", " : "", workloads[i]->name);
+    fputs("\nSolvers:   ", stdout);
+    for (enum sudoku_solver solver = 0; solver_names[solver]; solver++)
+        printf("%s%s%s", solver ? ", " : "", solver_names[solver],
+               sudoku_solver_available(solver)
+                   ? ""
+                   : " (missing: CaDiCaL was not found; run `make setup`)");
+    printf("\nKernels:   vector (%s), scalar\n",
+           sudoku_vector_available() ? "AVX2" : "no AVX2 here, so the same as scalar");
 }
 
 static void print_placement(enum pin_policy policy)
@@ -69,10 +75,8 @@ int list_command(int argc, char **argv)
     if (status != OPTIONS_GO_ON)
         return status;
     print_strategies();
-    print_choices("\nWorkloads: ", AXIS_WORKLOAD);
-    print_choices("Solvers:   ", AXIS_SOLVER);
-    print_choices("Kernels:   ", AXIS_KERNEL);
-    json_t *context = context_capture();
+    print_workloads();
+    json_t *context = context_capture(&bench_schema);
     char *machine = context_line(context);
     printf("Machine:   %s\n", machine);
     free(machine);

@@ -3,6 +3,7 @@
 #include "commands/bench/bench.h"
 #include "harness/base/program.h"
 #include "harness/measure/trial.h"
+#include "workloads/registry.h"
 
 static int dispatch(int argc, char **argv)
 {
@@ -14,7 +15,7 @@ static int dispatch(int argc, char **argv)
     if (argc < 2 || argv[1][0] == '-')
         return measure_command(argc, argv);
     if (strcmp(argv[1], "trial") == 0)
-        return trial_main();
+        return trial_main(&bench_schema);
     int command = find_name(names, argv[1]);
     return command < 0 ? fail_unknown("command", argv[1], names)
                        : commands[command](argc - 1, argv + 1);

@@ -8,6 +8,8 @@
 #include "harness/measure/suite.h"
 #include "harness/results/overview.h"
 #include "harness/results/store.h"
+#include "workloads/registry.h"
+#include "workloads/sudoku/grid_cases.h"
 
 /* The table is printed even if the files could not be written, so that nothing is lost. */
 static int measure_and_report(struct invocation *invocation, const char *kind,
@@ -22,12 +24,12 @@ static int measure_and_report(struct invocation *invocation, const char *kind,
     return status ? status : experiment_status(&invocation->experiment, timeouts_expected);
 }
 
-static int refuse_to_overwrite(const struct input *input, const char *out)
+static int refuse_to_overwrite(const struct request *request, const char *out)
 {
     int status = 0;
     for (enum result_file file = FILE_RUNS; out && file <= FILE_JSON && !status; file++) {
         char *path = store_path(out, file);
-        if (input_includes(input, path))
+        if (grid_options_read(request_options(request, &grid_options), path))
             status = fail(EXIT_USAGE, "--out would overwrite the input %s", path);
         free(path);
     }
@@ -37,30 +39,33 @@ static int refuse_to_overwrite(const struct input *input, const char *out)
 int measure_command(int argc, char **argv)
 {
     struct invocation invocation = invocation_new("", DEFAULT_TRIALS, argc, argv);
-    struct request request = default_request();
+    struct request request = request_new(&bench_schema);
     struct command_line line = {
         .usage = "% [options]\n       % list | suite | plot | breakeven | verify | compare",
-        .about = "Times ways of threading on Sudoku, verifies every answer, and writes CSV.\n\n"
+        .about = "Times ways of threading on Sudoku or on your own loop, verifies every answer, "
+                 "and writes CSV.\n\n"
                  "  list       the strategies, the solvers and this machine\n"
                  "  suite      measure the cases behind the figures\n"
                  "  plot       draw the figures and the report\n"
                  "  breakeven  find from what size of work each strategy pays\n"
-                 "  verify     run the conformance suite on a strategy\n"
+                 "  verify     test a strategy, or your own loop\n"
                  "  compare    tell whether a change made anything slower\n\n"
                  "`% COMMAND --help` lists a command's options.",
         .examples = "  % --strategy=spec --n 10000\n"
                     "  % --strategy=seq,omp,pool --invalid 0 --batch 10,1000,100000\n"
-                    "  % --workload=solve --strategy=seq,pool --input puzzles/16x16-hard.txt\n",
+                    "  % --workload=solve --strategy=seq,pool --input puzzles/16x16-hard.txt\n"
+                    "  % --workload=./mine.so --items 100,10000 --param rounds=1,8\n",
     };
-    options_add(&line, (const struct option[]){{.help = "Common options:"}, {0}});
+    options_add_heading(&line, "Common options:");
     request_add_common_options(&request, &line);
     invocation_add_options(&invocation, &line);
     request_add_other_options(&request, &line);
     int status = options_parse_all(&line, argc, argv);
     if (status == OPTIONS_GO_ON &&
         !(status = request_add_cases(&request, &invocation.experiment)) &&
-        !(status = refuse_to_overwrite(&request.input, invocation.out)))
+        !(status = refuse_to_overwrite(&request, invocation.out)))
         status = measure_and_report(&invocation, "bench", false);
+    request_free(&request);
     invocation_free(&invocation);
     return status;
 }
@@ -75,7 +80,7 @@ int suite_command(int argc, char **argv)
             "half a\nminute, with 6 trials; full takes about five minutes, with 20.",
         .examples = "  % suite full --out results/mine.csv\n",
     };
-    options_add(&line, (const struct option[]){{.help = "Options:"}, {0}});
+    options_add_heading(&line, "Options:");
     invocation_add_options(&invocation, &line);
     int status = options_parse(&line, &argc, argv);
     if (status == OPTIONS_GO_ON) {

@@ -7,21 +7,24 @@
 #include "harness/base/atomic_file.h"
 #include "harness/base/program.h"
 #include "harness/measure/suite.h"
+#include "harness/measure/traced.h"
 #include "harness/plot/catalogue.h"
 #include "harness/plot/figures.h"
 #include "harness/plot/page.h"
 #include "harness/results/context.h"
 #include "harness/results/store.h"
+#include "strategies/registry.h"
+#include "workloads/registry.h"
 
 struct settings {
     const char *from, *to, *scripts;
     bool measure;
+    int trials;
 };
 
-static int measure_missing(struct results *catalogue, const char *folder)
+static int measure_missing(struct results *catalogue, const char *folder, int trials)
 {
-    struct invocation invocation =
-        invocation_new("plot --measure", suite_trials(SUITE_QUICK), 0, NULL);
+    struct invocation invocation = invocation_new("plot --measure", trials, 0, NULL);
     struct experiment *experiment = &invocation.experiment;
     invocation.folder = folder;
     int status = suite_add(experiment, SUITE_QUICK), all = experiment->results.count;
@@ -32,8 +35,10 @@ static int measure_missing(struct results *catalogue, const char *folder)
         !(status = invocation_begin(&invocation, "quick"))) {
         tell("measuring the %d of the quick suite's %d cases that are missing",
              experiment->results.count, all);
-        if (!(status = experiment_run(experiment)) && !(status = invocation_save(&invocation)))
-            catalogue_add(catalogue, invocation.path);
+        if (!(status = experiment_run(experiment)) && !(status = invocation_save(&invocation))) {
+            results_free(catalogue);
+            catalogue_load(catalogue, folder, experiment->results.context);
+        }
         invocation_tell(&invocation);
         status = status ? status : experiment_status(experiment, true);
     }
@@ -41,6 +46,25 @@ static int measure_missing(struct results *catalogue, const char *folder)
         results_free(catalogue);
     invocation_free(&invocation);
     return status;
+}
+
+/* Traces each strategy here and now; without `measure`, only removes such figures. */
+static void draw_timelines(struct plotter *plotter, const struct results *catalogue, bool measure)
+{
+    const struct sweep *sweep = NULL;
+    while ((sweep = sweep_next(&bench_schema, sweep)) && !sweep->timelines)
+        continue;
+    for (int i = 0; sweep && strategy_registry[i] && !plotter->status; i++) {
+        const struct strategy *strategy = &strategy_registry[i]->strategy;
+        struct trial_report *report = NULL;
+        if (measure && strategy->run)
+            plotter->status = trace_strategy(&bench_schema, sweep, strategy->name, &report);
+        if (report && !report->finished)
+            tell("no timeline of %s: %s", strategy->name, report->fault);
+        timeline_draw(plotter, catalogue, sweep, strategy->name, report);
+        if (report)
+            trial_report_free(report);
+    }
 }
 
 static int draw(const struct results *catalogue, struct plotter *plotter, const char *shown_folder,
@@ -54,7 +78,7 @@ static int draw(const struct results *catalogue, struct plotter *plotter, const 
     plotter->machine = context_line(catalogue->context);
     plotter->status = atomic_file_probe(page);
     figures_draw(plotter, catalogue);
-    timelines_draw(plotter, catalogue, of_this_build);
+    draw_timelines(plotter, catalogue, of_this_build);
     if (!of_this_build)
         tell("no timelines: they are traced afresh, and these results are another build's");
     if (fclose(plotter->gallery) != 0 || !gallery)
@@ -74,10 +98,11 @@ static int draw(const struct results *catalogue, struct plotter *plotter, const 
 
 static int plot(const struct settings *settings, const char *scripts)
 {
-    json_t *here = context_capture();
-    struct results catalogue;
+    json_t *here = context_capture(&bench_schema);
+    struct results catalogue = {.schema = &bench_schema};
     catalogue_load(&catalogue, settings->from, settings->measure ? here : NULL);
-    int status = settings->measure ? measure_missing(&catalogue, settings->from) : 0;
+    int status =
+        settings->measure ? measure_missing(&catalogue, settings->from, settings->trials) : 0;
     if (!status && !catalogue.count)
         status = fail(EXIT_USAGE, "%s holds no results; measure first, or add --measure",
                       settings->from);
@@ -99,7 +124,8 @@ static int plot(const struct settings *settings, const char *scripts)
 
 int plot_command(int argc, char **argv)
 {
-    struct settings settings = {RESULTS_FOLDER, "plots"};
+    struct settings settings = {
+        .from = RESULTS_FOLDER, .to = "plots", .trials = suite_trials(SUITE_QUICK)};
     struct command_line line = {
         .usage = "% plot [options]",
         .about =
@@ -112,6 +138,8 @@ int plot_command(int argc, char **argv)
         {.help = "Options:"},
         {"measure", NULL, "first measure the cases of the quick suite that are missing",
          .flag = &settings.measure},
+        {"trials", "T", "for each case that is measured (default 6)", .integer = &settings.trials,
+         .least = 1, .most = MOST_TRIALS},
         {"from", "FOLDER", "of the results (default results)", .text = &settings.from},
         {"to", "FOLDER", "for the figures (default plots)", .text = &settings.to},
         {"scripts", "FOLDER", "of gnuplot scripts to use in place of the program's own",

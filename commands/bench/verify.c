@@ -4,10 +4,15 @@
 #include "commands/bench/bench.h"
 #include "harness/base/child.h"
 #include "harness/base/program.h"
-#include "harness/measure/strategy_list.h"
+#include "harness/measure/request.h"
 #include "libsudoku/write.h"
 #include "strategies/registry.h"
+#include "workloads/axes.h"
+#include "workloads/loop/cases.h"
+#include "workloads/registry.h"
 #include "workloads/sudoku/conformance.h"
+
+enum { RUNS_A_ROUND = 8 };
 
 /* In shared memory. */
 struct verification {
@@ -58,48 +63,118 @@ static int report(const struct verification *verification, struct child_result r
     return record->wrong ? EXIT_BAD_ANSWER : EXIT_UNFINISHED;
 }
 
+/* Prints the first fault of the strategy in `slot`, or that it passed. */
+static void report_workload(const struct results *results, int slot)
+{
+    const struct record *first = NULL, *worst = NULL;
+    double runs = 0;
+    for (const struct record *each = results->records; each < results->records + results->count;
+         each++) {
+        if (each->slot != slot)
+            continue;
+        first = first ? first : each;
+        worst = worst && worst->status >= each->status ? worst : each;
+        runs += each->summary.runs;
+    }
+    if (!first || !worst)
+        return;
+    char *name = text_extend(NULL, "", first->asked.strategy);
+    char *title = case_title(&worst->asked, NULL), *label = case_label(&worst->asked, NULL);
+    if (worst->status >= CASE_FAILED)
+        printf("%s: FAILED on %s, under %s: %s\n", name, title, label, worst->reason);
+    else
+        printf("%s: %s %.0f runs\n", name,
+               worst->status == CASE_PARTIAL ? "interrupted after" : "passed, in", runs);
+    free(name);
+    free(title);
+    free(label);
+}
+
+/* Runs a workload as the benchmark would, but cut in many ways: with fewer items than workers, with
+ * ranges of uneven length, and under each schedule. */
+static int verify_workload(struct request *request, const struct verification *settings)
+{
+    static const struct int_list items = {5, {1, 2, 5, 29, UNSET}}, threads = {2, {UNSET, 3}},
+                                 schedules = {2, {SCHEDULE_STATIC, SCHEDULE_DYNAMIC}};
+    struct experiment experiment = {
+        .trials = 1, .seed = settings->seed, .results.schema = &bench_schema};
+    if (!request_list(request, &items_axis)->count)
+        *request_list(request, &items_axis) = items;
+    *request_list(request, &threads_axis) =
+        settings->threads ? (struct int_list){1, {settings->threads}} : threads;
+    *request_list(request, &schedule_axis) = schedules;
+    request->effort.runs = RUNS_A_ROUND * settings->rounds;
+    request->runs_given = request->timeout_given = true;
+    int status = request_add_cases(request, &experiment);
+    if (!status && !(status = experiment_run(&experiment))) {
+        for (int slot = 0; slot < MAX_LIST; slot++)
+            report_workload(&experiment.results, slot);
+        status = experiment_status(&experiment, false);
+    }
+    experiment_free(&experiment);
+    return status;
+}
+
+static int verify_strategies(const char *list, const struct verification *settings, double timeout)
+{
+    struct strategy_list strategies;
+    int status = strategy_list_parse(&strategies, list);
+    if (status)
+        return status;
+    struct verification *verification = shared_alloc(sizeof *verification);
+    struct child_result result = {CHILD_EXITED};
+    for (int i = 0; i < strategies.count && result.end != CHILD_INTERRUPTED; i++) {
+        *verification = *settings;
+        verification->strategy = strategies.of[i].name;
+        result = child_run(&(struct child){.main = run_suite,
+                                           .argument = verification,
+                                           .progress = &verification->record.runs,
+                                           .patience = timeout});
+        status = worse_status(status, report(verification, result));
+    }
+    shared_free(verification, sizeof *verification);
+    return status;
+}
+
 int verify_command(int argc, char **argv)
 {
-    struct verification settings = {.strategy = "all", .rounds = 1, .seed = 1};
-    double timeout = 10;
+    struct verification settings = {.rounds = 1, .seed = 1};
+    struct request request = request_new(&bench_schema);
+    request.workloads = NULL;
+    request.effort.timeout = 10;
     struct command_line line = {
         .usage = "% verify [options]",
         .about =
             "Runs the conformance suite: check, repair, batches and solve at several sizes, with "
             "every\nanswer judged by a plain reference. Each strategy runs in a process of its "
-            "own.",
-        .examples = "  % verify --strategy=./mine.so\n  % verify --strategy=pool --rounds 100\n",
+            "own.\nWith --workload, runs your loop under each strategy, cut in many ways, and "
+            "verifies each run.",
+        .examples = "  % verify --strategy=./mine.so\n  % verify --strategy=pool --rounds 100\n  % "
+                    "verify --workload=./mine.so\n",
     };
     const struct option table[] = {
         {.help = "Options:"},
         {"strategy", "LIST", "names, paths of plug-ins, or all (the default)",
-         .text = &settings.strategy},
+         .text = &request.strategies},
+        {"workload", "FILE.so", "test this loop under those strategies",
+         .text = &request.workloads},
         {"threads", "T", "only this many (default: several numbers)", .integer = &settings.threads,
          .least = 1, .most = MAX_THREADS},
         {"rounds", "R", "run R times as many grids (default 1)", .integer = &settings.rounds,
          .least = 1, .most = 1000000},
         {"seed", "S", "for the grids (default 1)", .large = &settings.seed},
         {"timeout", "SECONDS", "a run that takes longer has hung (default 10; 0 for none)",
-         .real = &timeout, .most = MAX_SECONDS},
+         .real = &request.effort.timeout, .most = MAX_SECONDS},
         {0},
     };
     options_add(&line, table);
+    request_add_axis_option(&request, &line, &items_axis);
+    request_add_workload_options(&request, &line, &loop_options);
     int status = options_parse_all(&line, argc, argv);
-    if (status != OPTIONS_GO_ON)
-        return status;
-    struct strategy_list strategies;
-    if ((status = strategy_list_parse(&strategies, settings.strategy)))
-        return status;
-
-    struct verification *verification = shared_alloc(sizeof *verification);
-    struct child_result result = {CHILD_EXITED};
-    for (int i = 0; i < strategies.count && result.end != CHILD_INTERRUPTED; i++) {
-        *verification = settings;
-        verification->strategy = strategies.of[i].name;
-        result = child_run(
-            &(struct child){run_suite, verification, &verification->record.runs, timeout});
-        status = worse_status(status, report(verification, result));
-    }
-    shared_free(verification, sizeof *verification);
+    if (status == OPTIONS_GO_ON)
+        status = request.workloads
+                     ? verify_workload(&request, &settings)
+                     : verify_strategies(request.strategies, &settings, request.effort.timeout);
+    request_free(&request);
     return status;
 }

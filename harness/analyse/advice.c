@@ -6,7 +6,7 @@
 #include "harness/analyse/breakeven.h"
 #include "harness/base/program.h"
 
-enum { REGIONS = 27, TEXT_WIDTH = 98 };
+enum { TEXT_WIDTH = 98 };
 
 struct adviser {
     FILE *out;
@@ -28,10 +28,11 @@ static void put_wrapped(FILE *out, const char *text)
 __attribute__((format(printf, 2, 3))) static void say(struct adviser *adviser, const char *format,
                                                       ...)
 {
-    char text[4 * MAX_STRATEGY_NAME];
+    char *text;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    if (vasprintf(&text, format, arguments) < 0)
+        out_of_memory();
     va_end(arguments);
     if (adviser->style == TABLE_TEXT) {
         put_wrapped(adviser->out, text);
@@ -41,106 +42,108 @@ __attribute__((format(printf, 2, 3))) static void say(struct adviser *adviser, c
     }
     putc('\n', adviser->out);
     adviser->said++;
+    free(text);
 }
 
-static double hot_cost(const struct breakeven *breakeven)
+static char *label_of(const struct finding *finding)
 {
-    return breakeven->hot.value;
+    return case_label(&finding->asked, finding->sweep->along.axis);
 }
 
-static double negated_cost(const struct breakeven *breakeven)
+static void advise_on_cost(struct adviser *adviser, const struct findings *findings)
 {
-    return -breakeven->hot.value;
-}
-
-/* Advice rests only on a clear win. */
-static double if_clear(struct estimate at)
-{
-    return isfinite(at.high) ? at.value : NAN;
-}
-
-static double paying_batch(const struct breakeven *breakeven)
-{
-    return if_clear(breakeven->thresholds[CROSSING_BATCH].at);
-}
-
-static double paying_grain(const struct breakeven *breakeven)
-{
-    return if_clear(breakeven->thresholds[CROSSING_GRAIN].at);
-}
-
-/* Of all but seq, the one with the least finite figure; NULL if none has one. */
-static const struct breakeven *least(const struct breakevens *breakevens,
-                                     double (*figure)(const struct breakeven *))
-{
-    const struct breakeven *best = NULL;
-    for (const struct breakeven *each = breakevens->of; each < breakevens->of + breakevens->count;
-         each++)
-        if (strcmp(each->strategy, "seq") != 0 && isfinite(figure(each)) &&
-            (!best || figure(each) < figure(best)))
-            best = each;
-    return best;
-}
-
-/* What seq takes for one grid, or NAN. */
-static double baseline_cost(const struct breakevens *breakevens)
-{
-    for (const struct breakeven *each = breakevens->of; each < breakevens->of + breakevens->count;
-         each++)
-        if (strcmp(each->strategy, "seq") == 0)
-            return each->hot.value;
-    return NAN;
-}
-
-/* All the work of the run from which a strategy pays: the check itself, and its grain. */
-static struct phrase paying_work(const struct breakevens *breakevens,
-                                 const struct breakeven *breakeven)
-{
-    return duration_phrase(fmax(baseline_cost(breakevens), 0) + REGIONS * paying_grain(breakeven));
-}
-
-static void advise_on_cost(struct adviser *adviser, const struct breakevens *breakevens)
-{
-    const struct breakeven *cheapest = least(breakevens, hot_cost),
-                           *dearest = least(breakevens, negated_cost);
-    if (!cheapest || !dearest)
+    const struct finding *baseline = NULL, *cheapest = NULL, *dearest = NULL;
+    for (const struct finding *it = findings->of; it < findings->of + findings->count; it++) {
+        if (!isfinite(it->hot.value))
+            continue;
+        if (case_is_baseline(&it->asked)) {
+            baseline = it;
+            continue;
+        }
+        cheapest = cheapest && cheapest->hot.value <= it->hot.value ? cheapest : it;
+        dearest = dearest && dearest->hot.value >= it->hot.value ? dearest : it;
+    }
+    if (!baseline || !cheapest || !dearest)
         return;
-    if (isfinite(baseline_cost(breakevens)))
-        say(adviser, "One grid takes seq %s. The cheapest other way, %s, takes %s.",
-            duration_phrase(baseline_cost(breakevens)).text, cheapest->name,
-            duration_phrase(cheapest->hot.value).text);
+    char *cheap = label_of(cheapest), *dear = label_of(dearest);
+    say(adviser, "For %s, seq takes %s. The cheapest other way, %s, takes %s.",
+        baseline->sweep->name, duration_phrase(baseline->hot.value).text, cheap,
+        duration_phrase(cheapest->hot.value).text);
     if (cheapest->cold.value > 2 * cheapest->hot.value)
         say(adviser,
             "That is while it is kept busy. After %s idle a run of %s takes %s, so work that comes "
             "in bursts must be larger to pay.",
-            duration_phrase(cheapest->gap_us * 1e3).text, cheapest->name,
+            duration_phrase(cheapest->gap_ns).text, cheap,
             duration_phrase(cheapest->cold.value).text);
-    if (dearest != cheapest && isfinite(paying_grain(dearest)))
-        say(adviser, "The dearest is %s, at %s a run. It pays from about %s of work a run.",
-            dearest->name, duration_phrase(dearest->hot.value).text,
-            paying_work(breakevens, dearest).text);
-    else if (dearest != cheapest)
-        say(adviser, "The dearest is %s, at %s a run.", dearest->name,
+    if (dearest != cheapest)
+        say(adviser, "The dearest is %s, at %s a run.", dear,
             duration_phrase(dearest->hot.value).text);
+    free(cheap);
+    free(dear);
 }
 
-void advice_print(FILE *out, const struct breakevens *breakevens, enum table_style style)
+static int earliest_first(const void *left, const void *right)
 {
-    struct adviser adviser = {out, style, 0};
+    const struct finding *a = *(const struct finding *const *)left;
+    const struct finding *b = *(const struct finding *const *)right;
+    return a->at.value != b->at.value ? (a->at.value < b->at.value ? -1 : 1) : (a > b) - (a < b);
+}
+
+/* " pays from about 86 grids" for the first of a list, and " from 86" for the others. */
+static struct phrase point_phrase(const struct finding *it, bool first)
+{
+    bool pays = isfinite(it->at.value);
+    const char *verb = !first ? (pays ? "from" : "not by")
+                       : pays ? "pays from about"
+                              : "does not pay by";
+    const char *unit = first ? it->crossing->unit : NULL;
+    return phrase("%s %s%s%s%s", verb, finding_value(it, pays ? it->at.value : it->tried).text,
+                  unit ? " " : "", unit ? unit : "",
+                  pays && isinf(it->at.high) ? " (unclear)" : "");
+}
+
+/* Speaks of all the findings that are like `first`, unless an earlier one is. */
+static void advise_on_size(struct adviser *adviser, const struct findings *findings,
+                           const struct finding *first)
+{
+    for (const struct finding *earlier = findings->of; earlier < first; earlier++)
+        if (findings_alike(earlier, first))
+            return;
+    const struct finding **alike = must_alloc((size_t)findings->count, sizeof(struct finding *));
+    size_t count = 0;
+    for (const struct finding *it = first; it < findings->of + findings->count; it++)
+        if (findings_alike(it, first))
+            alike[count++] = it;
+    qsort(alike, count, sizeof(struct finding *), earliest_first);
+    char *text =
+        text_extend(NULL, "For ",
+                    first->asked.workload->name ? first->sweep->name : first->asked.workload_name);
+    if (*first->asked.params)
+        text = text_extend(text, " with ", first->asked.params);
+    for (size_t i = 0; i < count; i++) {
+        char *label = label_of(alike[i]);
+        text = text_extend(text_extend(text, i ? ", " : ": ", label), " ",
+                           point_phrase(alike[i], i == 0).text);
+        free(label);
+    }
+    if (isfinite(alike[0]->at.high))
+        say(adviser, "%s. Below about %s of work a run, stay with seq.", text,
+            duration_phrase(alike[0]->work_ns).text);
+    else
+        say(adviser, "%s. Nothing clearly beat seq in the range tried, so stay with it.", text);
+    free(text);
+    free(alike);
+}
+
+void advice_print(FILE *out, const struct findings *findings, enum table_style style)
+{
+    struct adviser adviser = {.out = out, .style = style};
     fputs(style == TABLE_HTML ? "<ul>\n" : "", out);
-    advise_on_cost(&adviser, breakevens);
-    const struct breakeven *by_grain = least(breakevens, paying_grain);
-    const struct breakeven *by_batch = least(breakevens, paying_batch);
-    if (by_grain)
-        say(&adviser,
-            "Below about %s of work a run, stay with seq. From there, %s is the first to pay.",
-            paying_work(breakevens, by_grain).text, by_grain->name);
-    if (by_batch)
-        say(&adviser, "To check many grids, give %s at least %s at a time.", by_batch->name,
-            grids_phrase(paying_batch(by_batch)).text);
-    if (!by_grain && !by_batch && adviser.said)
-        say(&adviser, "Nothing clearly beat seq in the range tried, so stay with it.");
-    if (breakevens->cpus == 1)
+    advise_on_cost(&adviser, findings);
+    for (const struct finding *it = findings->of; it < findings->of + findings->count; it++)
+        if (it->crossing && it->crossing->measure == MEASURE_SPEEDUP)
+            advise_on_size(&adviser, findings, it);
+    if (findings->cpus == 1)
         say(&adviser,
             "With one CPU, threads can only take turns: more CPUs are needed for any to pay.");
     if (!adviser.said)

@@ -1,193 +1,93 @@
 #include "harness/analyse/breakeven.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "harness/base/program.h"
 #include "harness/results/context.h"
-#include "harness/results/csv.h"
-#include "harness/results/overview.h"
 
-const struct crossing_info crossings[CROSSING_COUNT] = {
-    {"batch", &batch_sweep, 1},
-    {"grain_ns", &grain_sweep, 1},
-    {"metg_ns", &efficiency_sweep, 0.5},
-};
-
-static const struct estimate UNKNOWN = {NAN, NAN, NAN};
-
-static struct breakeven breakeven_of(const struct results *results, const char *strategy)
+static void read_costs(struct finding *finding, const struct curve *curve)
 {
-    struct breakeven breakeven = {.hot = UNKNOWN,
-                                  .cold = UNKNOWN,
-                                  .gap_us = NAN,
-                                  .best_threads = NAN,
-                                  .best_speedup = UNKNOWN};
-    escape_text(breakeven.name, sizeof breakeven.name, strategy);
-    snprintf(breakeven.strategy, sizeof breakeven.strategy, "%s", strategy);
-    struct curve curve = curve_of(results, &gap_sweep, strategy);
-    for (const struct point *point = curve.points; point < curve.points + curve.count; point++) {
-        *(point->x == 0 ? &breakeven.hot : &breakeven.cold) = point->y;
-        breakeven.gap_us = point->x > 0 ? point->x : NAN;
+    for (const struct point *point = curve->points; point < curve->points + curve->count; point++) {
+        *(point->x == 0 ? &finding->hot : &finding->cold) = point->y;
+        finding->gap_ns = point->x > 0 ? point->x * gap_axis.unit_ns : NAN;
     }
-    bool baseline = strcmp(strategy, "seq") == 0;
-    for (enum crossing each = 0; each < CROSSING_COUNT; each++) {
-        curve = baseline ? (struct curve){0} : curve_of(results, crossings[each].sweep, strategy);
-        breakeven.thresholds[each] =
-            (struct threshold){curve_crossing(&curve, crossings[each].level),
-                               curve.count ? curve.points[curve.count - 1].x : NAN, NAN, NAN};
-    }
-    curve = curve_of(results, &thread_sweep, strategy);
-    for (const struct point *point = curve.points; point < curve.points + curve.count; point++) {
-        if (!(point->y.value <= breakeven.best_speedup.value)) {
-            breakeven.best_threads = point->x;
-            breakeven.best_speedup = point->y;
+}
+
+static void read_best_threads(struct finding *finding, const struct curve *curve)
+{
+    for (const struct point *point = curve->points; point < curve->points + curve->count; point++) {
+        if (!(point->y.value <= finding->best_speedup.value)) {
+            finding->best_threads = point->x;
+            finding->best_speedup = point->y;
         }
     }
-    return breakeven;
 }
 
-struct breakevens *breakevens_find(const struct results *results)
+static void read_crossing(struct finding *finding, const struct curve *curve)
 {
-    const char *names[MOST_STRATEGIES];
-    struct breakevens *breakevens = must_alloc(1, sizeof *breakevens);
-    breakevens->cpus = context_cpus(results->context);
-    breakevens->count = list_strategies(results, names);
-    for (int i = 0; i < breakevens->count; i++)
-        breakevens->of[i] = breakeven_of(results, names[i]);
-    return breakevens;
+    finding->at = curve_crossing(curve, finding->crossing->level);
+    finding->tried = curve->points[curve->count - 1].x;
+    finding->work_ns = curve_baseline_ns(curve, finding->at.value);
 }
 
-bool threshold_confirmed(const struct threshold *threshold, enum crossing crossing)
+static void add_findings(struct findings *findings, const struct results *results,
+                         const struct sweep *sweep, const struct crossing *crossing)
 {
-    return threshold->fourfold > crossings[crossing].level &&
-           !(threshold->quarter > crossings[crossing].level);
-}
-
-struct phrase grids_phrase(double count)
-{
-    return count < 100 ? phrase("%.0f", ceil(count)) : number_phrase(count);
-}
-
-static void add_cost_rows(struct table *table, const struct breakevens *breakevens)
-{
-    double gap_us = NAN;
-    for (int i = 0; i < breakevens->count; i++)
-        gap_us = fmax(gap_us, breakevens->of[i].gap_us);
-    char *title = must_format("Fixed cost: checking one valid grid, hot and after %s idle",
-                              duration_phrase(gap_us * 1e3).text);
-    table_section(table, title);
-    free(title);
-    for (const struct breakeven *each = breakevens->of; each < breakevens->of + breakevens->count;
-         each++)
-        if (!isnan(each->hot.value) || !isnan(each->cold.value))
-            table_row(table,
-                      (const char *const[]){each->name, duration_phrase(each->hot.value).text,
-                                            interval_phrase(each->hot, duration_phrase).text,
-                                            duration_phrase(each->cold.value).text,
-                                            interval_phrase(each->cold, duration_phrase).text});
-}
-
-static void add_threshold_row(struct table *table, const struct breakeven *breakeven,
-                              enum crossing crossing)
-{
-    const struct threshold *it = &breakeven->thresholds[crossing];
-    struct phrase (*word)(double) = crossing == CROSSING_BATCH ? grids_phrase : duration_phrase;
-    if (isinf(it->at.value)) {
-        table_row(table, (const char *const[]){breakeven->name, "never",
-                                               phrase("tried up to %s", word(it->tried).text).text,
-                                               "", "", ""});
-    } else if (!isnan(it->at.value)) {
-        bool checked = !isnan(it->fourfold);
-        table_row(table, (const char *const[]){
-                             breakeven->name, word(it->at.value).text,
-                             isinf(it->at.high) ? "unclear: too noisy"
-                             : it->at.low > 0   ? interval_phrase(it->at, word).text
-                                                : phrase("up to %s", word(it->at.high).text).text,
-                             checked ? number_phrase(it->quarter).text : "",
-                             checked ? number_phrase(it->fourfold).text : "",
-                             !checked                            ? ""
-                             : threshold_confirmed(it, crossing) ? "confirmed"
-                                                                 : "NOT confirmed"});
+    bool costs = sweep->along.axis == &gap_axis;
+    struct curves curves = curves_of(results, sweep,
+                                     crossing ? crossing->measure
+                                     : costs  ? MEASURE_TIME
+                                              : MEASURE_SPEEDUP);
+    for (const struct curve *curve = curves.of; curve < curves.of + curves.count; curve++) {
+        const struct record *record = curve->points->record;
+        if (crossing && case_is_baseline(&record->asked))
+            continue;
+        findings->of = must_grow(findings->of, (size_t)findings->count, sizeof *findings->of);
+        struct finding *finding = &findings->of[findings->count++];
+        *finding = (struct finding){.sweep = sweep,
+                                    .asked = record->asked,
+                                    .record = (int)(record - results->records),
+                                    .hot = NO_ESTIMATE,
+                                    .cold = NO_ESTIMATE,
+                                    .best_speedup = NO_ESTIMATE,
+                                    .crossing = crossing,
+                                    .quarter = NO_ESTIMATE,
+                                    .fourfold = NO_ESTIMATE};
+        (crossing ? read_crossing : costs ? read_costs : read_best_threads)(finding, curve);
     }
+    free(curves.of);
 }
 
-void breakevens_print(FILE *out, const struct breakevens *breakevens, enum table_style style)
+struct findings findings_of(const struct results *results)
 {
-    static const char *const cost_headers[] = {"strategy", ">hot",          ">95% interval",
-                                               ">cold",    ">95% interval", NULL};
-    static const char *const headers[] = {"strategy", ">from", ">95% interval", ">at 1/4", ">at 4x",
-                                          "check",    NULL};
-    static const char *const thread_headers[] = {"strategy", ">threads", ">speed-up",
-                                                 ">95% interval", NULL};
-    static const char *const titles[] = {
-        "Batch from which it beats seq, in grids a run",
-        "Grain from which it beats seq, in work for each of a grid's 27 regions",
-        "METG: the smallest grain that keeps 50% parallel efficiency"};
-    struct table table = {cost_headers};
-    add_cost_rows(&table, breakevens);
-    table_print(out, &table, style);
-    putc('\n', out);
-
-    table = (struct table){headers};
-    for (enum crossing crossing = 0; crossing < CROSSING_COUNT; crossing++) {
-        table_section(&table, titles[crossing]);
-        for (int i = 0; i < breakevens->count; i++)
-            add_threshold_row(&table, &breakevens->of[i], crossing);
+    struct findings findings = {.cpus = context_cpus(results->context)};
+    for (const struct sweep *sweep = NULL; (sweep = sweep_next(results->schema, sweep));) {
+        if (sweep->for_breakeven && !sweep->crossings->name)
+            add_findings(&findings, results, sweep, NULL);
+        for (int i = 0; i < MOST_CROSSINGS && sweep->crossings[i].name; i++)
+            add_findings(&findings, results, sweep, &sweep->crossings[i]);
     }
-    table_print(out, &table, style);
-    putc('\n', out);
-
-    table = (struct table){thread_headers};
-    table_section(&table, "Best thread count, for a batch of 65,536 grids");
-    for (const struct breakeven *each = breakevens->of; each < breakevens->of + breakevens->count;
-         each++)
-        if (!isnan(each->best_threads))
-            table_row(&table, (const char *const[]){
-                                  each->name, phrase("%.0f", each->best_threads).text,
-                                  number_phrase(each->best_speedup.value).text,
-                                  interval_phrase(each->best_speedup, number_phrase).text});
-    table_print(out, &table, style);
+    return findings;
 }
 
-static void put_estimate(FILE *out, const struct breakeven *breakeven, const char *measure,
-                         struct estimate estimate)
+bool finding_confirmed(const struct finding *finding)
 {
-    fputs(measure, out);
-    csv_put_text(out, breakeven->strategy);
-    csv_put_number(out, estimate.value);
-    csv_put_number(out, estimate.low > 0 ? estimate.low : NAN);
-    csv_put_number(out, estimate.high);
+    double level = finding->crossing->level;
+    return finding->fourfold.value > level && !(finding->quarter.value > level);
 }
 
-static void put_plain(FILE *out, const struct breakeven *breakeven, const char *measure,
-                      struct estimate estimate)
+struct phrase finding_value(const struct finding *finding, double value)
 {
-    put_estimate(out, breakeven, measure, estimate);
-    fputs(",,,,\n", out);
+    double unit_ns = finding->sweep->along.axis->unit_ns;
+    if (unit_ns > 0)
+        return duration_phrase(value * unit_ns);
+    return value < 100 ? phrase("%.0f", ceil(value)) : number_phrase(value);
 }
 
-void breakevens_write_csv(FILE *out, const struct breakevens *breakevens)
+bool findings_alike(const struct finding *a, const struct finding *b)
 {
-    fputs("measure,strategy,value,low,high,tried_up_to,at_quarter,at_fourfold,confirmed\n", out);
-    for (const struct breakeven *each = breakevens->of; each < breakevens->of + breakevens->count;
-         each++) {
-        put_plain(out, each, "fixed_hot_ns", each->hot);
-        put_plain(out, each, "fixed_cold_ns", each->cold);
-        for (enum crossing crossing = 0; crossing < CROSSING_COUNT; crossing++) {
-            const struct threshold *it = &each->thresholds[crossing];
-            if (isnan(it->tried))
-                continue;
-            put_estimate(out, each, crossings[crossing].name, it->at);
-            csv_put_number(out, it->tried);
-            csv_put_number(out, it->quarter);
-            csv_put_number(out, it->fourfold);
-            csv_put_number(out,
-                           isnan(it->fourfold) ? NAN : (double)threshold_confirmed(it, crossing));
-            putc('\n', out);
-        }
-        put_plain(out, each, "best_threads", (struct estimate){each->best_threads, NAN, NAN});
-        put_plain(out, each, "best_speedup", each->best_speedup);
-    }
+    return a->sweep == b->sweep && a->crossing == b->crossing &&
+           strcmp(a->asked.workload_name, b->asked.workload_name) == 0 &&
+           strcmp(a->asked.params, b->asked.params) == 0;
 }

@@ -1,52 +1,51 @@
-/* What each strategy costs and from where it pays, read from the sweeps of curve.h. */
+/* What each strategy costs and from where it pays, read from the sweeps that are `for_breakeven`.
+ * NAN stands for what was not measured. */
 #ifndef HARNESS_BREAKEVEN_H
 #define HARNESS_BREAKEVEN_H
 
 #include "harness/analyse/curve.h"
 #include "harness/base/table.h"
 
-enum crossing { CROSSING_BATCH, CROSSING_GRAIN, CROSSING_METG, CROSSING_COUNT };
-
-extern const struct crossing_info {
-    const char *name; /* in CSV */
+/* What was found on one curve. Its sweep's axis says which of the three parts is filled in. */
+struct finding {
     const struct sweep *sweep;
-    double level;
-} crossings[CROSSING_COUNT];
+    struct bench_case asked; /* any case of the curve */
+    int record;              /* the index of that case */
 
-/* NAN stands for what was not measured. */
-struct breakeven {
-    char strategy[MAX_STRATEGY_NAME];
-    char name[MAX_STRATEGY_NAME]; /* the same, safe to show */
-    struct estimate hot, cold;    /* the time to check one grid; cold is after the longest gap */
-    double gap_us;
-    struct threshold {
-        struct estimate at; /* as from curve_crossing */
-        double tried;       /* the largest that was measured */
-        double quarter,
-            fourfold; /* what the sweep measures at a quarter of it, and at four times */
-    } thresholds[CROSSING_COUNT];
-    double best_threads;
+    struct estimate hot,
+        cold; /* along the gap: the time of a run, with none and after the longest */
+    double gap_ns;
+
+    double best_threads; /* along threads */
     struct estimate best_speedup;
+
+    const struct crossing *crossing;   /* along any other axis; else NULL */
+    struct estimate at;                /* as from curve_crossing */
+    double tried;                      /* the largest value that was measured */
+    double work_ns;                    /* what the baseline takes at `at` */
+    struct estimate quarter, fourfold; /* the measure at a quarter of `at`, and at four times */
 };
 
-struct breakevens {
+struct findings {
     int count, cpus;
-    struct breakeven of[MOST_STRATEGIES];
+    struct finding *of; /* by sweep, then by crossing. The caller frees it */
 };
 
-/* The caller frees it. */
-struct breakevens *breakevens_find(const struct results *results);
+struct findings findings_of(const struct results *results);
 
-/* Whether the measurements on either side bear the threshold out. */
-bool threshold_confirmed(const struct threshold *threshold, enum crossing crossing);
+/* Whether the measurements on either side bear a break-even point out. */
+bool finding_confirmed(const struct finding *finding);
 
-/* "12" or "1,200". */
-struct phrase grids_phrase(double count);
+/* A value on the finding's axis: "86", "1,200" or "7.00 us". */
+struct phrase finding_value(const struct finding *finding, double value);
 
-void breakevens_print(FILE *out, const struct breakevens *breakevens, enum table_style style);
-void breakevens_write_csv(FILE *out, const struct breakevens *breakevens);
+/* Whether two findings answer the same question about the same work. */
+bool findings_alike(const struct finding *a, const struct finding *b);
+
+void findings_print(FILE *out, const struct findings *findings, enum table_style style);
+void findings_write_csv(FILE *out, const struct findings *findings, const struct schema *schema);
 
 /* A few plain sentences, as a list. */
-void advice_print(FILE *out, const struct breakevens *breakevens, enum table_style style);
+void advice_print(FILE *out, const struct findings *findings, enum table_style style);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "harness/base/program.h"
 #include "harness/results/overview.h"
+#include "harness/results/summary.h"
 
 enum verdict { FASTER, SAME, INCONCLUSIVE, SLOWER, WRONG, UNFINISHED, VERDICT_COUNT };
 
@@ -38,7 +39,7 @@ static enum verdict judge(const struct record *old, const struct record *new, st
 {
     if (new->status == CASE_WRONG)
         return WRONG;
-    if (old && record_has_time(old) && !record_has_time(new))
+    if (old ? record_has_time(old) && !record_has_time(new) : new->status == CASE_FAILED)
         return UNFINISHED;
     double limit = 1 + threshold / 100;
     if (ratio.low > limit)
@@ -59,7 +60,7 @@ static struct phrase time_phrase(const struct record *record)
 static void add_row(struct table *table, const struct record *old, const struct record *new,
                     const struct bench_case *asked, struct estimate ratio, const char *verdict)
 {
-    char *label = case_label(asked), *title = case_title(asked);
+    char *label = case_label(asked, NULL), *title = case_title(asked, NULL);
     table_row(table, (const char *const[]){label, title, time_phrase(old).text,
                                            time_phrase(new).text, number_phrase(ratio.value).text,
                                            interval_phrase(ratio, number_phrase).text, verdict});
@@ -67,9 +68,12 @@ static void add_row(struct table *table, const struct record *old, const struct 
     free(title);
 }
 
-static void print_closing(const struct comparison *comparison, int shared, const int *tally)
+static void print_closing(const struct comparison *comparison, const int *tally)
 {
-    printf("\nOf %d case%s:", shared, plural(shared));
+    int judged = 0;
+    for (int verdict = 0; verdict < VERDICT_COUNT; verdict++)
+        judged += tally[verdict];
+    printf("\nOf %d case%s:", judged, plural(judged));
     for (int verdict = 0, listed = 0; verdict < VERDICT_COUNT; verdict++)
         if (tally[verdict])
             printf("%s %d %s", listed++ ? "," : "", tally[verdict], verdict_names[verdict]);
@@ -88,13 +92,20 @@ int comparison_print(const struct comparison *comparison, enum table_style style
     static const struct estimate unknown = {NAN, NAN, NAN};
     const struct results *olds = comparison->old, *news = comparison->new;
     int shared = 0, too_few = 0, tally[VERDICT_COUNT] = {0};
-    for (int i = 0; i < news->count; i++)
-        shared += results_counterpart(olds, news, i) != NULL;
+    int *old_of = results_match(news, olds);
+    bool *matched = must_alloc((size_t)olds->count, sizeof *matched);
+    for (int i = 0; i < news->count; i++) {
+        if (old_of[i] >= 0) {
+            matched[old_of[i]] = true;
+            shared++;
+        }
+    }
     double risk = INTERVAL_RISK / fmax(shared, 1); /* Bonferroni */
 
     struct table table = {headers};
     for (int i = 0; i < news->count; i++) {
-        const struct record *new = &news->records[i], *old = results_counterpart(olds, news, i);
+        const struct record *new = &news->records[i],
+                            *old = old_of[i] < 0 ? NULL : &olds->records[old_of[i]];
         struct estimate ratio = unknown;
         if (old && record_has_time(old) && record_has_time(new))
             ratio = comparison->paired ? record_ratio(new, old, risk)
@@ -102,18 +113,22 @@ int comparison_print(const struct comparison *comparison, enum table_style style
                                                         risk, comparison->drift);
         enum verdict verdict = judge(old, new, ratio, comparison->threshold);
         too_few += isfinite(ratio.value) && isnan(ratio.low);
-        tally[verdict] += old != NULL;
-        add_row(&table, old, new, &new->asked, ratio, old ? verdict_names[verdict] : "only in new");
+        bool judged = old || verdict >= WRONG;
+        tally[verdict] += judged;
+        add_row(&table, old, new, &new->asked, ratio,
+                judged ? verdict_names[verdict] : "only in new");
     }
     for (int i = 0; i < olds->count; i++)
-        if (!results_counterpart(news, olds, i))
+        if (!matched[i])
             add_row(&table, &olds->records[i], NULL, &olds->records[i].asked, unknown,
                     "only in old");
+    free(old_of);
+    free(matched);
     table_print(stdout, &table, style);
     if (shared)
-        print_closing(comparison, shared, tally);
+        print_closing(comparison, tally);
     else
-        tell("warning: the two sides have no case in common; measure both with the same options");
+        tell("the two sides have no case in common; measure both with the same options");
     size_t needed = FEWEST_TRIALS;
     while (comparison->paired && stats_interval_rank(needed, risk) == 0)
         needed++;
@@ -122,5 +137,5 @@ int comparison_print(const struct comparison *comparison, enum table_style style
              too_few, plural(too_few), needed);
     if (tally[SLOWER] || tally[WRONG])
         return EXIT_BAD_ANSWER;
-    return tally[UNFINISHED] ? EXIT_UNFINISHED : EXIT_GOOD;
+    return !shared ? EXIT_USAGE : tally[UNFINISHED] ? EXIT_UNFINISHED : EXIT_GOOD;
 }

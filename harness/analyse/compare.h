@@ -12,8 +12,9 @@ struct comparison {
     double drift;     /* if not: by what percent a median may move between invocations */
 };
 
-/* Prints each case's ratio and verdict. Returns EXIT_BAD_ANSWER if any is slower or wrong, and
- * EXIT_UNFINISHED if one that had a time has none now. */
+/* Prints each case's ratio and verdict. Returns EXIT_BAD_ANSWER if any is slower or wrong,
+ * EXIT_USAGE if the sides share no case, and EXIT_UNFINISHED if one no longer has a time, or is new
+ * and failed. */
 int comparison_print(const struct comparison *comparison, enum table_style style);
 
 #endif

@@ -1,75 +1,102 @@
 #include "harness/analyse/curve.h"
 
-#include <math.h>
-#include <string.h>
+#include <stdlib.h>
 
+#include "harness/base/program.h"
 #include "harness/results/context.h"
 
-const struct sweep default_sweep = {"", AXIS_COUNT};
-const struct sweep batch_sweep = {"invalid=0", AXIS_BATCH, 2, MEASURE_SPEEDUP};
-const struct sweep grain_sweep = {"invalid=0 cancel=none", AXIS_GRAIN, 1, MEASURE_SPEEDUP};
-const struct sweep efficiency_sweep = {"invalid=0 cancel=none", AXIS_GRAIN, 1, MEASURE_EFFICIENCY};
-const struct sweep thread_sweep = {"invalid=0 batch=65536", AXIS_THREADS, 1, MEASURE_SPEEDUP};
-const struct sweep gap_sweep = {"invalid=0 cancel=none", AXIS_GAP, 0, MEASURE_TIME};
-
-static bool mentions(const char *where, enum axis axis, const char *value)
-{
-    return strstr(phrase(" %s ", where).text, phrase(" %s=%s", axes[axis].option, value).text);
-}
-
-bool sweep_includes(const struct sweep *sweep, const struct bench_case *asked)
-{
-    if ((*asked->input && strcmp(asked->input, DEFAULT_ERRORS) != 0) ||
-        (sweep->along != AXIS_COUNT && asked->axis[sweep->along] < sweep->least))
-        return false;
-    for (enum axis axis = 0; axis < AXIS_COUNT; axis++) {
-        if (axis == sweep->along || asked->axis[axis] == NOT_APPLICABLE ||
-            mentions(sweep->where, axis, "*"))
-            continue;
-        struct phrase value = phrase("%s ", axis_phrase(axis, asked->axis[axis]).text);
-        if (mentions(sweep->where, axis, "") ? !mentions(sweep->where, axis, value.text)
-                                             : !case_has_default(asked, axis))
-            return false;
-    }
-    return true;
-}
-
-static struct estimate measure_of(const struct record *record, enum measure measure, int cpus)
+static struct estimate measure_of(const struct record *record, enum measure measure, double x,
+                                  int cpus)
 {
     struct estimate time = record->summary.median, speedup = record->summary.speedup;
-    double used = fmin(record->asked.axis[AXIS_THREADS], cpus);
-    double grids = 1e9 * record->asked.axis[AXIS_BATCH];
+    double used = fmin(record->workers, cpus);
     switch (measure) {
     case MEASURE_SPEEDUP:
         return speedup;
     case MEASURE_EFFICIENCY:
         return (struct estimate){speedup.value / used, speedup.low / used, speedup.high / used};
     case MEASURE_THROUGHPUT:
-        return (struct estimate){grids / time.value, grids / time.high, grids / time.low};
+        return (struct estimate){1e9 * x / time.value, 1e9 * x / time.high, 1e9 * x / time.low};
     default:
         return time;
     }
 }
 
-struct curve curve_of(const struct results *results, const struct sweep *sweep,
-                      const char *strategy)
+const struct curve *curves_find(const struct curves *curves, const struct sweep *sweep,
+                                const struct bench_case *like)
 {
-    struct curve curve = {0};
-    for (int i = 0; i < results->count && curve.count < CURVE_MOST_POINTS; i++) {
-        const struct record *record = &results->records[i];
-        if (strcmp(record->asked.strategy, strategy) != 0 || !record_has_time(record) ||
-            !sweep_includes(sweep, &record->asked))
-            continue;
-        struct point point = {record->asked.axis[sweep->along],
-                              measure_of(record, sweep->measure, context_cpus(results->context))};
-        if (!isfinite(point.y.value))
-            continue;
-        int place = curve.count++;
-        for (; place > 0 && curve.points[place - 1].x > point.x; place--)
-            curve.points[place] = curve.points[place - 1];
-        curve.points[place] = point;
+    for (const struct curve *curve = curves->of; curve < curves->of + curves->count; curve++)
+        if (case_equal_but(&curve->points->record->asked, like, sweep->along.axis))
+            return curve;
+    return NULL;
+}
+
+/* Of two points at one x, the first stays. */
+static void insert(struct curve *curve, struct point point)
+{
+    int place = 0;
+    while (place < curve->count && curve->points[place].x < point.x)
+        place++;
+    if (curve->count == CURVE_MOST_POINTS ||
+        (place < curve->count && curve->points[place].x == point.x))
+        return;
+    for (int i = curve->count++; i > place; i--)
+        curve->points[i] = curve->points[i - 1];
+    curve->points[place] = point;
+}
+
+static bool continues(const struct curve *curve, const struct record *record,
+                      const struct axis *along)
+{
+    const struct record *first = curve->points->record;
+    return first->source == record->source && case_equal_but(&first->asked, &record->asked, along);
+}
+
+/* Of the curves that several files have for the same cases, keeps the one with the most points. */
+static void keep_fullest(struct curves *curves, const struct sweep *sweep)
+{
+    struct curves kept = {.of = curves->of};
+    for (const struct curve *curve = curves->of; curve < curves->of + curves->count; curve++) {
+        const struct curve *rival = curves_find(&kept, sweep, &curve->points->record->asked);
+        if (!rival)
+            kept.of[kept.count++] = *curve;
+        else if (curve->count != rival->count
+                     ? curve->count > rival->count
+                     : curve->points->record->source < rival->points->record->source)
+            kept.of[rival - kept.of] = *curve;
     }
-    return curve;
+    *curves = kept;
+}
+
+struct curves curves_of(const struct results *results, const struct sweep *sweep,
+                        enum measure measure)
+{
+    const struct axis *along = sweep->along.axis;
+    struct curves curves = {0};
+    for (int i = 0; i < results->count; i++) {
+        const struct record *record = &results->records[i];
+        if (!sweep_includes(sweep, &record->asked))
+            continue;
+        double x = along == &threads_axis ? record->workers
+                   : along                ? case_get(&record->asked, along)
+                                          : 0;
+        struct point point = {x, measure_of(record, measure, x, context_cpus(results->context)),
+                              record};
+        if (!record_has_time(record))
+            point.y = NO_ESTIMATE;
+        if ((measure != MEASURE_TIME && !isfinite(point.y.value)) || (sweep->ladder_from && x == 0))
+            continue;
+        int index = 0;
+        while (index < curves.count && !continues(&curves.of[index], record, along))
+            index++;
+        if (index == curves.count) {
+            curves.of = must_grow(curves.of, (size_t)curves.count++, sizeof *curves.of);
+            curves.of[index].count = 0;
+        }
+        insert(&curves.of[index], point);
+    }
+    keep_fullest(&curves, sweep);
+    return curves;
 }
 
 static double part_of(const struct point *point, size_t part)
@@ -98,8 +125,6 @@ static double first_rise(const struct curve *curve, size_t part, double level)
 
 struct estimate curve_crossing(const struct curve *curve, double level)
 {
-    if (curve->count == 0)
-        return (struct estimate){NAN, NAN, NAN};
     double first = curve->points[0].x;
     double likely = first_rise(curve, offsetof(struct estimate, value), level);
     double surely = first_rise(curve, offsetof(struct estimate, low), level);
@@ -110,15 +135,20 @@ struct estimate curve_crossing(const struct curve *curve, double level)
                              fmax(surely, first)};
 }
 
-int list_strategies(const struct results *results, const char *names[MOST_STRATEGIES])
+static double baseline_ns(const struct point *point)
 {
-    int count = 0;
-    for (int i = 0; i < results->count && count < MOST_STRATEGIES; i++) {
-        names[count] = results->records[i].asked.strategy;
-        int first = 0;
-        while (strcmp(names[first], names[count]) != 0)
-            first++;
-        count += first == count;
+    return point->record->summary.median.value * point->record->summary.speedup.value;
+}
+
+double curve_baseline_ns(const struct curve *curve, double x)
+{
+    for (const struct point *point = curve->points; point < curve->points + curve->count; point++) {
+        if (point->x < x)
+            continue;
+        if (point == curve->points)
+            return baseline_ns(point);
+        double share = (x - point[-1].x) / (point->x - point[-1].x);
+        return (1 - share) * baseline_ns(point - 1) + share * baseline_ns(point);
     }
-    return count;
+    return NAN;
 }

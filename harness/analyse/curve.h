@@ -1,51 +1,41 @@
-/* One figure of one strategy, along one axis. */
+/* One measure of cases that differ on a single axis. */
 #ifndef HARNESS_CURVE_H
 #define HARNESS_CURVE_H
 
-#include "harness/results/results.h"
+#include "harness/sweep.h"
 
-enum measure {
-    MEASURE_TIME,       /* of a run, in nanoseconds */
-    MEASURE_SPEEDUP,    /* against the baseline */
-    MEASURE_EFFICIENCY, /* the speed-up for each CPU used */
-    MEASURE_THROUGHPUT, /* grids a second */
-};
-
-/* A family of cases on generated inputs. */
-struct sweep {
-    const char
-        *where;      /* "invalid=0 cancel=none", with * for any value; other axes are at default */
-    enum axis along; /* may have any value from `least`; AXIS_COUNT for none */
-    int least;
-    enum measure measure;
-};
-
-/* What ./bench measures with no options. */
-extern const struct sweep default_sweep;
-
-/* The sweeps from which break-even points are read. */
-extern const struct sweep batch_sweep, grain_sweep, efficiency_sweep, thread_sweep, gap_sweep;
-
-enum { CURVE_MOST_POINTS = 128, MOST_STRATEGIES = 64 };
+enum { CURVE_MOST_POINTS = 128 };
 
 struct curve {
     int count;
     struct point {
         double x;
         struct estimate y;
+        const struct record *record;
     } points[CURVE_MOST_POINTS]; /* by rising x */
 };
 
-bool sweep_includes(const struct sweep *sweep, const struct bench_case *asked);
-struct curve curve_of(const struct results *results, const struct sweep *sweep,
-                      const char *strategy);
+struct curves {
+    int count;
+    struct curve *of; /* in order of first appearance; none is empty. The caller frees it */
+};
+
+/* A curve for each strategy, and for each setting that the sweep leaves open. Each comes whole from
+ * one invocation: that with the most points, or the newest such. A curve of times also has the
+ * cases that failed. The curves point into `results`, and last until a record is added. */
+struct curves curves_of(const struct results *results, const struct sweep *sweep,
+                        enum measure measure);
+
+/* The curve whose cases are `like` but for the sweep's axis, or NULL. */
+const struct curve *curves_find(const struct curves *curves, const struct sweep *sweep,
+                                const struct bench_case *like);
 
 /* From what x a speed-up or an efficiency is above `level`. The value is INFINITY if the curve
- * never is, and NAN if it has no points. `low` is 0 if it may be so from before the first point,
- * and `high` INFINITY if it never clearly is. */
+ * does not get there. `low` is 0 if it may be so from before the first point, and `high` INFINITY
+ * if it never clearly is. */
 struct estimate curve_crossing(const struct curve *curve, double level);
 
-/* Lists each strategy of the results once, in order of appearance, and returns how many. */
-int list_strategies(const struct results *results, const char *names[MOST_STRATEGIES]);
+/* The time of the baseline at `x`, on a curve of speed-ups or efficiencies. */
+double curve_baseline_ns(const struct curve *curve, double x);
 
 #endif

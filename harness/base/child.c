@@ -1,6 +1,7 @@
 #include "harness/base/child.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -11,7 +12,7 @@
 #include "harness/base/program.h"
 #include "strategies/affinity.h"
 
-enum { TICKS_PER_SECOND = 10 };
+enum { TICKS_PER_SECOND = 10, FIRST_FREE_FD = 10 };
 
 /* These are blocked and waited for, which needs no handler and leaves no race. */
 static sigset_t awaited_signals(void)
@@ -55,15 +56,15 @@ static bool has_ended(pid_t pid)
 static enum child_end watch(const struct child *child, pid_t pid, const sigset_t *signals)
 {
     const struct timespec tick = {.tv_nsec = 1000000000 / TICKS_PER_SECOND};
-    for (long pulse = 0, quiet = 0;;) {
+    for (long seen = 0, quiet = 0;;) {
         int signal_number = sigtimedwait(signals, NULL, &tick);
         if (signal_number > 0 && signal_number != SIGCHLD)
             return CHILD_INTERRUPTED;
         if (has_ended(pid))
             return CHILD_EXITED;
-        long now = child->pulse ? *child->pulse : 0;
-        quiet = now == pulse ? quiet + 1 : 0;
-        pulse = now;
+        long now = child->progress ? *child->progress : 0;
+        quiet = now == seen ? quiet + 1 : 0;
+        seen = now;
         if (child->patience > 0 && (double)quiet > child->patience * TICKS_PER_SECOND)
             return CHILD_LOST;
         if (child->tick)
@@ -106,6 +107,16 @@ struct child_result child_run(const struct child *child)
         result = finish(child, pid, watch(child, pid, &signals));
     sigprocmask(SIG_SETMASK, &before, NULL);
     return result;
+}
+
+int memory_file(size_t size)
+{
+    int low = memfd_create("sudoku-bench", MFD_CLOEXEC);
+    if (low < 0)
+        return -1;
+    int fd = ftruncate(low, (off_t)size) == 0 ? fcntl(low, F_DUPFD_CLOEXEC, FIRST_FREE_FD) : -1;
+    close(low);
+    return fd;
 }
 
 void *shared_alloc(size_t size)

@@ -9,8 +9,8 @@
 struct child {
     int (*main)(void *argument); /* runs in the child, and returns its exit status */
     void *argument;
-    const atomic_long *pulse; /* in shared memory; it changes while the child gets on. Optional */
-    double patience;          /* seconds without a pulse after which it has hung; 0 for ever */
+    const atomic_long *progress; /* optional, in shared memory: the child changes it as it works */
+    double patience;             /* seconds without progress after which it has hung; 0 for ever */
     void (*tick)(void *context); /* called ten times a second. Optional */
     void *context;
 };
@@ -28,6 +28,10 @@ struct child_result child_run(const struct child *child);
 
 /* From now on Ctrl-C and SIGTERM only show as CHILD_INTERRUPTED, so that results can be saved. */
 void interrupts_hold(void);
+
+/* A file in memory that exec closes; -1 with errno on failure. Its descriptor is above the few that
+ * a child may be handed things on. */
+int memory_file(size_t size);
 
 /* Zeroed memory that a child of child_run shares. */
 void *shared_alloc(size_t size);

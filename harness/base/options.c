@@ -20,6 +20,11 @@ void options_add(struct command_line *line, const struct option *table)
     }
 }
 
+void options_add_heading(struct command_line *line, const char *heading)
+{
+    options_add(line, (const struct option[]){{.help = heading}, {0}});
+}
+
 int fail_unknown(const char *what, const char *name, const char *const *names)
 {
     char list[1024] = "";
@@ -132,6 +137,12 @@ static int set_value(const struct option *option, const char *text)
         return set_list(option, text);
     if (option->large)
         return set_large(option, text);
+    if (option->texts) {
+        if (option->texts->count == MAX_LIST)
+            return fail(EXIT_USAGE, "--%s may be given at most %d times", option->name, MAX_LIST);
+        option->texts->values[option->texts->count++] = text;
+        return 0;
+    }
     if (option->text) {
         *option->text = text;
         return *text ? 0 : fail(EXIT_USAGE, "--%s needs a value", option->name);

@@ -5,11 +5,16 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { MAX_SECONDS = 1000000000, MAX_LIST = 64, MAX_OPTIONS = 48, OPTIONS_GO_ON = -1 };
+enum { MAX_SECONDS = 1000000000, MAX_LIST = 64, MAX_OPTIONS = 64, OPTIONS_GO_ON = -1 };
 
 struct int_list {
     int count;
     int values[MAX_LIST];
+};
+
+struct text_list {
+    int count;
+    const char *values[MAX_LIST];
 };
 
 /* An entry with no name is a heading; one with no help ends a table. Set one target. */
@@ -21,6 +26,7 @@ struct option {
     uint64_t *large;       /* from `least` */
     double *real;          /* from 0 to `most` */
     const char **text;
+    struct text_list *texts; /* one for each time that the option is given */
     int least, most;
     const char *const *choices; /* ended by NULL */
     const char *bare;           /* the value when none is given, if one may be left out */
@@ -34,6 +40,7 @@ struct command_line {
 };
 
 void options_add(struct command_line *line, const struct option *table);
+void options_add_heading(struct command_line *line, const char *heading);
 
 /* Sets the targets from argv[1] onward, and moves the other arguments to the start of `argv`, with
  * their number in `argc`. Returns OPTIONS_GO_ON, or the status to exit with after an error, --help

@@ -8,7 +8,7 @@
 #include "harness/base/text.h"
 
 /* Seldom, since the terminal competes with what is being measured. */
-enum { REDRAW_NS = 250000000, BAR_WIDTH = 30, LINE_WIDTH = 64 };
+enum { REDRAW_NS = 250000000, BAR_WIDTH = 30, LINE_WIDTH = 72 };
 
 struct progress progress_start(double steps)
 {
@@ -28,8 +28,9 @@ void progress_tick(void *argument)
     struct phrase time = share == 0   ? phrase("starting")
                          : left < 120 ? phrase("%.0f s left", left)
                                       : phrase("%.0f min left", left / 60);
-    fprintf(stderr, "\r[%-*.*s] %3.0f%%  %-16s", BAR_WIDTH, (int)(share * BAR_WIDTH),
-            "##############################", 100 * share, time.text);
+    fprintf(stderr, "\r[%-*.*s] %3.0f%%  %-14s%-18.18s", BAR_WIDTH, (int)(share * BAR_WIDTH),
+            "##############################", 100 * share, time.text,
+            progress->stage ? progress->stage : "");
 }
 
 void progress_step(struct progress *progress)

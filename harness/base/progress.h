@@ -7,6 +7,7 @@
 
 struct progress {
     bool shown;
+    const char *stage; /* optional: a few words after the time */
     double steps, done;
     int64_t start_ns, drawn_ns;
 };

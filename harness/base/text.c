@@ -3,7 +3,10 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+#include "harness/base/program.h"
 
 struct phrase phrase(const char *format, ...)
 {
@@ -85,6 +88,15 @@ void escape_text(char *out, size_t room, const char *text)
         }
     }
     out[used] = '\0';
+}
+
+char *text_extend(char *text, const char *joint, const char *more)
+{
+    char safe[8192];
+    escape_text(safe, sizeof safe, more);
+    char *longer = must_format("%s%s%s", text ? text : "", joint, safe);
+    free(text);
+    return longer;
 }
 
 json_t *json_of_text(const char *text)

@@ -7,7 +7,7 @@
 
 /* A short string that is returned by value. Its `text` lasts to the end of the full expression. */
 struct phrase {
-    char text[64];
+    char text[128];
 };
 
 __attribute__((format(printf, 1, 2))) struct phrase phrase(const char *format, ...);
@@ -27,6 +27,10 @@ const char *list_joint(int i, int count);
 /* Copies `text` as far as there is room, with each control code, and each byte that is not UTF-8,
  * written as \xNN. The result is safe for a terminal, and valid in JSON and SVG. */
 void escape_text(char *out, size_t room, const char *text);
+
+/* Frees `text`, which may be NULL, and returns it with `joint` and the escaped `more` at its end.
+ */
+char *text_extend(char *text, const char *joint, const char *more);
 
 /* A new JSON string of any bytes, escaped in that way. */
 json_t *json_of_text(const char *text);

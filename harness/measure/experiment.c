@@ -10,35 +10,31 @@
 #include "harness/base/program.h"
 #include "harness/base/progress.h"
 #include "harness/measure/warnings.h"
+#include "harness/results/summary.h"
 #include "harness/runtime/grain.h"
-
-static bool same_grids(const struct source *a, const struct source *b)
-{
-    const int *x = a->asked.axis, *y = b->asked.axis;
-    return !a->from_file && !b->from_file && sudoku_shape_equal(a->inputs.shape, b->inputs.shape) &&
-           x[AXIS_INVALID] == y[AXIS_INVALID] && x[AXIS_DIFFICULTY] == y[AXIS_DIFFICULTY] &&
-           (x[AXIS_DIFFICULTY] == NOT_APPLICABLE || x[AXIS_BATCH] == y[AXIS_BATCH]) &&
-           strcmp(a->asked.input, b->asked.input) == 0;
-}
-
-struct source *experiment_source(struct experiment *experiment, const struct source *wanted)
-{
-    for (struct source *each = experiment->sources; each; each = each->next)
-        if (same_grids(each, wanted))
-            return each;
-    struct source *source = must_alloc(1, sizeof *source);
-    *source = *wanted;
-    source->next = experiment->sources;
-    return experiment->sources = source;
-}
+#include "libsudoku/random.h"
 
 void experiment_add(struct experiment *experiment, const struct bench_case *asked, int slot,
-                    struct effort effort, struct source *source)
+                    const struct plan *plan)
 {
-    results_add(&experiment->results, asked)->slot = slot;
-    size_t count = (size_t)experiment->results.count;
-    experiment->plans = must_resize(experiment->plans, count, sizeof *experiment->plans);
-    experiment->plans[count - 1] = (struct plan){effort, source, 0};
+    struct record *record = results_add(&experiment->results, asked);
+    struct task_counts tasks = asked->workload->needs(asked).tasks;
+    record->slot = slot;
+    record->workers = team_size(plan->cut, plan->flags, case_get(asked, &threads_axis), tasks);
+    record->default_threads = record->workers == team_size(plan->cut, plan->flags, 0, tasks);
+    size_t index = (size_t)experiment->results.count - 1;
+    experiment->plans = must_grow(experiment->plans, index, sizeof *experiment->plans);
+    experiment->plans[index] = *plan;
+}
+
+void experiment_add_like(struct experiment *experiment, int index, const struct axis *axis,
+                         int value)
+{
+    struct bench_case asked = experiment->results.records[index].asked;
+    struct plan plan = experiment->plans[index];
+    case_set(&asked, axis, value);
+    plan.spent = 0;
+    experiment_add(experiment, &asked, experiment->results.records[index].slot, &plan);
 }
 
 void experiment_drop(struct experiment *experiment, int index)
@@ -51,60 +47,49 @@ void experiment_drop(struct experiment *experiment, int index)
     }
 }
 
-int experiment_trial_request(struct experiment *experiment, int index, struct trial_request *recipe)
+int experiment_trial_request(struct experiment *experiment, int index,
+                             struct trial_request *request)
 {
     const struct bench_case *asked = &experiment->results.records[index].asked;
     const struct plan *plan = &experiment->plans[index];
-    struct source *source = plan->source;
-    if (source->fd <= 0 && asked->axis[AXIS_WORKLOAD] != WORKLOAD_EMPTY) {
-        if (!source->inputs.count)
-            inputs_generate(&source->inputs, asked, &source->kinds, experiment->seed,
-                            plan->effort.runs);
-        if ((source->fd = inputs_share(&source->inputs)) < 0)
-            return fail(EXIT_UNFINISHED, "cannot write the inputs to memory: %s", strerror(errno));
-    }
+    if (input_make(plan->input, experiment->seed) != 0)
+        return EXIT_UNFINISHED;
     /* Once, so that every trial and every strategy gets the same work. */
-    if (asked->axis[AXIS_GRAIN] > 0 && experiment->steps_per_ns == 0)
+    if (asked->workload->needs(asked).added_ns > 0 && experiment->steps_per_ns == 0)
         experiment->steps_per_ns = grain_calibrate();
-    *recipe = (struct trial_request){
+    *request = (struct trial_request){
         .asked = *asked,
-        .inputs = source->inputs,
-        .inputs_fd = source->fd,
-        .grain_steps = (int64_t)ceil(fmax(asked->axis[AXIS_GRAIN], 0) * experiment->steps_per_ns),
+        .input_fd = plan->input ? plan->input->fd : 0,
+        .seed = experiment->seed,
+        .steps_per_ns = experiment->steps_per_ns,
         .timeout = plan->effort.timeout,
     };
+    while (experiment->results.schema->workloads[request->workload] != asked->workload)
+        request->workload++;
     return 0;
 }
 
-static void mark(struct record *record, enum case_status status, const char *reason)
+static void absorb(struct record *record, const struct trial_report *report, int round)
 {
-    if (status > record->status) {
-        record->status = status;
-        escape_text(record->reason, sizeof record->reason, reason);
-    }
-}
-
-static void absorb(struct record *record, const struct trial_report *order, int round)
-{
-    size_t runs = (size_t)order->trial.runs;
+    size_t runs = (size_t)report->trial.runs;
     struct sample *samples =
         reallocarray(record->samples, record->sample_count + runs, sizeof *samples);
     if (!samples) {
-        mark(record, CASE_FAILED, "out of memory");
+        record_mark(record, CASE_FAILED, "out of memory");
         return;
     }
     record->samples = samples;
     for (size_t i = 0; i < runs; i++) {
-        samples[record->sample_count++] = order->samples[i];
-        if (order->samples[i].outcome == OUTCOME_TIMEOUT)
-            mark(record, CASE_TIMEOUT, "");
+        samples[record->sample_count++] = report->samples[i];
+        if (report->samples[i].outcome == OUTCOME_TIMEOUT)
+            record_mark(record, CASE_TIMEOUT, "");
     }
-    if (*order->fault)
-        mark(record, CASE_WRONG, order->fault);
-    record->trials[record->trial_count] = order->trial;
+    if (*report->fault)
+        record_mark(record, CASE_WRONG, report->fault);
+    record->trials[record->trial_count] = report->trial;
     record->trials[record->trial_count++].round = round;
-    record->unpinned |= order->unpinned;
-    record->asked.axis[AXIS_THREADS] = order->workers;
+    record->unpinned |= report->unpinned;
+    record->workers = report->workers;
 }
 
 static int trials_of(const struct experiment *experiment, int index)
@@ -113,7 +98,7 @@ static int trials_of(const struct experiment *experiment, int index)
     return runs < experiment->trials ? runs : experiment->trials;
 }
 
-static void run_trial(struct experiment *experiment, int index, struct trial_request recipe,
+static void run_trial(struct experiment *experiment, int index, struct trial_request request,
                       int round, struct progress *progress)
 {
     struct record *record = &experiment->results.records[index];
@@ -123,33 +108,33 @@ static void run_trial(struct experiment *experiment, int index, struct trial_req
     if (round >= trials || record->status >= CASE_FAILED)
         return;
     if (round > 0 && effort->budget > 0 && plan->spent >= effort->budget) {
-        mark(record, CASE_BUDGET, "");
+        record_mark(record, CASE_BUDGET, "");
         return;
     }
-    recipe.first_run = (size_t)((int64_t)effort->runs * round / trials);
-    recipe.runs = (int)((int64_t)effort->runs * (round + 1) / trials - (int64_t)recipe.first_run);
+    request.first_run = (size_t)((int64_t)effort->runs * round / trials);
+    request.runs = (int)((int64_t)effort->runs * (round + 1) / trials - (int64_t)request.first_run);
     /* Each trial gets its share of what is left, so that a budget costs runs before trials. */
     double share = effort->budget > 0 ? (effort->budget - plan->spent) / (trials - round) : 0;
     bool sliced = effort->slice > 0 && (share == 0 || effort->slice < share);
-    recipe.seconds = sliced ? effort->slice : share;
+    request.seconds = sliced ? effort->slice : share;
 
     int64_t start = now_ns();
-    struct trial_report *order = trial_launch(&recipe, progress_tick, progress);
+    struct trial_report *report = trial_launch(&request, progress_tick, progress);
     plan->spent += (double)(now_ns() - start) / 1e9;
-    if (!order) {
+    if (!report) {
         experiment->interrupted = true;
         return;
     }
-    if (!order->finished)
-        mark(record, CASE_FAILED, order->fault);
+    if (!report->finished)
+        record_mark(record, CASE_FAILED, report->fault);
     else
-        absorb(record, order, round);
-    if (order->finished && order->trial.runs < recipe.runs && !sliced)
-        mark(record, CASE_BUDGET, "");
-    trial_report_free(order);
+        absorb(record, report, experiment->rounds + round);
+    if (report->finished && report->trial.runs < request.runs && !sliced)
+        record_mark(record, CASE_BUDGET, "");
+    trial_report_free(report);
 }
 
-static void run_rounds(struct experiment *experiment, const struct trial_request *recipes,
+static void run_rounds(struct experiment *experiment, const struct trial_request *requests,
                        int count)
 {
     int first = experiment->measured, rounds = 0;
@@ -162,38 +147,40 @@ static void run_rounds(struct experiment *experiment, const struct trial_request
     int *order = must_alloc((size_t)count, sizeof *order);
     struct sudoku_random random = {experiment->seed + (uint64_t)first};
     struct progress progress = progress_start((double)rounds * count);
+    progress.stage = experiment->stage;
     for (int round = 0; round < rounds && !experiment->interrupted; round++) {
         sudoku_random_order(&random, order, count);
         for (int i = 0; i < count && !experiment->interrupted; i++) {
-            run_trial(experiment, first + order[i], recipes[order[i]], round, &progress);
+            run_trial(experiment, first + order[i], requests[order[i]], round, &progress);
             progress_step(&progress);
         }
     }
     progress_end(&progress);
     free(order);
+    experiment->rounds += rounds;
 }
 
 int experiment_run(struct experiment *experiment)
 {
     struct results *results = &experiment->results;
     int first = experiment->measured, count = results->count - first, status = 0;
-    struct trial_request *recipes = must_alloc((size_t)count, sizeof *recipes);
+    struct trial_request *requests = must_alloc((size_t)count, sizeof *requests);
     for (int i = 0; i < count && !status; i++)
-        status = experiment_trial_request(experiment, first + i, &recipes[i]);
+        status = experiment_trial_request(experiment, first + i, &requests[i]);
     if (!status) {
         interrupts_hold();
         int64_t start = now_ns();
         double others = others_cpu_seconds();
-        run_rounds(experiment, recipes, count);
+        run_rounds(experiment, requests, count);
         experiment->seconds += (double)(now_ns() - start) / 1e9;
         experiment->others_seconds += others_cpu_seconds() - others;
         for (int i = first; i < results->count && experiment->interrupted; i++)
             if (results->records[i].trial_count < trials_of(experiment, i))
-                mark(&results->records[i], CASE_PARTIAL, "");
+                record_mark(&results->records[i], CASE_PARTIAL, "");
         experiment->measured = results->count;
         results_summarise(results);
     }
-    free(recipes);
+    free(requests);
     return status;
 }
 
@@ -212,13 +199,7 @@ int experiment_status(const struct experiment *experiment, bool timeouts_expecte
 
 void experiment_free(struct experiment *experiment)
 {
-    for (struct source *source = experiment->sources, *next; source; source = next) {
-        next = source->next;
-        if (source->fd > 0)
-            close(source->fd);
-        inputs_free(&source->inputs);
-        free(source);
-    }
+    inputs_free(experiment->inputs);
     free(experiment->plans);
     results_free(&experiment->results);
 }

@@ -2,6 +2,7 @@
 #ifndef HARNESS_EXPERIMENT_H
 #define HARNESS_EXPERIMENT_H
 
+#include "harness/measure/inputs.h"
 #include "harness/measure/trial.h"
 
 enum { DEFAULT_TRIALS = 20 };
@@ -14,45 +15,43 @@ struct effort {
     double slice;  /* for each trial, as the usual way to end it */
 };
 
-/* Grids that one or more cases share. */
-struct source {
-    struct bench_case asked; /* any of those cases */
-    struct error_kinds kinds;
-    struct inputs inputs;
-    bool from_file;
-    int fd; /* 0 until they have been made and shared */
-    struct source *next;
+/* How a case is to be measured. */
+struct plan {
+    struct effort effort;
+    struct input_file *input; /* may be NULL */
+    enum strategy_cut cut;    /* these two are its strategy's */
+    unsigned flags;
+    double spent; /* seconds so far */
 };
 
-/* Start from {.trials, .seed}. */
+/* Start from {.trials, .seed, .results.schema}. */
 struct experiment {
     int trials;
     uint64_t seed;
     struct results results;
-    struct plan {
-        struct effort effort;
-        struct source *source;
-        double spent; /* seconds */
-    } * plans;        /* one for each record */
-    struct source *sources;
-    int measured; /* records that earlier runs have dealt with */
+    struct plan *plans; /* one for each record */
+    struct input_file *inputs;
+    const char *stage; /* optional: what the progress bar says is going on */
+    int measured;      /* records that earlier runs have dealt with */
+    int rounds;        /* that those runs took */
     double steps_per_ns;
     double seconds, others_seconds; /* of measuring, and of CPU that other processes took in it */
     bool interrupted;
 };
 
-/* A source like `wanted` that the experiment has, or else a new one. A file's is always new. */
-struct source *experiment_source(struct experiment *experiment, const struct source *wanted);
-
 void experiment_add(struct experiment *experiment, const struct bench_case *asked, int slot,
-                    struct effort effort, struct source *source);
+                    const struct plan *plan);
+
+/* Adds case `index` again, with another value on an axis that its input does not depend on. */
+void experiment_add_like(struct experiment *experiment, int index, const struct axis *axis,
+                         int value);
 
 /* Takes a case out before it is measured. */
 void experiment_drop(struct experiment *experiment, int index);
 
-/* Makes the inputs of a case, and fills in all of its recipe but the runs and their limits. */
+/* Makes the input of a case, and fills in all of its request but the runs and their limits. */
 int experiment_trial_request(struct experiment *experiment, int index,
-                             struct trial_request *recipe);
+                             struct trial_request *request);
 
 /* Measures the cases that were added since the last call, and summarises all. A case that fails
  * does not stop the others, and an interruption leaves the finished trials: those show in the

@@ -7,9 +7,11 @@
 #include "strategies/strategy.h"
 
 struct listed_strategy {
-    char name[MAX_STRATEGY_NAME];
+    char name[MAX_NAME];
     enum strategy_cut cut;
     unsigned flags;
+    bool named;    /* by itself, and not through `all` */
+    bool left_out; /* a workload sets this for one that cannot run it */
 };
 
 struct strategy_list {
@@ -19,5 +21,8 @@ struct strategy_list {
 
 /* From a comma list of names and paths, in which `all` stands for those that are built in. */
 int strategy_list_parse(struct strategy_list *strategies, const char *list);
+
+/* Makes seq the first, and names it nowhere else. */
+int strategy_list_put_baseline_first(struct strategy_list *strategies);
 
 #endif

@@ -1,18 +1,19 @@
-/* The cases behind the figures. */
+/* From sweeps to cases. Functions that return int give an exit status. */
 #ifndef HARNESS_SUITE_H
 #define HARNESS_SUITE_H
 
-#include "harness/measure/experiment.h"
+#include "harness/measure/request.h"
+#include "harness/sweep.h"
 
-enum suite { SUITE_QUICK, SUITE_FULL };
-
-/* Their names, ended by NULL. */
+/* The suites' names, ended by NULL. */
 extern const char *const suite_names[];
 
 int suite_trials(enum suite suite);
+
+/* Adds the cases behind all the figures. */
 int suite_add(struct experiment *experiment, enum suite suite);
 
-/* "1,2,4,6": the powers of two below the number of CPUs, and that number. */
-struct phrase thread_ladder(void);
+/* Sets the request's lists for what the sweep fixes, and for what it runs along in that suite. */
+void sweep_set_lists(const struct sweep *sweep, enum suite suite, struct request *request);
 
 #endif

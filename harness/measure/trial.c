@@ -13,14 +13,13 @@
 #include "harness/base/program.h"
 #include "harness/measure/usage.h"
 #include "harness/runtime/guard.h"
+#include "harness/runtime/work.h"
 #include "strategies/registry.h"
-#include "workloads/empty.h"
-#include "workloads/sudoku/measured.h"
-#include "workloads/sudoku/tasks.h"
 
 enum {
     SHORTEST_SAMPLE_NS = 2000, /* reading the clock then costs about 1% */
-    MOST_LANES = 256,
+    MOST_INSTANCES = 256,
+    LONGEST_OPENING_NS = 20000000, /* for them all, which also bounds the memory that they touch */
     WARM_RUNS = 3,
     WARM_NS = 2000000,
     LONGEST_WARM_NS = 20000000,
@@ -28,83 +27,103 @@ enum {
 };
 
 struct runner {
-    struct trial_report *order;
-    const struct driver *driver;
-    struct rig rig;
-    struct lane lanes[MOST_LANES];
-    int inner;
-    bool hot;            /* runs are to follow each other as if nothing came between */
-    struct meter meter;  /* knows the threads that live across runs */
-    struct empty *waker; /* an empty job for them; NULL if there are none, or they are to go cold */
+    struct trial_report *report;
+    const struct trial_request *request;
+    const struct workload *workload;
+    struct team team;
+    struct trial_setup setup;
+    void *instances[MOST_INSTANCES];
+    int inner;          /* how many of those are open; a sample runs each once */
+    int64_t opening_ns; /* that they took to open */
+    bool hot;           /* runs are to follow each other as if nothing came between */
+    struct meter meter; /* knows the threads that live across runs */
+    struct work *waker; /* an empty job for them; NULL if there are none, or they are to go cold */
     int64_t wall_ns, aside_ns; /* so far: inside timed runs, and loading or verifying */
 };
 
 static bool give_up(struct runner *runner, int error)
 {
-    snprintf(runner->order->fault, sizeof runner->order->fault, "%s", team_error_text(error));
+    snprintf(runner->report->fault, sizeof runner->report->fault, "%s",
+             *runner->setup.why ? runner->setup.why : team_error_text(error));
     return false;
 }
 
-static bool add_lanes(struct runner *runner, int count)
+static bool open_instances(struct runner *runner, int count)
 {
-    while (runner->inner < count) {
-        struct lane *lane = &runner->lanes[runner->inner++];
-        lane->rig = &runner->rig;
-        if (sudoku_grid_blank(&lane->grid, runner->rig.recipe->inputs.shape) != SUDOKU_OK ||
-            !(lane->work = runner->driver->open(lane)))
-            return give_up(runner, ENOMEM);
+    int64_t start = now_ns();
+    for (; runner->inner < count; runner->inner++) {
+        int error = runner->workload->open(&runner->setup, &runner->instances[runner->inner]);
+        if (error)
+            return give_up(runner, error);
+        runner->report->progress++;
     }
+    runner->opening_ns += now_ns() - start;
     return true;
 }
 
-static int run_lanes(struct runner *runner)
+static int run_instances(struct runner *runner)
 {
-    int (*run)(struct lane *) = runner->driver->run;
+    int (*run)(void *) = runner->workload->run;
     int error = 0;
     for (int i = 0; i < runner->inner && !error; i++)
-        error = run(&runner->lanes[i]);
+        error = run(runner->instances[i]);
     return error;
 }
 
-/* A strategy that broke its contract has given a wrong answer, and left none to look at. */
-static void verify_lanes(struct runner *runner, bool broken, struct sample *sample)
+static void note_wrong_answer(struct runner *runner, const char *fault)
 {
-    const char *fault = broken ? team_error_text(EPROTO) : NULL;
-    float cancelled = 0;
-    for (int i = 0; i < runner->inner && !broken; i++) {
-        const char *found = runner->driver->verify(&runner->lanes[i], sample);
-        fault = found ? found : fault;
-        cancelled += sample->cancelled;
+    if (!*runner->report->fault)
+        snprintf(runner->report->fault, sizeof runner->report->fault, "%s",
+                 *fault ? fault : "the workload did not say what was wrong");
+}
+
+/* Fills in all of the sample but its time. */
+static void verify_instances(struct runner *runner, struct sample *sample)
+{
+    double totals[MOST_RUN_METRICS] = {0};
+    for (int i = 0; i < runner->inner; i++) {
+        struct sample one = sample_new(NAN);
+        const char *fault = runner->workload->verify(runner->instances[i], &one);
+        if (fault) {
+            one.outcome = OUTCOME_WRONG;
+            note_wrong_answer(runner, fault);
+        }
+        sample->outcome = one.outcome > sample->outcome ? one.outcome : sample->outcome;
+        for (int m = 0; m < MOST_RUN_METRICS; m++)
+            totals[m] += one.metrics[m];
     }
-    sample->cancelled = cancelled / (float)runner->inner;
-    if (fault) {
-        sample->outcome = OUTCOME_WRONG;
-        snprintf(runner->order->fault, sizeof runner->order->fault, "%s", fault);
-    }
+    for (int m = 0; m < MOST_RUN_METRICS; m++)
+        sample->metrics[m] = totals[m] / runner->inner;
 }
 
 static bool take_sample(struct runner *runner, size_t run, int gap_us, struct sample *sample)
 {
     int64_t began = now_ns();
     size_t first = run * (size_t)runner->inner;
-    for (int i = 0; i < runner->inner; i++)
-        runner->driver->load(&runner->lanes[i], first + (size_t)i);
+    for (int i = 0; i < runner->inner && runner->workload->load; i++)
+        runner->workload->load(runner->instances[i], first + (size_t)i);
     /* Workers may have gone to sleep during the last verification. */
-    int error = runner->waker ? work_run(&runner->waker->work) : 0;
+    int error = runner->waker ? work_run(runner->waker) : 0;
     int64_t loaded = now_ns();
     struct timespec gap = {gap_us / 1000000, gap_us % 1000000 * 1000L};
     while (gap_us && nanosleep(&gap, &gap) != 0 && errno == EINTR)
         continue;
 
     int64_t start = now_ns();
-    error = error ? error : run_lanes(runner);
+    error = error ? error : run_instances(runner);
     int64_t end = now_ns();
 
     if (error && error != EPROTO)
         return give_up(runner, error);
-    *sample = (struct sample){(double)(end - start) / runner->inner, NAN, NAN, NAN, 0, OUTCOME_OK};
-    verify_lanes(runner, error, sample);
-    runner->order->pulse++;
+    *sample = sample_new((double)(end - start) / runner->inner);
+    if (error) {
+        /* A strategy that broke its contract has left no answer to look at. */
+        sample->outcome = OUTCOME_WRONG;
+        note_wrong_answer(runner, team_error_text(error));
+    } else {
+        verify_instances(runner, sample);
+    }
+    runner->report->progress++;
     runner->wall_ns += end - start;
     runner->aside_ns += loaded - began + now_ns() - end;
     return true;
@@ -113,26 +132,27 @@ static bool take_sample(struct runner *runner, size_t run, int gap_us, struct sa
 /* Loads libraries, fills caches and stack pools, and finds how many runs a sample needs. */
 static bool warm_up(struct runner *runner)
 {
-    const struct trial_request *recipe = runner->rig.recipe;
+    const struct trial_request *request = runner->request;
     double most = LONGEST_WARM_NS / 1e9, fastest = INFINITY;
-    runner->rig.timeout = recipe->timeout > 0 && recipe->timeout < most ? recipe->timeout : most;
-    bool may_repeat = runner->hot && runner->driver->repeats && !recipe->traced;
+    runner->setup.timeout =
+        request->timeout > 0 && request->timeout < most ? request->timeout : most;
+    bool may_repeat = runner->hot && runner->workload->repeats && !request->traced;
     struct sample sample;
     for (size_t run = 0; runner->wall_ns < (run < WARM_RUNS ? LONGEST_WARM_NS : WARM_NS); run++) {
         /* On later inputs, or the timed runs would meet branches that are already learnt. */
-        if (!take_sample(runner, recipe->first_run + (size_t)recipe->runs + run, 0, &sample))
+        if (!take_sample(runner, request->first_run + (size_t)request->runs + run, 0, &sample))
             return false;
         fastest = fmin(fastest, sample.wall_ns);
-        int lanes = runner->inner;
+        int inner = runner->inner;
         if (may_repeat && fastest * runner->inner < SHORTEST_SAMPLE_NS &&
-            runner->inner < MOST_LANES && !add_lanes(runner, 2 * runner->inner))
+            runner->inner < MOST_INSTANCES && 2 * runner->opening_ns < LONGEST_OPENING_NS &&
+            !open_instances(runner, 2 * runner->inner))
             return false;
-        if (run >= WARM_RUNS && runner->inner == lanes &&
-            (runner->aside_ns > WARM_NS || !runner->driver->repeats))
+        if (run >= WARM_RUNS && runner->inner == inner &&
+            (runner->aside_ns > WARM_NS || !runner->workload->repeats))
             break;
     }
-    runner->rig.timeout = recipe->timeout;
-    runner->rig.runs_alone = 0;
+    runner->setup.timeout = request->timeout;
     runner->wall_ns = runner->aside_ns = 0;
     return true;
 }
@@ -140,14 +160,14 @@ static bool warm_up(struct runner *runner)
 /* Keeps the spans of this run if it is the middle one so far. */
 static void keep_typical_trace(struct runner *runner)
 {
-    struct trial_report *order = runner->order;
-    struct trace *trace = runner->rig.team.trace;
-    int runs = order->trial.runs, faster = 0;
+    struct trial_report *report = runner->report;
+    struct trace *trace = runner->team.trace;
+    int runs = report->trial.runs, faster = 0;
     for (int i = 0; i < runs; i++)
-        faster += order->samples[i].wall_ns < order->samples[runs - 1].wall_ns;
+        faster += report->samples[i].wall_ns < report->samples[runs - 1].wall_ns;
     if (abs(2 * faster - (runs - 1)) <= runs / 3) {
-        order->span_count = trace->count < ORDER_MOST_SPANS ? (int)trace->count : ORDER_MOST_SPANS;
-        memcpy(order->spans, trace->spans, (size_t)order->span_count * sizeof *order->spans);
+        report->span_count = trace->count < MOST_KEPT_SPANS ? (int)trace->count : MOST_KEPT_SPANS;
+        memcpy(report->spans, trace->spans, (size_t)report->span_count * sizeof *report->spans);
     }
 }
 
@@ -164,28 +184,28 @@ static double timed_cpu_ns(const struct runner *runner, struct usage used)
 
 static bool take_samples(struct runner *runner)
 {
-    struct trial_report *order = runner->order;
-    const struct trial_request *recipe = &order->recipe;
-    struct trial *trial = &order->trial;
-    int gap_us = recipe->asked.axis[AXIS_GAP];
-    int64_t deadline = deadline_after(recipe->seconds);
+    struct trial_report *report = runner->report;
+    const struct trial_request *request = runner->request;
+    struct trial *trial = &report->trial;
+    int gap_us = case_get(&request->asked, &gap_axis);
+    int64_t deadline = deadline_after(request->seconds);
     struct usage before = meter_read(&runner->meter);
     do {
-        if (recipe->traced)
-            runner->rig.team.trace->count = 0;
-        if (!take_sample(runner, recipe->first_run + (size_t)trial->runs, gap_us,
-                         &order->samples[trial->runs]))
+        if (request->traced)
+            runner->team.trace->count = 0;
+        if (!take_sample(runner, request->first_run + (size_t)trial->runs, gap_us,
+                         &report->samples[trial->runs]))
             return false;
         trial->runs++;
-        if (recipe->traced)
+        if (request->traced)
             keep_typical_trace(runner);
-    } while (trial->runs < recipe->runs && now_ns() < deadline);
+    } while (trial->runs < request->runs && now_ns() < deadline);
     struct usage used = meter_since(&runner->meter, before);
 
     double runs = (double)trial->runs * runner->inner;
-    trial->cpu_ns = timed_cpu_ns(runner, used) / runs;
-    trial->switches = fmax((double)used.switches / runs - (gap_us > 0), 0); /* not the gap's own */
-    trial->alone = runner->rig.runs_alone / runs;
+    trial->metrics[METRIC_CPU] = timed_cpu_ns(runner, used) / runs;
+    trial->metrics[METRIC_SWITCHES] =
+        fmax((double)used.switches / runs - (gap_us > 0), 0); /* not the gap's own */
     return true;
 }
 
@@ -194,93 +214,121 @@ static bool take_samples(struct runner *runner)
  * repeats its inputs. */
 static bool meter_burst(struct runner *runner)
 {
-    struct trial *trial = &runner->order->trial;
-    if (!runner->hot || !runner->driver->repeats || runner->aside_ns < runner->wall_ns / 4)
+    struct trial *trial = &runner->report->trial;
+    if (!runner->hot || !runner->workload->reruns || runner->aside_ns < runner->wall_ns / 4)
         return true;
     int64_t rounds = 1 + BURST_NS * (int64_t)trial->runs / (runner->wall_ns + 1);
-    int error = run_lanes(runner);
+    int error = run_instances(runner);
     struct usage before = meter_read(&runner->meter);
     int64_t start = now_ns();
     for (int64_t round = 0; round < rounds && !error; round++)
-        error = run_lanes(runner);
+        error = run_instances(runner);
     struct usage used = meter_since(&runner->meter, before);
     double busy_cpus = (double)used.cpu_ns / (double)(now_ns() - start);
-    trial->cpu_ns = busy_cpus * (double)runner->wall_ns / trial->runs / runner->inner;
-    trial->switches = (double)used.switches / (double)rounds / runner->inner;
+    trial->metrics[METRIC_CPU] = busy_cpus * (double)runner->wall_ns / trial->runs / runner->inner;
+    trial->metrics[METRIC_SWITCHES] = (double)used.switches / (double)rounds / runner->inner;
     return !error || error == EPROTO || give_up(runner, error);
+}
+
+static int do_nothing(struct job *job, int task, int worker)
+{
+    (void)job, (void)task, (void)worker;
+    return 1;
+}
+
+static struct work *new_waker(struct team *team, struct arena *arena)
+{
+    struct work *work = arena_alloc(arena, 1, sizeof *work);
+    int tasks = team_ranges(team, team->setup.workers, 1);
+    if (work)
+        work_init(work, team, arena, tasks, do_nothing);
+    if (!work || arena->failed)
+        out_of_memory();
+    work_arrange(work, (struct work_rules){.tasks = tasks, .first_cancellable = tasks});
+    return work;
 }
 
 static void measure(struct runner *runner)
 {
-    struct trial_report *order = runner->order;
-    struct team *team = &runner->rig.team;
-    runner->hot = order->recipe.asked.axis[AXIS_GAP] == 0;
+    struct trial_report *report = runner->report;
+    struct team *team = &runner->team;
+    struct arena arena = team_arena(team);
+    runner->hot = case_get(&runner->request->asked, &gap_axis) == 0;
     runner->meter = meter_new();
-    if (runner->hot && runner->meter.count > 1 && !order->recipe.traced &&
-        !(runner->waker = empty_new(team, team->setup.workers, 0)))
-        out_of_memory();
-    order->finished =
-        add_lanes(runner, 1) && warm_up(runner) && take_samples(runner) && meter_burst(runner);
-    empty_free(runner->waker);
+    if (runner->hot && runner->meter.count > 1 && !runner->request->traced)
+        runner->waker = new_waker(team, &arena);
+    report->finished =
+        open_instances(runner, 1) && warm_up(runner) && take_samples(runner) && meter_burst(runner);
+    arena_free(arena);
     free(runner->meter.tids);
-    order->trial.inner = runner->inner;
-    order->trial.setup_ns = (double)team->open_ns;
-    order->trial.max_rss_kb = peak_rss_kb();
-    order->unpinned = *team->setup.unpinned;
-    order->workers = team->strategy->cut == CUT_SHARED ? team->setup.workers
-                                                       : order->recipe.asked.axis[AXIS_THREADS];
-    for (int i = 0; i < runner->inner; i++) {
-        runner->driver->close(&runner->lanes[i]);
-        sudoku_grid_free(&runner->lanes[i].grid);
-    }
-    free(runner->rig.ring);
-    free(runner->rig.verdicts);
+    report->trial.inner = runner->inner;
+    report->trial.metrics[METRIC_SETUP] = (double)team->open_ns;
+    report->trial.metrics[METRIC_MEMORY] = peak_rss_kb();
+    report->unpinned = *team->setup.unpinned;
+    report->workers = team_ranges(team, team->tasks.most, 1);
+    for (int i = 0; i < runner->inner; i++)
+        runner->workload->close(runner->instances[i]);
+    free(runner->setup.shared);
 }
 
-static void carry_out(struct trial_report *order)
+/* Maps the whole of a file in memory. One that has a name is not ours. NULL on failure. */
+static void *map_file(int fd, int protection)
 {
-    const struct bench_case *asked = &order->recipe.asked;
-    struct sudoku_shape shape = order->recipe.inputs.shape;
-    struct runner runner = {order, driver_for(asked), {&order->recipe}};
-    int schedule = asked->axis[AXIS_SCHEDULE], wait = asked->axis[AXIS_WAIT];
+    struct stat file;
+    if (fstat(fd, &file) != 0 || file.st_nlink != 0)
+        return NULL;
+    void *memory = mmap(NULL, (size_t)file.st_size, protection, MAP_SHARED, fd, 0);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+static void carry_out(struct trial_report *report, const struct trial_request *request)
+{
+    const struct bench_case *asked = &request->asked;
+    struct runner runner = {
+        .report = report,
+        .request = request,
+        .workload = asked->workload,
+        .setup = {.asked = asked,
+                  .team = &runner.team,
+                  .input = request->input_fd ? map_file(TRIAL_INPUT_FD, PROT_READ) : NULL,
+                  .seed = request->seed,
+                  .steps_per_ns = request->steps_per_ns},
+    };
+    const struct needs needs = asked->workload->needs(asked);
     struct strategy strategy;
+    if (!strategy_load(&strategy, asked->strategy, report->fault, sizeof report->fault))
+        return;
+    bool schedules = case_has(asked, &schedule_axis);
     const struct team_options options = {
         .strategy = &strategy,
-        .threads = asked->axis[AXIS_THREADS],
-        .pin = (enum pin_policy)asked->axis[AXIS_PIN],
-        .schedule = schedule == SCHEDULE_DYNAMIC ? SCHEDULE_DYNAMIC : SCHEDULE_STATIC,
-        .wait = wait == NOT_APPLICABLE ? WAIT_AUTO : (enum strategy_wait)wait,
-        .stack_size = asked->axis[AXIS_WORKLOAD] == WORKLOAD_SOLVE ? 1 << 20 : 0,
-        .trace = order->recipe.traced ? trace_new() : NULL,
+        .threads = case_get(asked, &threads_axis),
+        .pin = (enum pin_policy)case_get(asked, &pin_axis),
+        .schedule =
+            schedules ? (enum strategy_schedule)case_get(asked, &schedule_axis) : SCHEDULE_STATIC,
+        .wait = (enum strategy_wait)case_get(asked, &wait_axis),
+        .stack_size = needs.stack_size,
+        .trace = request->traced ? trace_new() : NULL,
     };
-    if (!strategy_load(&strategy, asked->strategy, order->fault, sizeof order->fault))
-        return;
     bool no_room =
-        (order->recipe.traced && !options.trace) ||
-        (order->recipe.inputs.count && !inputs_map(&order->recipe.inputs, TRIAL_INPUTS_FD));
-    int error = no_room ? ENOMEM
-                        : guarded_team_open(&runner.rig.team, &options,
-                                            grid_tasks(shape, case_tasks(asked, shape)));
+        (request->traced && !options.trace) || (request->input_fd && !runner.setup.input);
+    int error = no_room ? ENOMEM : guarded_team_open(&runner.team, &options, needs.tasks);
     if (error) {
         give_up(&runner, error);
         return;
     }
     measure(&runner);
-    team_close(&runner.rig.team);
+    team_close(&runner.team);
 }
 
-int trial_main(void)
+int trial_main(const struct schema *schema)
 {
-    struct stat file;
-    struct trial_report *order = MAP_FAILED;
-    /* A file that has a name is not one of ours. */
-    if (fstat(TRIAL_ORDER_FD, &file) == 0 && file.st_nlink == 0 &&
-        (size_t)file.st_size > sizeof *order)
-        order =
-            mmap(NULL, (size_t)file.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, TRIAL_ORDER_FD, 0);
-    if (order == MAP_FAILED)
+    struct trial_report *report = map_file(TRIAL_REPORT_FD, PROT_READ | PROT_WRITE);
+    if (!report)
         return fail(EXIT_USAGE, "`trial` is only for the benchmark itself to run");
     prctl(PR_SET_NAME, program_invocation_short_name); /* or ps would call it "exe" */
-    carry_out(order);
+    struct trial_request request = report->request;
+    request.asked.workload = schema->workloads[request.workload];
+    report->trial = trial_new(0, 1);
+    carry_out(report, &request);
     return EXIT_GOOD;
 }

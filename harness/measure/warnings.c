@@ -60,7 +60,7 @@ json_t *warnings_find(const struct experiment *experiment)
     int cpus = context_cpus(results->context), crowded = 0, unpinned = 0, few = 0, scattered = 0;
     for (const struct record *each = results->records; each < results->records + results->count;
          each++) {
-        crowded += each->asked.axis[AXIS_THREADS] > cpus && each->summary.alone != 1;
+        crowded += each->workers > cpus;
         unpinned += each->unpinned;
         few += record_has_time(each) && each->trial_count < FEWEST_TRIALS;
         scattered += each->summary.median.high > SCATTERED_RATIO * each->summary.median.low;

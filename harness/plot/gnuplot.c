@@ -11,7 +11,6 @@
 #include "harness/plot/page.h"
 #include "harness/results/context.h"
 #include "strategies/registry.h"
-#include "workloads/sudoku/grid_set.h"
 
 enum { GNUPLOT_PATIENCE_SECONDS = 120 };
 

@@ -7,6 +7,7 @@
 #include "harness/analyse/breakeven.h"
 #include "harness/base/atomic_file.h"
 #include "harness/base/program.h"
+#include "harness/plot/catalogue.h"
 #include "harness/results/context.h"
 #include "harness/results/overview.h"
 
@@ -110,7 +111,7 @@ static bool put_headline(FILE *out, const struct results *catalogue)
 {
     struct results headline = {0};
     for (int i = 0; i < catalogue->count; i++)
-        if (sweep_includes(&default_sweep, &catalogue->records[i].asked))
+        if (sweep_includes(sweep_next(catalogue->schema, NULL), &catalogue->records[i].asked))
             *results_add(&headline, &catalogue->records[i].asked) = catalogue->records[i];
     overview_print(out, &headline, TABLE_HTML);
     free(headline.records); /* they only borrowed their samples */
@@ -124,24 +125,26 @@ int page_write(const char *path, const struct results *catalogue, const char *ga
     if (status)
         return status;
     FILE *out = file.stream;
-    struct breakevens *breakevens = breakevens_find(catalogue);
+    struct findings findings = findings_of(catalogue);
+    struct results newest = catalogue_newest(catalogue);
     fputs(HEAD, out);
     put_machine(out, catalogue->context);
     fputs("<h2>Advice</h2>\n", out);
-    advice_print(out, breakevens, TABLE_HTML);
+    advice_print(out, &findings, TABLE_HTML);
     fputs(
         "<h2>Summary</h2>\n<p>Every timed answer was verified. A median is taken over trials, each "
         "a fresh process, and CPU time is that of all workers.</p>\n",
         out);
-    bool has_headline = put_headline(out, catalogue);
+    bool has_headline = put_headline(out, &newest);
     fprintf(out, "<details%s><summary>All %d case%s</summary>\n", has_headline ? "" : " open",
-            catalogue->count, plural(catalogue->count));
-    overview_print(out, catalogue, TABLE_HTML);
+            newest.count, plural(newest.count));
+    overview_print(out, &newest, TABLE_HTML);
     fputs("</details>\n<details><summary>Fixed costs and break-even points</summary>\n", out);
-    breakevens_print(out, breakevens, TABLE_HTML);
+    findings_print(out, &findings, TABLE_HTML);
     fputs("</details>\n", out);
     put_warnings(out, json_object_get(catalogue->context, "warnings"));
     fprintf(out, "<h2>Figures</h2>\n%s</html>\n", gallery);
-    free(breakevens);
+    free(findings.of);
+    free(newest.records);
     return atomic_file_commit(&file, 1);
 }

@@ -3,141 +3,161 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "generator/puzzle.h"
 #include "harness/base/program.h"
-#include "workloads/sudoku/batch.h"
-#include "workloads/sudoku/repair.h"
-#include "workloads/sudoku/solve.h"
+#include "harness/workload.h"
+#include "strategies/registry.h"
 
-static const char *const workload_names[] = {"check", "repair", "solve", "empty", NULL};
-static const char *const kernel_names[] = {"vector", "scalar", NULL};
-static const char *const schedule_names[] = {"static", "dynamic", NULL};
-static const char *const wait_names[] = {"auto", "spin", "sleep", NULL};
-
-const struct axis_info axes[AXIS_COUNT] = {
-    {"workload", "workload", NULL, "what a run does (default check)", workload_names},
-    {"size", "size", "N", "of the grids (default 9)", NULL, SUDOKU_MIN_SIZE, SUDOKU_MAX_SIZE, 9},
-    {"invalid", "invalid", "K", "invalid entries in each grid (default 3)", NULL, 0,
-     SUDOKU_MAX_SIZE *SUDOKU_MAX_SIZE, 3},
-    {"cancel", "cancel", NULL, "whom a worker may cancel (default boxes)", cancel_policy_names,
-     .fallback = CANCEL_BOXES},
-    {"permits", "permits", "P", "repair workers that may act at once (default 2)", NULL, 1,
-     MAX_THREADS, DEFAULT_PERMITS},
-    {"solver", "solver", NULL, "for solve (default auto)", solver_names},
-    {"difficulty", "difficulty", NULL, "of the puzzles (default medium)", difficulty_names,
-     .fallback = DIFFICULTY_MEDIUM},
-    {"batch", "batch", "GRIDS", "whole grids that one run checks or solves (default 1)", NULL, 1,
-     100000000, 1},
-    {"kernel", "kernel", NULL, "what checks a batch (default vector)", kernel_names},
-    {"tasks", "tasks", "T", "tasks of the empty workload (default 3N)", NULL, 1, 10000000, DEPENDS},
-    {"grain", "grain_ns", "NS", "CPU work added to each region or task (default 0)", NULL, 0,
-     1000000000},
-    {"threads", "threads", "T", "for strategies that take a number (default: all CPUs)", NULL, 1,
-     MAX_THREADS, DEPENDS, true},
-    {"pin", "pin", NULL, "where workers run (default spread)", pin_policy_names,
-     .of_workers = true},
-    {"schedule", "schedule", NULL, "how tasks are shared (default static; dynamic for solve)",
-     schedule_names, .fallback = DEPENDS, .of_workers = true},
-    {"wait", "wait", NULL, "how idle workers of omp and pool wait (default auto)", wait_names,
-     .of_workers = true},
-    {"gap", "gap_us", "US", "idle time before each run, untimed (default 0)", NULL, 0, 60000000},
-};
-
-int axis_default(const struct bench_case *asked, enum axis axis)
+bool workload_has_name(const struct workload *workload, const char *name)
 {
-    if (axis == AXIS_TASKS)
-        return 3 * asked->axis[AXIS_SIZE];
-    if (axis == AXIS_SCHEDULE)
-        return asked->axis[AXIS_WORKLOAD] == WORKLOAD_SOLVE ? SCHEDULE_DYNAMIC : SCHEDULE_STATIC;
-    return axes[axis].fallback;
+    return workload->name ? strcmp(workload->name, name) == 0 : strchr(name, '/') != NULL;
 }
 
-bool case_has_default(const struct bench_case *asked, enum axis axis)
+struct bench_case case_new(const struct workload *workload, const char *workload_name)
 {
-    if (axis == AXIS_THREADS)
-        return asked->default_threads;
-    return asked->axis[axis] == NOT_APPLICABLE || asked->axis[axis] == axis_default(asked, axis);
+    struct bench_case asked = {.workload = workload};
+    for (int i = 0; i < MOST_CASE_AXES; i++)
+        asked.values[i] = UNSET;
+    snprintf(asked.workload_name, sizeof asked.workload_name, "%s", workload_name);
+    return asked;
 }
 
-struct phrase axis_phrase(enum axis axis, int value)
+const struct axis *case_axis(const struct bench_case *asked, int index)
 {
-    if (value == NOT_APPLICABLE)
-        return phrase("%s", "");
-    return axes[axis].choices ? phrase("%s", axes[axis].choices[value]) : phrase("%d", value);
+    int own = 0;
+    while (asked->workload->axes[own])
+        own++;
+    return index < own ? asked->workload->axes[index] : common_axes[index - own];
+}
+
+/* -1 if the workload lacks the axis. */
+static int place_of(const struct bench_case *asked, const struct axis *axis)
+{
+    for (int i = 0; case_axis(asked, i); i++)
+        if (case_axis(asked, i) == axis)
+            return i;
+    return -1;
+}
+
+static int default_of(const struct bench_case *asked, const struct axis *axis)
+{
+    return axis->fallback_of ? axis->fallback_of(asked) : axis->fallback;
+}
+
+bool case_has(const struct bench_case *asked, const struct axis *axis)
+{
+    int place = place_of(asked, axis);
+    return place >= 0 && asked->values[place] >= 0;
+}
+
+int case_get(const struct bench_case *asked, const struct axis *axis)
+{
+    return case_has(asked, axis) ? asked->values[place_of(asked, axis)] : default_of(asked, axis);
+}
+
+void case_set(struct bench_case *asked, const struct axis *axis, int value)
+{
+    int place = place_of(asked, axis);
+    if (place >= 0)
+        asked->values[place] = value;
+}
+
+bool case_has_default(const struct bench_case *asked, const struct axis *axis)
+{
+    return case_get(asked, axis) == default_of(asked, axis);
+}
+
+bool case_has_usual_input(const struct bench_case *asked)
+{
+    const char *usual = asked->workload->usual_input;
+    return !*asked->input || (usual && strcmp(asked->input, usual) == 0);
+}
+
+bool case_is_baseline(const struct bench_case *asked)
+{
+    return strcmp(asked->strategy, BASELINE_STRATEGY) == 0;
+}
+
+/* For two cases of one workload. */
+static int compare_axes(const struct bench_case *a, const struct bench_case *b, bool of_workers,
+                        const struct axis *but)
+{
+    const struct axis *axis;
+    for (int i = 0; (axis = case_axis(a, i)); i++)
+        if (axis != but && axis->of_workers == of_workers && a->values[i] != b->values[i] &&
+            case_get(a, axis) != case_get(b, axis))
+            return case_get(a, axis) < case_get(b, axis) ? -1 : 1;
+    return 0;
+}
+
+static int compare_work(const struct bench_case *a, const struct bench_case *b,
+                        const struct axis *but)
+{
+    int order = strcmp(a->workload_name, b->workload_name);
+    if (!order && a->workload != b->workload)
+        order = (uintptr_t)a->workload < (uintptr_t)b->workload ? -1 : 1;
+    order = order ? order : compare_axes(a, b, false, but);
+    order = order ? order : strverscmp(a->params, b->params);
+    return order ? order : strcmp(a->input, b->input);
 }
 
 bool case_same_work(const struct bench_case *a, const struct bench_case *b)
 {
-    for (int axis = 0; axis < AXIS_COUNT; axis++)
-        if (!axes[axis].of_workers && a->axis[axis] != b->axis[axis])
-            return false;
-    return strcmp(a->input, b->input) == 0;
+    return compare_work(a, b, NULL) == 0;
+}
+
+bool case_equal_but(const struct bench_case *a, const struct bench_case *b, const struct axis *but)
+{
+    return strcmp(a->strategy, b->strategy) == 0 && compare_work(a, b, but) == 0 &&
+           compare_axes(a, b, true, but) == 0;
 }
 
 bool case_equal(const struct bench_case *a, const struct bench_case *b)
 {
-    return memcmp(a->axis, b->axis, sizeof a->axis) == 0 && strcmp(a->input, b->input) == 0 &&
-           strcmp(a->strategy, b->strategy) == 0;
+    return case_equal_but(a, b, NULL);
 }
 
-/* Frees `text`, and returns it with more at its end. */
-static char *extend(char *text, const char *joint, const char *more)
+int case_order(const struct bench_case *a, const struct bench_case *b)
 {
-    char safe[sizeof(struct bench_case) * 4];
-    escape_text(safe, sizeof safe, more);
-    char *longer = must_format("%s%s%s", text ? text : "", joint, safe);
-    free(text);
-    return longer;
+    int order = compare_work(a, b, NULL);
+    order = order ? order : strategy_rank(a->strategy) - strategy_rank(b->strategy);
+    order = order ? order : strcmp(a->strategy, b->strategy);
+    return order ? order : compare_axes(a, b, true, NULL);
 }
 
-static struct phrase setting(const struct bench_case *asked, enum axis axis)
+char *case_title(const struct bench_case *asked, const struct axis *but)
 {
-    int value = asked->axis[axis];
-    switch (axis) {
-    case AXIS_SIZE:
-        return phrase("%dx%d", value, value);
-    case AXIS_INVALID:
-        return value ? phrase("%d invalid", value) : phrase("valid");
-    case AXIS_GRAIN:
-    case AXIS_GAP:
-        return phrase("%s %s", axes[axis].option,
-                      duration_phrase(axis == AXIS_GAP ? value * 1e3 : value).text);
-    default:
-        return phrase("%s=%s", axes[axis].option, axis_phrase(axis, value).text);
-    }
+    char *title = text_extend(NULL, "", asked->workload_name);
+    const struct axis *axis;
+    for (int i = 0; (axis = case_axis(asked, i)); i++)
+        if (axis != but && !axis->of_workers && case_has(asked, axis) &&
+            (axis->always_in_title || !case_has_default(asked, axis)))
+            title = text_extend(title, ", ", axis_phrase(axis, case_get(asked, axis)).text);
+    if (*asked->params)
+        title = text_extend(title, ", ", asked->params);
+    return case_has_usual_input(asked) ? title : text_extend(title, ", ", asked->input);
 }
 
-char *case_title(const struct bench_case *asked)
+char *case_label(const struct bench_case *asked, const struct axis *but)
 {
-    char *title = extend(NULL, "", workload_names[asked->axis[AXIS_WORKLOAD]]);
-    for (enum axis axis = AXIS_SIZE; axis < AXIS_COUNT; axis++) {
-        bool always = axis <= AXIS_DIFFICULTY || axis == AXIS_TASKS;
-        if (!axes[axis].of_workers && asked->axis[axis] != NOT_APPLICABLE &&
-            (always || !case_has_default(asked, axis)))
-            title = extend(title, ", ", setting(asked, axis).text);
-    }
-    return *asked->input && strcmp(asked->input, DEFAULT_ERRORS) != 0
-               ? extend(title, ", ", asked->input)
-               : title;
-}
-
-char *case_label(const struct bench_case *asked)
-{
-    char *label = extend(NULL, "", asked->strategy);
-    for (enum axis axis = 0; axis < AXIS_COUNT; axis++)
-        if (axes[axis].of_workers && !case_has_default(asked, axis))
-            label = extend(label, " ", setting(asked, axis).text);
+    char *label = text_extend(NULL, "", asked->strategy);
+    const struct axis *axis;
+    for (int i = 0; (axis = case_axis(asked, i)); i++)
+        if (axis != but && axis->of_workers && !case_has_default(asked, axis))
+            label = text_extend(label, " ", axis_phrase(axis, case_get(asked, axis)).text);
     return label;
 }
 
-char *case_name(const struct bench_case *asked)
+char *case_name(const struct bench_case *asked, int workers)
 {
-    char *name = extend(NULL, "", workload_names[asked->axis[AXIS_WORKLOAD]]);
-    name = extend(name, "/", asked->strategy);
-    for (enum axis axis = AXIS_SIZE; axis < AXIS_COUNT; axis++)
-        if (asked->axis[axis] != NOT_APPLICABLE)
-            name = extend(
-                name, "/",
-                phrase("%s:%s", axes[axis].column, axis_phrase(axis, asked->axis[axis]).text).text);
-    return *asked->input ? extend(name, "/input:", asked->input) : name;
+    char *name = text_extend(text_extend(NULL, "", asked->workload_name), "/", asked->strategy);
+    struct bench_case had = *asked;
+    case_set(&had, &threads_axis, workers);
+    const struct axis *axis;
+    for (int i = 0; (axis = case_axis(&had, i)); i++)
+        if (case_has(&had, axis) && !(axis->after_release_1 && case_has_default(&had, axis)))
+            name = text_extend(name, phrase("/%s:", axis->column).text,
+                               axis_text(axis, case_get(&had, axis)).text);
+    if (*asked->params)
+        name = text_extend(name, "/params:", asked->params);
+    return *asked->input ? text_extend(name, "/input:", asked->input) : name;
 }

@@ -1,74 +1,53 @@
-/* A case is one thing to measure: a strategy, an input, and a value on each axis. */
+/* A case is what was asked for: a workload, a strategy, an input, and a value on each axis. What
+ * then happened belongs to its record. */
 #ifndef HARNESS_CASE_H
 #define HARNESS_CASE_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "harness/results/axis.h"
 
-#include "harness/base/text.h"
+enum { MOST_OWN_AXES = 8, MOST_CASE_AXES = 16, MAX_NAME = 1024 };
 
-/* In the order of their CSV columns. */
-enum axis {
-    AXIS_WORKLOAD,
-    AXIS_SIZE,
-    AXIS_INVALID,
-    AXIS_CANCEL,
-    AXIS_PERMITS,
-    AXIS_SOLVER,
-    AXIS_DIFFICULTY,
-    AXIS_BATCH,
-    AXIS_KERNEL,
-    AXIS_TASKS,
-    AXIS_GRAIN,
-    AXIS_THREADS,
-    AXIS_PIN,
-    AXIS_SCHEDULE,
-    AXIS_WAIT,
-    AXIS_GAP,
-    AXIS_COUNT
-};
+struct workload;
 
-enum workload { WORKLOAD_CHECK, WORKLOAD_REPAIR, WORKLOAD_SOLVE, WORKLOAD_EMPTY };
-
-enum { NOT_APPLICABLE = -1, DEPENDS = -2, MAX_STRATEGY_NAME = 1024 };
-
-/* The `input` of grids with the default kinds of error. */
-#define DEFAULT_ERRORS "swap+range+digit"
-
-struct axis_info {
-    const char *option, *column, *value, *help;
-    const char *const *choices; /* NULL for a number */
-    int least, most;
-    int fallback;    /* the default, or DEPENDS: see axis_default */
-    bool of_workers; /* it changes how the work is run, and not the work */
-};
-
-extern const struct axis_info axes[AXIS_COUNT];
-
+/* Start from case_new. Only `workload` is a pointer, so the rest can go to another process. */
 struct bench_case {
-    int axis[AXIS_COUNT];             /* AXIS_THREADS holds the workers that it really has */
-    bool default_threads;             /* which is what it has when --threads is not given */
-    char strategy[MAX_STRATEGY_NAME]; /* a built-in one's own name, or a plug-in's path */
-    char input[320];                  /* a file's name and hash, or the generator's error kinds */
+    const struct workload *workload;
+    int values[MOST_CASE_AXES];   /* in the order of case_axis; use case_get and case_set */
+    char workload_name[MAX_NAME]; /* a built-in one's own name, or a plug-in's path */
+    char strategy[MAX_NAME];      /* likewise */
+    char input[320];              /* says where the input came from, in the workload's words */
+    char params[512];             /* of a plug-in: name=value, joined by semicolons */
 };
 
-/* The default on any axis but AXIS_THREADS, given the axes before it. */
-int axis_default(const struct bench_case *asked, enum axis axis);
+/* With every axis UNSET. */
+struct bench_case case_new(const struct workload *workload, const char *workload_name);
 
-/* Whether the axis is at its default, or does not apply. */
-bool case_has_default(const struct bench_case *asked, enum axis axis);
+/* The workload's own axes, then the common ones, then NULL. */
+const struct axis *case_axis(const struct bench_case *asked, int index);
 
-/* "" where the axis does not apply. */
-struct phrase axis_phrase(enum axis axis, int value);
+/* The default, for an axis that has no value. */
+int case_get(const struct bench_case *asked, const struct axis *axis);
 
+/* Does nothing for an axis that the workload lacks. */
+void case_set(struct bench_case *asked, const struct axis *axis, int value);
+
+bool case_has(const struct bench_case *asked, const struct axis *axis);
+bool case_has_default(const struct bench_case *asked, const struct axis *axis);
+bool case_has_usual_input(const struct bench_case *asked);
+bool case_is_baseline(const struct bench_case *asked);
+
+/* An axis with no value counts as its default. case_order sorts by work, then by strategy, then by
+ * how it is run. */
 bool case_same_work(const struct bench_case *a, const struct bench_case *b);
 bool case_equal(const struct bench_case *a, const struct bench_case *b);
+bool case_equal_but(const struct bench_case *a, const struct bench_case *b, const struct axis *but);
+int case_order(const struct bench_case *a, const struct bench_case *b);
 
 /* The caller frees these, which are safe to show. The title words the work, "check, 9x9, 3
- * invalid"; the label the workers, "pool pin=none"; and the name says all, "check/pool/size:9/...".
- */
-char *case_title(const struct bench_case *asked);
-char *case_label(const struct bench_case *asked);
-char *case_name(const struct bench_case *asked);
+ * invalid", and the label the workers, "pool pin=none"; neither speaks of `but`, which may be NULL.
+ * The name says all, with the workers that the case really had: "check/pool/size:9/...". */
+char *case_title(const struct bench_case *asked, const struct axis *but);
+char *case_label(const struct bench_case *asked, const struct axis *but);
+char *case_name(const struct bench_case *asked, int workers);
 
 #endif

@@ -8,8 +8,7 @@
 #include <unistd.h>
 
 #include "harness/base/program.h"
-#include "harness/results/results.h"
-#include "libsudoku/verdict.h"
+#include "harness/workload.h"
 #include "strategies/affinity.h"
 #include "strategies/placement.h"
 #include "strategies/registry.h"
@@ -33,17 +32,16 @@ uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t count)
     return hash;
 }
 
-/* A commit does not name a build, whose tree may have edits. Its own bytes do. */
-static json_t *program_hash(void)
+json_t *file_hash(const char *path)
 {
-    FILE *self = fopen("/proc/self/exe", "re");
-    if (!self)
+    FILE *file = fopen(path, "re");
+    if (!file)
         return json_null();
     uint64_t hash = HASH_START;
     char block[4096];
-    for (size_t got; (got = fread(block, 1, sizeof block, self)) > 0;)
+    for (size_t got; (got = fread(block, 1, sizeof block, file)) > 0;)
         hash = hash_bytes(hash, block, got);
-    fclose(self);
+    fclose(file);
     return json_sprintf("%016" PRIx64, hash);
 }
 
@@ -112,7 +110,7 @@ static json_t *openmp_settings(void)
     return settings;
 }
 
-json_t *context_capture(void)
+json_t *context_capture(const struct schema *schema)
 {
 #ifdef __OPTIMIZE__
     bool fit = !strstr(BUILD_FLAGS, "-fsanitize") && !strstr(BUILD_FLAGS, "-Og");
@@ -123,15 +121,33 @@ json_t *context_capture(void)
     struct tm utc;
     if (gmtime_r(&(time_t){time(NULL)}, &utc))
         strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%S+00:00", &utc);
-    json_t *context =
-        json_pack("{si si ss ss ss so ss so ss sb ss so}", "format_version", FORMAT_VERSION,
-                  "json_schema_version", 1, "version", VERSION, "date", date, "commit",
-                  *COMMIT ? COMMIT : "unknown", "build", program_hash(), "compiler", COMPILER,
-                  "flags", json_of_text(BUILD_FLAGS), "library_build_type",
-                  fit ? "release" : "debug", "vector_kernel", sudoku_vector_available(),
-                  "openmp_runtime", openmp_runtime(), "openmp_settings", openmp_settings());
+    json_t *context = json_pack(
+        "{si si ss ss ss so ss so ss ss so}", "format_version", FORMAT_VERSION,
+        "json_schema_version", 1, "version", VERSION, "date", date, "commit",
+        *COMMIT ? COMMIT : "unknown", "build", file_hash("/proc/self/exe"), "compiler", COMPILER,
+        "flags", json_of_text(BUILD_FLAGS), "library_build_type", fit ? "release" : "debug",
+        "openmp_runtime", openmp_runtime(), "openmp_settings", openmp_settings());
+    schema->describe(context);
     add_machine(context);
     return context;
+}
+
+static void add_plugin(json_t *hashes, const char *name)
+{
+    char *safe = text_extend(NULL, "", name); /* as the CSVs have it */
+    if (strchr(name, '/') && !json_object_get(hashes, safe))
+        json_object_set_new(hashes, safe, file_hash(name));
+    free(safe);
+}
+
+void context_add_plugins(struct results *results)
+{
+    json_t *hashes = json_object();
+    for (int i = 0; i < results->count; i++) {
+        add_plugin(hashes, results->records[i].asked.strategy);
+        add_plugin(hashes, results->records[i].asked.workload_name);
+    }
+    json_object_set_new(results->context, "plugins", hashes);
 }
 
 static bool agree(const json_t *a, const json_t *b, const char *const *keys)

@@ -6,8 +6,17 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Describes this machine and this program, now. */
-json_t *context_capture(void);
+#include "harness/results/results.h"
+
+/* Describes this machine and this program, now. A commit does not name a build, whose tree may have
+ * edits, so `build` is a hash of the program's own bytes. */
+json_t *context_capture(const struct schema *schema);
+
+/* Adds `plugins` to the context of the results: a hash of each file that their cases load. */
+void context_add_plugins(struct results *results);
+
+/* A new string, or null if the file cannot be read. */
+json_t *file_hash(const char *path);
 
 /* Whether both ran on the same CPUs of the same kind of machine; and by the same program too. */
 bool context_same_machine(const json_t *a, const json_t *b);

@@ -1,5 +1,6 @@
 #include "harness/results/csv.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -11,7 +12,7 @@ void csv_put_text(FILE *out, const char *text)
 {
     char safe[4096];
     escape_text(safe, sizeof safe, text);
-    bool quoted = strpbrk(safe, "\",;") != NULL;
+    bool quoted = strpbrk(safe, "\",;") || *safe == ' ' || (*safe && strchr(safe, '\0')[-1] == ' ');
     fputs(quoted ? ",\"" : ",", out);
     for (const char *at = safe; *at; at++) {
         if (*at == '"')
@@ -52,7 +53,7 @@ static bool refuse(struct csv_reader *reader, const char *error)
 static bool read_record(struct csv_reader *reader)
 {
     static const char bom[] = "\xef\xbb\xbf";
-    size_t used = 0;
+    size_t used = 0, kept = 0; /* spaces after `kept` are dropped if the field ends there */
     bool quoted = false;
     reader->line = reader->next_line + 1;
     reader->fields[0] = reader->text;
@@ -68,15 +69,19 @@ static bool read_record(struct csv_reader *reader)
                 reader->text[used++] = '"';
             quoted = !quoted;
         } else if (c == reader->separator && !quoted) {
-            reader->text[used++] = '\0';
+            reader->text[kept] = '\0';
+            used = kept + 1;
             reader->fields[reader->count++] = reader->text + used;
-        } else {
+        } else if (quoted || !isblank(c) ||
+                   reader->text + used > reader->fields[reader->count - 1]) {
             reader->text[used++] = (char)c;
         }
+        if (quoted || !isblank(c) || c == reader->separator)
+            kept = used;
         if (reader->line == 1 && used == strlen(bom) && memcmp(reader->text, bom, used) == 0)
-            used = 0;
+            used = kept = 0;
     }
-    reader->text[used] = '\0';
+    reader->text[kept] = '\0';
     reader->ended_line = c == '\n';
     if (ferror(reader->stream))
         return refuse(reader, strerror(errno));

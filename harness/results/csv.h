@@ -1,4 +1,4 @@
-/* CSV as RFC 4180 has it, and as spreadsheets save it. */
+/* CSV: written with the quoting of RFC 4180, and read as spreadsheets and people save it. */
 #ifndef HARNESS_CSV_H
 #define HARNESS_CSV_H
 
@@ -24,7 +24,8 @@ struct csv_reader {
     char text[16384];
 };
 
-/* Reads the next record that is not empty. False at the end, or with `error` set. */
+/* Reads the next record that is not blank, without the spaces around its fields. False at the end,
+ * or with `error` set. */
 bool csv_read(struct csv_reader *reader);
 
 /* Reads a number, with a decimal point or comma. An empty field is NAN. */

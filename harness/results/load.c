@@ -7,8 +7,11 @@
 #include <unistd.h>
 
 #include "harness/base/program.h"
+#include "harness/results/columns.h"
 #include "harness/results/csv.h"
 #include "harness/results/store.h"
+#include "harness/results/summary.h"
+#include "harness/workload.h"
 
 struct loader {
     const char *path;
@@ -30,7 +33,7 @@ static void refuse(struct loader *loader, const char *what, const char *detail)
 static int find_column(const struct loader *loader, const char *name)
 {
     for (int i = 0; i < loader->header.count; i++)
-        if (strcmp(loader->header.fields[i], name) == 0)
+        if (strcasecmp(loader->header.fields[i], name) == 0)
             return i;
     return -1;
 }
@@ -75,31 +78,62 @@ static void require_columns(struct loader *loader, const char *const *names)
             refuse(loader, "this is not a result file of sudoku-bench: it has no column ", *names);
 }
 
+/* UNSET if the field is empty, or the file lacks the column. */
+static int value_of(struct loader *loader, const struct axis *axis, const char *column)
+{
+    if (!*text_of(loader, column))
+        return UNSET;
+    if (axis->choices)
+        return choice_of(loader, column, axis->choices);
+    int value = whole_of(loader, column);
+    if (value < axis->least || value > axis->most)
+        refuse(loader, "a value out of range in column ", column);
+    return value;
+}
+
+static struct bench_case read_case(struct loader *loader)
+{
+    const struct workload *const *workloads = loader->results->schema->workloads;
+    const char *name =
+        find_column(loader, "workload") < 0 ? workloads[0]->name : text_of(loader, "workload");
+    for (const struct workload *const *each = workloads; *each; each++) {
+        if (!workload_has_name(*each, name))
+            continue;
+        struct bench_case asked = case_new(*each, name);
+        snprintf(asked.strategy, sizeof asked.strategy, "%s", text_of(loader, "strategy"));
+        snprintf(asked.input, sizeof asked.input, "%s", text_of(loader, "input"));
+        snprintf(asked.params, sizeof asked.params, "%s", text_of(loader, "params"));
+        const struct axis *axis;
+        for (int i = 0; (axis = case_axis(&asked, i)); i++)
+            case_set(&asked, axis, value_of(loader, axis, axis->column));
+        if (!(*each)->accepts || (*each)->accepts(&asked))
+            return asked;
+    }
+    refuse(loader, "the file is cut short, or has an unknown value in column ", "workload");
+    return case_new(workloads[0], "");
+}
+
 static struct record *add_record(struct loader *loader, int number)
 {
-    struct bench_case asked = {.default_threads = number_of(loader, "default_threads") != 0};
-    snprintf(asked.strategy, sizeof asked.strategy, "%s", text_of(loader, "strategy"));
-    snprintf(asked.input, sizeof asked.input, "%s", text_of(loader, "input"));
-    for (int axis = 0; axis < AXIS_COUNT; axis++) {
-        const struct axis_info *info = &axes[axis];
-        if (axis != AXIS_WORKLOAD && !*text_of(loader, info->column))
-            asked.axis[axis] = NOT_APPLICABLE;
-        else if (info->choices)
-            asked.axis[axis] = choice_of(loader, info->column, info->choices);
-        else if ((asked.axis[axis] = whole_of(loader, info->column)) > info->most ||
-                 asked.axis[axis] < info->least)
-            refuse(loader, "a value out of range in column ", info->column);
-    }
+    const struct bench_case asked = read_case(loader);
     struct record *record = results_add(loader->results, &asked);
     record->number = record->slot = number;
+    /* The axis's own column holds the workers that the case had. */
+    record->workers = case_get(&asked, &threads_axis);
+    record->default_threads = number_of(loader, "default_threads") != 0;
+    record->asked_unknown = find_column(loader, "asked_threads") < 0;
+    if (!record->asked_unknown || record->default_threads)
+        case_set(&record->asked, &threads_axis, value_of(loader, &threads_axis, "asked_threads"));
     return record;
 }
 
 static void read_summary_row(struct loader *loader)
 {
     struct record *record = add_record(loader, whole_of(loader, "case"));
-    for (const struct summary_column *column = summary_columns; column->name; column++)
-        *(double *)((char *)&record->summary + column->offset) = number_of(loader, column->name);
+    struct summary_figure figures[MOST_SUMMARY_FIGURES];
+    int count = summary_figures(&record->summary, record->asked.workload, figures);
+    for (int i = 0; i < count; i++)
+        *figures[i].value = number_of(loader, figures[i].column);
     struct estimate median = record->summary.median;
     if (median.value == 0 || median.low == 0 || median.high == 0)
         refuse(loader, "no run takes 0 ns", "");
@@ -130,7 +164,7 @@ static struct sample *insert_sample(struct record *record, int round, int inner)
             must_resize(record->trials, (size_t)record->trial_count + 1, sizeof *trials);
         memmove(trials + after + 1, trials + after,
                 (size_t)(record->trial_count++ - after) * sizeof *trials);
-        trials[after++] = (struct trial){round, 0, inner, NAN, NAN, NAN, NAN, NAN};
+        trials[after++] = trial_new(round, inner);
     }
     record->trials[after - 1].runs++;
     size_t count = record->sample_count++;
@@ -143,14 +177,16 @@ static struct sample *insert_sample(struct record *record, int round, int inner)
 static void read_run_row(struct loader *loader)
 {
     struct record *record = loader->record = record_of_row(loader);
-    struct sample sample = {
-        .wall_ns = number_of(loader, "wall_ns"),
-        .guesses = number_of(loader, "guesses"),
-        .plan_ns = (float)number_of(loader, "plan_ns"),
-        .apply_ns = (float)number_of(loader, "apply_ns"),
-        .cancelled = (float)number_of(loader, "cancelled"),
-        .outcome = whole_of(loader, "ok") ? OUTCOME_OK : OUTCOME_WRONG,
-    };
+    struct sample sample = sample_new(number_of(loader, "wall_ns"));
+    int fault = find_name(case_status_names, text_of(loader, "status"));
+    if (fault >= CASE_FAILED && isnan(sample.wall_ns)) {
+        record_mark(record, (enum case_status)fault, "");
+        return;
+    }
+    for (int m = 0; m < MOST_RUN_METRICS; m++)
+        if (record->asked.workload->metrics[m])
+            sample.metrics[m] = number_of(loader, record->asked.workload->metrics[m]->column);
+    sample.outcome = whole_of(loader, "ok") ? OUTCOME_OK : OUTCOME_WRONG;
     if (find_column(loader, "status") >= 0 &&
         choice_of(loader, "status", outcome_names) == OUTCOME_TIMEOUT)
         sample.outcome = OUTCOME_TIMEOUT;
@@ -176,6 +212,26 @@ static void load_context(struct loader *loader, bool runs)
     free(path);
 }
 
+/* Release 1's runs files do not show a case that failed, but the summary beside them does. */
+static void add_failures_of_summary(struct results *results, const char *runs_path)
+{
+    char *path = store_path(runs_path, FILE_SUMMARY);
+    struct results summary = {.schema = results->schema};
+    if (strcmp(path, runs_path) != 0 && access(path, R_OK) == 0 && !store_load(&summary, path)) {
+        int *match = results_match(&summary, results);
+        for (int i = 0; i < summary.count; i++) {
+            const struct record *known = &summary.records[i];
+            if (known->status >= CASE_FAILED && match[i] >= 0)
+                record_mark(&results->records[match[i]], known->status, "");
+            else if (known->status >= CASE_FAILED)
+                *results_add(results, &known->asked) = *known;
+        }
+        free(match);
+    }
+    results_free(&summary);
+    free(path);
+}
+
 static void read_file(struct loader *loader)
 {
     if (!csv_read(&loader->header)) {
@@ -183,7 +239,7 @@ static void read_file(struct loader *loader)
         return;
     }
     bool runs = find_column(loader, "median_ns") < 0;
-    require_columns(loader, (const char *const[]){"case", "strategy", "workload", NULL});
+    require_columns(loader, (const char *const[]){"case", "strategy", NULL});
     require_columns(loader, runs ? (const char *const[]){"trial", "inner", "wall_ns", "ok", NULL}
                                  : (const char *const[]){"ci_low_ns", "ci_high_ns", NULL});
     loader->row.separator = loader->header.separator;
@@ -202,7 +258,9 @@ static void read_file(struct loader *loader)
     if (loader->row.error)
         refuse(loader, loader->row.error, "");
     load_context(loader, runs);
-    if (loader->rows == 0)
+    if (runs && !loader->failed && find_column(loader, "asked_threads") < 0)
+        add_failures_of_summary(loader->results, loader->path);
+    if (loader->results->count == 0)
         refuse(loader, "the file has a header but no rows", "");
     if (runs && !loader->failed)
         results_summarise(loader->results);
@@ -210,7 +268,6 @@ static void read_file(struct loader *loader)
 
 int store_load(struct results *results, const char *path)
 {
-    *results = (struct results){0};
     FILE *stream = fopen(path, "re");
     if (!stream)
         return fail(EXIT_USAGE, "%s: %s", path, strerror(errno));

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "harness/base/program.h"
+#include "harness/workload.h"
 
 struct phrase interval_phrase(struct estimate estimate, struct phrase (*word)(double))
 {
@@ -44,30 +45,22 @@ static char *note_on(const struct record *record)
     case CASE_OK:
         break;
     }
-    if (isfinite(summary->plan_ns))
-        return must_format("plan %s, apply %s", duration_phrase(summary->plan_ns).text,
-                           duration_phrase(summary->apply_ns).text);
-    if (summary->alone > 0)
-        return must_format("%.0f guesses; %.0f%% of runs were too quick to use the workers",
-                           summary->guesses, 100 * summary->alone);
-    return isfinite(summary->guesses) ? must_format("%.0f guesses", summary->guesses)
-                                      : must_format("%s", "");
+    const struct workload *workload = record->asked.workload;
+    return must_format("%s", workload->note ? workload->note(summary).text : "");
 }
 
 static void add_row(struct table *table, const struct record *record)
 {
     const struct summary *summary = &record->summary;
     bool timed = record_has_time(record);
-    struct bench_case asked = record->asked;
-    asked.default_threads = true; /* they have a column of their own */
-    char *label = case_label(&asked), *note = note_on(record);
-    struct phrase none = phrase("-"), workers = axis_phrase(AXIS_THREADS, asked.axis[AXIS_THREADS]);
+    char *label = case_label(&record->asked, &threads_axis), *note = note_on(record);
+    struct phrase none = phrase("-"), workers = phrase("%d", record->workers);
     struct phrase median = timed ? duration_phrase(summary->median.value) : none;
     struct phrase interval = timed ? interval_phrase(summary->median, duration_phrase) : none;
     struct phrase p99 =
         timed ? phrase("%s%s", summary->inner > 1 ? "~" : "", duration_phrase(summary->p99_ns).text)
               : none;
-    struct phrase cpu = timed ? duration_phrase(summary->cpu_ns) : none;
+    struct phrase cpu = timed ? duration_phrase(summary->of_trials[METRIC_CPU]) : none;
     table_row(table, (const char *const[]){label, workers.text, median.text, interval.text,
                                            p99.text, cpu.text, speedup_phrase(record).text, note});
     free(label);
@@ -84,7 +77,7 @@ void overview_print(FILE *out, const struct results *results, enum table_style s
     for (int first = 0; first < results->count; first++) {
         if (shown[first])
             continue;
-        char *title = case_title(&results->records[first].asked);
+        char *title = case_title(&results->records[first].asked, NULL);
         table_section(&table, title);
         free(title);
         for (int i = first; i < results->count; i++) {

@@ -1,10 +1,11 @@
-/* What a benchmark measured: samples, trials, and their summary. */
+/* What a benchmark measured: samples, trials, and their summary. NAN stands for what it did not. */
 #ifndef HARNESS_RESULTS_H
 #define HARNESS_RESULTS_H
 
 #include <jansson.h>
 
 #include "harness/results/case.h"
+#include "harness/results/metric.h"
 #include "harness/results/stats.h"
 
 enum { FORMAT_VERSION = 1, FEWEST_TRIALS = 6 /* for an interval of 95% */ };
@@ -13,19 +14,24 @@ enum { FORMAT_VERSION = 1, FEWEST_TRIALS = 6 /* for an interval of 95% */ };
 
 enum outcome { OUTCOME_OK, OUTCOME_TIMEOUT, OUTCOME_WRONG };
 
-/* One row of the runs file. Each figure is a mean over the trial's `inner`, or NAN. */
+/* One row of the runs file. Each figure is a mean over the trial's `inner` runs. */
 struct sample {
-    double wall_ns, guesses;
-    float plan_ns, apply_ns, cancelled;
+    double wall_ns;
+    double metrics[MOST_RUN_METRICS]; /* those that the workload declares */
     enum outcome outcome;
 };
 
 struct trial {
     int round; /* from 0 */
-    int runs, inner;
-    double median_ns, cpu_ns, switches, setup_ns, max_rss_kb;
-    double alone; /* the share of its runs that the caller did without the workers */
+    int runs;  /* its samples */
+    int inner; /* the runs that went back to back for each */
+    double median_ns;
+    double metrics[TRIAL_METRIC_COUNT];
 };
+
+/* Both have no figures yet. */
+struct sample sample_new(double wall_ns);
+struct trial trial_new(int round, int inner);
 
 /* A later one outranks an earlier. */
 enum case_status { CASE_OK, CASE_BUDGET, CASE_TIMEOUT, CASE_PARTIAL, CASE_FAILED, CASE_WRONG };
@@ -33,26 +39,23 @@ enum case_status { CASE_OK, CASE_BUDGET, CASE_TIMEOUT, CASE_PARTIAL, CASE_FAILED
 /* Their names, ended by NULL. */
 extern const char *const outcome_names[], *const case_status_names[];
 
-/* All are doubles, so that NAN can stand for an empty field. */
 struct summary {
-    double runs, trials;
+    double runs, trials, timeouts, inner;
     struct estimate median, speedup;
     double mean_ns, min_ns, p95_ns, p99_ns, max_ns;
-    double cpu_ns, switches, setup_ns, max_rss_kb;
-    double plan_ns, apply_ns, guesses, timeouts, inner, alone;
     double baseline; /* the number of the case that the speed-up is against */
+    double of_runs[MOST_RUN_METRICS], of_trials[TRIAL_METRIC_COUNT];
 };
 
-/* The summary's columns, in order, ended by one with no name. */
-extern const struct summary_column {
-    const char *name;
-    size_t offset;
-} summary_columns[];
-
+/* A case, and what happened to it. */
 struct record {
     struct bench_case asked;
-    int number; /* from 1 */
-    int slot;   /* which of the strategies named it came from */
+    int number;  /* from 1 */
+    int slot;    /* its place in --strategy, which tells a strategy that is named twice apart */
+    int source;  /* where several files are read together: which it came from, the newest being 0 */
+    int workers; /* that it really had; 0 if that is unknown */
+    bool default_threads; /* it asked for as many as it would have had without --threads */
+    bool asked_unknown;   /* its file does not say how many it asked for, only how many it had */
     enum case_status status;
     char reason[160];       /* why it failed, or what was wrong */
     bool unpinned;          /* pinning was asked for, and did not take */
@@ -63,8 +66,11 @@ struct record {
     struct summary summary;
 };
 
-/* Start from {0}. */
+struct schema;
+
+/* Start from {.schema}. */
 struct results {
+    const struct schema *schema;
     json_t *context; /* may be NULL for a file that was loaded */
     struct record *records;
     int count;
@@ -74,17 +80,14 @@ struct results {
 struct record *results_add(struct results *results, const struct bench_case *asked);
 void results_free(struct results *results);
 
-/* Works out the summary of every case from its samples. */
-void results_summarise(struct results *results);
-
-/* The case of `in` that is the same as case `index` of `of`, or NULL. Of cases that were named
- * twice, the first matches the first and the second the second. */
-struct record *results_counterpart(const struct results *in, const struct results *of, int index);
+/* Raises the record's status, unless it is already as bad. */
+void record_mark(struct record *record, enum case_status status, const char *reason);
 
 /* Whether a case has a median that can be shown and compared. */
 bool record_has_time(const struct record *record);
 
-/* The median of the ratios of a's trials to b's, paired by round. */
-struct estimate record_ratio(const struct record *a, const struct record *b, double risk);
+/* For each case of `of`, the index of the same case in `in`, or -1. No case is matched twice: of
+ * those that were named twice, the first matches the first. The caller frees the array. */
+int *results_match(const struct results *of, const struct results *in);
 
 #endif

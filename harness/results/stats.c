@@ -1,12 +1,19 @@
 #include "harness/results/stats.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 static int compare_doubles(const void *left, const void *right)
 {
     double a = *(const double *)left, b = *(const double *)right;
     return (a > b) - (a < b);
+}
+
+double stats_mean(const double *values, size_t count)
+{
+    double total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += values[i];
+    return count ? total / (double)count : NAN;
 }
 
 void stats_sort(double *values, size_t count)

@@ -3,12 +3,16 @@
 #ifndef HARNESS_STATS_H
 #define HARNESS_STATS_H
 
+#include <math.h>
 #include <stddef.h>
 
 struct estimate {
     double value, low, high;
 };
 
+#define NO_ESTIMATE ((struct estimate){NAN, NAN, NAN})
+
+double stats_mean(const double *values, size_t count);
 void stats_sort(double *values, size_t count);
 
 /* The quantile `q` of sorted values, interpolated as by default in NumPy and R. A time-out takes

@@ -21,7 +21,7 @@ int store_probe(const char *runs_path);
 int store_write(const struct results *results, const char *runs_path);
 
 /* Reads either CSV, and the context beside it if that is there. A runs file is summarised afresh.
- * On failure it names file and line, and leaves `results` empty. */
+ * `results` must have only its schema. On failure this names file and line, and leaves it so. */
 int store_load(struct results *results, const char *path);
 
 #endif

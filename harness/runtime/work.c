@@ -6,8 +6,6 @@
 
 #include "harness/base/clock.h"
 
-const char *const cancel_policy_names[] = {"none", "boxes", "all", NULL};
-
 static const char BY_FLAG[] = "flag";
 
 static bool has_worker_per_task(const struct work *work)

@@ -10,11 +10,6 @@
 
 enum { NOBODY = -1 };
 
-enum cancel_policy { CANCEL_NONE, CANCEL_BOXES, CANCEL_ALL };
-
-/* The policies' names, ended by NULL. */
-extern const char *const cancel_policy_names[];
-
 struct worker_record {
     int tid, cpu;     /* written by the worker; tid is 0 if it was never seen */
     int64_t idle_ns;  /* by the worker: since when it has waited for its first task, or 0 */

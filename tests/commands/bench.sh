@@ -112,6 +112,7 @@ test_bad_input_writes_nothing_and_touches_nothing() {
         refuses 'nope.*seq' bench $out --strategy=seq,nope
         refuses 'bad:[0-9]+: ' bench $out --input bad
     done
+    refuses 'cannot be -' bench --strategy=seq --out -
     refuses overwrite bench --input kept.csv --out kept.csv
     cmp kept.csv copy
     same "$(echo *)" "bad copy err kept.csv out"

@@ -9,7 +9,7 @@ test_it_reports_each_figure_and_writes_it_as_csv() {
     for title in 'Fixed cost' 'Batch from' 'Grain from' METG 'Best thread' Advice; do
         has out "^$title"
     done
-    has out 'One grid takes seq'
+    has out 'For one valid grid, seq takes'
     for measure in fixed_hot_ns fixed_cold_ns best_threads; do
         has found.breakeven.csv "^$measure,pool,[0-9]"
     done

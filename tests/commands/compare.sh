@@ -42,7 +42,7 @@ test_scattered_trials_give_no_verdict() {
 
 test_a_case_that_no_longer_finishes_does_not_pass() {
     timed old.csv 1000
-    sed 's/,ok$/,timeout/' old.csv >new.csv
+    sed -E 's/,ok(,|$)/,timeout\1/; 1s/,timeout,/,ok,/' old.csv >new.csv
     exits 3 bench compare old.csv new.csv
     has out '2 unfinished'
 }
@@ -77,13 +77,73 @@ test_a_file_that_a_spreadsheet_saved_again_still_reads() {
     cmp out expected
 }
 
+# without COLUMN FILE
+without() {
+    awk -F, -v name="$1" 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == name) at = i }
+        { line = ""; for (i = 1; i <= NF; i++) if (i != at) line = line "," $i; print substr(line, 2) }' "$2"
+}
+
+test_a_file_that_was_tidied_by_hand_still_reads() {
+    timed old.csv 1000
+    timed new.csv 3000
+    bench compare old.csv new.csv >expected || true
+    sed -e '1s/.*/\U&/' -e 's/,/, /g; s/$/ /' -e '3s/^/   \n/' old.csv >tidied.csv
+    exits 1 bench compare tidied.csv new.csv
+    cmp out expected
+}
+
+test_a_case_that_crashes_or_is_wrong_does_not_pass() {
+    local measure=(bench --strategy="seq,$FIXTURES/faulty.so" --n 6)
+    "${measure[@]}" --out good.csv >/dev/null
+    bench --strategy=seq --n 6 --out seq.csv >/dev/null
+    FAULT=crash exits 3 "${measure[@]}" --out crashed.csv
+    FAULT=lose exits 1 "${measure[@]}" --out wrong.csv
+    cp crashed.csv alone.csv
+    # As release 1 wrote it: only the summary shows the failure.
+    without asked_threads crashed.csv | grep -v ',failed' >first.csv
+    without asked_threads crashed.summary.csv >first.summary.csv
+    for new in alone.csv first.csv crashed.summary.csv; do
+        exits 3 bench compare good.csv $new --threshold 1000000
+        has out 'faulty.so .* failed .* unfinished$'
+    done
+    exits 1 bench compare seq.csv wrong.csv --threshold 1000000
+    has out 'faulty.so .* wrong$'
+}
+
+test_files_with_no_case_in_common_are_refused() {
+    bench --strategy=seq --n 1 --out a.csv >/dev/null
+    bench --strategy=seq --size 4 --n 1 --out b.csv >/dev/null
+    exits 2 bench compare a.csv b.csv
+    has err 'no case in common'
+}
+
+test_cases_match_by_what_was_asked_for() {
+    local measure=(bench --strategy=omp --wait=sleep --n 1)
+    matches() {
+        exits 0 bench compare "$1" "$2"
+        has out '^Of 1 case'
+    }
+    "${measure[@]}" --threads 3 --out three.csv >/dev/null
+    OMP_THREAD_LIMIT=1 "${measure[@]}" --threads 3 --out lowered.csv >/dev/null
+    matches three.csv lowered.csv
+    "${measure[@]}" --out all.csv >/dev/null
+    taskset -c "$(allowed_cpus | sed -n 1p)" "${measure[@]}" --out one.csv >/dev/null
+    matches all.csv one.csv
+    "${measure[@]}" --threads 1 --out asked.csv >/dev/null
+    exits 2 bench compare asked.csv lowered.csv
+    for column in workload size cancel batch grain_ns threads pin schedule gap_us; do
+        without $column all.csv >older.csv
+        matches older.csv all.csv
+    done
+}
+
 test_a_damaged_file_is_refused_with_its_line() {
     timed old.csv 1000
     : >empty.csv
     refuses 'empty.csv:1: .*empty' bench compare old.csv empty.csv
     printf 'name,iterations\nBM_sort,10\n' >other.csv
     refuses 'other.csv:1: .*not a result file' bench compare other.csv old.csv
-    head -n 5 old.csv | head -c -2 >word.csv
+    head -n 5 old.csv | sed '$s/,ok.*/,o/' | head -c -1 >word.csv
     refuses 'word.csv:5: .*cut short' bench compare old.csv word.csv
     head -n 5 old.csv | head -c -30 >field.csv
     refuses 'field.csv:5: .*cut short' bench compare old.csv field.csv

@@ -69,7 +69,7 @@ test_a_wrong_answer_is_not_hidden_behind_an_older_time() {
     measure older --strategy=seq,split
     measure newer --strategy=split
     elsewhere older && elsewhere newer
-    sed -i 's/,ok$/,wrong/' results/newer.summary.csv
+    sed -i 's/,ok,/,wrong,/' results/newer.summary.csv
     exits 0 plot
     has err 'check/split/.* gave a wrong answer'
     has plots/index.html 'gave a wrong answer'

@@ -5,62 +5,63 @@
 #include <string.h>
 
 #include "harness/analyse/breakeven.h"
-#include "harness/runtime/work.h"
 #include "tests/unit.h"
+#include "workloads/axes.h"
+#include "workloads/registry.h"
+#include "workloads/sudoku/check.h"
+#include "workloads/sudoku/grid_axes.h"
 
 enum { CPUS = 4, REGIONS = 27 };
+enum { COST, GRAIN, METG }; /* the findings, in the order of the sweeps */
 
 /* Its intervals reach `doubt` to either side. */
-static void add_case(struct results *results, const char *strategy, int grain, double fixed_ns,
-                     double doubt)
+static void add_case(struct results *results, int grain, double fixed_ns, double doubt)
 {
-    struct bench_case asked = {.default_threads = true};
-    snprintf(asked.strategy, sizeof asked.strategy, "%s", strategy);
-    for (enum axis axis = 0; axis < AXIS_COUNT; axis++)
-        asked.axis[axis] = axis_default(&asked, axis);
-    asked.axis[AXIS_INVALID] = 0;
-    asked.axis[AXIS_CANCEL] = CANCEL_NONE;
-    asked.axis[AXIS_THREADS] = CPUS;
-    asked.axis[AXIS_GRAIN] = grain;
+    struct bench_case asked = case_new(&check_workload, "check");
+    snprintf(asked.strategy, sizeof asked.strategy, "mine");
+    case_set(&asked, &invalid_axis, 0);
+    case_set(&asked, &cancel_axis, CANCEL_NONE);
+    case_set(&asked, &grain_axis, grain);
     double work = (double)REGIONS * grain, time = fixed_ns + work / CPUS, speedup = work / time;
-    struct summary *summary = &results_add(results, &asked)->summary;
-    summary->median = (struct estimate){time, time / (1 + doubt), time * (1 + doubt)};
-    summary->speedup = (struct estimate){speedup, speedup / (1 + doubt), speedup * (1 + doubt)};
+    struct record *record = results_add(results, &asked);
+    record->workers = CPUS;
+    record->summary.median = (struct estimate){time, time / (1 + doubt), time * (1 + doubt)};
+    record->summary.speedup =
+        (struct estimate){speedup, speedup / (1 + doubt), speedup * (1 + doubt)};
 }
 
-static struct breakevens *breakevens_for(double fixed_ns, double doubt)
+static struct findings findings_for(double fixed_ns, double doubt)
 {
-    struct results results = {json_pack("{si}", "num_cpus", CPUS)};
-    add_case(&results, "mine", 0, fixed_ns, doubt);
+    struct results results = {&bench_schema, json_pack("{si}", "num_cpus", CPUS)};
+    add_case(&results, 0, fixed_ns, doubt);
     for (int grain = 65536; grain >= 16; grain /= 4)
-        add_case(&results, "mine", grain, fixed_ns, doubt);
-    struct breakevens *breakevens = breakevens_find(&results);
+        add_case(&results, grain, fixed_ns, doubt);
+    struct findings findings = findings_of(&results);
     results_free(&results);
-    return breakevens;
+    assert_int_equal(findings.count, 3);
+    return findings;
 }
 
 TEST(crossings_are_exact_for_a_fixed_cost_and_shared_work)
 {
-    struct breakevens *breakevens = breakevens_for(40500, 0.1);
-    const struct threshold *found = breakevens->of->thresholds;
+    struct finding *found = findings_for(40500, 0.1).of;
     /* 27g = 40500 + 27g/4, and for half the efficiency 27g = 2 (40500 + 27g/4). */
-    assert_int_equal(lround(found[CROSSING_GRAIN].at.value), 2000);
-    assert_int_equal(lround(found[CROSSING_METG].at.value), 6000);
-    assert_in_range(lround(found[CROSSING_GRAIN].at.low), 1700, 1999);
-    assert_in_range(lround(found[CROSSING_GRAIN].at.high), 2001, 2300);
-    assert_true(isnan(found[CROSSING_BATCH].at.value));
-    assert_int_equal(lround(breakevens->of->hot.value), 40500);
-    free(breakevens);
+    assert_int_equal(lround(found[GRAIN].at.value), 2000);
+    assert_int_equal(lround(found[METG].at.value), 6000);
+    assert_in_range(lround(found[GRAIN].at.low), 1700, 1999);
+    assert_in_range(lround(found[GRAIN].at.high), 2001, 2300);
+    assert_int_equal(lround(found[COST].hot.value), 40500);
+    free(found);
 }
 
 TEST(a_win_that_is_out_of_range_or_in_doubt_has_no_upper_bound)
 {
-    struct breakevens *never = breakevens_for(1e9, 0.1), *doubtful = breakevens_for(40500, 5);
-    assert_true(isinf(never->of->thresholds[CROSSING_GRAIN].at.value));
-    assert_int_equal(lround(never->of->thresholds[CROSSING_GRAIN].tried), 65536);
-    assert_int_equal(lround(doubtful->of->thresholds[CROSSING_GRAIN].at.value), 2000);
-    assert_true(isinf(doubtful->of->thresholds[CROSSING_GRAIN].at.high));
-    free(never);
+    struct finding *distant = findings_for(1e9, 0.1).of, *doubtful = findings_for(40500, 5).of;
+    assert_true(isinf(distant[GRAIN].at.value));
+    assert_int_equal(lround(distant[GRAIN].tried), 65536);
+    assert_int_equal(lround(doubtful[GRAIN].at.value), 2000);
+    assert_true(isinf(doubtful[GRAIN].at.high));
+    free(distant);
     free(doubtful);
 }
 
@@ -71,27 +72,38 @@ TEST(one_lucky_point_is_no_crossing)
     assert_in_range(lround(curve_crossing(&curve, 1).value), 5, 7);
 }
 
-TEST(a_threshold_is_confirmed_only_by_a_loss_below_and_a_win_above)
+static bool confirms(struct estimate quarter, struct estimate fourfold)
 {
-    assert_true(
-        threshold_confirmed(&(struct threshold){.quarter = 0.4, .fourfold = 1.5}, CROSSING_GRAIN));
-    assert_false(
-        threshold_confirmed(&(struct threshold){.quarter = 1.1, .fourfold = 1.5}, CROSSING_GRAIN));
-    assert_false(
-        threshold_confirmed(&(struct threshold){.quarter = 0.4, .fourfold = 0.9}, CROSSING_GRAIN));
+    return finding_confirmed(&(struct finding){
+        .crossing = &(struct crossing){.level = 1}, .quarter = quarter, .fourfold = fourfold});
 }
 
-TEST(advice_gives_the_work_of_a_whole_run)
+TEST(a_threshold_is_confirmed_only_by_a_loss_below_and_a_win_above)
+{
+    const struct estimate loss = {0.4, 0.3, 0.5}, win = {1.5, 1.4, 1.6};
+    assert_true(confirms(loss, win));
+    assert_false(confirms(win, win));
+    assert_false(confirms(loss, loss));
+}
+
+static void assert_advice(double fixed_ns, double doubt, const char *expected)
 {
     char text[1024] = "";
     FILE *out = fmemopen(text, sizeof text, "w");
     assert_non_null(out);
-    struct breakevens *breakevens = breakevens_for(40500, 0.1);
-    breakevens->of[breakevens->count++] = (struct breakeven){"seq", "seq", .hot = {1000}};
-    advice_print(out, breakevens, TABLE_MARKDOWN);
+    struct findings findings = findings_for(fixed_ns, doubt);
+    advice_print(out, &findings, TABLE_MARKDOWN);
     fclose(out);
-    free(breakevens);
-    assert_non_null(strstr(text, "Below about 55.0 us of work a run, stay with seq"));
+    free(findings.of);
+    if (!strstr(text, expected))
+        fail_msg("%s", text);
+}
+
+TEST(advice_gives_the_work_of_a_whole_run)
+{
+    assert_advice(40500, 0.1, "mine pays from about 2.00 us. Below about 54.0 us of work a run");
+    assert_advice(40500, 5, "2.00 us (unclear). Nothing clearly beat seq");
+    assert_advice(1e9, 0.1, "mine does not pay by 65.5 us");
 }
 
 int main(void)

@@ -1,9 +1,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "harness/results/results.h"
+#include "harness/results/summary.h"
 #include "libsudoku/random.h"
 #include "tests/unit.h"
+#include "workloads/registry.h"
 
 #define assert_near(a, b) assert_true(fabs((a) - (b)) < 1e-9)
 
@@ -61,7 +62,8 @@ TEST(intervals_hold_the_true_median_95_times_in_100)
 /* A case with one run in each trial. INFINITY is a time-out, and NAN a round that it missed. */
 static void add_case(struct results *results, const char *strategy, const double *times, int rounds)
 {
-    struct record *record = results_add(results, &(struct bench_case){0});
+    const struct bench_case asked = case_new(&empty_workload, "empty");
+    struct record *record = results_add(results, &asked);
     snprintf(record->asked.strategy, sizeof record->asked.strategy, "%s", strategy);
     record->slot = record->number;
     record->samples = calloc((size_t)rounds, sizeof *record->samples);

@@ -7,7 +7,9 @@
 #include "harness/base/program.h"
 #include "harness/results/csv.h"
 #include "harness/results/store.h"
+#include "harness/results/summary.h"
 #include "tests/unit.h"
+#include "workloads/registry.h"
 
 enum { TRIALS = 6, RUNS_EACH = 3 };
 
@@ -47,18 +49,18 @@ TEST(a_spreadsheets_dialect_is_read)
 
 static void add_case(struct results *results, const char *strategy, double ns)
 {
-    struct record *record = results_add(results, &(struct bench_case){.input = "a \"b\", c"});
-    snprintf(record->asked.strategy, sizeof record->asked.strategy, "%s", strategy);
-    for (enum axis axis = AXIS_SIZE; axis < AXIS_COUNT; axis++)
-        record->asked.axis[axis] = axis == AXIS_SIZE      ? 9
-                                   : axis == AXIS_THREADS ? 2
-                                                          : NOT_APPLICABLE;
+    struct bench_case asked = case_new(&check_workload, "check");
+    snprintf(asked.strategy, sizeof asked.strategy, "%s", strategy);
+    snprintf(asked.input, sizeof asked.input, " a \"b\", c");
+    case_set(&asked, &threads_axis, 3);
+    struct record *record = results_add(results, &asked);
+    record->workers = 2;
     record->samples = must_alloc(TRIALS * RUNS_EACH, sizeof *record->samples);
     record->trials = must_alloc(TRIALS, sizeof *record->trials);
     for (int round = 0; round < TRIALS; round++)
         record->trials[record->trial_count++] = (struct trial){round, RUNS_EACH, 1};
     for (int run = 0; run < TRIALS * RUNS_EACH; run++)
-        record->samples[record->sample_count++] = (struct sample){ns * (8 + run), NAN, NAN, NAN};
+        record->samples[record->sample_count++] = sample_new(ns * (8 + run));
 }
 
 struct fixture {
@@ -72,7 +74,7 @@ struct fixture {
 static int write_results(void **state)
 {
     struct fixture *it = *state = must_alloc(1, sizeof *it);
-    *it = (struct fixture){"/tmp/sudoku-bench-XXXXXX", .results = {json_object()},
+    *it = (struct fixture){"/tmp/sudoku-bench-XXXXXX", .results = {&bench_schema, json_object()},
                            .real_stderr = dup(STDERR_FILENO), .messages = tmpfile()};
     assert_non_null(mkdtemp(it->folder));
     it->paths[FILE_RUNS] = must_format("%s/run.csv", it->folder);
@@ -105,7 +107,7 @@ static void either_csv_gives_back_the_cases_and_their_summary(void **state)
 {
     struct fixture *it = *state;
     for (enum result_file file = FILE_RUNS; file <= FILE_SUMMARY; file++) {
-        struct results loaded;
+        struct results loaded = {&bench_schema};
         assert_int_equal(store_load(&loaded, it->paths[file]), 0);
         assert_int_equal(loaded.count, 2);
         assert_non_null(loaded.context);
@@ -116,7 +118,7 @@ static void either_csv_gives_back_the_cases_and_their_summary(void **state)
         assert_true(summary->median.value == 412.5 && summary->mean_ns == 412.5);
         assert_true(summary->median.low == 225 && summary->median.high == 600);
         assert_true(summary->min_ns == 200 && summary->max_ns == 625);
-        assert_true(summary->speedup.value == 4 && isnan(summary->plan_ns));
+        assert_true(summary->speedup.value == 4 && loaded.records[1].workers == 2);
         results_free(&loaded);
     }
 }
@@ -131,7 +133,7 @@ static void a_csv_cut_short_at_any_byte_is_refused_by_name(void **state)
         fseek(stream, 0, SEEK_END);
         for (long length = ftell(stream) - 2; length >= 0; length--) {
             assert_int_equal(ftruncate(fileno(stream), length), 0);
-            struct results loaded;
+            struct results loaded = {&bench_schema};
             lseek(fileno(it->messages), 0, SEEK_SET);
             dup2(fileno(it->messages), STDERR_FILENO);
             int status = store_load(&loaded, it->paths[file]);

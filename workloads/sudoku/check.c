@@ -5,6 +5,8 @@
 
 #include "harness/runtime/grain.h"
 
+const char *const cancel_policy_names[] = {"none", "boxes", "all", NULL};
+
 /* The unit that a worker starts with follows from the row and column that it was handed. */
 static int first_unit(struct sudoku_shape shape, const struct region *region)
 {

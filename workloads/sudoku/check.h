@@ -6,6 +6,11 @@
 #include "libsudoku/check.h"
 #include "workloads/sudoku/tasks.h"
 
+enum cancel_policy { CANCEL_NONE, CANCEL_BOXES, CANCEL_ALL };
+
+/* The policies' names, ended by NULL. */
+extern const char *const cancel_policy_names[];
+
 /* What main hands each worker: one unit, or all the rows, or all the columns. */
 struct region {
     enum sudoku_unit_kind kind;

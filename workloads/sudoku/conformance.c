@@ -129,10 +129,10 @@ static bool test_empty(struct tester *tester, int tasks)
 {
     struct empty *empty = empty_new(&tester->team, tasks, 20000 / tasks);
     announce(tester, phrase("%d", tasks).text, " empty tasks", false);
-    int error = empty ? work_run(&empty->work) : ENOMEM;
-    bool right = !error && empty_verify(empty, 1);
+    int error = empty ? empty_run(empty) : ENOMEM;
+    const char *fault = error ? NULL : empty_fault(empty);
     empty_free(empty);
-    return passes(tester, error, right ? NULL : "a task was lost, or run twice");
+    return passes(tester, error, fault);
 }
 
 /* Puzzles with half their cells blank have a few solutions, which one thread counts too. */

@@ -10,7 +10,7 @@ enum { CONFORMANCE_LARGEST = 25 };
 /* Holds no pointers, so that another process can watch it, and read it after a crash. */
 struct conformance {
     atomic_long runs; /* so far */
-    char stage[128];  /* what the last run did */
+    char stage[320];  /* what the last run did */
     struct sudoku_shape shape;
     int cell_count; /* 0 if that run had no grid */
     int64_t values[CONFORMANCE_LARGEST * CONFORMANCE_LARGEST];

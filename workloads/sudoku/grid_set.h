@@ -1,9 +1,11 @@
-/* The grids that a case runs on. They are made once, and every trial maps the same bytes. */
+/* The grids that a case runs on, and how they are laid out as its input. */
 #ifndef WORKLOADS_SUDOKU_GRID_SET_H
 #define WORKLOADS_SUDOKU_GRID_SET_H
 
+#include <stdio.h>
+
 #include "generator/inject.h"
-#include "harness/results/case.h"
+#include "generator/puzzle.h"
 
 /* A value that a cell's byte cannot hold. */
 struct outlier {
@@ -12,33 +14,34 @@ struct outlier {
 };
 
 /* Start from {.shape}. */
-struct inputs {
+struct grid_set {
     struct sudoku_shape shape;
     size_t count, outlier_count;
     uint8_t *cells;           /* the grids, back to back */
     struct outlier *outliers; /* in order of place */
 };
 
-void inputs_append(struct inputs *inputs, const struct sudoku_grid *grid);
-void inputs_free(struct inputs *inputs);
-
-/* Generates what `asked` asks for: enough for `runs` runs to differ, within reason. */
-void inputs_generate(struct inputs *inputs, const struct bench_case *asked,
-                     const struct error_kinds *kinds, uint64_t seed, int runs);
+void grid_set_append(struct grid_set *set, const struct sudoku_grid *grid);
+void grid_set_free(struct grid_set *set);
 
 /* Copies a grid into one of the same shape. The index wraps round. */
-void inputs_get(const struct inputs *inputs, size_t index, struct sudoku_grid *grid);
+void grid_set_get(const struct grid_set *set, size_t index, struct sudoku_grid *grid);
 
-/* Puts the grids in a file in memory for trials to map, and returns it; -1 with errno on failure.
- */
-int inputs_share(const struct inputs *inputs);
+/* The view points into the bytes that grid_set_write wrote, and is not to be freed. */
+void grid_set_write(FILE *out, const struct grid_set *set);
+struct grid_set grid_set_view(const void *bytes);
 
-/* Points a copy of the parent's struct at that file. False on failure. */
-bool inputs_map(struct inputs *inputs, int fd);
+/* What to generate: puzzles of a difficulty, or grids with errors. */
+struct grid_plan {
+    struct sudoku_shape shape;
+    int count;
+    bool puzzles;
+    enum difficulty difficulty;
+    int invalid;
+    struct error_kinds kinds;
+};
 
-/* An empty file in memory that exec closes, clear of the descriptors that a trial is handed. */
-int memory_file(size_t size);
-
-enum { TRIAL_ORDER_FD = 3, TRIAL_INPUTS_FD = 4 };
+/* Generates the grids of a struct grid_plan, and writes them as a set. */
+void grid_set_generate(FILE *out, const void *argument, uint64_t seed);
 
 #endif

@@ -1,0 +1,162 @@
+#include "harness/analyse/ladder.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/base/program.h"
+#include "harness/measure/suite.h"
+#include "strategies/registry.h"
+
+enum {
+    STEP = 4,
+    RUNS = 9000,
+    LONGEST_RUN_NS = 10000000, /* a ladder ends where the baseline takes longer */
+};
+static const double SLICE = 0.006, SLICE_WITH_GAPS = 0.04;
+
+static int add_sweep(struct experiment *experiment, struct request request, const char *name,
+                     const struct sweep *sweep)
+{
+    request.workloads = name;
+    request.effort.runs = RUNS;
+    request.effort.slice = sweep->along.axis == &gap_axis ? SLICE_WITH_GAPS : SLICE;
+    request.runs_given = true;
+    request.adds_baseline = true;
+    sweep_set_lists(sweep, SUITE_QUICK, &request);
+    if (sweep->ladder_from)
+        *request_list(&request, sweep->along.axis) =
+            (struct int_list){.count = 1, .values = {sweep->ladder_from}};
+    return request_add_cases(&request, experiment);
+}
+
+int ladder_begin(struct experiment *experiment, struct request *request)
+{
+    int status = 0;
+    char *names = must_format("%s", request->workloads);
+    for (char *rest = names; rest && !status;) {
+        const char *name = strsep(&rest, ",");
+        bool found = false;
+        for (const struct sweep *sweep = NULL;
+             !status && (sweep = sweep_next(request->schema, sweep));) {
+            if (sweep->for_breakeven && workload_has_name(sweep->workload, name)) {
+                status = add_sweep(experiment, *request, name, sweep);
+                found = true;
+            }
+        }
+        if (!found)
+            status =
+                fail(EXIT_USAGE, "breakeven has no ladder for --workload=%.80s; see --help", name);
+    }
+    free(names);
+    return status;
+}
+
+/* Adds case `index` at `value`, unless it is waiting to be measured there. */
+static void add_once(struct experiment *experiment, int index, const struct axis *axis, int value)
+{
+    const struct results *results = &experiment->results;
+    struct bench_case asked = results->records[index].asked;
+    case_set(&asked, axis, value);
+    for (int i = experiment->measured; i < results->count; i++)
+        if (case_equal(&results->records[i].asked, &asked))
+            return;
+    experiment_add_like(experiment, index, axis, value);
+}
+
+/* Adds the finding's strategy at `x` beside its baseline, unless it has been measured there. */
+static void add_point(struct experiment *experiment, const struct finding *finding, double x)
+{
+    const struct results *results = &experiment->results;
+    const struct axis *axis = finding->sweep->along.axis;
+    struct bench_case asked = finding->asked;
+    if (!(round(x) >= fmax(axis->least, 1) && round(x) <= axis->most))
+        return;
+    case_set(&asked, axis, (int)round(x));
+    if (asked.workload->accepts && !asked.workload->accepts(&asked))
+        return;
+    for (int i = 0; i < experiment->measured; i++)
+        if (case_equal(&results->records[i].asked, &asked))
+            return;
+    int baseline = (int)results->records[finding->record].summary.baseline - 1;
+    add_once(experiment, baseline, axis, (int)round(x));
+    add_once(experiment, finding->record, axis, (int)round(x));
+}
+
+/* A ladder goes on until its last two rungs are above the level, the last one clearly. */
+static bool needs_another_rung(const struct results *results, const struct finding *finding)
+{
+    struct curves curves = curves_of(results, finding->sweep, finding->crossing->measure);
+    const struct curve *curve = curves_find(&curves, finding->sweep, &finding->asked);
+    const struct point *last = &curve->points[curve->count - 1];
+    double level = finding->crossing->level;
+    bool won = curve->count > 1 && last->y.low > level && last[-1].y.value > level;
+    bool at_the_top = last->x * STEP > finding->sweep->ladder_to ||
+                      curve_baseline_ns(curve, last->x) > LONGEST_RUN_NS;
+    free(curves.of);
+    return !won && !at_the_top;
+}
+
+static int run_stage(struct experiment *experiment, const char *stage)
+{
+    experiment->stage = stage;
+    int status = experiment->interrupted ? 0 : experiment_run(experiment);
+    experiment->stage = NULL;
+    return status;
+}
+
+static int climb(struct experiment *experiment)
+{
+    int status = 0;
+    for (int rung = 1;
+         !status && !experiment->interrupted && experiment->measured < experiment->results.count;
+         rung++) {
+        status = run_stage(experiment, phrase("rung %d", rung).text);
+        struct findings findings = findings_of(&experiment->results);
+        for (const struct finding *it = findings.of; it < findings.of + findings.count; it++)
+            if (it->crossing && !experiment->interrupted &&
+                needs_another_rung(&experiment->results, it))
+                add_point(experiment, it, it->tried * STEP);
+        free(findings.of);
+    }
+    return status;
+}
+
+static void add_points(struct experiment *experiment, const struct findings *findings,
+                       double factor)
+{
+    for (const struct finding *it = findings->of; it < findings->of + findings->count; it++)
+        if (it->crossing && !experiment->interrupted)
+            add_point(experiment, it, it->at.value * factor);
+}
+
+static void read_checks(const struct results *results, struct finding *finding)
+{
+    struct curves curves = curves_of(results, finding->sweep, finding->crossing->measure);
+    const struct curve *curve = curves_find(&curves, finding->sweep, &finding->asked);
+    for (const struct point *point = curve->points; point < curve->points + curve->count; point++) {
+        if (point->x == round(finding->at.value / STEP))
+            finding->quarter = point->y;
+        if (point->x == round(finding->at.value * STEP))
+            finding->fourfold = point->y;
+    }
+    free(curves.of);
+}
+
+int ladder_search(struct experiment *experiment, struct findings *findings)
+{
+    int status = climb(experiment);
+    *findings = findings_of(&experiment->results);
+    if (status)
+        return status;
+    add_points(experiment, findings, 1);
+    status = run_stage(experiment, "at each point");
+    free(findings->of);
+    *findings = findings_of(&experiment->results);
+    add_points(experiment, findings, 1.0 / STEP);
+    add_points(experiment, findings, STEP);
+    status = status ? status : run_stage(experiment, "checking each");
+    for (int i = 0; i < findings->count; i++)
+        if (findings->of[i].crossing)
+            read_checks(&experiment->results, &findings->of[i]);
+    return status;
+}

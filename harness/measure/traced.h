@@ -1,0 +1,13 @@
+/* One typical run of a case, with who did what and when. */
+#ifndef HARNESS_TRACED_H
+#define HARNESS_TRACED_H
+
+#include "harness/measure/trial.h"
+#include "harness/sweep.h"
+
+/* Traces a strategy on the work that the sweep fixes, here and now. Returns an exit status. The
+ * caller frees the report, which is NULL if there is none. */
+int trace_strategy(const struct schema *schema, const struct sweep *sweep, const char *strategy,
+                   struct trial_report **report);
+
+#endif

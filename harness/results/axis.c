@@ -1,0 +1,76 @@
+#include "harness/results/axis.h"
+
+#include "harness/workload.h"
+
+const struct axis threads_axis = {
+    .option = "threads",
+    .column = "threads",
+    .value = "T",
+    .help = "for strategies that take a number (default: all CPUs)",
+    .least = 1,
+    .most = MAX_THREADS,
+    .label = "threads",
+    .of_workers = true,
+};
+
+const struct axis pin_axis = {
+    .option = "pin",
+    .column = "pin",
+    .help = "where workers run (default spread)",
+    .choices = pin_policy_names,
+    .fallback = PIN_SPREAD,
+    .of_workers = true,
+};
+
+static int default_schedule(const struct bench_case *asked)
+{
+    return asked->workload->uneven ? SCHEDULE_DYNAMIC : SCHEDULE_STATIC;
+}
+
+const struct axis schedule_axis = {
+    .option = "schedule",
+    .column = "schedule",
+    .help = "how tasks are shared (default static; dynamic for searches)",
+    .choices =
+        (const char *const[]){[SCHEDULE_STATIC] = "static", [SCHEDULE_DYNAMIC] = "dynamic", NULL},
+    .fallback_of = default_schedule,
+    .of_workers = true,
+};
+
+const struct axis wait_axis = {
+    .option = "wait",
+    .column = "wait",
+    .help = "how the idle workers of a pool wait (default auto)",
+    .choices =
+        (const char *const[]){
+            [WAIT_AUTO] = "auto", [WAIT_SPIN] = "spin", [WAIT_SLEEP] = "sleep", NULL},
+    .fallback = WAIT_AUTO,
+    .of_workers = true,
+};
+
+const struct axis gap_axis = {
+    .option = "gap",
+    .column = "gap_us",
+    .value = "US",
+    .help = "idle time before each run, untimed (default 0)",
+    .most = 60000000,
+    .unit_ns = 1000,
+    .label = "idle time before each run",
+};
+
+const struct axis *const common_axes[] = {&threads_axis, &pin_axis, &schedule_axis,
+                                          &wait_axis,    &gap_axis, NULL};
+
+struct phrase axis_text(const struct axis *axis, int value)
+{
+    return axis->choices ? phrase("%s", axis->choices[value]) : phrase("%d", value);
+}
+
+struct phrase axis_phrase(const struct axis *axis, int value)
+{
+    if (axis->word)
+        return axis->word(value);
+    if (axis->unit_ns > 0)
+        return phrase("%s %s", axis->option, duration_phrase(value * axis->unit_ns).text);
+    return phrase("%s=%s", axis->option, axis_text(axis, value).text);
+}

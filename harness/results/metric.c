@@ -1,0 +1,8 @@
+#include "harness/results/metric.h"
+
+const struct metric trial_metrics[TRIAL_METRIC_COUNT] = {
+    [METRIC_CPU] = {.column = "cpu_ns", .in_summary = true},
+    [METRIC_SWITCHES] = {.column = "switches", .in_summary = true},
+    [METRIC_SETUP] = {.column = "setup_ns", .in_summary = true},
+    [METRIC_MEMORY] = {.column = "max_rss_kb", .reduction = REDUCE_MAX, .in_summary = true},
+};

@@ -1,0 +1,22 @@
+/* A metric is a figure that is recorded beside the time. Its columns, and how it is summarised and
+ * read back, follow from this declaration. */
+#ifndef HARNESS_METRIC_H
+#define HARNESS_METRIC_H
+
+#include <stdbool.h>
+
+struct metric {
+    const char *column; /* its name ends in its unit, if it has one */
+    enum reduction { REDUCE_MEDIAN, REDUCE_MEAN, REDUCE_MAX } reduction; /* for the summary */
+    bool in_runs, in_summary;                                            /* the CSVs that hold it */
+};
+
+/* A workload declares the metrics of each run, up to this many. */
+enum { MOST_RUN_METRICS = 3 };
+
+/* The harness measures these for each trial. */
+enum trial_metric { METRIC_CPU, METRIC_SWITCHES, METRIC_SETUP, METRIC_MEMORY, TRIAL_METRIC_COUNT };
+
+extern const struct metric trial_metrics[TRIAL_METRIC_COUNT];
+
+#endif

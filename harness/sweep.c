@@ -1,0 +1,36 @@
+#include "harness/sweep.h"
+
+const struct sweep *sweep_next(const struct schema *schema, const struct sweep *sweep)
+{
+    if (sweep && sweep[1].name)
+        return sweep + 1;
+    const struct workload *const *each = schema->workloads;
+    while (sweep && *each++ != sweep->workload)
+        continue;
+    while (*each && !(*each)->sweeps)
+        each++;
+    return *each ? (*each)->sweeps : NULL;
+}
+
+static bool allows(const struct sweep *sweep, const struct bench_case *asked,
+                   const struct axis *axis)
+{
+    for (int i = 0; i < MOST_FIXED; i++)
+        if (sweep->fixed[i].axis == axis)
+            return case_get(asked, axis) == sweep->fixed[i].value;
+    for (int i = 0; i < MOST_ACROSS; i++)
+        if (sweep->across[i].axis == axis)
+            return true;
+    return axis == sweep->along.axis || case_has_default(asked, axis);
+}
+
+bool sweep_includes(const struct sweep *sweep, const struct bench_case *asked)
+{
+    if (asked->workload != sweep->workload || !case_has_usual_input(asked) ||
+        (sweep->baseline_only && !case_is_baseline(asked)))
+        return false;
+    for (int i = 0; case_axis(asked, i); i++)
+        if (!allows(sweep, asked, case_axis(asked, i)))
+            return false;
+    return true;
+}

@@ -1,0 +1,27 @@
+#include "workloads/registry.h"
+
+#include "libsudoku/verdict.h"
+
+static void describe(json_t *context)
+{
+    json_object_set_new(context, "vector_kernel", json_boolean(sudoku_vector_available()));
+}
+
+#define CASE_COLUMNS                                                                               \
+    "case,strategy,input,workload,size,invalid,cancel,permits,solver,difficulty,batch,kernel,"     \
+    "tasks,grain_ns,threads,pin,schedule,wait,gap_us,"
+
+const struct schema bench_schema = {
+    .workloads =
+        (const struct workload *const[]){&check_workload, &batch_workload, &repair_workload,
+                                         &solve_workload, &empty_workload, &loop_workload, NULL},
+    /* The columns that have been released. A new one needs no entry, but gets one at the end here
+     * before a release, so that it keeps its place when the next is added. */
+    .runs_columns = CASE_COLUMNS "trial,run,inner,wall_ns,cancelled,ok,plan_ns,apply_ns,guesses,"
+                                 "default_threads,status",
+    .summary_columns = CASE_COLUMNS
+    "runs,trials,median_ns,ci_low_ns,ci_high_ns,mean_ns,min_ns,p95_ns,p99_ns,max_ns,speedup,"
+    "speedup_low,speedup_high,cpu_ns,switches,setup_ns,max_rss_kb,plan_ns,apply_ns,guesses,"
+    "timeouts,inner,alone,baseline,default_threads,pinned,status",
+    .describe = describe,
+};

@@ -1,0 +1,12 @@
+/* The workloads that the benchmark offers. */
+#ifndef WORKLOADS_REGISTRY_H
+#define WORKLOADS_REGISTRY_H
+
+#include "harness/workload.h"
+
+extern const struct workload check_workload, batch_workload, repair_workload, solve_workload,
+    empty_workload, loop_workload;
+
+extern const struct schema bench_schema;
+
+#endif

@@ -1,0 +1,132 @@
+/* --workload=repair, as the benchmark measures it. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "harness/sweep.h"
+#include "workloads/axes.h"
+#include "workloads/registry.h"
+#include "workloads/sudoku/grid_cases.h"
+#include "workloads/sudoku/grid_set.h"
+#include "workloads/sudoku/reference.h"
+
+static const struct axis permits_axis = {
+    .option = "permits",
+    .column = "permits",
+    .value = "P",
+    .help = "repair workers that may act at once (default 2)",
+    .least = 1,
+    .most = MAX_THREADS,
+    .label = "workers that may act at once",
+    .fallback = DEFAULT_PERMITS,
+    .always_in_title = true,
+};
+
+enum { CANCELLED, PLAN, APPLY };
+static const struct metric plan_metric = {.column = "plan_ns", .in_runs = true, .in_summary = true};
+static const struct metric apply_metric = {
+    .column = "apply_ns", .in_runs = true, .in_summary = true};
+
+struct instance {
+    struct repair *repair;
+    const struct trial_setup *setup;
+    struct sudoku_grid grid;
+    struct grid_set set;
+};
+
+static struct needs needs(const struct bench_case *asked)
+{
+    return (struct needs){.tasks = grid_case_tasks(asked, 3 * case_get(asked, &size_axis)),
+                          .ends_early = case_get(asked, &cancel_axis) == CANCEL_ALL,
+                          .added_ns = grid_case_grain_ns(asked, 2),
+                          .time_limits = 1};
+}
+
+static void close_instance(void *instance)
+{
+    struct instance *it = instance;
+    repair_free(it->repair);
+    sudoku_grid_free(&it->grid);
+    free(it);
+}
+
+static int open_instance(struct trial_setup *setup, void **instance)
+{
+    struct instance *it = *instance = malloc(sizeof *it);
+    if (!it)
+        return ENOMEM;
+    const struct repair_options options = {
+        .check = {.cancel = (enum cancel_policy)case_get(setup->asked, &cancel_axis),
+                  .grain_steps = grain_steps(setup)},
+        .permits = case_get(setup->asked, &permits_axis)};
+    *it = (struct instance){.setup = setup, .set = grid_set_view(setup->input)};
+    it->repair = repair_new(setup->team, it->set.shape, &options);
+    if (it->repair && sudoku_grid_blank(&it->grid, it->set.shape) == SUDOKU_OK)
+        return 0;
+    close_instance(it);
+    return ENOMEM;
+}
+
+static void load(void *instance, size_t run)
+{
+    struct instance *it = instance;
+    grid_set_get(&it->set, run, &it->grid);
+    it->repair->timeout = it->setup->timeout;
+}
+
+static int run(void *instance)
+{
+    struct instance *it = instance;
+    return repair_run(it->repair, &it->grid);
+}
+
+static const char *verify(void *instance, struct sample *sample)
+{
+    const struct instance *it = instance;
+    const struct repair *repair = it->repair;
+    const struct bench_case *asked = it->setup->asked;
+    sample->metrics[CANCELLED] = work_count_cancellations(&repair->apply->work);
+    sample->metrics[PLAN] = repair->plan.minimal ? (double)repair->plan_ns : NAN;
+    sample->metrics[APPLY] = (double)repair->apply_ns;
+    sample->outcome = repair->plan.minimal ? OUTCOME_OK : OUTCOME_TIMEOUT;
+    return reference_judge_repair(repair, case_has(asked, &invalid_axis)
+                                              ? case_get(asked, &invalid_axis)
+                                              : sudoku_cell_count(it->set.shape));
+}
+
+static struct phrase note(const struct summary *summary)
+{
+    return phrase("plan %s, apply %s", duration_phrase(summary->of_runs[PLAN]).text,
+                  duration_phrase(summary->of_runs[APPLY]).text);
+}
+
+static const struct sweep sweeps[] = {
+    {
+        .name = "repairing a 9x9 grid",
+        .workload = &repair_workload,
+        .along = {&invalid_axis, {VALUES(1, 3, 20), VALUES(1, 3, 5, 10, 20, 30)}},
+        .figures = {{
+            .name = "repair",
+            .title = "Time to repair a 9x9 grid, against its invalid entries",
+            .caption = "The plan is the same for all and made on one thread, so the gaps between "
+                       "lines are the cost of threading two checks and the moves.",
+        }},
+    },
+    {0},
+};
+
+const struct workload repair_workload = {
+    .name = "repair",
+    .axes = {&size_axis, &invalid_axis, &cancel_axis, &permits_axis, &grain_axis},
+    .metrics = {[CANCELLED] = &cancelled_metric, [PLAN] = &plan_metric, [APPLY] = &apply_metric},
+    .options = &grid_options,
+    .sweeps = sweeps,
+    .usual_input = DEFAULT_ERRORS,
+    .add_cases = grid_add_search_cases,
+    .needs = needs,
+    .open = open_instance,
+    .load = load,
+    .run = run,
+    .verify = verify,
+    .close = close_instance,
+    .note = note,
+};

@@ -36,7 +36,7 @@ struct sudoku_guess {
 struct sudoku_board {
     struct sudoku_shape shape;
     enum sudoku_deduction deduction;
-    bool contradiction; /* some need has no way left */
+    bool contradiction; /* deduction has shown that there is no solution */
 
     /* A way's bit is its digit for a cell, and its place in reading order for a unit. */
     uint64_t (*ways)[SUDOKU_NEED_KINDS][SUDOKU_MAX_SEARCH_SIZE]; /* by unit, kind and item */

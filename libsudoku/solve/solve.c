@@ -3,6 +3,7 @@
 
 #include "libsudoku/check.h"
 #include "libsudoku/nine/nine.h"
+#include "libsudoku/solve/matching.h"
 #include "libsudoku/solve/methods.h"
 
 enum {
@@ -74,6 +75,8 @@ static bool may_learn(struct sudoku_shape shape, enum sudoku_solver solver)
 static enum sudoku_status search_board(struct sudoku_board *board, struct sudoku_run *run)
 {
     enum sudoku_solver solver = run->search.solver;
+    if (solver == SUDOKU_SOLVER_AUTO)
+        sudoku_matching_deduce(board);
     if (board->contradiction)
         run->outcome.finished = true;
     else if (sudoku_board_surplus(board) == 0 || !may_learn(board->shape, solver))

@@ -57,6 +57,11 @@ static inline int nine_lane(int box)
     return box / 3 * NINE_BAND_LANES + box % 3;
 }
 
+static inline int nine_box(int lane)
+{
+    return lane / NINE_BAND_LANES * 3 + lane % NINE_BAND_LANES;
+}
+
 /* The rows or the columns of a box: how far apart the places are between lines, and along one. */
 struct nine_lines {
     int between, along;

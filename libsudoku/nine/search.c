@@ -4,13 +4,19 @@
  * in exactly one half, so counts are exact. The first half is settled into the next level of the
  * stack and the second in place, so no board is ever copied; and as each level fixes one more cell,
  * the stack is at most 81 deep.
+ *
+ * A contradiction that the rounds miss is met again under every unrelated guess, which in a sparse
+ * puzzle can mean millions of times. So a search that has long found no solution asks a stronger
+ * method for the first board on its stack that has none, and goes back to there.
  */
+#include <string.h>
+
 #include "board.h"
 #include "nine.h"
 
 enum {
     CELLS = 81,
-    POLL_GUESSES = 256, /* under 100 microseconds with AVX2; also all that a brief search gets */
+    POLL_GUESSES = 256, /* between looks at the stop: under 100 microseconds with AVX2 */
 };
 
 struct level {
@@ -18,6 +24,8 @@ struct level {
     uint16_t *guessed; /* a cell of the board, while the levels above try its lowest candidate */
     uint16_t others;   /* its other candidates */
 };
+
+typedef int settle_kernel(const struct nine_board *from, struct nine_board *to);
 
 /* Where a box starts in a grid, and where a place lies from there. */
 static const uint8_t box_starts[NINE_BOXES] = {0, 3, 6, 27, 30, 33, 54, 57, 60};
@@ -53,6 +61,23 @@ static unsigned without_lowest(unsigned digits)
     return digits & (digits - 1);
 }
 
+/* Writes the cells that have one candidate, and blanks for the rest. Returns how many candidates
+ * the board has beyond one a cell. */
+static int write_singles(const struct nine_board *board, uint8_t *cells)
+{
+    int surplus = 0;
+    write_solution(board, cells);
+    for (int box = 0; box < NINE_BOXES; box++) {
+        for (int place = 0; place < NINE_PLACES; place++) {
+            unsigned others = without_lowest(board->cells[place][nine_lane(box)]);
+            if (others)
+                cells[box_starts[box] + place_offsets[place]] = SUDOKU_BLANK;
+            surplus += __builtin_popcount(others);
+        }
+    }
+    return surplus;
+}
+
 /* Three digits that a box confines to one triad fill it, and four cannot fit. Returns whether that
  * removed a candidate. */
 static bool fill_triads(struct nine_board *board, struct nine_lines lines)
@@ -76,65 +101,179 @@ static bool fill_triads(struct nine_board *board, struct nine_lines lines)
     return changed;
 }
 
-static bool must_stop(const struct sudoku_search *search, uint64_t guesses)
+static uint16_t *candidates_at(struct nine_board *board, int cell)
 {
-    return guesses % POLL_GUESSES == 0 && (search->brief || sudoku_stop_requested(search->stop));
+    return &board->cells[cell / NINE_LANES][cell % NINE_LANES];
 }
 
-static struct sudoku_outcome explore(int (*settle)(const struct nine_board *, struct nine_board *),
-                                     const uint8_t *cells, const struct sudoku_search *search,
-                                     uint8_t *solution)
+/* All deductions before a guess; the arguments and result are a kernel's. Triads are filled only
+ * where no cell is down to two candidates, since elsewhere that costs more than it saves. */
+static inline int deduce(settle_kernel *settle, const struct nine_board *from,
+                         struct nine_board *to)
 {
-    struct sudoku_outcome outcome = {0};
-    struct level stack[CELLS + 1], *top = stack;
-    const struct nine_board *next = &top->board;
-
-    read_clues(cells, &top->board);
-    while (outcome.solutions < search->limit) {
-        int cell = settle(next, &top->board);
-        next = &top->board;
-        if (cell < 0) {
-            if (cell == NINE_SOLVED && outcome.solutions++ == 0)
-                write_solution(&top->board, solution);
-            if (top == stack)
-                break;
-            top--;
-            *top->guessed = top->others;
-            next = &top->board;
-            continue;
-        }
-
-        top->guessed = &top->board.cells[cell / NINE_LANES][cell % NINE_LANES];
-        top->others = (uint16_t)without_lowest(*top->guessed);
-        /* With no two-way guess the board is wide open, and a contradiction that the rounds miss
-         * would be met again under millions of unrelated guesses. Elsewhere this does not pay. */
-        if (without_lowest(top->others) &&
-            (fill_triads(&top->board, nine_rows) || fill_triads(&top->board, nine_columns)))
-            continue;
-        if (must_stop(search, ++outcome.guesses))
-            return outcome;
-        *top->guessed ^= top->others;
-        top++;
+    for (;; from = to) {
+        int cell = settle(from, to);
+        if (cell < 0 || !without_lowest(without_lowest(*candidates_at(to, cell))) ||
+            !(fill_triads(to, nine_rows) || fill_triads(to, nine_columns)))
+            return cell;
     }
-    outcome.finished = true;
-    return outcome;
 }
 
-void sudoku_nine_solve_with(enum sudoku_kernel kernel, const uint8_t *cells,
-                            const struct sudoku_search *search, uint8_t *solution,
-                            struct sudoku_outcome *outcome)
+static settle_kernel *choose_kernel(enum sudoku_kernel kernel)
 {
     if (kernel == SUDOKU_KERNEL_VECTOR && sudoku_vector_available()) {
 #ifdef __x86_64__
-        *outcome = explore(sudoku_nine_settle_avx2, cells, search, solution);
-        return;
+        return sudoku_nine_settle_avx2;
 #endif
     }
-    *outcome = explore(sudoku_nine_settle_scalar, cells, search, solution);
+    return sudoku_nine_settle_scalar;
 }
 
-void sudoku_nine_solve(const uint8_t *cells, const struct sudoku_search *search, uint8_t *solution,
-                       struct sudoku_outcome *outcome)
+/* A search, as far as the rare steps outside its inner loop need to know it. */
+struct run {
+    struct sudoku_nine_solver solver;
+    const struct sudoku_search *search;
+    const uint8_t *cells;
+    uint8_t *solution;
+    struct sudoku_outcome outcome;
+    enum sudoku_status status;
+    uint64_t solutions_at_poll;
+    int fruitless_guesses; /* since the last solution or hand-over, counted at each poll */
+};
+
+enum { RUN_ENDS = -1 }; /* in place of a level */
+
+/* Asks the fallback for one solution of a puzzle. It is unfinished if it stopped or failed. */
+static struct sudoku_outcome ask_fallback(struct run *run, const uint8_t *cells, uint8_t *solution)
 {
-    sudoku_nine_solve_with(SUDOKU_KERNEL_VECTOR, cells, search, solution, outcome);
+    struct sudoku_search search = *run->search;
+    struct sudoku_outcome outcome = {0};
+    search.limit = 1;
+    search.brief = false;
+    run->status =
+        run->solver.fallback((struct sudoku_shape){.size = 9, .box_height = 3, .box_width = 3},
+                             cells, &search, solution, &outcome);
+    run->outcome.guesses += outcome.guesses;
+    outcome.finished &= run->status == SUDOKU_OK;
+    return outcome;
+}
+
+/* Returns the first of `depth` levels whose guess leaves no solution, or `depth` if there is none,
+ * or RUN_ENDS. Solutions are still counted by the search, which is far quicker at that. */
+static int hand_over(struct run *run, const struct level *stack, int depth)
+{
+    uint8_t cells[CELLS], solution[CELLS];
+    if (run->outcome.solutions == 0) {
+        struct sudoku_outcome whole = ask_fallback(run, run->cells, solution);
+        if (!whole.finished)
+            return RUN_ENDS;
+        if (whole.solutions == 0 || run->search->limit == 1) {
+            if (whole.solutions > 0)
+                memcpy(run->solution, solution, CELLS);
+            run->outcome.solutions = whole.solutions;
+            run->outcome.finished = true;
+            return RUN_ENDS;
+        }
+    }
+    for (int level = 0; level < depth; level++) {
+        write_singles(&stack[level].board, cells);
+        struct sudoku_outcome part = ask_fallback(run, cells, solution);
+        if (!part.finished)
+            return RUN_ENDS;
+        if (part.solutions == 0)
+            return level;
+    }
+    return depth;
+}
+
+static int poll_interval(const struct run *run)
+{
+    return run->solver.stall_guesses < POLL_GUESSES ? run->solver.stall_guesses : POLL_GUESSES;
+}
+
+/* Looks at the stop, hands over if the search has stalled, and returns as hand_over does. A brief
+ * search goes on until it has a solution or a refutation, so that workers never share out a search
+ * that one alone would have handed over. */
+__attribute__((noinline)) static int poll_run(struct run *run, const struct level *stack, int depth)
+{
+    uint64_t solutions = run->outcome.solutions;
+    if ((run->search->brief && solutions > 0) || sudoku_stop_requested(run->search->stop))
+        return RUN_ENDS;
+    run->fruitless_guesses =
+        solutions > run->solutions_at_poll ? 0 : run->fruitless_guesses + poll_interval(run);
+    run->solutions_at_poll = solutions;
+    if (run->fruitless_guesses < run->solver.stall_guesses)
+        return depth;
+    run->fruitless_guesses = 0;
+    return hand_over(run, stack, depth);
+}
+
+/* Gives the guessed cell of a level its other candidates, in place of the one that was tried. */
+static const struct nine_board *second_half(struct level *level)
+{
+    *level->guessed = level->others;
+    return &level->board;
+}
+
+static void explore(struct run *run)
+{
+    settle_kernel *settle = choose_kernel(run->solver.kernel);
+    struct level stack[CELLS + 1], *top = stack;
+    const struct nine_board *next = &top->board;
+    int until_poll = poll_interval(run);
+
+    read_clues(run->cells, &top->board);
+    while (run->outcome.solutions < run->search->limit) {
+        int cell = deduce(settle, next, &top->board);
+        if (cell < 0) {
+            if (cell == NINE_SOLVED && run->outcome.solutions++ == 0)
+                write_solution(&top->board, run->solution);
+            if (top == stack)
+                break;
+            next = second_half(--top);
+            continue;
+        }
+
+        top->guessed = candidates_at(&top->board, cell);
+        top->others = (uint16_t)without_lowest(*top->guessed);
+        *top->guessed ^= top->others;
+        next = &top++->board;
+        run->outcome.guesses++;
+        if (--until_poll == 0) {
+            until_poll = poll_interval(run);
+            int depth = (int)(top - stack), refuted = poll_run(run, stack, depth);
+            if (refuted == RUN_ENDS)
+                return;
+            if (refuted < depth) {
+                top = stack + refuted;
+                next = second_half(top);
+            }
+        }
+    }
+    run->outcome.finished = true;
+}
+
+enum sudoku_status sudoku_nine_solve(struct sudoku_nine_solver solver, const uint8_t *cells,
+                                     const struct sudoku_search *search, uint8_t *solution,
+                                     struct sudoku_outcome *outcome)
+{
+    struct run run = {.solver = solver, .search = search, .cells = cells, .solution = solution};
+    explore(&run);
+    *outcome = run.outcome;
+    return run.status;
+}
+
+bool sudoku_nine_deduce(uint8_t *cells, struct sudoku_nine_branch *branch)
+{
+    struct nine_board board;
+    read_clues(cells, &board);
+    int cell = deduce(choose_kernel(SUDOKU_KERNEL_VECTOR), &board, &board);
+    if (cell == NINE_DEAD)
+        return false;
+    *branch = (struct sudoku_nine_branch){.surplus = write_singles(&board, cells)};
+    if (cell != NINE_SOLVED) {
+        branch->cell = box_starts[nine_box(cell % NINE_LANES)] + place_offsets[cell / NINE_LANES];
+        branch->digits = *candidates_at(&board, cell);
+    }
+    return true;
 }

@@ -10,7 +10,7 @@ enum {
     BRIEF_STEPS = 100000,
     SHORT_SEARCH_STEPS = 30,
     SWAP_STEPS = 500,
-    LARGEST_WITHOUT_LEARNING = 9,
+    SMALLEST_WITH_LEARNING = 9,
     /* Up to this limit, encoding many subtrees costs CaDiCaL more than finding the solutions. */
     MOST_SOLUTIONS_TO_RACE_FOR = 64,
 };
@@ -69,7 +69,7 @@ static enum sudoku_status search_in_stages(struct sudoku_board *board, struct su
 static bool may_learn(struct sudoku_shape shape, enum sudoku_solver solver)
 {
     return solver == SUDOKU_SOLVER_SAT ||
-           (solver == SUDOKU_SOLVER_AUTO && shape.size > LARGEST_WITHOUT_LEARNING);
+           (solver == SUDOKU_SOLVER_AUTO && shape.size >= SMALLEST_WITH_LEARNING);
 }
 
 static enum sudoku_status search_board(struct sudoku_board *board, struct sudoku_run *run)
@@ -125,10 +125,14 @@ enum sudoku_status sudoku_solve(struct sudoku_shape shape, const uint8_t *cells,
                                 const struct sudoku_search *search, uint8_t *solution,
                                 struct sudoku_outcome *outcome)
 {
-    if (shape.size != 9 || search->solver != SUDOKU_SOLVER_AUTO)
+    if (!sudoku_nine_serves(shape, search->solver))
         return solve_any_size(shape, cells, search, solution, outcome);
-    sudoku_nine_solve(cells, search, solution, outcome);
-    return SUDOKU_OK;
+    struct sudoku_nine_solver nine = {
+        .kernel = SUDOKU_KERNEL_VECTOR,
+        .stall_guesses = SUDOKU_NINE_STALL_GUESSES,
+        .fallback = solve_any_size,
+    };
+    return sudoku_nine_solve(nine, cells, search, solution, outcome);
 }
 
 bool sudoku_solver_available(enum sudoku_solver solver)
@@ -144,5 +148,6 @@ bool sudoku_solver_available(enum sudoku_solver solver)
 bool sudoku_search_races(struct sudoku_shape shape, const struct sudoku_search *search)
 {
     uint64_t most = search->solver == SUDOKU_SOLVER_SAT ? MOST_SOLUTIONS_TO_RACE_FOR : 1;
-    return may_learn(shape, search->solver) && search->limit <= most;
+    return may_learn(shape, search->solver) && !sudoku_nine_serves(shape, search->solver) &&
+           search->limit <= most;
 }

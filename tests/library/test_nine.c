@@ -4,6 +4,7 @@
 #include "generator/fill.h"
 #include "libsudoku/check.h"
 #include "libsudoku/nine/nine.h"
+#include "tests/library/disguise.h"
 #include "tests/unit.h"
 
 enum { CELLS = 81, UNTOUCHED = 0xee };
@@ -11,15 +12,20 @@ enum { CELLS = 81, UNTOUCHED = 0xee };
 static const struct sudoku_shape nine = {9, 3, 3};
 static const uint8_t empty[CELLS];
 
-/* Solves with both kernels, which must agree in everything, and checks the solution. */
-static struct sudoku_outcome solve(const uint8_t *cells, struct sudoku_search search)
+/* Solves with both kernels, which must agree in everything, and checks the solution. The fallback
+ * is `propagate`. */
+static struct sudoku_outcome solve_stalling(const uint8_t *cells, struct sudoku_search search,
+                                            int stall_guesses)
 {
+    struct sudoku_nine_solver solver = {SUDOKU_KERNEL_VECTOR, stall_guesses, sudoku_solve};
     uint8_t solution[CELLS], twin_solution[CELLS];
     struct sudoku_outcome outcome, twin;
+    search.solver = SUDOKU_SOLVER_PROPAGATE;
     memset(solution, UNTOUCHED, CELLS);
     memset(twin_solution, UNTOUCHED, CELLS);
-    sudoku_nine_solve(cells, &search, solution, &outcome);
-    sudoku_nine_solve_with(SUDOKU_KERNEL_SCALAR, cells, &search, twin_solution, &twin);
+    assert_int_equal(sudoku_nine_solve(solver, cells, &search, solution, &outcome), SUDOKU_OK);
+    solver.kernel = SUDOKU_KERNEL_SCALAR;
+    assert_int_equal(sudoku_nine_solve(solver, cells, &search, twin_solution, &twin), SUDOKU_OK);
 
     assert_int_equal(outcome.solutions, twin.solutions);
     assert_int_equal(outcome.guesses, twin.guesses);
@@ -29,6 +35,11 @@ static struct sudoku_outcome solve(const uint8_t *cells, struct sudoku_search se
     for (int cell = 0; cell < CELLS && outcome.solutions; cell++)
         assert_true(!cells[cell] || cells[cell] == solution[cell]);
     return outcome;
+}
+
+static struct sudoku_outcome solve(const uint8_t *cells, struct sudoku_search search)
+{
+    return solve_stalling(cells, search, SUDOKU_NINE_STALL_GUESSES);
 }
 
 static uint64_t count(const uint8_t *cells, uint64_t limit)
@@ -89,32 +100,6 @@ static void add_stray_clue(struct sudoku_random *random, uint8_t *cells)
     }
 }
 
-/* An order of the nine rows or columns that keeps boxes whole. */
-static void shuffle_lines(struct sudoku_random *random, int *lines)
-{
-    int groups[3];
-    sudoku_random_order(random, groups, 3);
-    for (int group = 0; group < 3; group++, lines += 3) {
-        sudoku_random_order(random, lines, 3);
-        for (int i = 0; i < 3; i++)
-            lines[i] += 3 * groups[group];
-    }
-}
-
-/* The puzzle in `text`, relabelled, permuted and perhaps transposed. */
-static void disguise(struct sudoku_random *random, const char *text, uint8_t *cells)
-{
-    int digits[9], rows[9], columns[9], transposed = sudoku_random_below(random, 2);
-    sudoku_random_order(random, digits, 9);
-    shuffle_lines(random, rows);
-    shuffle_lines(random, columns);
-    for (int cell = 0; cell < CELLS; cell++) {
-        int row = rows[cell / 9], column = columns[cell % 9];
-        char clue = text[transposed ? 9 * column + row : 9 * row + column];
-        cells[cell] = clue == '.' ? SUDOKU_BLANK : (uint8_t)(digits[clue - '1'] + 1);
-    }
-}
-
 TEST(counts_agree_with_backtracking)
 {
     struct sudoku_random random = {1};
@@ -133,6 +118,46 @@ TEST(counts_agree_with_backtracking)
         assert_true(puzzles_with[kind] >= 50);
 }
 
+TEST(handing_over_changes_no_count)
+{
+    struct sudoku_random random = {4};
+    int handed_over = 0;
+    for (int i = 0; i < 100; i++) {
+        uint8_t cells[CELLS];
+        random_puzzle(&random, 26 + i % 6, cells);
+        if (i % 3 == 0)
+            add_stray_clue(&random, cells);
+        for (uint64_t limit = 1; limit < 200; limit *= 12) {
+            struct sudoku_search search = {.limit = limit};
+            struct sudoku_outcome alone = solve(cells, search);
+            struct sudoku_outcome helped = solve_stalling(cells, search, 1 + i % 4);
+            assert_true(alone.finished && helped.finished);
+            assert_int_equal(helped.solutions, alone.solutions);
+            handed_over += helped.guesses != alone.guesses;
+        }
+    }
+    assert_true(handed_over >= 75);
+}
+
+static enum sudoku_status lack_memory(struct sudoku_shape shape, const uint8_t *cells,
+                                      const struct sudoku_search *search, uint8_t *solution,
+                                      struct sudoku_outcome *outcome)
+{
+    (void)shape, (void)cells, (void)search, (void)solution, (void)outcome;
+    return SUDOKU_NO_MEMORY;
+}
+
+TEST(a_failed_fallback_is_an_error_and_no_refutation)
+{
+    struct sudoku_nine_solver solver = {.stall_guesses = 1, .fallback = lack_memory};
+    struct sudoku_search search = {.limit = 1};
+    uint8_t solution[CELLS];
+    struct sudoku_outcome outcome;
+    assert_int_equal(sudoku_nine_solve(solver, empty, &search, solution, &outcome),
+                     SUDOKU_NO_MEMORY);
+    assert_false(outcome.finished);
+}
+
 TEST(any_number_of_true_clues_is_solved)
 {
     struct sudoku_random random = {2};
@@ -147,8 +172,8 @@ TEST(the_limit_is_met_exactly_and_the_first_solution_kept)
 {
     uint8_t first[CELLS], kept[CELLS];
     struct sudoku_outcome outcome;
-    sudoku_nine_solve(empty, &(struct sudoku_search){.limit = 1}, first, &outcome);
-    sudoku_nine_solve(empty, &(struct sudoku_search){.limit = 9}, kept, &outcome);
+    sudoku_solve(nine, empty, &(struct sudoku_search){.limit = 1}, first, &outcome);
+    sudoku_solve(nine, empty, &(struct sudoku_search){.limit = 9}, kept, &outcome);
     assert_memory_equal(first, kept, CELLS);
     for (uint64_t limit = 0; limit < 5000; limit = 3 * limit + 1)
         assert_int_equal(count(empty, limit), limit);
@@ -189,9 +214,12 @@ TEST(a_sparse_contradiction_is_refuted_in_any_disguise)
     const char *text = ".....5.8....6.1.43..........1.5........1.6...3......."
                        "553.....61........4.........";
     struct sudoku_random random = {3};
+    uint8_t puzzle[CELLS];
+    for (int cell = 0; cell < CELLS; cell++)
+        puzzle[cell] = text[cell] == '.' ? SUDOKU_BLANK : (uint8_t)(text[cell] - '0');
     for (int i = 0; i < 200; i++) {
         uint8_t cells[CELLS];
-        disguise(&random, text, cells);
+        disguise(&random, nine, puzzle, cells);
         assert_refuted_without_a_guess(cells);
     }
 }
@@ -221,6 +249,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(counts_agree_with_backtracking),
+        cmocka_unit_test(handing_over_changes_no_count),
+        cmocka_unit_test(a_failed_fallback_is_an_error_and_no_refutation),
         cmocka_unit_test(any_number_of_true_clues_is_solved),
         cmocka_unit_test(the_limit_is_met_exactly_and_the_first_solution_kept),
         cmocka_unit_test(every_clash_is_refuted_at_once),

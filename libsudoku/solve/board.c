@@ -193,11 +193,13 @@ void sudoku_board_undo(struct sudoku_board *board, int mark)
             take_unchecked(board, kind, &unit);
 }
 
-struct sudoku_need sudoku_board_tightest(const struct sudoku_board *board)
+struct sudoku_need sudoku_board_tightest(const struct sudoku_board *board,
+                                         const uint8_t *kind_order)
 {
     struct sudoku_need best = {0};
     int n = board->shape.size, fewest = n + 1;
-    for (int kind = SUDOKU_CELL; kind >= 0; kind--) {
+    for (int rank = 0; rank < SUDOKU_NEED_KINDS; rank++) {
+        int kind = kind_order[rank];
         for (int unit = 0; unit < n; unit++) {
             for (int item = 0; item < n; item++) {
                 uint64_t ways = board->ways[unit][kind][item];

@@ -77,8 +77,16 @@ void sudoku_board_undo(struct sudoku_board *board, int mark);
 struct sudoku_choice sudoku_board_choice(const struct sudoku_board *board, struct sudoku_need need,
                                          int way);
 
-/* A need with the fewest ways above one; any need if the board is solved. */
-struct sudoku_need sudoku_board_tightest(const struct sudoku_board *board);
+/* Orders of the kinds of need: that of depth-first search on a board, and that of Dancing Links. */
+static const uint8_t sudoku_boxes_before_rows[] = {SUDOKU_CELL, SUDOKU_BOX, SUDOKU_COLUMN,
+                                                   SUDOKU_ROW};
+static const uint8_t sudoku_rows_before_boxes[] = {SUDOKU_CELL, SUDOKU_ROW, SUDOKU_COLUMN,
+                                                   SUDOKU_BOX};
+
+/* A need with the fewest ways above one; any need if the board is solved. Of equals, it is the
+ * first by `kind_order`, and then by unit and item. */
+struct sudoku_need sudoku_board_tightest(const struct sudoku_board *board,
+                                         const uint8_t *kind_order);
 
 /* Writes the cells that are down to one digit, and blanks for the rest. */
 void sudoku_board_write(const struct sudoku_board *board, uint8_t *cells);

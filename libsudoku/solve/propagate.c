@@ -13,7 +13,7 @@ void sudoku_propagate(struct sudoku_board *board, struct sudoku_run *run)
 {
     int start = board->struck, depth = 0;
     uint64_t steps_per_scan = (uint64_t)sudoku_cell_count(board->shape);
-    struct sudoku_need need = sudoku_board_tightest(board);
+    struct sudoku_need need = sudoku_board_tightest(board, sudoku_boxes_before_rows);
     for (int mark = start;;) {
         bool consistent = sudoku_board_deduce(board);
         if (consistent && sudoku_board_surplus(board) == 0) {
@@ -33,7 +33,7 @@ void sudoku_propagate(struct sudoku_board *board, struct sudoku_run *run)
 
         if (consistent) {
             if (!sudoku_several_bits(sudoku_board_ways(board, need)))
-                need = sudoku_board_tightest(board);
+                need = sudoku_board_tightest(board, sudoku_boxes_before_rows);
             int way = __builtin_ctzll(sudoku_board_ways(board, need));
             struct sudoku_choice choice = sudoku_board_choice(board, need, way);
             mark = board->struck;

@@ -2,14 +2,19 @@
  * the list stays in depth-first order. The children of a subtree are the ways of one need, and each
  * solution takes exactly one of those, so none is lost or shared.
  *
+ * The cut makes the deductions of the solver that it serves, and branches where that would. So the
+ * subtrees are parts of the tree that one thread would search, and the cut finds no short way that
+ * one thread lacks.
+ *
  * Subtrees of equal depth can differ a thousandfold in size. So each has a weight, which grows with
  * what is left to decide in it, and a round divides only those of at least average weight. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "libsudoku/check.h"
+#include "libsudoku/nine/nine.h"
 #include "libsudoku/solve.h"
-#include "libsudoku/solve/board.h"
+#include "libsudoku/solve/matching.h"
 
 /* Where children die as fast as they are born, the cut would do the whole search on one thread. */
 enum { DIVISIONS_PER_SUBTREE = 4 };
@@ -23,7 +28,11 @@ struct list {
 struct cut {
     struct sudoku_shape shape;
     size_t grid_size;
-    struct sudoku_board *board; /* of the whole puzzle; NULL for a solver that deduces nothing */
+    /* Appends the children of a subtree, whose grid it may fill in further. False if the subtree
+     * must stay whole: it is solved, or has more children than there is `room` for. */
+    bool (*divide)(struct cut *cut, uint8_t *grid, size_t room);
+    struct sudoku_board *board; /* of the whole puzzle, for divide_board */
+    const uint8_t *kind_order;  /* likewise: how it breaks ties between needs */
     struct list parents, children;
     size_t divisions_left;
     struct sudoku_stop stop;
@@ -51,9 +60,7 @@ static uint64_t lacking(struct sudoku_shape shape, const uint8_t *grid, int cell
     return digits;
 }
 
-/* Follows plain backtracking to its next branch point, and lists what it would try there. Like
- * divide_board, it is false if the subtree must stay whole: it is solved, or `room` is too small.
- */
+/* Follows plain backtracking to its next branch point, and lists what it would try there. */
 static bool divide_in_reading_order(struct cut *cut, uint8_t *grid, size_t room)
 {
     for (int cell = 0; cell < sudoku_cell_count(cut->shape); cell++) {
@@ -74,7 +81,31 @@ static bool divide_in_reading_order(struct cut *cut, uint8_t *grid, size_t room)
     return false;
 }
 
-static bool divide_board(struct cut *cut, const uint8_t *grid, size_t room)
+/* Appends what the 9x9 solver's deductions leave of a puzzle, unless they refute it. */
+static void append_nine(struct cut *cut, const uint8_t *grid)
+{
+    uint8_t deduced[9 * 9];
+    struct sudoku_nine_branch branch;
+    memcpy(deduced, grid, sizeof deduced);
+    if (sudoku_nine_deduce(deduced, &branch))
+        memcpy(append(cut, branch.surplus), deduced, sizeof deduced);
+}
+
+static bool divide_nine(struct cut *cut, uint8_t *grid, size_t room)
+{
+    struct sudoku_nine_branch branch;
+    if (!sudoku_nine_deduce(grid, &branch))
+        return true;
+    if (branch.surplus == 0 || (size_t)__builtin_popcount(branch.digits) > room)
+        return false;
+    for (unsigned digits = branch.digits; digits; digits &= digits - 1) {
+        grid[branch.cell] = (uint8_t)(1 + __builtin_ctz(digits));
+        append_nine(cut, grid);
+    }
+    return true;
+}
+
+static bool divide_board(struct cut *cut, uint8_t *grid, size_t room)
 {
     struct sudoku_board *board = cut->board;
     int n = cut->shape.size, root = board->struck;
@@ -87,7 +118,7 @@ static bool divide_board(struct cut *cut, const uint8_t *grid, size_t room)
     }
     sudoku_board_deduce(board); /* as when the subtree was listed, so without contradiction */
 
-    struct sudoku_need need = sudoku_board_tightest(board);
+    struct sudoku_need need = sudoku_board_tightest(board, cut->kind_order);
     uint64_t ways = sudoku_board_ways(board, need);
     bool fits = (size_t)__builtin_popcountll(ways) <= room;
     for (int mark = board->struck; fits && ways; ways &= ways - 1) {
@@ -122,8 +153,7 @@ static void divide_heavy(struct cut *cut, int heavy, size_t most)
         size_t room = most - cut->children.count - (parents.count - 1 - i);
         if (weight >= heavy && cut->divisions_left > 0) {
             cut->divisions_left = sudoku_stop_requested(cut->stop) ? 0 : cut->divisions_left - 1;
-            if (cut->board ? divide_board(cut, grid, room)
-                           : divide_in_reading_order(cut, grid, room))
+            if (cut->divide(cut, grid, room))
                 continue;
             weight = 0;
         }
@@ -131,12 +161,36 @@ static void divide_heavy(struct cut *cut, int heavy, size_t most)
     }
 }
 
-static void divide_puzzle(struct cut *cut, const uint8_t *cells, size_t most)
+/* Sets the cut to follow a solver, and appends the whole puzzle unless that solver's first
+ * deductions refute it. False when memory runs out. */
+static bool start_cut(struct cut *cut, enum sudoku_solver solver, const uint8_t *cells)
 {
-    if (!cut->board)
+    if (solver == SUDOKU_SOLVER_BRUTE) {
+        cut->divide = divide_in_reading_order;
         memcpy(append(cut, 1), cells, cut->grid_size);
-    else if (!cut->board->contradiction)
+        return true;
+    }
+    if (sudoku_nine_serves(cut->shape, solver)) {
+        cut->divide = divide_nine;
+        append_nine(cut, cells);
+        return true;
+    }
+    /* Dancing Links makes singles, by always taking the need with the fewest ways. */
+    bool dlx = solver == SUDOKU_SOLVER_DLX;
+    cut->divide = divide_board;
+    cut->kind_order = dlx ? sudoku_rows_before_boxes : sudoku_boxes_before_rows;
+    cut->board = sudoku_board_open(cut->shape, cells, dlx ? SUDOKU_SINGLES : SUDOKU_CROSS_CHECKS);
+    if (!cut->board)
+        return false;
+    if (solver == SUDOKU_SOLVER_AUTO)
+        sudoku_matching_deduce(cut->board);
+    if (!cut->board->contradiction)
         sudoku_board_write(cut->board, append(cut, sudoku_board_surplus(cut->board)));
+    return true;
+}
+
+static void divide_puzzle(struct cut *cut, size_t most)
+{
     while (cut->children.count < most && cut->divisions_left > 0) {
         int heavy = average_weight(&cut->children);
         if (heavy == 0)
@@ -163,18 +217,13 @@ enum sudoku_status sudoku_split(struct sudoku_shape shape, const uint8_t *cells,
         .divisions_left = DIVISIONS_PER_SUBTREE * most,
         .stop = search->stop,
     };
-    enum sudoku_solver solver = search->solver;
-    /* Dancing Links makes singles, by always taking the need with the fewest ways. */
-    if (solver != SUDOKU_SOLVER_BRUTE)
-        cut.board = sudoku_board_open(
-            shape, cells, solver == SUDOKU_SOLVER_DLX ? SUDOKU_SINGLES : SUDOKU_CROSS_CHECKS);
     uint8_t *spare = calloc(most, cut.grid_size);
     int *weights = calloc(most, 2 * sizeof *weights);
-    bool allocated = spare && weights && (cut.board || solver == SUDOKU_SOLVER_BRUTE);
+    cut.children = (struct list){.grids = subtrees, .weights = weights};
+    bool allocated = spare && weights && start_cut(&cut, search->solver, cells);
     if (allocated) {
-        cut.children = (struct list){subtrees, weights, 0};
-        cut.parents = (struct list){spare, weights + most, 0};
-        divide_puzzle(&cut, cells, most);
+        cut.parents = (struct list){.grids = spare, .weights = weights + most};
+        divide_puzzle(&cut, most);
         *count = cut.children.count;
         memmove(subtrees, cut.children.grids, *count * cut.grid_size);
     }

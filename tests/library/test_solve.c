@@ -5,7 +5,9 @@
 #include "generator/fill.h"
 #include "generator/puzzle.h"
 #include "libsudoku/check.h"
+#include "libsudoku/nine/nine.h"
 #include "libsudoku/solve.h"
+#include "tests/library/disguise.h"
 #include "tests/unit.h"
 
 enum { MOST_CELLS = SUDOKU_MAX_SEARCH_SIZE * SUDOKU_MAX_SEARCH_SIZE };
@@ -120,15 +122,21 @@ TEST(what_cannot_be_searched_is_unsupported)
                      sudoku_solver_available(search.solver) ? SUDOKU_OK : SUDOKU_UNSUPPORTED);
 }
 
+static struct puzzle puzzle_of_line(const char *line)
+{
+    struct puzzle puzzle = empty_puzzle(3, 3);
+    for (int cell = 0; cell < 81; cell++)
+        puzzle.cells[cell] = line[cell] == '.' ? SUDOKU_BLANK : (uint8_t)(line[cell] - '0');
+    return puzzle;
+}
+
 TEST(hard_cases_get_their_stated_answers)
 {
     FILE *file = fopen("tests/cases/solve.txt", "r");
     assert_non_null(file);
     int cases = 0;
     for (char line[256]; fgets(line, sizeof line, file); cases++) {
-        struct puzzle puzzle = empty_puzzle(3, 3);
-        for (int cell = 0; cell < 81; cell++)
-            puzzle.cells[cell] = line[cell] == '.' ? SUDOKU_BLANK : (uint8_t)(line[cell] - '0');
+        struct puzzle puzzle = puzzle_of_line(line);
         for (enum sudoku_solver solver = 0; solver <= last_solver(); solver++) {
             if (solver == SUDOKU_SOLVER_BRUTE && strstr(line, "slow"))
                 continue;
@@ -270,6 +278,72 @@ TEST(no_subtree_holds_much_of_the_work)
     assert_true(total > 1000 && largest < total / 8);
 }
 
+enum { FEW_SUBTREES = 4 };
+
+/* Counts all solutions of a small puzzle by subtrees, and returns the guesses within them. */
+static uint64_t guesses_after_cut(const struct puzzle *puzzle, struct sudoku_search search)
+{
+    uint8_t subtrees[FEW_SUBTREES * 81], solution[81];
+    size_t size = (size_t)sudoku_cell_count(puzzle->shape), made;
+    assert_int_equal(
+        sudoku_split(puzzle->shape, puzzle->cells, &search, FEW_SUBTREES, subtrees, &made),
+        SUDOKU_OK);
+    uint64_t guesses = 0;
+    for (size_t i = 0; i < made; i++) {
+        struct puzzle part = {.shape = puzzle->shape};
+        memcpy(part.cells, subtrees + i * size, size);
+        guesses += solve(&part, search, solution).guesses;
+    }
+    return guesses;
+}
+
+/* In these puzzles, the choice of branch changes the guesses a thousandfold. The cut may save the
+ * few that it makes itself, and no more. */
+TEST(the_cut_takes_no_short_way_that_the_solver_lacks)
+{
+    static const enum sudoku_solver solvers[] = {SUDOKU_SOLVER_AUTO, SUDOKU_SOLVER_DLX,
+                                                 SUDOKU_SOLVER_PROPAGATE};
+    enum { MOST_BY_CUT = 50, LONG_SEARCH = 100 };
+    FILE *file = fopen("tests/cases/sparse.txt", "r");
+    assert_non_null(file);
+    struct sudoku_random random = {1};
+    int long_searches = 0;
+    for (char line[256]; fgets(line, sizeof line, file);) {
+        struct puzzle original = puzzle_of_line(line), puzzle = original;
+        for (size_t i = 0; i < 150; i++) {
+            uint8_t solution[81];
+            struct sudoku_search search = {.solver = solvers[i % 3], .limit = 1, .brief = true};
+            disguise(&random, puzzle.shape, original.cells, puzzle.cells);
+            uint64_t alone = solve(&puzzle, search, solution).guesses;
+            /* A search that hands over is never cut, since it ends while it is brief. */
+            if (search.solver == SUDOKU_SOLVER_AUTO && alone >= SUDOKU_NINE_STALL_GUESSES)
+                continue;
+            assert_true(alone <= 2 * guesses_after_cut(&puzzle, search) + MOST_BY_CUT);
+            long_searches += alone >= LONG_SEARCH;
+        }
+    }
+    fclose(file);
+    assert_true(long_searches >= 20);
+}
+
+TEST(the_cut_refutes_by_matching_only_for_auto)
+{
+    /* The digits 1 to 5 have only the last row of the first box, which has four cells. */
+    struct puzzle puzzle = empty_puzzle(3, 4);
+    for (int digit = 0; digit < 5; digit++) {
+        puzzle.cells[4 + digit] = (uint8_t)(1 + digit);
+        puzzle.cells[12 + 4 + (4 + digit) % 8] = (uint8_t)(1 + digit);
+    }
+    for (enum sudoku_solver solver = 0; solver <= last_solver(); solver++) {
+        uint8_t subtree[12 * 12];
+        size_t made;
+        struct sudoku_search search = {.solver = solver};
+        assert_int_equal(sudoku_split(puzzle.shape, puzzle.cells, &search, 1, subtree, &made),
+                         SUDOKU_OK);
+        assert_int_equal(made, solver != SUDOKU_SOLVER_AUTO);
+    }
+}
+
 static bool count_down(void *polls_left)
 {
     return --*(int *)polls_left <= 0;
@@ -332,6 +406,8 @@ int main(void)
         cmocka_unit_test(racing_orders_search_differently),
         cmocka_unit_test(subtrees_add_up_exactly),
         cmocka_unit_test(no_subtree_holds_much_of_the_work),
+        cmocka_unit_test(the_cut_takes_no_short_way_that_the_solver_lacks),
+        cmocka_unit_test(the_cut_refutes_by_matching_only_for_auto),
         cmocka_unit_test(a_search_returns_at_the_first_request_to_stop),
         cmocka_unit_test(a_stopped_cut_is_coarser),
         cmocka_unit_test(a_brief_search_finishes_only_what_is_easy),

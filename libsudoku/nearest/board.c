@@ -44,7 +44,7 @@ void sudoku_nearest_board_close(struct board *board)
     free(board->squares);
 }
 
-/* Toggling serves both to place a square's digit and to take it back. */
+/* Adds a square's digit to its units, or takes it out again. */
 static inline void toggle_placed(struct board *board, const struct square *square)
 {
     uint64_t digit = square->options;
@@ -83,30 +83,30 @@ static bool place_naked_singles(struct board *board)
     return true;
 }
 
-/* Fills `lonely` with the digits that have one place left in each unit. False if one has none. */
-static bool find_hidden_singles(struct board *board, uint64_t *lonely)
+/* Fills `hidden` with the digits that have one place left in each unit. False if one has none. */
+static bool find_hidden_singles(struct board *board, uint64_t *hidden)
 {
     int units = KINDS * board->shape.size;
-    struct sightings seen[MOST_UNITS];
+    struct occurrences seen[MOST_UNITS];
     memset(seen, 0, (size_t)units * sizeof *seen);
     for (int i = 0; i < board->open_count; i++) {
         const struct square *square = board->open[i];
-        sight(&seen[square->unit[0]], square->options);
-        sight(&seen[square->unit[1]], square->options);
-        sight(&seen[square->unit[2]], square->options);
+        add_occurrences(&seen[square->unit[0]], square->options);
+        add_occurrences(&seen[square->unit[1]], square->options);
+        add_occurrences(&seen[square->unit[2]], square->options);
     }
     for (int unit = 0; unit < units; unit++) {
-        uint64_t homeless = board->all_digits & ~(seen[unit].once | board->placed[unit]);
-        if (homeless) {
-            board->dead_end = need_of_unit(board, unit, lowest_digit(homeless));
+        uint64_t unplaceable = board->all_digits & ~(seen[unit].once | board->placed[unit]);
+        if (unplaceable) {
+            board->dead_end = need_of_unit(board, unit, lowest_digit(unplaceable));
             return false;
         }
-        lonely[unit] = seen[unit].once & ~seen[unit].twice;
+        hidden[unit] = seen[unit].once & ~seen[unit].twice;
     }
     return true;
 }
 
-bool sudoku_nearest_board_settle(struct board *board, uint64_t *steps)
+bool sudoku_nearest_board_deduce(struct board *board, uint64_t *steps)
 {
     /* A fresh board has no singles, and looking for them would be a third of a light repair. */
     if (board->trail_length == 0)
@@ -121,14 +121,14 @@ bool sudoku_nearest_board_settle(struct board *board, uint64_t *steps)
         if (board->open_count < open_before)
             continue;
 
-        uint64_t lonely[MOST_UNITS];
+        uint64_t hidden[MOST_UNITS];
         *steps += 12 * (uint64_t)(open_before + board->shape.size);
-        if (!find_hidden_singles(board, lonely))
+        if (!find_hidden_singles(board, hidden))
             return false;
         bool narrowed = false;
         for (int i = 0; i < board->open_count; i++) {
             struct square *square = board->open[i];
-            uint64_t needed = square->options & digits_around(square, lonely);
+            uint64_t needed = square->options & digits_around(square, hidden);
             /* Of two needed digits one is taken; the next round finds the other without a place. */
             if (needed)
                 narrowed |= board_narrow(board, square, digit_set(lowest_digit(needed)));

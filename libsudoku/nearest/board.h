@@ -1,4 +1,4 @@
-/* A grid in the making: the digits that each cell may still take, with a way back.
+/* A partly filled grid: the digits that each cell may still take, and a trail to undo changes.
  *
  * Throughout the planner digits count from 0, and a set of them is a 64-bit word. A clue is a cell
  * of the input that holds a digit in range; a grid keeps the clue or loses it. A valid grid meets
@@ -47,7 +47,7 @@ void sudoku_nearest_board_close(struct board *board);
 
 /* Places naked and hidden singles until none is left, and adds its work to `steps`. False at a
  * contradiction. After true, no open square has an option that is placed in one of its units. */
-bool sudoku_nearest_board_settle(struct board *board, uint64_t *steps);
+bool sudoku_nearest_board_deduce(struct board *board, uint64_t *steps);
 
 void sudoku_nearest_board_undo(struct board *board, struct board_mark mark);
 
@@ -92,12 +92,12 @@ static inline int lowest_digit(uint64_t digits)
     return __builtin_ctzll(digits);
 }
 
-/* How often each digit has been met in one unit. */
-struct sightings {
+/* How often each digit occurs in one unit. */
+struct occurrences {
     uint64_t once, twice; /* at least */
 };
 
-static inline void sight(struct sightings *seen, uint64_t digits)
+static inline void add_occurrences(struct occurrences *seen, uint64_t digits)
 {
     seen->twice |= seen->once & digits;
     seen->once |= digits;

@@ -1,5 +1,6 @@
-/* The planner closes in from two sides. `kept` rises with each better grid, and `ceiling` falls
- * with each bound and each search that refutes it. The plan is minimal when they meet.
+/* The planner narrows the gap between two counts of clues. `kept` rises with each better grid, and
+ * `upper_bound` falls with each bound and each search that refutes it. The plan is minimal when
+ * they meet.
  *
  * No one method suits every input, so they take turns, and the turns grow. Turns are counted in
  * steps, never timed, which makes the result the same on every run. */
@@ -18,15 +19,16 @@ static bool start_turn(struct planner *planner, uint64_t steps)
     return !turn_is_over(planner);
 }
 
-/* Aims at the ceiling, where the bounds prune hardest, and lowers it whenever that is refuted. */
-static void descend(struct planner *planner, const struct method *method)
+/* Searches for a grid that meets the upper bound, since that goal prunes the most. Each refutation
+ * lowers the bound by one. */
+static void search_at_bound(struct planner *planner, const struct method *method)
 {
-    while (sudoku_nearest_search(planner, method, planner->ceiling) == REFUTED)
-        planner->ceiling--;
+    while (sudoku_nearest_search(planner, method, planner->upper_bound) == REFUTED)
+        planner->upper_bound--;
 }
 
-/* Searches with the clues held fixed whose three units are flawless. Errors that mask each other
- * are nearly always mended among the few squares that remain. A refutation here proves nothing. */
+/* Searches with every clue held fixed whose three units are valid. Errors that hide each other can
+ * nearly always be repaired among the few squares that remain. A refutation here proves nothing. */
 static void search_near_flaws(struct planner *planner)
 {
     struct board *board = &planner->board;
@@ -42,9 +44,9 @@ static void search_near_flaws(struct planner *planner)
         if (!digits_around(&board->squares[cell], lacking))
             narrowed |= board_narrow(board, &board->squares[cell], board->squares[cell].clue);
 
-    if (narrowed && sudoku_nearest_board_settle(board, &planner->steps))
-        for (int goal = planner->ceiling; goal > planner->kept; goal--)
-            if (sudoku_nearest_search(planner, &sudoku_nearest_by_tally, goal) != REFUTED)
+    if (narrowed && sudoku_nearest_board_deduce(board, &planner->steps))
+        for (int goal = planner->upper_bound; goal > planner->kept; goal--)
+            if (sudoku_nearest_search(planner, &sudoku_nearest_by_counting, goal) != REFUTED)
                 break;
     sudoku_nearest_board_undo(board, whole);
 }
@@ -59,32 +61,32 @@ static bool is_mostly_blank(const struct board *board)
 
 static void take_turns(struct planner *planner, uint64_t turn)
 {
-    /* In a puzzle, shares can meet all clues where digits cannot, so prices are of less use. */
-    uint64_t tally_turns = is_mostly_blank(&planner->board) ? 12 : 1;
-    sudoku_nearest_weave(planner);
+    /* In a puzzle, the relaxation can keep all clues even if no grid can, so it gets less time. */
+    uint64_t counting_turns = is_mostly_blank(&planner->board) ? 12 : 1;
+    sudoku_nearest_construct(planner);
     for (; start_turn(planner, turn); turn *= 2) {
-        sudoku_nearest_polish(planner);
+        sudoku_nearest_local_search(planner);
         if (start_turn(planner, 16 * turn))
             sudoku_nearest_relax(planner);
         if (start_turn(planner, 8 * turn))
-            descend(planner, &sudoku_nearest_by_prices);
+            search_at_bound(planner, &sudoku_nearest_by_prices);
         if (start_turn(planner, 8 * turn))
-            sudoku_nearest_sharpen(planner);
-        if (start_turn(planner, tally_turns * turn))
-            descend(planner, &sudoku_nearest_by_tally);
+            sudoku_nearest_round_shares(planner);
+        if (start_turn(planner, counting_turns * turn))
+            search_at_bound(planner, &sudoku_nearest_by_counting);
     }
 }
 
 static enum sudoku_status make_plan(struct planner *planner)
 {
-    /* Light damage ends here, before the relaxation's N^3 shares are paid for. */
+    /* Light damage ends here, before the relaxation's N^3 shares are allocated. */
     uint64_t turn = FIRST_TURN_PER_CELL * (uint64_t)planner->board.cells;
-    planner->ceiling = sudoku_nearest_tally(&planner->board);
+    planner->upper_bound = sudoku_nearest_counting_bound(&planner->board);
     if (start_turn(planner, turn))
-        descend(planner, &sudoku_nearest_by_tally);
+        search_at_bound(planner, &sudoku_nearest_by_counting);
     if (start_turn(planner, turn))
         search_near_flaws(planner);
-    if (planner->kept == planner->ceiling)
+    if (planner->kept == planner->upper_bound)
         return SUDOKU_OK;
 
     if (!sudoku_nearest_relax_open(planner))
@@ -104,22 +106,22 @@ enum sudoku_status sudoku_nearest(struct sudoku_shape shape, const uint8_t *cell
         .best = result,
         .kept = -1,
         .effort = effort ? effort : UINT64_MAX,
-        .next_poll =
-            1, /* after the first node, which settles light damage sooner than a weave could */
+        /* The first node always runs: it repairs light damage faster than constructing a grid. */
+        .next_poll = 1,
         .stop = stop,
     };
     if (!sudoku_nearest_board_open(&planner.board, shape, cells))
         return SUDOKU_NO_MEMORY;
     size_t count = (size_t)planner.board.cells;
     planner.branches = malloc(2 * count * sizeof *planner.branches);
-    planner.blame = calloc(NEEDS_PER_CELL * count, sizeof *planner.blame);
+    planner.conflicts = calloc(NEEDS_PER_CELL * count, sizeof *planner.conflicts);
     enum sudoku_status status =
-        planner.branches && planner.blame ? make_plan(&planner) : SUDOKU_NO_MEMORY;
+        planner.branches && planner.conflicts ? make_plan(&planner) : SUDOKU_NO_MEMORY;
     if (status == SUDOKU_OK) {
         plan->changes = planner.board.cells - planner.kept;
-        plan->minimal = planner.kept == planner.ceiling;
+        plan->minimal = planner.kept == planner.upper_bound;
     }
-    free(planner.blame);
+    free(planner.conflicts);
     free(planner.branches);
     sudoku_nearest_board_close(&planner.board);
     return status;

@@ -16,9 +16,9 @@ struct branch {
 
 /* The linear relaxation, in fixed point. It is kept from node to node, as a warm start. */
 struct relaxation {
-    int32_t *share;   /* [cell * N + digit]: how much of the digit the cell takes, up to WHOLE */
-    int32_t *price;   /* of each need */
-    int32_t *charged; /* the price, plus the amount by which the need's shares exceed WHOLE */
+    int32_t *share;     /* [cell * N + digit]: how much of the digit the cell takes, up to WHOLE */
+    int32_t *price;     /* of each need */
+    int32_t *penalised; /* the price, plus the amount by which the need's shares exceed WHOLE */
 };
 
 enum { WHOLE = 1 << 16 };
@@ -28,45 +28,45 @@ struct planner {
     struct branch *branches;      /* a square is at most twice on the path: 2 N^2 */
     struct relaxation relaxation; /* NULL until the first, light search has failed */
     struct sudoku_random random;
-    uint32_t *blame; /* for each need, the contradictions that it was part of */
+    uint32_t *conflicts; /* for each need, the contradictions that it was part of */
 
-    uint8_t *best; /* a valid grid, once `kept` is 0 or more */
-    int kept;      /* the clues that it keeps */
-    int ceiling;   /* proven: no valid grid keeps more */
+    uint8_t *best;   /* a valid grid, once `kept` is 0 or more */
+    int kept;        /* the clues that it keeps */
+    int upper_bound; /* proven: no valid grid keeps more */
 
     uint64_t steps, effort; /* done, and allowed in all */
-    uint64_t turn_end;      /* where the method now running must give way */
+    uint64_t turn_end;      /* the step at which the running method must return */
     uint64_t next_poll;
     struct sudoku_stop stop;
 };
 
-/* What a bound makes of the board, for a goal of keeping so many clues. */
-enum verdict {
-    HOPELESS, /* no completion meets the goal */
-    NARROWED, /* it took away options that no such completion uses */
+/* The result of applying a bound to the board, for a goal of keeping so many clues. */
+enum pruning {
+    INFEASIBLE, /* no completion meets the goal */
+    NARROWED,   /* it took away options that no such completion uses */
     UNDECIDED,
 };
 
-/* A way to search. Both hooks get a settled board with open squares. */
+/* A way to search. Both hooks get a board with open squares and no singles left. */
 struct method {
-    enum verdict (*judge)(struct planner *planner, int goal);
+    enum pruning (*prune)(struct planner *planner, int goal);
     struct branch (*choose)(struct planner *planner, int goal); /* called after UNDECIDED */
 };
 
-extern const struct method sudoku_nearest_by_tally, sudoku_nearest_by_prices;
+extern const struct method sudoku_nearest_by_counting, sudoku_nearest_by_prices;
 
-/* The most clues that a completion can keep, by tally.c's count. */
-int sudoku_nearest_tally(const struct board *board);
+/* The most clues that a completion can keep, by the bound of counting.c. */
+int sudoku_nearest_counting_bound(const struct board *board);
 
 /* Gives the relaxation its memory and its first shares. False when memory runs out. */
 bool sudoku_nearest_relax_open(struct planner *planner);
 void sudoku_nearest_relax_close(struct planner *planner);
 
-/* Improves the relaxation of the whole grid, lowers the ceiling by it, and weaves a grid. */
+/* Improves the whole grid's relaxation, lowers the upper bound by it, and constructs a grid. */
 void sudoku_nearest_relax(struct planner *planner);
 
-/* Drives the shares towards whole digits over the length of the turn, weaving grids on the way. */
-void sudoku_nearest_sharpen(struct planner *planner);
+/* Rounds the shares gradually to whole digits during the turn, and constructs grids on the way. */
+void sudoku_nearest_round_shares(struct planner *planner);
 
 enum outcome { FOUND, REFUTED, UNFINISHED };
 
@@ -76,10 +76,10 @@ enum outcome sudoku_nearest_search(struct planner *planner, const struct method 
 
 /* Builds a valid grid that follows the shares, which becomes the best grid unless it is worse. It
  * takes polynomial time, and is cut short only if there is a best grid already. */
-void sudoku_nearest_weave(struct planner *planner);
+void sudoku_nearest_construct(struct planner *planner);
 
 /* Improves the best grid by small exchanges until the turn is over. */
-void sudoku_nearest_polish(struct planner *planner);
+void sudoku_nearest_local_search(struct planner *planner);
 
 /* Whether the plan is proven, the effort is spent, or the caller has asked to stop. */
 static inline bool work_is_over(struct planner *planner)
@@ -90,7 +90,7 @@ static inline bool work_is_over(struct planner *planner)
         if (sudoku_stop_requested(planner->stop))
             planner->effort = 0;
     }
-    return planner->kept == planner->ceiling || planner->steps >= planner->effort;
+    return planner->kept == planner->upper_bound || planner->steps >= planner->effort;
 }
 
 static inline bool turn_is_over(struct planner *planner)

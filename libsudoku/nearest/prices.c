@@ -1,7 +1,7 @@
 /* The strong method: a Lagrangian bound.
  *
  * Give any price to each digit that a unit still needs. An option's profit is the worth of the clue
- * that it keeps, if any, less the prices of its digit in its three units. Every completion buys
+ * that it keeps, if any, less the prices of its digit in its three units. Every completion places
  * each needed digit exactly once, so the worth that it keeps is the sum of all prices plus the
  * profits of its options. That is at most the sum of all prices plus each square's best profit. An
  * option can be dropped if it is further below its square's best than the bound is above the goal.
@@ -9,19 +9,19 @@
  * This holds for any prices, and is worked out in integers, so how they are found affects only the
  * speed. They come from the linear relaxation, in which a square takes shares of several digits. It
  * is solved roughly, by the method of multipliers: a sweep of coordinate ascent over the shares,
- * then a step of the prices. The bound uses the charged prices, which the last sweep has seen. */
+ * then a step of the prices. The bound uses the penalised prices, which the last sweep has seen. */
 #include <stdlib.h>
 
 #include "planner.h"
 
 enum {
     CLUE_WORTH = 2 * WHOLE,
-    PRICE_LIMIT = 1 << 26, /* keeps the sum of four prices, with penalties, within 32 bits */
-    AT_REST = WHOLE / 16,  /* a sweep that moves the shares less than this, in all, is the last */
+    PRICE_LIMIT = 1 << 26,  /* keeps the sum of four prices, with penalties, within 32 bits */
+    CONVERGED = WHOLE / 16, /* a sweep that moves the shares less than this, in all, is the last */
     SWEEPS_PER_BOUND = 8,
     BOUNDS_AT_ROOT = 16,
-    WEAVES_PER_SHARPENING = 8,
-    FULL_PULL = 256, /* the pull at which a share draws as hard as one of its needs pushes back */
+    GRIDS_PER_ROUNDING = 8,
+    FULL_BIAS = 256, /* a share then gains as much as one need penalises it */
 };
 
 bool sudoku_nearest_relax_open(struct planner *planner)
@@ -34,11 +34,11 @@ bool sudoku_nearest_relax_open(struct planner *planner)
     planner->relaxation = (struct relaxation){share, share + n * n * n, share + n * n * n + prices};
 
     /* A clue is trusted less for each unit in which it is repeated. */
-    struct sightings clues[MOST_UNITS] = {{0}};
+    struct occurrences clues[MOST_UNITS] = {{0}};
     const struct square *end = board->squares + board->cells;
     for (const struct square *square = board->squares; square < end; square++)
         for (int kind = 0; kind < KINDS; kind++)
-            sight(&clues[square->unit[kind]], square->clue);
+            add_occurrences(&clues[square->unit[kind]], square->clue);
     for (const struct square *square = board->squares; square < end; square++, share += n) {
         int32_t trust = WHOLE;
         for (int kind = 0; kind < KINDS; kind++)
@@ -55,56 +55,57 @@ void sudoku_nearest_relax_close(struct planner *planner)
 }
 
 /* The entries of the relaxation that concern one square; all but `own` are indexed by digit. */
-struct stall {
+struct square_entries {
     int32_t *share, *row, *column, *box, *own;
     uint64_t clue;
 };
 
-static inline struct stall stall_of(const struct planner *planner, const struct square *square)
+static inline struct square_entries entries_of(const struct planner *planner,
+                                               const struct square *square)
 {
     int n = planner->board.shape.size;
-    int32_t *charged = planner->relaxation.charged;
-    return (struct stall){
+    int32_t *penalised = planner->relaxation.penalised;
+    return (struct square_entries){
         .share = planner->relaxation.share + square->cell * n,
-        .row = charged + square->unit[SUDOKU_ROW] * n,
-        .column = charged + square->unit[SUDOKU_COLUMN] * n,
-        .box = charged + square->unit[SUDOKU_BOX] * n,
-        .own = charged + need_of_square(&planner->board, square),
+        .row = penalised + square->unit[SUDOKU_ROW] * n,
+        .column = penalised + square->unit[SUDOKU_COLUMN] * n,
+        .box = penalised + square->unit[SUDOKU_BOX] * n,
+        .own = penalised + need_of_square(&planner->board, square),
         .clue = square->clue,
     };
 }
 
-static inline int32_t profit(const struct stall *stall, int digit)
+static inline int32_t profit(const struct square_entries *entries, int digit)
 {
-    int32_t worth = stall->clue >> digit & 1 ? CLUE_WORTH : 0;
-    return worth - stall->row[digit] - stall->column[digit] - stall->box[digit];
+    int32_t worth = entries->clue >> digit & 1 ? CLUE_WORTH : 0;
+    return worth - entries->row[digit] - entries->column[digit] - entries->box[digit];
 }
 
-static inline void charge(const struct stall *stall, int digit, int32_t amount)
+static inline void add_penalty(const struct square_entries *entries, int digit, int32_t amount)
 {
-    stall->row[digit] += amount;
-    stall->column[digit] += amount;
-    stall->box[digit] += amount;
-    *stall->own += amount;
+    entries->row[digit] += amount;
+    entries->column[digit] += amount;
+    entries->box[digit] += amount;
+    *entries->own += amount;
 }
 
 /* Works out the penalties afresh, since the options have changed. A need that is already met gets
  * none, so that its price stays as it is until the search comes back. */
-static void charge_shares(struct planner *planner)
+static void compute_penalties(struct planner *planner)
 {
     const struct board *board = &planner->board;
     const struct relaxation *relaxation = &planner->relaxation;
     int n = board->shape.size;
     for (int i = 0; i < NEEDS_PER_CELL * board->cells; i++)
-        relaxation->charged[i] = relaxation->price[i];
+        relaxation->penalised[i] = relaxation->price[i];
     for (int unit = 0; unit < KINDS * n; unit++)
         for (uint64_t rest = board->all_digits & ~board->placed[unit]; rest; rest &= rest - 1)
-            relaxation->charged[need_of_unit(board, unit, lowest_digit(rest))] -= WHOLE;
+            relaxation->penalised[need_of_unit(board, unit, lowest_digit(rest))] -= WHOLE;
     for (int i = 0; i < board->open_count; i++) {
-        struct stall stall = stall_of(planner, board->open[i]);
-        *stall.own -= WHOLE;
+        struct square_entries entries = entries_of(planner, board->open[i]);
+        *entries.own -= WHOLE;
         for (uint64_t rest = board->open[i]->options; rest; rest &= rest - 1)
-            charge(&stall, lowest_digit(rest), stall.share[lowest_digit(rest)]);
+            add_penalty(&entries, lowest_digit(rest), entries.share[lowest_digit(rest)]);
     }
 }
 
@@ -113,25 +114,25 @@ static inline int32_t clamp(int32_t value, int32_t least, int32_t most)
     return value < least ? least : value > most ? most : value;
 }
 
-/* Moves each share to its best value, given all others. With a `pull`, an option gains by its own
+/* Moves each share to its best value, given all others. With a `bias`, an option gains by its own
  * share, so that large shares grow at the cost of small ones. Returns the distance moved. */
-static int64_t move_shares(struct planner *planner, int pull)
+static int64_t move_shares(struct planner *planner, int bias)
 {
     const struct board *board = &planner->board;
     int64_t moved = 0;
     uint64_t visits = 0;
     for (int i = 0; i < board->open_count; i++) {
         const struct square *square = board->open[i];
-        struct stall stall = stall_of(planner, square);
+        struct square_entries entries = entries_of(planner, square);
         for (uint64_t rest = square->options; rest; rest &= rest - 1, visits++) {
             int digit = lowest_digit(rest);
-            int32_t share = stall.share[digit], gain = profit(&stall, digit) - *stall.own;
+            int32_t share = entries.share[digit], gain = profit(&entries, digit) - *entries.own;
             if (gain <= 0 && share == 0)
                 continue;
             int32_t change =
-                clamp((gain + share * pull / FULL_PULL) / NEEDS_PER_CELL, -share, WHOLE - share);
-            stall.share[digit] += change;
-            charge(&stall, digit, change);
+                clamp((gain + share * bias / FULL_BIAS) / NEEDS_PER_CELL, -share, WHOLE - share);
+            entries.share[digit] += change;
+            add_penalty(&entries, digit, change);
             moved += abs(change);
         }
     }
@@ -142,20 +143,20 @@ static int64_t move_shares(struct planner *planner, int pull)
 /* Raises the price of what is taken more than once, and lowers that of what is taken less. */
 static void move_prices(struct planner *planner)
 {
-    int32_t *price = planner->relaxation.price, *charged = planner->relaxation.charged;
+    int32_t *price = planner->relaxation.price, *penalised = planner->relaxation.penalised;
     int count = NEEDS_PER_CELL * planner->board.cells;
     for (int i = 0; i < count; i++) {
-        int32_t excess = charged[i] - price[i];
+        int32_t excess = penalised[i] - price[i];
         price[i] = clamp(price[i] + excess / 2, -PRICE_LIMIT, PRICE_LIMIT);
-        charged[i] = price[i] + excess;
+        penalised[i] = price[i] + excess;
     }
 }
 
-static int32_t best_profit(const struct stall *stall, uint64_t options)
+static int32_t best_profit(const struct square_entries *entries, uint64_t options)
 {
     int32_t best = INT32_MIN;
     for (; options; options &= options - 1) {
-        int32_t candidate = profit(stall, lowest_digit(options));
+        int32_t candidate = profit(entries, lowest_digit(options));
         best = candidate > best ? candidate : best;
     }
     return best;
@@ -169,19 +170,19 @@ static int64_t bound(const struct planner *planner)
     int64_t total = (int64_t)board->kept * CLUE_WORTH;
     for (int unit = 0; unit < KINDS * n; unit++)
         for (uint64_t rest = board->all_digits & ~board->placed[unit]; rest; rest &= rest - 1)
-            total += planner->relaxation.charged[need_of_unit(board, unit, lowest_digit(rest))];
+            total += planner->relaxation.penalised[need_of_unit(board, unit, lowest_digit(rest))];
     for (int i = 0; i < board->open_count; i++) {
-        struct stall stall = stall_of(planner, board->open[i]);
-        total += best_profit(&stall, board->open[i]->options);
+        struct square_entries entries = entries_of(planner, board->open[i]);
+        total += best_profit(&entries, board->open[i]->options);
     }
     return total;
 }
 
-/* Sweeps for some rounds, or until the shares rest or the bound misses the goal. Returns the worth
- * by which the last bound exceeds the goal. */
+/* Sweeps for some rounds, or until the shares converge or the bound misses the goal. Returns the
+ * worth by which the last bound exceeds the goal. */
 static int64_t improve(struct planner *planner, int rounds, int goal)
 {
-    charge_shares(planner);
+    compute_penalties(planner);
     for (;;) {
         int64_t moved = WHOLE;
         for (int sweep = 0; sweep < SWEEPS_PER_BOUND && !turn_is_over(planner); sweep++) {
@@ -189,7 +190,7 @@ static int64_t improve(struct planner *planner, int rounds, int goal)
             moved = move_shares(planner, 0);
         }
         int64_t spare = bound(planner) - (int64_t)goal * CLUE_WORTH;
-        if (spare < 0 || moved < AT_REST || --rounds == 0 || turn_is_over(planner))
+        if (spare < 0 || moved < CONVERGED || --rounds == 0 || turn_is_over(planner))
             return spare;
     }
 }
@@ -198,53 +199,53 @@ void sudoku_nearest_relax(struct planner *planner)
 {
     int goal = planner->kept + 1;
     int64_t spare = improve(planner, BOUNDS_AT_ROOT, goal);
-    int64_t ceiling = spare < 0 ? planner->kept : goal + spare / CLUE_WORTH;
-    if (ceiling < planner->ceiling)
-        planner->ceiling = (int)ceiling;
-    sudoku_nearest_weave(planner);
+    int64_t upper_bound = spare < 0 ? planner->kept : goal + spare / CLUE_WORTH;
+    if (upper_bound < planner->upper_bound)
+        planner->upper_bound = (int)upper_bound;
+    sudoku_nearest_construct(planner);
 }
 
-/* The pull rises slowly, as in annealing: shares that harden too soon get stuck in conflicts. */
-void sudoku_nearest_sharpen(struct planner *planner)
+/* The bias rises slowly, as in annealing: shares that are rounded too soon stay in conflict. */
+void sudoku_nearest_round_shares(struct planner *planner)
 {
     uint64_t start = planner->steps, length = planner->turn_end - start;
-    uint64_t between_weaves = length / WEAVES_PER_SHARPENING, next_weave = start + between_weaves;
-    charge_shares(planner);
-    for (bool at_rest = false; !at_rest && !turn_is_over(planner);) {
-        int risen = (int)((planner->steps - start) * (FULL_PULL * 3 / 4) / length);
+    uint64_t between_grids = length / GRIDS_PER_ROUNDING, next_grid = start + between_grids;
+    compute_penalties(planner);
+    for (bool converged = false; !converged && !turn_is_over(planner);) {
+        int risen = (int)((planner->steps - start) * (FULL_BIAS * 3 / 4) / length);
         move_prices(planner);
-        at_rest = move_shares(planner, FULL_PULL / 4 + risen) < AT_REST;
-        if (at_rest || planner->steps >= next_weave) {
-            sudoku_nearest_weave(planner);
-            next_weave = planner->steps + between_weaves;
+        converged = move_shares(planner, FULL_BIAS / 4 + risen) < CONVERGED;
+        if (converged || planner->steps >= next_grid) {
+            sudoku_nearest_construct(planner);
+            next_grid = planner->steps + between_grids;
         }
     }
 }
 
-static enum verdict judge(struct planner *planner, int goal)
+static enum pruning prune(struct planner *planner, int goal)
 {
-    enum verdict verdict = sudoku_nearest_by_tally.judge(planner, goal);
-    if (verdict != UNDECIDED || turn_is_over(planner))
-        return verdict;
+    enum pruning pruning = sudoku_nearest_by_counting.prune(planner, goal);
+    if (pruning != UNDECIDED || turn_is_over(planner))
+        return pruning;
     int64_t spare = improve(planner, 1, goal);
     if (spare < 0)
-        return HOPELESS;
+        return INFEASIBLE;
     struct board *board = &planner->board;
     for (int i = 0; i < board->open_count; i++) {
         struct square *square = board->open[i];
-        struct stall stall = stall_of(planner, square);
-        int64_t least = best_profit(&stall, square->options) - spare;
-        uint64_t affordable = 0;
+        struct square_entries entries = entries_of(planner, square);
+        int64_t least = best_profit(&entries, square->options) - spare;
+        uint64_t viable = 0;
         for (uint64_t rest = square->options; rest; rest &= rest - 1)
-            if (profit(&stall, lowest_digit(rest)) >= least)
-                affordable |= digit_set(lowest_digit(rest));
-        if (board_narrow(board, square, affordable))
-            verdict = NARROWED;
+            if (profit(&entries, lowest_digit(rest)) >= least)
+                viable |= digit_set(lowest_digit(rest));
+        if (board_narrow(board, square, viable))
+            pruning = NARROWED;
     }
-    return verdict;
+    return pruning;
 }
 
-/* Takes the option about which the relaxation is least sure. */
+/* Branches on the option whose share is nearest to one half. */
 static struct branch choose(struct planner *planner, int goal)
 {
     (void)goal;
@@ -253,7 +254,7 @@ static struct branch choose(struct planner *planner, int goal)
     int32_t nearest = INT32_MAX;
     for (int i = 0; i < board->open_count; i++) {
         struct square *square = board->open[i];
-        const int32_t *share = stall_of(planner, square).share;
+        const int32_t *share = entries_of(planner, square).share;
         for (uint64_t rest = square->options; rest; rest &= rest - 1) {
             int digit = lowest_digit(rest);
             int32_t distance = abs(share[digit] - WHOLE / 2);
@@ -266,4 +267,4 @@ static struct branch choose(struct planner *planner, int goal)
     return branch;
 }
 
-const struct method sudoku_nearest_by_prices = {.judge = judge, .choose = choose};
+const struct method sudoku_nearest_by_prices = {.prune = prune, .choose = choose};

@@ -7,17 +7,17 @@
 static bool deduce(struct planner *planner, const struct method *method, int goal)
 {
     struct board *board = &planner->board;
-    enum verdict verdict = NARROWED;
-    while (verdict == NARROWED) {
-        if (!sudoku_nearest_board_settle(board, &planner->steps)) {
-            planner->blame[board->dead_end]++;
+    enum pruning pruning = NARROWED;
+    while (pruning == NARROWED) {
+        if (!sudoku_nearest_board_deduce(board, &planner->steps)) {
+            planner->conflicts[board->dead_end]++;
             return false;
         }
         if (board->open_count == 0)
             return board->kept >= goal;
-        verdict = method->judge(planner, goal);
+        pruning = method->prune(planner, goal);
     }
-    return verdict == UNDECIDED;
+    return pruning == UNDECIDED;
 }
 
 static void record(struct planner *planner)

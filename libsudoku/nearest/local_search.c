@@ -1,6 +1,6 @@
 /* Local search on the best grid. Two rows of a band, or two columns of a stack, fall into cycles:
  * sets of places at which both lines hold the same digits. Exchanging the lines along one cycle
- * leaves every unit valid. An exchange is made if it gains clues, and by the toss of a coin if it
+ * leaves every unit valid. An exchange is made if it gains clues, and half of the time if it
  * makes no difference, since that breaks up the long cycles which block a gain. */
 #include "planner.h"
 
@@ -52,7 +52,7 @@ static struct line_pair pick_lines(struct planner *planner, int group, int apart
     return (struct line_pair){(first + one) * apart, (first + other) * apart, stride};
 }
 
-void sudoku_nearest_polish(struct planner *planner)
+void sudoku_nearest_local_search(struct planner *planner)
 {
     struct sudoku_shape shape = planner->board.shape;
     while (!turn_is_over(planner)) {

@@ -7,7 +7,7 @@
  *
  * When the bound just meets the goal, every digit must reach its count. If rows give that count,
  * each row that holds live clues of the digit must keep one of them: the digit can go nowhere else
- * in the row, and a clue that is alone there stays. This settles most of a lightly damaged grid at
+ * in the row, and a clue that is alone there stays. This decides most of a lightly damaged grid at
  * once, and in a puzzle whose clues agree it places them all.
  *
  * With one clue to spare, only one digit may fall short. A square can then not both drop a clue
@@ -16,68 +16,68 @@
 
 #include "planner.h"
 
-struct tally {
-    struct sightings live[MOST_UNITS];
+struct clue_counts {
+    struct occurrences live[MOST_UNITS];
     uint64_t binding[KINDS]; /* the digits whose least count comes from this kind of unit */
     int most_kept;
 };
 
-static void count_live_clues(const struct board *board, struct tally *tally)
+static void count_live_clues(const struct board *board, struct clue_counts *counts)
 {
     int n = board->shape.size;
-    memset(tally->live, 0, (size_t)(KINDS * n) * sizeof *tally->live);
+    memset(counts->live, 0, (size_t)(KINDS * n) * sizeof *counts->live);
     for (int i = 0; i < board->open_count; i++) {
         const struct square *square = board->open[i];
         uint64_t live = square->clue & square->options;
-        sight(&tally->live[square->unit[0]], live);
-        sight(&tally->live[square->unit[1]], live);
-        sight(&tally->live[square->unit[2]], live);
+        add_occurrences(&counts->live[square->unit[0]], live);
+        add_occurrences(&counts->live[square->unit[1]], live);
+        add_occurrences(&counts->live[square->unit[2]], live);
     }
 
     /* Counts the units that need a digit and have no clue for it, as there are few of them. */
     uint8_t lacking[KINDS][SUDOKU_MAX_SEARCH_SIZE] = {{0}};
     for (int kind = 0, unit = 0; kind < KINDS; kind++) {
-        tally->binding[kind] = 0;
+        counts->binding[kind] = 0;
         for (; unit < (kind + 1) * n; unit++) {
-            uint64_t lacks = board->all_digits & ~(tally->live[unit].once | board->placed[unit]);
+            uint64_t lacks = board->all_digits & ~(counts->live[unit].once | board->placed[unit]);
             for (; lacks; lacks &= lacks - 1)
                 lacking[kind][lowest_digit(lacks)]++;
         }
     }
-    tally->most_kept = board->kept + board->open_count;
+    counts->most_kept = board->kept + board->open_count;
     for (int digit = 0; digit < n; digit++) {
         int most = 0;
         for (int kind = 0; kind < KINDS; kind++)
             most = lacking[kind][digit] > most ? lacking[kind][digit] : most;
         for (int kind = 0; kind < KINDS; kind++)
-            tally->binding[kind] |= lacking[kind][digit] == most ? digit_set(digit) : 0;
-        tally->most_kept -= most;
+            counts->binding[kind] |= lacking[kind][digit] == most ? digit_set(digit) : 0;
+        counts->most_kept -= most;
     }
 }
 
-int sudoku_nearest_tally(const struct board *board)
+int sudoku_nearest_counting_bound(const struct board *board)
 {
-    struct tally tally;
-    count_live_clues(board, &tally);
-    return tally.most_kept;
+    struct clue_counts counts;
+    count_live_clues(board, &counts);
+    return counts.most_kept;
 }
 
-static enum verdict judge(struct planner *planner, int goal)
+static enum pruning prune(struct planner *planner, int goal)
 {
     struct board *board = &planner->board;
     int n = board->shape.size;
-    struct tally tally;
+    struct clue_counts counts;
     planner->steps += 16 * (uint64_t)(board->open_count + 4 * n);
-    count_live_clues(board, &tally);
-    int spare = tally.most_kept - goal;
+    count_live_clues(board, &counts);
+    int spare = counts.most_kept - goal;
     if (spare < 0 || spare > 1)
-        return spare < 0 ? HOPELESS : UNDECIDED;
+        return spare < 0 ? INFEASIBLE : UNDECIDED;
 
     uint64_t reserved[MOST_UNITS], alone[MOST_UNITS];
     for (int kind = 0, unit = 0; kind < KINDS; kind++) {
         for (; unit < (kind + 1) * n; unit++) {
-            reserved[unit] = tally.live[unit].once & tally.binding[kind];
-            alone[unit] = reserved[unit] & ~tally.live[unit].twice;
+            reserved[unit] = counts.live[unit].once & counts.binding[kind];
+            alone[unit] = reserved[unit] & ~counts.live[unit].twice;
         }
     }
     bool narrowed = false;
@@ -94,8 +94,8 @@ static enum verdict judge(struct planner *planner, int goal)
 }
 
 /* The live clue that is likeliest to be wrong: the most repeated, or else the one whose units have
- * the most blame for its digit. NULL if there is none. */
-static struct square *find_suspect(const struct planner *planner, const struct tally *tally)
+ * had the most conflicts over its digit. NULL if there is none. */
+static struct square *find_suspect(const struct planner *planner, const struct clue_counts *counts)
 {
     const struct board *board = &planner->board;
     struct square *suspect = NULL;
@@ -108,7 +108,8 @@ static struct square *find_suspect(const struct planner *planner, const struct t
         for (int kind = 0; kind < KINDS; kind++) {
             int unit = square->unit[kind],
                 need = need_of_unit(board, unit, lowest_digit(square->clue));
-            suspicion += tally->live[unit].twice & square->clue ? UINT32_MAX : planner->blame[need];
+            suspicion +=
+                counts->live[unit].twice & square->clue ? UINT32_MAX : planner->conflicts[need];
         }
         if (suspicion > highest) {
             highest = suspicion;
@@ -118,8 +119,8 @@ static struct square *find_suspect(const struct planner *planner, const struct t
     return suspect;
 }
 
-/* The sum over the four needs that an option meets of their blame, which counts for more where a
- * need has few `ways` left to be met. */
+/* The conflicts of the four needs that an option meets, weighted more where a need has few `ways`
+ * left to be met. */
 static inline uint64_t urgency(const struct planner *planner, const uint8_t *ways,
                                const struct square *square, int digit)
 {
@@ -129,13 +130,13 @@ static inline uint64_t urgency(const struct planner *planner, const uint8_t *way
         int need = kind < KINDS ? need_of_unit(&planner->board, square->unit[kind], digit)
                                 : need_of_square(&planner->board, square);
         int scarcity = ways[need] < PLENTY ? PLENTY - ways[need] : 0;
-        sum += (1 + (uint64_t)planner->blame[need]) << 2 * scarcity;
+        sum += (1 + (uint64_t)planner->conflicts[need]) << 2 * scarcity;
     }
     return sum;
 }
 
 /* The most urgent option. Chance breaks ties, so that each turn takes another path. */
-static struct branch find_pivot(struct planner *planner)
+static struct branch find_most_urgent(struct planner *planner)
 {
     const struct board *board = &planner->board;
     uint8_t ways[(MOST_UNITS + SUDOKU_MAX_SEARCH_SIZE) * SUDOKU_MAX_SEARCH_SIZE];
@@ -149,7 +150,7 @@ static struct branch find_pivot(struct planner *planner)
         }
         planner->steps += 32 * (uint64_t)ways[need_of_square(board, square)];
     }
-    struct branch pivot = {0};
+    struct branch best = {0};
     uint64_t highest = 0;
     for (int i = 0; i < board->open_count; i++) {
         struct square *square = board->open[i];
@@ -157,23 +158,23 @@ static struct branch find_pivot(struct planner *planner)
             uint64_t score = urgency(planner, ways, square, lowest_digit(rest));
             if (score > highest || (score == highest && sudoku_random_below(&planner->random, 2))) {
                 highest = score;
-                pivot = (struct branch){.square = square, .digits = digit_set(lowest_digit(rest))};
+                best = (struct branch){.square = square, .digits = digit_set(lowest_digit(rest))};
             }
         }
     }
-    return pivot;
+    return best;
 }
 
-/* While the bound leaves clues to spare it deduces little, so they are spent first. */
+/* While the bound is above the goal it deduces little, so the search first drops doubtful clues. */
 static struct branch choose(struct planner *planner, int goal)
 {
-    struct tally tally;
+    struct clue_counts counts;
     planner->steps += 20 * (uint64_t)(planner->board.open_count + 4 * planner->board.shape.size);
-    count_live_clues(&planner->board, &tally);
-    struct square *suspect = tally.most_kept > goal ? find_suspect(planner, &tally) : NULL;
+    count_live_clues(&planner->board, &counts);
+    struct square *suspect = counts.most_kept > goal ? find_suspect(planner, &counts) : NULL;
     if (!suspect)
-        return find_pivot(planner);
+        return find_most_urgent(planner);
     return (struct branch){.square = suspect, .digits = ~suspect->clue};
 }
 
-const struct method sudoku_nearest_by_tally = {.judge = judge, .choose = choose};
+const struct method sudoku_nearest_by_counting = {.prune = prune, .choose = choose};

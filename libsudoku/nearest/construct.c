@@ -1,0 +1,123 @@
+/* Builds a valid grid band by band, with no search, from 2N assignment problems.
+ *
+ * First each box of the band assigns its digits to its columns, none to a column that has it in an
+ * earlier band. Then each row takes, from every column, one of the digits assigned to it. Neither
+ * step can get stuck. In the first, all digits have equally many columns left, and all columns
+ * equally many digits; in the second, the same is true of what has been assigned and not yet taken.
+ * A regular bipartite graph has a perfect matching. */
+#include <string.h>
+
+#include "assign.h"
+#include "planner.h"
+
+enum { MOST = SUDOKU_MAX_SEARCH_SIZE };
+
+struct builder {
+    struct planner *planner;
+    struct assignment problem;
+    uint64_t unused[MOST];     /* the digits that each column still needs */
+    uint64_t assigned[MOST];   /* those of them that it takes in this band */
+    int32_t later[MOST][MOST]; /* [column][digit]: the shares in later bands */
+    int32_t here[MOST][MOST];  /* and in this band's rows that are still to be built */
+    uint8_t grid[MOST * MOST];
+    int kept;
+};
+
+static const int32_t *shares_at(const struct builder *builder, int row, int column)
+{
+    int n = builder->problem.size;
+    return builder->planner->relaxation.share + (row * n + column) * n;
+}
+
+static void add_row(struct builder *builder, int32_t (*sums)[MOST], int row, int sign)
+{
+    for (int column = 0; column < builder->problem.size; column++) {
+        const int32_t *share = shares_at(builder, row, column);
+        for (int digit = 0; digit < builder->problem.size; digit++)
+            sums[column][digit] += sign * share[digit];
+    }
+}
+
+/* Once true it stays true, so a half-built grid is never used. */
+static bool is_abandoned(struct planner *planner)
+{
+    return planner->kept >= 0 && work_is_over(planner);
+}
+
+static void assign_box(struct builder *builder, int top, int left)
+{
+    struct assignment *problem = &builder->problem;
+    int n = problem->size, width = builder->planner->board.shape.box_width;
+    for (int slot = 0; slot < n; slot++) {
+        int column = left + slot % width;
+        const int32_t *share = shares_at(builder, top + slot / width, column);
+        problem->allowed[slot] = builder->unused[column];
+        for (int digit = 0; digit < n; digit++)
+            problem->gain[slot][digit] =
+                share[digit] + builder->here[column][digit] - builder->later[column][digit];
+    }
+    builder->planner->steps += sudoku_nearest_assign(problem);
+    for (int digit = 0; digit < n; digit++)
+        builder->assigned[left + problem->slot_of[digit] % width] |= digit_set(digit);
+}
+
+static void build_row(struct builder *builder, int row)
+{
+    struct assignment *problem = &builder->problem;
+    int n = problem->size;
+    add_row(builder, builder->here, row, -1);
+    for (int column = 0; column < n; column++) {
+        const int32_t *share = shares_at(builder, row, column);
+        problem->allowed[column] = builder->assigned[column];
+        for (uint64_t rest = builder->assigned[column]; rest; rest &= rest - 1) {
+            int digit = lowest_digit(rest);
+            problem->gain[column][digit] = share[digit] - builder->here[column][digit];
+        }
+    }
+    builder->planner->steps += sudoku_nearest_assign(problem);
+    for (int digit = 0; digit < n; digit++) {
+        int column = problem->slot_of[digit];
+        builder->grid[row * n + column] = (uint8_t)(digit + 1);
+        builder->kept += builder->planner->board.squares[row * n + column].clue == digit_set(digit);
+        builder->assigned[column] &= ~digit_set(digit);
+        builder->unused[column] &= ~digit_set(digit);
+    }
+}
+
+/* The last rows of a band have little choice left, so they are those with the fewest clues. */
+static void build_rows(struct builder *builder, int top)
+{
+    const struct board *board = &builder->planner->board;
+    int n = board->shape.size, height = board->shape.box_height, clues[MOST] = {0};
+    for (int i = 0; i < height * n; i++)
+        clues[i / n] += board->squares[top * n + i].clue != 0;
+    for (int count = n; count >= 0; count--)
+        for (int row = 0; row < height; row++)
+            if (clues[row] == count && !is_abandoned(builder->planner))
+                build_row(builder, top + row);
+}
+
+void sudoku_nearest_construct(struct planner *planner)
+{
+    const struct board *board = &planner->board;
+    int n = board->shape.size, height = board->shape.box_height;
+    struct builder builder = {.planner = planner, .problem.size = n};
+    for (int line = 0; line < n; line++) {
+        builder.unused[line] = board->all_digits;
+        add_row(&builder, builder.later, line, 1);
+    }
+    for (int top = 0; top < n && !is_abandoned(planner); top += height) {
+        for (int row = top; row < top + height; row++) {
+            add_row(&builder, builder.later, row, -1);
+            add_row(&builder, builder.here, row, 1);
+        }
+        for (int left = 0; left < n && !is_abandoned(planner); left += board->shape.box_width)
+            assign_box(&builder, top, left);
+        build_rows(&builder, top);
+        planner->steps += 8 * (uint64_t)(height * board->cells);
+    }
+    if (!is_abandoned(planner) && builder.kept >= planner->kept) {
+        planner->kept = builder.kept;
+        memcpy(planner->best, builder.grid, (size_t)board->cells);
+    }
+}

@@ -17,9 +17,9 @@
  *   2. In a band, a digit takes three triads, one in each row and each box. It leaves every triad
  *      that is part of no such choice.
  *   3. The same for the columns of a stack.
- *   4. A digit with one place left in its box takes that cell. The board is dead if a box has no
- *      place for a digit, or two for a digit of step 1, if two digits take one cell, or if a cell
- *      is empty.
+ *   4. A digit with one place left in its box takes that cell. The board is dead, which means that
+ * it has no solution, if a box has no place for a digit, or two for a digit of step 1, if two
+ * digits take one cell, or if a cell is empty.
  *
  * Singles in rows and columns need no step of their own. Once a digit has one place in a box, steps
  * 2 and 3 clear it from the rest of that row and column. Once it has one place in a row or column,
@@ -90,10 +90,11 @@ static inline void nine_keep_in_triad(struct nine_board *board, int lane, struct
  * place * NINE_LANES + lane.
  *
  * That is an open cell with the fewest candidates; among those, the one with the most open cells in
- * its row, column and box, where a guess has most to act on; then the first by place and lane. */
-int sudoku_nine_settle_scalar(const struct nine_board *from, struct nine_board *to);
+ * its row, column and box, since a guess there removes the most candidates; then the first by place
+ * and lane. */
+int sudoku_nine_propagate_scalar(const struct nine_board *from, struct nine_board *to);
 
 /* On x86-64 only, and only if sudoku_vector_available says so. */
-int sudoku_nine_settle_avx2(const struct nine_board *from, struct nine_board *to);
+int sudoku_nine_propagate_avx2(const struct nine_board *from, struct nine_board *to);
 
 #endif

@@ -1,7 +1,7 @@
 /* Depth-first search over the boards of board.h.
  *
  * A guess splits a board in two: a cell takes its lowest candidate, or loses it. Each solution lies
- * in exactly one half, so counts are exact. The first half is settled into the next level of the
+ * in exactly one half, so counts are exact. The first half is propagated into the next level of the
  * stack and the second in place, so no board is ever copied; and as each level fixes one more cell,
  * the stack is at most 81 deep.
  *
@@ -25,7 +25,7 @@ struct level {
     uint16_t others;   /* its other candidates */
 };
 
-typedef int settle_kernel(const struct nine_board *from, struct nine_board *to);
+typedef int kernel_function(const struct nine_board *from, struct nine_board *to);
 
 /* Where a box starts in a grid, and where a place lies from there. */
 static const uint8_t box_starts[NINE_BOXES] = {0, 3, 6, 27, 30, 33, 54, 57, 60};
@@ -108,25 +108,25 @@ static uint16_t *candidates_at(struct nine_board *board, int cell)
 
 /* All deductions before a guess; the arguments and result are a kernel's. Triads are filled only
  * where no cell is down to two candidates, since elsewhere that costs more than it saves. */
-static inline int deduce(settle_kernel *settle, const struct nine_board *from,
+static inline int deduce(kernel_function *propagate, const struct nine_board *from,
                          struct nine_board *to)
 {
     for (;; from = to) {
-        int cell = settle(from, to);
+        int cell = propagate(from, to);
         if (cell < 0 || !without_lowest(without_lowest(*candidates_at(to, cell))) ||
             !(fill_triads(to, nine_rows) || fill_triads(to, nine_columns)))
             return cell;
     }
 }
 
-static settle_kernel *choose_kernel(enum sudoku_kernel kernel)
+static kernel_function *choose_kernel(enum sudoku_kernel kernel)
 {
     if (kernel == SUDOKU_KERNEL_VECTOR && sudoku_vector_available()) {
 #ifdef __x86_64__
-        return sudoku_nine_settle_avx2;
+        return sudoku_nine_propagate_avx2;
 #endif
     }
-    return sudoku_nine_settle_scalar;
+    return sudoku_nine_propagate_scalar;
 }
 
 /* A search, as far as the rare steps outside its inner loop need to know it. */
@@ -217,14 +217,14 @@ static const struct nine_board *second_half(struct level *level)
 
 static void explore(struct run *run)
 {
-    settle_kernel *settle = choose_kernel(run->solver.kernel);
+    kernel_function *propagate = choose_kernel(run->solver.kernel);
     struct level stack[CELLS + 1], *top = stack;
     const struct nine_board *next = &top->board;
     int until_poll = poll_interval(run);
 
     read_clues(run->cells, &top->board);
     while (run->outcome.solutions < run->search->limit) {
-        int cell = deduce(settle, next, &top->board);
+        int cell = deduce(propagate, next, &top->board);
         if (cell < 0) {
             if (cell == NINE_SOLVED && run->outcome.solutions++ == 0)
                 write_solution(&top->board, run->solution);

@@ -11,7 +11,7 @@ static void put(struct sudoku_activity *activity, int variable, int place)
     activity->place[variable] = place;
 }
 
-static void rise(struct sudoku_activity *activity, int variable, int place)
+static void sift_up(struct sudoku_activity *activity, int variable, int place)
 {
     for (; place > 0; place = (place - 1) / 2) {
         int parent = activity->heap[(place - 1) / 2];
@@ -22,13 +22,13 @@ static void rise(struct sudoku_activity *activity, int variable, int place)
     put(activity, variable, place);
 }
 
-static void sink_from_top(struct sudoku_activity *activity, int variable)
+static void sift_down_from_top(struct sudoku_activity *activity, int variable)
 {
     const double *score = activity->score;
     const int *heap = activity->heap;
     int place = 0;
-    for (int child = 1; child < activity->offered; place = child, child = 2 * place + 1) {
-        child += child + 1 < activity->offered && score[heap[child + 1]] > score[heap[child]];
+    for (int child = 1; child < activity->heap_size; place = child, child = 2 * place + 1) {
+        child += child + 1 < activity->heap_size && score[heap[child + 1]] > score[heap[child]];
         if (score[heap[child]] <= score[variable])
             break;
         put(activity, heap[child], place);
@@ -47,15 +47,15 @@ bool sudoku_activity_make(struct sudoku_activity *activity, const struct sudoku_
         .bump = 1,
         .heap = calloc(count, sizeof *activity->heap),
         .place = calloc(count, sizeof *activity->place),
-        .offered = variable_count,
+        .heap_size = variable_count,
     };
     if (!activity->score || !activity->heap || !activity->place)
         return false;
     /* All below one bump, so that the first conflict outweighs them. */
     for (int variable = 0; variable < variable_count; variable++) {
-        int turn = sudoku_formula_turn(formula, variable, order);
-        activity->score[variable] = 1.0 / (2 + turn);
-        put(activity, variable, turn);
+        int rank = sudoku_formula_rank(formula, variable, order);
+        activity->score[variable] = 1.0 / (2 + rank);
+        put(activity, variable, rank);
     }
     return true;
 }
@@ -71,7 +71,7 @@ void sudoku_activity_bump(struct sudoku_activity *activity, int variable)
 {
     activity->score[variable] += activity->bump;
     if (activity->place[variable] > 0)
-        rise(activity, variable, activity->place[variable]);
+        sift_up(activity, variable, activity->place[variable]);
 }
 
 void sudoku_activity_age(struct sudoku_activity *activity)
@@ -87,13 +87,13 @@ void sudoku_activity_age(struct sudoku_activity *activity)
 int sudoku_activity_take(struct sudoku_activity *activity)
 {
     int top = activity->heap[0];
-    sink_from_top(activity, activity->heap[--activity->offered]);
+    sift_down_from_top(activity, activity->heap[--activity->heap_size]);
     activity->place[top] = -1;
     return top;
 }
 
-void sudoku_activity_offer(struct sudoku_activity *activity, int variable)
+void sudoku_activity_insert(struct sudoku_activity *activity, int variable)
 {
     if (activity->place[variable] < 0)
-        rise(activity, variable, activity->offered++);
+        sift_up(activity, variable, activity->heap_size++);
 }

@@ -8,13 +8,13 @@ struct sudoku_activity {
     int variable_count;
     double *score;
     double bump; /* grows with each conflict, which ages all earlier bumps at once */
-    int *heap;   /* the variables that are on offer, the highest score first */
+    int *heap;   /* the variables that may be decided, the highest score first */
     int *place;  /* of each variable in the heap, or -1 */
-    int offered;
+    int heap_size;
 };
 
-/* Offers all variables, in their turns for that order. False when memory runs out. Either way, end
- * with sudoku_activity_free. */
+/* Puts all variables in the heap, by their ranks for that order. False when memory runs out. Either
+ * way, end with sudoku_activity_free. */
 bool sudoku_activity_make(struct sudoku_activity *activity, const struct sudoku_formula *formula,
                           unsigned order);
 void sudoku_activity_free(struct sudoku_activity *activity);
@@ -22,10 +22,10 @@ void sudoku_activity_free(struct sudoku_activity *activity);
 void sudoku_activity_bump(struct sudoku_activity *activity, int variable);
 void sudoku_activity_age(struct sudoku_activity *activity);
 
-/* Takes the most active variable of those on offer, of which there must be one. */
+/* Takes the most active variable out of the heap, which must not be empty. */
 int sudoku_activity_take(struct sudoku_activity *activity);
 
-/* Puts a variable back on offer, if it was taken. */
-void sudoku_activity_offer(struct sudoku_activity *activity, int variable);
+/* Puts a variable back in the heap, if it was taken. */
+void sudoku_activity_insert(struct sudoku_activity *activity, int variable);
 
 #endif

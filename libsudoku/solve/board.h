@@ -48,7 +48,7 @@ struct sudoku_board {
     int single_count;
     /* By unit, the digits that have lost a place since their last cross-check; and those units. */
     uint64_t unchecked[SUDOKU_CELL][SUDOKU_MAX_SEARCH_SIZE], unchecked_units[SUDOKU_CELL];
-    struct sudoku_guess *guesses; /* room for one a cell, lent to a search */
+    struct sudoku_guess *guesses; /* room for one a cell, for a search to use */
 
     /* Quotients and remainders by the box's sides, which spare the inner loops their divisions. */
     struct sudoku_division {

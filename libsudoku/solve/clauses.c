@@ -48,8 +48,8 @@ static inline void add_watch(struct sudoku_clauses *clauses, int literal, struct
         uses->watches[uses->watch_count++] = watch;
 }
 
-/* Takes in the clause that has been written at the end of the store. */
-static int adopt_clause(struct sudoku_clauses *clauses)
+/* Starts to watch the clause that has been written at the end of the store. */
+static int attach_clause(struct sudoku_clauses *clauses)
 {
     int offset = clauses->stored;
     const struct sudoku_clause *clause = sudoku_clause_at(clauses, offset);
@@ -77,7 +77,7 @@ int sudoku_clauses_add(struct sudoku_clauses *clauses, const int *literals, int 
     struct sudoku_clause *clause = sudoku_clause_at(clauses, clauses->stored);
     *clause = (struct sudoku_clause){.size = size, .glue = glue < WORST_GLUE ? glue : WORST_GLUE};
     memcpy(clause->literals, literals, (size_t)size * sizeof *literals);
-    return adopt_clause(clauses);
+    return attach_clause(clauses);
 }
 
 static bool fail(struct sudoku_clauses *clauses, int literal, int clause, int rival)
@@ -185,7 +185,7 @@ void sudoku_clauses_forget(struct sudoku_clauses *clauses)
             continue;
         clause->used = false;
         memmove(clauses->store + clauses->stored, clause, (size_t)length * sizeof(int));
-        adopt_clause(clauses);
+        attach_clause(clauses);
     }
 }
 

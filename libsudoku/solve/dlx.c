@@ -3,7 +3,8 @@
  * ways. A node that is unlinked keeps its own links, so relinking in reverse order undoes a step.
  *
  * The nodes are one array: the root, a head for each need, then four for each choice. Those four
- * start at a multiple of 4, so a node finds its fellows by arithmetic and has no sideways links. */
+ * start at a multiple of 4, so a node finds its siblings by arithmetic and has no sideways links.
+ */
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,7 +31,7 @@ struct links {
 };
 
 /* The node that lies `offset` after this one, round the four of its choice. */
-static int fellow(int node, int offset)
+static int sibling(int node, int offset)
 {
     return (node & ~3) | ((node + offset) & 3);
 }
@@ -44,7 +45,7 @@ static void cover(struct links *links, int need)
     heads[heads[need].right].left = heads[need].left;
     for (int way = nodes[need].down; way != need; way = nodes[way].down) {
         for (int offset = 1; offset < SUDOKU_NEED_KINDS; offset++) {
-            struct node node = nodes[fellow(way, offset)];
+            struct node node = nodes[sibling(way, offset)];
             nodes[node.up].down = node.down;
             nodes[node.down].up = node.up;
             heads[node.need].ways--;
@@ -59,7 +60,7 @@ static void uncover(struct links *links, int need)
     struct head *heads = links->heads;
     for (int way = nodes[need].up; way != need; way = nodes[way].up) {
         for (int offset = SUDOKU_NEED_KINDS - 1; offset > 0; offset--) {
-            int index = fellow(way, offset);
+            int index = sibling(way, offset);
             struct node node = nodes[index];
             nodes[node.up].down = nodes[node.down].up = index;
             heads[node.need].ways++;
@@ -104,11 +105,11 @@ static int advance(struct links *links, int depth)
         int *node = &links->path[depth - 1], need = links->nodes[*node].need;
         if (*node != need)
             for (int offset = SUDOKU_NEED_KINDS - 1; offset > 0; offset--)
-                uncover(links, links->nodes[fellow(*node, offset)].need);
+                uncover(links, links->nodes[sibling(*node, offset)].need);
         *node = links->nodes[*node].down;
         if (*node != need) {
             for (int offset = 1; offset < SUDOKU_NEED_KINDS; offset++)
-                cover(links, links->nodes[fellow(*node, offset)].need);
+                cover(links, links->nodes[sibling(*node, offset)].need);
             break;
         }
         uncover(links, need);

@@ -64,7 +64,7 @@ static int choice_literal(const struct builder *builder, struct sudoku_choice ch
 }
 
 /* A literal which says that a line's need is met within `crossing`. There is none where that is
- * impossible, or certain; a lone choice speaks for itself. */
+ * impossible, or certain; a crossing with one choice uses the literal of that choice. */
 static int add_crossing(struct builder *builder, struct sudoku_need need, uint64_t crossing)
 {
     uint64_t all = sudoku_board_ways(builder->board, need), inside = all & crossing;
@@ -142,14 +142,14 @@ void sudoku_formula_free(struct sudoku_formula *formula)
     free(formula->groups);
 }
 
-int sudoku_formula_turn(const struct sudoku_formula *formula, int variable, unsigned order)
+int sudoku_formula_rank(const struct sudoku_formula *formula, int variable, unsigned order)
 {
     int crossings = formula->variable_count - formula->choice_count;
-    int turn = formula->variable_count - 1 - variable;
+    int rank = formula->variable_count - 1 - variable;
     if (order == 0)
-        return turn;
-    int first = turn < crossings ? 0 : crossings;
-    int count = turn < crossings ? crossings : formula->choice_count;
+        return rank;
+    int first = rank < crossings ? 0 : crossings;
+    int count = rank < crossings ? crossings : formula->choice_count;
     int shift = sudoku_random_below(&(struct sudoku_random){order}, count);
-    return first + (turn - first + shift) % count;
+    return first + (rank - first + shift) % count;
 }

@@ -10,7 +10,7 @@
  *      the box:       the c of each of its rows; and likewise of its columns
  *
  * So these groups are only as long as a box's side, unit propagation makes the cross-checks of
- * board.c, and one literal of a learned clause can speak for a whole crossing. */
+ * board.c, and one literal of a learned clause can stand for a whole crossing. */
 #ifndef SUDOKU_SOLVE_FORMULA_H
 #define SUDOKU_SOLVE_FORMULA_H
 
@@ -49,10 +49,11 @@ bool sudoku_formula_make(struct sudoku_formula *formula, const struct sudoku_boa
                          struct sudoku_run *run);
 void sudoku_formula_free(struct sudoku_formula *formula);
 
-/* A variable's turn, from 0, in a search that has learned nothing yet. The crossings come first,
- * one digit after another, which on an open grid meets far fewer conflicts than a random order.
- * Searches that race differ in the crossing, and the choice, from which they go round. */
-int sudoku_formula_turn(const struct sudoku_formula *formula, int variable, unsigned order);
+/* A variable's place, from 0, in the order of decisions of a search that has learned nothing yet.
+ * The crossings come first, one digit after another, which on an open grid meets far fewer
+ * conflicts than a random order. Searches that race differ in the crossing, and the choice, from
+ * which they go round. */
+int sudoku_formula_rank(const struct sudoku_formula *formula, int variable, unsigned order);
 
 /* Writes the digit that a choice's variable stands for into a grid of that size. */
 static inline void sudoku_formula_write(const struct sudoku_formula *formula, int variable,

@@ -1,13 +1,13 @@
 /* Conflict-driven clause learning. The search decides variables and propagates until a clause
  * fails. It then traces the failure back to a single literal of the latest level, and learns a
- * clause that forbids that literal together with its accomplices from earlier levels. It jumps back
- * to the latest of those, where the new clause implies the opposite literal.
+ * clause that forbids that literal together with the literals of earlier levels that took part. It
+ * jumps back to the latest of those, where the new clause implies the opposite literal.
  *
  * Counting stores no solutions (the scheme of Gebser, Kaufmann, Neumann and Schaub). After each,
  * the last decision is flipped, as in plain depth-first search, and its level becomes the *floor*.
  * No jump or restart goes below the floor, so the flipped literals keep the search out of what has
  * been counted; a conflict at the floor flips the decision before. Flipped literals have no reason,
- * so a clause that depends on one names it, and stays true when the floor sinks. */
+ * so a clause that depends on one names it, and stays true when the floor is lowered. */
 #include <stdlib.h>
 
 #include "libsudoku/solve/activity.h"
@@ -36,10 +36,10 @@ struct learner {
     int most_learned;
 
     /* Of the conflict being analysed. */
-    int *lesson, lesson_size; /* the new clause */
-    uint8_t *marks;           /* by variable */
+    int *new_clause, new_size;
+    uint8_t *marks; /* by variable */
     int *marked, marked_count;
-    uint64_t *level_seen; /* the last conflict whose lesson had a literal of that level */
+    uint64_t *level_seen; /* the last conflict whose clause had a literal of that level */
 };
 
 static int level_of(const struct learner *learner, int literal)
@@ -56,7 +56,7 @@ static void go_back(struct learner *learner, int level)
     for (int i = start; i < clauses->assigned; i++) {
         int literal = clauses->trail[i];
         clauses->truth[literal] = clauses->truth[sudoku_negation(literal)] = 0;
-        sudoku_activity_offer(&learner->activity, sudoku_variable(literal));
+        sudoku_activity_insert(&learner->activity, sudoku_variable(literal));
     }
     clauses->assigned = clauses->propagated = start;
     clauses->level = level;
@@ -83,7 +83,7 @@ static int list_causes(const struct learner *learner, const struct sudoku_cause 
 
 /* Takes a false literal into the analysis. True if it is new and of the latest level, and so has
  * yet to be traced. */
-static inline bool blame(struct learner *learner, int literal)
+static inline bool analyse_literal(struct learner *learner, int literal)
 {
     int variable = sudoku_variable(literal), level = level_of(learner, literal);
     if (learner->marks[variable] || level == 0)
@@ -92,7 +92,7 @@ static inline bool blame(struct learner *learner, int literal)
     sudoku_activity_bump(&learner->activity, variable);
     if (level == learner->clauses.level)
         return true;
-    learner->lesson[learner->lesson_size++] = literal;
+    learner->new_clause[learner->new_size++] = literal;
     learner->level_seen[level] = learner->conflicts;
     return false;
 }
@@ -102,24 +102,24 @@ static void trace_conflict(struct learner *learner)
 {
     struct sudoku_clauses *clauses = &learner->clauses;
     const struct sudoku_cause *reason = &clauses->failed_reason;
-    learner->lesson_size = 1;
-    int untraced = blame(learner, clauses->failed), at = clauses->assigned;
+    learner->new_size = 1;
+    int untraced = analyse_literal(learner, clauses->failed), at = clauses->assigned;
     do {
         if (reason->clause != SUDOKU_NONE)
             sudoku_clause_at(clauses, reason->clause)->used = true;
         const int *causes;
         for (int count = list_causes(learner, reason, &causes); count > 0; count--)
-            untraced += blame(learner, *causes++);
+            untraced += analyse_literal(learner, *causes++);
         do
             at--;
         while (!learner->marks[sudoku_variable(clauses->trail[at])]);
         reason = &clauses->assignments[sudoku_variable(clauses->trail[at])].reason;
     } while (--untraced > 0);
-    learner->lesson[0] = sudoku_negation(clauses->trail[at]);
+    learner->new_clause[0] = sudoku_negation(clauses->trail[at]);
 }
 
-/* Whether the causes of a variable's value all follow from the lesson. One on a level where the
- * lesson has no literal is not worth tracing: it leads to that level's decision. */
+/* Whether the causes of a variable's value all follow from the new clause. One on a level where
+ * that clause has no literal is not worth tracing: it leads to that level's decision. */
 static bool causes_are_implied(struct learner *learner, int variable, int depth)
 {
     const int *causes;
@@ -140,41 +140,41 @@ static bool causes_are_implied(struct learner *learner, int variable, int depth)
     return count > 0;
 }
 
-static void shorten_lesson(struct learner *learner)
+static void minimise_clause(struct learner *learner)
 {
     int kept = 1;
-    for (int i = 1; i < learner->lesson_size; i++)
-        if (!causes_are_implied(learner, sudoku_variable(learner->lesson[i]), 0))
-            learner->lesson[kept++] = learner->lesson[i];
-    learner->lesson_size = kept;
+    for (int i = 1; i < learner->new_size; i++)
+        if (!causes_are_implied(learner, sudoku_variable(learner->new_clause[i]), 0))
+            learner->new_clause[kept++] = learner->new_clause[i];
+    learner->new_size = kept;
 }
 
 static void learn_from_conflict(struct learner *learner)
 {
     learner->conflicts++;
     trace_conflict(learner);
-    shorten_lesson(learner);
+    minimise_clause(learner);
     learner->clauses.steps += STEPS_PER_MARK * (uint64_t)learner->marked_count;
     while (learner->marked_count > 0)
         learner->marks[learner->marked[--learner->marked_count]] = UNMARKED;
     sudoku_activity_age(&learner->activity);
 
     /* The literal that will be open again soonest goes second, to be watched. */
-    int *lesson = learner->lesson, glue = 1, jump = 0, clause = SUDOKU_NONE;
-    for (int i = 1; i < learner->lesson_size; i++) {
-        int literal = lesson[i], level = level_of(learner, literal);
+    int *new_clause = learner->new_clause, glue = 1, jump = 0, clause = SUDOKU_NONE;
+    for (int i = 1; i < learner->new_size; i++) {
+        int literal = new_clause[i], level = level_of(learner, literal);
         glue += learner->level_seen[level] != 0;
         learner->level_seen[level] = 0;
         if (level > jump) {
             jump = level;
-            lesson[i] = lesson[1];
-            lesson[1] = literal;
+            new_clause[i] = new_clause[1];
+            new_clause[1] = literal;
         }
     }
     go_back(learner, jump > learner->floor ? jump : learner->floor);
-    if (learner->lesson_size > 1)
-        clause = sudoku_clauses_add(&learner->clauses, lesson, learner->lesson_size, glue);
-    sudoku_clauses_assign(&learner->clauses, lesson[0], clause, SUDOKU_NONE);
+    if (learner->new_size > 1)
+        clause = sudoku_clauses_add(&learner->clauses, new_clause, learner->new_size, glue);
+    sudoku_clauses_assign(&learner->clauses, new_clause[0], clause, SUDOKU_NONE);
 }
 
 /* Term `index` of Luby's sequence 1 1 2 1 1 2 4 1 ..., counted from 1. */
@@ -199,8 +199,8 @@ static void restart_if_due(struct learner *learner)
     }
 }
 
-/* Always for true: to place a digit says far more than to rule one out, and that is worth more here
- * than the usual return to a variable's last value. */
+/* Sets the most active open variable to true. To place a digit says far more than to rule one out,
+ * and that is worth more here than the usual return to a variable's last value. */
 static void decide(struct learner *learner)
 {
     struct sudoku_clauses *clauses = &learner->clauses;
@@ -263,11 +263,11 @@ static bool allocate(struct learner *learner, unsigned order)
 {
     size_t count = (size_t)learner->formula->variable_count;
     learner->level_starts = calloc(count, sizeof *learner->level_starts);
-    learner->lesson = calloc(count, sizeof *learner->lesson);
+    learner->new_clause = calloc(count, sizeof *learner->new_clause);
     learner->marks = calloc(count, sizeof *learner->marks);
     learner->marked = calloc(count, sizeof *learner->marked);
     learner->level_seen = calloc(count + 1, sizeof *learner->level_seen);
-    return learner->level_starts && learner->lesson && learner->marks && learner->marked &&
+    return learner->level_starts && learner->new_clause && learner->marks && learner->marked &&
            learner->level_seen && sudoku_activity_make(&learner->activity, learner->formula, order);
 }
 
@@ -282,7 +282,7 @@ enum sudoku_status sudoku_learn(const struct sudoku_board *board,
     sudoku_clauses_free(&learner.clauses);
     sudoku_activity_free(&learner.activity);
     free(learner.level_starts);
-    free(learner.lesson);
+    free(learner.new_clause);
     free(learner.marks);
     free(learner.marked);
     free(learner.level_seen);

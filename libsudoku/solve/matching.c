@@ -71,8 +71,7 @@ bool sudoku_matching_filter(uint64_t *edges, int count)
 }
 
 /* The needs of one pairing. For a kind of unit, these are the digits of unit `which`, whose ways
- * are its cells. For the fourth kind, they are the rows of digit `which`, whose ways are columns.
- */
+ * are its cells. For DIGIT_PAIRING, they are the rows of digit `which`, whose ways are columns. */
 enum { DIGIT_PAIRING = SUDOKU_BOX + 1, PAIRING_KINDS };
 
 static struct sudoku_need need_in_pairing(int kind, int which, int index)

@@ -3,8 +3,9 @@
  * that choice is struck out, which may itself lead to deductions, and a need is chosen afresh.
  *
  * The need of the latest guess comes first for as long as it is open. If all its ways failed, the
- * fault may lie many guesses back, and to try it again at each on the way up finds that guess
- * without searching the innocent ones between (the last-conflict rule of Lecoutre and others). */
+ * wrong guess may lie many levels back. Trying that need again at each level on the way up finds it
+ * without searching below the unrelated guesses between (the last-conflict rule of Lecoutre and
+ * others). */
 #include "libsudoku/solve/methods.h"
 
 enum { STEPS_PER_STRIKE = 40 };

@@ -21,7 +21,7 @@ struct encoding {
 /* CaDiCaL's number for a variable. In its stable mode, it decides the lowest first among equals. */
 static int number_of(const struct encoding *encoding, int variable)
 {
-    return 1 + sudoku_formula_turn(encoding->formula, variable, encoding->order);
+    return 1 + sudoku_formula_rank(encoding->formula, variable, encoding->order);
 }
 
 static void add_pair(CCaDiCaL *solver, int first, int second)
@@ -119,7 +119,7 @@ static void configure(CCaDiCaL *solver)
         int value;
     } options[] = {
         {"quiet", 1},
-        /* The formula is already reduced, and most searches are too short to repay more of that. */
+        /* The formula is already reduced, and most searches are too short to gain from more. */
         {"inprocessing", 0},
         {"eagersubsume", 0},
         /* Neither trivial assignments nor a random walk come near to solving a Sudoku. */

@@ -16,7 +16,7 @@
 #include "libsudoku/solve.h"
 #include "libsudoku/solve/matching.h"
 
-/* Where children die as fast as they are born, the cut would do the whole search on one thread. */
+/* Where most children are refuted at once, an unbounded cut would do the whole search itself. */
 enum { DIVISIONS_PER_SUBTREE = 4 };
 
 struct list {

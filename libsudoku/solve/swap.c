@@ -1,8 +1,8 @@
 /* Local search, for a large grid with few clues. That has solutions in plenty, yet a search that
- * fills cell after cell keeps painting itself into a corner. This one fills every box at once, with
- * no regard for the lines, and then swaps digits within boxes until no line repeats one. A swap
- * along a row leaves all rows as they were, so a repeat can wander from column to column at no cost
- * until it meets a column that lacks its digit; and likewise the other way round.
+ * fills cell after cell keeps reaching dead ends near the last cells. This one fills every box at
+ * once, with no regard for the lines, and then swaps digits within boxes until no line repeats one.
+ * A swap along a row leaves all rows as they were, so a repeat can move from column to column at no
+ * cost until it meets a column that lacks its digit; and likewise the other way round.
  *
  * It can reach a small limit of solutions, but never prove that there are no more. */
 #include "libsudoku/random.h"
@@ -18,13 +18,13 @@ struct filling {
     int in_row[MOST][MOST], in_column[MOST][MOST]; /* how often, by digit, in those cells */
 };
 
-static void tally(struct filling *filling, struct sudoku_choice at, int change)
+static void count_in_lines(struct filling *filling, struct sudoku_choice at, int change)
 {
     filling->in_row[at.row][at.digit] += change;
     filling->in_column[at.column][at.digit] += change;
 }
 
-/* What speaks against a digit in a cell: its copies in the two lines, and the board. */
+/* The cost of a digit in a cell: its copies in the two lines, and more if it is struck out. */
 static inline int faults(const struct filling *filling, struct sudoku_choice at, int digit)
 {
     bool struck = !(sudoku_board_digits(filling->board, at.row, at.column) & sudoku_bit(digit));
@@ -51,29 +51,29 @@ static void fill_box(struct filling *filling, int box)
     for (int i = 0; i < count; i++, lacking &= lacking - 1) {
         struct sudoku_choice *at = &filling->open[box][order[i]];
         at->digit = (uint8_t)__builtin_ctzll(lacking);
-        tally(filling, *at, 1);
+        count_in_lines(filling, *at, 1);
     }
 }
 
-/* The cell of the same box to swap with: one that mends the most, or does no harm. Such swaps alone
- * can go round in circles, so now and then it is any cell. `cell` itself means no swap. */
+/* The cell of the same box to swap with: one that removes the most faults, or adds none. Such swaps
+ * alone can go round in circles, so now and then it is any cell. `cell` itself means no swap. */
 static struct sudoku_choice *choose_partner(struct filling *filling, int box,
                                             struct sudoku_choice *cell)
 {
     if (sudoku_random_below(&filling->random, 2 * filling->board->shape.size) == 0)
         return &filling->open[box][sudoku_random_below(&filling->random, filling->open_count[box])];
     struct sudoku_choice *best = cell;
-    int least_harm = 0, ties = 0, own = faults(filling, *cell, cell->digit);
+    int least_cost = 0, ties = 0, own = faults(filling, *cell, cell->digit);
     for (int i = 0; i < filling->open_count[box]; i++) {
         struct sudoku_choice *other = &filling->open[box][i];
-        /* The tallies count each digit in its old lines, where it is no fault of its own. */
+        /* The counts include each digit in its old lines, where it is no fault of its own. */
         int shared = (other->row == cell->row) + (other->column == cell->column);
-        int harm = faults(filling, *cell, other->digit) + faults(filling, *other, cell->digit) -
+        int cost = faults(filling, *cell, other->digit) + faults(filling, *other, cell->digit) -
                    own - faults(filling, *other, other->digit) + 2 * (2 - shared);
-        if (other == cell || harm > least_harm)
+        if (other == cell || cost > least_cost)
             continue;
-        ties = harm < least_harm ? 1 : ties + 1;
-        least_harm = harm;
+        ties = cost < least_cost ? 1 : ties + 1;
+        least_cost = cost;
         if (sudoku_random_below(&filling->random, ties) == 0)
             best = other;
     }
@@ -82,13 +82,13 @@ static struct sudoku_choice *choose_partner(struct filling *filling, int box,
 
 static void change_digit(struct filling *filling, struct sudoku_choice *cell, uint8_t digit)
 {
-    tally(filling, *cell, -1);
+    count_in_lines(filling, *cell, -1);
     cell->digit = digit;
-    tally(filling, *cell, 1);
+    count_in_lines(filling, *cell, 1);
 }
 
 /* Tries a swap for each cell of a box that is at fault, and returns how many were. */
-static int mend_box(struct filling *filling, int box)
+static int repair_box(struct filling *filling, int box)
 {
     enum { ITSELF = 2 }; /* a cell is counted in its own row and column */
     int faulty = 0;
@@ -105,13 +105,13 @@ static int mend_box(struct filling *filling, int box)
     return faulty;
 }
 
-/* False if the run ends before all boxes are sound. */
-static bool mend_grid(struct filling *filling, struct sudoku_run *run)
+/* False if the run ends before all boxes are free of faults. */
+static bool repair_grid(struct filling *filling, struct sudoku_run *run)
 {
     int n = filling->board->shape.size;
-    for (int box = 0, sound = 0; sound < n; box = (box + 1) % n) {
-        int faulty = mend_box(filling, box);
-        sound = faulty ? 0 : sound + 1;
+    for (int box = 0, faultless = 0; faultless < n; box = (box + 1) % n) {
+        int faulty = repair_box(filling, box);
+        faultless = faulty ? 0 : faultless + 1;
         int steps = 1 + filling->open_count[box] * (STEPS_PER_LOOK + faulty * STEPS_PER_TRIAL);
         if (!sudoku_run_spend(run, (uint64_t)steps))
             return false;
@@ -147,7 +147,7 @@ void sudoku_swap(const struct sudoku_board *board, struct sudoku_run *run)
     for (int box = 0; box < board->shape.size; box++)
         fill_box(&filling, box);
     uint64_t hashes[SUDOKU_MOST_BY_SWAPS];
-    for (int found = 0; found < SUDOKU_MOST_BY_SWAPS && mend_grid(&filling, run);) {
+    for (int found = 0; found < SUDOKU_MOST_BY_SWAPS && repair_grid(&filling, run);) {
         int same = 0;
         hashes[found] = hash_filling(&filling);
         while (hashes[same] != hashes[found])
@@ -159,10 +159,10 @@ void sudoku_swap(const struct sudoku_board *board, struct sudoku_run *run)
             if (!sudoku_run_count(run))
                 return;
         }
-        /* To scramble one box is enough to set off towards another solution. */
+        /* Refilling one box at random is enough to lead to another solution. */
         int box = sudoku_random_below(&filling.random, board->shape.size);
         for (int i = 0; i < filling.open_count[box]; i++)
-            tally(&filling, filling.open[box][i], -1);
+            count_in_lines(&filling, filling.open[box][i], -1);
         fill_box(&filling, box);
     }
 }

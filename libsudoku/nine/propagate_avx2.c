@@ -72,7 +72,7 @@ AVX2 boxes placed_by_others(boxes a, boxes b, enum within within)
 }
 
 /* Step 2 or 3. Returns the triads that it leaves. */
-AVX2 struct triads match(boxes *x, enum within within)
+AVX2 struct triads lock_candidates(boxes *x, enum within within)
 {
     struct triads t = within == BAND ? row_triads(x) : column_triads(x);
     boxes kept[3] = {t.first & placed_by_others(t.second, t.third, within),
@@ -86,7 +86,7 @@ AVX2 struct triads match(boxes *x, enum within within)
 
 /* Removes `digits` from the cells that have some other candidate. vpsignw selects in one operation:
  * it gives `digits` where its second operand is positive, and 0 where that is 0. */
-AVX2 void shed(boxes *x, boxes digits)
+AVX2 void remove_digits(boxes *x, boxes digits)
 {
 #pragma GCC unroll 9
     for (int place = 0; place < NINE_PLACES; place++)
@@ -123,14 +123,14 @@ AVX2 bool run_rounds(boxes *x)
     boxes singles = single_digits(x), known;
     do {
         known = singles;
-        shed(x, known);
-        match(x, BAND);
-        struct triads columns = match(x, STACK);
+        remove_digits(x, known);
+        lock_candidates(x, BAND);
+        struct triads columns = lock_candidates(x, STACK);
 
         /* Two cells of a box differ in row or in column. */
         boxes spread = in_two_or_more(row_triads(x)) | in_two_or_more(columns);
         boxes faults = has_empty_cell(x) | (known & spread);
-        shed(x, spread);
+        remove_digits(x, spread);
 
         /* A digit that is neither spread nor single now has no place, or shares its only one. */
         singles = single_digits(x);
@@ -186,8 +186,8 @@ __attribute__((target("avx2"), noinline)) static int best_cell(const boxes *x)
     return _mm_cvtsi128_si32(_mm_minpos_epu16(half)) & 0xff;
 }
 
-__attribute__((target("avx2"))) int sudoku_nine_settle_avx2(const struct nine_board *from,
-                                                            struct nine_board *to)
+__attribute__((target("avx2"))) int sudoku_nine_propagate_avx2(const struct nine_board *from,
+                                                               struct nine_board *to)
 {
     boxes x[NINE_PLACES];
 #pragma GCC unroll 9

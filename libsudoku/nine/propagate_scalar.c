@@ -1,4 +1,4 @@
-/* The rounds of board.h, a box at a time: the plain twin of settle_avx2.c. */
+/* The rounds of board.h, a box at a time: the plain twin of propagate_avx2.c. */
 #include <limits.h>
 #include <stdbool.h>
 
@@ -18,7 +18,7 @@ static unsigned single_digits(const struct nine_board *board, int lane)
 }
 
 /* Removes `digits` from the cells of a box that have some other candidate. */
-static void shed(struct nine_board *board, int lane, unsigned digits)
+static void remove_digits(struct nine_board *board, int lane, unsigned digits)
 {
     for (int place = 0; place < NINE_PLACES; place++) {
         uint16_t cell = board->cells[place][lane], rest = (uint16_t)(cell & ~digits);
@@ -27,7 +27,8 @@ static void shed(struct nine_board *board, int lane, unsigned digits)
 }
 
 /* Step 2 or 3, in the band or stack whose boxes lie `lane_step` apart from `lane`. */
-static void match(struct nine_board *board, int lane, int lane_step, struct nine_lines lines)
+static void lock_candidates(struct nine_board *board, int lane, int lane_step,
+                            struct nine_lines lines)
 {
     uint16_t triads[3][3];
     for (int box = 0; box < 3; box++)
@@ -57,7 +58,7 @@ static bool place_digits(struct nine_board *board, int lane, unsigned *singles)
     }
     if (*singles & spread)
         return false;
-    shed(board, lane, spread);
+    remove_digits(board, lane, spread);
     *singles = single_digits(board, lane);
     return (spread | *singles) == NINE_ALL_DIGITS;
 }
@@ -71,11 +72,11 @@ static bool run_rounds(struct nine_board *board)
 
     for (bool progress = true; progress;) {
         for (int box = 0; box < NINE_BOXES; box++)
-            shed(board, nine_lane(box), singles[box]);
+            remove_digits(board, nine_lane(box), singles[box]);
         for (int band = 0; band < 3; band++)
-            match(board, band * NINE_BAND_LANES, 1, nine_rows);
+            lock_candidates(board, band * NINE_BAND_LANES, 1, nine_rows);
         for (int stack = 0; stack < 3; stack++)
-            match(board, stack, NINE_BAND_LANES, nine_columns);
+            lock_candidates(board, stack, NINE_BAND_LANES, nine_columns);
 
         progress = false;
         for (int box = 0; box < NINE_BOXES; box++) {
@@ -122,7 +123,7 @@ static int best_cell(const struct nine_board *board)
     return best;
 }
 
-int sudoku_nine_settle_scalar(const struct nine_board *from, struct nine_board *to)
+int sudoku_nine_propagate_scalar(const struct nine_board *from, struct nine_board *to)
 {
     *to = *from;
     return run_rounds(to) ? best_cell(to) : NINE_DEAD;

@@ -278,21 +278,36 @@ TEST(no_subtree_holds_much_of_the_work)
     assert_true(total > 1000 && largest < total / 8);
 }
 
-enum { FEW_SUBTREES = 4 };
-
-/* Counts all solutions of a small puzzle by subtrees, and returns the guesses within them. */
-static uint64_t guesses_after_cut(const struct puzzle *puzzle, struct sudoku_search search)
+static bool count_down(void *polls_left)
 {
-    uint8_t subtrees[FEW_SUBTREES * 81], solution[81];
-    size_t size = (size_t)sudoku_cell_count(puzzle->shape), made;
+    return --*(int *)polls_left <= 0;
+}
+
+/* The guesses of a search for one solution, which is stopped after some thousands. */
+static uint64_t bounded_guesses(const struct puzzle *puzzle, enum sudoku_solver solver)
+{
+    uint8_t solution[81];
+    int polls = 30;
+    struct sudoku_search search = {.solver = solver, .limit = 1, .stop = {count_down, &polls}};
+    return solve(puzzle, search, solution).guesses;
+}
+
+enum { MOST_BY_CUT = 50 }; /* a bound on the guesses that the cut below makes itself */
+
+/* The same for each subtree of a 9x9 puzzle, added up. */
+static uint64_t guesses_after_cut(const struct puzzle *puzzle, enum sudoku_solver solver)
+{
+    enum { SUBTREES = 4 };
+    uint8_t subtrees[SUBTREES][81];
+    struct sudoku_search search = {.solver = solver};
+    size_t made;
     assert_int_equal(
-        sudoku_split(puzzle->shape, puzzle->cells, &search, FEW_SUBTREES, subtrees, &made),
-        SUDOKU_OK);
+        sudoku_split(puzzle->shape, puzzle->cells, &search, SUBTREES, *subtrees, &made), SUDOKU_OK);
     uint64_t guesses = 0;
     for (size_t i = 0; i < made; i++) {
         struct puzzle part = {.shape = puzzle->shape};
-        memcpy(part.cells, subtrees + i * size, size);
-        guesses += solve(&part, search, solution).guesses;
+        memcpy(part.cells, subtrees[i], sizeof subtrees[i]);
+        guesses += bounded_guesses(&part, solver);
     }
     return guesses;
 }
@@ -303,7 +318,7 @@ TEST(the_cut_takes_no_short_way_that_the_solver_lacks)
 {
     static const enum sudoku_solver solvers[] = {SUDOKU_SOLVER_AUTO, SUDOKU_SOLVER_DLX,
                                                  SUDOKU_SOLVER_PROPAGATE};
-    enum { MOST_BY_CUT = 50, LONG_SEARCH = 100 };
+    enum { LONG_SEARCH = 100 };
     FILE *file = fopen("tests/cases/sparse.txt", "r");
     assert_non_null(file);
     struct sudoku_random random = {1};
@@ -311,19 +326,34 @@ TEST(the_cut_takes_no_short_way_that_the_solver_lacks)
     for (char line[256]; fgets(line, sizeof line, file);) {
         struct puzzle original = puzzle_of_line(line), puzzle = original;
         for (size_t i = 0; i < 150; i++) {
-            uint8_t solution[81];
-            struct sudoku_search search = {.solver = solvers[i % 3], .limit = 1, .brief = true};
+            enum sudoku_solver solver = solvers[i % 3];
             disguise(&random, puzzle.shape, original.cells, puzzle.cells);
-            uint64_t alone = solve(&puzzle, search, solution).guesses;
+            uint64_t alone = bounded_guesses(&puzzle, solver);
             /* A search that hands over is never cut, since it ends while it is brief. */
-            if (search.solver == SUDOKU_SOLVER_AUTO && alone >= SUDOKU_NINE_STALL_GUESSES)
+            if (solver == SUDOKU_SOLVER_AUTO && alone >= SUDOKU_NINE_STALL_GUESSES)
                 continue;
-            assert_true(alone <= 2 * guesses_after_cut(&puzzle, search) + MOST_BY_CUT);
+            assert_true(alone <= 2 * guesses_after_cut(&puzzle, solver) + MOST_BY_CUT);
             long_searches += alone >= LONG_SEARCH;
         }
     }
     fclose(file);
     assert_true(long_searches >= 20);
+}
+
+/* The cut makes some of the guesses of the same tree, so it leaves the subtrees slightly fewer.
+ * In Peter Norvig's puzzle, the tree depends much on how ties between units are broken. */
+TEST(the_subtrees_of_dlx_are_parts_of_its_own_tree)
+{
+    struct puzzle original = puzzle_of_line(".....5.8....6.1.43..........1.5........1.6...3......."
+                                            "553.....61........4.........");
+    struct puzzle puzzle = original;
+    struct sudoku_random random = {2};
+    for (int i = 0; i < 100; i++) {
+        disguise(&random, puzzle.shape, original.cells, puzzle.cells);
+        uint64_t whole = bounded_guesses(&puzzle, SUDOKU_SOLVER_DLX);
+        if (whole < 1000) /* so it was not stopped */
+            assert_in_range(whole - guesses_after_cut(&puzzle, SUDOKU_SOLVER_DLX), 1, MOST_BY_CUT);
+    }
 }
 
 TEST(the_cut_refutes_by_matching_only_for_auto)
@@ -342,11 +372,6 @@ TEST(the_cut_refutes_by_matching_only_for_auto)
                          SUDOKU_OK);
         assert_int_equal(made, solver != SUDOKU_SOLVER_AUTO);
     }
-}
-
-static bool count_down(void *polls_left)
-{
-    return --*(int *)polls_left <= 0;
 }
 
 TEST(a_search_returns_at_the_first_request_to_stop)
@@ -407,6 +432,7 @@ int main(void)
         cmocka_unit_test(subtrees_add_up_exactly),
         cmocka_unit_test(no_subtree_holds_much_of_the_work),
         cmocka_unit_test(the_cut_takes_no_short_way_that_the_solver_lacks),
+        cmocka_unit_test(the_subtrees_of_dlx_are_parts_of_its_own_tree),
         cmocka_unit_test(the_cut_refutes_by_matching_only_for_auto),
         cmocka_unit_test(a_search_returns_at_the_first_request_to_stop),
         cmocka_unit_test(a_stopped_cut_is_coarser),

@@ -23,22 +23,27 @@ HASH := \#
 has = $(shell echo '$(HASH)include <$1>' | $(CC) $(CPPFLAGS) -E -x c - >/dev/null 2>&1 && echo yes)
 need = $(if $(call has,$1),,$(error $2 is missing. Run `make setup`, or install $3))
 
-# Optional libraries. `make CADICAL= PTHREADPOOL=` builds without them.
+links = $(shell echo 'int main(void) { return 0; }' | $(CC) $(LDFLAGS) -x c - $1 -o /dev/null 2>/dev/null && echo $1)
+
+# Optional libraries. `make CADICAL= PTHREADPOOL= TBB= LLVM_OMP=` builds without them.
 CADICAL := $(call has,ccadical.h)
 PTHREADPOOL := $(call has,pthreadpool.h)
+TBB := $(shell echo '$(HASH)include <oneapi/tbb/version.h>' | $(CXX) $(CPPFLAGS) -E -x c++ - >/dev/null 2>&1 && echo yes)
+LLVM_OMP := $(or $(call links,-l:libomp.so.5),$(call links,-lomp))
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wwrite-strings -Wno-missing-field-initializers
 DEFINES := -D_GNU_SOURCE -DVERSION='"$(VERSION)"' \
-	$(if $(CADICAL),-DHAVE_CADICAL) $(if $(PTHREADPOOL),-DHAVE_PTHREADPOOL)
+	$(if $(CADICAL),-DHAVE_CADICAL) $(if $(PTHREADPOOL),-DHAVE_PTHREADPOOL) \
+	$(if $(TBB),-DHAVE_TBB) $(if $(LLVM_OMP),-DHAVE_LLVM_OMP)
 SOURCE_FLAGS := -std=c11 -I. $(DEFINES) $(CPPFLAGS) $(WARNINGS)
 # Lets libsudoku go into a shared object, with calls still inlined as they are in an executable.
 PIC := -fPIC -fno-semantic-interposition -fvisibility=hidden
 LIBRARY_LIBS := -ljansson $(if $(CADICAL),-lcadical -lstdc++) -lm
-HARNESS_LIBS := -fopenmp -pthread -lhwloc $(if $(PTHREADPOOL),-lpthreadpool) -ldl $(LIBRARY_LIBS)
+HARNESS_LIBS := -pthread -lhwloc $(if $(PTHREADPOOL),-lpthreadpool) -ldl $(LIBRARY_LIBS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^
 
-objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out %/main.c,$(wildcard $1/*.c $1/*/*.c $1/*/*/*.c)))
+objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out %/main.c strategies/modules/%,$(wildcard $1/*.c $1/*/*.c $1/*/*/*.c)))
 LIBRARY := $(BUILD)/libsudoku.a
 # Each part uses only those after it.
 PARTS := commands workloads harness strategies generator
@@ -85,7 +90,6 @@ $(BUILD)/commit: FORCE
 $(BUILD)/harness/results/context.o: $(BUILD)/commit
 $(BUILD)/harness/results/context.o: private EXTRA = -DCOMMIT='"$(COMMIT)"' \
 	-DBUILD_FLAGS='"$(subst ',,$(subst ",,$(CFLAGS)))"'
-$(BUILD)/strategies/omp.o: private EXTRA = -fopenmp
 $(BUILD)/libsudoku/%.o: private EXTRA = $(PIC)
 
 $(BUILD)/%.o: %.c $(BUILD)/flags
@@ -106,6 +110,7 @@ $(COMMANDS): $(BIN)/%: $(BUILD)/commands/%/main.o $(ARCHIVES)
 	@echo '  LINK $@'
 	@$(LINK) $(HARNESS_LIBS)
 
+include strategies/modules/modules.mk
 include tests/tests.mk benchmarks/floors.mk scripts/install.mk
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)
 

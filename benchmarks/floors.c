@@ -159,12 +159,13 @@ static void measure(struct bench *bench, const struct pairing *pairing, struct t
         }
         ratios[round] = times[0][round] / times[1][round];
     }
-    double ratio = stats_median(ratios, ROUNDS, INTERVAL_RISK).value;
-    table_row(table, (const char *const[]){
-                         pairing->name,
-                         duration_phrase(stats_median(times[0], ROUNDS, INTERVAL_RISK).value).text,
-                         duration_phrase(stats_median(times[1], ROUNDS, INTERVAL_RISK).value).text,
-                         phrase("%.3f", ratio).text});
+    double ratio = stats_median(ratios, ROUNDS, USUAL_CONFIDENCE).value;
+    table_row(table,
+              (const char *const[]){
+                  pairing->name,
+                  duration_phrase(stats_median(times[0], ROUNDS, USUAL_CONFIDENCE).value).text,
+                  duration_phrase(stats_median(times[1], ROUNDS, USUAL_CONFIDENCE).value).text,
+                  phrase("%.3f", ratio).text});
     check_free(bench->check);
     batch_free(bench->batch);
     spawner_close(&bench->spawner);

@@ -20,7 +20,8 @@ struct sudoku_search {
     enum sudoku_solver solver;
     uint64_t limit; /* stop at this many solutions: 1 to solve, UINT64_MAX to count them all */
     unsigned order; /* searches that race on one puzzle differ in this; see sudoku_search_races */
-    bool brief;     /* give up, unfinished, after a counted effort of about 100 microseconds */
+    bool brief;     /* give up, unfinished, after a counted effort of about 100 microseconds; but
+                     * at 9x9, auto first goes on to a solution or a refutation */
     struct sudoku_stop stop;
 };
 

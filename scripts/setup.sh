@@ -4,7 +4,7 @@
 set -eu
 
 required="gcc g++ make libc6-dev libhwloc-dev libjansson-dev libcmocka-dev gnuplot-nox jq $*"
-optional="libcadical-dev libpthreadpool-dev"
+optional="libcadical-dev libpthreadpool-dev libtbb-dev libomp-dev"
 case "${CC:-}" in *clang*) required="$required clang libomp-dev" ;; esac
 
 if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
@@ -13,7 +13,8 @@ This is not Debian or Ubuntu, so install what is missing yourself:
   dnf:    sudo dnf install gcc gcc-c++ make hwloc-devel jansson-devel libcmocka-devel gnuplot jq
   pacman: sudo pacman -S --needed gcc make hwloc jansson cmocka gnuplot jq
   conda:  conda install -c conda-forge c-compiler make libhwloc jansson cmocka gnuplot jq
-Optional, where they are packaged: CaDiCaL (--solver=sat) and pthreadpool (--strategy=pthreadpool).
+Optional, where they are packaged: CaDiCaL (--solver=sat), and pthreadpool, oneTBB and LLVM's libomp
+(the strategies pthreadpool, tbb and llvm-omp).
 END
     exit 0
 fi

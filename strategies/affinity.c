@@ -5,16 +5,14 @@
 /* Written once, before main. */
 static struct affinity at_start;
 
-static void remember_start(void)
+/* Under OMP_PROC_BIND or OMP_PLACES, libgomp binds main to one place as it loads, which is later.
+ */
+__attribute__((constructor)) static void remember_start(void)
 {
     if (sched_getaffinity(0, sizeof at_start, at_start.set) != 0)
         for (long cpu = sysconf(_SC_NPROCESSORS_ONLN); cpu-- > 0;)
             CPU_SET_S((size_t)cpu, sizeof at_start, at_start.set);
 }
-
-/* Under OMP_PROC_BIND or OMP_PLACES, libgomp's constructor binds main to one place. Only this
- * section runs before the constructors of shared libraries. */
-__attribute__((section(".preinit_array"), used)) static void (*const early)(void) = remember_start;
 
 const struct affinity *affinity_allowed(void)
 {
@@ -41,6 +39,13 @@ int affinity_count(const struct affinity *affinity)
 bool affinity_apply(const struct affinity *affinity)
 {
     return sched_setaffinity(0, sizeof *affinity, affinity->set) == 0;
+}
+
+bool affinity_is_only(int cpu)
+{
+    struct affinity now;
+    return sched_getaffinity(0, sizeof now, now.set) == 0 && affinity_count(&now) == 1 &&
+           affinity_has(&now, cpu);
 }
 
 void affinity_restore(void)

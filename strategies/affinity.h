@@ -18,6 +18,9 @@ struct affinity affinity_of_cpu(int cpu);
 bool affinity_has(const struct affinity *affinity, int cpu);
 int affinity_count(const struct affinity *affinity);
 
+/* Whether the calling thread may run on this CPU and no other. */
+bool affinity_is_only(int cpu);
+
 /* Gives the calling thread all the allowed CPUs again, if pinning or OpenMP has narrowed them. */
 void affinity_restore(void);
 

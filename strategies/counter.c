@@ -7,25 +7,12 @@
  * form one release sequence, and the acquiring load that ends a wait follows them all. */
 #include "strategies/counter.h"
 
-#include <limits.h>
-#include <linux/futex.h>
 #include <sched.h>
-#include <stdbool.h>
-#include <sys/syscall.h>
-#include <time.h>
-#include <unistd.h>
+
+#include "strategies/futex.h"
 
 /* Enough that a hot hand-over ends before the first look at the clock. */
 enum { SPINS_PER_LOOK = 128 };
-
-static void relax(void)
-{
-#if defined(__x86_64__) || defined(__i386__)
-    __builtin_ia32_pause();
-#elif defined(__aarch64__)
-    __asm__ volatile("yield");
-#endif
-}
 
 static bool spin(struct counter *counter, unsigned awaited, int64_t spin_ns)
 {
@@ -33,11 +20,9 @@ static bool spin(struct counter *counter, unsigned awaited, int64_t spin_ns)
         for (int i = 0; i < SPINS_PER_LOOK; i++) {
             if (atomic_load_explicit(&counter->value, memory_order_acquire) == awaited)
                 return true;
-            relax();
+            spin_pause();
         }
-        struct timespec clock;
-        clock_gettime(CLOCK_MONOTONIC, &clock);
-        int64_t now = clock.tv_sec * INT64_C(1000000000) + clock.tv_nsec;
+        int64_t now = spin_clock_ns();
         if (!start)
             start = now;
         if (now - start >= spin_ns)
@@ -54,12 +39,19 @@ void counter_await(struct counter *counter, unsigned awaited, int64_t spin_ns)
     counter->sleepers++;
     /* The call also returns for a signal or a changed value, which the loop allows for. */
     for (unsigned seen; (seen = counter->value) != awaited;)
-        syscall(SYS_futex, &counter->value, FUTEX_WAIT_PRIVATE, seen, NULL, NULL, 0);
+        futex_wait(&counter->value, seen, NULL);
     counter->sleepers--;
 }
 
 void counter_advance(struct counter *counter, unsigned awaited)
 {
     if (++counter->value == awaited && counter->sleepers > 0)
-        syscall(SYS_futex, &counter->value, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+        futex_wake_all(&counter->value);
+}
+
+void counter_add(struct counter *counter, unsigned amount)
+{
+    counter->value += amount;
+    if (counter->sleepers > 0)
+        futex_wake_all(&counter->value);
 }

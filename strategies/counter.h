@@ -14,6 +14,9 @@ struct counter {
  * to any thread whose wait ends on this value or a later one. */
 void counter_advance(struct counter *counter, unsigned awaited);
 
+/* The same for any amount, by one who does not know what is awaited, and so always wakes them. */
+void counter_add(struct counter *counter, unsigned amount);
+
 /* Returns once the value is `awaited`; it must then stay so until the wait has ended. Spins for
  * about `spin_ns` first, or for ever if that is INT64_MAX. */
 void counter_await(struct counter *counter, unsigned awaited, int64_t spin_ns);

@@ -119,4 +119,6 @@ const struct strategy_entry fork_entry = {
     .strategy.open = fork_open,
     .strategy.run = fork_run,
     .strategy.close = fork_close,
+    .colour = 0x882255,
+    .key = "new processes",
 };

@@ -7,7 +7,10 @@
 
 #include "strategies/strategy.h"
 
-enum { CACHE_LINE = 64, JOINED_CANCELLED = -1 };
+/* Processors fetch cache lines in pairs, so what different cores write should lie two apart. */
+enum { CACHE_LINE = 64, LINE_PAIR = 2 * CACHE_LINE };
+
+enum { JOINED_CANCELLED = -1 };
 
 /* Takes a pending task to `state`, and tells whether this caller was the one to do it. Relaxed: the
  * step only picks a winner, and hands over no data. */

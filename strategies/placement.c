@@ -8,17 +8,47 @@
 
 const char *const pin_policy_names[] = {"spread", "compact", "none", NULL};
 
-/* Orders two CPUs for PIN_SPREAD. A CPU's place in the tree is a number with a digit for each
- * level: which thread of its core, which core under its cache, and so on up to which package.
- * Sorting with the lowest level as the most significant digit makes the packages alternate fastest
- * and the SMT siblings come last, so every prefix of the order is spread too. */
+struct cpu {
+    hwloc_obj_t object;
+    int speed; /* of its kind of core: higher is faster, and all are equal if that is unknown */
+};
+
+/* hwloc's own order is the compact one. */
+static int compare_compact(const void *left, const void *right)
+{
+    const struct cpu *a = left, *b = right;
+    return a->speed != b->speed ? b->speed - a->speed
+                                : (int)a->object->logical_index - (int)b->object->logical_index;
+}
+
+/* A CPU's place in the tree is a number with a digit for each level: which thread of its core,
+ * which core under its cache, and so on up to which package. Sorting with the lowest level as the
+ * most significant digit makes the packages alternate fastest and the SMT siblings come last, so
+ * every prefix of the order is spread too. Speed counts after the thread, and before all else. */
 static int compare_spread(const void *left, const void *right)
 {
-    hwloc_obj_t a = *(const hwloc_obj_t *)left, b = *(const hwloc_obj_t *)right;
+    const struct cpu *first = left, *second = right;
+    hwloc_obj_t a = first->object, b = second->object;
+    bool has_cores = a->parent->type == HWLOC_OBJ_CORE;
+    if (first->speed != second->speed && (!has_cores || a->sibling_rank == b->sibling_rank))
+        return second->speed - first->speed;
     for (; a && b; a = a->parent, b = b->parent)
         if (a->sibling_rank != b->sibling_rank)
             return a->sibling_rank < b->sibling_rank ? -1 : 1;
     return (a != NULL) - (b != NULL);
+}
+
+static int speed_of(hwloc_topology_t topology, hwloc_obj_t cpu)
+{
+    int efficiency = 0; /* hwloc's word for how much a core gets done */
+#if HWLOC_API_VERSION >= 0x20400
+    int kind = hwloc_cpukinds_get_by_cpuset(topology, cpu->cpuset, 0);
+    if (kind >= 0)
+        hwloc_cpukinds_get_info(topology, (unsigned)kind, NULL, &efficiency, NULL, NULL, 0);
+#else
+    (void)topology, (void)cpu;
+#endif
+    return efficiency;
 }
 
 /* hwloc honours the cgroup by itself, but not taskset. */
@@ -40,20 +70,24 @@ static int describe(struct placement *placement, hwloc_topology_t topology, enum
     int count = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PU);
     if (count < 1)
         return EINVAL;
-    hwloc_obj_t *order = calloc((size_t)count, sizeof(hwloc_obj_t));
+    struct cpu *order = calloc((size_t)count, sizeof *order);
     int *cpus = calloc((size_t)count, sizeof *cpus);
     if (!order || !cpus) {
         free(order);
         free(cpus);
         return ENOMEM;
     }
-    /* hwloc's own order is the compact one. */
-    for (int i = 0; i < count; i++)
-        order[i] = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PU, (unsigned)i);
-    if (policy == PIN_SPREAD)
-        qsort(order, (size_t)count, sizeof(hwloc_obj_t), compare_spread);
-    for (int i = 0; i < count; i++)
-        cpus[i] = (int)order[i]->os_index;
+    for (int i = 0; i < count; i++) {
+        order[i].object = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PU, (unsigned)i);
+        order[i].speed = speed_of(topology, order[i].object);
+    }
+    qsort(order, (size_t)count, sizeof *order,
+          policy == PIN_SPREAD ? compare_spread : compare_compact);
+    int alike = 0;
+    for (int i = 0; i < count; i++) {
+        cpus[i] = (int)order[i].object->os_index;
+        alike += alike == i && order[i].speed == order->speed;
+    }
     free(order);
     *placement = (struct placement){
         .packages = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PACKAGE),
@@ -61,6 +95,7 @@ static int describe(struct placement *placement, hwloc_topology_t topology, enum
         .cores = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_CORE),
         .cpu_count = count,
         .cpus = cpus,
+        .alike = alike,
         .real = hwloc_topology_is_thissystem(topology),
     };
     return 0;

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+/* On a hybrid processor, both deal the faster cores before the slower. */
 enum pin_policy {
     PIN_SPREAD,  /* as far apart as can be, and every core before any SMT sibling */
     PIN_COMPACT, /* as close as can be: SMT siblings, then cores that share a cache */
@@ -17,6 +18,7 @@ extern const char *const pin_policy_names[];
 struct placement {
     int packages, numa_nodes, cores, cpu_count;
     int *cpus; /* the system's CPU numbers, in the order in which workers are dealt to them */
+    int alike; /* how many of the first are of one kind; fewer than all on a hybrid processor */
     bool real; /* false when hwloc was given another machine, as by HWLOC_SYNTHETIC */
 };
 

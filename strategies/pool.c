@@ -21,11 +21,8 @@
 /* Several times what a sleep and a wake-up cost, so that a short pause does not pay for them. */
 enum { SPIN_NS = 200000 };
 
-/* Processors fetch cache lines in pairs, so what different cores write lies two lines apart. */
-enum { APART = 2 * CACHE_LINE };
-
 struct worker {
-    alignas(APART) atomic_int next; /* the head of this worker's queue */
+    alignas(LINE_PAIR) atomic_int next; /* the head of this worker's queue */
     struct pool *pool;
     int worker;
     pthread_t thread;
@@ -35,14 +32,14 @@ struct pool {
     int workers; /* these three do not change once a run has started */
     bool steal;
     int64_t spin_ns;
-    alignas(APART) struct counter call; /* runs started; advanced by the caller */
-    struct job *job;                    /* written by the caller; NULL tells workers to leave */
-    alignas(APART) struct counter done; /* shares finished; advanced by the other workers */
-    alignas(APART) unsigned runs;       /* the caller's own copy of `call` */
+    alignas(LINE_PAIR) struct counter call; /* runs started; advanced by the caller */
+    struct job *job;                        /* written by the caller; NULL tells workers to leave */
+    alignas(LINE_PAIR) struct counter done; /* shares finished; advanced by the other workers */
+    alignas(LINE_PAIR) unsigned runs;       /* the caller's own copy of `call` */
     struct worker each[];
 };
 
-_Static_assert(sizeof(struct worker) == APART, "workers must not share a cache line");
+_Static_assert(sizeof(struct worker) == LINE_PAIR, "workers must not share a cache line");
 
 static void run_share(struct pool *pool, struct job *job, int worker)
 {
@@ -134,7 +131,7 @@ static int start_workers(struct pool *pool, const struct strategy_setup *setup)
 static int pool_open(struct strategy_setup *setup, void **state)
 {
     struct pool *pool =
-        aligned_alloc(APART, sizeof *pool + (size_t)setup->workers * sizeof *pool->each);
+        aligned_alloc(LINE_PAIR, sizeof *pool + (size_t)setup->workers * sizeof *pool->each);
     if (!pool)
         return ENOMEM;
     *pool = (struct pool){
@@ -157,4 +154,7 @@ const struct strategy_entry pool_entry = {
     .strategy.open = pool_open,
     .strategy.run = pool_run,
     .strategy.close = pool_close,
+    .groups = GROUP_POOLS,
+    .colour = 0x009e73,
+    .key = "spinning pool",
 };

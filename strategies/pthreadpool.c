@@ -95,6 +95,15 @@ static void library_close(void *state)
 
 #endif
 
+static const char *warning(const struct strategy_setup *setup, int number)
+{
+    return number == 0 && setup->workers > setup->cpu_count
+               ? "pthreadpool's threads spin and never yield, so with more of them than CPUs each "
+                 "run "
+                 "takes whole time slices, and with far more it can seem to hang. Lower --threads."
+               : NULL;
+}
+
 const struct strategy_entry pthreadpool_entry = {
     .strategy.version = STRATEGY_VERSION,
     .strategy.name = "pthreadpool",
@@ -104,4 +113,10 @@ const struct strategy_entry pthreadpool_entry = {
     .strategy.run = library_run,
     .strategy.close = library_close,
 #endif
+    .groups = GROUP_POOLS,
+    .colour = 0x56b4e9,
+    .key = "pthreadpool",
+    .library = "libpthreadpool",
+    .package = "libpthreadpool-dev",
+    .warning = warning,
 };

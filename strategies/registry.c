@@ -5,9 +5,12 @@
 #include <string.h>
 
 const struct strategy_entry *const strategy_registry[] = {
-    &seq_entry,  &spec_entry, &unit_entry,        &omp_entry, &split_entry,
-    &fork_entry, &pool_entry, &pthreadpool_entry, NULL,
+    &seq_entry,  &spec_entry,        &unit_entry,  &omp_entry,   &split_entry, &fork_entry,
+    &pool_entry, &pthreadpool_entry, &steal_entry, &queue_entry, &tbb_entry,   &llvm_omp_entry,
+    NULL,
 };
+
+const char *const strategy_group_names[] = {"course", "pools", NULL};
 
 #define END_OF(field) (offsetof(struct strategy, field) + sizeof((struct strategy *)0)->field)
 
@@ -35,24 +38,44 @@ int strategy_rank(const char *name)
     return rank;
 }
 
-static bool load_built_in(struct strategy *strategy, const char *name, char *why, size_t room)
+const struct strategy_entry *strategy_require(const char *name, char *why, size_t room)
 {
     const struct strategy_entry *entry = strategy_find(name);
-    if (entry && entry->strategy.run) {
-        *strategy = entry->strategy;
-        return true;
-    }
+    if (entry && strategy_is_built(entry))
+        return entry;
     if (entry) {
-        snprintf(why, room, "strategy %s was not built, for lack of its library; run `make setup`",
-                 name);
-        return false;
+        snprintf(why, room, "strategy %s was not built, for lack of %s; run `make setup`", name,
+                 entry->package);
+        return NULL;
     }
     size_t used = (size_t)snprintf(why, room, "unknown strategy '%.60s'; choose from", name);
     for (const struct strategy_entry *const *each = strategy_registry; *each && used < room; each++)
         used += (size_t)snprintf(why + used, room - used, " %s,", (*each)->strategy.name);
     if (used < room)
         snprintf(why + used, room - used, " or a plug-in's path such as ./mine.so");
-    return false;
+    return NULL;
+}
+
+static bool load_built_in(struct strategy *strategy, const char *name, char *why, size_t room)
+{
+    const struct strategy_entry *entry = strategy_require(name, why, room);
+    if (!entry)
+        return false;
+    *strategy = entry->strategy;
+    if (strategy->run)
+        return true;
+    const char *error;
+    void *module = module_open(entry->module, &error);
+    const struct strategy *hooks = module ? dlsym(module, "sudoku_bench_strategy") : NULL;
+    if (!hooks) {
+        snprintf(why, room, "cannot load %s: %s", name, error ? error : dlerror());
+        return false;
+    }
+    strategy->version = hooks->version;
+    strategy->open = hooks->open;
+    strategy->run = hooks->run;
+    strategy->close = hooks->close;
+    return true;
 }
 
 /* NULL for a strategy that can be run. */

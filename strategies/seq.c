@@ -24,4 +24,7 @@ const struct strategy_entry seq_entry = {
     .strategy.flags = STRATEGY_SERIAL,
     .strategy.open = seq_open,
     .strategy.run = seq_run,
+    .groups = GROUP_COURSE | GROUP_POOLS,
+    .colour = 0x000000,
+    .key = "sequential",
 };

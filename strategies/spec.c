@@ -14,4 +14,7 @@ const struct strategy_entry spec_entry = {
     .strategy.run = per_task_run,
     .strategy.cancel = per_task_cancel,
     .strategy.close = per_task_close,
+    .groups = GROUP_COURSE,
+    .colour = 0xd55e00,
+    .key = "11 threads",
 };

@@ -86,4 +86,6 @@ const struct strategy_entry split_entry = {
     .strategy.open = split_open,
     .strategy.run = split_run,
     .strategy.close = split_close,
+    .colour = 0xcc79a7,
+    .key = "new threads",
 };

@@ -12,4 +12,7 @@ const struct strategy_entry unit_entry = {
     .strategy.run = per_task_run,
     .strategy.cancel = per_task_cancel,
     .strategy.close = per_task_close,
+    .groups = GROUP_COURSE,
+    .colour = 0xe69f00,
+    .key = "27 threads",
 };

@@ -16,7 +16,7 @@ struct empty {
     int64_t grain_steps;
     struct task_log log;
     struct arena arena;
-    alignas(2 * CACHE_LINE) int unverified; /* runs; away from what the workers read */
+    alignas(LINE_PAIR) int unverified; /* runs; away from what the workers read */
 };
 
 static int run_task(struct job *job, int task, int worker)

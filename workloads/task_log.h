@@ -10,7 +10,7 @@ struct task_log {
     int workers;
     /* Each is written by one worker, on lines of its own, and read only between runs. */
     struct worker_log {
-        alignas(2 * CACHE_LINE) uint64_t tasks;
+        alignas(LINE_PAIR) uint64_t tasks;
         uint64_t squares; /* of their numbers, which shows a task that ran in place of another */
     } * of;
 };

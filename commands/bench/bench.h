@@ -5,6 +5,7 @@
 #include "harness/base/options.h"
 
 int measure_command(int argc, char **argv); /* when none is named */
+int serve_command(int argc, char **argv);   /* only for `compare --against` to run */
 int list_command(int argc, char **argv);
 int suite_command(int argc, char **argv);
 int plot_command(int argc, char **argv);

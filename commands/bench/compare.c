@@ -14,29 +14,53 @@
 #include "workloads/registry.h"
 #include "workloads/sudoku/grid_cases.h"
 
-enum { DEFAULT_THRESHOLD = 10, DEFAULT_DRIFT = 60, DEFAULT_ROUNDS = 40, MOST_ROUNDS = 1000000 };
+enum { DEFAULT_THRESHOLD = 10, DEFAULT_DRIFT = 60, MOST_ROUNDS = 1000000 };
 
-static void warn_of_machines(const struct results sides[2])
+static void tell_differences(const struct results sides[2])
 {
-    if (!sides[0].context || !sides[1].context) {
+    if (!sides[OLD].context || !sides[NEW].context) {
         tell("warning: a side has no .json beside it, so the machines cannot be compared");
-    } else if (!context_same_machine(sides[0].context, sides[1].context)) {
-        char *old = context_line(sides[0].context), *new = context_line(sides[1].context);
-        tell("warning: the machines differ, in CPU, allowed CPUs or kernel, so a ratio says little "
-             "of the code. Old: %s. New: %s. Measure both on one machine.",
-             old, new);
-        free(old);
-        free(new);
+        return;
     }
+    json_t *both = json_pack("[OO]", sides[OLD].context, sides[NEW].context);
+    char *old = context_difference(sides[OLD].context, both),
+         *new = context_difference(sides[NEW].context, both);
+    if (!context_same_machine(sides[OLD].context, sides[NEW].context))
+        tell("warning: the machines differ, so a ratio says little of the code. Old: %s. New: %s. "
+             "Measure both on one machine.",
+             old, new);
+    else if (*old)
+        tell("the builds differ. Old: %s. New: %s.", old, new);
+    free(old);
+    free(new);
+    json_decref(both);
 }
 
-static void repeat_warnings(const char *side, const json_t *context)
+static bool has_warning(const struct results *side, const json_t *warning)
 {
-    const json_t *warnings = json_object_get(context, "warnings");
+    const json_t *warnings = json_object_get(side->context, "warnings");
     for (size_t i = 0; i < json_array_size(warnings); i++)
-        if (json_is_string(json_array_get(warnings, i)))
-            tell("warning, of the %s side: %s", side,
-                 json_string_value(json_array_get(warnings, i)));
+        if (json_equal(json_array_get(warnings, i), warning))
+            return true;
+    return false;
+}
+
+/* Each only once; and the comparison speaks for itself of too few trials. */
+static void repeat_warnings(const struct results sides[2])
+{
+    for (int side = OLD; side <= NEW; side++) {
+        const json_t *warnings = json_object_get(sides[side].context, "warnings");
+        for (size_t i = 0; i < json_array_size(warnings); i++) {
+            const char *text = json_string_value(json_array_get(warnings, i));
+            bool of_both = has_warning(&sides[!side], json_array_get(warnings, i));
+            if (text && !strstr(text, "too few trials") && !(of_both && side == NEW))
+                tell("warning, of %s: %s",
+                     of_both       ? "both sides"
+                     : side == OLD ? "the old side"
+                                   : "the new side",
+                     text);
+        }
+    }
 }
 
 /* Keeps the arguments that are not among `own`, each of which takes a value. Returns how many. */
@@ -56,28 +80,32 @@ static int keep_other_options(int argc, char **argv, const struct option *own, c
     return count;
 }
 
-static int gather(struct paired_builds *builds, const char *input, int files, char **paths)
+static int gather(struct paired_builds *pair, const char *input, int files, char **paths)
 {
-    if (builds->programs[0] ? files != 0 : files != 2 || builds->option_count > 2)
+    const char *old_bench = pair->builds[OLD].program;
+    if (old_bench ? files != 0 : files != 2 || pair->builds[OLD].option_count > 2)
         return fail(EXIT_USAGE, "compare takes two CSV files, or --against OLD_BENCH with the "
                                 "options to measure; see --help");
-    if (!builds->programs[0])
-        return store_load(&builds->results[0], paths[0]) ||
-                       store_load(&builds->results[1], paths[1])
+    if (!old_bench)
+        return store_load(&pair->results[OLD], paths[0]) ||
+                       store_load(&pair->results[NEW], paths[1])
                    ? EXIT_USAGE
                    : 0;
-    if (access(builds->programs[0], X_OK) != 0)
-        return fail(EXIT_USAGE, "cannot run %s: %s", builds->programs[0], strerror(errno));
+    if (access(old_bench, X_OK) != 0)
+        return fail(EXIT_USAGE, "cannot run %s: %s", old_bench, strerror(errno));
     if (input && strcmp(input, "-") == 0)
-        return fail(EXIT_USAGE, "--against reads --input in every round, so it must be a file");
-    return paired_builds_run(builds);
+        return fail(EXIT_USAGE, "with --against both builds read --input, so it must be a file");
+    return paired_builds_run(pair);
 }
 
 int compare_command(int argc, char **argv)
 {
-    struct comparison comparison = {.threshold = DEFAULT_THRESHOLD, .drift = DEFAULT_DRIFT};
-    struct paired_builds builds = {
-        {NULL, "/proc/self/exe"}, .rounds = DEFAULT_ROUNDS, .seed = fresh_seed()};
+    struct judging how = {.threshold = DEFAULT_THRESHOLD, .drift = DEFAULT_DRIFT};
+    struct paired_builds pair = {.builds[NEW] = {.program = "/proc/self/exe", .name = "this build"},
+                                 .is_clear = comparison_is_clear,
+                                 .context = &how,
+                                 .seed = fresh_seed(),
+                                 .results = {{.schema = &bench_schema}, {.schema = &bench_schema}}};
     struct request request = request_new(&bench_schema);
     int style = TABLE_TEXT;
     struct command_line line = {
@@ -90,41 +118,43 @@ int compare_command(int argc, char **argv)
     };
     const struct option own[] = {
         {.help = "Options:"},
-        {"threshold", "PERCENT", "the change that matters (default 10)",
-         .real = &comparison.threshold, .most = 1000000},
+        {"threshold", "PERCENT", "the change that matters (default 10)", .real = &how.threshold,
+         .most = 1000000},
         {"drift", "PERCENT", "how far two files may differ by chance (default 60)",
-         .real = &comparison.drift, .most = 1000000},
+         .real = &how.drift, .most = 1000000},
         {"format", NULL, "of the table", .integer = &style, .choices = table_style_names},
-        {"against", "OLD_BENCH", "measure that build and this one in paired rounds",
-         .text = &builds.programs[0]},
+        {"against", "OLD_BENCH", "measure that build and this one in turns",
+         .text = &pair.builds[OLD].program},
         {.help = "With --against:"},
-        {"trials", "T", "the number of rounds (default 40)", .integer = &builds.rounds, .least = 1,
-         .most = MOST_ROUNDS},
-        {"seed", "S", "for the inputs and the order of the builds", .large = &builds.seed},
+        {"trials", "T", "just this many rounds (default: until each verdict is clear)",
+         .integer = &pair.rounds, .least = 1, .most = MOST_ROUNDS},
+        {"seed", "S", "for the inputs and the order of the builds", .large = &pair.seed},
         {0},
     };
     options_add(&line, own);
     request_add_common_options(&request, &line);
     request_add_other_options(&request, &line);
-    builds.options = must_alloc((size_t)argc, sizeof *builds.options);
-    builds.option_count = keep_other_options(argc, argv, own, builds.options);
+    char **options = must_alloc((size_t)argc, sizeof *options);
+    pair.builds[OLD].options = pair.builds[NEW].options = options;
+    pair.builds[OLD].option_count = pair.builds[NEW].option_count =
+        keep_other_options(argc, argv, own, options);
     int status = options_parse(&line, &argc, argv);
-    builds.runs = request.effort.runs;
-    builds.results[0].schema = builds.results[1].schema = &bench_schema;
-    void *grids = request_options(&request, &grid_options);
-    if (status == OPTIONS_GO_ON &&
-        !(status = gather(&builds, grid_options_path(grids), argc, argv))) {
-        warn_of_machines(builds.results);
-        repeat_warnings("old", builds.results[0].context);
-        repeat_warnings("new", builds.results[1].context);
-        comparison.old = &builds.results[0];
-        comparison.new = &builds.results[1];
-        comparison.paired = builds.programs[0] != NULL;
-        status = comparison_print(&comparison, (enum table_style)style);
+    pair.builds[OLD].name = pair.builds[OLD].program;
+    pair.runs = request.effort.runs;
+    pair.budget = request.budget_given ? request.effort.budget : NAN;
+    how.paired = pair.builds[OLD].program != NULL;
+    how.repeated_looks = how.paired;
+    const char *input = grid_options_path(request_options(&request, &grid_options));
+    if (status == OPTIONS_GO_ON && !(status = gather(&pair, input, argc, argv))) {
+        tell_differences(pair.results);
+        repeat_warnings(pair.results);
+        how.repeated_looks = how.paired && !pair.rounds;
+        status =
+            comparison_print(&pair.results[OLD], &pair.results[NEW], how, (enum table_style)style);
     }
-    results_free(&builds.results[0]);
-    results_free(&builds.results[1]);
-    free(builds.options);
+    results_free(&pair.results[OLD]);
+    results_free(&pair.results[NEW]);
+    free(options);
     request_free(&request);
     return status;
 }

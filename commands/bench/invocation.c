@@ -23,10 +23,12 @@ struct invocation invocation_new(const char *subcommand, int trials, int argc, c
         free(command);
         command = longer;
     }
-    return (struct invocation){
-        .experiment = {.trials = trials, .seed = fresh_seed(), .results.schema = &bench_schema},
-        .folder = RESULTS_FOLDER,
-        .command = command};
+    return (struct invocation){.experiment = {.trials = trials,
+                                              .seed = fresh_seed(),
+                                              .results.schema = &bench_schema,
+                                              .warnings = json_array()},
+                               .folder = RESULTS_FOLDER,
+                               .command = command};
 }
 
 void invocation_add_options(struct invocation *invocation, struct command_line *line)
@@ -43,6 +45,13 @@ void invocation_add_options(struct invocation *invocation, struct command_line *
         {0},
     };
     options_add(line, table);
+}
+
+static void tell_warnings(struct invocation *invocation)
+{
+    const json_t *warnings = invocation->experiment.warnings;
+    while (invocation->told < json_array_size(warnings))
+        tell("warning: %s", json_string_value(json_array_get(warnings, invocation->told++)));
 }
 
 int invocation_begin(struct invocation *invocation, const char *kind)
@@ -63,6 +72,10 @@ int invocation_begin(struct invocation *invocation, const char *kind)
     json_object_set_new(context, "seed",
                         seed <= INT64_MAX ? json_integer((json_int_t)seed)
                                           : json_sprintf("%" PRIu64, seed));
+    if (invocation->experiment.precision > 0)
+        json_object_set_new(context, "precision", json_real(invocation->experiment.precision));
+    warn_beforehand(invocation->experiment.warnings, &invocation->experiment);
+    tell_warnings(invocation);
     return 0;
 }
 
@@ -73,7 +86,8 @@ int invocation_save(struct invocation *invocation)
     size_t runs = 0;
     for (int i = 0; i < experiment->results.count; i++)
         runs += experiment->results.records[i].sample_count;
-    json_object_set_new(context, "warnings", warnings_find(experiment));
+    warn_afterwards(experiment->warnings, experiment);
+    json_object_set(context, "warnings", experiment->warnings);
     json_object_set_new(context, "partial", json_boolean(experiment->interrupted));
     json_object_set_new(context, "ended_us", json_integer(clock_read_ns(CLOCK_REALTIME) / 1000));
     if (experiment->interrupted && runs == 0)
@@ -83,12 +97,10 @@ int invocation_save(struct invocation *invocation)
     return status;
 }
 
-void invocation_tell(const struct invocation *invocation)
+void invocation_tell(struct invocation *invocation)
 {
     const struct results *results = &invocation->experiment.results;
-    const json_t *warnings = json_object_get(results->context, "warnings");
-    for (size_t i = 0; i < json_array_size(warnings); i++)
-        tell("warning: %s", json_string_value(json_array_get(warnings, i)));
+    tell_warnings(invocation);
     for (const struct record *each = results->records; each < results->records + results->count;
          each++)
         if (each->status >= CASE_FAILED)

@@ -13,6 +13,7 @@ struct invocation {
     const char *folder;
     int style; /* an enum table_style */
     char *command, *path;
+    size_t told; /* warnings so far */
     bool saved;
 };
 
@@ -22,14 +23,15 @@ struct invocation invocation_new(const char *subcommand, int trials, int argc, c
 /* Adds --trials, --seed, --out and --format. */
 void invocation_add_options(struct invocation *invocation, struct command_line *line);
 
-/* Makes sure that results can be saved, and takes the context. `kind` goes in a new file's name. */
+/* Makes sure that results can be saved, takes the context, and tells the warnings that
+ * are known already. `kind` goes in a new file's name. */
 int invocation_begin(struct invocation *invocation, const char *kind);
 
 /* Finds the warnings and writes the three files. */
 int invocation_save(struct invocation *invocation);
 
-/* Prints the warnings, and the paths of the files. */
-void invocation_tell(const struct invocation *invocation);
+/* Prints the other warnings, and the paths of the files. */
+void invocation_tell(struct invocation *invocation);
 void invocation_tell_path(const struct invocation *invocation, const char *label, const char *path);
 
 void invocation_free(struct invocation *invocation);

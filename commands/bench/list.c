@@ -15,15 +15,25 @@ static void print_strategies(void)
 {
     static const char *const headers[] = {"strategy", "also", "workers", NULL};
     struct table table = {headers};
-    for (const struct strategy_entry *const *each = strategy_registry; *each; each++)
-        table_row(&table, (const char *const[]){
-                              (*each)->strategy.name,
-                              (*each)->strategy.alias ? (*each)->strategy.alias : "",
-                              (*each)->strategy.run
-                                  ? (*each)->strategy.summary
-                                  : "missing: its library was not found; run `make setup`"});
+    for (const struct strategy_entry *const *each = strategy_registry; *each; each++) {
+        const struct strategy *strategy = &(*each)->strategy;
+        table_row(&table,
+                  (const char *const[]){
+                      strategy->name, strategy->alias ? strategy->alias : "",
+                      strategy_is_built(*each)
+                          ? strategy->summary
+                          : phrase("missing: %s was not found; run `make setup`", (*each)->package)
+                                .text});
+    }
     table_row(&table, (const char *const[]){"./FILE.so", "", "a plug-in of your own"});
     table_print(stdout, &table, TABLE_TEXT);
+    fputs("\nGroups:    all", stdout);
+    for (int group = 0; strategy_group_names[group]; group++) {
+        printf("; %s:", strategy_group_names[group]);
+        for (const struct strategy_entry *const *each = strategy_registry; *each; each++)
+            if ((*each)->groups & 1U << group && strategy_is_built(*each))
+                printf(" %s", (*each)->strategy.name);
+    }
 }
 
 static void print_workloads(void)
@@ -58,7 +68,7 @@ static void print_placement(enum pin_policy policy)
                placement.real ? "" : " (synthetic: pinning is not real)");
     printf("           --pin=%s deals workers to CPUs", pin_policy_names[policy]);
     for (int i = 0; i < placement.cpu_count; i++)
-        printf(" %d", placement.cpus[i]);
+        printf("%s %d", i == placement.alike ? ", then to slower cores:" : "", placement.cpus[i]);
     putchar('\n');
     placement_free(&placement);
 }

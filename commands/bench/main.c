@@ -16,6 +16,8 @@ static int dispatch(int argc, char **argv)
         return measure_command(argc, argv);
     if (strcmp(argv[1], "trial") == 0)
         return trial_main(&bench_schema);
+    if (strcmp(argv[1], "serve") == 0)
+        return serve_command(argc - 1, argv + 1);
     int command = find_name(names, argv[1]);
     return command < 0 ? fail_unknown("command", argv[1], names)
                        : commands[command](argc - 1, argv + 1);

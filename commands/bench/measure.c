@@ -5,9 +5,11 @@
 #include "commands/bench/invocation.h"
 #include "harness/base/program.h"
 #include "harness/measure/request.h"
+#include "harness/measure/serve.h"
 #include "harness/measure/suite.h"
 #include "harness/results/overview.h"
 #include "harness/results/store.h"
+#include "harness/results/summary.h"
 #include "workloads/registry.h"
 #include "workloads/sudoku/grid_cases.h"
 
@@ -36,7 +38,20 @@ static int refuse_to_overwrite(const struct request *request, const char *out)
     return status;
 }
 
-int measure_command(int argc, char **argv)
+static int serve_other_build(struct invocation *invocation)
+{
+    struct mailbox *mailbox = memory_file_map(SERVE_FD, true);
+    if (!mailbox || !invocation->out)
+        return fail(EXIT_USAGE, "`serve` is only for `compare --against` to run");
+    struct experiment *experiment = &invocation->experiment;
+    results_summarise(&experiment->results);
+    int status = invocation_begin(invocation, "serve");
+    status = status ? status : experiment_prepare(experiment);
+    status = status ? status : invocation_save(invocation);
+    return status ? status : serve(experiment, mailbox);
+}
+
+static int measure_or_serve(int argc, char **argv, bool serves)
 {
     struct invocation invocation = invocation_new("", DEFAULT_TRIALS, argc, argv);
     struct request request = request_new(&bench_schema);
@@ -58,16 +73,34 @@ int measure_command(int argc, char **argv)
     };
     options_add_heading(&line, "Common options:");
     request_add_common_options(&request, &line);
+    const struct option precision[] = {
+        {"precision", "PERCENT",
+         "go on until each speed-up is known this closely, or --budget ends",
+         .real = &invocation.experiment.precision, .positive = true, .most = 100},
+        {0},
+    };
+    options_add(&line, precision);
     invocation_add_options(&invocation, &line);
     request_add_other_options(&request, &line);
     int status = options_parse_all(&line, argc, argv);
     if (status == OPTIONS_GO_ON &&
         !(status = request_add_cases(&request, &invocation.experiment)) &&
         !(status = refuse_to_overwrite(&request, invocation.out)))
-        status = measure_and_report(&invocation, "bench", false);
+        status = serves ? serve_other_build(&invocation)
+                        : measure_and_report(&invocation, "bench", false);
     request_free(&request);
     invocation_free(&invocation);
     return status;
+}
+
+int measure_command(int argc, char **argv)
+{
+    return measure_or_serve(argc, argv, false);
+}
+
+int serve_command(int argc, char **argv)
+{
+    return measure_or_serve(argc, argv, true);
 }
 
 int suite_command(int argc, char **argv)

@@ -56,14 +56,14 @@ static void draw_timelines(struct plotter *plotter, const struct results *catalo
         continue;
     for (int i = 0; sweep && strategy_registry[i] && !plotter->status; i++) {
         const struct strategy *strategy = &strategy_registry[i]->strategy;
-        struct trial_report *report = NULL;
-        if (measure && strategy->run)
-            plotter->status = trace_strategy(&bench_schema, sweep, strategy->name, &report);
+        struct live_trial trial = {0};
+        if (measure && strategy_is_built(strategy_registry[i]))
+            plotter->status = trace_strategy(&bench_schema, sweep, strategy->name, &trial);
+        const struct trial_report *report = trial.report;
         if (report && !report->finished)
             tell("no timeline of %s: %s", strategy->name, report->fault);
         timeline_draw(plotter, catalogue, sweep, strategy->name, report);
-        if (report)
-            trial_report_free(report);
+        trial_free(&trial);
     }
 }
 

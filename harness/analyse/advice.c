@@ -6,7 +6,7 @@
 #include "harness/analyse/breakeven.h"
 #include "harness/base/program.h"
 
-enum { TEXT_WIDTH = 98 };
+enum { TEXT_WIDTH = 98, DOUBTFUL_FACTOR = 2 };
 
 struct adviser {
     FILE *out;
@@ -89,6 +89,16 @@ static int earliest_first(const void *left, const void *right)
     return a->at.value != b->at.value ? (a->at.value < b->at.value ? -1 : 1) : (a > b) - (a < b);
 }
 
+static struct phrase doubt_phrase(const struct finding *it)
+{
+    if (isinf(it->at.high))
+        return phrase(" (unclear)");
+    if (it->at.high > DOUBTFUL_FACTOR * it->at.value)
+        return phrase(" (or as late as %s)", finding_value(it, it->at.high).text);
+    return phrase("%s",
+                  isnan(it->fourfold.value) || finding_confirmed(it) ? "" : " (not confirmed)");
+}
+
 /* " pays from about 86 grids" for the first of a list, and " from 86" for the others. */
 static struct phrase point_phrase(const struct finding *it, bool first)
 {
@@ -98,8 +108,7 @@ static struct phrase point_phrase(const struct finding *it, bool first)
                               : "does not pay by";
     const char *unit = first ? it->crossing->unit : NULL;
     return phrase("%s %s%s%s%s", verb, finding_value(it, pays ? it->at.value : it->tried).text,
-                  unit ? " " : "", unit ? unit : "",
-                  pays && isinf(it->at.high) ? " (unclear)" : "");
+                  unit ? " " : "", unit ? unit : "", pays ? doubt_phrase(it).text : "");
 }
 
 /* Speaks of all the findings that are like `first`, unless an earlier one is. */

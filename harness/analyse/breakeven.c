@@ -29,6 +29,20 @@ static void read_crossing(struct finding *finding, const struct curve *curve)
     finding->at = curve_crossing(curve, finding->crossing->level);
     finding->tried = curve->points[curve->count - 1].x;
     finding->work_ns = curve_baseline_ns(curve, finding->at.value);
+    finding->shown = finding->at;
+    finding->shown_tried = finding->tried;
+    if (finding->crossing->measure != MEASURE_EFFICIENCY)
+        return;
+    /* At the level, time x CPUs is the baseline's time over that level. */
+    double scale =
+        1 / finding->crossing->level / finding->asked.workload->needs(&finding->asked).tasks.most;
+    double *values[] = {&finding->shown.value, &finding->shown.low, &finding->shown.high};
+    for (size_t i = 0; i < sizeof values / sizeof *values; i++)
+        if (*values[i] > 0 && isfinite(*values[i]))
+            *values[i] = scale * curve_baseline_ns(curve, *values[i]);
+    finding->shown_tried = scale * finding->crossing->level *
+                           curve_baseline_ns(curve, finding->tried) /
+                           curve->points[curve->count - 1].y.value;
 }
 
 static void add_findings(struct findings *findings, const struct results *results,
@@ -74,7 +88,8 @@ struct findings findings_of(const struct results *results)
 bool finding_confirmed(const struct finding *finding)
 {
     double level = finding->crossing->level;
-    return finding->fourfold.value > level && !(finding->quarter.value > level);
+    return finding->fourfold.low > level && finding->quarter.high < level &&
+           isfinite(finding->at.high);
 }
 
 struct phrase finding_value(const struct finding *finding, double value)
@@ -82,7 +97,7 @@ struct phrase finding_value(const struct finding *finding, double value)
     double unit_ns = finding->sweep->along.axis->unit_ns;
     if (unit_ns > 0)
         return duration_phrase(value * unit_ns);
-    return value < 100 ? phrase("%.0f", ceil(value)) : number_phrase(value);
+    return whole_phrase(value);
 }
 
 bool findings_alike(const struct finding *a, const struct finding *b)

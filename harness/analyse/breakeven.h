@@ -19,9 +19,13 @@ struct finding {
     double best_threads; /* along threads */
     struct estimate best_speedup;
 
-    const struct crossing *crossing;   /* along any other axis; else NULL */
-    struct estimate at;                /* as from curve_crossing */
-    double tried;                      /* the largest value that was measured */
+    const struct crossing *crossing; /* along any other axis; else NULL */
+    struct estimate at;              /* as from curve_crossing */
+    double tried;                    /* the largest value that was measured */
+    /* Those two as they are reported: the same, but for an efficiency. There they are a run's time
+     * multiplied by its CPUs and divided by its tasks, which is Task Bench's granularity. */
+    struct estimate shown;
+    double shown_tried;
     double work_ns;                    /* what the baseline takes at `at` */
     struct estimate quarter, fourfold; /* the measure at a quarter of `at`, and at four times */
 };
@@ -33,7 +37,8 @@ struct findings {
 
 struct findings findings_of(const struct results *results);
 
-/* Whether the measurements on either side bear a break-even point out. */
+/* Whether the whole interval is below the level at a quarter of the point, and above it at four
+ * times. */
 bool finding_confirmed(const struct finding *finding);
 
 /* A value on the finding's axis: "86", "1,200" or "7.00 us". */

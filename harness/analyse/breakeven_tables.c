@@ -23,19 +23,20 @@ static void add_threads_row(struct table *table, const struct finding *it, const
 
 static void add_crossing_row(struct table *table, const struct finding *it, const char *label)
 {
-    if (isinf(it->at.value)) {
-        table_row(table, (const char *const[]){
-                             label, phrase("not by %s", finding_value(it, it->tried).text).text, "",
-                             "", "", ""});
+    if (isinf(it->shown.value)) {
+        table_row(table,
+                  (const char *const[]){
+                      label, phrase("not by %s", finding_value(it, it->shown_tried).text).text, "",
+                      "", "", ""});
         return;
     }
-    struct phrase low = finding_value(it, it->at.low), high = finding_value(it, it->at.high);
-    struct phrase interval = isinf(it->at.high) ? phrase("unclear: too noisy")
-                             : it->at.low > 0   ? phrase("%s to %s", low.text, high.text)
-                                                : phrase("up to %s", high.text);
+    struct phrase low = finding_value(it, it->shown.low), high = finding_value(it, it->shown.high);
+    struct phrase interval = isinf(it->shown.high) ? phrase("unclear: too noisy")
+                             : it->shown.low > 0   ? phrase("%s to %s", low.text, high.text)
+                                                   : phrase("up to %s", high.text);
     bool checked = !isnan(it->fourfold.value);
     table_row(table,
-              (const char *const[]){label, finding_value(it, it->at.value).text, interval.text,
+              (const char *const[]){label, finding_value(it, it->shown.value).text, interval.text,
                                     checked ? number_phrase(it->quarter.value).text : "",
                                     checked ? number_phrase(it->fourfold.value).text : "",
                                     !checked                ? ""
@@ -119,7 +120,7 @@ static void put_row(FILE *out, const struct schema *schema, const struct finding
     csv_put_number(out, estimate.value);
     csv_put_number(out, estimate.low > 0 ? estimate.low : NAN);
     csv_put_number(out, estimate.high);
-    csv_put_number(out, it->crossing ? it->tried : NAN);
+    csv_put_number(out, it->crossing ? it->shown_tried : NAN);
     csv_put_number(out, it->quarter.value);
     csv_put_number(out, it->fourfold.value);
     csv_put_number(out, checked ? (double)finding_confirmed(it) : NAN);
@@ -136,7 +137,7 @@ void findings_write_csv(FILE *out, const struct findings *findings, const struct
     put_open_axes(out, schema, NULL);
     for (const struct finding *it = findings->of; it < findings->of + findings->count; it++) {
         if (it->crossing) {
-            put_row(out, schema, it, it->crossing->name, it->at);
+            put_row(out, schema, it, it->crossing->name, it->shown);
         } else if (it->sweep->along.axis == &gap_axis) {
             put_row(out, schema, it, "fixed_hot_ns", it->hot);
             put_row(out, schema, it, "fixed_cold_ns", it->cold);

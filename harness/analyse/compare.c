@@ -1,141 +1,133 @@
 #include "harness/analyse/compare.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "harness/base/program.h"
 #include "harness/results/overview.h"
-#include "harness/results/summary.h"
 
-enum verdict { FASTER, SAME, INCONCLUSIVE, SLOWER, WRONG, UNFINISHED, VERDICT_COUNT };
+static const char *const verdict_names[VERDICT_COUNT] = {[FASTER] = "faster",
+                                                         [SAME] = "the same",
+                                                         [INCONCLUSIVE] = "inconclusive",
+                                                         [SLOWER] = "slower",
+                                                         [SLOWER_IN_TOTAL] = "slower in total",
+                                                         [WRONG] = "wrong",
+                                                         [UNFINISHED] = "unfinished"};
 
-static const char *const verdict_names[] = {"faster", "the same", "inconclusive",
-                                            "slower", "wrong",    "unfinished"};
-
-/* The z beyond which, on either side, a normal variable lies with this chance. */
-static double normal_bound(double risk)
+/* A good verdict waits while the total time looks bad, since stalls take more rounds to be sure of.
+ */
+bool comparison_is_clear(const void *context, const struct record *old, const struct record *new,
+                         int cases)
 {
-    double low = 0, high = 40;
-    while (high - low > 1e-9)
-        *(erfc((low + high) / 2 / sqrt(2)) > risk ? &low : &high) = (low + high) / 2;
-    return low;
-}
-
-/* A summary holds only its 95% interval, so that is stretched to the risk as a normal one would be.
- * The two sides' errors and the drift are independent, and add as squares, in logarithms. */
-static struct estimate unpaired_ratio(struct estimate old, struct estimate new, double risk,
-                                      double drift)
-{
-    double stretch = normal_bound(risk) / normal_bound(INTERVAL_RISK),
-           ratio = new.value / old.value;
-    double down = hypot(log(new.value / new.low), log(old.high / old.value)) * stretch;
-    double up = hypot(log(new.high / new.value), log(old.value / old.low)) * stretch;
-    double moved = log1p(drift / 100);
-    return (struct estimate){ratio, ratio / exp(hypot(down, moved)), ratio * exp(hypot(up, moved))};
-}
-
-static enum verdict judge(const struct record *old, const struct record *new, struct estimate ratio,
-                          double threshold)
-{
-    if (new->status == CASE_WRONG)
-        return WRONG;
-    if (old ? record_has_time(old) && !record_has_time(new) : new->status == CASE_FAILED)
-        return UNFINISHED;
-    double limit = 1 + threshold / 100;
-    if (ratio.low > limit)
-        return SLOWER;
-    if (ratio.high < 1 / limit)
-        return FASTER;
-    return ratio.low >= 1 / limit && ratio.high <= limit ? SAME : INCONCLUSIVE;
+    struct judging how = *(const struct judging *)context;
+    how.cases = cases;
+    struct judgement it = judge(&how, old, new);
+    if (isnan(it.ratio.value) || it.verdict >= SLOWER)
+        return true;
+    return it.verdict != INCONCLUSIVE && !(it.total.value > 1 + how.threshold / 100);
 }
 
 static struct phrase time_phrase(const struct record *record)
 {
-    if (record && !record_has_time(record))
-        return phrase("%s",
-                      record->status == CASE_OK ? "timeout" : case_status_names[record->status]);
+    if (record && record->summary.runs > 0 && record->status < CASE_FAILED &&
+        !record_has_time(record))
+        return phrase("timeout");
+    if (record && record->status >= CASE_FAILED)
+        return phrase("%s", case_status_names[record->status]);
     return duration_phrase(record ? record->summary.median.value : NAN);
 }
 
+static struct phrase ratio_phrase(double ratio)
+{
+    return ratio > 0.9 && ratio < 1.1 ? phrase("%.3f", ratio) : number_phrase(ratio);
+}
+
 static void add_row(struct table *table, const struct record *old, const struct record *new,
-                    const struct bench_case *asked, struct estimate ratio, const char *verdict)
+                    const struct bench_case *asked, const struct judgement *it, const char *verdict)
 {
     char *label = case_label(asked, NULL), *title = case_title(asked, NULL);
-    table_row(table, (const char *const[]){label, title, time_phrase(old).text,
-                                           time_phrase(new).text, number_phrase(ratio.value).text,
-                                           interval_phrase(ratio, number_phrase).text, verdict});
+    table_row(table,
+              (const char *const[]){label, title, time_phrase(old).text, time_phrase(new).text,
+                                    number_phrase(it->ratio.value).text,
+                                    interval_phrase(it->ratio, ratio_phrase).text,
+                                    number_phrase(it->total.value).text, verdict});
     free(label);
     free(title);
 }
 
-static void print_closing(const struct comparison *comparison, const int *tally)
+struct counts {
+    int of_verdict[VERDICT_COUNT];
+    int judged, too_few, approximate;
+};
+
+static void print_closing(const struct judging *how, const struct counts *counts)
 {
-    int judged = 0;
-    for (int verdict = 0; verdict < VERDICT_COUNT; verdict++)
-        judged += tally[verdict];
-    printf("\nOf %d case%s:", judged, plural(judged));
+    printf("\nOf %d case%s:", counts->judged, plural(counts->judged));
     for (int verdict = 0, listed = 0; verdict < VERDICT_COUNT; verdict++)
-        if (tally[verdict])
-            printf("%s %d %s", listed++ ? "," : "", tally[verdict], verdict_names[verdict]);
+        if (counts->of_verdict[verdict])
+            printf("%s %d %s", listed++ ? "," : "", counts->of_verdict[verdict],
+                   verdict_names[verdict]);
     printf(".\nThe threshold is %g%%, and the intervals hold for all the cases at once.\n",
-           comparison->threshold);
-    if (!comparison->paired)
+           how->threshold);
+    if (counts->approximate)
+        printf("For %d of them that is approximate, since they come from a summary or from few "
+               "trials.\n",
+               counts->approximate);
+    if (!how->paired)
         printf(
             "They allow for %g%% of drift between invocations; --against sees smaller changes.\n",
-            comparison->drift);
+            how->drift);
+    if (how->repeated_looks && counts->of_verdict[INCONCLUSIVE])
+        puts("The budget ended before every verdict was clear; raise --budget or --threshold.");
+    size_t needed = FEWEST_TRIALS;
+    while (how->paired && stats_interval_rank(
+                              needed, (struct confidence){.risk = INTERVAL_RISK / how->cases}) == 0)
+        needed++;
+    if (counts->too_few && !how->repeated_looks)
+        tell("warning: %d case%s had too few trials for any verdict; raise --trials to %zu or more",
+             counts->too_few, plural(counts->too_few), needed);
 }
 
-int comparison_print(const struct comparison *comparison, enum table_style style)
+int comparison_print(const struct results *olds, const struct results *news, struct judging how,
+                     enum table_style style)
 {
-    static const char *const headers[] = {"strategy", "work",          ">old",    ">new",
-                                          ">new/old", ">95% interval", "verdict", NULL};
-    static const struct estimate unknown = {NAN, NAN, NAN};
-    const struct results *olds = comparison->old, *news = comparison->new;
-    int shared = 0, too_few = 0, tally[VERDICT_COUNT] = {0};
+    static const char *const headers[] = {"strategy",  "work",     ">old",
+                                          ">new",      ">new/old", ">95% interval",
+                                          ">in total", "verdict",  NULL};
     int *old_of = results_match(news, olds);
     bool *matched = must_alloc((size_t)olds->count, sizeof *matched);
+    how.cases = 0;
     for (int i = 0; i < news->count; i++) {
         if (old_of[i] >= 0) {
             matched[old_of[i]] = true;
-            shared++;
+            how.cases++;
         }
     }
-    double risk = INTERVAL_RISK / fmax(shared, 1); /* Bonferroni */
-
     struct table table = {headers};
+    struct counts counts = {0};
     for (int i = 0; i < news->count; i++) {
         const struct record *new = &news->records[i],
                             *old = old_of[i] < 0 ? NULL : &olds->records[old_of[i]];
-        struct estimate ratio = unknown;
-        if (old && record_has_time(old) && record_has_time(new))
-            ratio = comparison->paired ? record_ratio(new, old, risk)
-                                       : unpaired_ratio(old->summary.median, new->summary.median,
-                                                        risk, comparison->drift);
-        enum verdict verdict = judge(old, new, ratio, comparison->threshold);
-        too_few += isfinite(ratio.value) && isnan(ratio.low);
-        bool judged = old || verdict >= WRONG;
-        tally[verdict] += judged;
-        add_row(&table, old, new, &new->asked, ratio,
-                judged ? verdict_names[verdict] : "only in new");
+        struct judgement it = judge(&how, old, new);
+        bool judged = old || it.verdict >= WRONG;
+        counts.of_verdict[it.verdict] += judged;
+        counts.judged += judged;
+        counts.too_few += isfinite(it.ratio.value) && isnan(it.ratio.low);
+        counts.approximate += it.approximate;
+        add_row(&table, old, new, &new->asked, &it,
+                judged ? verdict_names[it.verdict] : "only in new");
     }
     for (int i = 0; i < olds->count; i++)
         if (!matched[i])
-            add_row(&table, &olds->records[i], NULL, &olds->records[i].asked, unknown,
-                    "only in old");
+            add_row(&table, &olds->records[i], NULL, &olds->records[i].asked,
+                    &(struct judgement){.ratio = NO_ESTIMATE, .total = NO_ESTIMATE}, "only in old");
     free(old_of);
     free(matched);
     table_print(stdout, &table, style);
-    if (shared)
-        print_closing(comparison, tally);
+    if (how.cases)
+        print_closing(&how, &counts);
     else
         tell("the two sides have no case in common; measure both with the same options");
-    size_t needed = FEWEST_TRIALS;
-    while (comparison->paired && stats_interval_rank(needed, risk) == 0)
-        needed++;
-    if (too_few)
-        tell("warning: %d case%s had too few trials for any verdict; raise --trials to %zu or more",
-             too_few, plural(too_few), needed);
-    if (tally[SLOWER] || tally[WRONG])
+    if (counts.of_verdict[SLOWER] || counts.of_verdict[SLOWER_IN_TOTAL] || counts.of_verdict[WRONG])
         return EXIT_BAD_ANSWER;
-    return !shared ? EXIT_USAGE : tally[UNFINISHED] ? EXIT_UNFINISHED : EXIT_GOOD;
+    return !how.cases ? EXIT_USAGE : counts.of_verdict[UNFINISHED] ? EXIT_UNFINISHED : EXIT_GOOD;
 }

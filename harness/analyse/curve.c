@@ -4,11 +4,12 @@
 
 #include "harness/base/program.h"
 #include "harness/results/context.h"
+#include "harness/results/summary.h"
 
 static struct estimate measure_of(const struct record *record, enum measure measure, double x,
-                                  int cpus)
+                                  double cpus)
 {
-    struct estimate time = record->summary.median, speedup = record->summary.speedup;
+    struct estimate time = record->summary.median, speedup = record_speedup(record);
     double used = fmin(record->workers, cpus);
     switch (measure) {
     case MEASURE_SPEEDUP:
@@ -80,8 +81,8 @@ struct curves curves_of(const struct results *results, const struct sweep *sweep
         double x = along == &threads_axis ? record->workers
                    : along                ? case_get(&record->asked, along)
                                           : 0;
-        struct point point = {x, measure_of(record, measure, x, context_cpus(results->context)),
-                              record};
+        struct point point = {
+            x, measure_of(record, measure, x, context_usable_cpus(results->context)), record};
         if (!record_has_time(record))
             point.y = NO_ESTIMATE;
         if ((measure != MEASURE_TIME && !isfinite(point.y.value)) || (sweep->ladder_from && x == 0))

@@ -6,13 +6,21 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "harness/base/clock.h"
 #include "harness/base/program.h"
-#include "strategies/affinity.h"
 
 enum { TICKS_PER_SECOND = 10, FIRST_FREE_FD = 10 };
+
+static void add_unless_ignored(sigset_t *signals, int signal_number)
+{
+    struct sigaction now;
+    if (sigaction(signal_number, NULL, &now) == 0 && now.sa_handler != SIG_IGN)
+        sigaddset(signals, signal_number);
+}
 
 /* These are blocked and waited for, which needs no handler and leaves no race. */
 static sigset_t awaited_signals(void)
@@ -22,9 +30,8 @@ static sigset_t awaited_signals(void)
     sigaddset(&signals, SIGCHLD);
     sigaddset(&signals, SIGINT);
     sigaddset(&signals, SIGTERM);
-    struct sigaction hangup;
-    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* not under nohup */
-        sigaddset(&signals, SIGHUP);
+    add_unless_ignored(&signals, SIGHUP); /* as it is under nohup */
+    add_unless_ignored(&signals, SIGTSTP);
     return signals;
 }
 
@@ -41,15 +48,33 @@ static _Noreturn void become_child(const struct child *child, pid_t parent, cons
     setpgid(0, 0); /* Ctrl-C is for the parent, and one kill reaches all that this starts */
     signal(SIGTTOU, SIG_IGN);
     sigprocmask(SIG_UNBLOCK, signals, NULL);
-    affinity_restore(); /* OpenMP may have narrowed it, which exec would keep */
     _exit(child->main(child->argument));
 }
 
-/* Leaves the child unreaped, so that its ID still names its group. */
-static bool has_ended(pid_t pid)
+/* How the child last changed: CLD_EXITED, CLD_STOPPED and so on, or 0 while it runs. This leaves it
+ * unreaped, so that its ID still names its group. */
+static int change_of(pid_t pid)
 {
     siginfo_t info = {0};
-    return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid == pid;
+    if (waitid(P_PID, (id_t)pid, &info, WEXITED | WSTOPPED | WNOHANG | WNOWAIT) != 0)
+        return CLD_EXITED;
+    return info.si_pid == pid ? info.si_code : 0;
+}
+
+/* Ctrl-Z reaches only this process, since the child has a group of its own. */
+static void suspend(const struct child *child, pid_t pid)
+{
+    sigset_t stop;
+    sigemptyset(&stop);
+    sigaddset(&stop, SIGTSTP);
+    int64_t start = now_ns();
+    kill(-pid, child->has_children ? SIGTSTP : SIGSTOP);
+    raise(SIGTSTP);
+    sigprocmask(SIG_UNBLOCK, &stop, NULL); /* this process stops here */
+    sigprocmask(SIG_BLOCK, &stop, NULL);
+    if (child->link)
+        child->link->suspended_ns += now_ns() - start;
+    kill(-pid, SIGCONT);
 }
 
 /* Quiet time is counted in ticks, so time spent suspended by Ctrl-Z is no hang. */
@@ -58,12 +83,17 @@ static enum child_end watch(const struct child *child, pid_t pid, const sigset_t
     const struct timespec tick = {.tv_nsec = 1000000000 / TICKS_PER_SECOND};
     for (long seen = 0, quiet = 0;;) {
         int signal_number = sigtimedwait(signals, NULL, &tick);
-        if (signal_number > 0 && signal_number != SIGCHLD)
+        if (signal_number == SIGTSTP)
+            suspend(child, pid);
+        else if (signal_number > 0 && signal_number != SIGCHLD)
             return CHILD_INTERRUPTED;
-        if (has_ended(pid))
+        int change = change_of(pid);
+        if (change && change != CLD_STOPPED)
             return CHILD_EXITED;
+        if (change && child->link && child->link->pauses > child->link->resumes)
+            return CHILD_PAUSED;
         long now = child->progress ? *child->progress : 0;
-        quiet = now == seen ? quiet + 1 : 0;
+        quiet = now != seen ? 0 : quiet + (signal_number < 0);
         seen = now;
         if (child->patience > 0 && (double)quiet > child->patience * TICKS_PER_SECOND)
             return CHILD_LOST;
@@ -72,8 +102,11 @@ static enum child_end watch(const struct child *child, pid_t pid, const sigset_t
     }
 }
 
-static struct child_result finish(const struct child *child, pid_t pid, enum child_end end)
+static struct child_result finish(struct child *child, pid_t pid, enum child_end end)
 {
+    child->pid = end == CHILD_PAUSED ? pid : 0;
+    if (end == CHILD_PAUSED)
+        return (struct child_result){end};
     kill(-pid, SIGKILL);
     kill(pid, SIGKILL);
     int status = 0;
@@ -91,7 +124,7 @@ static struct child_result finish(const struct child *child, pid_t pid, enum chi
                                  phrase("exited with status %d", WEXITSTATUS(status))};
 }
 
-struct child_result child_run(const struct child *child)
+struct child_result child_run(struct child *child)
 {
     sigset_t signals = awaited_signals(), before;
     signal(SIGCHLD, SIG_DFL);
@@ -100,6 +133,8 @@ struct child_result child_run(const struct child *child)
     pid_t parent = getpid(), pid = fork();
     if (pid == 0)
         become_child(child, parent, &signals);
+    if (pid > 0)
+        setpgid(pid, pid); /* whichever comes first, the group exists before it is signalled */
     struct child_result result = {CHILD_LOST};
     if (pid < 0)
         result.what = phrase("could not start: %s", strerror(errno));
@@ -107,6 +142,27 @@ struct child_result child_run(const struct child *child)
         result = finish(child, pid, watch(child, pid, &signals));
     sigprocmask(SIG_SETMASK, &before, NULL);
     return result;
+}
+
+struct child_result child_resume(struct child *child)
+{
+    sigset_t signals = awaited_signals();
+    child->link->resumes++;
+    kill(-child->pid, SIGCONT);
+    return finish(child, child->pid, watch(child, child->pid, &signals));
+}
+
+void child_kill(struct child *child)
+{
+    if (child->pid)
+        finish(child, child->pid, CHILD_INTERRUPTED);
+}
+
+/* The end of a Ctrl-Z also continues a child that has just paused, which then stops again. */
+void child_pause(struct child_link *link)
+{
+    for (int pauses = ++link->pauses; link->resumes < pauses;)
+        kill(0, SIGSTOP);
 }
 
 int memory_file(size_t size)
@@ -117,6 +173,16 @@ int memory_file(size_t size)
     int fd = ftruncate(low, (off_t)size) == 0 ? fcntl(low, F_DUPFD_CLOEXEC, FIRST_FREE_FD) : -1;
     close(low);
     return fd;
+}
+
+void *memory_file_map(int fd, bool writable)
+{
+    struct stat file;
+    if (fstat(fd, &file) != 0 || file.st_nlink != 0)
+        return NULL;
+    void *memory = mmap(NULL, (size_t)file.st_size, PROT_READ | (writable ? PROT_WRITE : 0),
+                        MAP_SHARED, fd, 0);
+    return memory == MAP_FAILED ? NULL : memory;
 }
 
 void *shared_alloc(size_t size)

@@ -147,9 +147,10 @@ static int set_value(const struct option *option, const char *text)
         *option->text = text;
         return *text ? 0 : fail(EXIT_USAGE, "--%s needs a value", option->name);
     }
-    if (!read_number(text, option->real) || *option->real < 0 || *option->real > option->most)
-        return fail(EXIT_USAGE, "--%s takes a number from 0 to %d, not '%.80s'", option->name,
-                    option->most, text);
+    if (!read_number(text, option->real) || *option->real < 0 || *option->real > option->most ||
+        (option->positive && *option->real == 0))
+        return fail(EXIT_USAGE, "--%s takes a number %s %d, not '%.80s'", option->name,
+                    option->positive ? "above 0 and up to" : "from 0 to", option->most, text);
     return 0;
 }
 

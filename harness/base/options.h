@@ -27,6 +27,7 @@ struct option {
     double *real;          /* from 0 to `most` */
     const char **text;
     struct text_list *texts; /* one for each time that the option is given */
+    bool positive;           /* for a real: 0 will not do */
     int least, most;
     const char *const *choices; /* ended by NULL */
     const char *bare;           /* the value when none is given, if one may be left out */

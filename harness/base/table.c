@@ -42,7 +42,7 @@ struct layout {
     enum table_style style;
     int columns;
     int widths[TABLE_MOST_COLUMNS];
-    bool right[TABLE_MOST_COLUMNS];
+    bool right[TABLE_MOST_COLUMNS], used[TABLE_MOST_COLUMNS];
     const char *headers[TABLE_MOST_COLUMNS];
 };
 
@@ -55,6 +55,8 @@ static void print_cells(FILE *out, const struct layout *layout, const char *cons
     fputs(layout->style == TABLE_HTML ? "<tr>" : "", out);
     for (int column = 0; column < columns; column++) {
         bool right = layout->right[column];
+        if (!layout->used[column])
+            continue;
         if (layout->style == TABLE_TEXT) {
             int width = right ? layout->widths[column] : -layout->widths[column];
             fprintf(out, "  %*s", column + 1 < columns || right ? width : 0, cells[column]);
@@ -86,8 +88,9 @@ static int print_section(FILE *out, const struct table *table, const struct layo
     fputs(style == TABLE_HTML ? "<div class=\"wide\"><table>\n" : "", out);
     print_cells(out, layout, layout->headers, "th");
     for (int column = 0; style == TABLE_MARKDOWN && column < layout->columns; column++)
-        fprintf(out, "|---%s%s", layout->right[column] ? ":" : "",
-                column + 1 < layout->columns ? "" : "|\n");
+        if (layout->used[column])
+            fprintf(out, "|---%s%s", layout->right[column] ? ":" : "",
+                    column + 1 < layout->columns ? "" : "|\n");
     for (; row < table->count && !table->rows[row].title; row++)
         print_cells(out, layout, (const char *const *)table->rows[row].cells, "td");
     fputs(style == TABLE_HTML ? "</table></div>\n" : "", out);
@@ -103,8 +106,10 @@ void table_print(FILE *out, struct table *table, enum table_style style)
         layout.widths[column] = (int)strlen(layout.headers[column]);
         for (int row = 0; row < table->count; row++) {
             const char *cell = table->rows[row].cells[column];
-            if (cell && *cell)
+            if (cell && *cell) {
+                layout.used[column] = true;
                 layout.columns = column + 1;
+            }
             if (cell && (int)strlen(cell) > layout.widths[column])
                 layout.widths[column] = (int)strlen(cell);
         }

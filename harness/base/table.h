@@ -25,7 +25,7 @@ struct table {
 void table_section(struct table *table, const char *title);
 void table_row(struct table *table, const char *const *cells);
 
-/* Prints the table up to its last column that is not empty, and frees its rows. */
+/* Prints the columns that are not empty, and frees its rows. */
 void table_print(FILE *out, struct table *table, enum table_style style);
 
 /* Writes text so that it stays text in that style. */

@@ -34,6 +34,11 @@ struct phrase number_phrase(double value)
     return result;
 }
 
+struct phrase whole_phrase(double count)
+{
+    return count < 100 ? phrase("%.0f", ceil(count)) : number_phrase(count);
+}
+
 struct phrase duration_phrase(double ns)
 {
     static const char *const units[] = {"ns", "us", "ms", "s"};

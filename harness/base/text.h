@@ -18,6 +18,9 @@ struct phrase duration_phrase(double ns);
 /* "12,000", or "1.25": three digits, with no exponent. */
 struct phrase number_phrase(double value);
 
+/* "12", or "12,000": a whole number, in three digits. */
+struct phrase whole_phrase(double count);
+
 /* "" for one, else "s". */
 const char *plural(double count);
 

@@ -7,12 +7,13 @@
 
 enum { DEFAULT_TIMEOUT_SECONDS = 10, DEFAULT_BUDGET_SECONDS = 60, MOST_CASES = 4096 };
 
-static struct effort effort_for(const struct request *request, const struct workload *workload)
+static struct effort effort_for(const struct expansion *expansion, const struct workload *workload)
 {
+    const struct request *request = expansion->request;
     struct effort effort = request->effort;
     if (!request->timeout_given)
         effort.timeout = workload->timeout > 0 ? workload->timeout : DEFAULT_TIMEOUT_SECONDS;
-    if (!request->budget_given && !request->runs_given)
+    if (!request->budget_given && (!request->runs_given || expansion->experiment->precision > 0))
         effort.budget = DEFAULT_BUDGET_SECONDS;
     return effort;
 }
@@ -64,10 +65,11 @@ int expansion_add(struct expansion *expansion, const struct bench_case *draft,
             continue;
         if (expansion->experiment->results.count == MOST_CASES)
             return fail(EXIT_USAGE, "the lists make more than %d cases", MOST_CASES);
-        const struct plan plan = {.effort = effort_for(expansion->request, asked.workload),
+        const struct plan plan = {.effort = effort_for(expansion, asked.workload),
                                   .input = input,
                                   .cut = strategy->cut,
-                                  .flags = strategy->flags};
+                                  .flags = strategy->flags,
+                                  .of_a_sweep = expansion->request->of_a_sweep};
         experiment_add(expansion->experiment, &asked, slot, &plan);
     }
     return 0;

@@ -1,8 +1,10 @@
-/* Cases measured together: in rounds, each of which holds one trial of every case, shuffled. */
+/* Cases that are measured together, and how much of each. Functions that return int give an exit
+ * status, unless they say otherwise. */
 #ifndef HARNESS_EXPERIMENT_H
 #define HARNESS_EXPERIMENT_H
 
 #include "harness/measure/inputs.h"
+#include "harness/measure/load.h"
 #include "harness/measure/trial.h"
 
 enum { DEFAULT_TRIALS = 20 };
@@ -21,13 +23,15 @@ struct plan {
     struct input_file *input; /* may be NULL */
     enum strategy_cut cut;    /* these two are its strategy's */
     unsigned flags;
-    double spent; /* seconds so far */
+    bool of_a_sweep; /* the user did not choose it, so it needs no warning */
+    double spent;    /* seconds so far */
 };
 
 /* Start from {.trials, .seed, .results.schema}. */
 struct experiment {
     int trials;
     uint64_t seed;
+    double precision; /* percent; if not 0, rounds go on after `trials` until it is reached */
     struct results results;
     struct plan *plans; /* one for each record */
     struct input_file *inputs;
@@ -35,7 +39,8 @@ struct experiment {
     int measured;      /* records that earlier runs have dealt with */
     int rounds;        /* that those runs took */
     double steps_per_ns;
-    double seconds, others_seconds; /* of measuring, and of CPU that other processes took in it */
+    struct load load;
+    json_t *warnings; /* optional: an array to which workloads add theirs */
     bool interrupted;
 };
 
@@ -49,9 +54,19 @@ void experiment_add_like(struct experiment *experiment, int index, const struct 
 /* Takes a case out before it is measured. */
 void experiment_drop(struct experiment *experiment, int index);
 
-/* Makes the input of a case, and fills in all of its request but the runs and their limits. */
-int experiment_trial_request(struct experiment *experiment, int index,
-                             struct trial_request *request);
+/* Makes what the cases that are not yet measured need: their inputs, and the length of a grain. */
+int experiment_prepare(struct experiment *experiment);
+
+/* The number of trials among which a case's runs are shared. */
+int experiment_trials_of(const struct experiment *experiment, int index);
+
+/* For a prepared case, in a round that counts from 0 in each call of experiment_run. */
+struct trial_request experiment_trial_request(const struct experiment *experiment, int index,
+                                              int round);
+
+/* Adds a trial that has ended to its case's record. */
+void experiment_absorb(struct experiment *experiment, int index, const struct live_trial *trial,
+                       int round);
 
 /* Measures the cases that were added since the last call, and summarises all. A case that fails
  * does not stop the others, and an interruption leaves the finished trials: those show in the

@@ -69,7 +69,7 @@ void request_free(struct request *request)
 void request_add_common_options(struct request *request, struct command_line *line)
 {
     const struct option table[] = {
-        {"strategy", "LIST", "names from `list`, paths of plug-ins, or all (the default)",
+        {"strategy", "LIST", "names or groups from `list`, or paths of plug-ins (default all)",
          .text = &request->strategies},
         {"workload", "LIST", "names from `list` (default: the first), or paths of your own loops",
          .text = &request->workloads},

@@ -14,6 +14,7 @@ struct request {
     const char *strategies, *workloads; /* comma lists */
     struct effort effort;
     bool runs_given, timeout_given, budget_given;
+    bool of_a_sweep;
     bool adds_baseline; /* measure seq too, whether or not it is named */
     int axis_count, set_count;
     struct axis_values {

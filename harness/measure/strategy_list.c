@@ -7,14 +7,19 @@
 #include "harness/base/program.h"
 #include "strategies/registry.h"
 
-static bool read_facts(const char *name, void *answer, char *why, size_t room)
+static void describe(struct listed_strategy *listed, const struct strategy *strategy,
+                     const char *name)
 {
-    struct listed_strategy *listed = answer;
+    *listed = (struct listed_strategy){.cut = strategy->cut, .flags = strategy->flags};
+    snprintf(listed->name, sizeof listed->name, "%s", name);
+}
+
+static bool read_plugin(const char *path, void *answer, char *why, size_t room)
+{
     struct strategy strategy;
-    if (!strategy_load(&strategy, name, why, room))
+    if (!strategy_load(&strategy, path, why, room))
         return false;
-    *listed = (struct listed_strategy){.cut = strategy.cut, .flags = strategy.flags};
-    snprintf(listed->name, sizeof listed->name, "%s", strategy_find(name) ? strategy.name : name);
+    describe(answer, &strategy, path);
     return true;
 }
 
@@ -23,14 +28,26 @@ static int add(struct strategy_list *strategies, const char *name, bool named)
     if (strategies->count == MAX_LIST || strlen(name) >= MAX_NAME)
         return fail(EXIT_USAGE, "--strategy names too many strategies, or too long a path");
     struct listed_strategy *listed = &strategies->of[strategies->count++];
+    const struct strategy_entry *entry;
     char why[512];
     int status = 0;
     if (strchr(name, '/'))
-        status = plugin_inspect(name, read_facts, listed, sizeof *listed);
-    else if (!read_facts(name, listed, why, sizeof why))
-        status = fail(EXIT_USAGE, "%s", why);
+        status = plugin_inspect(name, read_plugin, listed, sizeof *listed);
+    else if ((entry = strategy_require(name, why, sizeof why)))
+        describe(listed, &entry->strategy, entry->strategy.name);
+    else
+        status = fail(EXIT_USAGE, "%s%s", why,
+                      strategy_find(name) ? "" : "; or a group: all, course, pools");
     listed->named = named;
     return status;
+}
+
+bool strategy_list_has(const struct strategy_list *strategies, const char *name)
+{
+    for (int i = 0; i < strategies->count; i++)
+        if (strcmp(strategies->of[i].name, name) == 0)
+            return true;
+    return false;
 }
 
 int strategy_list_put_baseline_first(struct strategy_list *strategies)
@@ -55,13 +72,19 @@ int strategy_list_parse(struct strategy_list *strategies, const char *list)
     int status = 0;
     for (strategies->count = 0; rest && !status;) {
         const char *name = strsep(&rest, ",");
-        if (strcmp(name, "all") != 0) {
+        int group = find_name(strategy_group_names, name);
+        if (group < 0 && strcmp(name, "all") != 0) {
             status = add(strategies, name, true);
             continue;
         }
-        for (const struct strategy_entry *const *each = strategy_registry; *each && !status; each++)
-            if ((*each)->strategy.run)
-                status = add(strategies, (*each)->strategy.name, false);
+        for (const struct strategy_entry *const *each = strategy_registry; *each && !status;
+             each++) {
+            const char *member = (*each)->strategy.name;
+            bool belongs = group < 0 || ((*each)->groups & 1U << group &&
+                                         !strategy_list_has(strategies, member));
+            if (belongs && strategy_is_built(*each))
+                status = add(strategies, member, false);
+        }
     }
     free(copy);
     return status;

@@ -10,7 +10,7 @@ struct listed_strategy {
     char name[MAX_NAME];
     enum strategy_cut cut;
     unsigned flags;
-    bool named;    /* by itself, and not through `all` */
+    bool named;    /* by itself, and not through a group */
     bool left_out; /* a workload sets this for one that cannot run it */
 };
 
@@ -19,7 +19,9 @@ struct strategy_list {
     struct listed_strategy of[MAX_LIST];
 };
 
-/* From a comma list of names and paths, in which `all` stands for those that are built in. */
+bool strategy_list_has(const struct strategy_list *strategies, const char *name);
+
+/* From a comma list of names, paths and groups, of which `all` is one. Returns an exit status. */
 int strategy_list_parse(struct strategy_list *strategies, const char *list);
 
 /* Makes seq the first, and names it nowhere else. */

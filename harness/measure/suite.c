@@ -1,6 +1,6 @@
 #include "harness/measure/suite.h"
 
-#include "strategies/affinity.h"
+#include "strategies/quota.h"
 #include "strategies/registry.h"
 
 const char *const suite_names[] = {[SUITE_QUICK] = "quick", [SUITE_FULL] = "full", NULL};
@@ -28,7 +28,7 @@ static struct int_list values_in(const struct varied *varied, enum suite suite)
             if (!axis->missing || !axis->missing(choice))
                 append(&list, choice);
     } else {
-        for (int threads = 1; threads < affinity_count(affinity_allowed()); threads *= 2)
+        for (int threads = 1; threads < usable_cpus(); threads *= 2)
             append(&list, threads);
         append(&list, UNSET);
     }
@@ -37,6 +37,7 @@ static struct int_list values_in(const struct varied *varied, enum suite suite)
 
 void sweep_set_lists(const struct sweep *sweep, enum suite suite, struct request *request)
 {
+    request->of_a_sweep = true;
     for (int i = 0; i < MOST_FIXED && sweep->fixed[i].axis; i++)
         *request_list(request, sweep->fixed[i].axis) =
             (struct int_list){.count = 1, .values = {sweep->fixed[i].value}};

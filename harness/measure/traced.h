@@ -6,8 +6,8 @@
 #include "harness/sweep.h"
 
 /* Traces a strategy on the work that the sweep fixes, here and now. Returns an exit status. The
- * caller frees the report, which is NULL if there is none. */
+ * caller frees the trial. */
 int trace_strategy(const struct schema *schema, const struct sweep *sweep, const char *strategy,
-                   struct trial_report **report);
+                   struct live_trial *trial);
 
 #endif

@@ -52,11 +52,12 @@ struct usage meter_read(const struct meter *meter)
     return usage;
 }
 
-struct usage meter_since(const struct meter *meter, struct usage before)
+void meter_add_since(const struct meter *meter, struct usage before, struct usage *total)
 {
     struct usage now = meter_read(meter);
-    return (struct usage){now.cpu_ns - before.cpu_ns, now.switches - before.switches,
-                          now.own_cpu_ns - before.own_cpu_ns};
+    total->cpu_ns += now.cpu_ns - before.cpu_ns;
+    total->switches += now.switches - before.switches;
+    total->own_cpu_ns += now.own_cpu_ns - before.own_cpu_ns;
 }
 
 /* Not from getrusage, whose figure survives exec, and so would be the parent's. */

@@ -17,7 +17,7 @@ struct meter {
 
 struct meter meter_new(void);
 struct usage meter_read(const struct meter *meter);
-struct usage meter_since(const struct meter *meter, struct usage before);
+void meter_add_since(const struct meter *meter, struct usage before, struct usage *total);
 
 /* The most memory that this program or any one of its children has held; NAN if it is unknown. */
 double peak_rss_kb(void);

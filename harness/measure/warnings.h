@@ -1,14 +1,18 @@
-/* Reasons to doubt a result, each with what to do about it. */
+/* Reasons to doubt a result, each with what to do about it. They are added to an array of
+ * sentences, for an experiment that has its context. */
 #ifndef HARNESS_WARNINGS_H
 #define HARNESS_WARNINGS_H
 
 #include "harness/measure/experiment.h"
 
-/* An array of sentences, for an experiment that has run and has its context. */
-json_t *warnings_find(const struct experiment *experiment);
+/* Takes the reference, and adds the sentence unless the list has it. */
+void warn_once(json_t *list, json_t *warning);
 
-/* Time on our CPUs that neither this process nor its children had, and that was not idle. Only the
- * difference of two readings means anything. */
-double others_cpu_seconds(void);
+void warn_beforehand(json_t *list, const struct experiment *experiment);
+void warn_afterwards(json_t *list, const struct experiment *experiment);
+
+/* Parts of those two. */
+void warn_of_build(json_t *list, const json_t *context);
+void warn_of_load(json_t *list, struct load load, const json_t *context);
 
 #endif

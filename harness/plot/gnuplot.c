@@ -14,18 +14,14 @@
 
 enum { GNUPLOT_PATIENCE_SECONDS = 120 };
 
-/* Okabe and Ito's colours for colour-blind readers, with Paul Tol's in place of their yellow, which
- * is faint on white, and for plug-ins. */
+/* The strategies' colours are mostly Okabe and Ito's and Paul Tol's, for colour-blind readers. */
 unsigned strategy_colour(const char *strategy)
 {
-    static const unsigned built_in[] = {0x000000, 0xd55e00, 0xe69f00, 0x0072b2,
-                                        0xcc79a7, 0x882255, 0x009e73, 0x56b4e9};
-    static const unsigned others[] = {0x999933, 0x332288, 0x777777};
-    size_t rank = (size_t)strategy_rank(strategy);
-    if (rank < sizeof built_in / sizeof *built_in)
-        return built_in[rank];
-    return others[hash_bytes(HASH_START, strategy, strlen(strategy)) %
-                  (sizeof others / sizeof *others)];
+    static const unsigned for_plugins[] = {0x44aa99, 0x785ef0, 0x777777};
+    const struct strategy_entry *entry = strategy_find(strategy);
+    return entry ? entry->colour
+                 : for_plugins[hash_bytes(HASH_START, strategy, strlen(strategy)) %
+                               (sizeof for_plugins / sizeof *for_plugins)];
 }
 
 char *find_scripts(void)

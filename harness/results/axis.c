@@ -58,8 +58,24 @@ const struct axis gap_axis = {
     .label = "idle time before each run",
 };
 
-const struct axis *const common_axes[] = {&threads_axis, &pin_axis, &schedule_axis,
-                                          &wait_axis,    &gap_axis, NULL};
+static struct phrase word_busy(int count)
+{
+    return phrase("beside %d busy process%s", count, count == 1 ? "" : "es");
+}
+
+const struct axis busy_axis = {
+    .option = "busy",
+    .column = "busy",
+    .value = "K",
+    .help = "processes that spin beside a case, up to 256 (default 0)",
+    .most = MOST_BUSY,
+    .label = "busy processes beside it",
+    .after_release_1 = true,
+    .word = word_busy,
+};
+
+const struct axis *const common_axes[] = {
+    &threads_axis, &pin_axis, &schedule_axis, &wait_axis, &gap_axis, &busy_axis, NULL};
 
 struct phrase axis_text(const struct axis *axis, int value)
 {

@@ -29,8 +29,10 @@ struct axis {
     const char *(*missing)(int value); /* optional: why this build lacks a choice, or NULL */
 };
 
+enum { MOST_BUSY = 256 };
+
 /* Every workload has these, after its own. The default of threads_axis is 0, for all the CPUs. */
-extern const struct axis threads_axis, pin_axis, schedule_axis, wait_axis, gap_axis;
+extern const struct axis threads_axis, pin_axis, schedule_axis, wait_axis, gap_axis, busy_axis;
 extern const struct axis *const common_axes[]; /* ended by NULL */
 
 /* The value as an option or a CSV has it: "spread" or "10000". */

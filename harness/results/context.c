@@ -1,16 +1,19 @@
 #include "harness/results/context.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "harness/base/inspect.h"
 #include "harness/base/program.h"
 #include "harness/workload.h"
 #include "strategies/affinity.h"
 #include "strategies/placement.h"
+#include "strategies/quota.h"
 #include "strategies/registry.h"
 
 #ifndef COMMIT /* the Makefile defines both, for this file alone */
@@ -84,7 +87,8 @@ static void add_machine(json_t *context)
     free(path);
     bool scales =
         json_is_string(governor) && strcmp(json_string_value(governor), "performance") != 0;
-    double load[3];
+    double load[3], quota = quota_read("").cpus;
+    json_object_set_new(context, "cpu_quota", quota > 0 ? json_real(quota) : json_null());
     json_object_update_new(
         context,
         json_pack("{so si so so so so sb so}", "cpu",
@@ -110,6 +114,13 @@ static json_t *openmp_settings(void)
     return settings;
 }
 
+static bool name_runtime(const char *path, void *answer, char *why, size_t room)
+{
+    (void)path, (void)why, (void)room;
+    snprintf(answer, NAME_MAX, "%s", openmp_runtime());
+    return true;
+}
+
 json_t *context_capture(const struct schema *schema)
 {
 #ifdef __OPTIMIZE__
@@ -117,7 +128,8 @@ json_t *context_capture(const struct schema *schema)
 #else
     bool fit = false;
 #endif
-    char date[32] = "";
+    char runtime[NAME_MAX] = "unknown", date[32] = "";
+    plugin_inspect("the OpenMP runtime", name_runtime, runtime, sizeof runtime);
     struct tm utc;
     if (gmtime_r(&(time_t){time(NULL)}, &utc))
         strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%S+00:00", &utc);
@@ -126,7 +138,7 @@ json_t *context_capture(const struct schema *schema)
         "json_schema_version", 1, "version", VERSION, "date", date, "commit",
         *COMMIT ? COMMIT : "unknown", "build", file_hash("/proc/self/exe"), "compiler", COMPILER,
         "flags", json_of_text(BUILD_FLAGS), "library_build_type", fit ? "release" : "debug",
-        "openmp_runtime", openmp_runtime(), "openmp_settings", openmp_settings());
+        "openmp_runtime", runtime, "openmp_settings", openmp_settings());
     schema->describe(context);
     add_machine(context);
     return context;
@@ -160,8 +172,10 @@ static bool agree(const json_t *a, const json_t *b, const char *const *keys)
 
 bool context_same_machine(const json_t *a, const json_t *b)
 {
-    return agree(
-        a, b, (const char *const[]){"cpu", "num_cpus", "allowed_cpus", "topology", "kernel", NULL});
+    return context_usable_cpus(a) == context_usable_cpus(b) &&
+           agree(a, b,
+                 (const char *const[]){"cpu", "num_cpus", "allowed_cpus", "topology", "kernel",
+                                       NULL});
 }
 
 bool context_same_build(const json_t *a, const json_t *b)
@@ -182,13 +196,69 @@ int context_cpus(const json_t *context)
     return cpus >= 1 && cpus <= MAX_CPUS ? (int)cpus : 1;
 }
 
+double context_usable_cpus(const json_t *context)
+{
+    double quota = json_number_value(json_object_get(context, "cpu_quota"));
+    return fmin(context_cpus(context), quota > 0 ? fmax(quota, 1) : INFINITY);
+}
+
+static bool varies(const json_t *all, const char *key)
+{
+    for (size_t i = 1; i < json_array_size(all); i++) {
+        const json_t *first = json_object_get(json_array_get(all, 0), key),
+                     *each = json_object_get(json_array_get(all, i), key);
+        if (!json_equal(first ? first : json_null(), each ? each : json_null()))
+            return true;
+    }
+    return false;
+}
+
+static char *add_fact(char *text, const json_t *context, const char *key, const char *word)
+{
+    const json_t *value = json_object_get(context, key);
+    char *dumped =
+        value && !json_is_null(value) ? json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY) : NULL;
+    text = text_extend(text, *text ? ", " : "", word);
+    text = text_extend(text, "",
+                       json_is_string(value) ? json_string_value(value)
+                       : dumped              ? dumped
+                                             : "none");
+    free(dumped);
+    return text;
+}
+
+char *context_difference(const json_t *context, const json_t *all)
+{
+    /* Those that are no help to a reader are named only if nothing before them differs. */
+    static const struct {
+        const char *key, *word;
+        bool last_resort;
+    } facts[] = {{"cpu", ""},
+                 {"num_cpus", "CPUs: "},
+                 {"cpu_quota", "quota "},
+                 {"compiler", ""},
+                 {"flags", ""},
+                 {"commit", "commit "},
+                 {"kernel", "", true},
+                 {"allowed_cpus", "CPUs ", true},
+                 {"topology", "", true},
+                 {"build", "build ", true}};
+    char *text = must_format("%s", "");
+    for (size_t i = 0; i < sizeof facts / sizeof *facts; i++)
+        if (varies(all, facts[i].key) && !(facts[i].last_resort && *text))
+            text = add_fact(text, context, facts[i].key, facts[i].word);
+    return text;
+}
+
 char *context_line(const json_t *context)
 {
     int cpus = context_cpus(context);
+    double quota = json_number_value(json_object_get(context, "cpu_quota"));
     char *line =
-        must_format("%s, %d CPU%s; %s, %s; commit %s", context_text(context, "cpu"), cpus,
-                    plural(cpus), context_text(context, "compiler"),
-                    context_text(context, "openmp_runtime"), context_text(context, "commit"));
+        must_format("%s, %d CPU%s%s; %s, %s; commit %s", context_text(context, "cpu"), cpus,
+                    plural(cpus), quota > 0 ? phrase(" under a quota of %g", quota).text : "",
+                    context_text(context, "compiler"), context_text(context, "openmp_runtime"),
+                    context_text(context, "commit"));
     char safe[512];
     escape_text(safe, sizeof safe, line);
     free(line);

@@ -26,8 +26,15 @@ bool context_same_build(const json_t *a, const json_t *b);
 const char *context_text(const json_t *context, const char *key);
 int context_cpus(const json_t *context);
 
+/* The same, but no more than a quota allows, if that is at least one. */
+double context_usable_cpus(const json_t *context);
+
 /* "AMD EPYC, 2 CPUs; gcc 12.2.0, libgomp.so.1; commit 1a2b3c4". The caller frees it. */
 char *context_line(const json_t *context);
+
+/* Those of its facts in which some context of the array differs: "clang 14.0.6, -O3". It is "" if
+ * they are all one build on one machine. The caller frees it. */
+char *context_difference(const json_t *context, const json_t *all);
 
 /* Continues an FNV-1a hash that starts at HASH_START. */
 #define HASH_START UINT64_C(0xcbf29ce484222325)

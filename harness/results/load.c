@@ -134,6 +134,9 @@ static void read_summary_row(struct loader *loader)
     int count = summary_figures(&record->summary, record->asked.workload, figures);
     for (int i = 0; i < count; i++)
         *figures[i].value = number_of(loader, figures[i].column);
+    for (int bit = 0; caveat_names[bit]; bit++)
+        record->summary.caveats |=
+            strstr(text_of(loader, "caveats"), caveat_names[bit]) ? 1U << bit : 0;
     struct estimate median = record->summary.median;
     if (median.value == 0 || median.low == 0 || median.high == 0)
         refuse(loader, "no run takes 0 ns", "");
@@ -152,8 +155,9 @@ static struct record *record_of_row(struct loader *loader)
     return add_record(loader, number);
 }
 
-/* Makes room for one more sample of this round, and returns it. Rows may have been sorted. */
-static struct sample *insert_sample(struct record *record, int round, int inner)
+/* Makes room for one more sample of this round and turn, and returns it. Rows may have been sorted.
+ */
+static struct sample *insert_sample(struct record *record, int round, int turn, int inner)
 {
     size_t place = record->sample_count;
     int after = record->trial_count;
@@ -166,7 +170,9 @@ static struct sample *insert_sample(struct record *record, int round, int inner)
                 (size_t)(record->trial_count++ - after) * sizeof *trials);
         trials[after++] = trial_new(round, inner);
     }
-    record->trials[after - 1].runs++;
+    size_t first = place - (size_t)record->trials[after - 1].runs++;
+    while (place > first && record->samples[place - 1].turn > turn)
+        place--;
     size_t count = record->sample_count++;
     record->samples = must_grow(record->samples, count, sizeof *record->samples);
     memmove(record->samples + place + 1, record->samples + place,
@@ -186,6 +192,7 @@ static void read_run_row(struct loader *loader)
     for (int m = 0; m < MOST_RUN_METRICS; m++)
         if (record->asked.workload->metrics[m])
             sample.metrics[m] = number_of(loader, record->asked.workload->metrics[m]->column);
+    sample.turn = *text_of(loader, "turn") ? whole_of(loader, "turn") - 1 : 0;
     sample.outcome = whole_of(loader, "ok") ? OUTCOME_OK : OUTCOME_WRONG;
     if (find_column(loader, "status") >= 0 &&
         choice_of(loader, "status", outcome_names) == OUTCOME_TIMEOUT)
@@ -194,7 +201,8 @@ static void read_run_row(struct loader *loader)
         refuse(loader, "no number in column ", "wall_ns");
     if (sample.outcome == OUTCOME_WRONG)
         record->status = CASE_WRONG;
-    *insert_sample(record, whole_of(loader, "trial") - 1, whole_of(loader, "inner")) = sample;
+    *insert_sample(record, whole_of(loader, "trial") - 1, sample.turn, whole_of(loader, "inner")) =
+        sample;
 }
 
 static void load_context(struct loader *loader, bool runs)
@@ -204,6 +212,7 @@ static void load_context(struct loader *loader, bool runs)
     json_t *version = json_object_get(context, "format_version");
     if (json_is_integer(version))
         loader->results->context = json_incref(context);
+    loader->results->precision = json_number_value(json_object_get(context, "precision"));
     if (json_integer_value(version) > FORMAT_VERSION)
         refuse(loader, "a later release wrote this file, as is said in ", path);
     if (loader->rows < json_integer_value(json_object_get(context, runs ? "runs" : "cases")))

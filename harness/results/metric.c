@@ -5,4 +5,6 @@ const struct metric trial_metrics[TRIAL_METRIC_COUNT] = {
     [METRIC_SWITCHES] = {.column = "switches", .in_summary = true},
     [METRIC_SETUP] = {.column = "setup_ns", .in_summary = true},
     [METRIC_MEMORY] = {.column = "max_rss_kb", .reduction = REDUCE_MAX, .in_summary = true},
+    [METRIC_FIRST] = {.column = "first_ns", .in_summary = true},
+    [METRIC_ROUND_TRIP] = {.column = "round_trip_ns", .in_summary = true},
 };

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "harness/base/program.h"
+#include "harness/results/summary.h"
 #include "harness/workload.h"
 
 struct phrase interval_phrase(struct estimate estimate, struct phrase (*word)(double))
@@ -14,6 +15,16 @@ struct phrase interval_phrase(struct estimate estimate, struct phrase (*word)(do
                   isfinite(estimate.high) ? word(estimate.high).text : "more");
 }
 
+enum { RUNS_FOR_P99 = 100 };
+
+static struct phrase factor_phrase(double speedup)
+{
+    if (!isfinite(speedup))
+        return phrase("-");
+    return phrase("%sx %s", number_phrase(fmax(speedup, 1 / speedup)).text,
+                  speedup >= 1 ? "faster" : "slower");
+}
+
 static struct phrase speedup_phrase(const struct record *record)
 {
     struct estimate speedup = record->summary.speedup;
@@ -21,59 +32,139 @@ static struct phrase speedup_phrase(const struct record *record)
         return phrase("baseline");
     if (!isfinite(speedup.value))
         return phrase("-");
-    if (speedup.low <= 1 && speedup.high >= 1)
-        return phrase("no clear difference");
-    return phrase("%sx %s%s", number_phrase(fmax(speedup.value, 1 / speedup.value)).text,
-                  speedup.value >= 1 ? "faster" : "slower", isnan(speedup.low) ? " (unsure)" : "");
+    if (isnan(speedup.low))
+        return phrase("%s (unsure)", factor_phrase(speedup.value).text);
+    double percent = 100 * stats_uncertainty(speedup);
+    return phrase("%s +/-%.*f%%",
+                  speedup.low <= 1 && speedup.high >= 1 ? "no clear difference"
+                                                        : factor_phrase(speedup.value).text,
+                  percent < 9.95, percent);
+}
+
+static struct phrase sustained_phrase(const struct record *record)
+{
+    struct estimate sustained = record->summary.sustained;
+    if (record->summary.baseline == record->number)
+        return (struct phrase){""};
+    return sustained.low <= 1 && sustained.high >= 1 ? phrase("unclear")
+                                                     : factor_phrase(sustained.value);
+}
+
+static char *add_note(char *note, const char *more)
+{
+    return text_extend(note, *note && *more ? "; " : "", more);
+}
+
+static struct phrase status_note(const struct record *record, double precision)
+{
+    const struct summary *summary = &record->summary;
+    if (record->status == CASE_PARTIAL)
+        return phrase("partial: interrupted after %.0f runs", summary->runs);
+    if (record->status == CASE_TIMEOUT)
+        return phrase("timeout in %.0f of %.0f runs", summary->timeouts, summary->runs);
+    if (record->status == CASE_BUDGET)
+        return phrase("ended by --budget after %.0f runs%s", summary->runs,
+                      100 * record_uncertainty(record) <= precision || precision == 0
+                          ? ""
+                          : ", short of --precision");
+    if (precision > 0 && summary->baseline != record->number)
+        return phrase("reached --precision in %.0f trials", summary->trials);
+    return (struct phrase){""};
 }
 
 /* What else a reader of this row needs. The caller frees it. */
-static char *note_on(const struct record *record)
+static char *note_on(const struct record *record, double precision)
 {
     const struct summary *summary = &record->summary;
-    switch (record->status) {
-    case CASE_WRONG:
-        return must_format("WRONG ANSWER%s%s", *record->reason ? ": " : "", record->reason);
-    case CASE_FAILED:
-        return must_format("FAILED%s%s", *record->reason ? ": " : "", record->reason);
-    case CASE_PARTIAL:
-        return must_format("partial: interrupted after %.0f runs", summary->runs);
-    case CASE_TIMEOUT:
-        return must_format("timeout in %.0f of %.0f runs", summary->timeouts, summary->runs);
-    case CASE_BUDGET:
-        return must_format("ended by --budget after %.0f runs", summary->runs);
-    case CASE_OK:
-        break;
-    }
     const struct workload *workload = record->asked.workload;
-    return must_format("%s", workload->note ? workload->note(summary).text : "");
+    if (record->status >= CASE_FAILED)
+        return must_format("%s%s%s", record->status == CASE_WRONG ? "WRONG ANSWER" : "FAILED",
+                           *record->reason ? ": " : "", record->reason);
+    char *note = must_format("%s", status_note(record, precision).text);
+    if (summary->caveats & CAVEAT_STALLS)
+        note = add_note(
+            note,
+            phrase("STALLS: in total it is %s", factor_phrase(summary->sustained.value).text).text);
+    if (summary->caveats & CAVEAT_OTHER_WORK)
+        note = add_note(note, "NOT THE SAME WORK as the baseline");
+    if (summary->caveats & CAVEAT_ABOVE_CPUS)
+        note = add_note(note, "MORE THAN ITS CPUS can give, so not from threads alone");
+    if (workload->note && record_has_time(record))
+        note = add_note(note, workload->note(summary).text);
+    if (summary->repaid_runs > 1)
+        note = add_note(
+            note,
+            phrase("start-up repaid after %s runs", whole_phrase(summary->repaid_runs).text).text);
+    return note;
 }
 
-static void add_row(struct table *table, const struct record *record)
+static void add_row(struct table *table, const struct record *record, double precision,
+                    bool counts_runs)
 {
     const struct summary *summary = &record->summary;
     bool timed = record_has_time(record);
-    char *label = case_label(&record->asked, &threads_axis), *note = note_on(record);
-    struct phrase none = phrase("-"), workers = phrase("%d", record->workers);
-    struct phrase median = timed ? duration_phrase(summary->median.value) : none;
-    struct phrase interval = timed ? interval_phrase(summary->median, duration_phrase) : none;
+    char *label = case_label(&record->asked, &threads_axis), *note = note_on(record, precision);
+    const struct phrase none = phrase("-");
     struct phrase p99 =
-        timed ? phrase("%s%s", summary->inner > 1 ? "~" : "", duration_phrase(summary->p99_ns).text)
-              : none;
-    struct phrase cpu = timed ? duration_phrase(summary->of_trials[METRIC_CPU]) : none;
-    table_row(table, (const char *const[]){label, workers.text, median.text, interval.text,
-                                           p99.text, cpu.text, speedup_phrase(record).text, note});
+        phrase("%s%s", summary->inner > 1 ? "~" : "", duration_phrase(summary->p99_ns).text);
+    table_row(table, (const char *const[]){
+                         label, phrase("%d", record->workers).text,
+                         counts_runs ? whole_phrase(summary->runs).text : "",
+                         (timed ? duration_phrase(summary->median.value) : none).text,
+                         (timed ? interval_phrase(summary->median, duration_phrase) : none).text,
+                         (timed && summary->runs >= RUNS_FOR_P99 ? p99 : none).text,
+                         (timed ? duration_phrase(summary->of_trials[METRIC_CPU]) : none).text,
+                         (timed ? duration_phrase(summary->of_trials[METRIC_FIRST]) : none).text,
+                         speedup_phrase(record).text,
+                         isnan(summary->baseline) ? "" : sustained_phrase(record).text, note});
     free(label);
     free(note);
 }
 
+static void put_footnote(FILE *out, const char *text, enum table_style style)
+{
+    fprintf(out,
+            style == TABLE_HTML   ? "<p class=\"aside\">%s</p>\n"
+            : style == TABLE_TEXT ? "%s\n"
+                                  : "%s\n\n",
+            text);
+}
+
+static void put_footnotes(FILE *out, const struct results *results, enum table_style style)
+{
+    bool means = false;
+    double least = NAN, most = NAN;
+    for (const struct record *each = results->records; each < results->records + results->count;
+         each++) {
+        means |= each->summary.inner > 1 && each->summary.runs >= RUNS_FOR_P99;
+        if (each->workers > 1) {
+            least = fmin(least, each->summary.of_trials[METRIC_ROUND_TRIP]);
+            most = fmax(most, each->summary.of_trials[METRIC_ROUND_TRIP]);
+        }
+    }
+    fputs(means || isfinite(least) ? "\n" : "", out);
+    if (means)
+        put_footnote(out, "~ Too short for the clock: a percentile of means over several runs.",
+                     style);
+    if (isfinite(least)) {
+        struct phrase range = interval_phrase((struct estimate){NAN, least, most}, duration_phrase);
+        put_footnote(out,
+                     phrase("A cache line's round trip between two CPUs took %s. Short runs of "
+                            "pools depend on it.",
+                            most < 1.2 * least ? duration_phrase(most).text : range.text)
+                         .text,
+                     style);
+    }
+}
+
 void overview_print(FILE *out, const struct results *results, enum table_style style)
 {
-    static const char *const headers[] = {"strategy",         ">workers", ">median",
-                                          ">95% interval",    ">p99",     ">CPU time",
-                                          "against baseline", "note",     NULL};
+    static const char *const headers[] = {"strategy",  ">workers",      ">runs",
+                                          ">median",   ">95% interval", ">p99",
+                                          ">CPU time", ">first run",    "against baseline",
+                                          "sustained", "note",          NULL};
     struct table table = {headers};
-    bool *shown = must_alloc((size_t)results->count, sizeof *shown), means = false;
+    bool *shown = must_alloc((size_t)results->count, sizeof *shown);
     for (int first = 0; first < results->count; first++) {
         if (shown[first])
             continue;
@@ -84,14 +175,11 @@ void overview_print(FILE *out, const struct results *results, enum table_style s
             const struct record *record = &results->records[i];
             if (!case_same_work(&record->asked, &results->records[first].asked))
                 continue;
-            add_row(&table, record);
+            add_row(&table, record, results->precision, style == TABLE_HTML);
             shown[i] = true;
-            means |= record->summary.inner > 1;
         }
     }
     free(shown);
     table_print(out, &table, style);
-    if (means)
-        fprintf(out, "\n%s~ Too short for the clock: a percentile of means over several runs.%s\n",
-                style == TABLE_HTML ? "<p>" : "", style == TABLE_HTML ? "</p>" : "");
+    put_footnotes(out, results, style);
 }

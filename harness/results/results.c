@@ -9,6 +9,8 @@ const char *const outcome_names[] = {"ok", "timeout", "wrong", NULL};
 const char *const case_status_names[] = {"ok",     "budget", "timeout", "partial",
                                          "failed", "wrong",  NULL};
 
+const char *const caveat_names[] = {"stalls", "above_cpus", "other_work", NULL};
+
 struct sample sample_new(double wall_ns)
 {
     struct sample sample = {.wall_ns = wall_ns};
@@ -43,6 +45,26 @@ void results_free(struct results *results)
     free(results->records);
     json_decref(results->context);
     *results = (struct results){.schema = results->schema};
+}
+
+bool record_add_trial(struct record *record, const struct trial *trial,
+                      const struct sample *samples)
+{
+    struct sample *all =
+        reallocarray(record->samples, record->sample_count + (size_t)trial->runs, sizeof *all);
+    if (!all) {
+        record_mark(record, CASE_FAILED, "out of memory");
+        return false;
+    }
+    record->samples = all;
+    for (int i = 0; i < trial->runs; i++) {
+        all[record->sample_count++] = samples[i];
+        if (samples[i].outcome == OUTCOME_TIMEOUT)
+            record_mark(record, CASE_TIMEOUT, "");
+    }
+    record->trials = must_grow(record->trials, (size_t)record->trial_count, sizeof *record->trials);
+    record->trials[record->trial_count++] = *trial;
+    return true;
 }
 
 void record_mark(struct record *record, enum case_status status, const char *reason)

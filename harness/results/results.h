@@ -11,6 +11,7 @@
 enum { FORMAT_VERSION = 1, FEWEST_TRIALS = 6 /* for an interval of 95% */ };
 
 #define INTERVAL_RISK 0.05
+#define USUAL_CONFIDENCE ((struct confidence){.risk = INTERVAL_RISK})
 
 enum outcome { OUTCOME_OK, OUTCOME_TIMEOUT, OUTCOME_WRONG };
 
@@ -19,13 +20,20 @@ struct sample {
     double wall_ns;
     double metrics[MOST_RUN_METRICS]; /* those that the workload declares */
     enum outcome outcome;
+    int turn; /* from 0 */
 };
 
+/* A time-out is slower than any time, so it still counts in a median. */
+static inline double sample_time(const struct sample *sample)
+{
+    return sample->outcome == OUTCOME_TIMEOUT ? INFINITY : sample->wall_ns;
+}
+
 struct trial {
-    int round; /* from 0 */
-    int runs;  /* its samples */
-    int inner; /* the runs that went back to back for each */
-    double median_ns;
+    int round;                  /* from 0 */
+    int runs;                   /* its samples */
+    int inner;                  /* the runs that went back to back for each */
+    double median_ns, total_ns; /* of its samples, once they are summarised */
     double metrics[TRIAL_METRIC_COUNT];
 };
 
@@ -39,10 +47,23 @@ enum case_status { CASE_OK, CASE_BUDGET, CASE_TIMEOUT, CASE_PARTIAL, CASE_FAILED
 /* Their names, ended by NULL. */
 extern const char *const outcome_names[], *const case_status_names[];
 
+/* Reasons not to take a speed-up at face value. */
+enum caveat {
+    CAVEAT_STALLS = 1,     /* by total time it is clearly another */
+    CAVEAT_ABOVE_CPUS = 2, /* it is more than the CPUs could give */
+    CAVEAT_OTHER_WORK = 4, /* the baseline did another amount of work */
+};
+
+/* The name of each bit in turn, ended by NULL. */
+extern const char *const caveat_names[];
+
 struct summary {
     double runs, trials, timeouts, inner;
-    struct estimate median, speedup;
-    double mean_ns, min_ns, p95_ns, p99_ns, max_ns;
+    struct estimate median, mean;
+    struct estimate speedup, sustained; /* by medians, and by total time */
+    unsigned caveats;
+    double repaid_runs; /* after which a faster strategy has made up for its start-up */
+    double min_ns, p95_ns, p99_ns, max_ns;
     double baseline; /* the number of the case that the speed-up is against */
     double of_runs[MOST_RUN_METRICS], of_trials[TRIAL_METRIC_COUNT];
 };
@@ -71,7 +92,8 @@ struct schema;
 /* Start from {.schema}. */
 struct results {
     const struct schema *schema;
-    json_t *context; /* may be NULL for a file that was loaded */
+    json_t *context;  /* may be NULL for a file that was loaded */
+    double precision; /* that rounds went on for, in percent; 0 if their number was fixed */
     struct record *records;
     int count;
 };
@@ -79,6 +101,10 @@ struct results {
 /* The new record may move at the next call. */
 struct record *results_add(struct results *results, const struct bench_case *asked);
 void results_free(struct results *results);
+
+/* Adds a trial with a copy of its samples. If memory runs out, fails the case and returns false. */
+bool record_add_trial(struct record *record, const struct trial *trial,
+                      const struct sample *samples);
 
 /* Raises the record's status, unless it is already as bad. */
 void record_mark(struct record *record, enum case_status status, const char *reason);

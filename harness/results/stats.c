@@ -1,5 +1,6 @@
 #include "harness/results/stats.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 static int compare_doubles(const void *left, const void *right)
@@ -31,20 +32,73 @@ double stats_quantile(const double *sorted, size_t count, double q)
 }
 
 /* The number of samples below the median is binomial with p = 1/2. The k-th smallest lies above the
- * median when fewer than k are below it, and the other side mirrors that. */
-size_t stats_interval_rank(size_t count, double risk)
+ * median when fewer than k are below it, and the other side mirrors that.
+ *
+ * For repeated looks, the rule is from Robbins (1970): a count of k is ruled out once (n+1) times
+ * its chance is below the risk. The reciprocal of that product is a martingale that starts at 1, so
+ * the chance that it ever gets so high is at most the risk. */
+size_t stats_interval_rank(size_t count, struct confidence confidence)
 {
     double log_chance = -(double)count * log(2), tail = 0;
     size_t k = 0;
-    for (; k < count && (tail += exp(log_chance)) <= risk / 2; k++)
+    for (; 2 * k < count; k++) {
+        tail += exp(log_chance);
+        if (confidence.repeated_looks ? (double)(count + 1) * exp(log_chance) >= confidence.risk
+                                      : tail > confidence.risk / 2)
+            break;
         log_chance += log((double)(count - k) / (double)(k + 1));
+    }
     return k;
 }
 
-struct estimate stats_median(double *values, size_t count, double risk)
+struct estimate stats_median(double *values, size_t count, struct confidence confidence)
 {
     stats_sort(values, count);
-    size_t k = stats_interval_rank(count, risk);
+    size_t k = stats_interval_rank(count, confidence);
     return (struct estimate){stats_quantile(values, count, 0.5), k ? values[k - 1] : NAN,
                              k ? values[count - k] : NAN};
+}
+
+/* The chance beyond t on either side, by the finite series for a whole number of degrees. */
+static double student_tail(double t, int degrees)
+{
+    double angle = atan(t / sqrt(degrees)), cosine = cos(angle);
+    double term = degrees % 2 ? cosine : 1, sum = degrees > 1 ? term : 0;
+    for (int power = degrees % 2 + 2; power <= degrees - 2; power += 2)
+        sum += term *= cosine * cosine * (power - 1) / power;
+    return 1 - (degrees % 2 ? (angle + sin(angle) * sum) / M_PI_2 : sin(angle) * sum);
+}
+
+double stats_student_bound(double risk, int degrees)
+{
+    enum { AS_GOOD_AS_NORMAL = 500 };
+    double low = 0, high = 1e9;
+    while (high - low > 1e-7 * high) {
+        double middle = (low + high) / 2;
+        *(student_tail(middle, degrees < AS_GOOD_AS_NORMAL ? degrees : AS_GOOD_AS_NORMAL) > risk
+              ? &low
+              : &high) = middle;
+    }
+    return high;
+}
+
+/* The number of pairs whose ratio is below the true factor has lighter tails than the normal
+ * distribution of the same mean and variance, so this errs on the wide side. */
+struct estimate stats_factor(const double *above, size_t above_count, const double *below,
+                             size_t below_count, double risk, double *room)
+{
+    size_t pairs = above_count * below_count;
+    double deviation = sqrt((double)pairs * (double)(above_count + below_count + 1) / 12);
+    double k = floor((double)pairs / 2 - stats_student_bound(risk, INT_MAX) * deviation);
+    if (k < 1)
+        return NO_ESTIMATE;
+    for (size_t pair = 0; pair < pairs; pair++)
+        room[pair] = above[pair / below_count] / below[pair % below_count];
+    stats_sort(room, pairs);
+    return (struct estimate){NAN, room[(size_t)k - 1], room[pairs - (size_t)k]};
+}
+
+double stats_uncertainty(struct estimate estimate)
+{
+    return fmax(estimate.high - estimate.value, estimate.value - estimate.low) / estimate.value;
 }

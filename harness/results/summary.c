@@ -5,26 +5,12 @@
 #include <string.h>
 
 #include "harness/base/program.h"
+#include "harness/results/context.h"
+#include "harness/results/ratio.h"
 #include "harness/workload.h"
 
-struct estimate record_ratio(const struct record *a, const struct record *b, double risk)
-{
-    double *ratios = must_alloc((size_t)a->trial_count, sizeof *ratios);
-    size_t count = 0;
-    bool timed = true;
-    for (int i = 0, j = 0; i < a->trial_count; i++) {
-        while (j < b->trial_count && b->trials[j].round < a->trials[i].round)
-            j++;
-        if (j < b->trial_count && b->trials[j].round == a->trials[i].round) {
-            timed &= isfinite(a->trials[i].median_ns) && isfinite(b->trials[j].median_ns);
-            ratios[count++] = a->trials[i].median_ns / b->trials[j].median_ns;
-        }
-    }
-    /* Leaving out only the rounds with a time-out would flatter the slower side. */
-    struct estimate ratio = stats_median(ratios, timed ? count : 0, risk);
-    free(ratios);
-    return ratio;
-}
+/* Differences smaller than these are no caveat. */
+static const double STALL_FACTOR = 1.15, CPU_FACTOR = 1.05, WORK_FACTOR = 1.1;
 
 /* Of the values that are not NAN, which it moves to the front and sorts. */
 static double reduce(double *values, size_t count, enum reduction reduction)
@@ -39,11 +25,10 @@ static double reduce(double *values, size_t count, enum reduction reduction)
     return stats_quantile(values, kept, reduction == REDUCE_MAX ? 1 : 0.5);
 }
 
-/* A time-out is slower than any time, so it still counts in a median. */
 static void sort_times(const struct sample *samples, size_t count, double *times)
 {
     for (size_t i = 0; i < count; i++)
-        times[i] = samples[i].outcome == OUTCOME_TIMEOUT ? INFINITY : samples[i].wall_ns;
+        times[i] = sample_time(&samples[i]);
     stats_sort(times, count);
 }
 
@@ -61,14 +46,13 @@ static void summarise_runs(struct record *record, double *room)
     sort_times(record->samples, count, room);
     for (size_t i = 0; i < count; i++)
         summary->timeouts += isinf(room[i]) != 0;
-    summary->mean_ns = stats_mean(room, count);
     summary->min_ns = stats_quantile(room, count, 0);
     summary->p95_ns = stats_quantile(room, count, 0.95);
     summary->p99_ns = stats_quantile(room, count, 0.99);
     summary->max_ns = stats_quantile(room, count, 1);
 }
 
-static void summarise_trials(struct record *record, double *room)
+static void summarise_trials(struct record *record, struct confidence confidence, double *room)
 {
     struct summary *summary = &record->summary;
     size_t count = (size_t)record->trial_count;
@@ -77,6 +61,7 @@ static void summarise_trials(struct record *record, double *room)
     for (struct trial *trial = record->trials; trial < record->trials + count; trial++) {
         sort_times(samples, (size_t)trial->runs, room);
         trial->median_ns = stats_quantile(room, (size_t)trial->runs, 0.5);
+        trial->total_ns = stats_mean(room, (size_t)trial->runs) * trial->runs;
         samples += trial->runs;
         summary->inner = fmax(summary->inner, trial->inner);
     }
@@ -87,7 +72,8 @@ static void summarise_trials(struct record *record, double *room)
     }
     for (size_t i = 0; i < count; i++)
         room[i] = record->trials[i].median_ns;
-    summary->median = stats_median(room, count, INTERVAL_RISK);
+    summary->median = stats_median(room, count, confidence);
+    summary->mean = ratio_of_totals(record, NULL, confidence.risk);
 }
 
 static bool share_rounds(const struct record *a, const struct record *b)
@@ -115,25 +101,88 @@ static const struct record *find_baseline(const struct results *results, const s
     return !several ? NULL : seq ? seq : first;
 }
 
-void results_summarise(struct results *results)
+static bool differ(double a, double b, double factor)
 {
-    for (int i = 0; i < results->count; i++) {
-        struct record *record = &results->records[i];
+    return a > b * factor || b > a * factor;
+}
+
+static unsigned find_caveats(const struct results *results, const struct record *record,
+                             const struct record *baseline)
+{
+    const struct summary *own = &record->summary;
+    unsigned caveats = 0;
+    if (differ(own->speedup.value, own->sustained.value, STALL_FACTOR) &&
+        (own->speedup.value < own->sustained.low || own->speedup.value > own->sustained.high))
+        caveats |= CAVEAT_STALLS;
+    double cpus =
+        fmin(record->workers, results->context ? context_usable_cpus(results->context) : INFINITY);
+    if (case_is_baseline(&baseline->asked) && !case_is_baseline(&record->asked) &&
+        (isnan(own->speedup.low) ? own->speedup.value : own->speedup.low) > CPU_FACTOR * cpus)
+        caveats |= CAVEAT_ABOVE_CPUS;
+    for (int m = 0; m < MOST_RUN_METRICS; m++) {
+        const struct metric *metric = record->asked.workload->metrics[m];
+        if (metric && metric->counts_work &&
+            differ(own->of_runs[m], baseline->summary.of_runs[m], WORK_FACTOR))
+            caveats |= CAVEAT_OTHER_WORK;
+    }
+    return caveats;
+}
+
+static void set_against(const struct results *results, struct record *record,
+                        const struct record *baseline, struct confidence confidence)
+{
+    struct summary *own = &record->summary;
+    own->baseline = baseline->number;
+    own->speedup = ratio_of_medians(baseline, record, confidence);
+    own->sustained = ratio_of_totals(baseline, record, confidence.risk);
+    own->caveats = find_caveats(results, record, baseline);
+    struct estimate speedup = record_speedup(record);
+    double gain_ns = baseline->summary.median.value * (1 - 1 / speedup.value);
+    double owed_ns = own->of_trials[METRIC_FIRST] - baseline->summary.of_trials[METRIC_FIRST];
+    if (speedup.low > 1 && !isnan(owed_ns))
+        own->repaid_runs = 1 + ceil(fmax(owed_ns, 0) / gain_ns);
+}
+
+void results_summarise_some(struct results *results, const int *indexes, int count)
+{
+    const struct confidence confidence = {.risk = INTERVAL_RISK,
+                                          .repeated_looks = results->precision > 0};
+    for (int i = 0; i < count; i++) {
+        struct record *record = &results->records[indexes ? indexes[i] : i];
         record->summary = (struct summary){.runs = (double)record->sample_count,
                                            .trials = record->trial_count,
                                            .speedup = NO_ESTIMATE,
+                                           .sustained = NO_ESTIMATE,
+                                           .repaid_runs = NAN,
                                            .baseline = NAN};
         double *room = must_alloc(record->sample_count, sizeof *room);
         summarise_runs(record, room);
-        summarise_trials(record, room);
+        summarise_trials(record, confidence, room);
         free(room);
     }
-    for (int i = 0; i < results->count; i++) {
-        struct record *record = &results->records[i];
+    for (int i = 0; i < count; i++) {
+        struct record *record = &results->records[indexes ? indexes[i] : i];
         const struct record *baseline = find_baseline(results, record);
-        if (baseline && record_has_time(baseline) && record_has_time(record)) {
-            record->summary.speedup = record_ratio(baseline, record, INTERVAL_RISK);
-            record->summary.baseline = baseline->number;
-        }
+        if (baseline && record_has_time(baseline) && record_has_time(record))
+            set_against(results, record, baseline, confidence);
     }
+}
+
+void results_summarise(struct results *results)
+{
+    results_summarise_some(results, NULL, results->count);
+}
+
+double record_uncertainty(const struct record *record)
+{
+    const struct summary *summary = &record->summary;
+    if (summary->baseline == record->number)
+        return 0;
+    return stats_uncertainty(isnan(summary->baseline) ? summary->median : summary->speedup);
+}
+
+struct estimate record_speedup(const struct record *record)
+{
+    return record->summary.caveats & CAVEAT_STALLS ? record->summary.sustained
+                                                   : record->summary.speedup;
 }

@@ -12,7 +12,8 @@
 
 /* A row of a CSV, whose fields are set by name. Naming a new column adds it at the end. */
 struct row {
-    char *promised; /* holds the names of the first columns */
+    char *promised;        /* holds the names of the first columns */
+    struct phrase caveats; /* and this the text of that field */
     int count;
     struct field {
         const char *column;
@@ -75,13 +76,21 @@ static void set_summary(struct row *row, const struct record *record)
     for (int i = 0; i < count; i++)
         field(row, figures[i].column)->number = *figures[i].value;
     field(row, "pinned")->number =
-        case_get(&record->asked, &pin_axis) != PIN_NONE && !record->unpinned;
+        record->trial_count
+            ? (double)(case_get(&record->asked, &pin_axis) != PIN_NONE && !record->unpinned)
+            : NAN;
+    row->caveats = (struct phrase){""};
+    for (int bit = 0; caveat_names[bit]; bit++)
+        if (summary.caveats & 1U << bit)
+            row->caveats = phrase("%s%s%s", row->caveats.text, *row->caveats.text ? "+" : "",
+                                  caveat_names[bit]);
+    field(row, "caveats")->text = row->caveats.text;
     field(row, "status")->text = case_status_names[record->status];
 }
 
 /* The fields that change from run to run, found once for each case. */
 struct run_fields {
-    struct field *trial, *run, *inner, *wall_ns, *ok, *status;
+    struct field *trial, *run, *inner, *wall_ns, *ok, *status, *turn;
     struct field *metrics[MOST_RUN_METRICS]; /* NULL where the runs file has none */
 };
 
@@ -93,7 +102,8 @@ static struct run_fields find_run_fields(struct row *row, const struct record *r
                             .inner = field(row, "inner"),
                             .wall_ns = field(row, "wall_ns"),
                             .ok = field(row, "ok"),
-                            .status = field(row, "status")};
+                            .status = field(row, "status"),
+                            .turn = field(row, "turn")};
     for (int m = 0; m < MOST_RUN_METRICS; m++) {
         const struct metric *metric = record->asked.workload->metrics[m];
         it.metrics[m] = metric && metric->in_runs ? field(row, metric->column) : NULL;
@@ -124,6 +134,7 @@ static void set_run(const struct run_fields *it, const struct trial *trial, int 
 {
     it->trial->number = trial->round + 1;
     it->run->number = run;
+    it->turn->number = sample->turn + 1;
     it->inner->number = trial->inner;
     it->wall_ns->number = sample->outcome == OUTCOME_TIMEOUT ? NAN : sample->wall_ns;
     it->ok->number = sample->outcome == OUTCOME_OK;

@@ -5,16 +5,15 @@
 
 #include "harness/base/clock.h"
 #include "strategies/affinity.h"
+#include "strategies/quota.h"
 
 enum { SMALL_STACK = 64 << 10, RANGES_PER_WORKER = 8 };
 
 int team_size(enum strategy_cut cut, unsigned flags, int threads, struct task_counts tasks)
 {
-    int size = threads ? threads : affinity_count(affinity_allowed());
-    if (cut != CUT_SHARED)
-        size = cut == CUT_COURSE ? tasks.course : tasks.unit;
-    else if (flags & STRATEGY_SERIAL)
-        size = 1;
+    int size = cut == CUT_COURSE ? tasks.course : tasks.unit;
+    if (cut == CUT_SHARED)
+        size = flags & STRATEGY_SERIAL ? 1 : threads ? threads : usable_cpus();
     return size < tasks.most ? size : tasks.most;
 }
 

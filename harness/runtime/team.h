@@ -22,7 +22,7 @@ struct task_counts {
 
 struct team_options {
     const struct strategy *strategy;
-    int threads; /* 0 for as many as there are CPUs */
+    int threads; /* 0 for as many as there are CPUs, within any quota */
     enum pin_policy pin;
     enum strategy_schedule schedule;
     enum strategy_wait wait;

@@ -32,6 +32,9 @@ struct trace {
     struct span spans[TRACE_CAPACITY];
 };
 
+/* The kernel's ID for the calling thread. glibc has gettid only from 2.30. */
+int thread_id(void);
+
 /* NULL when memory runs out. */
 struct trace *trace_new(void);
 void trace_free(struct trace *trace);

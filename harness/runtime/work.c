@@ -55,15 +55,21 @@ static void note_event(struct job *job, int worker, enum job_event event)
         record->since_ns = now_ns();
         return;
     case JOB_CREATED:
-    case JOB_JOINED:
         if (trace)
-            trace_add_main(trace, event == JOB_CREATED ? SPAN_CREATE : SPAN_JOIN, worker,
-                           record->since_ns);
+            trace_add_main(trace, SPAN_CREATE, worker, record->since_ns);
+        return;
+    case JOB_JOINED:
+        /* Main may wait for several at once, but the spans of one thread must not overlap. */
+        if (trace)
+            trace_add_main(trace, SPAN_JOIN, worker,
+                           record->since_ns > work->last_joined_ns ? record->since_ns
+                                                                   : work->last_joined_ns);
+        work->last_joined_ns = now_ns();
         return;
     case JOB_ARRIVED:
     case JOB_ADMITTED:
         if (!record->tid)
-            record->tid = gettid();
+            record->tid = thread_id();
         record->cpu = sched_getcpu();
         if (event == JOB_ADMITTED && record->idle_ns)
             trace_worker(work, SPAN_WAIT, worker, -1, record->idle_ns);
@@ -113,6 +119,18 @@ void work_arrange(struct work *work, struct work_rules rules)
     work->job.states = cancellable ? work->states : NULL;
     work->job.ended = rules.may_end ? &work->ended : NULL;
     work->job.run = work->team->observed ? run_observed : cancellable ? run_claiming : work->body;
+}
+
+struct work *work_for_each_worker(struct team *team, struct arena *arena,
+                                  int (*body)(struct job *job, int task, int worker))
+{
+    struct work *work = arena_alloc(arena, 1, sizeof *work);
+    if (!work)
+        return NULL;
+    int tasks = team_ranges(team, team->setup.workers, 1);
+    work_init(work, team, arena, tasks, body);
+    work_arrange(work, (struct work_rules){.tasks = tasks, .first_cancellable = tasks});
+    return arena->failed ? NULL : work;
 }
 
 static int run_and_record(struct work *work)

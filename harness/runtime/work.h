@@ -36,8 +36,9 @@ struct work {
     struct task_record *tasks;
     struct worker_record *workers; /* kept only for an observed team */
     int worker_count;
-    atomic_bool ended;   /* set by work_end */
-    atomic_int ended_by; /* the first worker to call it */
+    int64_t last_joined_ns; /* by main, for a trace */
+    atomic_bool ended;      /* set by work_end */
+    atomic_int ended_by;    /* the first worker to call it */
     atomic_bool misnumbered;
 };
 
@@ -58,6 +59,10 @@ void work_init(struct work *work, struct team *team, struct arena *arena, int mo
 void work_arrange(struct work *work, struct work_rules rules);
 
 int work_run(struct work *work);
+
+/* A job in `arena` with one task for each worker, none of which can be cancelled. */
+struct work *work_for_each_worker(struct team *team, struct arena *arena,
+                                  int (*body)(struct job *job, int task, int worker));
 
 /* For a running task. work_cancel is true if `task` was pending, and so will never run. work_end
  * cancels all that is pending and sets `ended`, for running tasks to poll; one that then leaves its

@@ -32,7 +32,8 @@ static void add_case(struct results *results, int grain, double fixed_ns, double
 
 static struct findings findings_for(double fixed_ns, double doubt)
 {
-    struct results results = {&bench_schema, json_pack("{si}", "num_cpus", CPUS)};
+    struct results results = {.schema = &bench_schema,
+                              .context = json_pack("{si}", "num_cpus", CPUS)};
     add_case(&results, 0, fixed_ns, doubt);
     for (int grain = 65536; grain >= 16; grain /= 4)
         add_case(&results, grain, fixed_ns, doubt);

@@ -8,7 +8,9 @@ enum { MOST_STRATEGIES = 32 };
 static void conforms(void **state)
 {
     struct conformance record = {0};
-    if (!conformance_run(&record, *state, 0, 1, 1))
+    struct strategy strategy;
+    assert_true(strategy_load(&strategy, *state, record.fault, sizeof record.fault));
+    if (!conformance_run(&record, &strategy, 0, 1, 1))
         fail_msg("%s: %s", record.stage, record.fault);
     assert_true(record.runs > 300);
 }
@@ -18,8 +20,8 @@ int main(void)
     struct CMUnitTest tests[MOST_STRATEGIES];
     size_t count = 0;
     for (const struct strategy_entry *const *each = strategy_registry; *each; each++)
-        if ((*each)->strategy.run)
+        if (strategy_is_built(*each))
             tests[count++] = (struct CMUnitTest){(*each)->strategy.name, conforms,
-                                                 .initial_state = (void *)&(*each)->strategy};
+                                                 .initial_state = (void *)(*each)->strategy.name};
     return _cmocka_run_group_tests("conformance", tests, count, NULL, NULL);
 }

@@ -68,7 +68,7 @@ static int sign(struct job *job, int task, int worker)
 {
     struct roll *roll = (struct roll *)job;
     roll->worker_of[task] = worker;
-    roll->tid_of[task] = gettid();
+    roll->tid_of[task] = thread_id();
     roll->done++;
     return 1;
 }
@@ -107,7 +107,7 @@ TEST(the_same_threads_serve_every_run_and_the_caller_is_the_first)
     assert_memory_equal(first.tid_of, second.tid_of, sizeof first.tid_of);
     for (int task = 0; task < TASKS; task++) {
         assert_int_equal(first.worker_of[task], task / (TASKS / 4));
-        assert_int_equal(first.tid_of[task] == gettid(), first.worker_of[task] == 0);
+        assert_int_equal(first.tid_of[task] == thread_id(), first.worker_of[task] == 0);
     }
 }
 

@@ -14,7 +14,7 @@ TEST(quantiles_agree_with_numpy)
     static const double expected[][2] = {{0, 377},      {0.25, 393.25}, {0.5, 403},
                                          {0.95, 932.5}, {0.99, 1218.5}, {1, 1290}};
     double values[] = {412, 388, 1290, 401, 395, 377, 640, 420, 399, 405, 383, 455};
-    struct estimate median = stats_median(values, 12, INTERVAL_RISK);
+    struct estimate median = stats_median(values, 12, USUAL_CONFIDENCE);
     assert_true(median.value == 403 && median.low == 388 && median.high == 455);
     for (size_t i = 0; i < sizeof expected / sizeof *expected; i++)
         assert_near(stats_quantile(values, 12, expected[i][0]), expected[i][1]);
@@ -32,7 +32,8 @@ TEST(interval_ranks_agree_with_scipy)
     };
     for (size_t i = 0; i < sizeof ranks / sizeof *ranks; i++)
         for (size_t risk = 0; risk < 3; risk++)
-            assert_int_equal(stats_interval_rank(ranks[i][0], risks[risk]), ranks[i][risk + 1]);
+            assert_int_equal(stats_interval_rank(ranks[i][0], (struct confidence){risks[risk]}),
+                             ranks[i][risk + 1]);
 }
 
 /* Skewed, with a tail as long as that of real timings, and a median of exactly 1. */
@@ -52,7 +53,7 @@ TEST(intervals_hold_the_true_median_95_times_in_100)
             double values[50];
             for (size_t i = 0; i < counts[c]; i++)
                 values[i] = noise(&random);
-            struct estimate median = stats_median(values, counts[c], INTERVAL_RISK);
+            struct estimate median = stats_median(values, counts[c], USUAL_CONFIDENCE);
             held += median.low <= 1 && 1 <= median.high;
         }
         assert_in_range(held, 9500, 9850);

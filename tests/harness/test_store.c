@@ -74,7 +74,8 @@ struct fixture {
 static int write_results(void **state)
 {
     struct fixture *it = *state = must_alloc(1, sizeof *it);
-    *it = (struct fixture){"/tmp/sudoku-bench-XXXXXX", .results = {&bench_schema, json_object()},
+    *it = (struct fixture){"/tmp/sudoku-bench-XXXXXX",
+                           .results = {.schema = &bench_schema, .context = json_object()},
                            .real_stderr = dup(STDERR_FILENO), .messages = tmpfile()};
     assert_non_null(mkdtemp(it->folder));
     it->paths[FILE_RUNS] = must_format("%s/run.csv", it->folder);
@@ -115,7 +116,7 @@ static void either_csv_gives_back_the_cases_and_their_summary(void **state)
             assert_true(case_equal(&loaded.records[i].asked, &it->results.records[i].asked));
         const struct summary *summary = &loaded.records[1].summary;
         assert_true(summary->runs == TRIALS * RUNS_EACH && summary->trials == TRIALS);
-        assert_true(summary->median.value == 412.5 && summary->mean_ns == 412.5);
+        assert_true(summary->median.value == 412.5 && summary->mean.value == 412.5);
         assert_true(summary->median.low == 225 && summary->median.high == 600);
         assert_true(summary->min_ns == 200 && summary->max_ns == 625);
         assert_true(summary->speedup.value == 4 && loaded.records[1].workers == 2);

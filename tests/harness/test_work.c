@@ -23,9 +23,12 @@ struct example {
 static void with_every_strategy(void (*property)(struct team *))
 {
     for (const struct strategy_entry *const *each = strategy_registry; *each; each++) {
-        if (!(*each)->strategy.run)
+        struct strategy strategy;
+        char why[256];
+        if (!strategy_is_built(*each))
             continue;
-        const struct team_options options = {&(*each)->strategy, 3, .wait = WAIT_SLEEP,
+        assert_true(strategy_load(&strategy, (*each)->strategy.name, why, sizeof why));
+        const struct team_options options = {&strategy, 3, .wait = WAIT_SLEEP,
                                              .stack_size = SOLVER_STACK, .observed = true};
         struct team team;
         print_message("# %s\n", (*each)->strategy.name);

@@ -126,7 +126,7 @@ static const struct sweep sweeps[] = {
              },
              {
                  .name = "metg_ns",
-                 .title = "METG: the smallest grain that keeps 50% parallel efficiency",
+                 .title = "METG: the least time x CPUs / tasks that keeps 50% parallel efficiency",
                  .measure = MEASURE_EFFICIENCY,
                  .level = 0.5,
              }},

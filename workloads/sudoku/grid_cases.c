@@ -7,6 +7,7 @@
 
 #include "harness/base/program.h"
 #include "harness/measure/request.h"
+#include "harness/measure/warnings.h"
 #include "harness/results/context.h"
 #include "workloads/axes.h"
 #include "workloads/registry.h"
@@ -153,6 +154,10 @@ static struct file_set keep_set(struct experiment *experiment, const struct grid
     char name[256], *bytes;
     escape_text(name, sizeof name, strcmp(path, "-") == 0 ? "stdin" : basename(path));
     snprintf(kept.name, sizeof kept.name, "%s#%08" PRIx32, name, (uint32_t)(hash ^ hash >> 32));
+    if (set->count == 1 && experiment->warnings)
+        warn_once(experiment->warnings,
+                  json_string("The one grid of --input is run over and over, so branch prediction "
+                              "learns it and flatters the times. Give a file of many grids."));
     size_t size;
     FILE *out = open_memstream(&bytes, &size);
     if (out)

@@ -29,7 +29,7 @@ static const struct axis solver_axis = {
 
 enum { CANCELLED, GUESSES, ALONE };
 static const struct metric guesses_metric = {
-    .column = "guesses", .in_runs = true, .in_summary = true};
+    .column = "guesses", .in_runs = true, .in_summary = true, .counts_work = true};
 static const struct metric alone_metric = {
     .column = "alone", .reduction = REDUCE_MEAN, .in_summary = true};
 

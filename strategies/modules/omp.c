@@ -1,12 +1,10 @@
-/* An OpenMP team. How it waits is set by OMP_WAIT_POLICY, which the runtime reads only at load, so
- * the benchmark puts it in each trial's environment. The same goes for OMP_CANCELLATION. */
-#include <dlfcn.h>
+/* An OpenMP team. ../openmp.c builds it in, once for each runtime. */
 #include <omp.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "strategies/job.h"
-#include "strategies/registry.h"
+
+/* Only LLVM's runtime has this, whichever compiler's calls it answers. */
+int kmp_get_blocktime(void) __attribute__((weak)); /* NOLINT(readability-redundant-declaration) */
 
 /* Each member pins itself, inside a region. Were main pinned first, the runtime would see one CPU
  * and put the whole team on it. */
@@ -44,11 +42,7 @@ static void run_until_ended(struct job *job, int workers)
  * `omp cancel`, each task that is left sees its own flag. */
 static bool can_cancel(void)
 {
-#ifdef KMP_VERSION_MAJOR
-    return false;
-#else
-    return omp_get_cancellation();
-#endif
+    return !kmp_get_blocktime && omp_get_cancellation();
 }
 
 static int omp_run(void *state, struct job *job)
@@ -76,34 +70,9 @@ static int omp_run(void *state, struct job *job)
     return 0;
 }
 
-static void set_environment(enum strategy_wait wait, bool ends_early)
-{
-    if (wait != WAIT_AUTO) {
-        setenv("OMP_WAIT_POLICY", wait == WAIT_SPIN ? "active" : "passive", 1);
-        unsetenv("GOMP_SPINCOUNT");
-        unsetenv("KMP_BLOCKTIME");
-    }
-    if (ends_early)
-        setenv("OMP_CANCELLATION", "true", 0);
-}
-
-const char *openmp_runtime(void)
-{
-    Dl_info library;
-    void *symbol = dlsym(RTLD_DEFAULT, "omp_get_thread_num");
-    if (!symbol || !dladdr(symbol, &library) || !library.dli_fname)
-        return "unknown";
-    const char *slash = strrchr(library.dli_fname, '/');
-    return slash ? slash + 1 : library.dli_fname;
-}
-
-const struct strategy_entry omp_entry = {
-    .strategy.version = STRATEGY_VERSION,
-    .strategy.name = "omp",
-    .strategy.alias = "openmp",
-    .strategy.summary = "an OpenMP team of --threads, made once",
-    .strategy.flags = STRATEGY_SCHEDULES | STRATEGY_WAITS,
-    .strategy.open = omp_open,
-    .strategy.run = omp_run,
-    .set_environment = set_environment,
+const struct strategy sudoku_bench_strategy = {
+    .version = STRATEGY_VERSION,
+    .name = "omp",
+    .open = omp_open,
+    .run = omp_run,
 };

@@ -1,0 +1,227 @@
+#include "harness/measure/sampling.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/base/program.h"
+#include "harness/measure/usage.h"
+
+enum {
+    SHORTEST_SAMPLE_NS = 2000,     /* reading the clock then costs about 1% */
+    LONGEST_OPENING_NS = 20000000, /* for all instances, which bounds the memory that they touch */
+    WARM_RUNS = 3,
+    WARM_NS = 2000000,
+    LONGEST_WARM_NS = 20000000,
+    REWARM_NS = 300000, /* after a pause */
+    LONGEST_REWARMED_RUN_NS = 20000000,
+    BURST_NS = 1000000,
+};
+
+struct sampler {
+    struct runner *runner;
+    const struct trial_request *request;
+    struct trial_report *report;
+    int gap_us;
+    struct meter meter; /* knows the threads that live across runs */
+    size_t warm_runs;   /* so far */
+    double fastest_ns;  /* of those */
+    int64_t turns_ns;   /* that the timed samples have taken, with all around them */
+    struct usage used;  /* by those */
+};
+
+/* On later inputs, or the timed runs would meet branches that are already learnt. It counts for
+ * nothing, and a search is cut short. */
+static bool warm_sample(struct sampler *it, int gap_us, struct sample *sample)
+{
+    struct runner *runner = it->runner;
+    const struct trial_request *request = it->request;
+    int64_t wall_ns = runner->wall_ns, aside_ns = runner->aside_ns;
+    runner->setup.timeout =
+        fmin(request->timeout > 0 ? request->timeout : INFINITY, LONGEST_WARM_NS / 1e9);
+    bool good = runner_sample(runner, request->first_run + (size_t)request->runs + it->warm_runs++,
+                              gap_us, sample);
+    it->report->sample_ns =
+        (double)(runner->wall_ns - wall_ns + runner->aside_ns - aside_ns) + it->gap_us * 1e3;
+    it->fastest_ns = fmin(it->fastest_ns, sample->wall_ns);
+    runner->setup.timeout = request->timeout;
+    runner->wall_ns = wall_ns;
+    runner->aside_ns = aside_ns;
+    return good;
+}
+
+/* Fills caches and stack pools, and finds how many runs a sample needs. */
+static bool warm_up(struct sampler *it)
+{
+    struct runner *runner = it->runner;
+    bool may_repeat = !it->gap_us && runner->workload->repeats && !it->request->traced;
+    int64_t start = runner_clock_ns(runner);
+    double timed_ns = it->fastest_ns > LONGEST_WARM_NS ? it->fastest_ns : 0; /* of the first run */
+    for (int run = 1; timed_ns < (run < WARM_RUNS ? LONGEST_WARM_NS : WARM_NS); run++) {
+        struct sample sample;
+        if (!warm_sample(it, 0, &sample))
+            return false;
+        timed_ns += sample.wall_ns * runner->inner;
+        bool too_short = may_repeat && it->fastest_ns * runner->inner < SHORTEST_SAMPLE_NS &&
+                         runner->inner < MOST_INSTANCES &&
+                         2 * runner->opening_ns < LONGEST_OPENING_NS;
+        if (too_short && !runner_open(runner, 2 * runner->inner))
+            return false;
+        if (too_short)
+            timed_ns = 0; /* the new instances are cold */
+        else if (run >= WARM_RUNS &&
+                 (!runner->workload->repeats || runner_clock_ns(runner) - start > WARM_NS))
+            break;
+    }
+    return true;
+}
+
+/* Another trial has had the CPUs and their caches; or the runs so far had no gap. The number of
+ * runs here varies from turn to turn, so that a stall which comes every so many runs cannot always
+ * fall among them. */
+static bool warm_again(struct sampler *it, int turn)
+{
+    struct sample sample;
+    if (it->fastest_ns + it->gap_us * 1e3 > LONGEST_REWARMED_RUN_NS)
+        return true;
+    if (it->gap_us)
+        return warm_sample(it, it->gap_us, &sample) &&
+               (turn > 0 || warm_sample(it, it->gap_us, &sample));
+    int least = it->fastest_ns < WARM_NS ? 1 + (turn % 3 == 1) : 1;
+    int64_t until = runner_clock_ns(it->runner) + REWARM_NS;
+    for (int run = 0; run < least || runner_clock_ns(it->runner) < until; run++)
+        if (!warm_sample(it, 0, &sample))
+            return false;
+    return true;
+}
+
+/* Keeps the spans of the last run if it is about the middle one so far. */
+static void keep_typical_trace(struct trial_report *report, const struct trace *trace)
+{
+    int runs = report->trial.runs, faster = 0;
+    for (int i = 0; i < runs; i++)
+        faster += report->samples[i].wall_ns < report->samples[runs - 1].wall_ns;
+    if (abs(2 * faster - (runs - 1)) <= runs / 3) {
+        report->span_count = trace->count < MOST_KEPT_SPANS ? (int)trace->count : MOST_KEPT_SPANS;
+        memcpy(report->spans, trace->spans, (size_t)report->span_count * sizeof *report->spans);
+    }
+}
+
+/* By the end of a turn, a trial has had that share of its runs, or of its time. */
+static bool take_turn(struct sampler *it, int turn, int turns)
+{
+    struct runner *runner = it->runner;
+    const struct trial_request *request = it->request;
+    struct trial *trial = &it->report->trial;
+    int runs = (int)((int64_t)request->runs * (turn + 1) / turns);
+    double left_ns = request->seconds > 0
+                         ? request->seconds * 1e9 * (turn + 1) / turns - (double)it->turns_ns
+                         : INFINITY;
+    if (trial->runs >= runs || left_ns <= 0)
+        return true;
+    if ((request->takes_turns || it->gap_us) && !warm_again(it, turn))
+        return false;
+    int64_t start = runner_clock_ns(runner);
+    struct usage before = meter_read(&it->meter);
+    runner->aside_ns += runner_clock_ns(runner) - start;
+    do {
+        struct sample *sample = &it->report->samples[trial->runs];
+        if (request->traced)
+            runner->team.trace->count = 0;
+        if (!runner_sample(runner, request->first_run + (size_t)trial->runs, it->gap_us, sample))
+            return false;
+        sample->turn = turn;
+        trial->runs++;
+        if (request->traced)
+            keep_typical_trace(it->report, runner->team.trace);
+    } while (trial->runs < runs && (double)(runner_clock_ns(runner) - start) < left_ns);
+    meter_add_since(&it->meter, before, &it->used);
+    it->turns_ns += runner_clock_ns(runner) - start;
+    return true;
+}
+
+/* Takes the loading and verifying out of the CPU time. Main was busy with them, and cannot have had
+ * more than the timed runs lasted. Workers that live across hot runs spun through them. */
+static void record_usage(const struct sampler *it)
+{
+    const struct runner *runner = it->runner;
+    struct trial *trial = &it->report->trial;
+    double wall_ns = (double)runner->wall_ns, aside_ns = (double)runner->aside_ns;
+    double timed_share = wall_ns / (wall_ns + aside_ns), main_ns = (double)it->used.own_cpu_ns;
+    double others_ns = fmax((double)it->used.cpu_ns - main_ns, 0);
+    double runs = (double)trial->runs * runner->inner;
+    main_ns = fmin(fmax(main_ns - aside_ns, main_ns * timed_share), wall_ns);
+    trial->metrics[METRIC_CPU] = (main_ns + others_ns * (runner->waker ? timed_share : 1)) / runs;
+    /* Each gap is a switch of its own. */
+    trial->metrics[METRIC_SWITCHES] = fmax((double)it->used.switches / runs - (it->gap_us > 0), 0);
+}
+
+/* Where verifying takes much of the time, that correction is too rough. Then a burst of runs with
+ * nothing in between shows how many CPUs a run keeps busy. Its own speed is no guide, since it
+ * repeats its inputs. */
+static bool meter_burst(struct sampler *it)
+{
+    struct runner *runner = it->runner;
+    struct trial *trial = &it->report->trial;
+    if (it->gap_us || !runner->workload->reruns || runner->aside_ns < runner->wall_ns / 4)
+        return true;
+    int64_t rounds = 1 + BURST_NS * (int64_t)trial->runs / (runner->wall_ns + 1);
+    int error = runner_run(runner);
+    struct usage before = meter_read(&it->meter), used = {0};
+    int64_t start = runner_clock_ns(runner);
+    for (int64_t round = 0; round < rounds && !error; round++)
+        error = runner_run(runner);
+    meter_add_since(&it->meter, before, &used);
+    double busy_cpus = (double)used.cpu_ns / (double)(runner_clock_ns(runner) - start);
+    trial->metrics[METRIC_CPU] = busy_cpus * (double)runner->wall_ns / trial->runs / runner->inner;
+    trial->metrics[METRIC_SWITCHES] = (double)used.switches / (double)rounds / runner->inner;
+    struct sample sample = sample_new(NAN);
+    return runner_verify(runner, error, &sample);
+}
+
+static int do_nothing(struct job *job, int task, int worker)
+{
+    (void)job, (void)task, (void)worker;
+    return 1;
+}
+
+static bool take_turns(struct sampler *it)
+{
+    struct trial_report *report = it->report;
+    for (int turn = 0; turn == 0 || turn < report->turns; turn++) {
+        if (it->request->takes_turns) {
+            report->trial.metrics[METRIC_MEMORY] = turn ? NAN : peak_rss_kb();
+            child_pause(&report->link);
+        }
+        if (!take_turn(it, turn, report->turns))
+            return false;
+    }
+    record_usage(it);
+    return meter_burst(it);
+}
+
+bool take_all_samples(struct runner *runner)
+{
+    struct sampler it = {.runner = runner,
+                         .request = runner->request,
+                         .report = runner->report,
+                         .gap_us = case_get(&runner->request->asked, &gap_axis),
+                         .fastest_ns = INFINITY};
+    struct sample first;
+    if (!warm_sample(&it, 0, &first))
+        return false;
+    if (first.outcome == OUTCOME_OK)
+        it.report->trial.metrics[METRIC_FIRST] = (double)runner->team.open_ns + first.wall_ns;
+
+    struct arena arena = team_arena(&runner->team);
+    it.meter = meter_new();
+    if (!it.gap_us && it.meter.count > 1 && !it.request->traced &&
+        !(runner->waker = work_for_each_worker(&runner->team, &arena, do_nothing)))
+        out_of_memory();
+    bool good = warm_up(&it);
+    it.report->trial.inner = runner->inner;
+    good = good && take_turns(&it);
+    runner->waker = NULL;
+    arena_free(arena);
+    free(it.meter.tids);
+    return good;
+}

@@ -1,0 +1,17 @@
+/* How much longer one case takes than another that ran in the same rounds. Both must be summarised.
+ * A time-out leaves no ratio, since leaving out only its round would flatter the slower side. */
+#ifndef HARNESS_RATIO_H
+#define HARNESS_RATIO_H
+
+#include "harness/results/results.h"
+
+/* The median over rounds, of the median over a round's turns, of the ratio of two turns' medians.
+ */
+struct estimate ratio_of_medians(const struct record *a, const struct record *b,
+                                 struct confidence confidence);
+
+/* The ratio of their mean times, so that every stall counts. With `b` NULL, the mean time of `a`.
+ */
+struct estimate ratio_of_totals(const struct record *a, const struct record *b, double risk);
+
+#endif

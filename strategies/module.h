@@ -1,0 +1,20 @@
+/* A module is a plug-in strategy that is carried inside the program, and loaded only when it is
+ * used. So no other strategy pays for loading its library, two OpenMP runtimes never bind each
+ * other's symbols, and a copy of the program needs no files beside it. */
+#ifndef STRATEGIES_MODULE_H
+#define STRATEGIES_MODULE_H
+
+struct module {
+    const char *start, *end; /* the bytes of a shared object */
+};
+
+/* Defines NAME_start and NAME_end round a file that the assembler can find; see modules.mk. */
+#define EMBED_FILE(name, file)                                                                     \
+    __asm__(".pushsection .rodata\n" #name "_start: .incbin \"" file "\"\n" #name                  \
+            "_end:\n.popsection");                                                                 \
+    __attribute__((visibility("hidden"))) extern const char name##_start[], name##_end[]
+
+/* As dlopen does. It is never closed. On failure, gives NULL and sets `why`. */
+void *module_open(struct module module, const char **why);
+
+#endif

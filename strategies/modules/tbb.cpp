@@ -1,0 +1,162 @@
+// oneTBB's parallel_for. --schedule=static is its static_partitioner, and dynamic its default, the
+// auto_partitioner.
+//
+// A worker's number is its slot in the arena. A thread may get another slot each time that it comes
+// back, so it is pinned whenever it enters, unless it is already on that slot's CPU.
+#include <cerrno>
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <thread>
+
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/info.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_scheduler_observer.h>
+
+#include "strategies/handover.h"
+#include "strategies/strategy.h"
+
+namespace
+{
+
+class pinner : public tbb::task_scheduler_observer
+{
+  public:
+    template <typename... Arena>
+    explicit pinner(const strategy_setup *setup, Arena &...arena)
+        : task_scheduler_observer(arena...), setup(setup)
+    {
+        handover_give(this);
+        observe(true);
+    }
+
+    ~pinner() override
+    {
+        observe(false);
+        handover_take(&setup);
+    }
+
+    void on_scheduler_entry(bool is_worker) override
+    {
+        constexpr int UNKNOWN = -2, ANYWHERE = -1;
+        static thread_local int pinned_to = UNKNOWN;
+        if (!is_worker)
+            return;
+        handover_take(this);
+        int worker = tbb::this_task_arena::current_thread_index();
+        int cpu = setup->cpus ? setup->cpus[worker % setup->cpu_count] : ANYWHERE;
+        if (cpu != pinned_to)
+            setup->pin(setup, worker);
+        pinned_to = cpu;
+        handover_give(&setup);
+    }
+
+  private:
+    const strategy_setup *setup;
+};
+
+struct team {
+    const strategy_setup *setup;
+    tbb::global_control threads, stack;
+    // Only for another number of workers than oneTBB's default, since entering it costs a little.
+    std::optional<tbb::task_arena> arena;
+    std::optional<pinner> pinning;
+
+    explicit team(const strategy_setup *setup)
+        : setup(setup), threads(tbb::global_control::max_allowed_parallelism,
+                                static_cast<size_t>(setup->workers)),
+          stack(tbb::global_control::thread_stack_size,
+                std::max<size_t>(setup->stack_size, 1 << 20))
+    {
+        if (setup->workers == tbb::info::default_concurrency())
+            pinning.emplace(setup);
+        else
+            pinning.emplace(setup, arena.emplace(setup->workers));
+    }
+
+    template <typename Body> void for_each(int count, bool fixed, const Body &body)
+    {
+        auto loop = [&] {
+            auto run_range = [&](const tbb::blocked_range<int> &range) {
+                body(range.begin(), range.end(), tbb::this_task_arena::current_thread_index());
+            };
+            if (fixed)
+                tbb::parallel_for(tbb::blocked_range<int>(0, count), run_range,
+                                  tbb::static_partitioner());
+            else
+                tbb::parallel_for(tbb::blocked_range<int>(0, count), run_range,
+                                  tbb::auto_partitioner());
+        };
+        if (arena)
+            arena->execute(loop);
+        else
+            loop();
+    }
+
+    // oneTBB makes its threads only when there is work for them. Here each task waits a while for
+    // the others to start, so that they are all made now, and a refusal shows now.
+    void start_threads()
+    {
+        std::atomic<int> arrived{0};
+        auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);
+        for_each(setup->workers, true, [&](int first, int end, int) {
+            arrived += end - first;
+            while (arrived < setup->workers && std::chrono::steady_clock::now() < deadline)
+                std::this_thread::yield();
+        });
+    }
+};
+
+// No exception may reach the harness, which is C.
+template <typename Action> int errno_of(const Action &action)
+{
+    try {
+        action();
+        return 0;
+    } catch (const std::bad_alloc &) {
+        return ENOMEM;
+    } catch (const std::exception &) {
+        return EAGAIN;
+    }
+}
+
+int tbb_open(strategy_setup *setup, void **state)
+{
+    return errno_of([&] {
+        auto made = std::make_unique<team>(setup);
+        made->start_threads();
+        setup->pin(setup, 0); // last, or oneTBB would see a machine of one CPU
+        *state = made.release();
+    });
+}
+
+int tbb_run(void *state, job *work)
+{
+    auto *it = static_cast<team *>(state);
+    handover_give(&work->tasks);
+    int error = errno_of([&] {
+        it->for_each(work->tasks, it->setup->schedule == SCHEDULE_STATIC,
+                     [work](int first, int end, int worker) {
+                         handover_take(&work->tasks);
+                         handover_take(&work->run); // from whichever thread had this slot before
+                         for (int task = first; task < end; task++)
+                             work->run(work, task, worker);
+                         handover_give(&work->run);
+                     });
+    });
+    handover_take(&work->run);
+    return error;
+}
+
+void tbb_close(void *state)
+{
+    delete static_cast<team *>(state);
+}
+
+} // namespace
+
+const strategy sudoku_bench_strategy = {
+    STRATEGY_VERSION, "tbb", nullptr, nullptr, CUT_SHARED, 0, tbb_open, tbb_run, nullptr, tbb_close,
+};

@@ -1,0 +1,122 @@
+/* The two OpenMP strategies. Both are modules/omp.c: omp on the compiler's own runtime, and
+ * llvm-omp on LLVM's. A runtime reads its settings only as it loads, so the benchmark puts them in
+ * each trial's environment. */
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "strategies/registry.h"
+
+/* Each of these would override OMP_WAIT_POLICY, in one runtime or the other. */
+static const char *const wait_variables[] = {"GOMP_SPINCOUNT", "KMP_BLOCKTIME", "KMP_LIBRARY",
+                                             "OMP_WAIT_POLICY", NULL};
+static const char *const place_variables[] = {"OMP_PLACES", "OMP_PROC_BIND", "GOMP_CPU_AFFINITY",
+                                              "KMP_AFFINITY", NULL};
+
+static void set_environment(enum strategy_wait wait, bool ends_early)
+{
+    if (wait != WAIT_AUTO) {
+        for (const char *const *name = wait_variables; *name; name++)
+            unsetenv(*name);
+        setenv("OMP_WAIT_POLICY", wait == WAIT_SPIN ? "active" : "passive", 1);
+    }
+    if (ends_early)
+        setenv("OMP_CANCELLATION", "true", 0);
+}
+
+static bool any_is_set(const char *const *names)
+{
+    while (*names && !getenv(*names))
+        names++;
+    return *names != NULL;
+}
+
+static const char *warning(const struct strategy_setup *setup, int number)
+{
+    if (number == 0 && setup->wait != WAIT_AUTO && any_is_set(wait_variables))
+        return "--wait takes the place of OMP_WAIT_POLICY, GOMP_SPINCOUNT, KMP_BLOCKTIME and "
+               "KMP_LIBRARY. To measure your own setting, use --wait=auto.";
+    if (number == 1 && any_is_set(place_variables))
+        return "--pin, even --pin=none, takes the place of OMP_PLACES, OMP_PROC_BIND, "
+               "GOMP_CPU_AFFINITY and KMP_AFFINITY. To choose CPUs, use taskset.";
+    return NULL;
+}
+
+/* A function of the runtime that takes nothing and returns a number; NULL if it has none such. */
+static int (*getter(void *module, const char *name))(void)
+{
+    return module ? __extension__(int (*)(void)) dlsym(module, name) : NULL;
+}
+
+static const char *runtime_of(void *module)
+{
+    Dl_info library;
+    void *symbol = module ? dlsym(module, "omp_get_thread_num") : NULL;
+    return symbol && dladdr(symbol, &library) && library.dli_fname ? basename(library.dli_fname)
+                                                                   : "unknown";
+}
+
+/* The maker is told by a function, since a file named libgomp.so.1 may be LLVM's. */
+static void describe(FILE *out, const struct strategy_entry *entry,
+                     const struct strategy_setup *setup)
+{
+    const char *why;
+    void *module = module_open(entry->module, &why);
+    int (*cancellation)(void) = getter(module, "omp_get_cancellation");
+    int (*blocktime)(void) = getter(module, "kmp_get_blocktime");
+    fprintf(out, "runtime=%s\nmaker=%s\n", runtime_of(module), blocktime ? "LLVM" : "GNU");
+    fprintf(out, "cancellation=%s\n",
+            !blocktime && cancellation && cancellation() ? "omp cancel" : "flags");
+    fprintf(out, "places=%s\n", setup->cpus ? "set by --pin" : "none");
+    for (const char *const *name = wait_variables; *name; name++)
+        if (getenv(*name) && strncmp(*name, blocktime ? "GOMP" : "KMP_", 4) != 0)
+            fprintf(out, "%s=%s\n", *name, getenv(*name));
+    if (blocktime)
+        fprintf(out, "blocktime_ms=%d\n", blocktime());
+    else if (setup->workers > setup->cpu_count)
+        fputs("spinning=cut short, with more threads than CPUs\n", out);
+}
+
+const char *openmp_runtime(void)
+{
+    const char *why;
+    return runtime_of(module_open(omp_entry.module, &why));
+}
+
+EMBED_FILE(omp, "omp.so");
+
+const struct strategy_entry omp_entry = {
+    .strategy.name = "omp",
+    .strategy.alias = "openmp",
+    .strategy.summary = "an OpenMP team of --threads, made once",
+    .strategy.flags = STRATEGY_SCHEDULES | STRATEGY_WAITS,
+    .module = {omp_start, omp_end},
+    .groups = GROUP_COURSE | GROUP_POOLS,
+    .colour = 0x0072b2,
+    .key = "OpenMP",
+    .library = "libgomp",
+    .set_environment = set_environment,
+    .describe = describe,
+    .warning = warning,
+};
+
+#ifdef HAVE_LLVM_OMP
+EMBED_FILE(llvm_omp, "llvm-omp.so");
+#endif
+
+const struct strategy_entry llvm_omp_entry = {
+    .strategy.name = "llvm-omp",
+    .strategy.summary = "the same source as omp, on LLVM's OpenMP runtime",
+    .strategy.flags = STRATEGY_SCHEDULES | STRATEGY_WAITS,
+#ifdef HAVE_LLVM_OMP
+    .module = {llvm_omp_start, llvm_omp_end},
+#endif
+    .groups = GROUP_POOLS,
+    .colour = 0x332288,
+    .key = "LLVM's OpenMP",
+    .library = "libomp",
+    .package = "libomp-dev",
+    .set_environment = set_environment,
+    .describe = describe,
+    .warning = warning,
+};

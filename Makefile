@@ -14,7 +14,7 @@ LATER := $(filter-out setup,$(MAKECMDGOALS))
 .PHONY: setup $(LATER)
 setup:
 	@CC='$(CC)' scripts/setup.sh
-	$(if $(LATER),@$(MAKE) --no-print-directory $(LATER))
+	$(if $(LATER),@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) $(LATER))
 $(LATER): setup ; @:
 
 else
@@ -57,8 +57,8 @@ COMMANDS := $(BIN)/gen $(BIN)/sudoku $(BIN)/bench
 
 all: $(COMMANDS) ## build ./gen, ./sudoku and ./bench
 
-plots: all ## measure what is missing of the quick suite, and draw plots/index.html
-	@$(BIN)/bench plot $(if $(FROM),--from '$(FROM)',--measure)
+plots: all ## measure what is missing of the quick suite, and draw plots/index.html; STRATEGIES=course chooses
+	@$(BIN)/bench plot $(if $(FROM),--from '$(FROM)',--measure) $(if $(STRATEGIES),--strategy='$(STRATEGIES)')
 
 lint: ## run clang-format, shellcheck and clang-tidy on all code
 	@scripts/lint.sh $(SOURCE_FLAGS) -fopenmp -Istrategies -Iworkloads -DCOMMIT='""' -DBUILD_FLAGS='""'

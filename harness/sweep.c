@@ -27,7 +27,7 @@ static bool allows(const struct sweep *sweep, const struct bench_case *asked,
 bool sweep_includes(const struct sweep *sweep, const struct bench_case *asked)
 {
     if (asked->workload != sweep->workload || !case_has_usual_input(asked) ||
-        (sweep->baseline_only && !case_is_baseline(asked)))
+        (sweep->who == WHO_BASELINE && !case_is_baseline(asked)))
         return false;
     for (int i = 0; case_axis(asked, i); i++)
         if (!allows(sweep, asked, case_axis(asked, i)))

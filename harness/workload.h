@@ -15,6 +15,7 @@ struct needs {
     struct task_counts tasks;
     size_t stack_size; /* for one task; 0 for very little */
     bool ends_early;   /* a task may end the run before all have run */
+    bool racy;         /* its answer is wrong by design, so its time gets no speed-up */
     double added_ns;   /* CPU work that a run adds with grain_burn, in all */
     int time_limits;   /* how often a run may use up --timeout and stop by itself; 0 if it cannot */
 };

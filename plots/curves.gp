@@ -1,53 +1,74 @@
 # A line for each strategy.
-# Takes curves, $curves (x, y, low, high; a block for each), arrays name, colour, shape, crossing,
-# x_label, y_label, x_scale, y_scale, points, and level. A crossing or a level of 0 is none.
-height = 520
+# Takes curves, $curves (x, y, low, high, and 1 for a marker; a block for each), arrays name, colour,
+# shape, dashes and crossing, x_label, y_label, x_scale, y_scale, tics with arrays tic_at and tic_text,
+# ring_text, spread, level and cpus. A crossing, a level or cpus of 0 is none.
+height = 530
 eval canvas
+name_width = 12
+do for [i = 1:curves] { if (strlen(name[i]) > name_width) { name_width = strlen(name[i]) } }
+right = 1 - (62 + 7.2 * (name_width < 44 ? name_width : 44)) / width
 set lmargin at screen 0.10
-set rmargin at screen 0.82
-set key at screen 0.825, graph 1 left top Left reverse samplen 2 spacing 1.3
+set rmargin at screen right
+set key at screen right + 0.005, graph 1 left top Left reverse samplen 2.5 spacing 1.3
 set xlabel x_label
 set ylabel y_label
 
 stats $curves using 1 name 'across' nooutput
 stats $curves using 2 name 'up' nooutput
-if (x_scale eq 'given') {
-    set logscale x
-    set xtics (across_min)
-    unset mxtics
-    do for [line = 1:|$curves|] {
-        given = word($curves[line], 1)
-        if (given ne '') { set xtics add (given real(given)) }
-    }
+stats $curves using 3 name 'low' nooutput
+stats $curves using 4 name 'high' nooutput
+if (x_scale eq 'linear') {
+    room = (across_max - across_min) * 0.04 + 0.1
+    set xrange [across_min - room : across_max + room]
 } else {
-    eval decades('x', x_scale)
+    if (x_scale eq 'log') { set logscale x } else { eval decades('x', x_scale) }
+    set xrange [across_min / 1.2 : across_max * 1.2]
 }
-set xrange [across_min / 1.2 : across_max * 1.2]
-if (y_scale eq 'linear') { set yrange [0 : (up_max > level ? up_max : level) * (points ? 1.15 : 1)] }
+if (tics > 0) {
+    set xtics (tic_text[1] tic_at[1])
+    unset mxtics
+    do for [i = 2:tics] { set xtics add (tic_text[i] tic_at[i]) }
+}
+
+top = high_max > level ? high_max : level
+if (y_scale eq 'linear') { set yrange [0 : spread ? 100 : top * 1.1] }
 if (y_scale eq 'log') {
     # What is a hundred times slower is far from paying, and would only flatten the rest.
     set logscale y
-    set yrange [(up_max > 0.1 ? 0.01 : up_min / 2) : (up_max > 1 ? up_max : 1) * 1.5]
-    set ytics (1e-5, 1e-4, 1e-3, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100)
+    set yrange [(up_max > 0.1 && low_min < 0.01 ? 0.01 : (low_min < 1 ? low_min : 1) / 1.3) : top * 1.3]
+    set ytics (1e-5, 1e-4, 1e-3, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 1000)
 }
 if (y_scale eq 'time' || y_scale eq 'count') {
     eval decades('y', y_scale)
-    set yrange [0.9 * 10.0**floor(log10(up_min)) : 1.1 * 10.0**ceil(log10(up_max))]
+    set yrange [0.9 * 10.0**floor(log10(low_min)) : 1.1 * 10.0**ceil(log10(top))]
 }
 
 if (level > 0) {
     set arrow from graph 0, first level to graph 1, first level nohead dashtype 2 linecolor rgb grey
 }
+if (cpus > 0 && cpus >= across_min && cpus <= across_max) {
+    set arrow from cpus, graph 0 to cpus, graph 1 nohead dashtype 3 linecolor rgb grey
+    set label sprintf('%d CPU%s', cpus, cpus > 1 ? 's' : '') at cpus, graph 0.97 offset 0.6, 0 \
+        textcolor rgb grey
+}
+rings = 0
 do for [i = 1:curves] {
     if (crossing[i] > 0) {
+        rings = 1
         set label '' at crossing[i], level front point pointtype 6 pointsize 2.2 linewidth 2 \
             linecolor rgb colour[i]
     }
 }
 # Shapes tell the lines apart without colour.
-mark(i) = points ? int(word('7 5 9 11 13 4 6 8 2', shape[i] + 1)) : -1
+mark(i) = int(word('7 5 9 11 13 15 4 8 10 12 14 2 3 1', shape[i] % 14 + 1))
 set errorbars 0.5
 plot for [i = 1:curves] $curves index i - 1 using 1:2:3:4 with yerrorbars notitle \
         pointtype -1 linecolor rgb colour[i], \
-    for [i = 1:curves] $curves index i - 1 using 1:2 with linespoints title name[i] \
-        pointtype mark(i) pointsize 0.7 linewidth 2 linecolor rgb colour[i]
+    for [i = 1:curves] $curves index i - 1 using 1:2 with lines notitle \
+        dashtype dashes[i] linewidth 2 linecolor rgb colour[i], \
+    for [i = 1:curves] $curves index i - 1 using 1:($5 ? $2 : NaN) with points notitle \
+        pointtype mark(i) pointsize 0.9 linewidth 2 linecolor rgb colour[i], \
+    for [i = 1:curves] keyentry with linespoints title name[i] dashtype dashes[i] \
+        pointtype mark(i) pointsize 0.9 linewidth 2 linecolor rgb colour[i], \
+    for [i = 1:rings] keyentry with points title ring_text pointtype 6 pointsize 1.8 linewidth 2 \
+        linecolor rgb grey

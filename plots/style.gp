@@ -1,8 +1,11 @@
-# What all figures share. `bench plot` sets heading, machine, stem, scripts and script, and the data
-# that the script names at its top; this draws it as SVG and as PNG.
+# What all figures share. `bench plot` sets title_text, machine, basis, stem, scripts and script, and
+# the data that the script names at its top; this draws it as SVG and as PNG.
 set encoding utf8
 width = 900
 grey = 0x666666
+# The pixels above and below the plot itself.
+above = 84.0
+below = 66.0
 
 # Returns the command that labels the powers of ten on an axis: scale is 'time' or 'count'.
 time_tic(power) = sprintf('%d %s', 10**(power % 3), word('ns µs ms s', power / 3 + 1))
@@ -11,11 +14,10 @@ tic(scale, power) = scale eq 'time' ? time_tic(power) : count_tic(power)
 decades(axis, scale) = sprintf("set logscale %s; set %stics 1, 10; set format %s ''; \
     do for [p = 0:11] { set %stics add (tic('%s', p) 10.0**p) }", axis, axis, axis, axis, scale)
 
-# Times come with 'us', as the terminal shows it.
-micro(text) = (at = strstrt(text . ' ', ' us'), at ? text[1:at] . 'µ' . text[at + 2:*] : text)
-
 do for [kind in 'svg png'] {
     reset
+    font_of(face, pixels) = sprintf('%s,%g', face, kind eq 'svg' ? pixels : 0.75 * pixels)
+    title_pixels = strlen(title_text) > 90 ? 1530.0 / strlen(title_text) : 17
     # The script sets `height`, in pixels, and then evaluates this.
     canvas = "if (kind eq 'svg') { \
             set terminal svg size width, height dynamic font 'sans,13' background 'white' noenhanced \
@@ -24,10 +26,11 @@ do for [kind in 'svg png'] {
                 linewidth 1.5 pointscale 1.5 noenhanced \
         }; \
         set output stem . '.' . kind; \
-        set label micro(heading) at screen 0.015, screen 1 - 20.0 / height font (kind eq 'svg' ? ',17' : ',12.75'); \
+        set label title_text at screen 0.015, screen 1 - 20.0 / height font font_of('', title_pixels); \
         set label machine at screen 0.015, screen 1 - 42.0 / height textcolor rgb grey; \
-        set tmargin at screen 1 - 66.0 / height; \
-        set bmargin at screen (kind eq 'svg' ? 72.0 : 60.0) / height"
+        set label basis at screen 0.015, screen 1 - 60.0 / height textcolor rgb grey; \
+        set tmargin at screen 1 - above / height; \
+        set bmargin at screen below / height"
     set border 3 linecolor rgb grey
     set tics nomirror out scale 0.6, 0.3 textcolor rgb 'black'
     set grid linetype 1 linecolor rgb 0xe4e4e4

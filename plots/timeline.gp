@@ -2,8 +2,8 @@
 # Takes $spans (kind, worker or -1 for main, start and end in microseconds), workers, caller_works,
 # length and colour.
 top = caller_works ? 0 : -1
-height = 150 + (workers > 12 ? 16 : 24) * (workers - top)
-height = height < 230 ? 230 : height
+height = 168 + (workers > 12 ? 16 : 24) * (workers - top)
+height = height < 250 ? 250 : height
 eval canvas
 set lmargin at screen 0.13
 set rmargin at screen 0.86

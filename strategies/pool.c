@@ -155,6 +155,7 @@ const struct strategy_entry pool_entry = {
     .strategy.run = pool_run,
     .strategy.close = pool_close,
     .groups = GROUP_POOLS,
+    .featured = true,
     .colour = 0x009e73,
     .key = "spinning pool",
 };

@@ -22,6 +22,7 @@ struct strategy_entry {
     struct strategy strategy;
     struct module module;
     unsigned groups;
+    bool featured;       /* where there is room for only a few, it stands beside the course's */
     unsigned colour;     /* in every figure, as 0xRRGGBB */
     const char *key;     /* what a reader would call it: "11 threads" */
     const char *library; /* optional: how the name of its library's file starts */

@@ -295,6 +295,7 @@ const struct strategy_entry steal_entry = {
     .strategy.run = steal_run,
     .strategy.close = steal_close,
     .groups = GROUP_POOLS,
+    .featured = true,
     .colour = 0xdc267f,
     .key = "work-stealing pool",
 };

@@ -3,10 +3,12 @@
 #include <errno.h>
 
 #include "harness/measure/request.h"
+#include "harness/measure/warnings.h"
 #include "harness/runtime/grain.h"
 #include "harness/sweep.h"
 #include "workloads/axes.h"
 #include "workloads/registry.h"
+#include "workloads/skew.h"
 #include "workloads/sudoku/grid_cases.h"
 #include "workloads/task_log.h"
 
@@ -14,6 +16,7 @@ struct empty {
     struct work work;
     int tasks;
     int64_t grain_steps;
+    int64_t *skewed_steps; /* for each task; NULL if all have `grain_steps` */
     struct task_log log;
     struct arena arena;
     alignas(LINE_PAIR) int unverified; /* runs; away from what the workers read */
@@ -23,7 +26,9 @@ static int run_task(struct job *job, int task, int worker)
 {
     struct empty *empty = (struct empty *)job;
     task_log_add(&empty->log, task, worker);
-    return empty->grain_steps ? grain_burn(empty->grain_steps, NULL) : 1;
+    if (!empty->grain_steps)
+        return 1;
+    return grain_burn(empty->skewed_steps ? empty->skewed_steps[task] : empty->grain_steps, NULL);
 }
 
 /* For a strategy whose workers have one task each. */
@@ -94,6 +99,11 @@ static const struct axis tasks_axis = {
 static int add_cases(struct expansion *expansion, struct bench_case *draft)
 {
     struct sudoku_shape shape;
+    if (!case_has_default(draft, &skew_axis) && !case_get(draft, &grain_axis) &&
+        expansion->experiment->warnings)
+        warn_once(expansion->experiment->warnings,
+                  json_string("--skew spreads the work of --grain, so with no grain it changes "
+                              "nothing. Try --grain 10000."));
     if (case_has(draft, &tasks_axis)) {
         case_set(draft, &size_axis, NOT_APPLICABLE);
         return expansion_add(expansion, draft, NULL);
@@ -111,8 +121,18 @@ static struct needs needs(const struct bench_case *asked)
 
 static int open_instance(struct trial_setup *setup, void **instance)
 {
-    *instance = empty_new(setup->team, case_get(setup->asked, &tasks_axis), grain_steps(setup));
-    return *instance ? 0 : ENOMEM;
+    enum skew skew = (enum skew)case_get(setup->asked, &skew_axis);
+    struct empty *empty = *instance =
+        empty_new(setup->team, case_get(setup->asked, &tasks_axis), grain_steps(setup));
+    if (!empty || skew == SKEW_EVEN)
+        return empty ? 0 : ENOMEM;
+    if (!(empty->skewed_steps =
+              arena_alloc(&empty->arena, (size_t)empty->tasks, sizeof(int64_t)))) {
+        empty_free(empty);
+        return ENOMEM;
+    }
+    skew_spread(skew, empty->grain_steps, setup->seed, empty->tasks, empty->skewed_steps);
+    return 0;
 }
 
 static const char *verify(void *instance, struct sample *sample)
@@ -132,12 +152,37 @@ static const struct sweep sweeps[] = {
             .form = FORM_ROWS,
         }},
     },
+    {
+        .name = "27 tasks with 10 us of work on average",
+        .workload = &empty_workload,
+        .fixed = {{&grain_axis, 10000}},
+        .along = {&skew_axis},
+        .across = {{&schedule_axis}},
+        .who = WHO_ONE_POOL,
+        .explained = true,
+        .question = QUESTION_CONDITIONS,
+        .role = ROLE_ANSWERS,
+        .figures = {{
+                        .name = "skew",
+                        .title = "Uneven work: 27 tasks, with the same total spread in three ways",
+                        .caption =
+                            "A static schedule gives each worker an equal number of the tasks, "
+                            "whatever they cost. A dynamic one evens out all but the longest task.",
+                        .form = FORM_ROWS,
+                    },
+                    {
+                        .name = "skew-shares",
+                        .title = "Where the CPUs' time goes with uneven work",
+                        .caption = SHARES_CAPTION,
+                        .form = FORM_SHARES,
+                    }},
+    },
     {0},
 };
 
 const struct workload empty_workload = {
     .name = "empty",
-    .axes = {&size_axis, &tasks_axis, &grain_axis},
+    .axes = {&size_axis, &tasks_axis, &grain_axis, &skew_axis},
     .metrics = {&cancelled_metric},
     .options = &grid_options,
     .sweeps = sweeps,

@@ -14,7 +14,8 @@ static void describe(json_t *context)
 const struct schema bench_schema = {
     .workloads =
         (const struct workload *const[]){&check_workload, &batch_workload, &repair_workload,
-                                         &solve_workload, &empty_workload, &loop_workload, NULL},
+                                         &solve_workload, &empty_workload, &tally_workload,
+                                         &loop_workload, NULL},
     /* The columns that have been released. A new one needs no entry, but gets one at the end here
      * before a release, so that it keeps its place when the next is added. */
     .runs_columns = CASE_COLUMNS "trial,run,inner,wall_ns,cancelled,ok,plan_ns,apply_ns,guesses,"

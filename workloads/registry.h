@@ -5,7 +5,7 @@
 #include "harness/workload.h"
 
 extern const struct workload check_workload, batch_workload, repair_workload, solve_workload,
-    empty_workload, loop_workload;
+    empty_workload, tally_workload, loop_workload;
 
 extern const struct schema bench_schema;
 

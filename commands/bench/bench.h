@@ -10,6 +10,7 @@ int list_command(int argc, char **argv);
 int suite_command(int argc, char **argv);
 int plot_command(int argc, char **argv);
 int breakeven_command(int argc, char **argv);
+int explain_command(int argc, char **argv);
 int verify_command(int argc, char **argv);
 int compare_command(int argc, char **argv);
 

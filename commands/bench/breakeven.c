@@ -3,13 +3,17 @@
 #include "commands/bench/bench.h"
 #include "commands/bench/invocation.h"
 #include "harness/analyse/ladder.h"
-#include "harness/base/atomic_file.h"
 #include "harness/base/program.h"
-#include "harness/results/store.h"
 #include "workloads/loop/cases.h"
 #include "workloads/registry.h"
+#include "workloads/tally.h"
 
 enum { TRIALS = 9 };
+
+static void write_csv(FILE *out, const void *findings)
+{
+    findings_write_csv(out, findings, &bench_schema);
+}
 
 static int report(struct invocation *invocation, const struct findings *findings)
 {
@@ -19,14 +23,8 @@ static int report(struct invocation *invocation, const struct findings *findings
     fputs(style == TABLE_TEXT ? "\nAdvice\n" : "\n**Advice**\n\n", stdout);
     advice_print(stdout, findings, style);
     invocation_tell(invocation);
-    struct atomic_file file;
-    char *path = store_path(invocation->path, FILE_BREAKEVEN);
-    if (!status && !(status = atomic_file_open(&file, path))) {
-        findings_write_csv(file.stream, findings, &bench_schema);
-        if (!(status = atomic_file_commit(&file, 1)))
-            invocation_tell_path(invocation, "Points: ", path);
-    }
-    free(path);
+    status = status ? status
+                    : invocation_write(invocation, FILE_BREAKEVEN, "Points: ", write_csv, findings);
     return status ? status : experiment_status(&invocation->experiment, false);
 }
 
@@ -56,18 +54,20 @@ int breakeven_command(int argc, char **argv)
             "Finds, by measuring, what each strategy costs and from what size of work it beats "
             "seq.\nIt takes about a minute on 2 cores.",
         .examples = "  % breakeven\n  % breakeven --strategy=omp,pool\n"
-                    "  % breakeven --workload=./mine.so --param rounds=1,8\n",
+                    "  % breakeven --workload=./mine.so --param rounds=1,8\n"
+                    "  % breakeven --workload=tally --strategy=pool --sync=atomic,mutex\n",
     };
     const struct option table[] = {
         {.help = "Options:"},
         {"strategy", "LIST", "to set against seq (default all)", .text = &request.strategies},
-        {"workload", "LIST", "check (the default), or paths of your own loops",
+        {"workload", "LIST", "check (the default), tally, or paths of your own loops",
          .text = &request.workloads},
         {"timeout", "SECONDS", "a run that takes longer has hung (default 10; 0 for none)",
          .real = &request.effort.timeout, .most = MAX_SECONDS, .given = &request.timeout_given},
         {0},
     };
     options_add(&line, table);
+    request_add_axis_option(&request, &line, &sync_axis);
     request_add_workload_options(&request, &line, &loop_options);
     invocation_add_options(&invocation, &line);
     int status = options_parse_all(&line, argc, argv);

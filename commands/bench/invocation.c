@@ -13,6 +13,7 @@
 #include "harness/results/context.h"
 #include "harness/results/store.h"
 #include "workloads/registry.h"
+#include "workloads/sudoku/grid_cases.h"
 
 struct invocation invocation_new(const char *subcommand, int trials, int argc, char **argv)
 {
@@ -47,6 +48,38 @@ void invocation_add_options(struct invocation *invocation, struct command_line *
     options_add(line, table);
 }
 
+static int refuse_to_overwrite(const struct request *request, const char *out)
+{
+    int status = 0;
+    for (enum result_file file = FILE_RUNS; out && file <= FILE_JSON && !status; file++) {
+        char *path = store_path(out, file);
+        if (grid_options_read(request_options(request, &grid_options), path))
+            status = fail(EXIT_USAGE, "--out would overwrite the input %s", path);
+        free(path);
+    }
+    return status;
+}
+
+int invocation_parse_benchmark(struct invocation *invocation, struct request *request,
+                               struct command_line *line, int argc, char **argv)
+{
+    const struct option precision[] = {
+        {"precision", "PERCENT",
+         "go on until each speed-up is known this closely, or --budget ends",
+         .real = &invocation->experiment.precision, .positive = true, .most = 100},
+        {0},
+    };
+    options_add_heading(line, "Common options:");
+    request_add_common_options(request, line);
+    options_add(line, precision);
+    invocation_add_options(invocation, line);
+    request_add_other_options(request, line);
+    int status = options_parse_all(line, argc, argv);
+    if (status != OPTIONS_GO_ON || (status = request_add_cases(request, &invocation->experiment)))
+        return status;
+    return refuse_to_overwrite(request, invocation->out) ? EXIT_USAGE : OPTIONS_GO_ON;
+}
+
 static void tell_warnings(struct invocation *invocation)
 {
     const json_t *warnings = invocation->experiment.warnings;
@@ -67,7 +100,12 @@ int invocation_begin(struct invocation *invocation, const char *kind)
         return status;
     uint64_t seed = invocation->experiment.seed;
     json_t *context = invocation->experiment.results.context = context_capture(&bench_schema);
-    context_add_plugins(&invocation->experiment.results);
+    const struct results *results = &invocation->experiment.results;
+    for (int i = 0; i < results->count; i++) {
+        context_add_plugin(context, results->records[i].asked.strategy);
+        context_add_plugin(context, results->records[i].asked.workload_name);
+    }
+    json_object_set_new(context, "kind", json_string(kind));
     json_object_set_new(context, "command", json_of_text(invocation->command));
     json_object_set_new(context, "seed",
                         seed <= INT64_MAX ? json_integer((json_int_t)seed)
@@ -126,6 +164,21 @@ void invocation_tell_path(const struct invocation *invocation, const char *label
     escape_text(safe, sizeof safe, path);
     /* Markdown is for pasting, so there the paths are no part of the output. */
     fprintf(invocation->style == TABLE_TEXT ? stdout : stderr, "%s %s\n", label, safe);
+}
+
+int invocation_write(const struct invocation *invocation, enum result_file kind, const char *label,
+                     void (*write)(FILE *out, const void *argument), const void *argument)
+{
+    struct atomic_file file;
+    char *path = store_path(invocation->path, kind);
+    int status = atomic_file_open(&file, path);
+    if (!status) {
+        write(file.stream, argument);
+        if (!(status = atomic_file_commit(&file, 1)))
+            invocation_tell_path(invocation, label, path);
+    }
+    free(path);
+    return status;
 }
 
 void invocation_free(struct invocation *invocation)

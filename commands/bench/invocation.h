@@ -3,7 +3,8 @@
 #define COMMANDS_BENCH_INVOCATION_H
 
 #include "harness/base/options.h"
-#include "harness/measure/experiment.h"
+#include "harness/measure/request.h"
+#include "harness/results/store.h"
 
 enum { MOST_TRIALS = 1000000 };
 
@@ -23,6 +24,11 @@ struct invocation invocation_new(const char *subcommand, int trials, int argc, c
 /* Adds --trials, --seed, --out and --format. */
 void invocation_add_options(struct invocation *invocation, struct command_line *line);
 
+/* Adds all the options of a benchmark to `line`, parses it, and adds the cases. Returns as
+ * options_parse does. */
+int invocation_parse_benchmark(struct invocation *invocation, struct request *request,
+                               struct command_line *line, int argc, char **argv);
+
 /* Makes sure that results can be saved, takes the context, and tells the warnings that
  * are known already. `kind` goes in a new file's name. */
 int invocation_begin(struct invocation *invocation, const char *kind);
@@ -33,6 +39,10 @@ int invocation_save(struct invocation *invocation);
 /* Prints the other warnings, and the paths of the files. */
 void invocation_tell(struct invocation *invocation);
 void invocation_tell_path(const struct invocation *invocation, const char *label, const char *path);
+
+/* Writes one more file beside the three, and tells its path. */
+int invocation_write(const struct invocation *invocation, enum result_file kind, const char *label,
+                     void (*write)(FILE *out, const void *argument), const void *argument);
 
 void invocation_free(struct invocation *invocation);
 

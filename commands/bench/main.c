@@ -7,11 +7,17 @@
 
 static int dispatch(int argc, char **argv)
 {
-    static const char *const names[] = {"list",   "suite",   "plot", "breakeven",
-                                        "verify", "compare", NULL};
-    static int (*const commands[])(int, char **) = {list_command,   suite_command,
-                                                    plot_command,   breakeven_command,
-                                                    verify_command, compare_command};
+    static const struct {
+        const char *name;
+        int (*run)(int argc, char **argv);
+    } commands[] = {{"list", list_command},       {"suite", suite_command},
+                    {"plot", plot_command},       {"breakeven", breakeven_command},
+                    {"explain", explain_command}, {"verify", verify_command},
+                    {"compare", compare_command}};
+    enum { COUNT = sizeof commands / sizeof *commands };
+    const char *names[COUNT + 1] = {NULL};
+    for (int i = 0; i < COUNT; i++)
+        names[i] = commands[i].name;
     if (argc < 2 || argv[1][0] == '-')
         return measure_command(argc, argv);
     if (strcmp(argv[1], "trial") == 0)
@@ -20,7 +26,7 @@ static int dispatch(int argc, char **argv)
         return serve_command(argc - 1, argv + 1);
     int command = find_name(names, argv[1]);
     return command < 0 ? fail_unknown("command", argv[1], names)
-                       : commands[command](argc - 1, argv + 1);
+                       : commands[command].run(argc - 1, argv + 1);
 }
 
 int main(int argc, char **argv)

@@ -11,7 +11,6 @@
 #include "harness/results/store.h"
 #include "harness/results/summary.h"
 #include "workloads/registry.h"
-#include "workloads/sudoku/grid_cases.h"
 
 /* The table is printed even if the files could not be written, so that nothing is lost. */
 static int measure_and_report(struct invocation *invocation, const char *kind,
@@ -24,18 +23,6 @@ static int measure_and_report(struct invocation *invocation, const char *kind,
     overview_print(stdout, &invocation->experiment.results, (enum table_style)invocation->style);
     invocation_tell(invocation);
     return status ? status : experiment_status(&invocation->experiment, timeouts_expected);
-}
-
-static int refuse_to_overwrite(const struct request *request, const char *out)
-{
-    int status = 0;
-    for (enum result_file file = FILE_RUNS; out && file <= FILE_JSON && !status; file++) {
-        char *path = store_path(out, file);
-        if (grid_options_read(request_options(request, &grid_options), path))
-            status = fail(EXIT_USAGE, "--out would overwrite the input %s", path);
-        free(path);
-    }
-    return status;
 }
 
 static int serve_other_build(struct invocation *invocation)
@@ -56,13 +43,15 @@ static int measure_or_serve(int argc, char **argv, bool serves)
     struct invocation invocation = invocation_new("", DEFAULT_TRIALS, argc, argv);
     struct request request = request_new(&bench_schema);
     struct command_line line = {
-        .usage = "% [options]\n       % list | suite | plot | breakeven | verify | compare",
+        .usage =
+            "% [options]\n       % list | suite | plot | breakeven | explain | verify | compare",
         .about = "Times ways of threading on Sudoku or on your own loop, verifies every answer, "
                  "and writes CSV.\n\n"
                  "  list       the strategies, the solvers and this machine\n"
                  "  suite      measure the cases behind the figures\n"
                  "  plot       draw the figures and the report\n"
                  "  breakeven  find from what size of work each strategy pays\n"
+                 "  explain    say where the time of a run goes, and what to try\n"
                  "  verify     test a strategy, or your own loop\n"
                  "  compare    tell whether a change made anything slower\n\n"
                  "`% COMMAND --help` lists a command's options.",
@@ -71,21 +60,8 @@ static int measure_or_serve(int argc, char **argv, bool serves)
                     "  % --workload=solve --strategy=seq,pool --input puzzles/16x16-hard.txt\n"
                     "  % --workload=./mine.so --items 100,10000 --param rounds=1,8\n",
     };
-    options_add_heading(&line, "Common options:");
-    request_add_common_options(&request, &line);
-    const struct option precision[] = {
-        {"precision", "PERCENT",
-         "go on until each speed-up is known this closely, or --budget ends",
-         .real = &invocation.experiment.precision, .positive = true, .most = 100},
-        {0},
-    };
-    options_add(&line, precision);
-    invocation_add_options(&invocation, &line);
-    request_add_other_options(&request, &line);
-    int status = options_parse_all(&line, argc, argv);
-    if (status == OPTIONS_GO_ON &&
-        !(status = request_add_cases(&request, &invocation.experiment)) &&
-        !(status = refuse_to_overwrite(&request, invocation.out)))
+    int status = invocation_parse_benchmark(&invocation, &request, &line, argc, argv);
+    if (status == OPTIONS_GO_ON)
         status = serves ? serve_other_build(&invocation)
                         : measure_and_report(&invocation, "bench", false);
     request_free(&request);
@@ -109,18 +85,26 @@ int suite_command(int argc, char **argv)
     struct command_line line = {
         .usage = "% suite [quick|full] [options]",
         .about =
-            "Measures the cases behind the figures. On 2 cores, quick (the default) takes about "
-            "half a\nminute, with 6 trials; full takes about five minutes, with 20.",
-        .examples = "  % suite full --out results/mine.csv\n",
+            "Measures the cases behind the figures. On 2 cores, quick (the default) takes under a "
+            "minute,\nwith 9 trials; full takes about ten minutes, with 20.",
+        .examples = "  % suite --strategy=course\n  % suite full --out results/mine.csv\n",
     };
-    options_add_heading(&line, "Options:");
+    struct suite_choice choice = {.strategies = "all"};
+    const struct option table[] = {
+        {.help = "Options:"},
+        {"strategy", "LIST", "only these: names, groups, or paths of plug-ins",
+         .text = &choice.strategies},
+        {0},
+    };
+    options_add(&line, table);
     invocation_add_options(&invocation, &line);
     int status = options_parse(&line, &argc, argv);
     if (status == OPTIONS_GO_ON) {
         int suite = argc ? find_name(suite_names, argv[0]) : SUITE_QUICK;
+        choice.suite = (enum suite)suite;
         if (suite < 0 || argc > 1)
             status = fail_unknown("suite", argv[suite < 0 ? 0 : 1], suite_names);
-        else if (!(status = suite_add(&invocation.experiment, (enum suite)suite))) {
+        else if (!(status = suite_add(&invocation.experiment, &choice))) {
             if (!invocation.experiment.trials)
                 invocation.experiment.trials = suite_trials((enum suite)suite);
             status = measure_and_report(&invocation, suite_names[suite], true);

@@ -12,112 +12,156 @@
 #include "harness/plot/figures.h"
 #include "harness/plot/page.h"
 #include "harness/results/context.h"
-#include "harness/results/store.h"
 #include "strategies/registry.h"
 #include "workloads/registry.h"
 
 struct settings {
     const char *from, *to, *scripts;
-    bool measure;
+    const char *strategies;       /* NULL for all that there are results of */
+    struct strategy_list *chosen; /* the same, parsed */
+    bool measure, across;
     int trials;
 };
 
-static int measure_missing(struct results *catalogue, const char *folder, int trials)
+static bool is_measured(const void *catalogue, const struct results *cases)
 {
-    struct invocation invocation = invocation_new("plot --measure", trials, 0, NULL);
+    return catalogue_has_together(catalogue, cases);
+}
+
+/* Sets `interrupted` if nothing is to be drawn. */
+static int measure_missing(const struct settings *settings, json_t *here, bool *interrupted)
+{
+    struct invocation invocation = invocation_new("plot --measure", settings->trials, 0, NULL);
     struct experiment *experiment = &invocation.experiment;
-    invocation.folder = folder;
-    int status = suite_add(experiment, SUITE_QUICK), all = experiment->results.count;
-    for (int i = all; i-- > 0;)
-        if (catalogue_has(catalogue, &experiment->results.records[i].asked))
-            experiment_drop(experiment, i);
+    struct results catalogue = {.schema = &bench_schema};
+    catalogue_load(&catalogue, &(struct catalogue_choice){
+                                   .folder = settings->from, .build = here, .quiet = true});
+    invocation.folder = settings->from;
+    const struct suite_choice choice = {.suite = SUITE_QUICK,
+                                        .strategies =
+                                            settings->strategies ? settings->strategies : "all",
+                                        .is_measured = is_measured,
+                                        .context = &catalogue};
+    int status = suite_add(experiment, &choice);
     if (!status && experiment->results.count &&
         !(status = invocation_begin(&invocation, "quick"))) {
-        tell("measuring the %d of the quick suite's %d cases that are missing",
-             experiment->results.count, all);
-        if (!(status = experiment_run(experiment)) && !(status = invocation_save(&invocation))) {
-            results_free(catalogue);
-            catalogue_load(catalogue, folder, experiment->results.context);
-        }
+        tell("measuring the %d cases of the quick suite that are missing",
+             experiment->results.count);
+        status = experiment_run(experiment);
+        status = status ? status : invocation_save(&invocation);
         invocation_tell(&invocation);
         status = status ? status : experiment_status(experiment, true);
     }
-    if (experiment->interrupted)
-        results_free(catalogue);
+    *interrupted = experiment->interrupted;
+    results_free(&catalogue);
     invocation_free(&invocation);
     return status;
 }
 
-/* Traces each strategy here and now; without `measure`, only removes such figures. */
-static void draw_timelines(struct plotter *plotter, const struct results *catalogue, bool measure)
+static bool has_strategy(const struct results *catalogue, const char *name)
+{
+    for (int i = 0; i < catalogue->count; i++)
+        if (strcmp(catalogue->records[i].asked.strategy, name) == 0)
+            return true;
+    return false;
+}
+
+/* Traces each built-in strategy of the results, here and now. */
+static void draw_timelines(struct plotter *plotter, const struct results *catalogue)
 {
     const struct sweep *sweep = NULL;
     while ((sweep = sweep_next(&bench_schema, sweep)) && !sweep->timelines)
         continue;
     for (int i = 0; sweep && strategy_registry[i] && !plotter->status; i++) {
-        const struct strategy *strategy = &strategy_registry[i]->strategy;
+        const char *name = strategy_registry[i]->strategy.name;
+        if (!strategy_is_built(strategy_registry[i]) || !has_strategy(catalogue, name))
+            continue;
         struct live_trial trial = {0};
-        if (measure && strategy_is_built(strategy_registry[i]))
-            plotter->status = trace_strategy(&bench_schema, sweep, strategy->name, &trial);
-        const struct trial_report *report = trial.report;
-        if (report && !report->finished)
-            tell("no timeline of %s: %s", strategy->name, report->fault);
-        timeline_draw(plotter, catalogue, sweep, strategy->name, report);
+        plotter->status = trace_strategy(&bench_schema, sweep, name, &trial);
+        if (!plotter->status && trial.report->finished)
+            timeline_draw(plotter, sweep, trial.report);
+        else if (!plotter->status)
+            tell("no timeline of %s: %s", name, trial.report->fault);
         trial_free(&trial);
     }
 }
 
-static int draw(const struct results *catalogue, struct plotter *plotter, const char *shown_folder,
-                bool of_this_build)
+static int draw_report(struct plotter *plotter, const struct results *catalogue, const char *page,
+                       const json_t *here)
 {
-    char *gallery, *page = must_format("%s/index.html", shown_folder);
-    size_t length;
-    plotter->gallery = open_memstream(&gallery, &length);
-    if (!plotter->gallery)
-        out_of_memory();
     plotter->machine = context_line(catalogue->context);
-    plotter->status = atomic_file_probe(page);
+    plotter->cpus = context_cpus(catalogue->context);
     figures_draw(plotter, catalogue);
-    draw_timelines(plotter, catalogue, of_this_build);
-    if (!of_this_build)
+    own_figures_draw(plotter, catalogue);
+    if (context_same_build(catalogue->context, here))
+        draw_timelines(plotter, catalogue);
+    else
         tell("no timelines: they are traced afresh, and these results are another build's");
-    if (fclose(plotter->gallery) != 0 || !gallery)
-        out_of_memory();
-    int status = plotter->status ? plotter->status : page_write(page, catalogue, gallery);
+    return plotter->status ? plotter->status : page_write(page, catalogue, plotter);
+}
+
+static int draw(const struct settings *settings, const char *scripts,
+                const struct results *catalogues, int count, const json_t *here)
+{
+    int status = make_folder(settings->to), cases = 0;
+    char *folder = status ? NULL : realpath(settings->to, NULL),
+         *page = must_format("%s/index.html", settings->to);
+    if (!status)
+        status = folder
+                     ? atomic_file_probe(page)
+                     : fail(EXIT_UNFINISHED, "cannot write %s: %s", settings->to, strerror(errno));
+    struct plotter plotter = {.scripts = scripts, .folder = folder};
     if (!status) {
-        char safe[4096];
-        escape_text(safe, sizeof safe, page);
-        printf("Drew %d figure%s of %d case%s, as SVG and PNG. The report is %s\n", plotter->drawn,
-               plural(plotter->drawn), catalogue->count, plural(catalogue->count), safe);
+        figures_remove(&plotter, &bench_schema);
+        status = settings->across ? across_page_write(page, catalogues, count, &plotter)
+                                  : draw_report(&plotter, catalogues, page, here);
     }
-    free(plotter->machine);
-    free(gallery);
+    for (int i = 0; i < count; i++)
+        cases += catalogues[i].count;
+    char *shown = text_extend(NULL, "", page);
+    if (!status)
+        printf("Drew %d figure%s of %d case%s, as SVG and PNG. The report is %s\n", plotter.count,
+               plural(plotter.count), cases, plural(cases), shown);
+    plotter_free(&plotter);
+    free(shown);
+    free(folder);
     free(page);
     return status;
 }
 
-static int plot(const struct settings *settings, const char *scripts)
+/* The build that is running, with the plug-ins that were named as they are now. */
+static json_t *this_build(const struct settings *settings)
 {
     json_t *here = context_capture(&bench_schema);
-    struct results catalogue = {.schema = &bench_schema};
-    catalogue_load(&catalogue, settings->from, settings->measure ? here : NULL);
-    int status =
-        settings->measure ? measure_missing(&catalogue, settings->from, settings->trials) : 0;
-    if (!status && !catalogue.count)
-        status = fail(EXIT_USAGE, "%s holds no results; measure first, or add --measure",
-                      settings->from);
-    if (catalogue.count) {
-        int drawn = make_folder(settings->to);
-        char *folder = drawn ? NULL : realpath(settings->to, NULL);
-        if (folder)
-            drawn = draw(&catalogue, &(struct plotter){scripts, folder}, settings->to,
-                         context_same_build(catalogue.context, here));
-        else if (!drawn)
-            drawn = fail(EXIT_UNFINISHED, "cannot write %s: %s", settings->to, strerror(errno));
-        status = worse_status(status, drawn);
-        free(folder);
+    for (int i = 0; settings->chosen && i < settings->chosen->count; i++)
+        context_add_plugin(here, settings->chosen->of[i].name);
+    return here;
+}
+
+static int plot(const struct settings *settings, const char *scripts)
+{
+    json_t *here = this_build(settings);
+    bool interrupted = false;
+    int status = settings->measure ? measure_missing(settings, here, &interrupted) : 0, count = 0;
+    const struct catalogue_choice choice = {.folder = settings->from,
+                                            .build = settings->measure ? here : NULL,
+                                            .strategies = settings->chosen};
+    struct results one = {.schema = &bench_schema}, *catalogues = &one;
+    if (settings->across) {
+        catalogues = catalogues_load(&bench_schema, &choice, &count);
+    } else {
+        catalogue_load(&one, &choice);
+        count = 1;
     }
-    results_free(&catalogue);
+    if (count && catalogues->count && !interrupted)
+        status = worse_status(status, draw(settings, scripts, catalogues, count, here));
+    else if (!status)
+        status = fail(EXIT_USAGE, "%s holds no results%s; measure first, or add --measure",
+                      settings->from, settings->chosen ? " of those strategies" : "");
+    for (int i = 0; i < count; i++)
+        results_free(&catalogues[i]);
+    if (catalogues != &one)
+        free(catalogues);
     json_decref(here);
     return status;
 }
@@ -128,18 +172,21 @@ int plot_command(int argc, char **argv)
         .from = RESULTS_FOLDER, .to = "plots", .trials = suite_trials(SUITE_QUICK)};
     struct command_line line = {
         .usage = "% plot [options]",
-        .about =
-            "Draws the newest measurement of each case with gnuplot, and writes the report, "
-            "index.html.\nIt uses one build on one machine: the newest, or with --measure this "
-            "one.",
-        .examples = "  % plot --measure\n  % plot --from results/reference --to reference-plots\n",
+        .about = "Draws the results with gnuplot, and writes the report, index.html. It uses one "
+                 "build on "
+                 "one\nmachine: the newest, or with --measure this one.",
+        .examples = "  % plot --measure --strategy=course\n  % plot --across --from class-results\n"
+                    "  % plot --from results/reference --to reference-plots\n",
     };
     const struct option table[] = {
         {.help = "Options:"},
-        {"measure", NULL, "first measure the cases of the quick suite that are missing",
+        {"strategy", "LIST", "only these: names, groups, or paths of plug-ins",
+         .text = &settings.strategies},
+        {"measure", NULL, "first measure what is missing of the quick suite",
          .flag = &settings.measure},
-        {"trials", "T", "for each case that is measured (default 6)", .integer = &settings.trials,
-         .least = 1, .most = MOST_TRIALS},
+        {"trials", "T", "for that (default 9)", .integer = &settings.trials, .least = 1,
+         .most = MOST_TRIALS},
+        {"across", NULL, "set all the builds and machines side by side", .flag = &settings.across},
         {"from", "FOLDER", "of the results (default results)", .text = &settings.from},
         {"to", "FOLDER", "for the figures (default plots)", .text = &settings.to},
         {"scripts", "FOLDER", "of gnuplot scripts to use in place of the program's own",
@@ -149,6 +196,10 @@ int plot_command(int argc, char **argv)
     options_add(&line, table);
     int status = options_parse_all(&line, argc, argv);
     if (status != OPTIONS_GO_ON)
+        return status;
+    struct strategy_list chosen = {.only_names = !settings.measure};
+    settings.chosen = settings.strategies ? &chosen : NULL;
+    if (settings.strategies && (status = strategy_list_parse(&chosen, settings.strategies)))
         return status;
     char *scripts = settings.scripts ? realpath(settings.scripts, NULL) : find_scripts();
     status = scripts ? plot(&settings, scripts)

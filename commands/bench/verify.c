@@ -107,7 +107,7 @@ static int verify_workload(struct request *request, const struct verification *s
     request->runs_given = request->timeout_given = true;
     int status = request_add_cases(request, &experiment);
     if (!status && !(status = experiment_run(&experiment))) {
-        for (int slot = 0; slot < MAX_LIST; slot++)
+        for (int slot = -1; slot < MAX_LIST; slot++)
             report_workload(&experiment.results, slot);
         status = experiment_status(&experiment, false);
     }
@@ -117,7 +117,7 @@ static int verify_workload(struct request *request, const struct verification *s
 
 static int verify_strategies(const char *list, const struct verification *settings, double timeout)
 {
-    struct strategy_list strategies;
+    struct strategy_list strategies = {0};
     int status = strategy_list_parse(&strategies, list);
     if (status)
         return status;

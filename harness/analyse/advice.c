@@ -5,25 +5,15 @@
 
 #include "harness/analyse/breakeven.h"
 #include "harness/base/program.h"
+#include "strategies/registry.h"
 
-enum { TEXT_WIDTH = 98, DOUBTFUL_FACTOR = 2 };
+enum { DOUBTFUL_FACTOR = 2 };
 
 struct adviser {
     FILE *out;
     enum table_style style;
     int said;
 };
-
-static void put_wrapped(FILE *out, const char *text)
-{
-    for (int column = fprintf(out, "  -"); *text; text += strspn(text, " ")) {
-        int length = (int)strcspn(text, " ");
-        if (column + 1 + length > TEXT_WIDTH)
-            column = fprintf(out, "\n   ") - 1;
-        column += fprintf(out, " %.*s", length, text);
-        text += length;
-    }
-}
 
 __attribute__((format(printf, 2, 3))) static void say(struct adviser *adviser, const char *format,
                                                       ...)
@@ -34,13 +24,7 @@ __attribute__((format(printf, 2, 3))) static void say(struct adviser *adviser, c
     if (vasprintf(&text, format, arguments) < 0)
         out_of_memory();
     va_end(arguments);
-    if (adviser->style == TABLE_TEXT) {
-        put_wrapped(adviser->out, text);
-    } else {
-        fputs(adviser->style == TABLE_HTML ? "<li>" : "- ", adviser->out);
-        put_styled(adviser->out, text, adviser->style);
-    }
-    putc('\n', adviser->out);
+    put_list_item(adviser->out, text, adviser->style);
     adviser->said++;
     free(text);
 }
@@ -111,13 +95,13 @@ static struct phrase point_phrase(const struct finding *it, bool first)
                   unit ? " " : "", unit ? unit : "", pays ? doubt_phrase(it).text : "");
 }
 
-/* Speaks of all the findings that are like `first`, unless an earlier one is. */
-static void advise_on_size(struct adviser *adviser, const struct findings *findings,
-                           const struct finding *first)
+char *advice_on_size(const struct findings *findings, const struct finding *first, bool brief)
 {
+    if (!first->crossing || first->crossing->measure != MEASURE_SPEEDUP)
+        return NULL;
     for (const struct finding *earlier = findings->of; earlier < first; earlier++)
         if (findings_alike(earlier, first))
-            return;
+            return NULL;
     const struct finding **alike = must_alloc((size_t)findings->count, sizeof(struct finding *));
     size_t count = 0;
     for (const struct finding *it = first; it < findings->of + findings->count; it++)
@@ -130,18 +114,24 @@ static void advise_on_size(struct adviser *adviser, const struct findings *findi
     if (*first->asked.params)
         text = text_extend(text, " with ", first->asked.params);
     for (size_t i = 0; i < count; i++) {
+        const struct strategy_entry *entry = strategy_find(alike[i]->asked.strategy);
+        if (brief && i > 0 && entry && !(entry->groups & GROUP_COURSE))
+            continue;
         char *label = label_of(alike[i]);
         text = text_extend(text_extend(text, i ? ", " : ": ", label), " ",
                            point_phrase(alike[i], i == 0).text);
         free(label);
     }
     if (isfinite(alike[0]->at.high))
-        say(adviser, "%s. Below about %s of work a run, stay with seq.", text,
-            duration_phrase(alike[0]->work_ns).text);
+        text = text_extend(text, ". ",
+                           phrase("Below about %s of work a run, stay with seq.",
+                                  duration_phrase(alike[0]->work_ns).text)
+                               .text);
     else
-        say(adviser, "%s. Nothing clearly beat seq in the range tried, so stay with it.", text);
-    free(text);
+        text = text_extend(text, ". ",
+                           "Nothing clearly beat seq in the range tried, so stay with it.");
     free(alike);
+    return text;
 }
 
 void advice_print(FILE *out, const struct findings *findings, enum table_style style)
@@ -149,9 +139,12 @@ void advice_print(FILE *out, const struct findings *findings, enum table_style s
     struct adviser adviser = {.out = out, .style = style};
     fputs(style == TABLE_HTML ? "<ul>\n" : "", out);
     advise_on_cost(&adviser, findings);
-    for (const struct finding *it = findings->of; it < findings->of + findings->count; it++)
-        if (it->crossing && it->crossing->measure == MEASURE_SPEEDUP)
-            advise_on_size(&adviser, findings, it);
+    for (const struct finding *it = findings->of; it < findings->of + findings->count; it++) {
+        char *text = advice_on_size(findings, it, false);
+        if (text)
+            say(&adviser, "%s", text);
+        free(text);
+    }
     if (findings->cpus == 1)
         say(&adviser,
             "With one CPU, threads can only take turns: more CPUs are needed for any to pay.");

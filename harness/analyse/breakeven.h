@@ -50,6 +50,11 @@ bool findings_alike(const struct finding *a, const struct finding *b);
 void findings_print(FILE *out, const struct findings *findings, enum table_style style);
 void findings_write_csv(FILE *out, const struct findings *findings, const struct schema *schema);
 
+/* From where each strategy pays, for all the findings that are like `first`. NULL if an earlier one
+ * is, or it is no speed-up's. With `brief`, it names only the first to pay, plug-ins and the
+ * course's. The caller frees it. */
+char *advice_on_size(const struct findings *findings, const struct finding *first, bool brief);
+
 /* A few plain sentences, as a list. */
 void advice_print(FILE *out, const struct findings *findings, enum table_style style);
 

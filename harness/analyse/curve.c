@@ -18,9 +18,46 @@ static struct estimate measure_of(const struct record *record, enum measure meas
         return (struct estimate){speedup.value / used, speedup.low / used, speedup.high / used};
     case MEASURE_THROUGHPUT:
         return (struct estimate){1e9 * x / time.value, 1e9 * x / time.high, 1e9 * x / time.low};
+    case MEASURE_MEAN:
+        return record->summary.mean;
+    case MEASURE_FIRST:
+        return (struct estimate){record->summary.of_trials[METRIC_FIRST], NAN, NAN};
     default:
         return time;
     }
+}
+
+struct point point_of(const struct record *record, double x, enum measure measure, double cpus)
+{
+    return (struct point){
+        x, record_has_time(record) ? measure_of(record, measure, x, cpus) : NO_ESTIMATE, record};
+}
+
+const char *measure_label(enum measure measure)
+{
+    static const char *const labels[] = {[MEASURE_TIME] = "median time of a run",
+                                         [MEASURE_MEAN] = "mean time of a run",
+                                         [MEASURE_FIRST] = "time of start-up and the first run",
+                                         [MEASURE_SPEEDUP] = "speed-up (times seq)",
+                                         [MEASURE_EFFICIENCY] =
+                                             "efficiency (speed-up for each CPU)",
+                                         [MEASURE_THROUGHPUT] = "done in a second"};
+    return labels[measure];
+}
+
+char *curve_name(const struct curve *curve, const struct sweep *sweep)
+{
+    const struct bench_case *asked = &curve->points->record->asked;
+    char *name =
+        sweep->who == WHO_BASELINE ? must_format("%s", "") : case_label(asked, sweep->along.axis);
+    for (int i = 0; i < MOST_ACROSS && sweep->across[i].axis; i++) {
+        const struct axis *axis = sweep->across[i].axis;
+        if (!axis->of_workers)
+            name = text_extend(
+                name, *name ? " " : "",
+                (axis->choices ? axis_text : axis_phrase)(axis, case_get(asked, axis)).text);
+    }
+    return name;
 }
 
 const struct curve *curves_find(const struct curves *curves, const struct sweep *sweep,
@@ -32,9 +69,13 @@ const struct curve *curves_find(const struct curves *curves, const struct sweep 
     return NULL;
 }
 
-/* Of two points at one x, the first stays. */
-static void insert(struct curve *curve, struct point point)
+void curves_insert(struct curves *curves, int index, struct point point)
 {
+    if (index == curves->count) {
+        curves->of = must_grow(curves->of, (size_t)curves->count++, sizeof *curves->of);
+        curves->of[index].count = 0;
+    }
+    struct curve *curve = &curves->of[index];
     int place = 0;
     while (place < curve->count && curve->points[place].x < point.x)
         place++;
@@ -81,20 +122,13 @@ struct curves curves_of(const struct results *results, const struct sweep *sweep
         double x = along == &threads_axis ? record->workers
                    : along                ? case_get(&record->asked, along)
                                           : 0;
-        struct point point = {
-            x, measure_of(record, measure, x, context_usable_cpus(results->context)), record};
-        if (!record_has_time(record))
-            point.y = NO_ESTIMATE;
+        struct point point = point_of(record, x, measure, context_usable_cpus(results->context));
         if ((measure != MEASURE_TIME && !isfinite(point.y.value)) || (sweep->ladder_from && x == 0))
             continue;
         int index = 0;
         while (index < curves.count && !continues(&curves.of[index], record, along))
             index++;
-        if (index == curves.count) {
-            curves.of = must_grow(curves.of, (size_t)curves.count++, sizeof *curves.of);
-            curves.of[index].count = 0;
-        }
-        insert(&curves.of[index], point);
+        curves_insert(&curves, index, point);
     }
     keep_fullest(&curves, sweep);
     return curves;

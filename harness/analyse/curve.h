@@ -26,6 +26,19 @@ struct curves {
 struct curves curves_of(const struct results *results, const struct sweep *sweep,
                         enum measure measure);
 
+/* With no estimate, for a case that has none. */
+struct point point_of(const struct record *record, double x, enum measure measure, double cpus);
+
+/* Adds a point to curve `index`, which may be one past the last. Of two at one x, the first stays.
+ */
+void curves_insert(struct curves *curves, int index, struct point point);
+
+/* What a figure writes along it. */
+const char *measure_label(enum measure measure);
+
+/* What tells a curve from the others of its sweep. The caller frees it. */
+char *curve_name(const struct curve *curve, const struct sweep *sweep);
+
 /* The curve whose cases are `like` but for the sweep's axis, or NULL. */
 const struct curve *curves_find(const struct curves *curves, const struct sweep *sweep,
                                 const struct bench_case *like);

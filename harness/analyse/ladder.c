@@ -12,14 +12,14 @@ enum {
     RUNS = 9000,
     LONGEST_RUN_NS = 10000000, /* a ladder ends where the baseline takes longer */
 };
-static const double SLICE = 0.006, SLICE_WITH_GAPS = 0.04;
+static const double SLICE = 0.004;
 
 static int add_sweep(struct experiment *experiment, struct request request, const char *name,
                      const struct sweep *sweep)
 {
     request.workloads = name;
     request.effort.runs = RUNS;
-    request.effort.slice = sweep->along.axis == &gap_axis ? SLICE_WITH_GAPS : SLICE;
+    request.effort.slice = fmax(SLICE, sweep->slice[SUITE_QUICK]);
     request.runs_given = true;
     request.adds_baseline = true;
     sweep_set_lists(sweep, SUITE_QUICK, &request);

@@ -4,6 +4,9 @@
 #include <string.h>
 
 #include "harness/base/program.h"
+#include "harness/base/text.h"
+
+enum { WRAP_COLUMN = 98 };
 
 const char *const table_style_names[] = {"text", "markdown", NULL};
 
@@ -28,14 +31,40 @@ void table_row(struct table *table, const char *const *cells)
 
 void put_styled(FILE *out, const char *text, enum table_style style)
 {
-    for (; *text; text++) {
-        if (style == TABLE_HTML && strchr("<>&\"", *text))
+    for (const char *start = text; *text; text++) {
+        if (style == TABLE_HTML && is_micro_sign(start, text))
+            fputs("µ", out);
+        else if (style == TABLE_HTML && strncmp(text, "+/-", 3) == 0 && (text += 2))
+            fputs("±", out);
+        else if (style == TABLE_HTML && strchr("<>&\"", *text))
             fprintf(out, "&#%d;", *text);
         else if (style == TABLE_MARKDOWN && strchr("\\|*_`<[", *text))
             fprintf(out, "\\%c", *text);
         else
             putc(*text, out);
     }
+}
+
+static void put_wrapped(FILE *out, const char *text)
+{
+    for (int column = fprintf(out, "  -"); *text; text += strspn(text, " ")) {
+        int length = (int)strcspn(text, " ");
+        if (column + 1 + length > WRAP_COLUMN)
+            column = fprintf(out, "\n   ") - 1;
+        column += fprintf(out, " %.*s", length, text);
+        text += length;
+    }
+}
+
+void put_list_item(FILE *out, const char *text, enum table_style style)
+{
+    if (style == TABLE_TEXT) {
+        put_wrapped(out, text);
+    } else {
+        fputs(style == TABLE_HTML ? "<li>" : "- ", out);
+        put_styled(out, text, style);
+    }
+    putc('\n', out);
 }
 
 struct layout {

@@ -28,7 +28,11 @@ void table_row(struct table *table, const char *const *cells);
 /* Prints the columns that are not empty, and frees its rows. */
 void table_print(FILE *out, struct table *table, enum table_style style);
 
-/* Writes text so that it stays text in that style. */
+/* Writes text so that it stays text in that style. HTML gets the signs that a terminal spells out.
+ */
 void put_styled(FILE *out, const char *text, enum table_style style);
+
+/* The same, as one line of a list. */
+void put_list_item(FILE *out, const char *text, enum table_style style);
 
 #endif

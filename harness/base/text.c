@@ -1,5 +1,6 @@
 #include "harness/base/text.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -48,6 +49,12 @@ struct phrase duration_phrase(double ns)
     for (; unit < 3 && ns >= 999.5; unit++)
         ns /= 1000;
     return phrase("%s %s", number_phrase(ns).text, units[unit]);
+}
+
+bool is_micro_sign(const char *text, const char *at)
+{
+    return at >= text + 2 && isdigit((unsigned char)at[-2]) && strncmp(at - 1, " us", 3) == 0 &&
+           !isalnum((unsigned char)at[2]);
 }
 
 const char *plural(double count)

@@ -3,6 +3,7 @@
 #define HARNESS_TEXT_H
 
 #include <jansson.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 /* A short string that is returned by value. Its `text` lasts to the end of the full expression. */
@@ -14,6 +15,9 @@ __attribute__((format(printf, 1, 2))) struct phrase phrase(const char *format, .
 
 /* "1.25 us", in three digits and the unit that suits; "-" for what is not a finite number. */
 struct phrase duration_phrase(double ns);
+
+/* Whether `at`, within `text`, is the u of such a time, which a page or a figure shows as micro. */
+bool is_micro_sign(const char *text, const char *at);
 
 /* "12,000", or "1.25": three digits, with no exponent. */
 struct phrase number_phrase(double value);

@@ -4,8 +4,10 @@
 
 #include "harness/base/program.h"
 #include "harness/measure/request.h"
+#include "strategies/registry.h"
 
 enum { DEFAULT_TIMEOUT_SECONDS = 10, DEFAULT_BUDGET_SECONDS = 60, MOST_CASES = 4096 };
+enum { UNNAMED_SLOT = -1 }; /* of a baseline that a workload adds */
 
 static struct effort effort_for(const struct expansion *expansion, const struct workload *workload)
 {
@@ -34,19 +36,22 @@ static struct bench_case case_under(const struct bench_case *draft,
     return asked;
 }
 
-static bool is_added(const struct expansion *expansion, const struct bench_case *asked, int slot)
+/* The index of a case that makes this one needless, or -1. */
+static int find_added(const struct expansion *expansion, const struct bench_case *asked, int slot)
 {
     const struct results *results = &expansion->experiment->results;
     for (int i = 0; i < results->count; i++)
-        if ((i < expansion->first_record || results->records[i].slot == slot) &&
+        if ((i < expansion->first_record || results->records[i].slot == slot ||
+             results->records[i].slot == UNNAMED_SLOT) &&
             case_equal(&results->records[i].asked, asked))
-            return true;
-    return false;
+            return i;
+    return -1;
 }
 
-int expansion_add(struct expansion *expansion, const struct bench_case *draft,
-                  struct input_file *input)
+static int add_under(struct expansion *expansion, const struct bench_case *draft,
+                     struct input_file *input, const struct listed_strategy *strategy, int slot)
 {
+    struct experiment *experiment = expansion->experiment;
     struct bench_case whole = *draft;
     const struct axis *axis;
     for (int i = 0; (axis = case_axis(&whole, i)); i++) {
@@ -58,21 +63,40 @@ int expansion_add(struct expansion *expansion, const struct bench_case *draft,
             return fail(EXIT_USAGE, "--%s is missing from this build: %s",
                         axis_phrase(axis, whole.values[i]).text, why);
     }
-    for (int slot = 0; slot < expansion->strategies.count; slot++) {
-        const struct listed_strategy *strategy = &expansion->strategies.of[slot];
-        struct bench_case asked = case_under(&whole, strategy);
-        if (strategy->left_out || is_added(expansion, &asked, slot))
-            continue;
-        if (expansion->experiment->results.count == MOST_CASES)
-            return fail(EXIT_USAGE, "the lists make more than %d cases", MOST_CASES);
-        const struct plan plan = {.effort = effort_for(expansion, asked.workload),
-                                  .input = input,
-                                  .cut = strategy->cut,
-                                  .flags = strategy->flags,
-                                  .of_a_sweep = expansion->request->of_a_sweep};
-        experiment_add(expansion->experiment, &asked, slot, &plan);
+    const struct bench_case asked = case_under(&whole, strategy);
+    int added = find_added(expansion, &asked, slot);
+    if (added >= 0) {
+        experiment->plans[added].explained |= expansion->request->explained;
+        return 0;
     }
+    if (experiment->results.count == MOST_CASES)
+        return fail(EXIT_USAGE, "the lists make more than %d cases", MOST_CASES);
+    const struct plan plan = {.effort = effort_for(expansion, asked.workload),
+                              .input = input,
+                              .cut = strategy->cut,
+                              .flags = strategy->flags,
+                              .of_a_sweep = expansion->request->of_a_sweep,
+                              .explained = expansion->request->explained};
+    experiment_add(experiment, &asked, slot, &plan);
     return 0;
+}
+
+int expansion_add(struct expansion *expansion, const struct bench_case *draft,
+                  struct input_file *input)
+{
+    int status = 0;
+    for (int slot = 0; slot < expansion->strategies.count && !status; slot++)
+        if (!expansion->strategies.of[slot].left_out)
+            status = add_under(expansion, draft, input, &expansion->strategies.of[slot], slot);
+    return status;
+}
+
+int expansion_add_baseline(struct expansion *expansion, const struct bench_case *draft,
+                           struct input_file *input)
+{
+    static const struct listed_strategy baseline = {.name = BASELINE_STRATEGY,
+                                                    .flags = STRATEGY_SERIAL};
+    return add_under(expansion, draft, input, &baseline, UNNAMED_SLOT);
 }
 
 /* Goes through every combination of values on the axes from `index` onward. */

@@ -6,6 +6,7 @@
 #include "harness/base/program.h"
 #include "harness/measure/facts.h"
 #include "harness/measure/rounds.h"
+#include "harness/measure/twins.h"
 #include "harness/results/summary.h"
 #include "harness/runtime/grain.h"
 
@@ -32,16 +33,6 @@ void experiment_add_like(struct experiment *experiment, int index, const struct 
     experiment_add(experiment, &asked, experiment->results.records[index].slot, &plan);
 }
 
-void experiment_drop(struct experiment *experiment, int index)
-{
-    struct results *results = &experiment->results;
-    for (results->count--; index < results->count; index++) {
-        results->records[index] = results->records[index + 1];
-        results->records[index].number = index + 1;
-        experiment->plans[index] = experiment->plans[index + 1];
-    }
-}
-
 int experiment_prepare(struct experiment *experiment)
 {
     for (int i = experiment->measured; i < experiment->results.count; i++) {
@@ -57,8 +48,9 @@ int experiment_prepare(struct experiment *experiment)
 
 int experiment_trials_of(const struct experiment *experiment, int index)
 {
-    int runs = experiment->plans[index].effort.runs;
-    return runs < experiment->trials ? runs : experiment->trials;
+    const struct effort *effort = &experiment->plans[index].effort;
+    int trials = experiment->trials * (effort->trial_factor > 1 ? effort->trial_factor : 1);
+    return effort->runs < trials ? effort->runs : trials;
 }
 
 struct trial_request experiment_trial_request(const struct experiment *experiment, int index,
@@ -84,7 +76,8 @@ struct trial_request experiment_trial_request(const struct experiment *experimen
         .seconds = effort->slice > 0    ? fmin(effort->slice, share)
                    : effort->budget > 0 ? share
                                         : 0,
-        .inspects = record->trial_count == 0,
+        .inspects = record->trial_count == 0 && !plan->twin_of,
+        .traced = plan->twin_of,
     };
     while (experiment->results.schema->workloads[request.workload] != record->asked.workload)
         request.workload++;
@@ -124,8 +117,14 @@ int experiment_run(struct experiment *experiment)
     interrupts_hold();
     results->precision = experiment->precision;
     struct load before = load_read();
+    int cases = results->count;
+    twins_add(experiment);
     rounds_run(experiment);
     load_add_since(before, &experiment->load);
+    if (results->count > cases) {
+        results_summarise(results);
+        twins_fold(experiment);
+    }
     for (; experiment->measured < results->count; experiment->measured++) {
         const struct record *record = &results->records[experiment->measured];
         if (record->trial_count &&

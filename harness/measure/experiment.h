@@ -9,9 +9,10 @@
 
 enum { DEFAULT_TRIALS = 20 };
 
-/* How much to measure of one case. All but `runs` are in seconds, and 0 for none. */
+/* How much to measure of one case. The limits are in seconds, and 0 for none. */
 struct effort {
     int runs;
+    int trial_factor; /* if above 1, it gets that many times the experiment's trials */
     double timeout;
     double budget; /* for the case, which is marked if it runs out */
     double slice;  /* for each trial, as the usual way to end it */
@@ -24,6 +25,8 @@ struct plan {
     enum strategy_cut cut;    /* these two are its strategy's */
     unsigned flags;
     bool of_a_sweep; /* the user did not choose it, so it needs no warning */
+    bool explained;  /* its time is to be split into shares */
+    int twin_of;     /* the number of the case whose runs this one traces for that; else 0 */
     double spent;    /* seconds so far */
 };
 
@@ -47,12 +50,10 @@ struct experiment {
 void experiment_add(struct experiment *experiment, const struct bench_case *asked, int slot,
                     const struct plan *plan);
 
-/* Adds case `index` again, with another value on an axis that its input does not depend on. */
+/* Adds case `index` again, with another value on an axis that its input does not depend on, or on
+ * none if that is NULL. */
 void experiment_add_like(struct experiment *experiment, int index, const struct axis *axis,
                          int value);
-
-/* Takes a case out before it is measured. */
-void experiment_drop(struct experiment *experiment, int index);
 
 /* Makes what the cases that are not yet measured need: their inputs, and the length of a grain. */
 int experiment_prepare(struct experiment *experiment);

@@ -14,8 +14,8 @@ struct request {
     const char *strategies, *workloads; /* comma lists */
     struct effort effort;
     bool runs_given, timeout_given, budget_given;
-    bool of_a_sweep;
-    bool adds_baseline; /* measure seq too, whether or not it is named */
+    bool of_a_sweep, explained; /* as in a plan */
+    bool adds_baseline;         /* measure seq too, whether or not it is named */
     int axis_count, set_count;
     struct axis_values {
         const struct axis *axis;
@@ -62,5 +62,9 @@ struct expansion {
  * NULL. */
 int expansion_add(struct expansion *expansion, const struct bench_case *draft,
                   struct input_file *input);
+
+/* The same under seq alone, whether or not that is named. Add it before those that it is for. */
+int expansion_add_baseline(struct expansion *expansion, const struct bench_case *draft,
+                           struct input_file *input);
 
 #endif

@@ -206,10 +206,14 @@ void rounds_run(struct experiment *experiment)
     int count = form_groups(experiment, groups), *order = must_alloc(cases, sizeof *order);
     struct scheduler it = {.experiment = experiment,
                            .random = {experiment->seed + (uint64_t)experiment->measured},
-                           .progress = progress_start((double)experiment->trials * count)};
+                           .progress = progress_start(0)};
+    for (int i = 0; i < count; i++)
+        it.progress.steps += experiment_trials_of(experiment, *groups[i].members);
     placement_load(&it.placement, PIN_SPREAD);
     for (int open = count; open > 0 && !experiment->interrupted; it.round++) {
-        it.progress.stage = it.round < experiment->trials ? experiment->stage : "for --precision";
+        it.progress.stage = has_precision(experiment) && it.round >= experiment->trials
+                                ? "for --precision"
+                                : experiment->stage;
         sudoku_random_order(&it.random, order, count);
         for (int i = 0; i < count && !experiment->interrupted; i++) {
             struct group *group = &groups[order[i]];
@@ -220,7 +224,7 @@ void rounds_run(struct experiment *experiment)
                                              is_finished(experiment, group, it.round + 1)));
                 open -= group->done;
             }
-            if (it.round < experiment->trials)
+            if (it.round < experiment_trials_of(experiment, *group->members))
                 progress_step(&it.progress);
         }
     }

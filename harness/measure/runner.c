@@ -85,6 +85,8 @@ bool runner_sample(struct runner *runner, size_t run, int gap_us, struct sample 
             runner->workload->load(runner->instances[i], run * (size_t)runner->inner + (size_t)i);
         /* Workers may have gone to sleep during the last verification. */
         int error = runner->waker ? work_run(runner->waker) : 0;
+        if (runner->team.trace)
+            runner->team.trace->count = 0;
         int64_t loaded = now_ns();
         struct timespec gap = {gap_us / 1000000, gap_us % 1000000 * 1000L};
         while (gap_us && nanosleep(&gap, &gap) != 0 && errno == EINTR)

@@ -22,11 +22,12 @@ struct sampler {
     const struct trial_request *request;
     struct trial_report *report;
     int gap_us;
-    struct meter meter; /* knows the threads that live across runs */
-    size_t warm_runs;   /* so far */
-    double fastest_ns;  /* of those */
-    int64_t turns_ns;   /* that the timed samples have taken, with all around them */
-    struct usage used;  /* by those */
+    struct meter meter;           /* knows the threads that live across runs */
+    size_t warm_runs;             /* so far */
+    double fastest_ns;            /* of those */
+    int64_t turns_ns;             /* that the timed samples have taken, with all around them */
+    struct usage used;            /* by those */
+    struct task_time *task_times; /* of each, if they are traced */
 };
 
 /* On later inputs, or the timed runs would meet branches that are already learnt. It counts for
@@ -94,16 +95,45 @@ static bool warm_again(struct sampler *it, int turn)
     return true;
 }
 
-/* Keeps the spans of the last run if it is about the middle one so far. */
-static void keep_typical_trace(struct trial_report *report, const struct trace *trace)
+/* Keeps what the last run's trace shows, if its time is about the middle one so far. */
+static void keep_typical_trace(struct trial_report *report, struct trace *trace)
 {
-    int runs = report->trial.runs, faster = 0;
-    for (int i = 0; i < runs; i++)
-        faster += report->samples[i].wall_ns < report->samples[runs - 1].wall_ns;
-    if (abs(2 * faster - (runs - 1)) <= runs / 3) {
-        report->span_count = trace->count < MOST_KEPT_SPANS ? (int)trace->count : MOST_KEPT_SPANS;
-        memcpy(report->spans, trace->spans, (size_t)report->span_count * sizeof *report->spans);
+    enum { MOST_COMPARED = 64 };
+    int runs = report->trial.runs, compared = runs < MOST_COMPARED ? runs : MOST_COMPARED,
+        faster = 0;
+    double wall_ns = report->samples[runs - 1].wall_ns;
+    for (int i = runs - compared; i < runs; i++)
+        faster += report->samples[i].wall_ns < wall_ns;
+    if (abs(2 * faster - (compared - 1)) > compared / 3)
+        return;
+    report->span_count = trace->count < MOST_KEPT_SPANS ? (int)trace->count : MOST_KEPT_SPANS;
+    memcpy(report->spans, trace->spans, (size_t)report->span_count * sizeof *report->spans);
+}
+
+/* A trial has the median of each part. */
+static void record_task_time(struct sampler *it)
+{
+    struct trial *trial = &it->report->trial;
+    double *values = must_alloc((size_t)trial->runs, sizeof *values);
+    for (int metric = METRIC_IN_TASKS; metric <= METRIC_TASKS; metric++) {
+        for (int i = 0; i < trial->runs; i++)
+            values[i] = metric == METRIC_IN_TASKS ? it->task_times[i].sum
+                        : metric == METRIC_TASKS  ? it->task_times[i].tasks
+                                                  : it->task_times[i].most;
+        stats_sort(values, (size_t)trial->runs);
+        trial->metrics[metric] = stats_quantile(values, (size_t)trial->runs, 0.5);
     }
+    free(values);
+}
+
+static void read_trace(struct sampler *it, const struct sample *sample)
+{
+    struct trace *trace = it->runner->team.trace;
+    keep_typical_trace(it->report, trace);
+    struct task_time *time = &it->task_times[it->report->trial.runs - 1];
+    *time = task_time_of(trace->spans, (size_t)trace_kept(trace), sample->wall_ns);
+    if (trace->count > TRACE_CAPACITY)
+        time->tasks = INFINITY; /* too many to split the run by */
 }
 
 /* By the end of a turn, a trial has had that share of its runs, or of its time. */
@@ -125,14 +155,12 @@ static bool take_turn(struct sampler *it, int turn, int turns)
     runner->aside_ns += runner_clock_ns(runner) - start;
     do {
         struct sample *sample = &it->report->samples[trial->runs];
-        if (request->traced)
-            runner->team.trace->count = 0;
         if (!runner_sample(runner, request->first_run + (size_t)trial->runs, it->gap_us, sample))
             return false;
         sample->turn = turn;
         trial->runs++;
         if (request->traced)
-            keep_typical_trace(it->report, runner->team.trace);
+            read_trace(it, sample);
     } while (trial->runs < runs && (double)(runner_clock_ns(runner) - start) < left_ns);
     meter_add_since(&it->meter, before, &it->used);
     it->turns_ns += runner_clock_ns(runner) - start;
@@ -162,7 +190,8 @@ static bool meter_burst(struct sampler *it)
 {
     struct runner *runner = it->runner;
     struct trial *trial = &it->report->trial;
-    if (it->gap_us || !runner->workload->reruns || runner->aside_ns < runner->wall_ns / 4)
+    if (it->gap_us || it->request->traced || !runner->workload->reruns ||
+        runner->aside_ns < runner->wall_ns / 4)
         return true;
     int64_t rounds = 1 + BURST_NS * (int64_t)trial->runs / (runner->wall_ns + 1);
     int error = runner_run(runner);
@@ -196,6 +225,8 @@ static bool take_turns(struct sampler *it)
             return false;
     }
     record_usage(it);
+    if (it->request->traced)
+        record_task_time(it);
     return meter_burst(it);
 }
 
@@ -214,7 +245,9 @@ bool take_all_samples(struct runner *runner)
 
     struct arena arena = team_arena(&runner->team);
     it.meter = meter_new();
-    if (!it.gap_us && it.meter.count > 1 && !it.request->traced &&
+    it.task_times =
+        must_alloc(it.request->traced ? (size_t)it.request->runs : 0, sizeof *it.task_times);
+    if (!it.gap_us && it.meter.count > 1 &&
         !(runner->waker = work_for_each_worker(&runner->team, &arena, do_nothing)))
         out_of_memory();
     bool good = warm_up(&it);
@@ -223,5 +256,6 @@ bool take_all_samples(struct runner *runner)
     runner->waker = NULL;
     arena_free(arena);
     free(it.meter.tids);
+    free(it.task_times);
     return good;
 }

@@ -31,7 +31,10 @@ static int add(struct strategy_list *strategies, const char *name, bool named)
     const struct strategy_entry *entry;
     char why[512];
     int status = 0;
-    if (strchr(name, '/'))
+    if (strategies->only_names && (strchr(name, '/') || strategy_find(name)))
+        describe(listed, &(struct strategy){0},
+                 strategy_find(name) ? strategy_find(name)->strategy.name : name);
+    else if (strchr(name, '/'))
         status = plugin_inspect(name, read_plugin, listed, sizeof *listed);
     else if ((entry = strategy_require(name, why, sizeof why)))
         describe(listed, &entry->strategy, entry->strategy.name);
@@ -82,7 +85,7 @@ int strategy_list_parse(struct strategy_list *strategies, const char *list)
             const char *member = (*each)->strategy.name;
             bool belongs = group < 0 || ((*each)->groups & 1U << group &&
                                          !strategy_list_has(strategies, member));
-            if (belongs && strategy_is_built(*each))
+            if (belongs && (strategy_is_built(*each) || strategies->only_names))
                 status = add(strategies, member, false);
         }
     }

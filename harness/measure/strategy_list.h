@@ -14,7 +14,10 @@ struct listed_strategy {
     bool left_out; /* a workload sets this for one that cannot run it */
 };
 
+/* Start from {0}. */
 struct strategy_list {
+    bool only_names; /* nothing is to be run, so a strategy need not be built, nor a plug-in be
+                        there */
     int count;
     struct listed_strategy of[MAX_LIST];
 };

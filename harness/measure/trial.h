@@ -13,7 +13,7 @@
 /* The descriptors on which a trial finds that struct, and its input. */
 enum { TRIAL_REPORT_FD = 3, TRIAL_INPUT_FD = 4 };
 
-enum { MOST_KEPT_SPANS = 512 };
+enum { MOST_KEPT_SPANS = 1024 };
 
 struct trial_request {
     struct bench_case asked; /* the trial must set its `workload` again */

@@ -7,8 +7,10 @@
 #include <unistd.h>
 
 #include "harness/base/program.h"
+#include "harness/measure/warnings.h"
 #include "harness/results/context.h"
 #include "harness/results/store.h"
+#include "harness/sweep.h"
 
 /* Loads the summary with the samples of the runs file, or whichever of the two is there. */
 static bool load_measurement(struct results *results, const char *runs_path)
@@ -40,23 +42,15 @@ static bool load_measurement(struct results *results, const char *runs_path)
     return good;
 }
 
-static bool is_against_seq(const struct results *file, const struct record *record)
-{
-    for (const struct record *each = file->records; each < file->records + file->count; each++)
-        if (each->number == record->summary.baseline)
-            return case_is_baseline(&each->asked);
-    return false;
-}
-
-static void warn_of_fault(struct results *catalogue, const struct record *record)
+static void warn_of_fault(struct results *catalogue, const struct record *record, bool quiet)
 {
     char *name = case_name(&record->asked, record->workers);
-    json_t *warning =
-        json_sprintf("The newest measurement of %s %s, so it has no time. Mend that, "
-                     "and measure it again.",
-                     name, record->status == CASE_WRONG ? "gave a wrong answer" : "failed");
-    tell("warning: %s", json_string_value(warning));
-    json_array_append_new(json_object_get(catalogue->context, "warnings"), warning);
+    json_t *warning = json_sprintf(
+        "The newest measurement of %s %s, so it has no time. Mend that, and measure it again.",
+        name, record->status == CASE_WRONG ? "gave a wrong answer" : "failed");
+    if (!quiet)
+        tell("warning: %s", json_string_value(warning));
+    warn_once(json_object_get(catalogue->context, "warnings"), warning);
     free(name);
 }
 
@@ -80,17 +74,57 @@ static const struct record *newest_of(const struct results *catalogue,
     return NULL;
 }
 
-bool catalogue_has(const struct results *catalogue, const struct bench_case *asked)
+bool catalogue_has_together(const struct results *catalogue, const struct results *cases)
 {
-    return newest_of(catalogue, asked) != NULL;
+    for (int source = 0;
+         source < (int)json_array_size(json_object_get(catalogue->context, "sources")); source++) {
+        int found = 0;
+        for (int i = 0; i < cases->count && found == i; i++)
+            for (const struct record *each = catalogue->records;
+                 each < catalogue->records + catalogue->count && found == i; each++)
+                found += each->source == source && !each->users_own &&
+                         each->status != CASE_PARTIAL &&
+                         case_equal(&each->asked, &cases->records[i].asked);
+        if (found == cases->count)
+            return true;
+    }
+    return false;
+}
+
+/* Release 1 did not say what kind of invocation wrote a file. */
+static bool is_users_own(const struct results *file, const struct bench_case *asked)
+{
+    const char *kind = context_text(file->context, "kind");
+    if (strcmp(kind, "bench") == 0 || strcmp(kind, "explain") == 0)
+        return true;
+    for (const struct sweep *sweep = NULL; (sweep = sweep_next(file->schema, sweep));)
+        if (sweep->who != WHO_NO_SUITE && sweep_includes(sweep, asked))
+            return false;
+    return true;
+}
+
+static void add_source(struct results *catalogue, const struct results *file, bool used)
+{
+    char *line = must_format("%.16s UTC: %s", context_text(file->context, "date"),
+                             context_text(file->context, "command"));
+    json_array_append_new(json_object_get(catalogue->context, "sources"), json_of_text(line));
+    free(line);
+    const json_t *warnings = json_object_get(file->context, "warnings");
+    for (size_t i = 0; used && i < json_array_size(warnings); i++)
+        if (json_is_string(json_array_get(warnings, i)))
+            warn_once(json_object_get(catalogue->context, "warnings"),
+                      json_incref(json_array_get(warnings, i)));
 }
 
 /* Moves the file's cases into the catalogue. Returns how many were of another build of a plug-in.
  */
-static int absorb(struct results *catalogue, struct results *file, int source)
+static int absorb(struct results *catalogue, struct results *file,
+                  const struct catalogue_choice *choice)
 {
     int before = catalogue->count, outdated = 0;
     for (struct record *from = file->records; from < file->records + file->count; from++) {
+        if (choice->strategies && !strategy_list_has(choice->strategies, from->asked.strategy))
+            continue;
         if (!same_plugin(catalogue, file, from->asked.strategy) ||
             !same_plugin(catalogue, file, from->asked.workload_name)) {
             outdated++;
@@ -98,23 +132,25 @@ static int absorb(struct results *catalogue, struct results *file, int source)
         }
         const struct record *newer = newest_of(catalogue, &from->asked);
         bool failed = from->status >= CASE_FAILED;
-        if (newer ? failed || newer->status >= CASE_FAILED : !failed && !(from->summary.runs > 0))
+        if ((newer && (failed || newer->status >= CASE_FAILED)) ||
+            (!failed && !(from->summary.runs > 0)))
             continue;
         if (failed)
-            warn_of_fault(catalogue, from);
+            warn_of_fault(catalogue, from, choice->quiet);
         struct record *to = results_add(catalogue, &from->asked);
         *to = *from;
-        to->source = source;
+        to->source = (int)json_array_size(json_object_get(catalogue->context, "sources"));
+        to->users_own = is_users_own(file, &from->asked);
         from->samples = NULL;
         from->trials = NULL;
-        if (!is_against_seq(file, from)) {
-            to->summary.speedup = NO_ESTIMATE;
-            to->summary.baseline = NAN;
+        const struct record *baseline = results_baseline(file, from);
+        if (!baseline || !case_is_baseline(&baseline->asked)) {
+            to->summary.speedup = to->summary.sustained = NO_ESTIMATE;
+            to->summary.baseline = to->summary.repaid_runs = NAN;
+            to->summary.caveats = 0;
         }
     }
-    if (catalogue->count > before)
-        json_array_extend(json_object_get(catalogue->context, "warnings"),
-                          json_object_get(file->context, "warnings"));
+    add_source(catalogue, file, catalogue->count > before);
     return outdated;
 }
 
@@ -125,25 +161,9 @@ static int compare_records(const void *left, const void *right)
     return order ? order : a->source != b->source ? a->source - b->source : a->number - b->number;
 }
 
-struct results catalogue_newest(const struct results *catalogue)
-{
-    struct results newest = {.schema = catalogue->schema, .context = catalogue->context};
-    for (const struct record *each = catalogue->records;
-         each < catalogue->records + catalogue->count; each++)
-        if (each == catalogue->records || !case_equal(&each->asked, &each[-1].asked))
-            *results_add(&newest, &each->asked) = *each;
-    return newest;
-}
-
-static bool ends_with(const char *text, const char *ending)
-{
-    size_t length = strlen(text);
-    return length > strlen(ending) && strcmp(text + length - strlen(ending), ending) == 0;
-}
-
 static int is_result_name(const struct dirent *entry)
 {
-    return ends_with(entry->d_name, ".csv") && !ends_with(entry->d_name, ".breakeven.csv");
+    return store_is_result_name(entry->d_name);
 }
 
 static int newest_first(const void *left, const void *right)
@@ -155,7 +175,8 @@ static int newest_first(const void *left, const void *right)
     return (x < y) - (x > y);
 }
 
-/* Returns the folder's measurements, which the caller frees, and their number in `count`. */
+/* Returns the folder's measurements, newest first, which the caller frees, and their number in
+ * `count`. */
 static struct results *load_folder(const struct schema *schema, const char *folder, size_t *count)
 {
     struct dirent **names = NULL;
@@ -174,33 +195,68 @@ static struct results *load_folder(const struct schema *schema, const char *fold
         free(names[i]);
     }
     free(names);
+    qsort(files, *count, sizeof *files, newest_first);
     return files;
 }
 
-void catalogue_load(struct results *catalogue, const char *folder, json_t *context)
+/* Takes the files of one build, and frees them. Returns how many there were. */
+static size_t gather(struct results *catalogue, struct results *files, size_t count,
+                     const json_t *build, const struct catalogue_choice *choice)
 {
-    size_t count, others = 0;
+    size_t used = 0;
     int outdated = 0;
-    struct results *files = load_folder(catalogue->schema, folder, &count);
-    qsort(files, count, sizeof *files, newest_first);
-    catalogue->context = json_deep_copy(context ? context : files[0].context);
+    catalogue->context = json_deep_copy(build);
     json_object_set_new(catalogue->context, "warnings", json_array());
+    json_object_set_new(catalogue->context, "sources", json_array());
     if (!json_is_object(json_object_get(catalogue->context, "plugins")))
         json_object_set_new(catalogue->context, "plugins", json_object());
-    for (size_t i = 0; i < count; i++) {
-        if (context_same_build(files[i].context, catalogue->context))
-            outdated += absorb(catalogue, &files[i], (int)i);
-        else
-            others++;
-        results_free(&files[i]);
+    for (struct results *file = files; file < files + count; file++) {
+        if (file->context && context_same_build(file->context, catalogue->context)) {
+            outdated += absorb(catalogue, file, choice);
+            results_free(file);
+            used++;
+        }
     }
-    if (others)
-        tell("leaving out %zu measurement%s of other builds or machines", others,
-             plural((double)others));
-    if (outdated)
+    if (outdated && !choice->quiet)
         tell("leaving out %d case%s of an earlier build of a plug-in", outdated, plural(outdated));
-    free(files);
     if (catalogue->count)
         qsort(catalogue->records, (size_t)catalogue->count, sizeof *catalogue->records,
               compare_records);
+    return used;
+}
+
+void catalogue_load(struct results *catalogue, const struct catalogue_choice *choice)
+{
+    size_t count;
+    struct results *files = load_folder(catalogue->schema, choice->folder, &count);
+    size_t others = count - gather(catalogue, files, count,
+                                   choice->build ? choice->build : files->context, choice);
+    if (others && !choice->quiet)
+        tell("leaving out %zu measurement%s of other builds or machines; --across shows them all",
+             others, plural((double)others));
+    for (size_t i = 0; i < count; i++)
+        results_free(&files[i]);
+    free(files);
+}
+
+struct results *catalogues_load(const struct schema *schema, const struct catalogue_choice *choice,
+                                int *count)
+{
+    size_t file_count;
+    struct results *files = load_folder(schema, choice->folder, &file_count);
+    struct results *catalogues = must_alloc(file_count, sizeof *catalogues);
+    *count = 0;
+    for (size_t i = 0; i < file_count; i++) {
+        struct results *next = &catalogues[*count];
+        *next = (struct results){.schema = schema};
+        if (files[i].context)
+            gather(next, files, file_count, files[i].context, choice);
+        if (next->count)
+            ++*count;
+        else
+            results_free(next);
+        results_free(&files[i]);
+    }
+    free(files);
+    return catalogues;
 }

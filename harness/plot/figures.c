@@ -3,74 +3,66 @@
 #include <stdlib.h>
 
 #include "harness/base/program.h"
-#include "harness/plot/catalogue.h"
+#include "harness/plot/chart.h"
 
-enum { MOST_OTHERS = 60 };
-
-char *curve_name(const struct curve *curve, const struct sweep *sweep)
+static const struct figure *figures_end(const struct sweep *sweep)
 {
-    const struct bench_case *asked = &curve->points->record->asked;
-    if (!sweep->workload) {
-        char *title = case_title(asked, NULL), *label = case_label(asked, NULL);
-        title = text_extend(title, ": ", label);
-        free(label);
-        return title;
-    }
-    char *name =
-        sweep->baseline_only ? must_format("%s", "") : case_label(asked, sweep->along.axis);
-    for (int i = 0; i < MOST_ACROSS && sweep->across[i].axis; i++) {
-        const struct axis *axis = sweep->across[i].axis;
-        int value = case_get(asked, axis);
-        if (!axis->of_workers)
-            name = text_extend(name, *name ? " " : "",
-                               (axis->choices ? axis_text : axis_phrase)(axis, value).text);
-    }
-    return *asked->params ? text_extend(name, " ", asked->params) : name;
+    const struct figure *end = sweep->figures;
+    while (end < sweep->figures + MOST_FIGURES && end->name)
+        end++;
+    return end;
 }
 
-static void draw(struct plotter *plotter, const struct figure *figure, const struct sweep *sweep,
-                 struct curves curves)
+void figures_remove(const struct plotter *plotter, const struct schema *schema)
 {
-    struct gnuplot_input input;
-    gnuplot_begin(&input, figure->title);
-    bool rows = figure->form == FORM_ROWS;
-    bool has_data =
-        rows ? put_rows(&input, sweep, &curves) : put_lines(&input, figure, sweep, &curves);
-    gnuplot_draw(&input, plotter, figure->name,
-                 !has_data ? NULL
-                 : rows    ? "rows.gp"
-                           : "curves.gp",
-                 figure->caption);
+    static const char *const others[] = {"others", "others-[0-9]*", "own-[0-9]*", "timeline-*",
+                                         "across-[0-9]*"};
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++)
+        plotter_remove(plotter, others[i]);
+    for (const struct sweep *sweep = NULL; (sweep = sweep_next(schema, sweep));) {
+        for (const struct figure *figure = sweep->figures; figure < figures_end(sweep); figure++) {
+            plotter_remove(plotter, figure->name);
+            plotter_remove(plotter, phrase("%s-[0-9]", figure->name).text);
+        }
+    }
+}
+
+static void draw(struct plotter *plotter, const struct results *catalogue,
+                 const struct sweep *sweep, const struct figure *figure)
+{
+    struct curves curves = curves_of(catalogue, sweep, figure->measure);
+    struct chart chart = {.figure = *figure, .along = sweep->along.axis};
+    for (int i = 0; i < curves.count; i++)
+        chart_add(&chart, &curves.of[i], curve_name(&curves.of[i], sweep), NULL);
+    chart_draw(plotter, &chart);
     free(curves.of);
-}
-
-static void draw_others(struct plotter *plotter, const struct results *catalogue)
-{
-    static const struct figure figure = {
-        .name = "others",
-        .title = "Other cases that were measured",
-        .caption = "These are your own cases that fit no suite. The table has them all.",
-        .form = FORM_ROWS};
-    struct results newest = catalogue_newest(catalogue);
-    struct curves curves = {.of = must_alloc(MOST_OTHERS, sizeof *curves.of)};
-    for (int i = 0; i < newest.count && curves.count < MOST_OTHERS; i++) {
-        const struct record *record = &newest.records[i];
-        const struct sweep *sweep = NULL;
-        while ((sweep = sweep_next(catalogue->schema, sweep)) &&
-               (sweep->by_hand || !sweep_includes(sweep, &record->asked)))
-            continue;
-        if (!sweep)
-            curves.of[curves.count++] = (struct curve){1, {{0, record->summary.median, record}}};
-    }
-    draw(plotter, &figure, &(struct sweep){0}, curves);
-    free(newest.records);
 }
 
 void figures_draw(struct plotter *plotter, const struct results *catalogue)
 {
-    for (const struct sweep *sweep = NULL; (sweep = sweep_next(catalogue->schema, sweep));)
-        for (const struct figure *figure = sweep->figures;
-             figure < sweep->figures + MOST_FIGURES && figure->name; figure++)
-            draw(plotter, figure, sweep, curves_of(catalogue, sweep, figure->measure));
-    draw_others(plotter, catalogue);
+    for (const struct sweep *sweep = NULL; (sweep = sweep_next(catalogue->schema, sweep));) {
+        plotter->question = sweep->question;
+        for (const struct figure *figure = sweep->figures; figure < figures_end(sweep); figure++) {
+            plotter->leads = sweep->role == ROLE_LEADS && figure == sweep->figures;
+            draw(plotter, catalogue, sweep, figure);
+        }
+    }
+    plotter->leads = false;
+}
+
+void shares_draw(struct plotter *plotter, const struct results *results, const char *name)
+{
+    struct chart chart = {.figure = {.name = name,
+                                     .title = "Where the CPUs' time goes",
+                                     .caption = SHARES_CAPTION,
+                                     .form = FORM_SHARES}};
+    struct curve *curves = must_alloc((size_t)results->count, sizeof *curves);
+    for (int i = 0; i < results->count; i++) {
+        const struct record *record = &results->records[i];
+        curves[i].points[curves[i].count++] = point_of(record, 0, MEASURE_TIME, 1);
+        chart_add(&chart, &curves[i], case_label(&record->asked, NULL),
+                  case_title(&record->asked, NULL));
+    }
+    chart_draw(plotter, &chart);
+    free(curves);
 }

@@ -1,24 +1,26 @@
-/* The figures. Each is drawn only if the catalogue has data for it. */
+/* The figures. Each is drawn only if there are data for it. */
 #ifndef HARNESS_FIGURES_H
 #define HARNESS_FIGURES_H
 
-#include "harness/analyse/curve.h"
 #include "harness/measure/trial.h"
 #include "harness/plot/gnuplot.h"
 
+/* Removes every figure that any of these may have drawn before. */
+void figures_remove(const struct plotter *plotter, const struct schema *schema);
+
+/* Those that the sweeps declare. */
 void figures_draw(struct plotter *plotter, const struct results *catalogue);
 
-/* Draws a traced run of a strategy. With no report, it only removes an older such figure. */
-void timeline_draw(struct plotter *plotter, const struct results *catalogue,
-                   const struct sweep *sweep, const char *strategy,
+/* The cases that the user chose: curves along whatever varied in an invocation, and rows for the
+ * rest.
+ */
+void own_figures_draw(struct plotter *plotter, const struct results *catalogue);
+
+/* A stacked bar for each case that was to be explained. */
+void shares_draw(struct plotter *plotter, const struct results *results, const char *name);
+
+/* A traced run of a case of the sweep. */
+void timeline_draw(struct plotter *plotter, const struct sweep *sweep,
                    const struct trial_report *report);
-
-/* What tells a curve from the others of its sweep. The caller frees it. */
-char *curve_name(const struct curve *curve, const struct sweep *sweep);
-
-/* These write a figure's data, and say whether there is enough to draw. */
-bool put_rows(struct gnuplot_input *input, const struct sweep *sweep, const struct curves *curves);
-bool put_lines(struct gnuplot_input *input, const struct figure *figure, const struct sweep *sweep,
-               const struct curves *curves);
 
 #endif

@@ -1,6 +1,8 @@
 #include "harness/plot/gnuplot.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,7 +10,6 @@
 
 #include "harness/base/child.h"
 #include "harness/base/program.h"
-#include "harness/plot/page.h"
 #include "harness/results/context.h"
 #include "strategies/registry.h"
 
@@ -42,27 +43,56 @@ char *find_scripts(void)
     return NULL;
 }
 
-void gnuplot_begin(struct gnuplot_input *input, const char *title)
+void plotter_free(struct plotter *plotter)
+{
+    for (struct drawn_figure *each = plotter->figures; each < plotter->figures + plotter->count;
+         each++) {
+        free(each->name);
+        free(each->title);
+        free(each->caption);
+    }
+    free(plotter->figures);
+    free(plotter->machine);
+}
+
+void plotter_remove(const struct plotter *plotter, const char *pattern)
+{
+    DIR *folder = opendir(plotter->folder);
+    for (const struct dirent *entry; folder && (entry = readdir(folder));)
+        if (fnmatch(phrase("%s.svg", pattern).text, entry->d_name, 0) == 0 ||
+            fnmatch(phrase("%s.png", pattern).text, entry->d_name, 0) == 0)
+            unlinkat(dirfd(folder), entry->d_name, 0);
+    if (folder)
+        closedir(folder);
+}
+
+void gnuplot_begin(struct gnuplot_input *input)
 {
     input->out = open_memstream(&input->text, &input->length);
     if (!input->out)
         out_of_memory();
-    gnuplot_text(input, "heading", title);
 }
 
 /* Between single quotes gnuplot expands nothing, and a doubled quote is a quote. But it cuts a line
  * at a line end even there, and its macro pass loses track of quotes after a backslash; so those
  * characters go in by their codes. */
-void gnuplot_text(struct gnuplot_input *input, const char *variable, const char *text)
+static void put_string(FILE *out, const char *variable, const char *text, bool shown)
 {
-    fprintf(input->out, "%s = '", variable);
+    fprintf(out, "%s = '", variable);
     for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
         if (*at < ' ' || strchr("'\"\\`@#", *at))
-            fprintf(input->out, "' . \"\\%03o\" . '", *at);
+            fprintf(out, "' . \"\\%03o\" . '", *at);
+        else if (shown && is_micro_sign(text, (const char *)at))
+            fputs("µ", out);
         else
-            putc(*at, input->out);
+            putc(*at, out);
     }
-    fputs("'\n", input->out);
+    fputs("'\n", out);
+}
+
+void gnuplot_text(struct gnuplot_input *input, const char *variable, const char *text)
+{
+    put_string(input->out, variable, text, true);
 }
 
 static int exec_gnuplot(void *script_fd)
@@ -89,27 +119,44 @@ static int run_gnuplot(const struct gnuplot_input *input, const char *name)
     return status;
 }
 
-void gnuplot_draw(struct gnuplot_input *input, struct plotter *plotter, const char *name,
-                  const char *script, const char *caption)
+/* gnuplot does not report a failed write. */
+static int require_whole(const char *stem)
 {
-    char *stem = must_format("%s/%s", plotter->folder, name);
-    char *svg = must_format("%s.svg", stem), *png = must_format("%s.png", stem);
-    gnuplot_text(input, "machine", plotter->machine);
-    gnuplot_text(input, "scripts", plotter->scripts);
-    gnuplot_text(input, "stem", stem);
-    gnuplot_text(input, "script", script ? script : "");
+    char *svg = must_format("%s.svg", stem), tail[32] = "";
+    FILE *in = fopen(svg, "re");
+    bool whole = in && fseek(in, 1 - (long)sizeof tail, SEEK_END) == 0 &&
+                 fread(tail, 1, sizeof tail - 1, in) > 0 && strstr(tail, "</svg>");
+    if (in)
+        fclose(in);
+    int status = whole ? 0 : fail(EXIT_UNFINISHED, "%s was cut short; is the disk full?", svg);
+    free(svg);
+    return status;
+}
+
+void gnuplot_draw(struct gnuplot_input *input, struct plotter *plotter, const struct figure *figure,
+                  const char *script, const char *basis)
+{
+    char *stem = must_format("%s/%s", plotter->folder, figure->name);
+    gnuplot_text(input, "title_text", figure->title);
+    gnuplot_text(input, "machine", plotter->machine ? plotter->machine : "");
+    gnuplot_text(input, "basis", basis);
+    put_string(input->out, "scripts", plotter->scripts, false);
+    put_string(input->out, "stem", stem, false);
+    put_string(input->out, "script", script ? script : "", false);
     fputs("load scripts . '/style.gp'\n", input->out);
     if (fclose(input->out) != 0 || !input->text)
         out_of_memory();
-    if (!plotter->status) {
-        unlink(svg);
-        unlink(png);
+    if (script && !plotter->status && !(plotter->status = run_gnuplot(input, figure->name)) &&
+        !(plotter->status = require_whole(stem))) {
+        plotter->figures =
+            must_grow(plotter->figures, (size_t)plotter->count, sizeof *plotter->figures);
+        plotter->figures[plotter->count++] =
+            (struct drawn_figure){.name = must_format("%s", figure->name),
+                                  .title = must_format("%s", figure->title),
+                                  .caption = must_format("%s %s", figure->caption, basis),
+                                  .question = plotter->question,
+                                  .leads = plotter->leads};
     }
-    if (script && !plotter->status && !(plotter->status = run_gnuplot(input, name)) &&
-        !(plotter->status = page_add_figure(plotter->gallery, svg, name, caption)))
-        plotter->drawn++;
     free(input->text);
     free(stem);
-    free(svg);
-    free(png);
 }

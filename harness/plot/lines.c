@@ -1,19 +1,59 @@
 /* The data for curves.gp: a line for each curve. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "harness/base/program.h"
-#include "harness/plot/figures.h"
+#include "harness/plot/chart.h"
 #include "strategies/registry.h"
 
-enum { QUANTILES = 200 };
+enum { QUANTILES = 200, MOST_TICS = 12, ZERO_STEP = 4 };
 
-static void put_point(FILE *out, double x, struct estimate y)
+/* The values that the curves have along the axis. */
+struct x_values {
+    int count; /* of different ones, or one more than MOST_TICS */
+    double each[MOST_TICS + 1];
+    double least, least_positive, most;
+    bool logarithmic;
+};
+
+static struct x_values x_values_of(const struct chart *chart)
 {
-    fprintf(out, "%g %g %g %g\n", x, y.value, isfinite(y.low) && y.low > 0 ? y.low : y.value,
-            isfinite(y.high) ? y.high : y.value);
+    struct x_values xs = {.least = INFINITY, .least_positive = INFINITY, .most = -INFINITY};
+    for (int i = 0; i < chart->count; i++) {
+        const struct curve *curve = chart->series[i].curve;
+        for (const struct point *point = curve->points; point < curve->points + curve->count;
+             point++) {
+            int known = 0;
+            while (known < xs.count && xs.each[known] != point->x)
+                known++;
+            if (known == xs.count && xs.count <= MOST_TICS)
+                xs.each[xs.count++] = point->x;
+            xs.least = fmin(xs.least, point->x);
+            xs.least_positive =
+                point->x > 0 ? fmin(xs.least_positive, point->x) : xs.least_positive;
+            xs.most = fmax(xs.most, point->x);
+        }
+    }
+    xs.logarithmic = xs.least >= 0 && xs.most >= (xs.least > 0 ? 4 : 16) * xs.least_positive;
+    return xs;
 }
 
-static bool put_quantiles(FILE *out, const struct record *record)
+/* A logarithmic axis has no 0, so that stands a step before the first value. */
+static double place_of(const struct x_values *xs, const struct axis *along, double x)
+{
+    return (x == 0 && xs->logarithmic ? xs->least_positive / ZERO_STEP : x) *
+           fmax(along->unit_ns, 1);
+}
+
+/* The last column says whether the point gets a marker. */
+static void put_point(FILE *out, double x, struct estimate y, bool marked)
+{
+    fprintf(out, "%.10g %g %g %g %d\n", x, y.value, isfinite(y.low) && y.low > 0 ? y.low : y.value,
+            isfinite(y.high) ? y.high : y.value, marked);
+}
+
+/* Only as far into each tail as the number of runs supports. */
+static void put_quantiles(FILE *out, const struct record *record)
 {
     size_t count = 0;
     double *times = must_alloc(record->sample_count, sizeof *times);
@@ -21,75 +61,108 @@ static bool put_quantiles(FILE *out, const struct record *record)
         if (record->samples[run].wall_ns > 0)
             times[count++] = record->samples[run].wall_ns;
     stats_sort(times, count);
-    for (int step = 0; count && step <= QUANTILES; step++)
-        put_point(out, stats_quantile(times, count, (double)step / QUANTILES),
-                  (struct estimate){100.0 * step / QUANTILES, NAN, NAN});
+    double tail = fmax(1.0 / (double)(count + 1), 1.0 / QUANTILES);
+    for (int step = 0; count && step <= QUANTILES; step++) {
+        double share = tail + (1 - 2 * tail) * step / QUANTILES;
+        put_point(out, stats_quantile(times, count, share),
+                  (struct estimate){100 * share, NAN, NAN}, step == QUANTILES / 2);
+    }
     free(times);
-    return count > 0;
 }
 
-static bool put_points(FILE *out, const struct figure *figure, const struct curve *curve)
+/* Where the curve rises above the level between two of its points; else NAN. */
+static double crossing_of(const struct chart *chart, const struct curve *curve)
 {
-    if (curve->count < 2 || (figure->level > 0 && case_is_baseline(&curve->points->record->asked)))
-        return false;
-    int count = 0;
+    double at = chart->figure.level > 0 && curve->points->x > 0
+                    ? curve_crossing(curve, chart->figure.level).value
+                    : NAN;
+    return isfinite(at) && at > curve->points->x ? at : NAN;
+}
+
+/* The line goes through its crossing, which a straight piece between two points would miss. */
+static void put_points(FILE *out, const struct chart *chart, const struct curve *curve,
+                       const struct x_values *xs)
+{
+    double at = crossing_of(chart, curve);
     for (const struct point *point = curve->points; point < curve->points + curve->count; point++) {
-        if (point->x > 0 && isfinite(point->y.value)) {
-            put_point(out, point->x, point->y);
-            count++;
-        }
+        if (point > curve->points && point[-1].x < at && at < point->x)
+            put_point(out, place_of(xs, chart->along, at),
+                      (struct estimate){chart->figure.level, NAN, NAN}, false);
+        if (isfinite(point->y.value))
+            put_point(out, place_of(xs, chart->along, point->x), point->y, true);
     }
-    return count > 0;
 }
 
-static void put_axes(struct gnuplot_input *input, const struct figure *figure,
-                     const struct sweep *sweep)
+static void put_x_axis(struct gnuplot_input *input, const struct axis *along,
+                       const struct x_values *xs)
 {
-    static const struct {
-        const char *label, *scale;
-    } measures[] = {[MEASURE_TIME] = {"median time of a run", "time"},
-                    [MEASURE_SPEEDUP] = {"speed-up (times seq)", "log"},
-                    [MEASURE_EFFICIENCY] = {"efficiency (speed-up for each CPU)", "linear"},
-                    [MEASURE_THROUGHPUT] = {"done in a second", "count"}};
-    const struct axis *along = sweep->along.axis;
-    bool spread = figure->form == FORM_SPREAD, threads = along == &threads_axis;
-    gnuplot_text(input, "x_label", spread ? "time of a run" : along->label);
-    gnuplot_text(input, "y_label",
-                 spread ? "runs at least this fast (%)" : measures[figure->measure].label);
+    bool listed = xs->count <= MOST_TICS;
+    gnuplot_text(input, "x_label", along->label);
     gnuplot_text(input, "x_scale",
-                 spread || along->unit_ns > 0 ? "time"
-                 : sweep->ladder_from         ? "count"
-                                              : "given");
-    gnuplot_text(input, "y_scale", spread || threads ? "linear" : measures[figure->measure].scale);
-    fprintf(input->out, "points = %d; level = %g\n", !spread, threads ? 1 : figure->level);
+                 !xs->logarithmic     ? "linear"
+                 : listed             ? "log"
+                 : along->unit_ns > 0 ? "time"
+                                      : "count");
+    fprintf(input->out, "tics = %d\narray tic_at[tics + 1]\narray tic_text[tics + 1]\n",
+            listed ? xs->count : 0);
+    for (int i = 0; listed && i < xs->count; i++) {
+        double x = xs->each[i];
+        fprintf(input->out, "tic_at[%d] = %.10g\n", i + 1, place_of(xs, along, x));
+        gnuplot_text(input, phrase("tic_text[%d]", i + 1).text,
+                     along->unit_ns > 0 && x > 0 ? duration_phrase(x * along->unit_ns).text
+                                                 : phrase("%.0f", x).text);
+    }
 }
 
-bool put_lines(struct gnuplot_input *input, const struct figure *figure, const struct sweep *sweep,
-               const struct curves *curves)
+static void put_axes(struct gnuplot_input *input, const struct chart *chart,
+                     const struct x_values *xs, int cpus)
 {
-    int *drawn = must_alloc((size_t)curves->count, sizeof *drawn), count = 0;
+    static const char *const scales[] = {
+        [MEASURE_TIME] = "time",   [MEASURE_MEAN] = "time",         [MEASURE_FIRST] = "time",
+        [MEASURE_SPEEDUP] = "log", [MEASURE_EFFICIENCY] = "linear", [MEASURE_THROUGHPUT] = "count"};
+    enum measure measure = chart->figure.measure;
+    bool spread = chart->figure.form == FORM_SPREAD, threads = chart->along == &threads_axis;
+    if (spread)
+        fputs("x_label = 'time of a run'; x_scale = 'time'; tics = 0\n", input->out);
+    else
+        put_x_axis(input, chart->along, xs);
+    gnuplot_text(input, "y_label", spread ? "runs at least this fast (%)" : measure_label(measure));
+    gnuplot_text(input, "y_scale",
+                 spread || (threads && measure == MEASURE_SPEEDUP) ? "linear" : scales[measure]);
+    gnuplot_text(input, "ring_text", measure == MEASURE_SPEEDUP ? "breaks even" : "reaches half");
+    fprintf(input->out, "spread = %d; level = %g; cpus = %d\n", spread,
+            measure == MEASURE_SPEEDUP ? 1 : chart->figure.level, threads ? cpus : 0);
+}
+
+void put_lines(struct gnuplot_input *input, const struct chart *chart, int cpus)
+{
+    const struct x_values xs = x_values_of(chart);
     fputs("$curves << END\n", input->out);
-    for (int i = 0; i < curves->count; i++) {
-        if (figure->form == FORM_SPREAD ? put_quantiles(input->out, curves->of[i].points->record)
-                                        : put_points(input->out, figure, &curves->of[i])) {
-            fputs("\n\n", input->out);
-            drawn[count++] = i;
-        }
+    for (int i = 0; i < chart->count; i++) {
+        if (chart->figure.form == FORM_SPREAD)
+            put_quantiles(input->out, chart->series[i].curve->points->record);
+        else
+            put_points(input->out, chart, chart->series[i].curve, &xs);
+        fputs("\n\n", input->out);
     }
-    fprintf(input->out, "END\ncurves = %d\n", count);
-    fputs("array name[curves]\narray colour[curves]\narray shape[curves]\narray crossing[curves]\n",
+    fprintf(input->out, "END\ncurves = %d\n", chart->count);
+    fputs("array name[curves]\narray colour[curves]\narray shape[curves]\narray "
+          "dashes[curves]\narray crossing[curves]\n",
           input->out);
-    for (int i = 1; i <= count; i++) {
-        const struct curve *curve = &curves->of[drawn[i - 1]];
+    for (int i = 0; i < chart->count; i++) {
+        const struct curve *curve = chart->series[i].curve;
         const char *strategy = curve->points->record->asked.strategy;
-        double at = figure->level > 0 ? curve_crossing(curve, figure->level).value : 0;
-        char *name = curve_name(curve, sweep);
-        gnuplot_text(input, phrase("name[%d]", i).text, name);
-        fprintf(input->out, "colour[%d] = %u; shape[%d] = %d; crossing[%d] = %g\n", i,
-                strategy_colour(strategy), i, strategy_rank(strategy), i, isfinite(at) ? at : 0);
-        free(name);
+        int alike = 0; /* earlier lines of the same colour */
+        for (int earlier = 0; earlier < i; earlier++)
+            alike +=
+                strategy_colour(chart->series[earlier].curve->points->record->asked.strategy) ==
+                strategy_colour(strategy);
+        double at = chart->figure.form == FORM_SPREAD ? NAN : crossing_of(chart, curve);
+        gnuplot_text(input, phrase("name[%d]", i + 1).text, chart->series[i].name);
+        fprintf(input->out,
+                "colour[%d] = %u; shape[%d] = %d; dashes[%d] = %d; crossing[%d] = %.10g\n", i + 1,
+                strategy_colour(strategy), i + 1, strategy_rank(strategy) + alike, i + 1, alike + 1,
+                i + 1, isnan(at) ? 0 : place_of(&xs, chart->along, at));
     }
-    put_axes(input, figure, sweep);
-    free(drawn);
-    return count > 0;
+    put_axes(input, chart, &xs, cpus);
 }

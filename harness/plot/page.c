@@ -1,70 +1,41 @@
 #include "harness/plot/page.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
+#include "harness/analyse/answers.h"
 #include "harness/analyse/breakeven.h"
 #include "harness/base/atomic_file.h"
 #include "harness/base/program.h"
-#include "harness/plot/catalogue.h"
+#include "harness/plot/html.h"
 #include "harness/results/context.h"
 #include "harness/results/overview.h"
 
-static const char HEAD[] =
-    "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
-    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-    "<link rel=\"icon\" href=\"data:,\">\n<title>sudoku-bench report</title>\n<style>\n"
-    "body { font: 16px/1.5 system-ui, sans-serif; color: #1a1a1a; background: #fff;\n"
-    "  max-width: 56rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }\n"
-    "h1 { line-height: 1.2 } h2 { margin-top: 2.5rem; border-bottom: 1px solid #ccc }\n"
-    "h3 { font-size: 1rem; margin: 1.5rem 0 .3rem } li { margin: .3rem 0 }\n"
-    ".wide { overflow-x: auto } table { border-collapse: collapse; font-size: .9rem }\n"
-    "th, td { padding: .2rem .7rem; text-align: left; white-space: nowrap }\n"
-    "th { border-bottom: 1px solid #999 } tr:nth-child(odd) td { background: #f4f4f4 }\n"
-    ".n { text-align: right; font-variant-numeric: tabular-nums }\n"
-    "dl { display: grid; grid-template-columns: max-content 1fr; gap: .1rem 1rem }\n"
-    "dt, figcaption { color: #555 } dd { margin: 0 } summary { cursor: pointer }\n"
-    "figure { margin: 2rem 0; break-inside: avoid } img { width: 100% }\n"
-    "</style>\n<h1>What threading costs on this machine</h1>\n";
+static const struct {
+    const char *id, *title;
+} questions[QUESTION_COUNT] = {
+    [QUESTION_COST] = {"one-run", "What does one run cost, the first time and later?"},
+    [QUESTION_SIZE] = {"break-even", "From what size does it pay?"},
+    [QUESTION_SHARING] = {"shared-data", "What does sharing cost?"},
+    [QUESTION_CONDITIONS] = {"conditions", "What about idle gaps, uneven work and a busy machine?"},
+    [QUESTION_WHERE] = {"where", "Where does the time go?"},
+    [QUESTION_SCALING] = {"scaling", "How do repair and solving scale?"},
+    [QUESTION_OWN] = {"own", "What did your own measurements show?"},
+};
 
-static void put_base64(FILE *out, FILE *in)
-{
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    for (size_t got = 3; got == 3;) {
-        unsigned char bytes[3] = {0};
-        got = fread(bytes, 1, sizeof bytes, in);
-        unsigned bits = (unsigned)(bytes[0] << 16 | bytes[1] << 8 | bytes[2]);
-        for (size_t i = 0; got && i < 4; i++)
-            putc(i <= got ? digits[bits >> (18 - 6 * i) & 63] : '=', out);
-    }
-}
-
-int page_add_figure(FILE *gallery, const char *svg, const char *name, const char *caption)
-{
-    static const char ending[] = "</svg>";
-    FILE *in = fopen(svg, "re");
-    if (!in)
-        return fail(EXIT_UNFINISHED, "cannot read %s: %s", svg, strerror(errno));
-    /* As an image, because inline figures would share their IDs. */
-    fprintf(gallery, "<figure id=\"%s\"><img alt=\"Figure: %s\" ", name, name);
-    fputs("src=\"data:image/svg+xml;base64,", gallery);
-    put_base64(gallery, in);
-    fprintf(gallery, "\">\n<figcaption>%s</figcaption></figure>\n", caption);
-
-    /* gnuplot does not report a failed write. */
-    char tail[32] = "";
-    bool whole = fseek(in, 1 - (long)sizeof tail, SEEK_END) == 0 &&
-                 fread(tail, 1, sizeof tail - 1, in) > 0 && strstr(tail, ending);
-    fclose(in);
-    return whole ? 0 : fail(EXIT_UNFINISHED, "%s was cut short; is the disk full?", svg);
-}
+struct page {
+    FILE *out;
+    const struct results *catalogue;
+    const struct plotter *plotter;
+    struct findings findings;
+    int status;
+};
 
 static void put_fact(FILE *out, const char *name, char *text)
 {
-    fprintf(out, "<dt>%s<dd>", name);
-    put_styled(out, text, TABLE_HTML);
-    putc('\n', out);
+    char *safe = text_extend(NULL, "", text);
+    fprintf(out, "<dt>%s", name);
+    html_text(out, "<dd>", safe, "\n");
+    free(safe);
     free(text);
 }
 
@@ -73,10 +44,12 @@ static void put_machine(FILE *out, const json_t *context)
     const json_t *topology = json_object_get(context, "topology");
     int cpus = context_cpus(context),
         cores = (int)json_integer_value(json_object_get(topology, "cores"));
-    fputs("<dl>\n", out);
+    double quota = json_number_value(json_object_get(context, "cpu_quota"));
+    fputs("<dl class=\"facts\">\n", out);
     put_fact(out, "Machine",
-             must_format("%s; %d CPU%s on %d core%s", context_text(context, "cpu"), cpus,
-                         plural(cpus), cores, plural(cores)));
+             must_format("%s; %d CPU%s on %d core%s%s", context_text(context, "cpu"), cpus,
+                         plural(cpus), cores, plural(cores),
+                         quota > 0 ? phrase(", under a quota of %g", quota).text : ""));
     put_fact(out, "System",
              must_format("%s; governor %s", context_text(context, "kernel"),
                          context_text(context, "governor")));
@@ -88,63 +61,143 @@ static void put_machine(FILE *out, const json_t *context)
     fputs("</dl>\n", out);
 }
 
+/* The main figure of a question, or failing that its first; NULL if it has none. */
+static const struct drawn_figure *main_figure(const struct plotter *plotter, enum question question)
+{
+    const struct drawn_figure *first = NULL;
+    for (const struct drawn_figure *each = plotter->figures;
+         each < plotter->figures + plotter->count; each++)
+        if (each->question == question && (!first || (each->leads && !first->leads)))
+            first = each;
+    return first;
+}
+
+/* The table of those cases of one invocation that a sweep includes, or of all if that is NULL.
+ * Returns how many there are, and with no stream only counts them. */
+static int put_table(FILE *out, const struct results *catalogue, int source,
+                     const struct sweep *sweep)
+{
+    struct results some = {0};
+    for (const struct record *each = catalogue->records;
+         each < catalogue->records + catalogue->count; each++)
+        if (each->source == source && (!sweep || sweep_includes(sweep, &each->asked)))
+            *results_add(&some, &each->asked) = *each;
+    if (out)
+        overview_print(out, &some, TABLE_HTML);
+    free(some.records); /* they only borrowed their samples */
+    return some.count;
+}
+
+static void put_figure(struct page *page, const struct drawn_figure *figure)
+{
+    page->status = page->status ? page->status : html_figure(page->out, page->plotter, figure);
+}
+
+static void put_section(struct page *page, enum question question, const char *answer)
+{
+    FILE *out = page->out;
+    const struct plotter *plotter = page->plotter;
+    const struct drawn_figure *first = main_figure(plotter, question);
+    fprintf(out, "<h2 id=\"%s\">%s</h2>\n", questions[question].id, questions[question].title);
+    if (*answer)
+        html_text(out, "<p>", answer, "</p>\n");
+    if (first)
+        put_figure(page, first);
+    for (const struct sweep *sweep = NULL; (sweep = sweep_next(page->catalogue->schema, sweep));)
+        if (sweep->question == question && sweep->has_table)
+            put_table(out, page->catalogue, fullest_source(page->catalogue, sweep), sweep);
+    for (const struct drawn_figure *each = plotter->figures;
+         each < plotter->figures + plotter->count; each++) {
+        if (each->question == question && each != first) {
+            html_text(out, "<details><summary>", each->title, "</summary>\n");
+            put_figure(page, each);
+            fputs("</details>\n", out);
+        }
+    }
+}
+
 static void put_warnings(FILE *out, const json_t *warnings)
 {
     size_t count = json_array_size(warnings);
-    fputs(count ? "<h2>Warnings</h2>\n<ul>\n" : "", out);
-    for (size_t i = 0; i < count; i++) {
-        const json_t *warning = json_array_get(warnings, i);
-        bool is_new = json_is_string(warning);
-        for (size_t earlier = 0; earlier < i; earlier++)
-            is_new &= !json_equal(warning, json_array_get(warnings, earlier));
-        if (is_new) {
-            fputs("<li>", out);
-            put_styled(out, json_string_value(warning), TABLE_HTML);
-            putc('\n', out);
-        }
-    }
+    fputs(count ? "<h2 id=\"warnings\">Warnings</h2>\n<ul>\n" : "", out);
+    for (size_t i = 0; i < count; i++)
+        put_list_item(out, json_string_value(json_array_get(warnings, i)), TABLE_HTML);
     fputs(count ? "</ul>\n" : "", out);
 }
 
-/* Returns whether there were any default cases. */
-static bool put_headline(FILE *out, const struct results *catalogue)
+static void put_invocations(FILE *out, const struct results *catalogue)
 {
-    struct results headline = {0};
-    for (int i = 0; i < catalogue->count; i++)
-        if (sweep_includes(sweep_next(catalogue->schema, NULL), &catalogue->records[i].asked))
-            *results_add(&headline, &catalogue->records[i].asked) = catalogue->records[i];
-    overview_print(out, &headline, TABLE_HTML);
-    free(headline.records); /* they only borrowed their samples */
-    return headline.count > 0;
+    const json_t *sources = json_object_get(catalogue->context, "sources");
+    fputs("<h2 id=\"cases\">Every case</h2>\n<p>Every timed answer was verified. A median is taken "
+          "over trials, each a fresh process, "
+          "and CPU time is that of all workers. Each invocation has its own tables, since only "
+          "what was measured together is compared.</p>\n",
+          out);
+    for (int source = 0; source < (int)json_array_size(sources); source++) {
+        int count = put_table(NULL, catalogue, source, NULL);
+        if (!count)
+            continue;
+        html_text(out, "<details><summary>",
+                  json_string_value(json_array_get(sources, (size_t)source)), "");
+        fprintf(out, " (%d case%s)</summary>\n", count, plural(count));
+        put_table(out, catalogue, source, NULL);
+        fputs("</details>\n", out);
+    }
 }
 
-int page_write(const char *path, const struct results *catalogue, const char *gallery)
+static void put_body(struct page *page)
+{
+    FILE *out = page->out;
+    const json_t *warnings = json_object_get(page->catalogue->context, "warnings");
+    char *answers[QUESTION_COUNT];
+    bool shown[QUESTION_COUNT];
+    fputs("<h2>Contents</h2>\n<nav><ol>\n", out);
+    for (enum question question = 0; question < QUESTION_COUNT; question++) {
+        answers[question] = answer_question(page->catalogue, &page->findings, question);
+        shown[question] = *answers[question] || main_figure(page->plotter, question);
+        if (shown[question])
+            fprintf(out, "<li><a href=\"#%s\">%s</a>\n", questions[question].id,
+                    questions[question].title);
+    }
+    fprintf(out,
+            "<li><a href=\"#advice\">Advice</a>, %sand <a href=\"#cases\">every "
+            "case</a>\n</ol></nav>\n",
+            json_array_size(warnings) ? "<a href=\"#warnings\">warnings</a>, " : "");
+    for (enum question question = 0; question < QUESTION_COUNT; question++) {
+        if (shown[question])
+            put_section(page, question, answers[question]);
+        free(answers[question]);
+    }
+    fputs("<a id=\"advice\"></a><h2>Advice</h2>\n", out);
+    advice_print(out, &page->findings, TABLE_HTML);
+    if (page->findings.count) {
+        fputs(
+            "<details><summary>Fixed costs and break-even points, with their intervals</summary>\n",
+            out);
+        findings_print(out, &page->findings, TABLE_HTML);
+        fputs("</details>\n", out);
+    }
+    put_warnings(out, warnings);
+    put_invocations(out, page->catalogue);
+}
+
+int page_write(const char *path, const struct results *catalogue, const struct plotter *plotter)
 {
     struct atomic_file file;
     int status = atomic_file_open(&file, path);
     if (status)
         return status;
-    FILE *out = file.stream;
-    struct findings findings = findings_of(catalogue);
-    struct results newest = catalogue_newest(catalogue);
-    fputs(HEAD, out);
-    put_machine(out, catalogue->context);
-    fputs("<h2>Advice</h2>\n", out);
-    advice_print(out, &findings, TABLE_HTML);
-    fputs(
-        "<h2>Summary</h2>\n<p>Every timed answer was verified. A median is taken over trials, each "
-        "a fresh process, and CPU time is that of all workers.</p>\n",
-        out);
-    bool has_headline = put_headline(out, &newest);
-    fprintf(out, "<details%s><summary>All %d case%s</summary>\n", has_headline ? "" : " open",
-            newest.count, plural(newest.count));
-    overview_print(out, &newest, TABLE_HTML);
-    fputs("</details>\n<details><summary>Fixed costs and break-even points</summary>\n", out);
-    findings_print(out, &findings, TABLE_HTML);
-    fputs("</details>\n", out);
-    put_warnings(out, json_object_get(catalogue->context, "warnings"));
-    fprintf(out, "<h2>Figures</h2>\n%s</html>\n", gallery);
-    free(findings.of);
-    free(newest.records);
-    return atomic_file_commit(&file, 1);
+    struct page page = {.out = file.stream,
+                        .catalogue = catalogue,
+                        .plotter = plotter,
+                        .findings = findings_of(catalogue)};
+    html_begin(page.out, "What threading costs on this machine");
+    put_machine(page.out, catalogue->context);
+    html_key(page.out, catalogue);
+    put_body(&page);
+    fputs("</html>\n", page.out);
+    free(page.findings.of);
+    if (page.status)
+        atomic_file_discard(&file);
+    return page.status ? page.status : atomic_file_commit(&file, 1);
 }

@@ -1,12 +1,15 @@
-/* The report: one HTML file that needs no other. */
+/* The two kinds of report. Both return an exit status. */
 #ifndef HARNESS_PAGE_H
 #define HARNESS_PAGE_H
 
-#include "harness/results/results.h"
+#include "harness/plot/gnuplot.h"
 
-/* Writes the figure in the file `svg` into a gallery, with its caption. */
-int page_add_figure(FILE *gallery, const char *svg, const char *name, const char *caption);
+/* For one build on one machine, in order of the questions that it answers. The figures are drawn.
+ */
+int page_write(const char *path, const struct results *catalogue, const struct plotter *plotter);
 
-int page_write(const char *path, const struct results *catalogue, const char *gallery);
+/* For several, side by side. It draws its own figures. */
+int across_page_write(const char *path, const struct results *catalogues, int count,
+                      struct plotter *plotter);
 
 #endif

@@ -1,69 +1,102 @@
-/* The data for rows.gp: a row for each case, and a group of rows for each curve. */
-#include <stdlib.h>
+/* The data for rows.gp and shares.gp, which both have a row for each case. */
+#include <string.h>
 
-#include "harness/base/program.h"
-#include "harness/plot/figures.h"
+#include "harness/analyse/explain.h"
+#include "harness/plot/chart.h"
 
-static struct phrase row_note(const struct record *record, const struct record *first)
+static struct phrase time_note(const struct chart *chart, const struct point *point,
+                               const struct point *first)
 {
-    const struct summary *summary = &record->summary;
-    if (!record_has_time(record))
-        return phrase("%s", case_status_names[record->status]);
-    struct phrase time = duration_phrase(summary->median.value);
+    const struct record *record = point->record;
+    if (!isfinite(point->y.value))
+        return phrase("%s", record->status == CASE_OK ? "not measured"
+                                                      : case_status_names[record->status]);
+    struct phrase time = duration_phrase(point->y.value);
     const struct workload *workload = record->asked.workload;
-    if (workload->note && *workload->note(summary).text)
-        return phrase("%s, %s", time.text, workload->note(summary).text);
-    if (record != first && record_has_time(first))
-        return phrase("%s (%sx)", time.text,
-                      number_phrase(summary->median.value / first->summary.median.value).text);
+    if (chart->figure.notes && workload->note && *workload->note(&record->summary).text)
+        return phrase("%s, %s", time.text, workload->note(&record->summary).text);
+    if (point != first && isfinite(first->y.value))
+        return phrase("%s (%sx)", time.text, number_phrase(point->y.value / first->y.value).text);
     return time;
+}
+
+static void put_time(struct gnuplot_input *input, const struct chart *chart, int row,
+                     const struct point *point, const struct point *first)
+{
+    struct estimate time = isfinite(point->y.value) ? point->y : (struct estimate){0};
+    gnuplot_text(input, phrase("note[%d]", row).text, time_note(chart, point, first).text);
+    fprintf(input->out, "colour[%d] = %u; value[%d] = %g; low[%d] = %g; high[%d] = %g\n", row,
+            strategy_colour(point->record->asked.strategy), row, time.value, row,
+            isfinite(time.low) ? time.low : time.value, row,
+            isfinite(time.high) ? time.high : time.value);
+}
+
+static void put_parts(struct gnuplot_input *input, const struct chart *chart, int row,
+                      const struct point *point, const struct point *first)
+{
+    (void)chart, (void)first;
+    bool split = record_is_explained(point->record);
+    struct phrase time = duration_phrase(point->y.value);
+    gnuplot_text(input, phrase("note[%d]", row).text,
+                 split ? time.text : phrase("%s, not split", time.text).text);
+    for (int i = 0; i < SHARE_COUNT; i++)
+        fprintf(input->out, "share[%d] = %g\n", (row - 1) * SHARE_COUNT + i + 1,
+                split ? point->record->summary.of_trials[METRIC_SHARES + i] : 0);
 }
 
 static struct phrase row_name(const struct axis *along, double x)
 {
     if (along == &gap_axis)
         return x > 0 ? phrase("after %s", duration_phrase(x * along->unit_ns).text) : phrase("hot");
+    if (along == &busy_axis)
+        return x > 0 ? phrase("%.0f busy", x) : phrase("quiet");
     return axis_text(along, (int)x);
 }
 
-static void put_row(struct gnuplot_input *input, int number, double place, const char *group,
-                    const char *name, const struct point *point, const struct point *first)
+static void put_each_row(struct gnuplot_input *input, const struct chart *chart,
+                         void (*put)(struct gnuplot_input *, const struct chart *, int,
+                                     const struct point *, const struct point *))
 {
-    struct estimate time = record_has_time(point->record) ? point->y : (struct estimate){0};
-    gnuplot_text(input, phrase("group[%d]", number).text, group);
-    gnuplot_text(input, phrase("name[%d]", number).text, name);
-    gnuplot_text(input, phrase("note[%d]", number).text,
-                 row_note(point->record, first->record).text);
-    fprintf(input->out, "place[%d] = %g; colour[%d] = %u\n", number, place, number,
-            strategy_colour(point->record->asked.strategy));
-    fprintf(input->out, "value[%d] = %g; low[%d] = %g; high[%d] = %g\n", number, time.value, number,
-            isfinite(time.low) ? time.low : time.value, number,
-            isfinite(time.high) ? time.high : time.value);
-}
-
-bool put_rows(struct gnuplot_input *input, const struct sweep *sweep, const struct curves *curves)
-{
-    static const char *const arrays[] = {"group",  "name",  "note", "place",
-                                         "colour", "value", "low",  "high"};
-    const struct axis *along = sweep->along.axis;
-    int rows = 0, number = 0;
-    bool timed = false;
-    for (int i = 0; i < curves->count; i++)
-        rows += curves->of[i].count;
-    fprintf(input->out, "rows = %d; groups_above = 0\n", rows);
+    static const char *const arrays[] = {"heading", "group", "name", "note", "place",
+                                         "colour",  "value", "low",  "high"};
+    int rows = 0, row = 0;
+    for (int i = 0; i < chart->count; i++)
+        rows += chart->series[i].curve->count;
+    fprintf(input->out, "rows = %d\narray share[%d]\n", rows, rows * SHARE_COUNT);
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
         fprintf(input->out, "array %s[rows]\n", arrays[i]);
     double place = 0;
-    for (const struct curve *curve = curves->of; curve < curves->of + curves->count; curve++) {
-        char *name = curve_name(curve, sweep);
-        for (const struct point *point = curve->points; point < curve->points + curve->count;
-             point++) {
-            put_row(input, ++number, ++place, along && point == curve->points ? name : "",
-                    along ? row_name(along, point->x).text : name, point, curve->points);
-            timed |= record_has_time(point->record);
+    const char *heading = "";
+    for (const struct series *series = chart->series; series < chart->series + chart->count;
+         series++) {
+        const struct point *first = series->curve->points;
+        bool has_heading = series->group && strcmp(series->group, heading) != 0;
+        heading = series->group ? series->group : heading;
+        place += has_heading ? 1 : chart->along && series > chart->series ? 0.4 : 0;
+        for (const struct point *point = first; point < first + series->curve->count; point++) {
+            fprintf(input->out, "place[%d] = %g\n", ++row, ++place);
+            gnuplot_text(input, phrase("heading[%d]", row).text,
+                         has_heading && point == first ? heading : "");
+            gnuplot_text(input, phrase("group[%d]", row).text,
+                         chart->along && point == first ? series->name : "");
+            gnuplot_text(input, phrase("name[%d]", row).text,
+                         chart->along ? row_name(chart->along, point->x).text : series->name);
+            put(input, chart, row, point, first);
         }
-        place += along ? 0.5 : 0;
-        free(name);
     }
-    return timed && (!along || rows > curves->count);
+}
+
+void put_rows(struct gnuplot_input *input, const struct chart *chart)
+{
+    enum measure measure = chart->figure.measure;
+    gnuplot_text(input, "x_label",
+                 phrase("%s%s (log scale)", measure_label(measure),
+                        measure == MEASURE_FIRST ? "" : ", with its 95% interval")
+                     .text);
+    put_each_row(input, chart, put_time);
+}
+
+void put_shares(struct gnuplot_input *input, const struct chart *chart)
+{
+    put_each_row(input, chart, put_parts);
 }

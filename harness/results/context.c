@@ -144,22 +144,15 @@ json_t *context_capture(const struct schema *schema)
     return context;
 }
 
-static void add_plugin(json_t *hashes, const char *name)
+void context_add_plugin(json_t *context, const char *name)
 {
+    if (!json_object_get(context, "plugins"))
+        json_object_set_new(context, "plugins", json_object());
+    json_t *hashes = json_object_get(context, "plugins");
     char *safe = text_extend(NULL, "", name); /* as the CSVs have it */
     if (strchr(name, '/') && !json_object_get(hashes, safe))
         json_object_set_new(hashes, safe, file_hash(name));
     free(safe);
-}
-
-void context_add_plugins(struct results *results)
-{
-    json_t *hashes = json_object();
-    for (int i = 0; i < results->count; i++) {
-        add_plugin(hashes, results->records[i].asked.strategy);
-        add_plugin(hashes, results->records[i].asked.workload_name);
-    }
-    json_object_set_new(results->context, "plugins", hashes);
 }
 
 static bool agree(const json_t *a, const json_t *b, const char *const *keys)

@@ -12,8 +12,8 @@
  * edits, so `build` is a hash of the program's own bytes. */
 json_t *context_capture(const struct schema *schema);
 
-/* Adds `plugins` to the context of the results: a hash of each file that their cases load. */
-void context_add_plugins(struct results *results);
+/* If `name` is a plug-in's path, records a hash of its file under "plugins". */
+void context_add_plugin(json_t *context, const char *name);
 
 /* A new string, or null if the file cannot be read. */
 json_t *file_hash(const char *path);

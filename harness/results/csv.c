@@ -8,12 +8,28 @@
 
 #include "harness/base/text.h"
 
+/* A spreadsheet would run such a field as a formula, so it is written after an apostrophe. So is
+ * one that only apostrophes keep from being such, which lets a reader take exactly one off again.
+ */
+static bool looks_like_a_formula(const char *text)
+{
+    text += strspn(text, "'");
+    return *text && strchr("=+-@", *text);
+}
+
+const char *csv_text(const char *field)
+{
+    return field + (*field == '\'' && looks_like_a_formula(field));
+}
+
 void csv_put_text(FILE *out, const char *text)
 {
     char safe[4096];
     escape_text(safe, sizeof safe, text);
     bool quoted = strpbrk(safe, "\",;") || *safe == ' ' || (*safe && strchr(safe, '\0')[-1] == ' ');
     fputs(quoted ? ",\"" : ",", out);
+    if (looks_like_a_formula(safe))
+        putc('\'', out);
     for (const char *at = safe; *at; at++) {
         if (*at == '"')
             putc('"', out);

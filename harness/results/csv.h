@@ -5,8 +5,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-/* Each writes a comma, and then the field: quoted and escaped if need be, and empty for a number
- * that is not finite. */
+/* Each writes a comma, and then the field: quoted, escaped and kept from being a formula if need
+ * be, and empty for a number that is not finite. */
 void csv_put_text(FILE *out, const char *text);
 void csv_put_number(FILE *out, double value);
 
@@ -27,6 +27,9 @@ struct csv_reader {
 /* Reads the next record that is not blank, without the spaces around its fields. False at the end,
  * or with `error` set. */
 bool csv_read(struct csv_reader *reader);
+
+/* The text that csv_put_text was given for a field. */
+const char *csv_text(const char *field);
 
 /* Reads a number, with a decimal point or comma. An empty field is NAN. */
 bool csv_number(const char *field, double *value);

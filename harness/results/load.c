@@ -42,7 +42,7 @@ static int find_column(const struct loader *loader, const char *name)
 static const char *text_of(const struct loader *loader, const char *column)
 {
     int place = find_column(loader, column);
-    return place < 0 ? "" : loader->row.fields[place];
+    return place < 0 ? "" : csv_text(loader->row.fields[place]);
 }
 
 static double number_of(struct loader *loader, const char *column)

@@ -5,6 +5,8 @@
 
 #include <stdbool.h>
 
+#include "harness/results/shares.h"
+
 struct metric {
     const char *column; /* its name ends in its unit, if it has one */
     enum reduction { REDUCE_MEDIAN, REDUCE_MEAN, REDUCE_MAX } reduction; /* for the summary */
@@ -23,7 +25,11 @@ enum trial_metric {
     METRIC_MEMORY,
     METRIC_FIRST,
     METRIC_ROUND_TRIP,
-    TRIAL_METRIC_COUNT
+    METRIC_IN_TASKS, /* these three are a traced trial's struct task_time */
+    METRIC_MOST_IN_TASKS,
+    METRIC_TASKS,
+    METRIC_SHARES, /* the first of an explained trial's, by enum share */
+    TRIAL_METRIC_COUNT = METRIC_SHARES + SHARE_COUNT
 };
 
 extern const struct metric trial_metrics[TRIAL_METRIC_COUNT];

@@ -25,7 +25,7 @@ static struct phrase factor_phrase(double speedup)
                   speedup >= 1 ? "faster" : "slower");
 }
 
-static struct phrase speedup_phrase(const struct record *record)
+struct phrase speedup_phrase(const struct record *record)
 {
     struct estimate speedup = record->summary.speedup;
     if (record->summary.baseline == record->number)
@@ -85,6 +85,8 @@ static char *note_on(const struct record *record, double precision)
         note = add_note(
             note,
             phrase("STALLS: in total it is %s", factor_phrase(summary->sustained.value).text).text);
+    if (summary->caveats & CAVEAT_RACY)
+        note = add_note(note, "RACY");
     if (summary->caveats & CAVEAT_OTHER_WORK)
         note = add_note(note, "NOT THE SAME WORK as the baseline");
     if (summary->caveats & CAVEAT_ABOVE_CPUS)
@@ -164,9 +166,8 @@ void overview_print(FILE *out, const struct results *results, enum table_style s
                                           ">CPU time", ">first run",    "against baseline",
                                           "sustained", "note",          NULL};
     struct table table = {headers};
-    bool *shown = must_alloc((size_t)results->count, sizeof *shown);
     for (int first = 0; first < results->count; first++) {
-        if (shown[first])
+        if (results_first_of_work(results, first) != first)
             continue;
         char *title = case_title(&results->records[first].asked, NULL);
         table_section(&table, title);
@@ -176,10 +177,8 @@ void overview_print(FILE *out, const struct results *results, enum table_style s
             if (!case_same_work(&record->asked, &results->records[first].asked))
                 continue;
             add_row(&table, record, results->precision, style == TABLE_HTML);
-            shown[i] = true;
         }
     }
-    free(shown);
     table_print(out, &table, style);
     put_footnotes(out, results, style);
 }

@@ -9,7 +9,7 @@ const char *const outcome_names[] = {"ok", "timeout", "wrong", NULL};
 const char *const case_status_names[] = {"ok",     "budget", "timeout", "partial",
                                          "failed", "wrong",  NULL};
 
-const char *const caveat_names[] = {"stalls", "above_cpus", "other_work", NULL};
+const char *const caveat_names[] = {"stalls", "above_cpus", "other_work", "racy", NULL};
 
 struct sample sample_new(double wall_ns)
 {
@@ -79,6 +79,23 @@ bool record_has_time(const struct record *record)
 {
     return record->status < CASE_FAILED && isfinite(record->summary.median.value) &&
            record->summary.median.value > 0;
+}
+
+int results_first_of_work(const struct results *results, int index)
+{
+    int first = 0;
+    while (!case_same_work(&results->records[first].asked, &results->records[index].asked))
+        first++;
+    return first;
+}
+
+const struct record *results_baseline(const struct results *results, const struct record *record)
+{
+    for (const struct record *each = results->records; each < results->records + results->count;
+         each++)
+        if (each->number == record->summary.baseline && each->source == record->source)
+            return each;
+    return NULL;
 }
 
 static bool asked_the_same(const struct record *a, const struct record *b)

@@ -52,6 +52,7 @@ enum caveat {
     CAVEAT_STALLS = 1,     /* by total time it is clearly another */
     CAVEAT_ABOVE_CPUS = 2, /* it is more than the CPUs could give */
     CAVEAT_OTHER_WORK = 4, /* the baseline did another amount of work */
+    CAVEAT_RACY = 8,       /* there is none, since the case is wrong by design */
 };
 
 /* The name of each bit in turn, ended by NULL. */
@@ -71,10 +72,11 @@ struct summary {
 /* A case, and what happened to it. */
 struct record {
     struct bench_case asked;
-    int number;  /* from 1 */
-    int slot;    /* its place in --strategy, which tells a strategy that is named twice apart */
-    int source;  /* where several files are read together: which it came from, the newest being 0 */
-    int workers; /* that it really had; 0 if that is unknown */
+    int number; /* from 1 */
+    int slot;   /* its place in --strategy, which tells a strategy that is named twice apart */
+    int source; /* where several files are read together: which it came from, the newest being 0 */
+    bool users_own;       /* and whether the user chose the case, not a suite or a ladder */
+    int workers;          /* that it really had; 0 if that is unknown */
     bool default_threads; /* it asked for as many as it would have had without --threads */
     bool asked_unknown;   /* its file does not say how many it asked for, only how many it had */
     enum case_status status;
@@ -111,6 +113,12 @@ void record_mark(struct record *record, enum case_status status, const char *rea
 
 /* Whether a case has a median that can be shown and compared. */
 bool record_has_time(const struct record *record);
+
+/* The index of the first case that does the same work as case `index`. */
+int results_first_of_work(const struct results *results, int index);
+
+/* The case that a summarised one is set against, or NULL. */
+const struct record *results_baseline(const struct results *results, const struct record *record);
 
 /* For each case of `of`, the index of the same case in `in`, or -1. No case is matched twice: of
  * those that were named twice, the first matches the first. The caller frees the array. */

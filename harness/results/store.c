@@ -8,16 +8,27 @@
 #include "harness/base/program.h"
 #include "harness/results/write.h"
 
-static const char *const endings[] = {".csv", ".summary.csv", ".json", ".breakeven.csv"};
+static const char *const endings[] = {".csv", ".summary.csv", ".json", ".breakeven.csv",
+                                      ".explain.csv"};
+
+static bool has_ending(const char *name, enum result_file file)
+{
+    size_t length = strlen(name), ending = strlen(endings[file]);
+    return length > ending && strcmp(name + length - ending, endings[file]) == 0;
+}
+
+bool store_is_result_name(const char *name)
+{
+    return has_ending(name, FILE_RUNS) && !has_ending(name, FILE_BREAKEVEN) &&
+           !has_ending(name, FILE_EXPLAIN);
+}
 
 char *store_path(const char *any_csv, enum result_file file)
 {
     size_t length = strlen(any_csv), stem = length;
-    for (enum result_file each = FILE_RUNS; each <= FILE_SUMMARY; each++) {
-        size_t ending = strlen(endings[each]);
-        if (length > ending && strcmp(any_csv + length - ending, endings[each]) == 0)
-            stem = length - ending;
-    }
+    for (enum result_file each = FILE_RUNS; each <= FILE_SUMMARY; each++)
+        if (has_ending(any_csv, each))
+            stem = length - strlen(endings[each]);
     return must_format("%.*s%s", (int)stem, any_csv,
                        stem == length && file == FILE_RUNS ? "" : endings[file]);
 }

@@ -6,10 +6,13 @@
 
 #define RESULTS_FOLDER "results"
 
-enum result_file { FILE_RUNS, FILE_SUMMARY, FILE_JSON, FILE_BREAKEVEN };
+enum result_file { FILE_RUNS, FILE_SUMMARY, FILE_JSON, FILE_BREAKEVEN, FILE_EXPLAIN };
 
 /* The path of one of the files, given that of either CSV. The caller frees it. */
 char *store_path(const char *any_csv, enum result_file file);
+
+/* Whether a name is that of a runs file or a summary. */
+bool store_is_result_name(const char *name);
 
 /* A path for a runs file in `folder` that no other invocation will pick. The caller frees it. */
 char *store_fresh_path(const char *folder, const char *kind);

@@ -133,6 +133,10 @@ static void set_against(const struct results *results, struct record *record,
 {
     struct summary *own = &record->summary;
     own->baseline = baseline->number;
+    if (record->asked.workload->needs(&record->asked).racy) {
+        own->caveats = CAVEAT_RACY;
+        return;
+    }
     own->speedup = ratio_of_medians(baseline, record, confidence);
     own->sustained = ratio_of_totals(baseline, record, confidence.risk);
     own->caveats = find_caveats(results, record, baseline);
@@ -176,7 +180,7 @@ void results_summarise(struct results *results)
 double record_uncertainty(const struct record *record)
 {
     const struct summary *summary = &record->summary;
-    if (summary->baseline == record->number)
+    if (summary->baseline == record->number || summary->caveats & CAVEAT_RACY)
         return 0;
     return stats_uncertainty(isnan(summary->baseline) ? summary->median : summary->speedup);
 }

@@ -71,7 +71,8 @@ static void note_event(struct job *job, int worker, enum job_event event)
         if (!record->tid)
             record->tid = thread_id();
         record->cpu = sched_getcpu();
-        if (event == JOB_ADMITTED && record->idle_ns)
+        /* The caller does not wait to be admitted: it is busy starting the others. */
+        if (event == JOB_ADMITTED && record->idle_ns && trace && record->tid != trace->main_tid)
             trace_worker(work, SPAN_WAIT, worker, -1, record->idle_ns);
         record->idle_ns = event == JOB_ARRIVED ? now_ns() : 0;
     }

@@ -97,10 +97,14 @@ static const struct sweep sweeps[] = {
             .level = 1,
             .unit = "grids",
         }},
+        .question = QUESTION_SIZE,
+        .role = ROLE_ANSWERS,
+        .remark = "Batches use the vector kernel, which is why 16 grids take less time than one "
+                  "does above.",
         .figures =
             {{
                  .name = "batch-speedup",
-                 .title = "Speed-up against batch size, on valid 9x9 grids",
+                 .title = "Speed-up against batch size: valid 9x9 grids, by the vector kernel",
                  .caption =
                      "Above the dashed line a strategy beats seq. A ring marks the batch from "
                      "which it does.",
@@ -109,7 +113,7 @@ static const struct sweep sweeps[] = {
              },
              {
                  .name = "throughput",
-                 .title = "Throughput against batch size, on valid 9x9 grids",
+                 .title = "Throughput against batch size: valid 9x9 grids, by the vector kernel",
                  .caption =
                      "A line climbs while the fixed cost of a run is shared among more grids, and "
                      "levels off where checking or memory is the limit.",
@@ -122,12 +126,12 @@ static const struct sweep sweeps[] = {
         .fixed = {{&invalid_axis, 0}, {&batch_axis, 65536}},
         .along = {&threads_axis},
         .for_breakeven = true,
+        .question = QUESTION_SIZE,
         .figures = {{
             .name = "threads",
             .title = "Speed-up against threads: a batch of 65,536 grids",
-            .caption =
-                "A strategy that scaled perfectly would be T times faster on T threads. What "
-                "it lacks at one thread is its fixed cost.",
+            .caption = "A strategy that scaled perfectly would be T times faster on T threads, up "
+                       "to the number of CPUs. spec and unit always have 11 and 27.",
             .measure = MEASURE_SPEEDUP,
         }},
     },

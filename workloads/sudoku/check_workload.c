@@ -72,8 +72,13 @@ static const char *verify(void *instance, struct sample *sample)
 
 static const struct sweep sweeps[] = {
     {
-        .name = "one 9x9 grid with 3 invalid entries",
+        .name = "checking one 9x9 grid with 3 invalid entries",
         .workload = &check_workload,
+        .who = WHO_ALL,
+        .slice = {0.005},
+        .question = QUESTION_COST,
+        .role = ROLE_LEADS,
+        .has_table = true,
         .figures =
             {{
                  .name = "time",
@@ -81,6 +86,14 @@ static const struct sweep sweeps[] = {
                  .caption = "Each dot is a median, and its bar the 95% interval. The scale is "
                             "logarithmic: each labelled step is ten times slower.",
                  .form = FORM_ROWS,
+             },
+             {
+                 .name = "first-run",
+                 .title = "The first run in a new process, with the strategy's start-up",
+                 .caption =
+                     "This is all that counts for a program that does one small job and exits.",
+                 .form = FORM_ROWS,
+                 .measure = MEASURE_FIRST,
              },
              {
                  .name = "distribution",
@@ -96,9 +109,12 @@ static const struct sweep sweeps[] = {
         .workload = &check_workload,
         .fixed = {{&invalid_axis, 0}, {&cancel_axis, CANCEL_NONE}},
         .along = {&gap_axis, {VALUES(0, 10000)}},
-        .runs = {12, 100},
-        .timelines = true,
+        .who = WHO_ALL,
+        .slice = {0.025, 0.05},
+
         .for_breakeven = true,
+        .question = QUESTION_CONDITIONS,
+        .role = ROLE_LEADS,
         .figures = {{
             .name = "cold",
             .title = "Hot and cold: one valid grid, back to back or after an idle gap",
@@ -130,19 +146,33 @@ static const struct sweep sweeps[] = {
                  .measure = MEASURE_EFFICIENCY,
                  .level = 0.5,
              }},
-        .figures = {{
-            .name = "efficiency",
-            .title = "Parallel efficiency against grain, on one valid 9x9 grid",
-            .caption = "Efficiency is the speed-up for each CPU used. A ring marks the smallest "
-                       "grain that keeps half.",
-            .measure = MEASURE_EFFICIENCY,
-            .level = 0.5,
-        }},
+        .who = WHO_ALL,
+        .question = QUESTION_SIZE,
+        .role = ROLE_LEADS,
+        .figures =
+            {{
+                 .name = "grain-speedup",
+                 .title = "Speed-up against grain: work added to each of a valid grid's 27 regions",
+                 .caption = "Above the dashed line a strategy beats seq. A ring marks the grain "
+                            "from which it does.",
+                 .measure = MEASURE_SPEEDUP,
+                 .level = 1,
+             },
+             {
+                 .name = "efficiency",
+                 .title = "Parallel efficiency against grain, on one valid 9x9 grid",
+                 .caption =
+                     "Efficiency is the speed-up for each CPU used. A ring marks the smallest "
+                     "grain that keeps half.",
+                 .measure = MEASURE_EFFICIENCY,
+                 .level = 0.5,
+             }},
     },
     {
         .name = "one grid of each size",
         .workload = &check_workload,
-        .along = {&size_axis, {VALUES(4, 9, 25, 64), VALUES(4, 9, 16, 25, 36, 64, 100, 225)}},
+        .along = {&size_axis, {VALUES(4, 9, 64), VALUES(4, 9, 16, 25, 36, 64, 100, 225)}},
+        .question = QUESTION_SIZE,
         .figures = {{
             .name = "size",
             .title = "Time to check one grid, against its size",
@@ -155,6 +185,7 @@ static const struct sweep sweeps[] = {
         .name = "one grid under each way of pinning",
         .workload = &check_workload,
         .along = {&pin_axis},
+        .question = QUESTION_COST,
         .figures = {{
             .name = "pinning",
             .title = "The effect of pinning: one 9x9 grid with 3 invalid entries",
@@ -168,6 +199,7 @@ static const struct sweep sweeps[] = {
         .workload = &check_workload,
         .fixed = {{&grain_axis, 20000}},
         .along = {&cancel_axis},
+        .question = QUESTION_WHERE,
         .figures = {{
             .name = "cancellation",
             .title = "What cancellation saves: 3 invalid entries, 20 us of work a region",
@@ -175,6 +207,38 @@ static const struct sweep sweeps[] = {
                 "With all, the first finding ends the run, and the rest of the work is saved. "
                 "With boxes, every region is still checked, so it saves nothing.",
             .form = FORM_ROWS,
+        }},
+    },
+    {
+        .name = "one valid grid with 4 us of work in each region",
+        .workload = &check_workload,
+        .fixed = {{&invalid_axis, 0}, {&cancel_axis, CANCEL_NONE}, {&grain_axis, 4096}},
+        .explained = true,
+        .question = QUESTION_WHERE,
+        .role = ROLE_LEADS,
+        .timelines = true,
+        .figures = {{
+            .name = "shares",
+            .title = "Where the CPUs' time goes: one valid grid with 4 us of work in each region",
+            .caption = SHARES_CAPTION,
+            .form = FORM_SHARES,
+        }},
+    },
+    {
+        .name = "one valid grid with 10 us of work in each region",
+        .workload = &check_workload,
+        .fixed = {{&invalid_axis, 0}, {&cancel_axis, CANCEL_NONE}, {&grain_axis, 10000}},
+        .along = {&busy_axis, {VALUES(0, 1)}},
+        .slice = {0.02, 0.1},
+        .question = QUESTION_CONDITIONS,
+        .role = ROLE_ANSWERS,
+        .figures = {{
+            .name = "busy",
+            .title = "Beside a busy process: one valid grid with 10 us of work in each region",
+            .caption = "These are means, since a median hides the runs that wait for a worker "
+                       "which has lost its CPU.",
+            .form = FORM_ROWS,
+            .measure = MEASURE_MEAN,
         }},
     },
     {0},

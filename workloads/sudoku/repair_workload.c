@@ -103,7 +103,9 @@ static const struct sweep sweeps[] = {
     {
         .name = "repairing a 9x9 grid",
         .workload = &repair_workload,
-        .along = {&invalid_axis, {VALUES(1, 3, 20), VALUES(1, 3, 5, 10, 20, 30)}},
+        .along = {&invalid_axis, {VALUES(3, 20), VALUES(1, 3, 5, 10, 20, 30)}},
+        .question = QUESTION_SCALING,
+        .role = ROLE_ANSWERS,
         .figures = {{
             .name = "repair",
             .title = "Time to repair a 9x9 grid, against its invalid entries",

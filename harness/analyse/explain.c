@@ -1,0 +1,140 @@
+#include "harness/analyse/explain.h"
+
+#include <stdlib.h>
+
+#include "harness/base/program.h"
+#include "harness/results/csv.h"
+#include "harness/results/overview.h"
+#include "harness/workload.h"
+#include "strategies/registry.h"
+
+static const double LITTLE = 0.1; /* of the time, lost in all */
+
+static const double *shares_in(const struct record *record)
+{
+    return &record->summary.of_trials[METRIC_SHARES];
+}
+
+bool record_is_explained(const struct record *record)
+{
+    return record_has_time(record) && !isnan(*shares_in(record));
+}
+
+static struct phrase remedy_for_contention(const struct bench_case *asked)
+{
+    for (const struct axis *const *axis = asked->workload->axes; *axis; axis++)
+        if ((*axis)->of_workers && !case_has_default(asked, *axis))
+            return phrase("try --%s", axis_phrase(*axis, (*axis)->fallback).text);
+    return phrase(
+        "look for a lock, a shared cache line, a limit on memory bandwidth, or extra search");
+}
+
+static const char *remedy_for_imbalance(const struct bench_case *asked)
+{
+    if (case_has(asked, &schedule_axis) && case_get(asked, &schedule_axis) == SCHEDULE_STATIC)
+        return "try --schedule=dynamic";
+    return "try cutting the longest task, or the part that only the caller does, into smaller ones";
+}
+
+static const char *remedy_for_dispatch(const struct bench_case *asked)
+{
+    const struct strategy_entry *entry = strategy_find(asked->strategy);
+    return entry && !(entry->groups & GROUP_POOLS)
+               ? "try a strategy that keeps its workers, such as steal or omp"
+               : "try more work in each run, or fewer and longer tasks";
+}
+
+char *explain_sentence(const struct record *record)
+{
+    const double *shares = shares_in(record);
+    if (!record_has_time(record))
+        return must_format("It has no time to split, since it %s.",
+                           record->status == CASE_WRONG ? "gave a wrong answer" : "did not finish");
+    if (!record_is_explained(record))
+        return must_format("A run of %s is too short to split, for its number of tasks: reading "
+                           "the clock would change it.",
+                           duration_phrase(record->summary.median.value).text);
+    if (shares[SHARE_WORK] >= 1 - LITTLE)
+        return must_format("%.0f%% of the time is work, so there is little to gain%s.",
+                           100 * shares[SHARE_WORK],
+                           record->workers == 1 ? " but by more CPUs" : "");
+    if (shares[SHARE_CONTENTION] >= fmax(shares[SHARE_IMBALANCE], shares[SHARE_DISPATCH]))
+        return must_format("%.0f%% of the time goes in tasks taking longer than they do alone: %s.",
+                           100 * shares[SHARE_CONTENTION],
+                           remedy_for_contention(&record->asked).text);
+    if (shares[SHARE_IMBALANCE] >= shares[SHARE_DISPATCH])
+        return must_format("%.0f%% of the time is idle, waiting for the busiest CPU: %s.",
+                           100 * shares[SHARE_IMBALANCE], remedy_for_imbalance(&record->asked));
+    return must_format("%.0f%% of the time goes in making, waking and joining workers: %s.",
+                       100 * shares[SHARE_DISPATCH], remedy_for_dispatch(&record->asked));
+}
+
+static void add_row(struct table *table, const struct record *record)
+{
+    struct phrase shares[SHARE_COUNT];
+    for (int i = 0; i < SHARE_COUNT; i++)
+        shares[i] = record_is_explained(record) ? phrase("%.0f%%", 100 * shares_in(record)[i])
+                                                : phrase("-");
+    char *label = case_label(&record->asked, &threads_axis);
+    table_row(
+        table,
+        (const char *const[]){
+            label, phrase("%d", record->workers).text,
+            duration_phrase(record_has_time(record) ? record->summary.median.value : NAN).text,
+            speedup_phrase(record).text, shares[0].text, shares[1].text, shares[2].text,
+            shares[3].text});
+    free(label);
+}
+
+static void print_work(FILE *out, const struct results *results, int first, enum table_style style)
+{
+    static const char *const headers[] = {"strategy",         ">workers",  ">median",
+                                          "against baseline", ">work",     ">contention",
+                                          ">imbalance",       ">dispatch", NULL};
+    const struct bench_case *work = &results->records[first].asked;
+    struct table table = {headers};
+    char *title = case_title(work, NULL);
+    table_section(&table, title);
+    free(title);
+    for (int i = first; i < results->count; i++)
+        if (case_same_work(&results->records[i].asked, work))
+            add_row(&table, &results->records[i]);
+    table_print(out, &table, style);
+    putc('\n', out);
+    for (const struct record *each = &results->records[first];
+         each < results->records + results->count; each++) {
+        if (!case_same_work(&each->asked, work) || each->summary.baseline == each->number)
+            continue;
+        char *sentence = explain_sentence(each),
+             *text = text_extend(case_label(&each->asked, NULL), ": ", sentence);
+        put_list_item(out, text, style);
+        free(sentence);
+        free(text);
+    }
+}
+
+void explain_print(FILE *out, const struct results *results, enum table_style style)
+{
+    for (int i = 0; i < results->count; i++) {
+        if (results_first_of_work(results, i) == i) {
+            fputs(i ? "\n" : "", out);
+            print_work(out, results, i, style);
+        }
+    }
+}
+
+void explain_write_csv(FILE *out, const struct results *results)
+{
+    fputs("case,strategy", out);
+    for (int i = 0; i < SHARE_COUNT; i++)
+        csv_put_text(out, trial_metrics[METRIC_SHARES + i].column);
+    putc('\n', out);
+    for (const struct record *each = results->records; each < results->records + results->count;
+         each++) {
+        fprintf(out, "%d", each->number);
+        csv_put_text(out, each->asked.strategy);
+        for (int i = 0; i < SHARE_COUNT; i++)
+            csv_put_number(out, record_is_explained(each) ? shares_in(each)[i] : NAN);
+        putc('\n', out);
+    }
+}

@@ -1,0 +1,99 @@
+#include "harness/plot/html.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/base/program.h"
+#include "harness/base/table.h"
+#include "strategies/registry.h"
+
+static const char STYLE[] =
+    "body { font: 16px/1.5 system-ui, sans-serif; color: #1a1a1a; background: #fff;\n"
+    "  max-width: 60rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }\n"
+    "h1, h2 { line-height: 1.2 } h2 { margin-top: 2.5rem; border-bottom: 1px solid #ccc }\n"
+    "h3 { font-size: 1rem; margin: 1.5rem 0 .3rem } li { margin: .3rem 0 }\n"
+    ".wide { overflow-x: auto } table { border-collapse: collapse; font-size: .85rem }\n"
+    "th, td { padding: .2rem .45rem; text-align: left; white-space: nowrap }\n"
+    "td:last-child:not(.n) { white-space: normal; min-width: 9rem; overflow-wrap: normal }\n"
+    "th { border-bottom: 1px solid #999 } tr:nth-child(odd) td { background: #f4f4f4 }\n"
+    ".n { text-align: right; font-variant-numeric: tabular-nums }\n"
+    "dl { display: grid; grid-template-columns: fit-content(40%) 1fr; gap: .1rem 1rem }\n"
+    "dd { margin: 0 } dt i { display: inline-block; width: .7em; height: .7em; margin-right: .5em "
+    "}\n"
+    ".facts dt, figcaption, .aside { color: #555 } .aside { font-size: .9rem; margin: .4rem 0 }\n"
+    "details { margin: .6rem 0 } summary { cursor: pointer; color: #0b5394 } a { color: #0b5394 }\n"
+    "figure { margin: 1.5rem 0; break-inside: avoid } img { width: 100% }\n";
+
+void html_text(FILE *out, const char *before, const char *text, const char *after)
+{
+    fputs(before, out);
+    put_styled(out, text, TABLE_HTML);
+    fputs(after, out);
+}
+
+void html_begin(FILE *out, const char *title)
+{
+    fprintf(out,
+            "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+            "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+            "<link rel=\"icon\" "
+            "href=\"data:,\">\n<title>%s</title>\n<style>\n%s</style>\n<h1>%s</h1>\n",
+            title, STYLE, title);
+}
+
+static void put_key_entry(FILE *out, const char *strategy)
+{
+    const struct strategy_entry *entry = strategy_find(strategy);
+    char *name = text_extend(NULL, "", strategy);
+    fprintf(out, "<dt><i style=\"background: #%06x\"></i>", strategy_colour(strategy));
+    html_text(out, "", name, "<dd>");
+    if (entry)
+        html_text(out, "<b>", entry->key, ":</b> ");
+    html_text(out, "", entry ? entry->strategy.summary : "a plug-in of your own", "\n");
+    free(name);
+}
+
+void html_key(FILE *out, const struct results *results)
+{
+    json_t *seen = json_object();
+    for (int i = 0; i < results->count; i++)
+        json_object_set_new_nocheck(seen, results->records[i].asked.strategy, json_true());
+    fputs("<h2 id=\"key\">The strategies</h2>\n<dl>\n", out);
+    for (const struct strategy_entry *const *each = strategy_registry; *each; each++)
+        if (json_object_del(seen, (*each)->strategy.name) == 0)
+            put_key_entry(out, (*each)->strategy.name);
+    for (void *at = json_object_iter(seen); at; at = json_object_iter_next(seen, at))
+        put_key_entry(out, json_object_iter_key(at));
+    fputs("</dl>\n", out);
+    json_decref(seen);
+}
+
+static void put_base64(FILE *out, FILE *in)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t got = 3; got == 3;) {
+        unsigned char bytes[3] = {0};
+        got = fread(bytes, 1, sizeof bytes, in);
+        unsigned bits = (unsigned)(bytes[0] << 16 | bytes[1] << 8 | bytes[2]);
+        for (size_t i = 0; got && i < 4; i++)
+            putc(i <= got ? digits[bits >> (18 - 6 * i) & 63] : '=', out);
+    }
+}
+
+int html_figure(FILE *out, const struct plotter *plotter, const struct drawn_figure *figure)
+{
+    char *svg = must_format("%s/%s.svg", plotter->folder, figure->name);
+    FILE *in = fopen(svg, "re");
+    int status = in ? 0 : fail(EXIT_UNFINISHED, "cannot read %s: %s", svg, strerror(errno));
+    if (in) {
+        /* As an image, because inline figures would share their IDs. */
+        html_text(out, "<figure id=\"", figure->name, "\">");
+        html_text(out, "<img alt=\"", figure->title, "\" src=\"data:image/svg+xml;base64,");
+        put_base64(out, in);
+        html_text(out, "\">\n<figcaption>", figure->caption, "</figcaption></figure>\n");
+        fclose(in);
+    }
+    free(svg);
+    return status;
+}

@@ -1,0 +1,30 @@
+# A stacked bar for each case: where the CPUs' time went.
+# Takes what row-names.gp does, and arrays note and share, which has four numbers for each row.
+row_pixels = 26
+below = 92.0
+load scripts . '/row-names.gp'
+below = 66.0
+set rmargin at screen 0.85
+set xrange [0 : 100]
+set xtics 0, 20
+set format x '%g%%'
+set xlabel "share of the CPUs' time"
+set key at screen 0.5, screen 8.0 / height center bottom horizontal Left reverse samplen 2 width 2
+set style fill solid noborder
+
+parts = 'work contention imbalance dispatch'
+array shades[4] = [0x009e73, 0xd55e00, 0xf0c54a, 0x8a94a6]
+upto(i, k) = 100 * (sum [j = 1:k] share[4 * (i - 1) + j])
+do for [i = 1:rows] {
+    set label note[i] at graph 1, first place[i] offset 1, 0 textcolor rgb 0x444444
+    do for [k = 1:4] {
+        if (upto(i, k) - upto(i, k - 1) >= 7) {
+            set label sprintf('%.0f%%', upto(i, k) - upto(i, k - 1)) center front \
+                at (upto(i, k) + upto(i, k - 1)) / 2, place[i] font font_of('', 12) \
+                textcolor rgb (k == 3 ? 'black' : 'white')
+        }
+    }
+}
+plot for [k = 1:4] place using (0):(place[$1]):(upto(int($1), k - 1)):(upto(int($1), k)): \
+        (place[$1] - 0.38):(place[$1] + 0.38) \
+    with boxxyerror title word(parts, k) linecolor rgb shades[k]

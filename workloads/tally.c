@@ -1,0 +1,320 @@
+/* The course's result array, grown up. Each item checks one unit of a grid, does its grain, and
+ * counts the result in a tally that all workers share. `count` has the eight ways to share it. */
+#include <errno.h>
+#include <semaphore.h>
+
+#include "generator/fill.h"
+#include "harness/base/clock.h"
+#include "harness/measure/request.h"
+#include "harness/runtime/grain.h"
+#include "harness/sweep.h"
+#include "libsudoku/check.h"
+#include "workloads/axes.h"
+#include "workloads/registry.h"
+#include "workloads/tally.h"
+#include "workloads/task_log.h"
+
+enum {
+    SIZE = 9,
+    UNITS = 3 * SIZE,
+    USUAL_ITEMS = 10000,
+    ITEMS_PER_LOOK = 256,
+    LONG_GRAIN_NS = 10000
+};
+
+struct padded_slot {
+    alignas(LINE_PAIR) atomic_long count;
+};
+
+struct tally {
+    struct work work;
+    enum sync sync;
+    int items;
+    int items_per_look; /* at the clock */
+    int64_t grain_steps, deadline;
+    struct sudoku_grid grid;
+    uint8_t cells[SIZE * SIZE];
+    uint16_t unit_cells[UNITS * SIZE];
+    struct padded_slot *padded; /* a slot for each worker, as is `packed` */
+    atomic_long *packed;
+    struct task_log log;
+    const struct trial_setup *setup;
+    struct arena arena;
+    atomic_bool timed_out;
+
+    alignas(LINE_PAIR) atomic_long counter;
+    long guarded; /* by whichever of these three is in use */
+    pthread_spinlock_t spin;
+    pthread_mutex_t mutex;
+    sem_t semaphore;
+};
+
+/* What `*slot += valid` does: a load, an add, and a store, with nothing to keep another thread from
+ * coming in between. The two relaxed atomics cost nothing more. They only make that well-defined C,
+ * and keep the compiler from holding the sum in a register. */
+static inline void add_unguarded(atomic_long *slot, long valid)
+{
+    long seen = atomic_load_explicit(slot, memory_order_relaxed);
+    atomic_store_explicit(slot, seen + valid, memory_order_relaxed);
+}
+
+static inline void count(struct tally *tally, enum sync sync, int worker, long *local, long valid)
+{
+    switch (sync) {
+    case SYNC_LOCAL: /* nothing is shared until the task ends */
+        *local += valid;
+        break;
+    case SYNC_PADDED: /* no other worker touches this slot, or its cache line */
+        add_unguarded(&tally->padded[worker].count, valid);
+        break;
+    case SYNC_PACKED: /* no other worker touches this slot, but they all write its cache line */
+        add_unguarded(&tally->packed[worker], valid);
+        break;
+    case SYNC_ATOMIC: /* the processor makes one step of the load, the add and the store */
+        atomic_fetch_add_explicit(&tally->counter, valid, memory_order_relaxed);
+        break;
+    case SYNC_SPIN: /* a worker that finds the lock taken keeps its CPU, and tries again */
+        pthread_spin_lock(&tally->spin);
+        tally->guarded += valid;
+        pthread_spin_unlock(&tally->spin);
+        break;
+    case SYNC_MUTEX: /* it sleeps in the kernel, and the holder must wake it */
+        pthread_mutex_lock(&tally->mutex);
+        tally->guarded += valid;
+        pthread_mutex_unlock(&tally->mutex);
+        break;
+    case SYNC_SEM: /* the same, by a semaphore with one permit */
+        while (sem_wait(&tally->semaphore) != 0)
+            continue;
+        tally->guarded += valid;
+        sem_post(&tally->semaphore);
+        break;
+    case SYNC_NONE: /* the race: two workers load the same count, and one's update is lost */
+        add_unguarded(&tally->counter, valid);
+        break;
+    }
+}
+
+static long count_items(struct tally *tally, int first, int end, int worker)
+{
+    const struct sudoku_grid grid = tally->grid;
+    const enum sync sync = tally->sync;
+    const int64_t grain_steps = tally->grain_steps;
+    long local = 0;
+    for (int item = first, unit = first % UNITS; item < end;
+         item++, unit = unit + 1 < UNITS ? unit + 1 : 0) {
+        bool valid = sudoku_unit_is_plainly_valid(&grid, tally->unit_cells + unit * SIZE);
+        if (grain_steps)
+            grain_burn(grain_steps, NULL);
+        count(tally, sync, worker, &local, valid);
+    }
+    return local;
+}
+
+/* It watches the time, since a spin lock whose holder has lost its CPU can make a run take hours.
+ */
+static int run_range(struct job *job, int task, int worker)
+{
+    struct tally *tally = (struct tally *)job;
+    if (!task_log_add(&tally->log, task, worker))
+        return 1;
+    int end = range_start(tally->items, job->tasks, task + 1);
+    long local = 0;
+    for (int first = range_start(tally->items, job->tasks, task), next;
+         first < end && !tally->timed_out; first = next) {
+        next = end - first > tally->items_per_look ? first + tally->items_per_look : end;
+        local += count_items(tally, first, next, worker);
+        if (next < end && now_ns() > tally->deadline)
+            tally->timed_out = true;
+    }
+    if (local)
+        atomic_fetch_add_explicit(&tally->counter, local, memory_order_relaxed);
+    return 1;
+}
+
+static int run(void *instance)
+{
+    struct tally *tally = instance;
+    tally->deadline = deadline_after(tally->setup->timeout);
+    return work_run(&tally->work);
+}
+
+static const struct metric lost_metric = {
+    .column = "lost", .reduction = REDUCE_MEAN, .in_runs = true, .in_summary = true};
+
+/* Every unit is valid, so the total should be the number of items. */
+static const char *verify(void *instance, struct sample *sample)
+{
+    struct tally *tally = instance;
+    long total = atomic_exchange(&tally->counter, 0) + tally->guarded;
+    tally->guarded = 0;
+    for (int worker = 0; worker < tally->log.workers; worker++)
+        total += atomic_exchange(&tally->padded[worker].count, 0) +
+                 atomic_exchange(&tally->packed[worker], 0);
+    const char *fault = task_log_verify(&tally->log, tally->work.job.tasks, 1);
+    if (atomic_exchange(&tally->timed_out, false))
+        sample->outcome = OUTCOME_TIMEOUT;
+    else if (tally->sync == SYNC_NONE && total > 0 && total <= tally->items)
+        sample->metrics[0] = 1 - (double)total / tally->items;
+    else if (!fault && total != tally->items)
+        fault = "the total is wrong";
+    return fault;
+}
+
+static int open_locks(struct tally *tally)
+{
+    bool shared = tally->arena.shared;
+    int error =
+        pthread_spin_init(&tally->spin, shared ? PTHREAD_PROCESS_SHARED : PTHREAD_PROCESS_PRIVATE);
+    error = error ? error : work_lock_init(&tally->work, &tally->mutex);
+    return error ? error : sem_init(&tally->semaphore, shared, 1) != 0 ? errno : 0;
+}
+
+static int open_instance(struct trial_setup *setup, void **instance)
+{
+    struct arena arena = team_arena(setup->team);
+    struct tally *tally = *instance = arena_alloc(&arena, 1, sizeof *tally);
+    if (!tally)
+        return ENOMEM;
+    tally->setup = setup;
+    tally->sync = (enum sync)case_get(setup->asked, &sync_axis);
+    tally->items = case_get(setup->asked, &items_axis);
+    tally->items_per_look =
+        case_get(setup->asked, &grain_axis) < LONG_GRAIN_NS ? ITEMS_PER_LOOK : 1;
+    tally->grain_steps = grain_steps(setup);
+    tally->grid = (struct sudoku_grid){.shape = {SIZE, 3, 3}, .cells = tally->cells};
+    generate_grid(tally->grid.shape, &(struct sudoku_random){setup->seed}, tally->cells);
+    sudoku_list_units(tally->grid.shape, tally->unit_cells);
+
+    int tasks = team_even_ranges(setup->team, tally->items);
+    work_init(&tally->work, setup->team, &arena, tasks, run_range);
+    work_arrange(&tally->work, (struct work_rules){.tasks = tasks, .first_cancellable = tasks});
+    tally->log = task_log_new(setup->team, &arena);
+    tally->padded = arena_alloc(&arena, (size_t)tally->log.workers, sizeof *tally->padded);
+    tally->packed = arena_alloc(&arena, (size_t)tally->log.workers, sizeof *tally->packed);
+    tally->arena = arena;
+    int error = arena.failed ? ENOMEM : open_locks(tally);
+    if (error)
+        arena_free(arena);
+    return error;
+}
+
+static void close_instance(void *instance)
+{
+    struct tally *tally = instance;
+    pthread_spin_destroy(&tally->spin);
+    pthread_mutex_destroy(&tally->mutex);
+    sem_destroy(&tally->semaphore);
+    arena_free(tally->arena);
+}
+
+const struct axis sync_axis = {
+    .option = "sync",
+    .column = "sync",
+    .help = "how the workers of tally share it (default local; none is a race)",
+    .choices = (const char *const[]){[SYNC_LOCAL] = "local",
+                                     [SYNC_PADDED] = "padded",
+                                     [SYNC_PACKED] = "packed",
+                                     [SYNC_ATOMIC] = "atomic",
+                                     [SYNC_SPIN] = "spin",
+                                     [SYNC_MUTEX] = "mutex",
+                                     [SYNC_SEM] = "sem",
+                                     [SYNC_NONE] = "none",
+                                     NULL},
+    .fallback = SYNC_LOCAL,
+    .of_workers = true,
+};
+
+static int add_cases(struct expansion *expansion, struct bench_case *draft)
+{
+    if (!case_has(draft, &items_axis))
+        case_set(draft, &items_axis, USUAL_ITEMS);
+    struct bench_case baseline = *draft;
+    case_set(&baseline, &sync_axis, SYNC_LOCAL);
+    int status = expansion_add_baseline(expansion, &baseline, NULL);
+    return status ? status : expansion_add(expansion, draft, NULL);
+}
+
+static struct needs needs(const struct bench_case *asked)
+{
+    int items = case_get(asked, &items_axis);
+    return (struct needs){.tasks = item_tasks(items),
+                          .added_ns = (double)items * case_get(asked, &grain_axis),
+                          .time_limits = 1,
+                          .racy = case_get(asked, &sync_axis) == SYNC_NONE};
+}
+
+static struct phrase note(const struct summary *summary)
+{
+    double lost = summary->of_runs[0];
+    return isnan(lost)
+               ? (struct phrase){""}
+               : phrase("%.*f%% of updates lost", lost > 0 && lost < 0.01 ? 2 : 0, 100 * lost);
+}
+
+static const struct sweep sweeps[] = {
+    {
+        .name = "10,000 updates of one shared tally",
+        .workload = &tally_workload,
+        .fixed = {{&items_axis, USUAL_ITEMS}},
+        .along = {&sync_axis,
+                  {VALUES(SYNC_LOCAL, SYNC_PADDED, SYNC_PACKED, SYNC_ATOMIC, SYNC_SPIN, SYNC_MUTEX,
+                          SYNC_SEM)}},
+        .who = WHO_ONE_POOL,
+        .explained = true,
+        .question = QUESTION_SHARING,
+        .role = ROLE_LEADS,
+        .figures = {{
+                        .name = "sharing",
+                        .title =
+                            "What sharing costs: 10,000 small items, each counted in one tally",
+                        .caption = "Local and padded share nothing while they run. Packed shares "
+                                   "only a cache line, "
+                                   "atomic one counter, and the last three a lock. Any row to the "
+                                   "right of seq is "
+                                   "slower than having no threads.",
+                        .form = FORM_ROWS,
+                    },
+                    {
+                        .name = "sharing-shares",
+                        .title = "Where the CPUs' time goes with a shared tally",
+                        .caption = SHARES_CAPTION,
+                        .form = FORM_SHARES,
+                    }},
+    },
+    {
+        .name = "the work between two updates of a tally",
+        .workload = &tally_workload,
+        .fixed = {{&items_axis, USUAL_ITEMS}},
+        .along = {&grain_axis},
+        .across = {{&sync_axis}},
+        .who = WHO_NO_SUITE,
+        .question = QUESTION_SHARING,
+        .role = ROLE_ANSWERS,
+        .for_breakeven = true,
+        .ladder_from = 1,
+        .ladder_to = 1 << 14,
+        .crossings = {{
+            .name = "grain_ns",
+            .title = "Work between updates of a tally from which it beats seq, over 10,000 items",
+            .measure = MEASURE_SPEEDUP,
+            .level = 1,
+        }},
+    },
+    {0},
+};
+
+const struct workload tally_workload = {
+    .name = "tally",
+    .axes = {&items_axis, &grain_axis, &sync_axis},
+    .metrics = {&lost_metric},
+    .sweeps = sweeps,
+    .repeats = true,
+    .add_cases = add_cases,
+    .needs = needs,
+    .open = open_instance,
+    .run = run,
+    .verify = verify,
+    .close = close_instance,
+    .note = note,
+};

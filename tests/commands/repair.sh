@@ -21,6 +21,13 @@ test_the_text_report_has_every_item() {
     has out '^Second check: valid$'
 }
 
+test_a_value_that_moves_on_has_its_own_count() {
+    gen --invalid 8 --seed 3 2>/dev/null | exits 0 sudoku repair --strategy=seq
+    has out '\(1,2\) was 2, is now 5, in 1 move; the 2 went in 2 moves, by way of \(5,8\), to \(8,5\)'
+    has out 'swapped \(1,2\) with \(5,8\)'
+    has out 'swapped \(5,8\) with \(8,5\)'
+}
+
 test_json_has_the_keys_of_the_contract() {
     three_errors
     exits 0 sudoku repair grid --format=json --cancel=none

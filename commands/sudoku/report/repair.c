@@ -6,6 +6,8 @@
 #include "commands/output/json.h"
 #include "commands/sudoku/report/workers.h"
 
+enum { CELLS = SUDOKU_MAX_SEARCH_SIZE * SUDOKU_MAX_SEARCH_SIZE };
+
 /* Lists the workers that had the entry's row, column or box, each once. Returns how many. */
 static int workers_of(const struct apply *apply, const struct entry *entry, int workers[3])
 {
@@ -28,7 +30,6 @@ static struct phrase place(const struct apply *apply, int entry)
 
 static void print_grids(FILE *out, const struct repair *repair)
 {
-    enum { CELLS = SUDOKU_MAX_SEARCH_SIZE * SUDOKU_MAX_SEARCH_SIZE };
     const struct apply *apply = repair->apply;
     uint8_t wrong[CELLS] = {0}, mended[CELLS] = {0};
     for (int i = 0; i < apply->entry_count; i++) {
@@ -40,17 +41,42 @@ static void print_grids(FILE *out, const struct repair *repair)
     frames_print(out, frames, 2);
 }
 
+/* Lists the entries into which the log swaps the old value of `entry`. Returns how many. */
+static int trace_old_value(const struct apply *apply, int entry, int *route)
+{
+    int count = 0, at = entry;
+    for (const struct move *move = apply->moves; move < apply->moves + apply->move_count; move++)
+        if (move->kind == MOVE_SWAP && (move->entry == at || move->partner == at))
+            route[count++] = at = move->entry == at ? move->partner : move->entry;
+    return count;
+}
+
+/* A value can move on after its cell is settled, so it has a count of its own. */
+static void print_old_value(FILE *out, const struct apply *apply, int index)
+{
+    int route[CELLS], moves = trace_old_value(apply, index, route);
+    fprintf(out, "the %" PRId64 " ", apply->entries[index].was);
+    if (moves == 0) {
+        fputs("was replaced in place", out);
+        return;
+    }
+    fputs("went ", out);
+    if (moves > 1) {
+        fprintf(out, "in %d moves, by way of ", moves);
+        for (int i = 0; i < moves - 1; i++)
+            fprintf(out, "%s%s", list_joint(i, moves - 1), place(apply, route[i]).text);
+        fputs(", ", out);
+    }
+    fprintf(out, "to %s%s", place(apply, route[moves - 1]).text,
+            apply_resting_place(apply, index) == NOBODY ? " and was replaced there" : "");
+}
+
 static void print_entry(FILE *out, const struct apply *apply, int index)
 {
     const struct entry *entry = &apply->entries[index];
-    fprintf(out, "  %s was %" PRId64 ", is now %d, in %d move%s; the %" PRId64 " ",
-            place(apply, index).text, entry->was, entry->target, entry->moves, plural(entry->moves),
-            entry->was);
-    if (entry->value_went_to == NOBODY)
-        fputs("was replaced in place", out);
-    else
-        fprintf(out, "went to %s%s", place(apply, entry->value_went_to).text,
-                apply_resting_place(apply, index) == NOBODY ? " and was replaced there" : "");
+    fprintf(out, "  %s was %" PRId64 ", is now %d, in %d move%s; ", place(apply, index).text,
+            entry->was, entry->target, entry->moves, plural(entry->moves));
+    print_old_value(out, apply, index);
     fputs("\n      for it: ", out);
     int workers[3], count = workers_of(apply, entry, workers);
     for (int i = 0; i < count; i++)

@@ -17,7 +17,7 @@ int sudoku_value_width(const struct sudoku_grid *grid)
     return width;
 }
 
-static void write_numbers(FILE *out, const struct sudoku_grid *grid, int per_line)
+static void write_numbers(FILE *out, const struct sudoku_grid *grid, int per_line, char separator)
 {
     for (int cell = 0; cell < sudoku_cell_count(grid->shape); cell++) {
         int64_t value = sudoku_grid_get(grid, cell);
@@ -25,13 +25,28 @@ static void write_numbers(FILE *out, const struct sudoku_grid *grid, int per_lin
             putc('0' + (int)value, out);
         else
             fprintf(out, "%" PRId64, value);
-        putc((cell + 1) % per_line ? ' ' : '\n', out);
+        putc((cell + 1) % per_line ? separator : '\n', out);
     }
 }
 
 void sudoku_write_rows(FILE *out, const struct sudoku_grid *grid)
 {
-    write_numbers(out, grid, grid->shape.size);
+    sudoku_write_separated(out, grid, ' ');
+}
+
+void sudoku_write_separated(FILE *out, const struct sudoku_grid *grid, char separator)
+{
+    write_numbers(out, grid, grid->shape.size, separator);
+}
+
+void sudoku_write_c(FILE *out, const struct sudoku_grid *grid, const char *name)
+{
+    int n = grid->shape.size;
+    fprintf(out, "int %s[%d][%d] = {\n", name, n, n);
+    for (int cell = 0; cell < n * n; cell++)
+        fprintf(out, "%s%" PRId64 "%s", cell % n ? "" : "    {", sudoku_grid_get(grid, cell),
+                (cell + 1) % n ? ", " : "},\n");
+    fputs("};\n", out);
 }
 
 void sudoku_write_line(FILE *out, const struct sudoku_grid *grid)
@@ -39,7 +54,7 @@ void sudoku_write_line(FILE *out, const struct sudoku_grid *grid)
     int count = sudoku_cell_count(grid->shape);
     if (grid->shape.size > LARGEST_PACKED ||
         memchr(grid->cells, SUDOKU_OUT_OF_RANGE, (size_t)count)) {
-        write_numbers(out, grid, count);
+        write_numbers(out, grid, count, ' ');
         return;
     }
     char line[LARGEST_PACKED * LARGEST_PACKED + 1];

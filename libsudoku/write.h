@@ -11,6 +11,12 @@ SUDOKU_API_BEGIN
 /* N lines of N numbers, 0 for a blank, which scanf can read. */
 void sudoku_write_rows(FILE *out, const struct sudoku_grid *grid);
 
+/* The same, with `separator` in place of the space: a comma for CSV, or a tab for TSV. */
+void sudoku_write_separated(FILE *out, const struct sudoku_grid *grid, char separator);
+
+/* The C definition `int name[N][N] = {...};`, with a line for each row. */
+void sudoku_write_c(FILE *out, const struct sudoku_grid *grid, const char *name);
+
 /* One line: packed digits up to 9x9 when no value is out of range, else numbers with spaces. */
 void sudoku_write_line(FILE *out, const struct sudoku_grid *grid);
 

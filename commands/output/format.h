@@ -2,9 +2,19 @@
 #ifndef COMMANDS_OUTPUT_FORMAT_H
 #define COMMANDS_OUTPUT_FORMAT_H
 
+#include <stdio.h>
+
 #include "libsudoku/grid.h"
 
-enum format { FORMAT_TEXT, FORMAT_GRID, FORMAT_LINE, FORMAT_JSON };
+enum format {
+    FORMAT_TEXT,
+    FORMAT_GRID,
+    FORMAT_LINE,
+    FORMAT_JSON,
+    FORMAT_CSV,
+    FORMAT_TSV,
+    FORMAT_C,
+};
 
 /* The formats' names, ended by NULL. */
 extern const char *const format_names[];
@@ -13,7 +23,10 @@ extern const char *const format_names[];
  * the formats that have one. */
 void format_begin_record(enum format format, long number);
 
-/* Prints a grid and nothing else, on standard output. */
+/* Writes a grid and nothing else. */
+void format_write_grid(FILE *out, enum format format, long number, const struct sudoku_grid *grid);
+
+/* Does both, on standard output. */
 void format_print_grid(enum format format, long number, const struct sudoku_grid *grid);
 
 #endif

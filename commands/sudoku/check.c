@@ -11,8 +11,8 @@ enum { CHUNK_BYTES = 256 << 10, PLAIN_CELLS = 81 };
 
 static void print_report(const struct session *session, const struct check *check)
 {
-    if (session->format == FORMAT_GRID) {
-        format_print_grid(FORMAT_GRID, session->number, check->grid);
+    if (session->format != FORMAT_TEXT && session->format != FORMAT_JSON) {
+        format_print_grid((enum format)session->format, session->number, check->grid);
         return;
     }
     struct check_report report = {session->number, session->label, check, 0, 0, NULL};

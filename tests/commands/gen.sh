@@ -43,6 +43,40 @@ test_a_puzzle_has_only_the_solution_in_its_key() {
     same "$(jq -c .result out)" "$(jq -c .solution puzzles)"
 }
 
+# shellcheck disable=SC2016 # jq's variables
+test_a_trap_is_invalid_and_has_its_key() {
+    for trap in rows columns boxes diagonal sums range; do
+        exits 0 gen --trap="$trap" --count 3 --seed 5 --format=json
+        gen --trap="$trap" --count 3 --seed 5 --format=json | cmp - out
+        holds '.trap == "'$trap'" and .grid == reduce .errors[] as $e (.solution;
+            .[$e.cell[0] - 1][$e.cell[1] - 1] |= if . == $e.was then $e.now else null end)'
+        mv out "$trap"
+        exits 1 sudoku check --format=line "$trap"
+        same "$(xargs <out)" "invalid invalid invalid"
+    done
+    same "$(jq '[.errors[0].now, -1] | max' range | sort -n | xargs)" "-1 0 10"
+    exits 0 gen --trap=rows
+    same "$(grep -c 'swap at.*became' err)" 2
+}
+
+test_csv_tsv_and_c_read_back_at_every_kind_of_size() {
+    for size in 4 6 9 16 36 225; do
+        gen --size "$size" --trap=range --count 3 --seed 1 >expected
+        for format in csv tsv c; do
+            sudoku convert expected --format="$format" | sudoku convert | cmp - expected
+        done
+    done
+}
+
+test_csv_tsv_and_c_are_plain() {
+    gen --invalid 3 --count 2 --seed 1 >grids
+    gen --invalid 3 --count 2 --seed 1 --format=csv | cmp - <(tr ' ' , <grids)
+    gen --invalid 3 --count 2 --seed 1 --format=tsv | cmp - <(tr ' ' '\t' <grids)
+    gen --invalid 3 --count 2 --seed 1 --format=c | cc -Wall -Werror -fsyntax-only -x c -
+    exits 1 sudoku check grids --format=csv
+    tr ' ' , <grids | cmp - out
+}
+
 test_a_wrong_request_is_refused_with_its_cause() {
     refuses 7 gen --size 7
     refuses 225 gen --size 226
@@ -51,6 +85,11 @@ test_a_wrong_request_is_refused_with_its_cause() {
     refuses 'swap.*range.*digit.*blank' gen --invalid 1 --errors=typo
     refuses 64 gen --puzzle --size 81
     refuses puzzle gen --puzzle --invalid 1
+    refuses 'diagonal.*size 8' gen --trap=diagonal --size 6
+    refuses 'rows.*sums.*range' gen --trap=sum
+    for other in --invalid=1 --errors=swap --puzzle; do
+        refuses "trap.*${other%=*}" gen --trap=rows "$other"
+    done
     refuses count gen --count 0
     refuses seed gen --seed -1
     refuses 'box' gen --box=1x9

@@ -11,7 +11,7 @@ built_from = $(patsubst %.c,$(BUILD)/%$2,$(wildcard $1))
 LIBRARY_TESTS := $(call built_from,tests/library/test_*.c)
 HARNESS_TESTS := $(call built_from,tests/harness/test_*.c)
 COMMAND_TESTS := $(wildcard tests/commands/*.sh)
-FIXTURES := $(call built_from,tests/fixtures/*.c examples/*.c,.so)
+FIXTURES := $(call built_from,tests/fixtures/*.c $(filter-out %/course.c,$(wildcard examples/*.c)),.so)
 RELEASE1 := $(BUILD)/tests/release1/plugin.so $(BUILD)/tests/release1/client
 TESTS ?= $(COMMAND_TESTS) $(HARNESS_TESTS) $(LIBRARY_TESTS)
 

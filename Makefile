@@ -110,7 +110,7 @@ $(COMMANDS): $(BIN)/%: $(BUILD)/commands/%/main.o $(ARCHIVES)
 	@echo '  LINK $@'
 	@$(LINK) $(HARNESS_LIBS)
 
-include strategies/modules/modules.mk
+include strategies/modules/modules.mk commands/sudoku/grade/grade.mk
 include tests/tests.mk benchmarks/floors.mk scripts/install.mk
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)
 

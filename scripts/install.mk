@@ -8,7 +8,7 @@ RELEASE := sudoku-bench-$(VERSION)
 DIST ?= .
 
 $(BUILD)/sudoku.1: $(BIN)/sudoku
-$(BUILD)/sudoku.1: SUMMARY = check, repair, solve and convert Sudoku grids
+$(BUILD)/sudoku.1: SUMMARY = check, repair, solve and convert Sudoku grids, and grade validators
 $(BUILD)/sudoku-bench.1: $(BIN)/bench
 $(BUILD)/sudoku-bench.1: SUMMARY = measure what each way of threading costs
 $(BUILD)/sudoku-gen.1: $(BIN)/gen

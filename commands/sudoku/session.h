@@ -51,5 +51,6 @@ int check_command(int argc, char **argv);
 int repair_command(int argc, char **argv);
 int solve_command(int argc, char **argv);
 int convert_command(int argc, char **argv);
+int grade_command(int argc, char **argv);
 
 #endif

@@ -1,0 +1,190 @@
+#!/usr/bin/env bash
+# shellcheck disable=SC2016 # the variables in single quotes are jq's, or an inner shell's
+. tests/shell.sh
+
+COURSE=$BUILD/examples/course
+VALIDATOR=$BUILD/tests/grade/validator
+
+# No limit on time, so that a busy machine fails nothing.
+grade() {
+    sudoku grade --timeout 0 "$@"
+}
+
+# finds FAULT KINDS PATTERN: that fault fails just those kinds, and the mistake is named.
+finds() {
+    exits 1 grade --format=json --expect-threads 11 -- "$VALIDATOR" "$1"
+    same "$(jq -r '.criteria[] | select(.passed | not).name' out | xargs)" "$2"
+    jq -r '.criteria[].mistake' out >mistakes
+    has mistakes "$3"
+}
+
+# all_gone FILE: of the process IDs in it, of which there is one at least.
+all_gone() {
+    [[ -s $1 ]] || fail "no process was started"
+    while read -r pid; do [[ ! -e /proc/$pid ]] || return 1; done <"$1"
+}
+
+test_the_course_example_passes() {
+    exits 0 grade --expect-threads 11 -- "$COURSE" {}
+    same "$(grep -c '^  pass ' out)" 10
+    has out '^Threads: 11 made, at most 11 unjoined at once\.$'
+    has out 'mutexes yes, semaphores no, cancellation yes'
+    tail -n 1 out | has - 'median [0-9.]+ .?s, as a whole process'
+}
+
+test_the_cases_are_what_they_claim_and_cover_the_grid() {
+    exits 0 grade --format=json --seed 7 -- "$VALIDATOR" semaphore
+    holds '.passed and .threads == {made: 11, at_once: 11} and all(.cases[]; .got == .expected)'
+    holds '.used == {mutexes: false, semaphores: true, cancellation: false}'
+    holds '[.cases[] | select(.kind == "range").grid | flatten[] | select(. < 1 or . > 9) |
+        [., -1] | max] | unique == [-1, 0, 10]'
+    mv out graded
+    jq -c '.cases[].grid' graded | exits 1 sudoku check --format=line
+    jq -r '.cases[].expected' graded | cmp - out
+    for kind in single:27 rows:9 columns:9 boxes:9; do
+        jq -c '.cases[] | select(.kind == "'"${kind%:*}"'").grid' graded |
+            exits 1 sudoku check --format=json --strategy=seq
+        same "$(jq -c '.findings[] | [.unit, .index]' out | sort -u | wc -l)" "${kind#*:}"
+    done
+}
+
+test_each_planted_fault_is_found_and_named() {
+    finds sums sums 'accepts every grid whose sums are 45'
+    finds box-sums sums 'accepts boxes that repeat'
+    finds diagonal diagonal 'only boxes 1, 5 and 9'
+    finds no-columns columns 'does not check the columns'
+    finds no-boxes 'boxes diagonal' 'does not check the boxes'
+    finds seven-rows rows 'rows 8 and 9'
+    finds last-cell single 'row 9, column 9, box 9'
+    finds zero range 'value 0'
+    finds ten range 'value 10'
+    finds negative range 'value -[2-9]'
+    finds join-each threads 'joins each thread before'
+}
+
+test_a_missing_join_shows() {
+    exits 1 grade --format=json -- "$VALIDATOR" missing-join
+    holds 'any(.cases[]; .kind == "repeat" and .got != .expected)'
+    has out 'never joins 1 of its threads'
+}
+
+test_another_number_of_threads_fails() {
+    exits 1 grade --expect-threads 27 --format=line -- "$VALIDATOR" c11
+    has out $'^FAIL\t.*c11\t([0-9]+) of \\1 right\t11 threads, 11 at once\t.*s\tthreads$'
+    same "$(wc -l <out)" 1
+}
+
+test_the_threads_of_a_static_program_are_not_guessed() {
+    exits 0 grade --format=json --by-status -- "$COURSE-static"
+    holds '.threads == null and .used == null'
+    exits 1 grade --expect-threads 11 -- "$COURSE-static"
+    has out '^Threads: could not be seen'
+}
+
+test_the_report_shows_a_grid_that_fools_the_program() {
+    exits 1 grade -- "$VALIDATOR" sums
+    has out '^  > The solution is valid$'
+    grep -E '^[1-9]( [1-9]){8}$' out >grid
+    "$VALIDATOR" sums <grid | has - 'is valid'
+    exits 1 sudoku check grid
+}
+
+test_gradescope_gets_a_point_for_each_criterion() {
+    exits 1 grade --format=gradescope --expect-threads 11 -- "$VALIDATOR" diagonal
+    holds '.score == 9 and ([.tests[].max_score] | add) == 10 and .output_format == "text"'
+    holds '[.tests[] | select(.status == "failed") | .score, (.output | test("1, 5 and 9"))] ==
+        [0, true]'
+}
+
+test_one_answer_for_all_earns_nothing() {
+    exits 1 grade --format=gradescope -- echo invalid
+    holds '.score == 0 and (.tests[0].output | test("Does it read its input"))'
+    exits 1 grade --format=json -- echo Sudoku Solution Validator
+    holds 'all(.cases[]; .got == "unclear")'
+}
+
+test_patterns_override_the_reading() {
+    exits 0 grade --says-valid '^The grid' --says-invalid 'because of' -- "$COURSE"
+    exits 1 grade --format=json --says-valid 'all is well' -- "$COURSE"
+    holds 'all(.cases[]; .got == if .expected == "valid" then "unclear" else "invalid" end)'
+}
+
+test_each_case_has_a_new_folder_and_the_users_files_are_found() {
+    mkdir 'my tmp' 'my bin' in
+    cp "$(command -v sudoku)" 'my bin/'
+    echo mine >in/grid.csv
+    echo '[ ! -e used ] && : >used && read -r row <"$2" && case $row in *,*) ;; *) exit ;; esac &&
+        tr , " " <"$2" | "$1"' >'my script'
+    TMPDIR='my tmp' exits 0 'my bin/sudoku' grade --timeout 0 --expect-threads 11 --layout=csv \
+        --file in/grid.csv -- sh 'my script' "$COURSE" in/grid.csv
+    same "$(ls -A 'my tmp')$(cat in/grid.csv)" mine
+}
+
+test_a_line_holds_only_digits() {
+    exits 0 grade --layout=line -- sh -c 'sed -n "/^[0-9]\{81\}$/s/./& /gp" {} | "$0"' "$COURSE"
+    has out 'negative values were not tried'
+}
+
+test_a_crash_fails_whatever_was_said() {
+    exits 1 grade --format=json -- sh -c 'echo valid; kill -SEGV $$'
+    holds 'all(.cases[]; .got == "crash")'
+    exits 1 grade --format=line -- sh -c 'echo "Traceback (most recent call last): invalid"; exit 1'
+    has out 'always crash'
+}
+
+test_a_hang_ends_the_grading_early() {
+    exits 1 sudoku grade --timeout 0.05 --format=json -- sleep 1000
+    holds '[.cases[].got] == ["timeout", "timeout", "timeout"]'
+}
+
+test_a_flood_is_stopped() {
+    exits 1 grade -- yes valid
+    has out 'printed more than 1 MB'
+    has out '^FAIL: 0 of 3 '
+}
+
+test_children_that_are_left_fail_and_are_killed() {
+    exits 1 grade -- sh -c 'setsid sleep 1000 >&- 2>&- & echo $! >>"$0"; echo valid' "$PWD/pids"
+    has out 'left a process running'
+    all_gone pids
+}
+
+test_nothing_outlives_an_interruption() {
+    mkdir tmp
+    for signal in TERM:3 KILL:137; do
+        rm -f pids
+        TMPDIR=tmp sudoku grade --timeout 0 -- \
+            sh -c 'setsid sleep 1000 & echo $! >"$0"; wait' "$PWD/pids" 2>messages &
+        eventually test -s pids
+        kill -"${signal%:*}" $!
+        exits "${signal#*:}" wait $!
+        eventually all_gone pids
+        eventually rmdir tmp
+        mkdir tmp
+    done
+}
+
+test_a_programs_output_stays_text() {
+    for format in text gradescope; do
+        exits 1 grade --format="$format" -- printf $'a\e[2J\xff\\0b'
+        has out 'x1b\[2J\\+xff b'
+        lacks out $'\e|\xff'
+    done
+    holds '.score == 0'
+}
+
+test_a_program_that_cannot_run_is_wrong_usage() {
+    echo 'int main;' >source.c
+    refuses 'missing: No such file' grade -- ./missing
+    refuses 'needs \./' grade -- source.c
+    refuses 'Permission denied' grade -- ./source.c
+    chmod +x source.c
+    refuses 'Exec format error' grade -- ./source.c
+    refuses 'status 127.*missing' grade -- sh -c ./missing
+    refuses 'name the program' grade
+    refuses 'says-valid' grade --says-valid '(' -- true
+    refuses 'by-status' grade --by-status --says-valid yes -- true
+    for name in ../grid /grid in/ .; do refuses 'inside' grade --file "$name" -- true; done
+}
+
+run_tests

@@ -1,0 +1,110 @@
+#include "commands/sudoku/grade/verdict.h"
+#include "tests/unit.h"
+
+static void assert_all_read_as(enum verdict expected, const char *const *outputs)
+{
+    for (; *outputs; outputs++)
+        if (read_verdict(*outputs).verdict != expected)
+            fail_msg("read as %d, not %d: %s", read_verdict(*outputs).verdict, expected, *outputs);
+}
+
+TEST(the_ways_to_say_valid)
+{
+    static const char *const outputs[] = {
+        "valid!",
+        "Valid Solution\r\n",
+        "Sudoku Solution Validator\nThe solution is VALID.\n",
+        "\033[1;32mValid\033[0m\n",
+        "invalid.txt is legal\n",
+        "Correct \u2705",
+        "Enter the grid: Valid",
+        "Checking whether it is valid or invalid...\nIt is valid\n",
+        "Is the grid valid? Yes\n",
+        "Complete? true\nValid? true\n",
+        "is_valid = 1",
+        "RESULT: YES (0.1 seconds)",
+        "True\n",
+        "OK\n",
+        "No errors found, the grid is valid",
+        "Digits are not repeated so it is valid",
+        "Verdict: valid\nTotal invalid entries: 0\n",
+        "Found 0 invalid rows",
+        "No duplicates in any row",
+        "Row 1: valid\nRow 2: valid\n",
+        "Row 3 is invalid\nThe grid is valid\n",
+        NULL,
+    };
+    assert_all_read_as(VERDICT_VALID, outputs);
+}
+
+TEST(the_ways_to_say_invalid)
+{
+    static const char *const outputs[] = {
+        "The solution is not valid",
+        "Invalid Solution",
+        "Sudoku Solution Validator\nNOT_VALID\n",
+        "Valid Sudoku Checker\nRow 3 is invalid\n",
+        "It isn't a valid grid",
+        "It isn\u2019t valid",
+        "This does not seem to be a valid solution",
+        "\033[31minvalid\033[0m",
+        "valid.txt is \033[1mnot\033[0m correct",
+        "Enter a valid grid: Incorrect. Please try again.",
+        "Checking if the grid is valid... no",
+        "Is it valid?\nNo\n",
+        "Complete? true\nValid? false\n",
+        "isValid false",
+        "Valid: 0",
+        "No, that is no sudoku",
+        "Wrong!",
+        "There is no valid solution",
+        "Row 0 invalid\nRow 1 valid\n",
+        "Thread 1, Row 1, Invalid\nThread 2, Row 2, Valid\n",
+        "Column 2 is invalid\nGrid 9 is valid\n",
+        "Rows are valid\nDuplicate in box 3\n",
+        "1 valid\n2 invalid\n3 valid\n",
+        "The grid is invalid\nRow 9 is valid\n",
+        "Row 9 is valid\nThe grid is invalid\n",
+        NULL,
+    };
+    assert_all_read_as(VERDICT_INVALID, outputs);
+}
+
+TEST(what_is_no_verdict)
+{
+    static const char *const outputs[] = {
+        "",
+        "Sudoku Solution Validator\n",
+        "Valid Sudoku Checker\n",
+        "Validating...\nvalidation done\n",
+        "Checks if rows, columns and boxes are valid\n",
+        "Prints valid or invalid\n",
+        "Result (valid/invalid):\n",
+        "Is it valid?\n",
+        "Please enter a valid file name\n",
+        "Cannot open /home/valid/invalid.txt\n",
+        "Failed to create thread\n",
+        "Something went wrong\n",
+        "1 2 3\n0\n",
+        "\033[",
+        NULL,
+    };
+    assert_all_read_as(VERDICT_UNCLEAR, outputs);
+}
+
+TEST(the_line_that_decided_is_given)
+{
+    const char *output = "Row 1 invalid\nResult: invalid\n3 ms\n";
+    assert_string_equal(read_verdict(output).line, "Result: invalid\n3 ms\n");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_ways_to_say_valid),
+        cmocka_unit_test(the_ways_to_say_invalid),
+        cmocka_unit_test(what_is_no_verdict),
+        cmocka_unit_test(the_line_that_decided_is_given),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -185,7 +185,8 @@ static struct criterion explain_common_failure(const struct grading *grading,
 {
     enum outcome outcome = item->answer.outcome;
     char *text = is_verdict(outcome)
-                     ? must_format("It says \"%s\" for every grid.", outcome_names[outcome])
+                     ? must_format("It says \"%s\" for every grid, so it passes no kind.",
+                                   outcome_names[outcome])
                      : explain_failure(grading, item);
     if (item->answer.end == RUN_EXITED || item->answer.end == RUN_SIGNALLED)
         append(

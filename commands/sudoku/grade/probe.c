@@ -35,11 +35,11 @@ static struct phrase path_of(int file)
     return phrase("/proc/%d/fd/%d", getpid(), file);
 }
 
-/* Adds an item to a variable that holds a list with colons. */
-static void append_to(const char *variable, const char *item)
+/* Puts an item first in a variable that holds a list with colons. */
+static void prepend_to(const char *variable, const char *item)
 {
     const char *old = getenv(variable);
-    char *list = old && *old ? must_format("%s:%s", old, item) : must_format("%s", item);
+    char *list = old && *old ? must_format("%s:%s", item, old) : must_format("%s", item);
     if (setenv(variable, list, true) != 0)
         out_of_memory();
     free(list);
@@ -59,9 +59,10 @@ int probe_open(struct probe *probe)
     if (probe->record == MAP_FAILED ||
         setenv(RECORD_VARIABLE, path_of(probe->record_file).text, true) != 0)
         out_of_memory();
-    append_to("LD_PRELOAD", path_of(probe->library_file).text);
-    /* A program built with AddressSanitizer would refuse to start behind another library. */
-    append_to("ASAN_OPTIONS", "verify_asan_link_order=0");
+    prepend_to("LD_PRELOAD", path_of(probe->library_file).text);
+    /* A program built with AddressSanitizer would refuse to start behind another library, and
+     * would count a leak as a crash. The user's own options come later, and overrule these. */
+    prepend_to("ASAN_OPTIONS", "verify_asan_link_order=0:detect_leaks=0");
     return 0;
 }
 

@@ -128,7 +128,7 @@ static bool reap(struct process *process, struct run *run)
                             .code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status),
                             .ns = now_ns() - process->start_ns};
         process->pid = 0;
-        int64_t grace_ends = deadline_after(GRACE_SECONDS);
+        int64_t grace_ends = WIFEXITED(status) ? deadline_after(GRACE_SECONDS) : now_ns();
         if (grace_ends < process->deadline_ns)
             process->deadline_ns = grace_ends;
     }

@@ -1,6 +1,7 @@
 /* A line is cut into clauses at its punctuation, and a clause into words. Each word of verdict is a
  * statement, unless it stands in a title, a prompt or a question. A statement about the whole grid
- * outranks one about a row or a thread, and within a rank "invalid" outranks "valid". */
+ * outranks one about a row or a thread, or one in brackets, which may be a legend. Within a rank,
+ * "invalid" outranks "valid". */
 #include "commands/sudoku/grade/verdict.h"
 
 #include <ctype.h>
@@ -33,6 +34,9 @@ enum { MOST_WORDS = 48, NEGATION_REACH = 5 };
 
 enum rank { RANK_NONE, RANK_PART, RANK_WHOLE };
 
+/* What a "yes" or "no" after a clause would answer. */
+enum topic { TOPIC_NONE, TOPIC_VERDICT, TOPIC_OTHER };
+
 struct clause {
     struct phrase words[MOST_WORDS]; /* in lower case */
     int count;
@@ -46,7 +50,8 @@ struct statement {
 
 /* What the earlier clauses of a line have said. */
 struct context {
-    bool names_whole, names_part, in_introduction;
+    bool names_part, in_introduction, in_brackets;
+    enum topic topic; /* of the last clause */
 };
 
 static bool is_in(const char *list, const char *word)
@@ -162,7 +167,7 @@ static struct statement judge_word(const struct clause *clause, int at, struct c
 
     bool positive = is_in(POSITIVE, word) || is_in(WEAK_POSITIVE, word);
     bool negated = is_negated(clause, at) || is_in(NO, next);
-    bool about_whole = strong && !part && (whole || !context.names_part);
+    bool about_whole = strong && !part && !context.in_brackets && (whole || !context.names_part);
     return (struct statement){.rank = about_whole ? RANK_WHOLE : RANK_PART,
                               .valid = positive != negated};
 }
@@ -172,14 +177,31 @@ static bool outranks(struct statement a, struct statement b)
     return a.rank > b.rank || (a.rank == b.rank && a.rank != RANK_NONE && !a.valid && b.valid);
 }
 
-/* The strongest statement of a clause, which may be a bare "yes" or "no". */
+/* "Result:" and "Checking if it is valid..." ask for the verdict; "Complete grid?" does not. */
+static enum topic topic_of(const struct clause *clause)
+{
+    bool labels_whole = clause->end != '?' && is_in(WHOLES, word_at(clause, clause->count - 1));
+    return labels_whole || has_any(clause, 0, clause->count, POSITIVE) ? TOPIC_VERDICT
+                                                                       : TOPIC_OTHER;
+}
+
+/* A bare "yes" to some other question does not make a grid valid. */
+static struct statement judge_yes_or_no(bool yes, struct context context)
+{
+    enum rank rank = RANK_PART;
+    if (!context.names_part && context.topic == TOPIC_VERDICT)
+        rank = RANK_WHOLE;
+    else if (!context.names_part && context.topic == TOPIC_OTHER && yes)
+        rank = RANK_NONE;
+    return (struct statement){.rank = rank, .valid = yes};
+}
+
+/* The strongest statement of a clause. */
 static struct statement judge_clause(const struct clause *clause, struct context context)
 {
     const char *only = clause->count == 1 ? word_at(clause, 0) : "";
     if (is_in(YES, only) || is_in(NO, only))
-        return (struct statement){.rank = context.names_whole && !context.names_part ? RANK_WHOLE
-                                                                                     : RANK_PART,
-                                  .valid = is_in(YES, only)};
+        return judge_yes_or_no(is_in(YES, only), context);
     struct statement best = {.rank = RANK_NONE};
     for (int at = 0; at < clause->count; at++) {
         struct statement statement = judge_word(clause, at, context);
@@ -223,10 +245,11 @@ struct reading read_verdict(const char *output)
                                        .line = line};
         }
 
-        context.names_whole |= has_any(&clause, 0, clause.count, WHOLES);
+        context.topic = topic_of(&clause);
         context.names_part |= names_part(&clause);
         context.in_introduction |= has_any(&clause, 0, clause.count, INTRODUCTIONS);
         context.in_introduction &= clause.end == ',' || clause.end == '(';
+        context.in_brackets = clause.end == '(' || (context.in_brackets && clause.end != ')');
         if (clause.end == '\n') {
             context = (struct context){0};
             line = text;

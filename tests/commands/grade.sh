@@ -75,6 +75,7 @@ test_another_number_of_threads_fails() {
 }
 
 test_the_threads_of_a_static_program_are_not_guessed() {
+    [[ -x $COURSE-static ]] || skip "there is no static C library"
     exits 0 grade --format=json --by-status -- "$COURSE-static"
     holds '.threads == null and .used == null'
     exits 1 grade --expect-threads 11 -- "$COURSE-static"

@@ -24,18 +24,21 @@ static int crash_behind_shell(int status)
                : 0;
 }
 
-/* Python, Java and the sanitizers exit with an ordinary status, and may well print "invalid". */
-static bool reports_crash(const char *output)
-{
-    return strstr(output, "Traceback (most recent call last)") ||
-           strstr(output, "Exception in thread \"") || strstr(output, "Sanitizer: ");
-}
-
 static const char *start_of_line(const char *output, const char *at)
 {
     while (at > output && at[-1] != '\n')
         at--;
     return at;
+}
+
+/* Python, Java and the sanitizers exit with an ordinary status after a crash, and may well print
+ * "invalid". Sets `line` where the mark stands on the line that names the cause. */
+static bool reports_crash(const char *output, const char **line)
+{
+    const char *mark = strstr(output, "Sanitizer: ");
+    mark = mark ? mark : strstr(output, "Exception in thread \"");
+    *line = mark ? start_of_line(output, mark) : NULL;
+    return mark || strstr(output, "Traceback (most recent call last)");
 }
 
 /* The start of the first line that matches, or NULL. */
@@ -96,7 +99,8 @@ struct program_answer answer_of_run(const struct answer_rules *rules, const stru
     }
     if (answer.end == RUN_TIMED_OUT || answer.end == RUN_LEFT_CHILDREN)
         answer.outcome = OUTCOME_TIMEOUT;
-    else if (answer.end == RUN_SIGNALLED || (run->code != 0 && reports_crash(run->output)))
+    else if (answer.end == RUN_SIGNALLED ||
+             (run->code != 0 && reports_crash(run->output, &reading.line)))
         answer.outcome = OUTCOME_CRASH;
     else if (answer.end == RUN_EXITED)
         reading = apply_rules(rules, run);

@@ -30,7 +30,8 @@ struct program_answer {
     enum outcome outcome;
     enum run_end end;
     int code; /* as in struct run */
-    /* The line that gave the verdict, or else the last lines. They are escaped. */
+    /* The line that gave the verdict or named the crash, or else the last lines. They are escaped.
+     */
     char lines[QUOTED_LINES][QUOTED_BYTES];
     int line_count;
 };

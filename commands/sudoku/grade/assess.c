@@ -169,7 +169,8 @@ static char *explain_verdict(const struct grading *grading, const struct grade_c
 static const struct grade_case *find_common_failure(const struct case_list *list)
 {
     const struct grade_case *answered = NULL, *failed = NULL;
-    for (const struct grade_case *item = list->cases; item < list->cases + list->count; item++) {
+    for (int i = 0; i < list->count; i++) {
+        const struct grade_case *item = &list->cases[i];
         if (item->answer.outcome == OUTCOME_CRASH || item->answer.outcome == OUTCOME_TIMEOUT)
             continue;
         if (answered && answered->answer.outcome != item->answer.outcome)

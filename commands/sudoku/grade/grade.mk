@@ -22,6 +22,7 @@ $(VALIDATORS): $(BUILD)/%: %.c $(BUILD)/flags
 	@echo '  CC $<'
 	@$(UNSANITIZED_CC) -o $@ $<
 
+# Its test is skipped where there is no static C library.
 $(BUILD)/examples/course-static: examples/course.c $(BUILD)/flags
 	@mkdir -p $(@D)
-	@$(UNSANITIZED_CC) -static -o $@ $<
+	@$(UNSANITIZED_CC) -static -o $@ $< 2>/dev/null || true

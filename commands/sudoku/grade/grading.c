@@ -79,7 +79,8 @@ static double median_of(int64_t *times, size_t count)
     if (count == 0)
         return NAN;
     qsort(times, count, sizeof *times, compare_times);
-    return (double)(times[(count - 1) / 2] + times[count / 2]) / 2;
+    int64_t middle_two = times[(count - 1) / 2] + times[count / 2];
+    return (double)middle_two / 2;
 }
 
 int grading_run(struct grading *grading, const struct grade_request *request)

@@ -5,6 +5,7 @@
 
 #include "libsudoku/read/fault.h"
 #include "libsudoku/read/judge.h"
+#include "libsudoku/read/size.h"
 
 enum { MOST_HEADERS = 3 }; /* a count, a size and a box shape */
 

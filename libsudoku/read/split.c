@@ -11,32 +11,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "libsudoku/read/cell.h"
 #include "libsudoku/read/fault.h"
+#include "libsudoku/read/header.h"
+#include "libsudoku/read/packed.h"
+#include "libsudoku/read/record.h"
 
-enum {
-    SHORTEST_RECORD = 14,    /* a 4x4 grid that is two cells short */
-    FEWEST_BESIDE_WORDS = 8, /* with fewer cells, a line that has words is a title */
-    LONGEST_NUMBER = 20,     /* characters, in 64 bits */
-    HEADER_DIGITS = 7,
-    MOST_BOXES = 15, /* in a row */
-};
-
-struct splitter {
-    const struct span *word;
-    int count;
-    const struct sudoku_read_options *options;
-    struct row *row;
-    struct sudoku_read_error *error;
-};
-
-/* What the characters of some words would be as packed cells. */
-struct census {
-    int total, digits, marks;
-    int letters, strays; /* within and beyond the alphabet */
-    int largest_digit;
-    bool one_filler; /* all that is not a digit is the same character */
-};
+enum { MOST_BOXES = 15 }; /* in a row */
 
 bool sudoku_is_rule(struct span piece, const char *blank)
 {
@@ -53,54 +33,6 @@ bool sudoku_is_rule(struct span piece, const char *blank)
     return drawn;
 }
 
-static struct census take_census(const struct splitter *s, const struct span *word, int count)
-{
-    struct census census = {.one_filler = true};
-    int ranks[26] = {0};
-    char filler = '\0';
-    for (int i = 0; i < count; i++) {
-        for (const char *at = word[i].text; at < word[i].text + word[i].length; at++) {
-            struct cell cell;
-            if (sudoku_parse_cell((struct span){at, 1}, s->options, &cell) != PARSE_CELL)
-                census.strays++;
-            else if (cell.kind == CELL_MARK || *at == 'x' || *at == 'X')
-                census.marks++;
-            else if (cell.kind == CELL_LETTER && !is_digit(*at))
-                ranks[letter_rank(*at)]++;
-            else
-                census.digits++;
-            if (!is_digit(*at)) {
-                census.one_filler &= !filler || filler == *at;
-                filler = *at;
-            }
-            if (cell.kind == CELL_NUMBER && cell.value > census.largest_digit)
-                census.largest_digit = (int)cell.value;
-        }
-        census.total += word[i].length;
-    }
-    /* How far the alphabet goes depends on the size that so many cells would have. */
-    int size = census.total;
-    if (size > LONGEST_ALPHABET)
-        for (size = 1; size * size < census.total;)
-            size++;
-    int alphabet = census.largest_digit ? size - 9 : size;
-    for (int rank = 0; rank < 26; rank++)
-        *(rank < alphabet ? &census.letters : &census.strays) += ranks[rank];
-    return census;
-}
-
-/* Letters alone must all fit the alphabet, or many a short title would pass. */
-static bool mostly_cells(struct census census)
-{
-    int certain = census.digits + census.marks;
-    if (census.one_filler && census.digits > 1 && census.total >= FEWEST_BESIDE_WORDS)
-        return true; /* clues among blanks of an unknown mark */
-    if (!certain)
-        return census.total > LONGEST_ALPHABET ? census.strays * 16 <= census.total
-                                               : !census.strays;
-    return certain * 3 >= census.total * 2 || census.strays * 8 <= census.total;
-}
-
 /* A date has just the characters of a packed row. */
 static bool is_date(struct span word)
 {
@@ -115,56 +47,6 @@ static bool is_date(struct span word)
             return true;
     }
     return false;
-}
-
-static bool is_cell(const struct splitter *s, struct span word)
-{
-    struct cell cell;
-    return sudoku_parse_cell(word, s->options, &cell) != PARSE_NO_CELL;
-}
-
-/* Stores each word, or each character, as a cell. */
-static enum sudoku_status store(const struct splitter *s, const struct span *word, int count,
-                                bool packed)
-{
-    struct row *row = s->row;
-    size_t room = (size_t)count + 1;
-    for (int i = 0; packed && i < count; i++)
-        room += (size_t)word[i].length;
-    row->cells = calloc(room, sizeof *row->cells);
-    if (!row->cells)
-        return SUDOKU_NO_MEMORY;
-    row->packed = packed;
-    for (int i = 0; i < count; i++) {
-        for (int part = 0; part < (packed ? word[i].length : 1); part++) {
-            struct span text = packed ? (struct span){word[i].text + part, 1} : word[i];
-            if (sudoku_expect_cell(text, s->options, &row->cells[row->count++], row->line,
-                                   s->error))
-                return SUDOKU_BAD_INPUT;
-        }
-    }
-    return SUDOKU_OK;
-}
-
-/* Packed words are equally long: the boxes of a row, or the rows or box rows of a whole grid. A
- * row of numbers has more words than that, or shorter ones. */
-static bool is_packed(const struct splitter *s)
-{
-    int groups = 0, length = 0, negative = 0;
-    for (int i = 0; i < s->count; i++) {
-        if (!s->word[i].length)
-            continue;
-        if (groups++ && s->word[i].length != length)
-            return false;
-        length = s->word[i].length;
-        negative += s->word[i].text[0] == '-' && is_cell(s, s->word[i]);
-    }
-    if (length <= 3 && s->count > groups + 1)
-        return false; /* a few numbers among empty fields */
-    bool row = groups < length && length < SHORTEST_RECORD && groups * length <= LONGEST_ALPHABET;
-    bool grid = groups == length || (length == 3 && groups == 27);
-    return groups * length >= SUDOKU_MIN_SIZE && negative < groups &&
-           (groups == 1 || row || grid) && mostly_cells(take_census(s, s->word, s->count));
 }
 
 /* Where a space marks a blank, the boxes of a framed row such as | 5 3   |   7   |       |
@@ -191,79 +73,7 @@ static enum sudoku_status store_framed(const struct splitter *s, int step)
     for (int box = 0; box < s->count; box++)
         for (int i = 0; i < s->count; i++)
             cells[count++] = (struct span){s->word[box].text + 1 + i * step, 1};
-    return store(s, cells, count, false);
-}
-
-/* Whether a word is a packed grid, sound or damaged, and not an id, a hash or a long number. */
-static bool is_packed_grid(const struct splitter *s, struct span word)
-{
-    if (word.length < SHORTEST_RECORD)
-        return false;
-    if (word.text[word.length - 3] == '+' && is_cell(s, word))
-        return false; /* 5.000000000000e+00 */
-    struct census census = take_census(s, &word, 1);
-    if (census.strays * 16 > census.total)
-        return census.marks * 4 > census.total && mostly_cells(census);
-    if (!census.digits && !census.letters)
-        return word.text[0] == '.'; /* an empty grid, and not an underline */
-    bool small_grid = s->count < FEWEST_BESIDE_WORDS && census.largest_digit <= SUDOKU_MIN_SIZE;
-    return word.length > LONGEST_NUMBER || census.marks > 2 || small_grid;
-}
-
-/* The index of a record's grid, or -1. It is the first, but a long id gives way to a real grid,
- * and a garbled puzzle does not give way to its solution. */
-static int find_record(const struct splitter *s)
-{
-    int found = -1;
-    for (int i = 0; i < s->count; i++) {
-        struct span word = s->word[i];
-        if (!is_packed_grid(s, word))
-            continue;
-        bool maybe_id =
-            word.length <= LONGEST_NUMBER && !memchr(word.text, '.', (size_t)word.length);
-        if (found < 0 || word.length > LONGEST_NUMBER)
-            found = i;
-        if (!maybe_id)
-            break;
-    }
-    for (int i = 0; i < found; i++)
-        if (s->word[i].length == s->word[found].length)
-            return i;
-    /* With no sound grid in the line, a long word with many strays is a damaged one. */
-    for (int i = 0; found < 0 && i < s->count; i++)
-        if (s->word[i].length > 2 * LONGEST_ALPHABET && !is_cell(s, s->word[i])) {
-            struct census census = take_census(s, &s->word[i], 1);
-            found = census.digits && mostly_cells(census) ? i : -1;
-        }
-    return found;
-}
-
-/* Whether the word at `index` is only an overlong number in a row of ordinary ones. */
-static bool is_among_numbers(const struct splitter *s, int index)
-{
-    if (s->count < SUDOKU_MIN_SIZE || is_grid_size(square_side(s->word[index].length)))
-        return false;
-    for (int i = 0; i < s->count; i++)
-        if (!is_cell(s, s->word[i]) || (i != index && s->word[i].length > LONGEST_NUMBER))
-            return false;
-    return true;
-}
-
-static enum sudoku_status store_record(const struct splitter *s, int index)
-{
-    /* A stray separator can cut a square number of cells off a larger grid. */
-    const struct span *grid = &s->word[index], *next = grid + 1;
-    int side = square_side(grid->length);
-    if (side && index + 1 < s->count && next->length >= SHORTEST_RECORD &&
-        next->length != grid->length && take_census(s, grid, 1).largest_digit > side)
-        return sudoku_fault(s->error, s->row->line, "a grid is cut into %d and %d cells",
-                            grid->length, next->length);
-    s->row->whole = true;
-    s->row->field = index;
-    for (int i = s->count - 1; i > index; i--)
-        if (s->word[i].length == grid->length)
-            s->row->twin_field = i;
-    return store(s, grid, 1, true);
+    return sudoku_store_cells(s, cells, count, false);
 }
 
 /* How many cells stand between each two bars, if that is always the same. */
@@ -298,20 +108,20 @@ static enum sudoku_status store_separate(const struct splitter *s, bool sparse)
         return SUDOKU_OK; /* a time of day, or a numbered remark */
     if (colons > 1)
         first = 0;
-    while (!sparse && first < s->count && !is_cell(s, s->word[first]) &&
+    while (!sparse && first < s->count && !sudoku_is_cell(s, s->word[first]) &&
            is_plain_word(s->word[first]))
         first++;
 
     int end = first, note_cells = 0;
-    while (end < s->count && is_cell(s, s->word[end]))
+    while (end < s->count && sudoku_is_cell(s, s->word[end]))
         end++;
     for (int i = end; i < s->count; i++)
-        note_cells += is_cell(s, s->word[i]);
+        note_cells += sudoku_is_cell(s, s->word[i]);
     bool note = !sparse && end < s->count && note_cells * 2 <= s->count - end &&
                 (is_plain_word(s->word[end]) || end - first > LONGEST_ALPHABET);
     int count = (note ? end : s->count) - first;
     s->row->box_width = cells_between_bars(s->word + first, count);
-    return count ? store(s, s->word + first, count, false) : SUDOKU_OK;
+    return count ? sudoku_store_cells(s, s->word + first, count, false) : SUDOKU_OK;
 }
 
 static enum sudoku_status split_separate(const struct splitter *s)
@@ -319,11 +129,11 @@ static enum sudoku_status split_separate(const struct splitter *s)
     int cells = 0, empty = 0, numbers = 0, letters = 0, prose = 0, names = 0;
     for (int i = 0; i < s->count; i++) {
         empty += !s->word[i].length;
-        cells += s->word[i].length && is_cell(s, s->word[i]);
+        cells += s->word[i].length && sudoku_is_cell(s, s->word[i]);
         numbers += s->word[i].length && is_digit(s->word[i].text[s->word[i].length - 1]);
         letters += s->word[i].length == 1 && letter_rank(s->word[i].text[0]) >= 0;
         names += s->word[i].length > 1 && letter_rank(s->word[i].text[0]) >= 0;
-        prose += is_plain_word(s->word[i]) && !is_cell(s, s->word[i]);
+        prose += is_plain_word(s->word[i]) && !sudoku_is_cell(s, s->word[i]);
     }
     int others = s->count - empty - cells;
     if (names == others && !cells && names > LONGEST_ALPHABET)
@@ -334,7 +144,7 @@ static enum sudoku_status split_separate(const struct splitter *s)
         (!prose && cells && cells + empty > 2 * others))
         return store_separate(s, empty > 1);
 
-    struct census census = take_census(s, s->word, s->count);
+    struct census census = sudoku_take_census(s, s->word, s->count);
     if (census.total >= FEWEST_BESIDE_WORDS && !census.strays && census.digits &&
         census.letters < census.digits + census.marks)
         return sudoku_fault(s->error, s->row->line,
@@ -343,64 +153,25 @@ static enum sudoku_status split_separate(const struct splitter *s)
     return SUDOKU_OK;
 }
 
-/* Takes up to HEADER_DIGITS digits; -1 if there are none or more. */
-static int take_count(const char **at, const char *end)
-{
-    int value = 0, digits = 0;
-    for (; *at < end && is_digit(**at); ++*at) {
-        if (++digits > HEADER_DIGITS)
-            return -1;
-        value = value * 10 + (**at - '0');
-    }
-    return digits ? value : -1;
-}
-
-/* Notes whether the words could be a header: "9", "3 4", "3x4" or "9 x 9". */
-static void note_header(const struct splitter *s)
-{
-    int last = s->count - 1;
-    while (last > 0 && !s->word[last].length)
-        last--;
-    const char *at = s->word[0].text, *end = s->word[last].text + s->word[last].length;
-    int first = take_count(&at, end), second = 0, size = 1;
-    bool crossed = false;
-    if (at < end && !(*at == '.' && at + 1 == end)) {
-        for (; at < end && strchr(" \t,;xX", *at); at++)
-            crossed |= letter_rank(*at) >= 0;
-        second = take_count(&at, end);
-        size = at == end ? 2 : 0;
-    }
-    /* 12x4 and 1x2x are packed rows with blanks. */
-    bool sides = first > 1 && second > 1 && (first == second || (first < 10 && second < 10));
-    if (first < 0 || second < 0 || (crossed && !sides) || last > (crossed ? 2 : 1))
-        return;
-    if (crossed && s->word[0].length == 4)
-        return;
-    s->row->header_size = size;
-    s->row->header[0] = first;
-    s->row->header[1] = second;
-    s->row->crossed = crossed && size;
-}
-
 static enum sudoku_status split_words(const struct splitter *s)
 {
-    note_header(s);
+    sudoku_note_header(s);
     if (s->row->crossed)
-        return store(s, s->word, 0, false);
+        return sudoku_store_cells(s, s->word, 0, false);
     int step = framed_step(s);
     if (step)
         return store_framed(s, step);
     bool dated = false;
     for (int i = 0; i < s->count && s->count < FEWEST_BESIDE_WORDS; i++)
         dated |= is_date(s->word[i]);
-    if (!dated && is_packed(s)) {
+    if (!dated && sudoku_is_packed(s)) {
         while (!s->word[s->row->field].length)
             s->row->field++;
-        return store(s, s->word, s->count, true);
+        return sudoku_store_cells(s, s->word, s->count, true);
     }
-    int record = find_record(s);
-    if (record >= 0 && !is_among_numbers(s, record))
-        return store_record(s, record);
+    int record = sudoku_find_record(s);
+    if (record >= 0 && !sudoku_is_among_numbers(s, record))
+        return sudoku_store_record(s, record);
     return dated ? SUDOKU_OK : split_separate(s);
 }
 

@@ -1,0 +1,73 @@
+#include "libsudoku/read/packed.h"
+
+#include "libsudoku/read/cell.h"
+
+struct census sudoku_take_census(const struct splitter *s, const struct span *word, int count)
+{
+    struct census census = {.one_filler = true};
+    int ranks[26] = {0};
+    char filler = '\0';
+    for (int i = 0; i < count; i++) {
+        for (const char *at = word[i].text; at < word[i].text + word[i].length; at++) {
+            struct cell cell;
+            if (sudoku_parse_cell((struct span){at, 1}, s->options, &cell) != PARSE_CELL)
+                census.strays++;
+            else if (cell.kind == CELL_MARK || *at == 'x' || *at == 'X')
+                census.marks++;
+            else if (cell.kind == CELL_LETTER && !is_digit(*at))
+                ranks[letter_rank(*at)]++;
+            else
+                census.digits++;
+            if (!is_digit(*at)) {
+                census.one_filler &= !filler || filler == *at;
+                filler = *at;
+            }
+            if (cell.kind == CELL_NUMBER && cell.value > census.largest_digit)
+                census.largest_digit = (int)cell.value;
+        }
+        census.total += word[i].length;
+    }
+    /* How far the alphabet goes depends on the size that so many cells would have. */
+    int size = census.total;
+    if (size > LONGEST_ALPHABET)
+        for (size = 1; size * size < census.total;)
+            size++;
+    int alphabet = census.largest_digit ? size - 9 : size;
+    for (int rank = 0; rank < 26; rank++)
+        *(rank < alphabet ? &census.letters : &census.strays) += ranks[rank];
+    return census;
+}
+
+/* Letters alone must all fit the alphabet, or many a short title would pass. */
+bool sudoku_mostly_cells(struct census census)
+{
+    int certain = census.digits + census.marks;
+    if (census.one_filler && census.digits > 1 && census.total >= FEWEST_BESIDE_WORDS)
+        return true; /* clues among blanks of an unknown mark */
+    if (!certain)
+        return census.total > LONGEST_ALPHABET ? census.strays * 16 <= census.total
+                                               : !census.strays;
+    return certain * 3 >= census.total * 2 || census.strays * 8 <= census.total;
+}
+
+/* Packed words are equally long: the boxes of a row, or the rows or box rows of a whole grid. A
+ * row of numbers has more words than that, or shorter ones. */
+bool sudoku_is_packed(const struct splitter *s)
+{
+    int groups = 0, length = 0, negative = 0;
+    for (int i = 0; i < s->count; i++) {
+        if (!s->word[i].length)
+            continue;
+        if (groups++ && s->word[i].length != length)
+            return false;
+        length = s->word[i].length;
+        negative += s->word[i].text[0] == '-' && sudoku_is_cell(s, s->word[i]);
+    }
+    if (length <= 3 && s->count > groups + 1)
+        return false; /* a few numbers among empty fields */
+    bool row = groups < length && length < SHORTEST_RECORD && groups * length <= LONGEST_ALPHABET;
+    bool grid = groups == length || (length == 3 && groups == 27);
+    return groups * length >= SUDOKU_MIN_SIZE && negative < groups &&
+           (groups == 1 || row || grid) &&
+           sudoku_mostly_cells(sudoku_take_census(s, s->word, s->count));
+}

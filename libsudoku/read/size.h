@@ -1,0 +1,15 @@
+/* What the values say about the size of the grid that starts at the first row of the queue. */
+#ifndef SUDOKU_READ_SIZE_H
+#define SUDOKU_READ_SIZE_H
+
+#include "libsudoku/read/format.h"
+
+/* Whether its width, which is a square, makes it a small grid and not a row of a large one. The
+ * verdict covers `*count` rows. */
+enum verdict sudoku_judge_one_line(struct rows *rows, struct format format, int *count);
+
+/* Whether it is a row of a grid above the size limit, and not the whole grid that its length would
+ * allow. */
+bool sudoku_judge_oversize(struct rows *rows);
+
+#endif

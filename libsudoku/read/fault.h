@@ -8,4 +8,7 @@
 __attribute__((format(printf, 3, 4))) enum sudoku_status
 sudoku_fault(struct sudoku_read_error *error, long line, const char *format, ...);
 
+/* The same for a call that failed with errno `number`. */
+enum sudoku_status sudoku_system_fault(struct sudoku_read_error *error, int number);
+
 #endif

@@ -116,11 +116,8 @@ enum sudoku_status sudoku_lines_next(struct lines *lines, char **text,
         return sudoku_fault(error, lines->number + 1, "the line is longer than %d MB",
                             (length > JSON_LINE_LIMIT ? JSON_LINE_LIMIT : LINE_LIMIT) >> 20);
     bool ended = lines->start + length < lines->end;
-    if (!ended && lines->stop == SUDOKU_BAD_INPUT) {
-        char cause[128];
-        return sudoku_fault(error, 0, "cannot read: %s",
-                            strerror_r(lines->read_errno, cause, sizeof cause));
-    }
+    if (!ended && lines->stop == SUDOKU_BAD_INPUT)
+        return sudoku_system_fault(error, lines->read_errno);
     if (!ended && (!length || lines->stop != SUDOKU_END))
         return lines->stop;
 

@@ -3,9 +3,10 @@
 #include <stddef.h>
 #include <string.h>
 
-enum { NO_TWIN = 0x7f, ESCAPE = 0x1b, DOS_END_OF_FILE = 0x1a };
+enum { ESCAPE = 0x1b, DOS_END_OF_FILE = 0x1a };
 
-char sudoku_fold(unsigned code)
+/* The ASCII character that does the job of this code point in a grid, or NO_TWIN. */
+static char ascii_twin(unsigned code)
 {
     /* The first range that holds the code wins. */
     static const struct {
@@ -22,8 +23,6 @@ char sudoku_fold(unsigned code)
         {0x254e, 0x254f, '|'},  {0x2551, 0x2551, '|'}, {0x00a6, 0x00a6, '|'}, /* and more */
         {0x2500, 0x257f, '='},                                                /* other frames */
     };
-    if (code < 0x80)
-        return (char)code;
     if (code >= 0xff01 && code <= 0xff5e) /* full-width forms */
         return (char)(code - 0xff01 + '!');
     for (size_t i = 0; i < sizeof ranges / sizeof *ranges; i++)
@@ -59,7 +58,7 @@ bool sudoku_fold_line(char *line)
         } else if (byte >= 0x80) {
             unsigned code;
             size_t length = decode_character(from, &code);
-            char twin = sudoku_fold(code);
+            char twin = ascii_twin(code);
             if (twin == NO_TWIN)
                 to = (char *)memmove(to, from, length) + length;
             else

@@ -4,9 +4,7 @@
 
 #include <stdbool.h>
 
-/* The ASCII character that does the job of this code point in a grid. Where there is none, a byte
- * that is no cell and no separator. */
-char sudoku_fold(unsigned code);
+enum { NO_TWIN = 0x7f }; /* stands for a character that is no cell and no separator */
 
 /* Folds a line of UTF-8 or Latin-1 in place, and removes terminal colour codes. Characters with no
  * ASCII twin are kept. False if the line holds control codes that text does not. */

@@ -10,39 +10,55 @@
 
 enum {
     CHUNK = 128 << 10, /* few system calls, yet still in the cache when it is parsed */
+    ROOM = 3 * CHUNK,  /* for a chunk, and for the UTF-8 that it may become */
     LINE_LIMIT = 1 << 20,
     JSON_LINE_LIMIT = 64 << 20, /* a check report can list every cell of 225x225 three times */
 };
 
-/* A mark settles it, and so does the zero half of an ASCII character. */
-static enum encoding detect_encoding(const unsigned char *bytes)
+/* A byte order mark tells UTF-16, and so does the zero half of an ASCII character. It is decoded as
+ * UCS-2, which glibc has without loadable modules, since no cell lies beyond that. */
+static const char *wide_encoding(const unsigned char *bytes)
 {
     if ((bytes[0] == 0xff && bytes[1] == 0xfe) || (bytes[0] && !bytes[1]))
-        return ENCODING_UTF16_LE;
+        return "UCS-2LE";
     if ((bytes[0] == 0xfe && bytes[1] == 0xff) || (!bytes[0] && bytes[1]))
-        return ENCODING_UTF16_BE;
-    return ENCODING_BYTES;
+        return "UCS-2BE";
+    return NULL;
 }
 
-/* Moves `end` over the bytes that can be decoded. UTF-16 is folded at once, so it shrinks in
- * place. */
+static void stop_reading(struct lines *lines)
+{
+    lines->stop = errno == ENOMEM ? SUDOKU_NO_MEMORY : SUDOKU_BAD_INPUT;
+    lines->read_errno = errno;
+}
+
+static void open_decoder(struct lines *lines)
+{
+    const char *encoding = wide_encoding((unsigned char *)lines->buffer);
+    iconv_t decoder = encoding ? iconv_open("UTF-8", encoding) : NULL;
+    if ((intptr_t)decoder == -1)
+        stop_reading(lines);
+    else
+        lines->decoder = decoder;
+    lines->begun = true;
+}
+
+/* Turns the bytes after `end` into UTF-8, by way of the free part of the buffer. An odd byte waits
+ * for the next read. */
 static void decode(struct lines *lines)
 {
-    unsigned char *bytes = (unsigned char *)lines->buffer;
-    if (lines->encoding == ENCODING_UNKNOWN && lines->filled >= 2)
-        lines->encoding = detect_encoding(bytes);
-    if (lines->encoding == ENCODING_BYTES) {
-        lines->end = lines->filled;
-        return;
+    char *from = lines->buffer + lines->end, *text = lines->buffer + lines->filled, *to = text;
+    size_t left = lines->filled - lines->end, room = lines->capacity - lines->filled;
+    while (iconv(lines->decoder, &from, &left, &to, &room) == (size_t)-1 && errno == EILSEQ) {
+        *to++ = NO_TWIN; /* half of a character such as an emoji */
+        from += 2;
+        left -= 2;
     }
-    size_t from = lines->end, high = lines->encoding == ENCODING_UTF16_LE;
-    for (; from + 1 < lines->filled; from += 2) {
-        char folded = sudoku_fold((unsigned)bytes[from + high] << 8 | bytes[from + 1 - high]);
-        lines->buffer[lines->end++] = folded;
-    }
-    size_t odd = lines->filled - from;
-    memmove(bytes + lines->end, bytes + from, odd);
-    lines->filled = lines->end + odd;
+    size_t length = (size_t)(to - text);
+    memcpy(to, from, left);
+    memmove(lines->buffer + lines->end, text, length + left);
+    lines->end += length;
+    lines->filled = lines->end + left;
 }
 
 static bool make_room(struct lines *lines)
@@ -53,9 +69,9 @@ static bool make_room(struct lines *lines)
         lines->filled -= lines->start;
         lines->start = 0;
     }
-    if (lines->capacity > lines->filled + CHUNK)
+    if (lines->capacity >= lines->filled + ROOM)
         return true;
-    size_t capacity = 2 * (lines->filled + CHUNK);
+    size_t capacity = 2 * lines->filled + ROOM;
     char *buffer = realloc(lines->buffer, capacity);
     if (!buffer)
         return false;
@@ -73,13 +89,17 @@ static void fill(struct lines *lines)
     ssize_t got = read(lines->fd, lines->buffer + lines->filled, CHUNK);
     if (got > 0) {
         lines->filled += (size_t)got;
-        decode(lines);
+        if (!lines->begun && lines->filled >= 2)
+            open_decoder(lines);
+        if (lines->decoder)
+            decode(lines);
+        else if (lines->begun && !lines->stop)
+            lines->end = lines->filled;
     } else if (got == 0) {
         lines->stop = SUDOKU_END;
         lines->end = lines->filled;
     } else if (errno != EINTR) {
-        lines->stop = SUDOKU_BAD_INPUT;
-        lines->read_errno = errno;
+        stop_reading(lines);
     }
 }
 
@@ -135,5 +155,7 @@ enum sudoku_status sudoku_lines_next(struct lines *lines, char **text,
 
 void sudoku_lines_free(struct lines *lines)
 {
+    if (lines->decoder)
+        iconv_close(lines->decoder);
     free(lines->buffer);
 }

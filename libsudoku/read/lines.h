@@ -2,9 +2,9 @@
 #ifndef SUDOKU_READ_LINES_H
 #define SUDOKU_READ_LINES_H
 
-#include "libsudoku/read.h"
+#include <iconv.h>
 
-enum encoding { ENCODING_UNKNOWN, ENCODING_BYTES, ENCODING_UTF16_LE, ENCODING_UTF16_BE };
+#include "libsudoku/read.h"
 
 /* Start from {.fd = fd}, and end with sudoku_lines_free. */
 struct lines {
@@ -12,9 +12,10 @@ struct lines {
     long number; /* of the last line taken */
     char *buffer;
     size_t capacity;
-    size_t start, end; /* the text not yet taken */
-    size_t filled;     /* from `end` to here lie bytes that are still to be decoded */
-    enum encoding encoding;
+    size_t start, end;       /* the text not yet taken */
+    size_t filled;           /* from `end` to here lie bytes that are still to be decoded */
+    bool begun;              /* the first two bytes have been seen */
+    iconv_t decoder;         /* NULL unless they showed UTF-16 */
     bool after_cr;           /* the last line ended in CR, so an LF that comes next belongs to it */
     enum sudoku_status stop; /* why no more bytes will come, or SUDOKU_OK */
     int read_errno;

@@ -28,6 +28,11 @@ struct sudoku_reader;
 struct sudoku_reader *sudoku_reader_open(int fd, const struct sudoku_read_options *options);
 void sudoku_reader_close(struct sudoku_reader *reader);
 
+/* Has the reader call `before_wait` whenever it is about to wait for input, so that the caller can
+ * answer the grids that it holds. That function must not use the reader. */
+void sudoku_reader_on_wait(struct sudoku_reader *reader, void (*before_wait)(void *context),
+                           void *context);
+
 /* Reads the next grid. SUDOKU_END follows the last one. A stream that cannot be read, is damaged or
  * holds no grid gives SUDOKU_BAD_INPUT, after all the grids before the fault; so does every later
  * call. */

@@ -1,6 +1,7 @@
 #include "libsudoku/read/lines.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -86,6 +87,8 @@ static void fill(struct lines *lines)
         lines->stop = SUDOKU_NO_MEMORY;
         return;
     }
+    if (lines->before_wait && poll(&(struct pollfd){.fd = lines->fd, .events = POLLIN}, 1, 0) <= 0)
+        lines->before_wait(lines->context);
     ssize_t got = read(lines->fd, lines->buffer + lines->filled, CHUNK);
     if (got > 0) {
         lines->filled += (size_t)got;

@@ -19,6 +19,8 @@ struct lines {
     bool after_cr;           /* the last line ended in CR, so an LF that comes next belongs to it */
     enum sudoku_status stop; /* why no more bytes will come, or SUDOKU_OK */
     int read_errno;
+    void (*before_wait)(void *context); /* see sudoku_reader_on_wait */
+    void *context;
 };
 
 /* Takes the next line as a string without its end, valid until the next call on `lines`. Unicode's

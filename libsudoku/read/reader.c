@@ -70,6 +70,13 @@ void sudoku_reader_close(struct sudoku_reader *reader)
     free(reader);
 }
 
+void sudoku_reader_on_wait(struct sudoku_reader *reader, void (*before_wait)(void *context),
+                           void *context)
+{
+    reader->finder.rows.lines.before_wait = before_wait;
+    reader->finder.rows.lines.context = context;
+}
+
 enum sudoku_status sudoku_read(struct sudoku_reader *reader, struct sudoku_grid *grid)
 {
     uint8_t plain[PLAIN_SIZE * PLAIN_SIZE];

@@ -14,10 +14,13 @@ static bool spells(struct span word, const char *text)
 /* A mark may be doubled, to be as wide as the numbers beside it. */
 static bool is_mark(struct span word)
 {
+    static const char *const names[] = {"null", "NULL", "None", "nil", "nan", "NaN", "NA", "<NA>"};
     if (word.length == 1 || (word.length == 2 && word.text[0] == word.text[1]))
         return word.text[0] && strchr("._*?-+", word.text[0]);
-    return spells(word, "null") || spells(word, "None") || spells(word, "nan") ||
-           spells(word, "NaN");
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (spells(word, names[i]))
+            return true;
+    return false;
 }
 
 /* From 1, or 0. A letter in the other case counts only if it is not a symbol itself. */

@@ -40,6 +40,8 @@ static long column_number(const char *heading, const char *column)
 
 enum sudoku_status sudoku_pick_column(struct rows *rows)
 {
+    if (!rows->options->column)
+        return SUDOKU_OK;
     char *line = rows->cursor;
     const char *column = rows->options->column;
     if (!rows->column)

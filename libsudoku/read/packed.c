@@ -38,16 +38,17 @@ struct census sudoku_take_census(const struct splitter *s, const struct span *wo
     return census;
 }
 
-/* Letters alone must all fit the alphabet, or many a short title would pass. */
 bool sudoku_mostly_cells(struct census census)
 {
-    int certain = census.digits + census.marks;
-    if (census.one_filler && census.digits > 1 && census.total >= FEWEST_BESIDE_WORDS)
+    if (census.one_filler && census.digits &&
+        (is_grid_size(census.total) || (census.digits > 1 && census.total >= FEWEST_BESIDE_WORDS)))
         return true; /* clues among blanks of an unknown mark */
-    if (!certain)
+    /* Where nearly all are letters they must fit the alphabet, or many a title would pass. */
+    if (!census.digits && census.marks * 4 < census.total)
         return census.total > LONGEST_ALPHABET ? census.strays * 16 <= census.total
                                                : !census.strays;
-    return certain * 3 >= census.total * 2 || census.strays * 8 <= census.total;
+    return (census.digits + census.marks) * 3 >= census.total * 2 ||
+           census.strays * 8 <= census.total;
 }
 
 /* Packed words are equally long: the boxes of a row, or the rows or box rows of a whole grid. A
@@ -61,6 +62,8 @@ bool sudoku_is_packed(const struct splitter *s)
         if (groups++ && s->word[i].length != length)
             return false;
         length = s->word[i].length;
+        if (letter_rank(s->word[i].text[0]) >= 0 && s->word[i].text[length] == '(')
+            return false; /* a call in source code */
         negative += s->word[i].text[0] == '-' && sudoku_is_cell(s, s->word[i]);
     }
     if (length <= 3 && s->count > groups + 1)

@@ -9,6 +9,7 @@
 #include "libsudoku/read/json.h"
 #include "libsudoku/read/plain.h"
 #include "libsudoku/read/split.h"
+#include "libsudoku/read/unknown.h"
 
 enum { LONGEST_LIST = SUDOKU_MAX_SIZE * SUDOKU_MAX_SIZE };
 
@@ -39,7 +40,11 @@ static enum sudoku_status start_line(struct rows *rows)
         return status;
     const char *text = rows->cursor + strspn(rows->cursor, " \t");
     bool json = opens(*text) || rows->bracket == '{' || rows->bracket == '}';
-    return rows->options->column && !json ? sudoku_pick_column(rows) : SUDOKU_OK;
+    if (strncmp(text, "{\"", 2) != 0)
+        status = sudoku_refuse_comment_of_cells((struct span){text, (int)strlen(text)},
+                                                rows->lines.number, rows->options, &rows->words,
+                                                &rows->error);
+    return status || json ? status : sudoku_pick_column(rows);
 }
 
 static bool has_quote(struct span piece)

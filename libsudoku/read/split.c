@@ -15,6 +15,7 @@
 #include "libsudoku/read/header.h"
 #include "libsudoku/read/packed.h"
 #include "libsudoku/read/record.h"
+#include "libsudoku/read/unknown.h"
 
 enum { MOST_BOXES = 15 }; /* in a row */
 
@@ -136,8 +137,10 @@ static enum sudoku_status split_separate(const struct splitter *s)
         prose += is_plain_word(s->word[i]) && !sudoku_is_cell(s, s->word[i]);
     }
     int others = s->count - empty - cells;
-    if (names == others && !cells && names > LONGEST_ALPHABET)
-        return SUDOKU_OK; /* headings such as c1,c2,c3 */
+    if (others && sudoku_refuse_unknown_mark(s))
+        return SUDOKU_BAD_INPUT;
+    if (names && names == others && !cells)
+        return SUDOKU_OK; /* headings such as V1,V2,V3 */
     if (!others && s->count < SUDOKU_MIN_SIZE && (letters || !numbers))
         return SUDOKU_OK; /* "* * *" or "N = 9" */
     if (!others || (cells + empty >= FEWEST_BESIDE_WORDS && cells > others) ||

@@ -32,7 +32,7 @@ static bool is_formula_error(const char *at)
 static bool starts_comment(const char *at, char before, const char *blank)
 {
     if (*at == '/')
-        return at[1] == '/' && before != ':';
+        return at[1] == '/' && before != ':' && !is_blank_mark('/', blank);
     if (*at != '#' || is_blank_mark('#', blank) || at[1] == ',' || is_formula_error(at))
         return false;
     size_t digits = strspn(at + 1, "0123456789");

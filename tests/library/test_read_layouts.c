@@ -192,7 +192,7 @@ TEST(damage_is_refused_at_its_line_after_the_grids_before_it)
         READS("2,0,0,4,\n0,4,1,\n0,0,4,3,\n4,3,0,0,\n", "line 2: this line has 4 fields"),
         READS("2,,,4\n,4,,1,\n,,4,3\n4,3,,\n", "line 2: this line has 5 cells"),
         READS(",,,\n,4,1,\n,,4,3\n4,3,,\n,,,\n", "line 1: either this empty row"),
-        READS(",NA,,5,,,7,,\n", "line 1: \"NA\" is not a cell"),
+        READS(",tbd,,5,,,7,,\n", "line 1: \"tbd\" is not a cell"),
         READS("2.#4.41...4343..\n", "line 1: \"#\" is not a cell"),
         READS("9" FULL FULL "123 " FULL FULL "1234123412349",
               "line 1: a grid is cut into 36 and 45"),

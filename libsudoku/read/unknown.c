@@ -1,0 +1,113 @@
+#include "libsudoku/read/unknown.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "libsudoku/read/cell.h"
+#include "libsudoku/read/fault.h"
+#include "libsudoku/read/split.h"
+
+static bool same_word(struct span a, struct span b)
+{
+    return a.length == b.length && !memcmp(a.text, b.text, (size_t)a.length);
+}
+
+/* Of the words that are no cells, the one that makes up most of them, if one does. */
+static struct span commonest_other(const struct splitter *s)
+{
+    struct span leader = {"", 0};
+    for (int i = 0, lead = 0; i < s->count; i++) {
+        if (sudoku_is_cell(s, s->word[i]))
+            continue;
+        if (!lead)
+            leader = s->word[i];
+        lead += same_word(leader, s->word[i]) ? 1 : -1;
+    }
+    return leader;
+}
+
+/* Whether the words are headings such as "Grid 1  Grid 2". */
+static bool numbers_headings(const struct splitter *s, struct span name)
+{
+    int64_t last = -1;
+    for (int i = 0; i < s->count; i++) {
+        struct cell number;
+        if (!same_word(s->word[i], name))
+            continue;
+        if (++i == s->count || sudoku_parse_cell(s->word[i], s->options, &number) != PARSE_CELL ||
+            number.value < 0 || (last >= 0 && number.value - 1 != last))
+            return false;
+        last = number.value;
+    }
+    return true;
+}
+
+enum sudoku_status sudoku_refuse_unknown_mark(const struct splitter *s)
+{
+    struct span mark = commonest_other(s);
+    if (!mark.length || (s->count < FEWEST_BESIDE_WORDS && !is_grid_size(s->count)))
+        return SUDOKU_OK;
+    struct cell cell;
+    int marks = 0, others = 0, clues = 0;
+    for (int i = 0; i < s->count; i++) {
+        if (same_word(s->word[i], mark))
+            marks++;
+        else if (sudoku_parse_cell(s->word[i], s->options, &cell) != PARSE_CELL)
+            others++;
+        else
+            clues += cell.kind == CELL_NUMBER && cell.value >= 0 && cell.value <= s->count;
+    }
+    bool repeated = marks > 1 && others * 8 <= s->count &&
+                    (clues || (marks == s->count && letter_rank(mark.text[0]) >= 0)) &&
+                    !numbers_headings(s, mark);
+    /* Where it stands once, a capital or a colon makes it a title or a label. */
+    bool completes_row = clues == s->count - 1 && square_side(s->count) && mark.text[0] >= 'a' &&
+                         mark.text[mark.length] != ':';
+    return repeated || completes_row
+               ? sudoku_expect_cell(mark, s->options, &cell, s->row->line, s->error)
+               : SUDOKU_OK;
+}
+
+/* A comment mark before a row or a grid leaves it commented out. */
+static bool is_among_cells(const struct row *row, char mark)
+{
+    int marks = 0, side = square_side(row->count);
+    bool clue = false, after_clue = false;
+    for (int i = 0; i < row->count; i++) {
+        bool marked = row->cells[i].kind == CELL_MARK && row->cells[i].value == mark;
+        clue |= row->cells[i].kind == CELL_NUMBER;
+        after_clue |= marked && clue;
+        marks += marked;
+    }
+    if (side)
+        return after_clue || (marks && clue && row->count > LONGEST_ALPHABET);
+    return after_clue && marks > 1 &&
+           (is_grid_size(row->count) || row->count > FEWEST_BESIDE_WORDS);
+}
+
+enum sudoku_status sudoku_refuse_comment_of_cells(struct span line, long number,
+                                                  const struct sudoku_read_options *options,
+                                                  struct words *words,
+                                                  struct sudoku_read_error *error)
+{
+    const char *mark = strchr(line.text, '#') ? "#" : strstr(line.text, "//") ? "/" : NULL;
+    if (!mark || (options->blank && !strcmp(options->blank, mark)))
+        return SUDOKU_OK;
+    struct sudoku_read_options supposed = *options;
+    supposed.blank = mark;
+    if (sudoku_cut_words(line, mark, words))
+        return SUDOKU_NO_MEMORY;
+    struct row row = {0};
+    struct sudoku_read_error ignored;
+    if (sudoku_split_row(words, &supposed, &row, &ignored) == SUDOKU_NO_MEMORY)
+        return SUDOKU_NO_MEMORY;
+    struct cell last;
+    bool cells = row.cells && is_among_cells(&row, *mark) &&
+                 (row.packed ||
+                  sudoku_parse_cell(words->word[words->count - 1], &supposed, &last) == PARSE_CELL);
+    free(row.cells);
+    return cells ? sudoku_fault(error, number,
+                                "\"%s\" is not a cell; if it marks a blank, give --blank='%s'",
+                                mark, mark)
+                 : SUDOKU_OK;
+}

@@ -1,5 +1,6 @@
 #include "libsudoku/read/record.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "libsudoku/read/fault.h"
@@ -19,6 +20,17 @@ static bool is_packed_grid(const struct splitter *s, struct span word)
         return word.text[0] == '.'; /* an empty grid, and not an underline */
     bool small_grid = s->count < FEWEST_BESIDE_WORDS && census.largest_digit <= SUDOKU_MIN_SIZE;
     return word.length > LONGEST_NUMBER || census.marks > 2 || small_grid;
+}
+
+/* Whether the word at `index` is only an overlong number in a row of ordinary ones. */
+static bool is_among_numbers(const struct splitter *s, int index)
+{
+    if (s->count < SUDOKU_MIN_SIZE || is_grid_size(square_side(s->word[index].length)))
+        return false;
+    for (int i = 0; i < s->count; i++)
+        if (!sudoku_is_cell(s, s->word[i]) || (i != index && s->word[i].length > LONGEST_NUMBER))
+            return false;
+    return true;
 }
 
 /* The grid is the first, but a long id gives way to a real grid,
@@ -46,21 +58,47 @@ int sudoku_find_record(const struct splitter *s)
             struct census census = sudoku_take_census(s, &s->word[i], 1);
             found = census.digits && sudoku_mostly_cells(census) ? i : -1;
         }
-    return found;
+    return found >= 0 && is_among_numbers(s, found) ? -1 : found;
 }
 
-/* Whether the word at `index` is only an overlong number in a row of ordinary ones. */
-bool sudoku_is_among_numbers(const struct splitter *s, int index)
+static bool is_clue(char c)
 {
-    if (s->count < SUDOKU_MIN_SIZE || is_grid_size(square_side(s->word[index].length)))
-        return false;
-    for (int i = 0; i < s->count; i++)
-        if (!sudoku_is_cell(s, s->word[i]) || (i != index && s->word[i].length > LONGEST_NUMBER))
-            return false;
-    return true;
+    return (is_digit(c) && c != '0') || (letter_rank(c) >= 0 && c != 'x' && c != 'X');
 }
 
-enum sudoku_status sudoku_store_record(const struct splitter *s, int index)
+/* Whether `other` is the solution of `grid`, or the same puzzle at another stage. A copy counts
+ * only in a `pair`, and not in a longer list. */
+static bool goes_with(struct span grid, struct span other, bool pair)
+{
+    int blanks = 0, added = 0, removed = 0, changed = 0;
+    for (int i = 0; i < grid.length && i < other.length; i++) {
+        bool before = is_clue(grid.text[i]), after = is_clue(other.text[i]);
+        blanks += !after;
+        added += after && !before;
+        removed += before && !after;
+        changed += before && after && grid.text[i] != other.text[i];
+    }
+    if (!blanks && (added || (pair && changed * 2 < grid.length)))
+        return true; /* a solution or a repair, right or wrong */
+    return !changed && (added || removed ? !added || !removed : pair);
+}
+
+/* The first word after `index` that is a grid and no long number, or 0. It has about `length`
+ * cells, or is a whole grid of another size. */
+static int find_further_grid(const struct splitter *s, int index, int length)
+{
+    while (++index < s->count) {
+        struct span word = s->word[index];
+        if ((word.length == length ||
+             (word.length > LONGEST_ALPHABET &&
+              (abs(word.length - length) <= length / 4 || square_side(word.length)))) &&
+            is_packed_grid(s, word))
+            return index;
+    }
+    return 0;
+}
+
+enum sudoku_status sudoku_store_record(const struct splitter *s, int index, bool first)
 {
     /* A stray separator can cut a square number of cells off a larger grid. */
     const struct span *grid = &s->word[index], *next = grid + 1;
@@ -69,10 +107,16 @@ enum sudoku_status sudoku_store_record(const struct splitter *s, int index)
         next->length != grid->length && sudoku_take_census(s, grid, 1).largest_digit > side)
         return sudoku_fault(s->error, s->row->line, "a grid is cut into %d and %d cells",
                             grid->length, next->length);
-    s->row->whole = true;
-    s->row->field = index;
-    for (int i = s->count - 1; i > index; i--)
-        if (s->word[i].length == grid->length)
-            s->row->twin_field = i;
+    struct row *row = s->row;
+    row->whole = true;
+    row->field = index;
+    for (int other = find_further_grid(s, index, grid->length); other && !row->next_field;) {
+        int after = find_further_grid(s, other, grid->length);
+        if (!goes_with(*grid, s->word[other], first && !row->twin_field && !after))
+            row->next_field = other;
+        else if (!row->twin_field)
+            row->twin_field = other;
+        other = after;
+    }
     return sudoku_store_cells(s, grid, 1, true);
 }

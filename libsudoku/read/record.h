@@ -7,8 +7,8 @@
 /* The index of the word that is the grid, or -1. */
 int sudoku_find_record(const struct splitter *s);
 
-bool sudoku_is_among_numbers(const struct splitter *s, int index);
-
-enum sudoku_status sudoku_store_record(const struct splitter *s, int index);
+/* Stores the word at `index`, which may be the `first` grid of its line. Of the grids after it, the
+ * row notes its solution as `twin_field`, and another puzzle as `next_field`. */
+enum sudoku_status sudoku_store_record(const struct splitter *s, int index, bool first);
 
 #endif

@@ -39,6 +39,7 @@ struct row {
     bool wide_gaps;        /* runs of spaces, which the writer may have meant as blanks */
     int box_width;         /* as its bars or its JSON give it, or 0 */
     int field, twin_field; /* in a record, from 0: its grid, and a second one (else 0) */
+    int next_field;        /* the word that is the next grid of the same line, or 0 */
     int header_size;       /* how many numbers it has if it is a header, or 0 if it cannot be one */
     int header[2];
     bool crossed; /* the header is written HxW */

@@ -18,6 +18,7 @@ static void push(struct rows *rows, struct row row)
     row.after_gap = rows->gap;
     rows->gap = false;
     rows->twin_field = row.twin_field;
+    rows->next_field = row.next_field;
     rows->queue[(rows->first + rows->count++) % LOOKAHEAD] = row;
 }
 
@@ -164,8 +165,19 @@ static bool take_plain_row(struct rows *rows)
     return true;
 }
 
+static enum sudoku_status take_further_grid(struct rows *rows)
+{
+    struct row row = {.line = rows->lines.number, .field = rows->next_field};
+    enum sudoku_status status = sudoku_split_row(&rows->words, rows->options, &row, &rows->error);
+    if (!status)
+        push(rows, row);
+    return status;
+}
+
 static enum sudoku_status advance(struct rows *rows)
 {
+    if (rows->next_field)
+        return take_further_grid(rows);
     bool starts_line = !rows->cursor;
     enum sudoku_status status = starts_line ? start_line(rows) : SUDOKU_OK;
     if (status || !rows->cursor || (starts_line && take_plain_row(rows)))
@@ -209,7 +221,8 @@ void sudoku_rows_drop(struct rows *rows)
 
 bool sudoku_rows_idle(const struct rows *rows)
 {
-    return !rows->count && !rows->cursor && !rows->stop && !opens(rows->bracket);
+    return !rows->count && !rows->cursor && !rows->next_field && !rows->stop &&
+           !opens(rows->bracket);
 }
 
 void sudoku_rows_free(struct rows *rows)

@@ -19,6 +19,7 @@ struct rows {
     long column;     /* the field that --column picks, from 1, once it is known */
     bool picked;     /* that field has held cells */
     int twin_field;  /* of the last row */
+    int next_field;  /* of the last row: `words` hold another grid */
     struct row list; /* the cells so far of a list that has one on each line */
 
     struct row queue[LOOKAHEAD];

@@ -173,8 +173,8 @@ static enum sudoku_status split_words(const struct splitter *s)
         return sudoku_store_cells(s, s->word, s->count, true);
     }
     int record = sudoku_find_record(s);
-    if (record >= 0 && !sudoku_is_among_numbers(s, record))
-        return sudoku_store_record(s, record);
+    if (record >= 0)
+        return sudoku_store_record(s, record, true);
     return dated ? SUDOKU_OK : split_separate(s);
 }
 
@@ -196,7 +196,8 @@ enum sudoku_status sudoku_split_row(const struct words *words,
     if (!words->count)
         return SUDOKU_OK;
     struct splitter splitter = {words->word, words->count, options, row, error};
-    enum sudoku_status status = split_words(&splitter);
+    enum sudoku_status status =
+        row->field ? sudoku_store_record(&splitter, row->field, false) : split_words(&splitter);
     if (status) {
         free(row->cells);
         row->cells = NULL;

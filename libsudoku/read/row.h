@@ -33,6 +33,7 @@ struct row {
     int count;
     long line;
     bool after_gap;        /* an empty line or prose stands above it */
+    bool after_prose;      /* prose does */
     bool packed;           /* each character is a cell */
     bool whole;            /* known to be a grid, and not a row */
     bool hollow;           /* only empty fields, or only marks that also draw rules: maybe no row */

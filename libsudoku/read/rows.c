@@ -16,7 +16,8 @@ enum { LONGEST_LIST = SUDOKU_MAX_SIZE * SUDOKU_MAX_SIZE };
 static void push(struct rows *rows, struct row row)
 {
     row.after_gap = rows->gap;
-    rows->gap = false;
+    row.after_prose = rows->prose;
+    rows->gap = rows->prose = false;
     rows->twin_field = row.twin_field;
     rows->next_field = row.next_field;
     rows->queue[(rows->first + rows->count++) % LOOKAHEAD] = row;
@@ -39,6 +40,7 @@ static enum sudoku_status start_line(struct rows *rows)
         return sudoku_fault(&rows->error, rows->list.line, "this list is never closed");
     if (status)
         return status;
+    rows->narrowed = false;
     const char *text = rows->cursor + strspn(rows->cursor, " \t");
     bool json = opens(*text) || rows->bracket == '{' || rows->bracket == '}';
     if (strncmp(text, "{\"", 2) != 0)
@@ -117,7 +119,7 @@ static enum sudoku_status take_row(struct rows *rows, struct span piece, char en
     if (row.cells) {
         push(rows, row);
     } else {
-        rows->gap = true;
+        rows->gap = rows->prose = true;
         rows->bracket = '\0';
     }
     return status;
@@ -143,6 +145,9 @@ static enum sudoku_status take_piece(struct rows *rows, bool starts_line)
         status = take_row(rows, piece, ending);
     else if (ending ? closes(ending) && closes(rows->bracket) : starts_line)
         rows->gap = true; /* an empty line, or the end of a list of rows */
+
+    if (has_words && rows->prose && starts_line && !ending)
+        sudoku_note_headings(rows, piece.text);
 
     if (!status && closes(ending) && rows->list.cells) {
         push(rows, rows->list);

@@ -7,6 +7,16 @@
 
 enum { LOOKAHEAD = 512 }; /* rows; two of the largest grids */
 
+enum { MOST_HEADINGS = 64 };
+
+/* Where the records have their grids. column.c keeps it. */
+struct column {
+    long number;                 /* from 1, once it is known */
+    bool picked;                 /* that field has held cells */
+    int headings;                /* in the last line that named a puzzle or a solution, or 0 */
+    uint8_t role[MOST_HEADINGS]; /* what each of them says */
+};
+
 /* Start with `lines` and `options`, and the rest zero. End with sudoku_rows_free. */
 struct rows {
     struct lines lines;
@@ -15,9 +25,9 @@ struct rows {
 
     char *cursor;    /* the rest of the current line, or NULL */
     char bracket;    /* the last one, until prose follows it */
-    bool gap;        /* since the last row */
-    long column;     /* the field that --column picks, from 1, once it is known */
-    bool picked;     /* that field has held cells */
+    bool gap, prose; /* since the last row */
+    bool narrowed;   /* the current line was cut down to one field */
+    struct column column;
     int twin_field;  /* of the last row */
     int next_field;  /* of the last row: `words` hold another grid */
     struct row list; /* the cells so far of a list that has one on each line */

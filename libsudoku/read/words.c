@@ -39,6 +39,11 @@ static bool starts_comment(const char *at, char before, const char *blank)
     return !digits || digits > 7 || !separates(at[1 + digits], blank);
 }
 
+bool sudoku_is_comment(const char *line, const char *blank)
+{
+    return line[0] == '#' && !is_blank_mark('#', blank);
+}
+
 /* The length of a subscript such as the [9] of board[9][9], or 0. */
 static size_t subscript_length(const char *at, char before)
 {

@@ -22,6 +22,9 @@ struct words {
  * of the line. Comments within the line are overwritten with spaces. */
 char sudoku_take_piece(char **cursor, bool in_list, const char *blank, struct span *piece);
 
+/* Whether a # that is not the user's mark for a blank comments out the line. */
+bool sudoku_is_comment(const char *line, const char *blank);
+
 /* Empty fields are kept only where one separator stands between all the words. `blank` is the
  * user's mark or NULL, and never separates. */
 enum sudoku_status sudoku_cut_words(struct span piece, const char *blank, struct words *words);

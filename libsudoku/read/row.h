@@ -37,6 +37,7 @@ struct row {
     bool packed;           /* each character is a cell */
     bool whole;            /* known to be a grid, and not a row */
     bool hollow;           /* only empty fields, or only marks that also draw rules: maybe no row */
+    bool rewritten;        /* the cells are not simply those of the text */
     bool wide_gaps;        /* runs of spaces, which the writer may have meant as blanks */
     int box_width;         /* as its bars or its JSON give it, or 0 */
     int field, twin_field; /* in a record, from 0: its grid, and a second one (else 0) */

@@ -13,6 +13,7 @@
 
 #include "libsudoku/read/fault.h"
 #include "libsudoku/read/header.h"
+#include "libsudoku/read/marks.h"
 #include "libsudoku/read/packed.h"
 #include "libsudoku/read/record.h"
 #include "libsudoku/read/unknown.h"
@@ -202,6 +203,7 @@ enum sudoku_status sudoku_split_row(const struct words *words,
         free(row->cells);
         row->cells = NULL;
     } else if (row->cells) {
+        sudoku_reduce_marks(row, options->size);
         row->hollow = is_hollow(row);
     }
     return status;

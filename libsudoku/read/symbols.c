@@ -1,6 +1,7 @@
 #include "libsudoku/read/symbols.h"
 
 #include "libsudoku/read/fault.h"
+#include "libsudoku/read/marks.h"
 
 enum { RANK_OF_X = 'x' - 'a', HEX = 16 };
 
@@ -82,5 +83,9 @@ enum sudoku_status sudoku_map_symbols(const struct block *block,
                                     (int)cell.value, size, size);
         }
     }
+    if (sudoku_has_pencil_marks(grid))
+        for (int i = 0; i < size * size; i++)
+            if (grid->cells[i] == SUDOKU_OUT_OF_RANGE)
+                grid->cells[i] = SUDOKU_BLANK;
     return SUDOKU_OK;
 }

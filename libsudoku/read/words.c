@@ -62,16 +62,34 @@ static void erase_comment(char *at, char before)
     memset(at, ' ', end ? (size_t)(end + 2 - at) : strlen(at));
 }
 
+/* Overwrites a label that R prints around a matrix: [,1] above a column, or [1,] before a row. */
+static void erase_matrix_label(char *at)
+{
+    if (*at != '[')
+        return;
+    size_t digits = strspn(at + 1 + (at[1] == ','), "0123456789");
+    if (digits && (at[1] == ',' || at[1 + digits] == ',') && at[2 + digits] == ']')
+        memset(at, ' ', digits + 3);
+}
+
+/* What follows the semicolon that ends a row in MATLAB, less any dots that continue the line. */
+static char *after_matrix_row(char *at)
+{
+    char *dots = at + strspn(at, " ");
+    return !strncmp(dots, "...", 3) && !dots[3 + strspn(dots + 3, " ")] ? dots + 3 : at;
+}
+
 char sudoku_take_piece(char **cursor, bool in_list, const char *blank, struct span *piece)
 {
     char *at = *cursor, before = ' ';
     bool record = false; /* the brackets after a one-line grid are notes, until a dict closes */
     piece->text = at;
-    for (int run = 0; *at; before = *at++) {
+    for (int run = 0, words = 0, semicolons = 0; *at; before = *at++) {
         /* A comment that left only a cell or two would hide the damage to a packed line. */
         if ((!run || run >= SUDOKU_MIN_SIZE || at[1] == ' ') && starts_comment(at, before, blank))
             break;
         erase_comment(at, before);
+        erase_matrix_label(at);
         size_t subscript = subscript_length(at, before);
         if (subscript) {
             at += subscript - 1;
@@ -84,7 +102,13 @@ char sudoku_take_piece(char **cursor, bool in_list, const char *blank, struct sp
             *cursor = at + 1;
             return *at;
         }
+        if (*at == ';' && in_list && !semicolons++ && words >= SUDOKU_MIN_SIZE) {
+            piece->length = (int)(at - piece->text);
+            *cursor = after_matrix_row(at + 1);
+            return ';';
+        }
         run = separates(*at, blank) ? 0 : run + 1;
+        words += run == 1;
         record |= !in_list && run > LONGEST_ALPHABET;
     }
     piece->length = (int)(at - piece->text);
@@ -129,16 +153,20 @@ static bool add_word(struct words *words, const char *text, int length)
 }
 
 /* Bars at both ends are a frame, and so is a double bar within it. The exception is a row such as
- * |9|8|||||6| with no spaces, whose fields make a usual size only if all of them count. */
+ * |9|8|||||6| with no spaces, where the reading counts that makes a usual size. */
 static void drop_frame(struct span piece, struct words *words)
 {
     bool spaced = memchr(piece.text, ' ', (size_t)piece.length);
-    if (words->word[0].length || words->word[words->count - 1].length ||
-        (!spaced && square_side(words->count)))
+    const struct span *last = &words->word[words->count - 1];
+    bool all_count = !spaced && square_side(words->count - 2) > 1;
+    /* LaTeX's sudoku package ends each row with a full stop. */
+    bool stop = last->length == 1 && square_side(words->count - 2) > 1 &&
+                memchr(piece.text, '.', (size_t)piece.length) == last->text;
+    if (words->word[0].length || (last->length && !stop) || (!spaced && square_side(words->count)))
         return;
     int kept = 0;
     for (int i = 1; i + 1 < words->count; i++)
-        if (words->word[i].length || words->word[i].text[-1] != '|')
+        if (all_count || stop || words->word[i].length || words->word[i].text[-1] != '|')
             words->word[kept++] = words->word[i];
     words->count = kept;
 }

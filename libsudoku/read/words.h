@@ -18,8 +18,8 @@ struct words {
 };
 
 /* Takes the text from `*cursor` up to the next bracket, comment or line end, or, `in_list`, past
- * the next string of several cells. Gives the bracket or quote that ended it, else '\0' at the end
- * of the line. Comments within the line are overwritten with spaces. */
+ * the next string of several cells or row that ends in a semicolon. Gives what ended it, else '\0'
+ * at the end of the line. Comments within the line are overwritten with spaces. */
 char sudoku_take_piece(char **cursor, bool in_list, const char *blank, struct span *piece);
 
 /* Whether a # that is not the user's mark for a blank comments out the line. */

@@ -17,7 +17,6 @@ struct search {
     int headers;
     struct row header; /* the last one, or the last with two numbers; without its cells */
     struct format format;
-    int margin; /* fields before the cells of each row */
     bool one_line;
 };
 
@@ -86,6 +85,33 @@ static enum sudoku_status settle_one_line(struct search *search, const struct ro
     return SUDOKU_OK;
 }
 
+/* Decides which fields of the first row are cells, and whether they are a whole grid. */
+static enum sudoku_status settle_format(struct search *search, const struct row *row)
+{
+    struct rows *rows = search->rows;
+    search->one_line = false;
+    if (!search->finder->one_liners) {
+        if (sudoku_judge_row_labels(rows, &search->format))
+            return SUDOKU_OK;
+        enum verdict margin = sudoku_judge_margin(rows, &search->format);
+        if (margin == VERDICT_UNCLEAR)
+            return sudoku_fault(search->error, row->line,
+                                "the grid's empty columns cannot be told from the margin beside "
+                                "it; remove the margin, or write the blanks as 0");
+        if (margin == VERDICT_YES)
+            return SUDOKU_OK;
+    }
+    search->format = sudoku_judge_padding(rows);
+    return settle_one_line(search, row);
+}
+
+/* Whether it repeats the column labels below the last grid. */
+static bool is_footer(const struct finder *finder, const struct row *row)
+{
+    return finder->labelled && !row->after_gap &&
+           sudoku_column_labels(row) == finder->previous_size;
+}
+
 /* Drops whatever stands above the next grid, and learns how that grid is written. */
 static enum sudoku_status find_start(struct search *search)
 {
@@ -97,25 +123,24 @@ static enum sudoku_status find_start(struct search *search)
                 return SUDOKU_BAD_INPUT;
             continue;
         }
-        if (open && sudoku_judge_labels(rows)) {
-            search->format = (struct format){sudoku_rows_peek(rows, 1)->count, 0};
-            search->margin = 1;
+        if (open && sudoku_judge_column_labels(rows, &search->format)) {
+            search->one_line = false;
             sudoku_rows_drop(rows);
             return SUDOKU_OK;
         }
-        if (open && sudoku_judge_ornament(rows))
+        if (open && (is_footer(search->finder, row) || sudoku_judge_ornament(rows)))
             continue;
-        search->format = sudoku_judge_format(rows, rows->options->size);
-        enum sudoku_status status = settle_one_line(search, row);
+        enum sudoku_status status = settle_format(search, row);
         if (!status && search->one_line && sudoku_judge_numbering(rows))
             continue;
-        if (status || search->one_line || !is_grid_size(search->format.width))
+        if (status || search->one_line || search->format.labelled ||
+            !is_grid_size(search->format.width))
             return status;
         enum verdict spare = sudoku_judge_spare(rows, search->format);
         if (spare == VERDICT_UNCLEAR)
             return sudoku_fault(search->error, row->line,
-                                "either this empty row or the one below the grid is spare; remove "
-                                "it, or write its blanks as 0");
+                                "either this empty row or the one below the grid is a margin; "
+                                "remove it, or write the blanks as 0");
         if (spare == VERDICT_NO)
             return SUDOKU_OK;
         search->finder->block.zero_is_symbol = row->cells[0].kind == CELL_NUMBER &&
@@ -226,7 +251,8 @@ static enum sudoku_status refuse_height(const struct search *search, int height)
 static enum sudoku_status refuse_row(const struct search *search, const struct row *row, int height)
 {
     long first = search->finder->block.line[0];
-    int width = search->format.width, fields = width + search->format.padding;
+    int width = search->format.margin + search->format.width,
+        fields = width + search->format.padding;
     if (row->after_gap && (row->whole || abs(row->count - width) > 2))
         return refuse_height(search, height);
     /* With one row against two, the one is at fault. */
@@ -283,12 +309,12 @@ static enum sudoku_status take_rows(const struct search *search)
                 continue;
             return refuse_row(search, row, height);
         }
-        if (row->hollow && row->packed && !search->margin)
+        if (row->hollow && row->packed && !search->format.margin)
             hollow = height;
         if (row->after_gap && !band)
             band = height;
         regular &= !band || (size % band == 0 && row->after_gap == (height % band == 0));
-        memcpy(block->cells + height * size, row->cells + search->margin,
+        memcpy(block->cells + height * size, row->cells + search->format.margin,
                (size_t)size * sizeof *row->cells);
         block->line[height++] = row->line;
     }
@@ -307,7 +333,7 @@ enum sudoku_status sudoku_find_block(struct finder *finder, struct sudoku_read_e
         return status;
 
     const struct row *row = sudoku_rows_peek(search.rows, 0);
-    int width = search.format.width - search.margin;
+    int width = search.format.width;
     int size = search.one_line ? square_side(width) : width;
     status = choose_shape(&search, row, size);
     if (status)
@@ -315,6 +341,7 @@ enum sudoku_status sudoku_find_block(struct finder *finder, struct sudoku_read_e
 
     status = search.one_line ? take_one_line(&search, row) : take_rows(&search);
     finder->previous_size = size;
+    finder->labelled = search.format.labelled;
     finder->headed |= search.headers > 0;
     return status;
 }

@@ -18,6 +18,7 @@ struct finder {
     struct sudoku_shape boxes; /* what a header last gave; it holds for later grids of its size */
     int previous_size;         /* of the last grid, or 0 */
     bool headed;               /* a header has stood above some grid */
+    bool labelled;             /* the last grid had labels */
     int one_liners;            /* rows ahead that are known to be whole grids */
 };
 

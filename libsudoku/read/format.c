@@ -9,6 +9,15 @@ static int used_fields(const struct row *row)
     return used;
 }
 
+/* The empty fields before the first one that is not. */
+static int leading_fields(const struct row *row)
+{
+    int count = 0;
+    while (count < row->count && row->cells[count].kind == CELL_EMPTY)
+        count++;
+    return count;
+}
+
 static int empty_fields(const struct row *row)
 {
     int count = 0;
@@ -17,16 +26,26 @@ static int empty_fields(const struct row *row)
     return count;
 }
 
+static bool holds_number(const struct row *row, int number)
+{
+    for (int i = 0; i < row->count; i++)
+        if (row->cells[i].kind == CELL_NUMBER && row->cells[i].value == number)
+            return true;
+    return false;
+}
+
 bool sudoku_row_fits(const struct row *row, struct format format)
 {
-    if (!row || row->whole || row->count < format.width ||
-        row->count > format.width + SUDOKU_MAX_SIZE)
+    int end = format.margin + format.width;
+    if (!row || row->whole || row->count < end || row->count > end + SUDOKU_MAX_SIZE)
         return false;
+    int padding = row->count - end;
+    if (format.labelled)
+        return padding == format.padding;
     /* A row may differ from the first in its trailing separator only if no cell can hide there. */
-    int padding = row->count - format.width;
-    return used_fields(row) <= format.width &&
+    return leading_fields(row) >= format.margin && used_fields(row) <= end &&
            (padding == format.padding ||
-            (padding ? empty_fields(row) == padding : used_fields(row) == format.width));
+            (padding ? empty_fields(row) == padding : used_fields(row) == end));
 }
 
 /* Whether `cell` comes next in 0-9 then A, in A onward, or in plain numbers. */
@@ -46,39 +65,148 @@ bool sudoku_in_order(const struct cell *cells, int count)
     return true;
 }
 
-bool sudoku_judge_labels(struct rows *rows)
+static bool same_cell(struct cell a, struct cell b)
 {
-    const struct row *top = sudoku_rows_peek(rows, 0), *above = NULL;
-    /* The corner is an empty field, a 0 before a usual size, or left out. */
-    bool corner = top->cells[0].kind == CELL_EMPTY ||
-                  (!top->cells[0].value && sudoku_in_order(top->cells, top->count) &&
-                   square_side(top->count - 1));
-    int size = top->count - corner;
-    if (top->whole || !is_grid_size(size))
-        return false;
-    bool margin = corner && top->hollow && square_side(size);
-    if (!margin && !sudoku_in_order(top->cells + corner, size))
-        return false;
-    bool trailing = margin; /* then the spare column may as well be the last */
-    for (int i = 1; i <= size; i++) {
-        const struct row *row = sudoku_rows_peek(rows, i);
-        if (!row || row->whole || row->count != size + 1)
-            return false;
-        if (margin ? row->cells[0].kind != CELL_EMPTY
-                   : above && !follows(above->cells[0], row->cells[0]))
-            return false;
-        trailing &= used_fields(row) <= size;
-        above = row;
-    }
-    return !trailing;
+    return a.kind == b.kind && a.value == b.value;
 }
 
-static bool holds_number(const struct row *row, int number)
+/* Whether the rows from `top` on count upward in their first field, and in any after their cells.
+ */
+static bool has_row_labels(struct rows *rows, int top, struct format format)
 {
-    for (int i = 0; i < row->count; i++)
-        if (row->cells[i].kind == CELL_NUMBER && row->cells[i].value == number)
+    const struct row *above = NULL;
+    for (int i = top; i < top + format.width; i++) {
+        const struct row *row = sudoku_rows_peek(rows, i);
+        if (!sudoku_row_fits(row, format) || (above && !follows(above->cells[0], row->cells[0])) ||
+            (format.padding && !same_cell(row->cells[0], row->cells[row->count - 1])))
+            return false;
+        above = row;
+    }
+    return true;
+}
+
+int sudoku_column_labels(const struct row *row)
+{
+    /* The corner is an empty field, a 0 before a usual size, or left out. */
+    int used = used_fields(row);
+    bool corner =
+        row->cells[0].kind == CELL_EMPTY ||
+        (!row->cells[0].value && sudoku_in_order(row->cells, used) && square_side(used - 1));
+    int count = used - corner;
+    return !row->whole && is_grid_size(count) && sudoku_in_order(row->cells + corner, count) ? count
+                                                                                             : 0;
+}
+
+bool sudoku_judge_column_labels(struct rows *rows, struct format *format)
+{
+    int size = sudoku_column_labels(sudoku_rows_peek(rows, 0));
+    const struct row *below = size ? sudoku_rows_peek(rows, 1) : NULL;
+    *format = (struct format){
+        .margin = 1, .width = size, .padding = below && below->count == size + 2, .labelled = true};
+    return below && has_row_labels(rows, 1, *format);
+}
+
+/* A grid's own first column may count upward too. Then its rows hold the highest value, or go on
+ * below, or end in the empty field of a trailing separator. */
+static bool labels_are_cells(struct rows *rows, struct format format)
+{
+    const struct row *first = sudoku_rows_peek(rows, 0);
+    bool trailing = true, may_be_size = is_grid_size(first->count) && !rows->options->size;
+    for (int i = 0; i < format.width; i++) {
+        const struct row *row = sudoku_rows_peek(rows, i);
+        if (may_be_size && holds_number(row, first->count))
             return true;
+        trailing &= used_fields(row) < row->count;
+    }
+    const struct row *next = may_be_size ? sudoku_rows_adjacent(rows, format.width) : NULL;
+    return trailing ||
+           (sudoku_row_fits(next, format) && !same_cell(next->cells[0], first->cells[0]));
+}
+
+bool sudoku_judge_row_labels(struct rows *rows, struct format *format)
+{
+    const struct row *first = sudoku_rows_peek(rows, 0);
+    struct cell label = first->cells[0];
+    bool starts = label.kind == CELL_NUMBER
+                      ? label.value == 0 || label.value == 1
+                      : label.kind == CELL_LETTER && letter_rank((int)label.value) == 0;
+    if (!starts || first->packed || first->count > LONGEST_ALPHABET || square_side(first->count))
+        return false;
+    for (int padding = 1; padding >= 0; padding--) {
+        int width = first->count - 1 - padding, size = rows->options->size;
+        *format =
+            (struct format){.margin = 1, .width = width, .padding = padding, .labelled = true};
+        if ((size ? width == size : is_grid_size(width)) && has_row_labels(rows, 0, *format))
+            return !labels_are_cells(rows, *format);
+    }
     return false;
+}
+
+/* The part of a table that is not empty. */
+struct extent {
+    int left, right;     /* the first field, and the one after the last */
+    int largest, second; /* of the values that a grid as wide as the table could hold */
+};
+
+/* It stops as soon as a row uses the first field. */
+static struct extent measure_extent(struct rows *rows)
+{
+    const struct row *row = sudoku_rows_peek(rows, 0);
+    int fields = row->count;
+    struct extent extent = {.left = fields};
+    for (int index = 1, height = 0; row && row->count == fields; index++) {
+        int left = leading_fields(row), right = used_fields(row);
+        extent.left = left < extent.left ? left : extent.left;
+        extent.right = right > extent.right ? right : extent.right;
+        for (int i = left; i < right; i++) {
+            int64_t value = row->cells[i].kind == CELL_NUMBER ? row->cells[i].value : 0;
+            if (value > extent.second && value <= fields) {
+                extent.second = value > extent.largest ? extent.largest : (int)value;
+                extent.largest = value > extent.largest ? (int)value : extent.largest;
+            }
+        }
+        height += extent.right > 0;
+        if (!extent.left || height == fields)
+            break;
+        row = height * 2 > fields && height >= extent.right - extent.left
+                  ? sudoku_rows_adjacent(rows, index)
+                  : sudoku_rows_peek(rows, index);
+    }
+    return extent;
+}
+
+/* The least size that has room for a table's cells, a square one if the table allows. Where the
+ * cells fill a square size, one value above it is taken for a wrong one. */
+static int size_for_extent(struct extent extent, int fields)
+{
+    int span = extent.right - extent.left;
+    int least = square_side(span) ? extent.second : extent.largest;
+    least = least > span ? least : span;
+    for (int size = least; size <= fields; size++)
+        if (square_side(size) > 1)
+            return size;
+    while (least < fields && !is_grid_size(least))
+        least++;
+    return least;
+}
+
+enum verdict sudoku_judge_margin(struct rows *rows, struct format *format)
+{
+    const struct row *first = sudoku_rows_peek(rows, 0);
+    int fields = first->count, size = rows->options->size;
+    if (first->whole || !leading_fields(first) ||
+        (size ? fields <= size || fields >= size * size
+              : square_side(fields) || fields > LONGEST_ALPHABET))
+        return VERDICT_NO;
+    struct extent extent = measure_extent(rows);
+    if (!size && (size = size_for_extent(extent, fields)) * 2 <= fields)
+        return VERDICT_NO;
+    int least = extent.right - size,
+        most = extent.left < fields - size ? extent.left : fields - size;
+    if (least <= 0 || least > most)
+        return VERDICT_NO;
+    *format = (struct format){.margin = least, .width = size, .padding = fields - least - size};
+    return least == most ? VERDICT_YES : VERDICT_UNCLEAR;
 }
 
 /* The width of a grid whose first row ends in an empty field. A cell in the last field of any row
@@ -113,12 +241,12 @@ static int padded_width(struct rows *rows)
     return is_grid_size(fields - 1) ? fields - 1 : fields;
 }
 
-struct format sudoku_judge_format(struct rows *rows, int size)
+struct format sudoku_judge_padding(struct rows *rows)
 {
     const struct row *row = sudoku_rows_peek(rows, 0);
-    int used = used_fields(row), width = row->count;
+    int used = used_fields(row), width = row->count, size = rows->options->size;
     if (used == row->count || row->whole)
-        return (struct format){width, 0};
+        return (struct format){.width = width};
     if (size)
         width = row->count >= size * size ? size * size : size;
     else if (is_grid_size(square_side(row->count - 1)))
@@ -127,5 +255,5 @@ struct format sudoku_judge_format(struct rows *rows, int size)
         width = padded_width(rows);
     if (width < used || width > row->count)
         width = row->count;
-    return (struct format){width, row->count - width};
+    return (struct format){.width = width, .padding = row->count - width};
 }

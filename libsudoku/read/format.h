@@ -7,8 +7,10 @@
 
 /* How the rows of one grid are written. */
 struct format {
-    int width;   /* cells */
-    int padding; /* empty fields after them, left by trailing separators */
+    int margin;    /* fields before the cells */
+    int width;     /* cells */
+    int padding;   /* fields after them */
+    bool labelled; /* those fields hold labels; otherwise they are empty */
 };
 
 enum verdict { VERDICT_NO, VERDICT_YES, VERDICT_UNCLEAR };
@@ -19,10 +21,19 @@ bool sudoku_row_fits(const struct row *row, struct format format);
 /* Whether each cell comes next in 0-9 then A, in A onward, or in plain numbers. */
 bool sudoku_in_order(const struct cell *cells, int count);
 
-/* Whether it labels the columns of a table whose first column labels the rows. */
-bool sudoku_judge_labels(struct rows *rows);
+/* How many columns it could be the labels of, or 0. */
+int sudoku_column_labels(const struct row *row);
 
-/* Which of its last fields are blanks, and which are padding. `size` is the user's, or 0. */
-struct format sudoku_judge_format(struct rows *rows, int size);
+/* Whether it labels the columns of a table whose rows have labels too. */
+bool sudoku_judge_column_labels(struct rows *rows, struct format *format);
+
+/* Whether it starts a table in which only the rows have labels. */
+bool sudoku_judge_row_labels(struct rows *rows, struct format *format);
+
+/* Whether its first fields are a spreadsheet's empty columns, and no blanks. */
+enum verdict sudoku_judge_margin(struct rows *rows, struct format *format);
+
+/* Which of its last fields are blanks, and which were left by trailing separators. */
+struct format sudoku_judge_padding(struct rows *rows);
 
 #endif

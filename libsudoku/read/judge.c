@@ -23,7 +23,8 @@ bool sudoku_judge_ornament(struct rows *rows)
         return true;
     for (int i = 1; i < first->count && row->hollow; i++) {
         row = sudoku_rows_peek(rows, i);
-        if (!row || row->whole || abs(row->count - first->count) > !row->packed)
+        if (!row || row->whole || (row->after_prose && !first->packed) ||
+            abs(row->count - first->count) > !row->packed)
             return true;
     }
     return !is_grid_size(first->count) && !is_grid_size(first->count - 1);
@@ -48,14 +49,33 @@ static int count_fitting(struct rows *rows, struct format format, int most)
     return count;
 }
 
+/* Whether the first row completes the rows below it. An alphabet would repeat in most columns. */
+static bool completes_grid(struct rows *rows, struct format format)
+{
+    const struct cell *first = sudoku_rows_peek(rows, 0)->cells + format.margin;
+    int repeats = 0;
+    if (count_fitting(rows, format, format.width) < format.width)
+        return false;
+    for (int row = 1; row < format.width; row++) {
+        const struct cell *cells = sudoku_rows_peek(rows, row)->cells + format.margin;
+        for (int i = 0; i < format.width; i++) {
+            if (cells[i].kind > CELL_LETTER || !cells[i].value)
+                return false;
+            repeats += cells[i].value == first[i].value;
+        }
+    }
+    return repeats * 4 < format.width;
+}
+
 enum verdict sudoku_judge_spare(struct rows *rows, struct format format)
 {
     const struct row *first = sudoku_rows_peek(rows, 0);
     int size = format.width;
-    if (sudoku_in_order(first->cells, size)) {
+    if (sudoku_in_order(first->cells + format.margin, size)) {
         const struct row *next = sudoku_rows_peek(rows, 1);
         bool above_one_line = next && next->count == size * size;
-        return above_one_line || count_fitting(rows, format, size + 2) == size + 1;
+        return above_one_line ||
+               (!completes_grid(rows, format) && count_fitting(rows, format, size + 2) == size + 1);
     }
     if (!first->hollow)
         return VERDICT_NO;
@@ -69,5 +89,7 @@ enum verdict sudoku_judge_spare(struct rows *rows, struct format format)
             return VERDICT_YES;
     }
     bool both_ends = top && top < size && sudoku_rows_peek(rows, size)->hollow;
+    if (both_ends && format.margin && height == size + 1)
+        return VERDICT_YES; /* a sheet with a margin at its left has one at its top too */
     return both_ends && height % size ? VERDICT_UNCLEAR : VERDICT_NO;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "libsudoku/read/confirm.h"
 #include "libsudoku/read/fault.h"
 #include "libsudoku/read/judge.h"
 #include "libsudoku/read/size.h"
@@ -235,6 +236,14 @@ static enum sudoku_status refuse_height(const struct search *search, int height)
 {
     const struct block *block = &search->finder->block;
     int size = block->shape.size, side = square_side(size);
+    int large = 0;
+    for (int i = 0; i < size; i++)
+        large += block->cells[i].kind == CELL_NUMBER && block->cells[i].value > size;
+    if (height == 1 && large * 2 > size && search->finder->previous_size == size)
+        return sudoku_fault(
+            search->error, block->line[0],
+            "these %d numbers are no grid; if they are the sums of the columns above, remove them",
+            size);
     if (is_grid_size(side))
         return sudoku_fault(search->error, block->line[0],
                             "this %dx%d grid ends after row %d; if each line is a %dx%d grid, give "
@@ -335,7 +344,12 @@ enum sudoku_status sudoku_find_block(struct finder *finder, struct sudoku_read_e
     const struct row *row = sudoku_rows_peek(search.rows, 0);
     int width = search.format.width;
     int size = search.one_line ? square_side(width) : width;
-    status = choose_shape(&search, row, size);
+    if (!search.rows->options->size && size != finder->previous_size)
+        status = search.one_line ? sudoku_confirm_lines(search.rows, search.format,
+                                                        finder->one_liners + 1, error)
+                                 : sudoku_confirm_rows(search.rows, search.format, error);
+    if (!status)
+        status = choose_shape(&search, row, size);
     if (status)
         return status;
 

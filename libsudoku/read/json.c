@@ -25,6 +25,7 @@ struct object {
     size_t length;
     json_t *grid, *box;
     int grid_rank;
+    char likely_key[64]; /* of the first other member that starts as a grid does, or "" */
 };
 
 /* The length of the string at `text` with its quotes, or 0 if it does not close. */
@@ -110,6 +111,17 @@ static int rank_key(struct span key, long number, const char *column)
     return NOT_WANTED;
 }
 
+/* Whether a value starts with as many characters of a list or a string of cells as the least grid
+ * has, or opens a list that goes on below. */
+static bool starts_like_grid(const char *value)
+{
+    value += strspn(value, " \t");
+    size_t length = strspn(value, "[]\"0123456789.,-_* nul");
+    return (*value == '[' || *value == '"') &&
+           (length >= (size_t)SUDOKU_MIN_SIZE * SUDOKU_MIN_SIZE ||
+            (*value == '[' && !value[length]));
+}
+
 static enum sudoku_status read_member(struct object *object, long number)
 {
     enum sudoku_status status = skip_space(object);
@@ -121,6 +133,9 @@ static enum sudoku_status read_member(struct object *object, long number)
     int rank = rank_key(key, number, object->options->column);
     bool is_grid = rank < object->grid_rank, wanted = is_grid || is_key(key, "box");
     object->at = strchr(key.text + key.length, ':') + 1;
+    if (!wanted && !object->likely_key[0] && key.length < (int)sizeof object->likely_key &&
+        starts_like_grid(object->at))
+        memcpy(object->likely_key, key.text, (size_t)key.length);
     status = skim_value(object, wanted);
     if (status || !wanted)
         return status;
@@ -171,8 +186,14 @@ static enum sudoku_status store_grid(const struct object *object)
 {
     const json_t *grid = object->grid, *first = json_array_get(grid, 0);
     size_t size = count_cells(grid);
+    if (!size && object->likely_key[0])
+        return sudoku_fault(
+            object->error, object->row->line,
+            "the JSON object holds no grid under a known key; if \"%s\" is one, give --column='%s'",
+            object->likely_key, object->likely_key);
     if (!size)
-        return refuse(object, "holds no grid; name its key with --column");
+        return refuse(object, "holds no grid as a list or a string of its own; an object for each "
+                              "cell, or a grid in an inner object, is not read");
     bool nested = json_is_array(first) || count_cells(first) >= SUDOKU_MIN_SIZE;
     for (size_t i = 0; nested && i < size; i++)
         if (count_cells(json_array_get(grid, i)) != size)

@@ -38,9 +38,14 @@ void sudoku_reader_on_wait(struct sudoku_reader *reader, void (*before_wait)(voi
  * call. */
 enum sudoku_status sudoku_read(struct sudoku_reader *reader, struct sudoku_grid *grid);
 
-/* The fast path: takes up to `most` grids while they are plain one-line 9x9 grids, stores their 81
- * cells each back to back, and returns their number. It gives the same grids as sudoku_read. After
- * 0, call sudoku_read, which handles everything else, errors and the end included. */
+/* The fast path: takes up to `most` grids while they are written like the last one, stores their
+ * cells back to back, and returns their number. They have that grid's shape, and are what
+ * sudoku_read would give, less the `typed` values. It never waits for input. After fewer than
+ * `most`, call sudoku_read, which handles everything else, errors and the end included. */
+size_t sudoku_read_alike(struct sudoku_reader *reader, uint8_t *cells, size_t most);
+
+/* The same for plain one-line 9x9 grids, of 81 cells each. It needs no grid before it, and waits
+ * for the first line. After 0, call sudoku_read. */
 size_t sudoku_read_plain(struct sudoku_reader *reader, uint8_t *cells, size_t most);
 
 /* The line on which the last grid of sudoku_read began. */

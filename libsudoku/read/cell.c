@@ -71,23 +71,24 @@ static enum parse parse_number(struct span word, int64_t *value)
 enum parse sudoku_parse_cell(struct span word, const struct sudoku_read_options *options,
                              struct cell *cell)
 {
-    *cell = (struct cell){CELL_EMPTY, 0};
+    *cell = (struct cell){.kind = CELL_EMPTY};
     if (!word.length)
         return PARSE_CELL;
     char first = word.text[0];
     bool single = word.length == 1;
     if (single && is_digit(first) && !options->symbols && !options->blank) {
-        *cell = (struct cell){CELL_NUMBER, first - '0'}; /* most cells of most files */
+        *cell =
+            (struct cell){.kind = CELL_NUMBER, .value = first - '0'}; /* most cells of most files */
         return PARSE_CELL;
     }
     int symbol = single && options->symbols ? symbol_value(first, options->symbols) : 0;
     if (symbol) {
-        *cell = (struct cell){CELL_NUMBER, symbol};
+        *cell = (struct cell){.kind = CELL_NUMBER, .value = symbol};
     } else if (spells(word, options->blank) || (!is_digit(first) && is_mark(word))) {
-        *cell = (struct cell){CELL_MARK, first};
+        *cell = (struct cell){.kind = CELL_MARK, .value = first};
     } else if (single &&
                (letter_rank(first) >= 0 || (options->symbols && is_digit(first) && first != '0'))) {
-        *cell = (struct cell){CELL_LETTER, first};
+        *cell = (struct cell){.kind = CELL_LETTER, .value = first};
     } else {
         enum parse parse = parse_number(word, &cell->value);
         cell->kind = cell->value == -1 && options->minus_one_is_blank ? CELL_MARK : CELL_NUMBER;

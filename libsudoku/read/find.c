@@ -17,6 +17,7 @@ struct search {
     struct sudoku_read_error *error;
     int headers;
     struct row header; /* the last one, or the last with two numbers; without its cells */
+    int candidates;    /* rows other than headers that might have started it */
     struct format format;
     bool one_line;
 };
@@ -124,6 +125,7 @@ static enum sudoku_status find_start(struct search *search)
                 return SUDOKU_BAD_INPUT;
             continue;
         }
+        search->candidates++;
         if (open && sudoku_judge_column_labels(rows, &search->format)) {
             search->one_line = false;
             sudoku_rows_drop(rows);
@@ -308,27 +310,30 @@ static enum sudoku_status take_rows(const struct search *search)
     struct rows *rows = search->rows;
     struct block *block = &search->finder->block;
     int size = block->shape.size, band = 0, hollow = -1;
-    bool regular = true; /* the gaps cut the grid into equal bands */
+    bool banded = true; /* the gaps cut the grid into equal bands */
     for (int height = 0; height < size; sudoku_rows_drop(rows)) {
         const struct row *row = sudoku_rows_peek(rows, 0);
         if (!row)
             return rows->stop == SUDOKU_END ? refuse_height(search, height) : stop(search);
         if (!sudoku_row_fits(row, search->format)) {
+            block->regular = false;
             if (row->hollow)
                 continue;
             return refuse_row(search, row, height);
         }
+        block->regular &= row->packed == block->first.packed && row->count == size && !row->hollow;
         if (row->hollow && row->packed && !search->format.margin)
             hollow = height;
         if (row->after_gap && !band)
             band = height;
-        regular &= !band || (size % band == 0 && row->after_gap == (height % band == 0));
+        banded &= !band || (size % band == 0 && row->after_gap == (height % band == 0));
         memcpy(block->cells + height * size, row->cells + search->format.margin,
                (size_t)size * sizeof *row->cells);
         block->line[height++] = row->line;
     }
+    block->regular &= banded;
     /* A stray gap is harmless, unless it is where a short grid ended and the next one began. */
-    if (!regular && sudoku_row_fits(sudoku_rows_adjacent(rows, 0), search->format))
+    if (!banded && sudoku_row_fits(sudoku_rows_adjacent(rows, 0), search->format))
         return refuse_height(search, band);
     return hollow < 0 ? SUDOKU_OK : refuse_rule(search, hollow);
 }
@@ -353,6 +358,11 @@ enum sudoku_status sudoku_find_block(struct finder *finder, struct sudoku_read_e
     if (status)
         return status;
 
+    struct block *block = &finder->block;
+    block->first = *row;
+    block->first.cells = NULL;
+    block->one_line = search.one_line;
+    block->regular = search.candidates == 1 && row->count == width && !row->rewritten;
     status = search.one_line ? take_one_line(&search, row) : take_rows(&search);
     finder->previous_size = size;
     finder->labelled = search.format.labelled;

@@ -8,7 +8,10 @@ struct block {
     struct sudoku_shape shape;
     struct cell cells[SUDOKU_MAX_SIZE * SUDOKU_MAX_SIZE];
     long line[SUDOKU_MAX_SIZE]; /* of each row */
-    bool zero_is_symbol;        /* its alphabet says so */
+    struct row first;           /* without its cells */
+    bool one_line;
+    bool regular;        /* its rows are written alike, and needed no other row to settle them */
+    bool zero_is_symbol; /* its alphabet says so */
 };
 
 /* Start with `rows` ready and the rest zero. End by freeing `rows`. */

@@ -10,8 +10,9 @@
 #include "libsudoku/read/fold.h"
 
 enum {
-    CHUNK = 128 << 10, /* few system calls, yet still in the cache when it is parsed */
-    ROOM = 3 * CHUNK,  /* for a chunk, and for the UTF-8 that it may become */
+    CHUNK = 128 << 10,      /* few system calls, yet still in the cache when it is parsed */
+    ROOM = 3 * CHUNK,       /* for a chunk, and for the UTF-8 that it may become */
+    COPY_LIMIT = 256 << 10, /* the largest grid, in numbers */
     LINE_LIMIT = 1 << 20,
     JSON_LINE_LIMIT = 64 << 20, /* a check report can list every cell of 225x225 three times */
 };
@@ -104,6 +105,7 @@ static void fill(struct lines *lines)
     } else if (errno != EINTR) {
         stop_reading(lines);
     }
+    memset(lines->buffer + lines->filled, 0, LINES_SLACK);
 }
 
 static bool too_long(const struct lines *lines, size_t length)
@@ -120,7 +122,6 @@ size_t sudoku_lines_buffer(struct lines *lines)
             lines->after_cr = false;
         }
         if (lines->start + length < lines->end) {
-            lines->buffer[lines->filled] = '\0'; /* make_room leaves a byte for it */
             length += strcspn(lines->buffer + lines->start + length, "\n\r");
             if (lines->start + length < lines->end)
                 return length;
@@ -129,6 +130,18 @@ size_t sudoku_lines_buffer(struct lines *lines)
         if (lines->stop || too_long(lines, length))
             return length;
     }
+}
+
+static void copy_line(struct lines *lines, const char *line)
+{
+    size_t length = strlen(line);
+    if (!lines->copy)
+        lines->copy = malloc(COPY_LIMIT);
+    lines->copying = lines->copy && lines->copied + length + 2 <= COPY_LIMIT;
+    if (!lines->copying)
+        return;
+    stpcpy(stpcpy(lines->copy + lines->copied, line), "\n");
+    lines->copied += length + 1;
 }
 
 enum sudoku_status sudoku_lines_next(struct lines *lines, char **text,
@@ -152,6 +165,8 @@ enum sudoku_status sudoku_lines_next(struct lines *lines, char **text,
     line[length] = '\0';
     if (binary || !sudoku_fold_line(line))
         return sudoku_fault(error, lines->number, "this is binary data, not text");
+    if (lines->copying)
+        copy_line(lines, line);
     *text = line;
     return SUDOKU_OK;
 }
@@ -161,4 +176,5 @@ void sudoku_lines_free(struct lines *lines)
     if (lines->decoder)
         iconv_close(lines->decoder);
     free(lines->buffer);
+    free(lines->copy);
 }

@@ -6,6 +6,10 @@
 
 #include "libsudoku/read.h"
 
+enum {
+    LINES_SLACK = 16
+}; /* zero bytes after the buffer's text, so that it can be read in vectors */
+
 /* Start from {.fd = fd}, and end with sudoku_lines_free. */
 struct lines {
     int fd;
@@ -21,6 +25,12 @@ struct lines {
     int read_errno;
     void (*before_wait)(void *context); /* see sudoku_reader_on_wait */
     void *context;
+
+    /* While `copying` is set, each line that is taken is added to `copy` with an LF. It is cleared
+     * if they grow too long. */
+    bool copying;
+    char *copy;
+    size_t copied;
 };
 
 /* Takes the next line as a string without its end, valid until the next call on `lines`. Unicode's

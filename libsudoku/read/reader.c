@@ -4,15 +4,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "libsudoku/read/alike.h"
 #include "libsudoku/read/fault.h"
-#include "libsudoku/read/plain.h"
 #include "libsudoku/read/symbols.h"
 
-enum { PLAIN_SIZE = 9 };
+enum { PLAIN_SIZE = 9, PLAIN_CELLS = PLAIN_SIZE * PLAIN_SIZE };
 
 struct sudoku_reader {
     struct sudoku_read_options options;
     struct finder finder;
+    struct layout layout;      /* of the last grid */
     enum sudoku_status status; /* once it is not SUDOKU_OK, it stays */
     struct sudoku_read_error error;
     long line;
@@ -65,8 +66,10 @@ struct sudoku_reader *sudoku_reader_open(int fd, const struct sudoku_read_option
 
 void sudoku_reader_close(struct sudoku_reader *reader)
 {
-    if (reader)
-        sudoku_rows_free(&reader->finder.rows);
+    if (!reader)
+        return;
+    sudoku_rows_free(&reader->finder.rows);
+    sudoku_layout_free(&reader->layout);
     free(reader);
 }
 
@@ -77,49 +80,88 @@ void sudoku_reader_on_wait(struct sudoku_reader *reader, void (*before_wait)(voi
     reader->finder.rows.lines.context = context;
 }
 
+/* Reads a grid by the stages, and learns its layout if they took no text but its own and are left
+ * as they were found. */
+static enum sudoku_status read_by_stages(struct sudoku_reader *reader, struct sudoku_grid *grid)
+{
+    const struct block *block = &reader->finder.block;
+    struct rows *rows = &reader->finder.rows;
+    long first_line = rows->lines.number + 1;
+    char bracket = rows->bracket;
+    rows->lines.copying = sudoku_rows_idle(rows);
+    rows->lines.copied = 0;
+    reader->layout.count = 0;
+
+    enum sudoku_status status = sudoku_find_block(&reader->finder, &reader->error);
+    if (status == SUDOKU_END && !reader->finder.previous_size)
+        return sudoku_fault(&reader->error, 0, "no grid found");
+    if (status || (status = sudoku_map_symbols(block, &reader->options, grid, &reader->error)))
+        return status;
+    reader->line = block->line[0];
+
+    sudoku_rows_finish_line(rows);
+    if (rows->lines.copying && sudoku_rows_idle(rows) && rows->bracket == bracket)
+        sudoku_layout_learn(&reader->layout, block, rows->lines.copy, first_line, &reader->options);
+    return SUDOKU_OK;
+}
+
 enum sudoku_status sudoku_read(struct sudoku_reader *reader, struct sudoku_grid *grid)
 {
-    uint8_t plain[PLAIN_SIZE * PLAIN_SIZE];
-    if (sudoku_read_plain(reader, plain, 1)) {
-        reader->line = reader->finder.rows.lines.number;
-        reader->status = sudoku_grid_blank(grid, (struct sudoku_shape){PLAIN_SIZE, 3, 3});
-        if (!reader->status)
-            memcpy(grid->cells, plain, sizeof plain);
+    const struct layout *layout = &reader->layout;
+    struct lines *lines = &reader->finder.rows.lines;
+    if (reader->status)
         return reader->status;
-    }
-    const struct block *block = &reader->finder.block;
-    if (!reader->status)
-        reader->status = sudoku_find_block(&reader->finder, &reader->error);
-    if (!reader->status)
-        reader->status = sudoku_map_symbols(block, &reader->options, grid, &reader->error);
-    if (!reader->status)
-        reader->line = block->line[0];
-    if (reader->status == SUDOKU_END && !reader->finder.previous_size)
-        reader->status = sudoku_fault(&reader->error, 0, "no grid found");
+    if (layout->count)
+        sudoku_lines_buffer(lines);
+    if (!sudoku_take_alike(layout, lines, layout->grid.cells, 1))
+        return reader->status = read_by_stages(reader, grid);
+
+    reader->line = lines->number + 1 - layout->lines + layout->lines_above;
+    size_t cells = (size_t)sudoku_cell_count(layout->grid.shape);
+    if (memchr(layout->grid.cells, SUDOKU_OUT_OF_RANGE, cells))
+        reader->status = sudoku_grid_copy(grid, &layout->grid);
+    else if (!(reader->status = sudoku_grid_blank(grid, layout->grid.shape)))
+        memcpy(grid->cells, layout->grid.cells, cells);
     return reader->status;
 }
 
-/* Whether the options leave digits and dots with their usual meaning. */
-static bool allows_plain(const struct sudoku_read_options *options)
+size_t sudoku_read_alike(struct sudoku_reader *reader, uint8_t *cells, size_t most)
 {
-    const char *blank = options->blank;
-    return (!options->size || options->size == PLAIN_SIZE) && !options->symbols &&
-           !options->column && (!blank || !strcmp(blank, "0") || !is_digit(blank[0]));
+    return reader->status
+               ? 0
+               : sudoku_take_alike(&reader->layout, &reader->finder.rows.lines, cells, most);
+}
+
+/* Whether the next line is 81 digits and dots, or two such with a comma between them, and the
+ * options leave those their usual meaning. */
+static bool is_plain_next(struct sudoku_reader *reader)
+{
+    const struct sudoku_read_options *options = &reader->options;
+    struct rows *rows = &reader->finder.rows;
+    if ((options->size && options->size != PLAIN_SIZE) || options->symbols || options->column ||
+        !sudoku_rows_idle(rows))
+        return false;
+    size_t length = sudoku_lines_buffer(&rows->lines);
+    if (length != PLAIN_CELLS && length != 2 * PLAIN_CELLS + 1)
+        return false;
+    const char *line = rows->lines.buffer + rows->lines.start;
+    return strspn(line, "0123456789.") == PLAIN_CELLS &&
+           (length == PLAIN_CELLS ||
+            (line[PLAIN_CELLS] == ',' &&
+             strspn(line + PLAIN_CELLS + 1, "0123456789.") == PLAIN_CELLS));
 }
 
 size_t sudoku_read_plain(struct sudoku_reader *reader, uint8_t *cells, size_t most)
 {
-    struct finder *finder = &reader->finder;
-    if (reader->status || !most || !allows_plain(&reader->options) ||
-        !sudoku_rows_idle(&finder->rows))
+    struct sudoku_grid grid = {0};
+    if (reader->status || !most || !is_plain_next(reader))
         return 0;
-    bool twins;
-    size_t taken = sudoku_plain_take(&finder->rows.lines, cells, most, &twins);
+    size_t taken = sudoku_read(reader, &grid) == SUDOKU_OK;
     if (taken) {
-        finder->previous_size = PLAIN_SIZE;
-        finder->rows.gap = false;
-        finder->rows.twin_field = twins;
+        memcpy(cells, grid.cells, PLAIN_CELLS);
+        taken += sudoku_read_alike(reader, cells + PLAIN_CELLS, most - 1);
     }
+    sudoku_grid_free(&grid);
     return taken;
 }
 

@@ -3,8 +3,14 @@
  *   1. lines    bytes become lines of text                      (with fold)
  *   2. words    a line is cut at its brackets, then into words
  *   3. split    words become a row of cells, or are prose       (json does this for an object)
- *   4. find     rows become a block of N x N cells              (looking ahead in rows, by judge)
+ *   4. find     rows become a block of N x N cells              (looking ahead in rows)
  *   5. symbols  the block's cells become values
+ *
+ * Stage 3 knows three ways to write cells: packed, a record, and separate words. Stage 4 asks
+ * whether a row belongs to a grid at all (judge), which of its fields are cells (format), what size
+ * they make (size), and whether the values bear that out (confirm).
+ *
+ * Grids that are written like the one before them bypass all five: see layout.h.
  *
  * No stage pads, joins or skips cells to make them fit. So a damaged row that passes for prose
  * still leaves its grid short, and that is an error. */
@@ -24,6 +30,7 @@ enum cell_kind {
 
 struct cell {
     enum cell_kind kind;
+    int place;     /* in its line, from 1; 0 if it is not known */
     int64_t value; /* the number, or the character of a letter or a mark */
 };
 
@@ -38,6 +45,7 @@ struct row {
     bool whole;            /* known to be a grid, and not a row */
     bool hollow;           /* only empty fields, or only marks that also draw rules: maybe no row */
     bool rewritten;        /* the cells are not simply those of the text */
+    bool narrowed;         /* its field was named, so the rest of its line is ignored */
     bool wide_gaps;        /* runs of spaces, which the writer may have meant as blanks */
     int box_width;         /* as its bars or its JSON give it, or 0 */
     int field, twin_field; /* in a record, from 0: its grid, and a second one (else 0) */

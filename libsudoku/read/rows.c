@@ -7,7 +7,6 @@
 #include "libsudoku/read/column.h"
 #include "libsudoku/read/fault.h"
 #include "libsudoku/read/json.h"
-#include "libsudoku/read/plain.h"
 #include "libsudoku/read/split.h"
 #include "libsudoku/read/unknown.h"
 
@@ -16,6 +15,7 @@ enum { LONGEST_LIST = SUDOKU_MAX_SIZE * SUDOKU_MAX_SIZE };
 static void push(struct rows *rows, struct row row)
 {
     row.after_gap = rows->gap;
+    row.narrowed = rows->narrowed;
     row.after_prose = rows->prose;
     rows->gap = rows->prose = false;
     rows->twin_field = row.twin_field;
@@ -41,6 +41,7 @@ static enum sudoku_status start_line(struct rows *rows)
     if (status)
         return status;
     rows->narrowed = false;
+    rows->words.line = rows->cursor;
     const char *text = rows->cursor + strspn(rows->cursor, " \t");
     bool json = opens(*text) || rows->bracket == '{' || rows->bracket == '}';
     if (strncmp(text, "{\"", 2) != 0)
@@ -63,7 +64,7 @@ static bool is_list_item(const struct rows *rows, struct span piece, char ending
     if (!opens(rows->bracket) || words->count > 2 || (words->count == 2 && words->word[1].length) ||
         (ending && !rows->list.cells))
         return false;
-    *cell = (struct cell){CELL_EMPTY, 0};
+    *cell = (struct cell){.kind = CELL_EMPTY};
     if (!words->filled)
         return has_quote(piece);
     bool packed = words->word[0].length >= SUDOKU_MIN_SIZE && is_digit(words->word[0].text[0]);
@@ -158,18 +159,6 @@ static enum sudoku_status take_piece(struct rows *rows, bool starts_line)
     return status;
 }
 
-static bool take_plain_row(struct rows *rows)
-{
-    const struct sudoku_read_options *options = rows->options;
-    struct row row = {.line = rows->lines.number};
-    if (options->symbols || options->blank || opens(rows->bracket) || rows->list.cells ||
-        !sudoku_plain_row(rows->cursor, options->minus_one_is_blank, &row))
-        return false;
-    push(rows, row);
-    rows->cursor = NULL;
-    return true;
-}
-
 static enum sudoku_status take_further_grid(struct rows *rows)
 {
     struct row row = {.line = rows->lines.number, .field = rows->next_field};
@@ -185,7 +174,7 @@ static enum sudoku_status advance(struct rows *rows)
         return take_further_grid(rows);
     bool starts_line = !rows->cursor;
     enum sudoku_status status = starts_line ? start_line(rows) : SUDOKU_OK;
-    if (status || !rows->cursor || (starts_line && take_plain_row(rows)))
+    if (status || !rows->cursor)
         return status;
     if (rows->bracket != '{' || rows->list.cells || !sudoku_starts_member(rows->cursor))
         return take_piece(rows, starts_line);
@@ -222,6 +211,12 @@ void sudoku_rows_drop(struct rows *rows)
     free(rows->queue[rows->first].cells);
     rows->first = (rows->first + 1) % LOOKAHEAD;
     rows->count--;
+}
+
+void sudoku_rows_finish_line(struct rows *rows)
+{
+    while (rows->cursor && !rows->count && !rows->stop && rows->bracket != '{')
+        rows->stop = advance(rows);
 }
 
 bool sudoku_rows_idle(const struct rows *rows)

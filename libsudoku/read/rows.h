@@ -51,6 +51,9 @@ const struct row *sudoku_rows_adjacent(struct rows *rows, int index);
 /* Drops the first row, which must have been seen. */
 void sudoku_rows_drop(struct rows *rows);
 
+/* Uses up what follows the last row on its line, such as closing brackets. It never waits. */
+void sudoku_rows_finish_line(struct rows *rows);
+
 /* Whether all that was taken from `lines` is used up, so that others may take from it. */
 bool sudoku_rows_idle(const struct rows *rows);
 

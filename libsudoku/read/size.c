@@ -1,5 +1,7 @@
 #include "libsudoku/read/size.h"
 
+enum { CONVINCING = 12 }; /* low symbols: more than chance puts in a scrambled row of 16 */
+
 /* The symbols in some lines of side x side cells. */
 struct tally {
     int lines, packed;
@@ -57,15 +59,18 @@ static enum verdict weigh(struct tally tally, int width)
     return mostly_low ? VERDICT_UNCLEAR : VERDICT_NO;
 }
 
+static bool convinces(int low, int wrong, int side)
+{
+    return low > side && low >= CONVINCING && wrong * 8 <= low;
+}
+
 enum verdict sudoku_judge_one_line(struct rows *rows, struct format format, int *count)
 {
-    enum { CONVINCING = 12 }; /* low symbols: more than chance puts in a scrambled row of 16 */
     int side = square_side(format.width);
     struct tally tally = {0};
     count_symbols(&tally, sudoku_rows_peek(rows, 0), side);
     *count = 1;
-    if (tally.varied && tally.low > side && tally.low >= CONVINCING &&
-        (tally.filled - tally.low) * 8 <= tally.low)
+    if (tally.varied && convinces(tally.low, tally.filled - tally.low, side))
         return VERDICT_YES;
     while (*count < format.width && sudoku_row_fits(sudoku_rows_peek(rows, *count), format))
         count_symbols(&tally, sudoku_rows_peek(rows, (*count)++), side);
@@ -82,4 +87,34 @@ bool sudoku_judge_oversize(struct rows *rows)
         top += value > row->count / 2 && value <= row->count;
     }
     return top * 4 > filled;
+}
+
+bool sudoku_is_surely_one_line(const struct sudoku_grid *grid, int wrong)
+{
+    int size = grid->shape.size, low = 0, last = 0;
+    bool varied = false;
+    for (int cell = 0; cell < size * size; cell++) {
+        int value = grid->cells[cell];
+        if (value == SUDOKU_BLANK || value == SUDOKU_OUT_OF_RANGE)
+            continue;
+        varied |= last && value != last;
+        last = value;
+        if (convinces(++low, wrong, size) && varied)
+            return true;
+    }
+    return false;
+}
+
+bool sudoku_is_surely_rows(const struct sudoku_grid *grid)
+{
+    int size = grid->shape.size, side = square_side(size), filled = 0, high = 0, top = 0;
+    for (int cell = 0; cell < size * size; cell++) {
+        int value = grid->cells[cell];
+        filled += value != SUDOKU_BLANK;
+        high += value > side && value <= size;
+        top += value * 4 > size * 3 && value <= size;
+        if (cell == size - 1 && convinces(filled - high, 0, side))
+            return false;
+    }
+    return top && high * 2 >= filled;
 }

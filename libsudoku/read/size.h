@@ -12,4 +12,9 @@ enum verdict sudoku_judge_one_line(struct rows *rows, struct format format, int 
  * allow. */
 bool sudoku_judge_oversize(struct rows *rows);
 
+/* For a grid that the fast path has read: whether its values alone would make the two judgements
+ * above take it for one line, or for rows. `wrong` of them are out of range. */
+bool sudoku_is_surely_one_line(const struct sudoku_grid *grid, int wrong);
+bool sudoku_is_surely_rows(const struct sudoku_grid *grid);
+
 #endif

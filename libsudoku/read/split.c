@@ -196,7 +196,12 @@ enum sudoku_status sudoku_split_row(const struct words *words,
 {
     if (!words->count)
         return SUDOKU_OK;
-    struct splitter splitter = {words->word, words->count, options, row, error};
+    struct splitter splitter = {.word = words->word,
+                                .count = words->count,
+                                .line = words->line,
+                                .options = options,
+                                .row = row,
+                                .error = error};
     enum sudoku_status status =
         row->field ? sudoku_store_record(&splitter, row->field, false) : split_words(&splitter);
     if (status) {

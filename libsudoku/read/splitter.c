@@ -25,9 +25,10 @@ enum sudoku_status sudoku_store_cells(const struct splitter *s, const struct spa
     for (int i = 0; i < count; i++) {
         for (int part = 0; part < (packed ? word[i].length : 1); part++) {
             struct span text = packed ? (struct span){word[i].text + part, 1} : word[i];
-            if (sudoku_expect_cell(text, s->options, &row->cells[row->count++], row->line,
-                                   s->error))
+            struct cell *cell = &row->cells[row->count++];
+            if (sudoku_expect_cell(text, s->options, cell, row->line, s->error))
                 return SUDOKU_BAD_INPUT;
+            cell->place = (int)(text.text - s->line) + 1;
         }
     }
     return SUDOKU_OK;

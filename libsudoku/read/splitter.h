@@ -13,6 +13,7 @@ enum {
 struct splitter {
     const struct span *word;
     int count;
+    const char *line;
     const struct sudoku_read_options *options;
     struct row *row;
     struct sudoku_read_error *error;

@@ -14,7 +14,8 @@ struct span {
 struct words {
     struct span *word;
     int count, capacity;
-    int filled; /* how many are not empty fields */
+    const char *line; /* the start of the line that they are in */
+    int filled;       /* how many are not empty fields */
 };
 
 /* Takes the text from `*cursor` up to the next bracket, comment or line end, or, `in_list`, past

@@ -5,9 +5,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "libsudoku/random.h"
 #include "libsudoku/read.h"
 
-enum { PLAIN_CELLS = 81, BATCH = 3 };
+enum { PLAIN_SIZE = 9, BATCH = 3 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -36,18 +37,30 @@ static void require_same(const struct sudoku_grid *a, const struct sudoku_grid *
     }
 }
 
+/* Takes a few grids from `fast` in one call, the plain way or like the grid before. */
+static size_t compare_batch(struct sudoku_reader *slow, struct sudoku_reader *fast, bool plain,
+                            struct sudoku_grid *expected)
+{
+    int size = plain ? PLAIN_SIZE : expected->shape.size;
+    size_t count = (size_t)size * (size_t)size;
+    uint8_t *cells =
+        malloc(BATCH * count + !count); /* with no room to spare, so that an overrun shows */
+    require(cells);
+    size_t taken = (plain ? sudoku_read_plain : sudoku_read_alike)(fast, cells, BATCH);
+    for (size_t i = 0; i < taken; i++) {
+        require(sudoku_read(slow, expected) == SUDOKU_OK && expected->shape.size == size);
+        require(!memcmp(expected->cells, cells + i * count, count));
+    }
+    free(cells);
+    return taken;
+}
+
 static void compare_readers(struct sudoku_reader *slow, struct sudoku_reader *fast)
 {
     struct sudoku_grid expected = {0}, found = {0};
     enum sudoku_status status = SUDOKU_OK;
-    while (status == SUDOKU_OK) {
-        uint8_t cells[BATCH][PLAIN_CELLS];
-        size_t taken = sudoku_read_plain(fast, cells[0], BATCH);
-        for (size_t i = 0; i < taken; i++) {
-            require(sudoku_read(slow, &expected) == SUDOKU_OK && expected.shape.size == 9);
-            require(!memcmp(expected.cells, cells[i], PLAIN_CELLS));
-        }
-        if (taken)
+    for (int turn = 0; status == SUDOKU_OK; turn++) {
+        if (turn % 3 < 2 && compare_batch(slow, fast, turn % 3 == 0, &expected))
             continue;
         status = sudoku_read(slow, &expected);
         require(sudoku_read(fast, &found) == status);
@@ -82,11 +95,10 @@ static struct sudoku_read_options options_for(size_t size)
     };
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+static void compare_paths(const uint8_t *data, size_t size, struct sudoku_read_options options)
 {
-    struct sudoku_read_options options = options_for(size);
     int slow_fd = file_of(data, size), fast_fd = file_of(data, size);
-    /* A blank that starts with a digit turns the fast path off, and no cell can equal this one. */
+    /* An unusual blank turns the fast path off, and no cell can equal this one. */
     struct sudoku_read_options unhurried = options;
     unhurried.blank = options.blank ? options.blank : "9\001";
     struct sudoku_reader *slow = sudoku_reader_open(slow_fd, &unhurried);
@@ -97,5 +109,33 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     sudoku_reader_close(fast);
     close(slow_fd);
     close(fast_fd);
+}
+
+/* Chance seldom writes two grids alike, so the text is also read three times over, the last time
+ * with some of its digits and dots changed. */
+static void compare_repeated(const uint8_t *data, size_t size, struct sudoku_read_options options)
+{
+    struct sudoku_random random = {size};
+    uint8_t *text = malloc(3 * size + 1);
+    require(text);
+    for (size_t i = 0; i < size; i++) {
+        text[i] = text[size + i] = data[i];
+        random.state = random.state * 31 + data[i];
+    }
+    int rarity = 1 << sudoku_random_below(&random, 6),
+        choices = 1 + sudoku_random_below(&random, 11);
+    for (size_t i = 0; i < size; i++) {
+        bool changes = data[i] >= '.' && data[i] <= '9' && !sudoku_random_below(&random, rarity);
+        text[2 * size + i] =
+            changes ? (uint8_t) "01.23456789"[sudoku_random_below(&random, choices)] : data[i];
+    }
+    compare_paths(text, 3 * size, options);
+    free(text);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    compare_paths(data, size, options_for(size));
+    compare_repeated(data, size, options_for(size));
     return 0;
 }

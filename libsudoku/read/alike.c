@@ -1,0 +1,233 @@
+#include "libsudoku/read/alike.h"
+
+#include <string.h>
+
+#include "libsudoku/read/marks.h"
+#include "libsudoku/read/size.h"
+
+enum { LANES = 16, USUAL_CELLS = 81, LONGEST_CELL = 3 };
+
+_Static_assert((int)LANES <= (int)LINES_SLACK, "a vector may start at the end of the text");
+
+typedef uint8_t bytes __attribute__((vector_size(LANES)));
+typedef uint64_t halves __attribute__((vector_size(LANES)));
+
+/* One attempt to read a grid. No step accepts the zero bytes that follow the buffer's text. */
+struct match {
+    const char *at, *end;
+    const char *packed; /* where the last packed cells began */
+    struct sudoku_grid grid;
+    uint8_t *cell; /* the next one */
+    int wrong;     /* values out of range */
+};
+
+static inline bytes load(const void *from)
+{
+    bytes lanes;
+    memcpy(&lanes, from, LANES);
+    return lanes;
+}
+
+static inline bool all_set(bytes lanes)
+{
+    return (((halves)lanes)[0] & ((halves)lanes)[1]) == UINT64_MAX;
+}
+
+/* Converts 16 characters, and gives all ones in each lane that held a dot or a digit in range. */
+static inline bytes convert_lanes(const char *text, uint8_t size, uint8_t *cells)
+{
+    bytes characters = load(text), values = characters - '0';
+    bytes in_range = (bytes)(values <= size);
+    values &= in_range;
+    memcpy(cells, &values, LANES);
+    return in_range | (bytes)(characters == '.');
+}
+
+/* For 16 cells or more. The last vector overlaps the one before it, so that it ends with them. */
+static inline bool convert_long(const char *text, int count, uint8_t size, uint8_t *cells)
+{
+    bytes good = convert_lanes(text + count - LANES, size, cells + count - LANES);
+#pragma GCC unroll 5
+    for (int at = 0; at + LANES < count; at += LANES)
+        good &= convert_lanes(text + at, size, cells + at);
+    return all_set(good);
+}
+
+static inline bool convert_short(const char *text, int count, const struct sudoku_grid *grid,
+                                 uint8_t *cells)
+{
+    const bytes lane = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    uint8_t spare[LANES];
+    bool fits = cells + LANES <= grid->cells + sudoku_cell_count(grid->shape);
+    bytes good = convert_lanes(text, (uint8_t)grid->shape.size, fits ? cells : spare);
+    if (!fits)
+        memcpy(cells, spare, (size_t)count);
+    return all_set(good | (bytes)(lane >= (uint8_t)count));
+}
+
+static inline bool match_packed(struct match *match, int count)
+{
+    const char *text = match->packed = match->at;
+    uint8_t *cells = match->cell, size = (uint8_t)match->grid.shape.size;
+    if (match->end - text < count)
+        return false;
+    match->at += count;
+    match->cell += count;
+    if (count == USUAL_CELLS) /* as a constant, it unrolls the loop */
+        return convert_long(text, USUAL_CELLS, size, cells);
+    return count < LANES ? convert_short(text, count, &match->grid, cells)
+                         : convert_long(text, count, size, cells);
+}
+
+/* A full grid after a puzzle, or a copy of the grid. */
+static inline bool match_solution(struct match *match, int count)
+{
+    const char *text = match->at;
+    if (match->end - text < count)
+        return false;
+    match->at += count;
+    bytes full = (bytes)(load(text + count - LANES) - '1' < 9);
+    for (int at = 0; at + LANES < count; at += LANES)
+        full &= (bytes)(load(text + at) - '1' < 9);
+    return (all_set(full) && memchr(match->grid.cells, SUDOKU_BLANK, (size_t)count)) ||
+           !memcmp(text, match->packed, (size_t)count);
+}
+
+static inline bool match_word(struct match *match, int longest)
+{
+    const char *start = match->at, *at = start;
+    while (all_set((bytes)(load(at) - '0' <= 9) | (bytes)(load(at) == '.')))
+        at += LANES;
+    while (is_word_character(*at))
+        at++;
+    match->at = at;
+    return at > start && at - start <= longest;
+}
+
+static inline bool match_digits(struct match *match, int count)
+{
+    bool counts = false;
+    for (; count && is_digit(*match->at); count--)
+        counts |= *match->at++ != '0';
+    return counts && !count;
+}
+
+static inline bool match_text(struct match *match, const struct step *step)
+{
+    uint64_t text;
+    memcpy(&text, match->at, sizeof text);
+    match->at += step->length;
+    return (text & step->mask) == step->text;
+}
+
+static inline bool match_number(struct match *match, bool minus_one_is_blank)
+{
+    const char *at = match->at;
+    while (*at == ' ')
+        at++;
+    const char *start = at;
+    int value = 0, sign = *at == '-' ? -1 : 1;
+    for (at += sign < 0; is_digit(*at) && at - start < LONGEST_CELL; at++)
+        value = value * 10 + sign * (*at - '0');
+    if (at == start + (sign < 0) && (sign < 0 || *at++ != '.'))
+        return false;
+    match->at = at;
+    sudoku_grid_set(&match->grid, (int)(match->cell - match->grid.cells),
+                    value == -1 && minus_one_is_blank ? SUDOKU_BLANK : value);
+    match->wrong += *match->cell++ == SUDOKU_OUT_OF_RANGE;
+    return true;
+}
+
+static inline bool match_numbers(struct match *match, const struct step *step,
+                                 bool minus_one_is_blank)
+{
+    const struct step each = *step; /* a copy, which writing a cell cannot change */
+    for (int left = each.count;;) {
+        unsigned digit = (unsigned)(*match->at - '0');
+        if (digit <= 9 && digit <= (unsigned)match->grid.shape.size && !is_digit(match->at[1])) {
+            *match->cell++ = (uint8_t)digit;
+            match->at++;
+        } else if (!match_number(match, minus_one_is_blank)) {
+            return false;
+        }
+        if (!--left)
+            return true;
+        if (!match_text(match, &each))
+            return false;
+    }
+}
+
+static inline bool match_line_end(struct match *match)
+{
+    char ending = *match->at++;
+    if (ending == '\n')
+        return true;
+    match->at += ending == '\r' && match->at < match->end && *match->at == '\n';
+    return ending == '\r';
+}
+
+static inline bool match_step(struct match *match, const struct step *step,
+                              const struct layout *layout)
+{
+    if (step->length && !match_text(match, step))
+        return false;
+    bool matches =
+        step->kind == STEP_PACKED     ? match_packed(match, step->count)
+        : step->kind == STEP_NUMBERS  ? match_numbers(match, step, layout->minus_one_is_blank)
+        : step->kind == STEP_WORD     ? match_word(match, step->count)
+        : step->kind == STEP_SOLUTION ? match_solution(match, step->count)
+                                      : step->kind == STEP_TEXT || match_digits(match, step->count);
+    return matches && (!step->ends_line || match_line_end(match));
+}
+
+/* Whether the first `count` of the cells that are `step` apart could be labels. */
+static bool counts_upward(const struct sudoku_grid *grid, int step, int count)
+{
+    for (int i = 1; i < count; i++)
+        if (sudoku_grid_get(grid, i * step) != sudoku_grid_get(grid, 0) + i)
+            return false;
+    return true;
+}
+
+/* Whether the values give the stages no cause for another reading. */
+static bool is_ordinary(const struct layout *layout, struct sudoku_grid grid, int wrong)
+{
+    int size = grid.shape.size;
+    if (wrong * 2 > size * size || (wrong > 1 && sudoku_has_pencil_marks(&grid)))
+        return false;
+    if (layout->one_line)
+        return !layout->ambiguous || sudoku_is_surely_one_line(&grid, wrong);
+    return !counts_upward(&grid, 1, size) &&
+           (layout->packed || size == SUDOKU_MIN_SIZE || !counts_upward(&grid, size, size - 2)) &&
+           (!layout->ambiguous || sudoku_is_surely_rows(&grid));
+}
+
+size_t sudoku_take_alike(const struct layout *layout, struct lines *lines, uint8_t *cells,
+                         size_t most)
+{
+    if (!layout->count || lines->start == lines->end)
+        return 0;
+    const char *text = lines->buffer + lines->start;
+    text += lines->after_cr && *text == '\n';
+    const struct step *first = layout->steps, *last = first + layout->count - 1;
+    bool always_ordinary = layout->packed && layout->one_line && !layout->ambiguous;
+    struct match match = {
+        .at = text, .end = lines->buffer + lines->end, .grid = layout->grid, .cell = cells};
+    size_t taken = 0;
+    for (; taken < most; taken++, text = match.at) {
+        match.grid.cells = match.cell;
+        match.wrong = 0;
+        const struct step *step = first;
+        while (step <= last && match_step(&match, step, layout))
+            step++;
+        if (step <= last || match.at > match.end ||
+            !(always_ordinary || is_ordinary(layout, match.grid, match.wrong)))
+            break;
+    }
+    if (taken) {
+        lines->after_cr = text[-1] == '\r';
+        lines->start = (size_t)(text - lines->buffer);
+        lines->number += (long)taken * layout->lines;
+    }
+    return taken;
+}

@@ -5,9 +5,12 @@
 #include "libsudoku/read/marks.h"
 #include "libsudoku/read/size.h"
 
-enum { LANES = 16, USUAL_CELLS = 81, LONGEST_CELL = 3 };
+enum { LANES = 16, USUAL_SIZE = 9, USUAL_CELLS = 81, LONGEST_CELL = 3 };
 
 _Static_assert((int)LANES <= (int)LINES_SLACK, "a vector may start at the end of the text");
+
+/* Inlined, the steps keep a match in registers. */
+#define INLINE static inline __attribute__((always_inline))
 
 typedef uint8_t bytes __attribute__((vector_size(LANES)));
 typedef uint64_t halves __attribute__((vector_size(LANES)));
@@ -21,51 +24,54 @@ struct match {
     int wrong;     /* values out of range */
 };
 
-static inline bytes load(const void *from)
+INLINE bytes load(const void *from)
 {
     bytes lanes;
     memcpy(&lanes, from, LANES);
     return lanes;
 }
 
-static inline bool all_set(bytes lanes)
+INLINE bool all_set(bytes lanes)
 {
     return (((halves)lanes)[0] & ((halves)lanes)[1]) == UINT64_MAX;
 }
 
-/* Converts 16 characters, and gives all ones in each lane that held a dot or a digit in range. */
-static inline bytes convert_lanes(const char *text, uint8_t size, uint8_t *cells)
+INLINE bool no_top_bit(bytes lanes)
 {
-    bytes characters = load(text), values = characters - '0';
-    bytes in_range = (bytes)(values <= size);
-    values &= in_range;
+    return !((((halves)lanes)[0] | ((halves)lanes)[1]) & UINT64_C(0x8080808080808080));
+}
+
+/* Converts 16 characters, and sets the top bit of each lane that held no dot or digit in range. */
+INLINE bytes convert_lanes(const char *text, uint8_t size, uint8_t *cells)
+{
+    bytes characters = load(text), values = (characters - '0') & ~(bytes)(characters == '.');
     memcpy(cells, &values, LANES);
-    return in_range | (bytes)(characters == '.');
+    return values | (values + (uint8_t)(INT8_MAX - size));
 }
 
 /* For 16 cells or more. The last vector overlaps the one before it, so that it ends with them. */
-static inline bool convert_long(const char *text, int count, uint8_t size, uint8_t *cells)
+INLINE bool convert_long(const char *text, int count, uint8_t size, uint8_t *cells)
 {
-    bytes good = convert_lanes(text + count - LANES, size, cells + count - LANES);
+    bytes bad = convert_lanes(text + count - LANES, size, cells + count - LANES);
 #pragma GCC unroll 5
     for (int at = 0; at + LANES < count; at += LANES)
-        good &= convert_lanes(text + at, size, cells + at);
-    return all_set(good);
+        bad |= convert_lanes(text + at, size, cells + at);
+    return no_top_bit(bad);
 }
 
-static inline bool convert_short(const char *text, int count, const struct sudoku_grid *grid,
-                                 uint8_t *cells)
+INLINE bool convert_short(const char *text, int count, const struct sudoku_grid *grid,
+                          uint8_t *cells)
 {
     const bytes lane = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     uint8_t spare[LANES];
     bool fits = cells + LANES <= grid->cells + sudoku_cell_count(grid->shape);
-    bytes good = convert_lanes(text, (uint8_t)grid->shape.size, fits ? cells : spare);
+    bytes bad = convert_lanes(text, (uint8_t)grid->shape.size, fits ? cells : spare);
     if (!fits)
         memcpy(cells, spare, (size_t)count);
-    return all_set(good | (bytes)(lane >= (uint8_t)count));
+    return no_top_bit(bad & (bytes)(lane < (uint8_t)count));
 }
 
-static inline bool match_packed(struct match *match, int count)
+INLINE bool match_packed(struct match *match, int count)
 {
     const char *text = match->packed = match->at;
     uint8_t *cells = match->cell, size = (uint8_t)match->grid.shape.size;
@@ -80,7 +86,7 @@ static inline bool match_packed(struct match *match, int count)
 }
 
 /* A full grid after a puzzle, or a copy of the grid. */
-static inline bool match_solution(struct match *match, int count)
+INLINE bool match_solution(struct match *match, int count)
 {
     const char *text = match->at;
     if (match->end - text < count)
@@ -93,7 +99,7 @@ static inline bool match_solution(struct match *match, int count)
            !memcmp(text, match->packed, (size_t)count);
 }
 
-static inline bool match_word(struct match *match, int longest)
+INLINE bool match_word(struct match *match, int longest)
 {
     const char *start = match->at, *at = start;
     while (all_set((bytes)(load(at) - '0' <= 9) | (bytes)(load(at) == '.')))
@@ -104,7 +110,7 @@ static inline bool match_word(struct match *match, int longest)
     return at > start && at - start <= longest;
 }
 
-static inline bool match_digits(struct match *match, int count)
+INLINE bool match_digits(struct match *match, int count)
 {
     bool counts = false;
     for (; count && is_digit(*match->at); count--)
@@ -112,7 +118,7 @@ static inline bool match_digits(struct match *match, int count)
     return counts && !count;
 }
 
-static inline bool match_text(struct match *match, const struct step *step)
+INLINE bool match_text(struct match *match, const struct step *step)
 {
     uint64_t text;
     memcpy(&text, match->at, sizeof text);
@@ -120,7 +126,7 @@ static inline bool match_text(struct match *match, const struct step *step)
     return (text & step->mask) == step->text;
 }
 
-static inline bool match_number(struct match *match, bool minus_one_is_blank)
+INLINE bool match_number(struct match *match, bool minus_one_is_blank)
 {
     const char *at = match->at;
     while (*at == ' ')
@@ -138,8 +144,7 @@ static inline bool match_number(struct match *match, bool minus_one_is_blank)
     return true;
 }
 
-static inline bool match_numbers(struct match *match, const struct step *step,
-                                 bool minus_one_is_blank)
+INLINE bool match_numbers(struct match *match, const struct step *step, bool minus_one_is_blank)
 {
     const struct step each = *step; /* a copy, which writing a cell cannot change */
     for (int left = each.count;;) {
@@ -157,7 +162,7 @@ static inline bool match_numbers(struct match *match, const struct step *step,
     }
 }
 
-static inline bool match_line_end(struct match *match)
+INLINE bool match_line_end(struct match *match)
 {
     char ending = *match->at++;
     if (ending == '\n')
@@ -166,8 +171,7 @@ static inline bool match_line_end(struct match *match)
     return ending == '\r';
 }
 
-static inline bool match_step(struct match *match, const struct step *step,
-                              const struct layout *layout)
+INLINE bool match_step(struct match *match, const struct step *step, const struct layout *layout)
 {
     if (step->length && !match_text(match, step))
         return false;
@@ -202,14 +206,12 @@ static bool is_ordinary(const struct layout *layout, struct sudoku_grid grid, in
            (!layout->ambiguous || sudoku_is_surely_rows(&grid));
 }
 
-size_t sudoku_take_alike(const struct layout *layout, struct lines *lines, uint8_t *cells,
+INLINE size_t take_grids(const struct layout *layout, struct lines *lines, uint8_t *cells,
                          size_t most)
 {
-    if (!layout->count || lines->start == lines->end)
-        return 0;
     const char *text = lines->buffer + lines->start;
     text += lines->after_cr && *text == '\n';
-    const struct step *first = layout->steps, *last = first + layout->count - 1;
+    const struct step *first = layout->steps, *end = first + layout->count;
     bool always_ordinary = layout->packed && layout->one_line && !layout->ambiguous;
     struct match match = {
         .at = text, .end = lines->buffer + lines->end, .grid = layout->grid, .cell = cells};
@@ -218,9 +220,9 @@ size_t sudoku_take_alike(const struct layout *layout, struct lines *lines, uint8
         match.grid.cells = match.cell;
         match.wrong = 0;
         const struct step *step = first;
-        while (step <= last && match_step(&match, step, layout))
+        while (step < end && match_step(&match, step, layout))
             step++;
-        if (step <= last || match.at > match.end ||
+        if (step < end || match.at > match.end ||
             !(always_ordinary || is_ordinary(layout, match.grid, match.wrong)))
             break;
     }
@@ -230,4 +232,23 @@ size_t sudoku_take_alike(const struct layout *layout, struct lines *lines, uint8
         lines->number += (long)taken * layout->lines;
     }
     return taken;
+}
+
+size_t sudoku_take_alike(const struct layout *layout, struct lines *lines, uint8_t *cells,
+                         size_t most)
+{
+    if (!layout->count || lines->start == lines->end)
+        return 0;
+    /* The commonest layout is spelled out, so that the compiler makes a loop for it alone. */
+    struct step line = {.kind = STEP_PACKED, .count = USUAL_CELLS, .ends_line = true};
+    const struct layout plain = {.steps = &line,
+                                 .count = 1,
+                                 .lines = 1,
+                                 .packed = true,
+                                 .one_line = true,
+                                 .grid.shape = {.size = USUAL_SIZE}};
+    if (layout->count == 1 && layout->packed && layout->steps->count == USUAL_CELLS &&
+        !layout->steps->length)
+        return take_grids(&plain, lines, cells, most);
+    return take_grids(layout, lines, cells, most);
 }

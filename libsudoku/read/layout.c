@@ -127,16 +127,15 @@ static bool learn_between(struct learner *learner, const char *line, const char 
     return true;
 }
 
-/* The number in a title such as "Grid 07" may change. */
-static bool learn_title(struct learner *learner, const char *line, const char *end)
+/* The number in a title such as "Grid 07" or "int grid7[9][9] = {" may change. */
+static bool learn_title(struct learner *learner, const char *line)
 {
-    const char *name = line + strspn(line, "# "), *digits = end;
-    while (digits > line && is_digit(digits[-1]))
-        digits--;
-    bool titled = letter_rank(name[0]) >= 0 && letter_rank(name[1]) >= 0 &&
-                  name + strcspn(name, "0123456789[{") == digits;
-    return !titled || end - digits > LONGEST_COUNTER || digits + strspn(digits, "0") == end ||
-           add_step(learner, digits, STEP_DIGITS, (int)(end - digits), end);
+    const char *name = line + strspn(line, "# "), *digits = name + strcspn(name, "0123456789[{\n");
+    const char *next = digits + strspn(digits, "0123456789");
+    bool numbered = letter_rank(name[0]) >= 0 && letter_rank(name[1]) >= 0 &&
+                    (*next == '\n' || *next == '[') && next - digits <= LONGEST_COUNTER &&
+                    digits + strspn(digits, "0") < next;
+    return !numbered || add_step(learner, digits, STEP_DIGITS, (int)(next - digits), next);
 }
 
 static bool learn_line(struct learner *learner, long number)
@@ -152,7 +151,7 @@ static bool learn_line(struct learner *learner, long number)
             return false;
         learner->cell++;
     }
-    return (learner->fixed == line ? learn_title(learner, line, end)
+    return (learner->fixed == line ? learn_title(learner, line)
                                    : learn_between(learner, line, learner->fixed, end)) &&
            end_line(learner, end);
 }

@@ -29,8 +29,9 @@ struct sudoku_reader *sudoku_reader_open(int fd, const struct sudoku_read_option
 void sudoku_reader_close(struct sudoku_reader *reader);
 
 /* Has the reader call `before_wait` whenever it is about to wait for input, so that the caller can
- * answer the grids that it holds. That function must not use the reader. */
-void sudoku_reader_on_wait(struct sudoku_reader *reader, void (*before_wait)(void *context),
+ * answer the grids that it holds. That function must not use the reader. If it returns false, the
+ * reader does not wait, and fails with SUDOKU_BAD_INPUT. */
+void sudoku_reader_on_wait(struct sudoku_reader *reader, bool (*before_wait)(void *context),
                            void *context);
 
 /* Reads the next grid. SUDOKU_END follows the last one. A stream that cannot be read, is damaged or

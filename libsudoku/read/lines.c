@@ -88,8 +88,13 @@ static void fill(struct lines *lines)
         lines->stop = SUDOKU_NO_MEMORY;
         return;
     }
-    if (lines->before_wait && poll(&(struct pollfd){.fd = lines->fd, .events = POLLIN}, 1, 0) <= 0)
-        lines->before_wait(lines->context);
+    if (lines->before_wait &&
+        poll(&(struct pollfd){.fd = lines->fd, .events = POLLIN}, 1, 0) <= 0 &&
+        !lines->before_wait(lines->context)) {
+        errno = ECANCELED;
+        stop_reading(lines);
+        return;
+    }
     ssize_t got = read(lines->fd, lines->buffer + lines->filled, CHUNK);
     if (got > 0) {
         lines->filled += (size_t)got;

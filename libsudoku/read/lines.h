@@ -23,7 +23,7 @@ struct lines {
     bool after_cr;           /* the last line ended in CR, so an LF that comes next belongs to it */
     enum sudoku_status stop; /* why no more bytes will come, or SUDOKU_OK */
     int read_errno;
-    void (*before_wait)(void *context); /* see sudoku_reader_on_wait */
+    bool (*before_wait)(void *context); /* see sudoku_reader_on_wait */
     void *context;
 
     /* While `copying` is set, each line that is taken is added to `copy` with an LF. It is cleared

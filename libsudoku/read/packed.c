@@ -2,6 +2,8 @@
 
 #include "libsudoku/read/cell.h"
 
+enum { LONGEST_NAME = 64 }; /* in source code */
+
 struct census sudoku_take_census(const struct splitter *s, const struct span *word, int count)
 {
     struct census census = {.one_filler = true};
@@ -27,6 +29,10 @@ struct census sudoku_take_census(const struct splitter *s, const struct span *wo
         }
         census.total += word[i].length;
     }
+    /* A name such as board.print is no row where it is called. */
+    if (!census.digits && census.marks * 4 < census.total && word->text[word->length] == '(' &&
+        word->length < LONGEST_NAME)
+        return (struct census){.total = census.total, .strays = census.total};
     /* How far the alphabet goes depends on the size that so many cells would have. */
     int size = census.total;
     if (size > LONGEST_ALPHABET)
@@ -62,8 +68,6 @@ bool sudoku_is_packed(const struct splitter *s)
         if (groups++ && s->word[i].length != length)
             return false;
         length = s->word[i].length;
-        if (letter_rank(s->word[i].text[0]) >= 0 && s->word[i].text[length] == '(')
-            return false; /* a call in source code */
         negative += s->word[i].text[0] == '-' && sudoku_is_cell(s, s->word[i]);
     }
     if (length <= 3 && s->count > groups + 1)

@@ -73,7 +73,7 @@ void sudoku_reader_close(struct sudoku_reader *reader)
     free(reader);
 }
 
-void sudoku_reader_on_wait(struct sudoku_reader *reader, void (*before_wait)(void *context),
+void sudoku_reader_on_wait(struct sudoku_reader *reader, bool (*before_wait)(void *context),
                            void *context)
 {
     reader->finder.rows.lines.before_wait = before_wait;

@@ -60,9 +60,9 @@ enum sudoku_status sudoku_refuse_unknown_mark(const struct splitter *s)
     bool repeated = marks > 1 && others * 8 <= s->count &&
                     (clues || (marks == s->count && letter_rank(mark.text[0]) >= 0)) &&
                     !numbers_headings(s, mark);
-    /* Where it stands once, a capital or a colon makes it a title or a label. */
+    /* Where it stands once, a capital, a colon or a bracket makes it a title, a label or code. */
     bool completes_row = clues == s->count - 1 && square_side(s->count) && mark.text[0] >= 'a' &&
-                         mark.text[mark.length] != ':';
+                         !memchr(":[(", mark.text[mark.length], 3);
     return repeated || completes_row
                ? sudoku_expect_cell(mark, s->options, &cell, s->row->line, s->error)
                : SUDOKU_OK;
@@ -71,18 +71,19 @@ enum sudoku_status sudoku_refuse_unknown_mark(const struct splitter *s)
 /* A comment mark before a row or a grid leaves it commented out. */
 static bool is_among_cells(const struct row *row, char mark)
 {
-    int marks = 0, side = square_side(row->count);
+    int count = row->count, marks = 0;
+    if (count && !square_side(count) && row->cells[count - 1].kind == CELL_EMPTY)
+        count--; /* a trailing separator */
     bool clue = false, after_clue = false;
-    for (int i = 0; i < row->count; i++) {
+    for (int i = 0; i < count; i++) {
         bool marked = row->cells[i].kind == CELL_MARK && row->cells[i].value == mark;
         clue |= row->cells[i].kind == CELL_NUMBER;
         after_clue |= marked && clue;
         marks += marked;
     }
-    if (side)
-        return after_clue || (marks && clue && row->count > LONGEST_ALPHABET);
-    return after_clue && marks > 1 &&
-           (is_grid_size(row->count) || row->count > FEWEST_BESIDE_WORDS);
+    if (square_side(count))
+        return after_clue || (marks && clue && count > LONGEST_ALPHABET);
+    return after_clue && marks > 1 && (is_grid_size(count) || count > FEWEST_BESIDE_WORDS);
 }
 
 enum sudoku_status sudoku_refuse_comment_of_cells(struct span line, long number,

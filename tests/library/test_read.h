@@ -13,7 +13,9 @@
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
-#define LINE9 "006105003031007006027800009050006901470300050009002407080600090703050000005070010"
+#define LINE9 "0" LINE9_TAIL
+#define LINE9_TAIL                                                                                 \
+    "06105003031007006027800009050006901470300050009002407080600090703050000005070010"
 
 static inline int file_of(const char *text, size_t length)
 {

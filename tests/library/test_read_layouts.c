@@ -12,6 +12,9 @@
 #define FULL_ROWS "1 2 3 4\n3 4 1 2\n2 1 4 3\n4 3 2 1\n"
 #define SIX "650000000001000000000000000000000020"
 #define SIX_ROWS "650000\n000001\n000000\n000000\n000000\n000020\n"
+#define OTHER "1..4.41...4343.."
+#define FULL9 "579283146816574239324169857257346981148925763693817425462731598735498612981652374"
+#define PUZZLE9 "579080006000004000020100000000000080000005000003000420002000008000490600080650070"
 #define TWICE(text) text text
 #define TIMES_14(text) TWICE(TWICE(TWICE(text))) TWICE(TWICE(text)) TWICE(text)
 
@@ -135,7 +138,11 @@ TEST(lists_and_objects_read_however_they_are_wrapped)
               GRID FULL "\n"),
         READS("{\"grid\":" LISTS ",\"solution\":\"" FULL "\"}", FULL "\n", {.column = "solution"}),
         READS("{\"grid\":" LISTS, "line 1: the JSON object is cut short"),
-        READS("{\"cells\":" LISTS "}", "line 1: the JSON object holds no grid"),
+        READS("{\"cells\":" LISTS "}", "line 1: the JSON object holds no grid under a known key; "
+                                       "if \"cells\" is one, give --column='cells'"),
+        READS("{\"cells\":" LISTS "}", GRID, {.column = "cells"}),
+        READS("{\"data\":{\"cells\":" LISTS "}}",
+              "line 1: the JSON object holds no grid as a list"),
         READS("{\"grid\":[[1,2,3],[1,2,3,4,1],[],[]]}", "line 1: row 1 has 3 cells"),
         READS("{\"grid\":" LISTS ",\"box\":[2,3]}", "line 1: the JSON object has a \"box\""),
         READS("[[2,0,0,4],[0,4,1],[0,0,0,4,3],[4,3,0,0]]", "line 1: this line has 3 cells"),
@@ -223,6 +230,114 @@ TEST(damage_is_refused_at_its_line_after_the_grids_before_it)
     check_examples(examples, COUNT(examples));
 }
 
+TEST(a_puzzle_with_an_unknown_blank_never_passes_for_prose)
+{
+    static const struct example examples[] = {
+        READS("2 NA NA 4\nnil 4 1 nil\nNULL <NA> 4 3\n4 3 NA NA\n", GRID),
+        READS(ROWS "2 zz zz 4\n", GRID "line 5: \"zz\" is not a cell; if it marks a blank"),
+        READS("2 zz zz 4\nzz 4 1 zz\nzz zz 4 3\n4 3 zz zz\n", GRID, {.blank = "zz"}),
+        READS("gap 2 3 4\n3 gap 1 2\n2 1 gap 3\n4 3 2 gap\n" ROWS, "line 1: \"gap\" is not"),
+        READS("Nil,Nil,Nil,Nil,Nil,Nil\n" ROWS, "line 1: \"Nil\" is not"),
+        READS("~ ~ 7 ~ ~ ~ ~ ~ ~\n" ROWS, "line 1: \"~\" is not"),
+        READS("2@@@\n@@1@\n@@@3\n@3@@\n" ROWS, "line 1: \"@\" is not"),
+        READS("#41#\n" ROWS, "line 1: \"#\" is not a cell; if it marks a blank, give --blank='#'"),
+        READS("# # 7 # 2 8 # # #\n" ROWS, "line 1: \"#\" is not"),
+        READS("[['#', 4, 1, '#'],\n" ROWS, "line 1: \"#\" is not"),
+        READS("//7/28///\n" ROWS, "line 1: \"/\" is not"),
+        READS("2##4\n#41#\n##43\n43##\n", GRID, {.blank = "#"}),
+        READS("2//4\n/41/\n//43\n43//\n", GRID, {.blank = "/"}),
+        READS("##34341221434321,1\n", "0034341221434321\n", {.blank = "#", .column = "1"}),
+        READS("#" LINE9 "\n# " LINE9
+              " # old\n#2004\n# 0 4 1 0 # a row\n#### 12 ####\n// 1 2 3 4\n" ROWS,
+              GRID),
+        READS("Grid 1  Grid 2\nLevel 1 2 3\nthreads: 1 2 4\nX1 X2 X3 X4\n" ROWS, GRID),
+    };
+    check_examples(examples, COUNT(examples));
+}
+
+TEST(a_line_gives_every_puzzle_but_no_solution)
+{
+    static const struct example examples[] = {
+        READS(LINE9 " " PUZZLE9 "\n", LINE9 "\n" PUZZLE9 "\n"),
+        READS(LINE9 "," LINE9 "," LINE9 "\n", LINE9 "\n" LINE9 "\n" LINE9 "\n"),
+        READS(PUZZLE9 "," FULL9 "," LINE9 "," FULL9 "\n", PUZZLE9 "\n" LINE9 "\n"),
+        READS(FULL9 "," PUZZLE9 "\n", FULL9 "\n"),
+        READS(FULL " 2143341212344321 4321123421433412\n",
+              FULL "\n2143341212344321\n4321123421433412\n"),
+        READS("1134341221434321," FULL "\n", "1134341221434321\n"),
+        READS("2..4.41...4343.. " OTHER "\n", GRID "1004041000434300\n"),
+        READS(LINE9 " " SIX "\n", LINE9 "\n" SIX "\n"),
+        READS(LINE9 " " PUZZLE9 "0\n", LINE9 "\nline 1: 82 cells"),
+        READS(LINE9 " 6670903752021072936960\n", LINE9 "\n"),
+    };
+    check_examples(examples, COUNT(examples));
+}
+
+TEST(headings_name_the_column_of_the_puzzles)
+{
+    static const struct example examples[] = {
+        READS("id,solution,puzzle\n1," FULL9 "," PUZZLE9 "\n", PUZZLE9 "\n"),
+        READS("\"Solved\";\"Unsolved\"\n" FULL9 ";" PUZZLE9 ";\n", PUZZLE9 "\n"),
+        READS("answer\tstart\n" FULL9 "\t" PUZZLE9 "\n", PUZZLE9 "\n"),
+        READS("solution puzzle\n" FULL9 " " PUZZLE9 "\n", PUZZLE9 "\n"),
+        READS("puzzle_id,before,quiz\n20240105123000001," LINE9 "," PUZZLE9 "\n", PUZZLE9 "\n"),
+        READS("solution,puzzle\n" FULL9 "," PUZZLE9 "\n", FULL9 "\n", {.column = "1"}),
+        READS("puzzle_id,solution\n1," FULL9 "\n", FULL9 "\n"),
+        READS("solution,puzzle\n" FULL9 ",\n", "line 2: this record has a solution"),
+        READS("solution,puzzle\n" FULL9 "," PUZZLE9 "\n" FULL9 ",?\n",
+              PUZZLE9 "\nline 3: this record has a solution"),
+        READS("solution,puzzle\n" FULL9 "," PUZZLE9 "0\n", "line 2: 82 cells"),
+        READS("solution,puzzle\n" FULL9 "," PUZZLE9 "\n" LINE9 "\n" FIELDS,
+              PUZZLE9 "\n" LINE9 "\n" GRID),
+        READS("Solved puzzles\n" PUZZLE9 " " FULL9 "\n", PUZZLE9 "\n"),
+        READS("Puzzle,,,\n" FIELDS, GRID),
+    };
+    check_examples(examples, COUNT(examples));
+}
+
+TEST(labels_and_margins_are_not_cells)
+{
+    static const struct example examples[] = {
+        READS("\"\",\"V1\",\"V2\",\"V3\",\"V4\"\n\"1\",2,NA,NA,4\n\"2\",NA,4,1,NA\n\"3\",NA,NA,4,"
+              "3\n\"4\",4,3,NA,NA\n",
+              GRID),
+        READS("     [,1] [,2] [,3] [,4]\n[1,]    2    0    0    4\n[2,]    0    4    1   NA\n[3,]  "
+              "  0    0    4    3\n[4,]    4    3    0    0\n",
+              GRID),
+        READS(TWICE("A 2 0 0 4 A\nB 0 4 1 0 B\nC 0 0 4 3 C\nD 4 3 0 0 D\n"), GRID GRID),
+        READS(TWICE("  a b c d\n4 2 0 0 4 4\n5 0 4 1 0 5\n6 0 0 4 3 6\n7 4 3 0 0 7\n  a b c d\n\n"),
+              GRID GRID),
+        READS("1,2,3,4,\n2,0,0,0,\n3,0,0,0,\n4,0,0,0,\n", "1234200030004000\n"),
+        READS("1 1 1 1 1 1\n2 2 2 2 2 2\n3 3 3 3 3 3\n4 4 4 4 4 4\n5 5 5 5 5 5\n6 6 6 6 6 6\n",
+              "111111222222333333444444555555666666\n"),
+        READS(",2,,,4\n,,4,1,\n,,,4,3\n,4,3,,\n", GRID),
+        READS(",,,,,\n,,Week 3,,,\n,,,,,\n,,2,,,4\n,,,4,1,\n,,,,4,3\n,,4,3,,\n", GRID),
+        READS(",,,,\n,2,,,4\n,,4,1,\n,,,4,3\n,,,,\n", "2004041000430000\n"),
+        READS(",,,4,,,\n,,4,1,,,\n,,,,3,,\n,,3,,,,\n",
+              "line 1: the grid's empty columns cannot be told"),
+        READS("G = [2 0 0 4; 0 4 1 0; ...\n 0 0 4 3; 4 3 0 0];\n", GRID),
+        READS("[[2; 0; 0; 4]; [0; 4; 1; 0]; [0; 0; 4; 3]; [4; 3; 0; 0]]\n", GRID),
+        READS("|2|||4|.\n||4|1||.\n|||4|3|.\n|4|3|||.\n", GRID),
+        READS(ROWS "sudokuSolver.printSolutionToScreen();\nchecker.inspectAll\n", GRID),
+    };
+    check_examples(examples, COUNT(examples));
+}
+
+TEST(candidates_are_no_values)
+{
+    static const struct example examples[] = {
+        READS("2 13 23 4\n13 4 1 2\n1 2 4 3\n4 3 124 1\n", "2004041212434301\n"),
+        READS("2 13 23 4\n13 4 1 2\n1 2 4 3\n4 3 42 1\n", "2 13 23 4 13 4 1 2 1 2 4 3 4 3 42 1\n"),
+        READS("2 12 12 4\n12 4 1 2\n1 2 4 3\n4 3 12 1\n", "2 12 12 4 12 4 1 2 1 2 4 3 4 3 12 1\n"),
+        READS("+5+7+9+2+8+3+1+4+6+8+1+6+5+7+4+2+3+9+"
+              "324169857257346981148925763693817425462731598735498612981652374\n",
+              FULL9 "\n"),
+        READS("1.345......3.5.....2..............8.1...567....3..67..1.3...7..1.3.5.7..........9\n",
+              "line 1: these digits stand where candidates would"),
+    };
+    check_examples(examples, COUNT(examples));
+}
+
 /* The file's grids are the lines of numbers in `path`. */
 static void check_form(const char *path, int fd)
 {
@@ -282,6 +397,11 @@ int main(void)
         cmocka_unit_test(boxes_come_from_the_user_the_header_or_the_frame),
         cmocka_unit_test(symbols_and_wrong_values_come_through),
         cmocka_unit_test(damage_is_refused_at_its_line_after_the_grids_before_it),
+        cmocka_unit_test(a_puzzle_with_an_unknown_blank_never_passes_for_prose),
+        cmocka_unit_test(a_line_gives_every_puzzle_but_no_solution),
+        cmocka_unit_test(headings_name_the_column_of_the_puzzles),
+        cmocka_unit_test(labels_and_margins_are_not_cells),
+        cmocka_unit_test(candidates_are_no_values),
         cmocka_unit_test(saved_files_give_what_stands_beside_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -156,8 +156,8 @@ TEST(limits_are_refused_but_a_long_report_is_read)
     check_repeated(repeat("{\"findings\":[", "{\"cells\":[[1,2],[3,4]]},", 50000,
                           "{}],\"grid\":\"" LINE9 "\"}\n"),
                    LINE9 "\n");
-    assert_true(
-        reads_as(open(".", O_RDONLY), (struct sudoku_read_options){0}, "line 0: cannot read"));
+    assert_true(reads_as(open(".", O_RDONLY), (struct sudoku_read_options){0},
+                         "line 0: cannot read: Is a directory"));
 }
 
 TEST(the_fast_path_takes_every_plain_line_and_no_other)
@@ -198,7 +198,7 @@ TEST(the_fast_path_sees_a_stray_character_in_any_place)
     }
 }
 
-/* A blank that starts with a digit turns off every short cut, and this one marks no cell. */
+/* An unusual blank turns off the fast path, and this one marks no cell. */
 TEST(short_cuts_give_what_the_stages_give)
 {
     static const char *const texts[] = {
@@ -206,6 +206,11 @@ TEST(short_cuts_give_what_the_stages_give)
         "q,s\n" LINE9 "," LINE9 "\n" LINE9 "\n00\n" LINE9 "\n",
         "1 -1 007 4\n-0 4 1 0 \n0 0 4 999\n4 3 0 1000\n",
         "20 04\n04 10\n00 43\n43 00\n",
+        /* Each of these goes on in its first grid's layout, with values that change the reading. */
+        "2004\n0410\n0043\n4300\n1234\n2004\n0410\n0043\n4300\n",
+        "2 0 0 4\n0 4 1 0\n0 0 4 3\n4 3 0 0\n2 13 23 4\n13 4 1 2\n1 2 4 3\n4 3 124 1\n",
+        "1 2 3 4 3 4 1 2 2 1 4 3 4 3 2 1\n1 2 3 4 5 6 7 0 0 0 0 0 0 0 16 0\n",
+        LINE9 "," LINE9 "\n" LINE9 ",9" LINE9_TAIL "\n",
         "[\n2 0 0 4\n0 4 1 0\n0 0 4 3\n4 3 0 -\n]\n1 2 3-4 5\n",
     };
     for (size_t i = 0; i < 2 * COUNT(texts); i++) {
@@ -229,6 +234,7 @@ TEST(a_grid_is_returned_as_soon_as_it_is_complete)
         "1234341221434321\n",
         "1 2 3 4 3 4 1 2 2 1 4 3 4 3 2 9\n",
         "1234\n3412\n2143\n4321\n\n",
+        "1 2 3 4\n3 4 1 2\n2 1 4 3\n4 3 2 1\n",
         "2,,,4\n,4,1,\n,,4,3\n4,3,,\n",
         "{\"grid\":[[2,0,0,4],[0,4,1,0],[0,0,4,3],[4,3,0,0]]}\n",
         (LINE9 "\n"),
@@ -241,7 +247,141 @@ TEST(a_grid_is_returned_as_soon_as_it_is_complete)
         assert_int_equal(write(ends[1], grids[i], strlen(grids[i])), strlen(grids[i]));
         assert_int_equal(sudoku_read(reader, &grid), SUDOKU_OK);
     }
-    assert_int_equal(sudoku_reader_line(reader), 24);
+    assert_int_equal(sudoku_reader_line(reader), 28);
+    sudoku_grid_free(&grid);
+    sudoku_reader_close(reader);
+    close(ends[0]);
+    close(ends[1]);
+}
+
+/* A text in which C is the next cell of the grid, P the same with a dot for a blank, W the same
+ * right aligned, S a full grid, and N its number. */
+struct pattern {
+    int size;
+    enum content content;
+    const char *head, *row, *tail;
+    struct sudoku_read_options options;
+};
+
+static void write_part(FILE *out, const char *part, const struct sudoku_grid *grid, int *cell,
+                       int number)
+{
+    for (; *part; part++) {
+        if (*part == 'N')
+            fprintf(out, "%d", number);
+        else if (*part == 'S')
+            for (int i = 0; i < sudoku_cell_count(grid->shape); i++)
+                putc('1' + (number + i) % grid->shape.size, out);
+        else if (*part == 'P')
+            putc(".123456789"[grid->cells[(*cell)++]], out);
+        else if (*part == 'C' || *part == 'W')
+            fprintf(out, "%*" PRId64, *part == 'W' ? 3 : 1, sudoku_grid_get(grid, (*cell)++));
+        else
+            putc(*part, out);
+    }
+}
+
+static int patterned_file(const struct pattern *pattern, int count, struct sudoku_grid *grids)
+{
+    char *text;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    struct sudoku_random random = {3};
+    fputs(strchr(pattern->head, 'S') ? "id,solution,puzzle,level\n" : "", out);
+    for (int i = 0; i < count; i++) {
+        struct sudoku_shape shape;
+        assert_true(sudoku_shape_for_size(pattern->size, &shape));
+        assert_int_equal(sudoku_grid_blank(&grids[i], shape), SUDOKU_OK);
+        make_grid(&grids[i], pattern->content, &random);
+        int cell = 0;
+        write_part(out, pattern->head, &grids[i], &cell, i + 1);
+        while (cell < sudoku_cell_count(shape))
+            write_part(out, pattern->row, &grids[i], &cell, i + 1);
+        write_part(out, pattern->tail, &grids[i], &cell, i + 1);
+    }
+    fclose(out);
+    int fd = encoded_file(text, (enum ending)(length % ENDINGS));
+    free(text);
+    return fd;
+}
+
+TEST(common_layouts_take_the_fast_path_after_their_first_grids)
+{
+    enum { GRIDS = 300, BATCH = 7 };
+    static const struct pattern patterns[] = {
+        {9, FEW_ERRORS, "\n", "C C C C C C C C C\n", ""},
+        {9, PUZZLE, "\n", "PPPPPPPPP\n", ""},
+        {9, PUZZLE, "Grid N\n", "CCCCCCCCC\n", ""},
+        {9, PUZZLE, "+---+\n", "| P P P | P P P | P P P |\n", ""},
+        {9, FEW_ERRORS, "", " C", "\n"},
+        {9, PUZZLE, "", "P", "\n"},
+        {9, PUZZLE, "N ", "P", " 7.N\n"},
+        {9, PUZZLE, "", "C", ",S\n"},
+        {9, PUZZLE, "N,S,", "P", ",easy\n"},
+        {9, VALID, "N;", "C", ";S\n", {.column = "2"}},
+        {6, FEW_ERRORS, "\nint gridN[6][6] = {\n", "    {C, C, C, C, C, C},\n", "};\n"},
+        {4, FEW_ERRORS, "\n", "C\tC\tC\tC\n", ""},
+        {4, VALID, "", "C", "\n"},
+        {16, FEW_ERRORS, "\n", "W W W W W W W W W W W W W W W W\n", ""},
+    };
+    struct sudoku_grid grids[GRIDS] = {0}, grid = {0};
+    for (const struct pattern *p = patterns; p < patterns + COUNT(patterns); p++) {
+        int fd = patterned_file(p, GRIDS, grids), slow = 0;
+        struct sudoku_reader *reader = sudoku_reader_open(fd, &p->options);
+        size_t cells = (size_t)p->size * (size_t)p->size;
+        uint8_t *batch = malloc(BATCH * cells);
+        for (size_t done = 0, taken; done < GRIDS; done += taken) {
+            taken = sudoku_read_alike(reader, batch, BATCH);
+            if (!taken) {
+                assert_int_equal(sudoku_read(reader, &grid), SUDOKU_OK);
+                memcpy(batch, grid.cells, cells);
+                taken = 1;
+                slow++;
+            }
+            for (size_t i = 0; i < taken; i++)
+                assert_memory_equal(batch + i * cells, grids[done + i].cells, cells);
+        }
+        assert_int_equal(sudoku_read(reader, &grid), SUDOKU_END);
+        if (slow > GRIDS / 6)
+            fail_msg("pattern %td: %d grids took the stages", p - patterns, slow);
+        free(batch);
+        sudoku_reader_close(reader);
+        close(fd);
+    }
+    for (int i = 0; i < GRIDS; i++)
+        sudoku_grid_free(&grids[i]);
+    sudoku_grid_free(&grid);
+}
+
+/* What the reader is given each time that it would wait. */
+struct feed {
+    int fd;
+    const char *bytes;
+    size_t length, fed;
+};
+
+static bool feed_one_byte(void *context)
+{
+    struct feed *feed = context;
+    return feed->fed < feed->length && write(feed->fd, feed->bytes + feed->fed++, 1) == 1;
+}
+
+TEST(the_caller_hears_of_each_wait_and_may_refuse_it)
+{
+    /* UTF-16, with a mark, an emoji in the title, and a middle dot for a blank. */
+    static const char text[] =
+        "\xff\xfeH\0i\0 \0\x3d\xd8\x00\xde\n\0"
+        "1\0002\0003\0004\0003\0004\0001\0002\0002\0001\0004\0003\0004\0003\0002\0\xb7\0\n\0";
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
+    struct feed feed = {.fd = ends[1], .bytes = text, .length = sizeof text - 1};
+    struct sudoku_reader *reader = sudoku_reader_open(ends[0], &(struct sudoku_read_options){0});
+    sudoku_reader_on_wait(reader, feed_one_byte, &feed);
+    struct sudoku_grid grid = {0};
+    assert_int_equal(sudoku_read(reader, &grid), SUDOKU_OK);
+    assert_memory_equal(grid.cells, "\1\2\3\4\3\4\1\2\2\1\4\3\4\3\2\0", 16);
+    assert_int_equal(feed.fed, feed.length);
+    assert_int_equal(sudoku_read(reader, &grid), SUDOKU_BAD_INPUT);
     sudoku_grid_free(&grid);
     sudoku_reader_close(reader);
     close(ends[0]);
@@ -259,6 +399,8 @@ int main(void)
         cmocka_unit_test(the_fast_path_sees_a_stray_character_in_any_place),
         cmocka_unit_test(short_cuts_give_what_the_stages_give),
         cmocka_unit_test(a_grid_is_returned_as_soon_as_it_is_complete),
+        cmocka_unit_test(common_layouts_take_the_fast_path_after_their_first_grids),
+        cmocka_unit_test(the_caller_hears_of_each_wait_and_may_refuse_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,3 +1,4 @@
+#include "commands/sudoku/records.h"
 #include "commands/sudoku/session.h"
 #include "harness/base/program.h"
 
@@ -15,7 +16,9 @@ int convert_command(int argc, char **argv)
     int status = session_parse(&session, &line, false, argc, argv);
     if (status != OPTIONS_GO_ON)
         return status;
-    while (session_next(&session))
+    while (session_next(&session)) {
+        records_begin();
         format_print_grid((enum format)session.format, session.number, &session.grid);
+    }
     return session_end(&session, EXIT_GOOD);
 }

@@ -1,11 +1,13 @@
 #include "commands/sudoku/report/repair.h"
 
+#include "commands/sudoku/records.h"
 #include "commands/sudoku/session.h"
 #include "harness/base/program.h"
 
 static void print_report(const struct session *session, const struct repair *repair)
 {
     enum format format = (enum format)session->format;
+    records_begin();
     if (format == FORMAT_JSON) {
         repair_report_json(stdout, session->number, session->label, repair);
     } else if (format == FORMAT_TEXT) {
@@ -17,6 +19,7 @@ static void print_report(const struct session *session, const struct repair *rep
             tell("grid %ld: its %d changes are the best found by --timeout, not proven minimal",
                  session->number, repair->plan.changes);
     }
+    records_flush();
 }
 
 static int repair_each(struct session *session, const struct repair_options *options)

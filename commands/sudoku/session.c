@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "commands/sudoku/records.h"
 #include "harness/base/atomic_file.h"
 #include "harness/base/program.h"
 #include "harness/base/text.h"
@@ -10,6 +11,14 @@
 #include "strategies/registry.h"
 #include "workloads/sudoku/shape.h"
 #include "workloads/sudoku/tasks.h"
+
+static bool answer_before_waiting(void *context)
+{
+    struct session *session = context;
+    bool answered = !session->answer_held || session->answer_held(session->context);
+    records_flush();
+    return answered && !ferror(stdout);
+}
 
 int session_parse(struct session *session, struct command_line *line, bool runs, int argc,
                   char **argv)
@@ -40,6 +49,9 @@ int session_parse(struct session *session, struct command_line *line, bool runs,
     int status = options_parse(line, &argc, argv);
     if (status != OPTIONS_GO_ON)
         return status;
+    records_catch_interrupts();
+    session->input.before_wait = answer_before_waiting;
+    session->input.context = session;
     status = input_start(&session->input, (const char *const *)argv, argc);
     return status ? status : OPTIONS_GO_ON;
 }
@@ -92,6 +104,7 @@ bool session_has_team_for(const struct session *session, struct sudoku_shape sha
 
 int session_open_team(struct session *session, struct sudoku_shape shape, int tasks)
 {
+    records_flush();
     team_close(&session->team);
     session->shape = shape;
     int error = guarded_team_open(&session->team, &session->options, grid_tasks(shape, tasks));
@@ -105,6 +118,7 @@ int session_fail(const struct session *session, int error)
 
 int session_end(struct session *session, int status)
 {
+    records_flush();
     if (session->team.strategy && *session->team.setup.unpinned)
         tell("pinning did not take, so the workers ran unpinned");
     team_close(&session->team);

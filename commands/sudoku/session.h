@@ -18,6 +18,11 @@ struct session {
     struct sudoku_shape shape; /* for which the team is open */
     struct sudoku_grid grid;   /* the last one read */
     long number;               /* of that grid, from 1 */
+
+    /* Optional, for a subcommand that gathers grids: answers those that it holds, before any wait
+     * for input. False after a failure. */
+    bool (*answer_held)(void *context);
+    void *context;
 };
 
 /* Adds the common options to `line`, those for running too if `runs`, and parses it. Returns as
@@ -29,7 +34,8 @@ int session_parse(struct session *session, struct command_line *line, bool runs,
  * pool where it does not. */
 int session_choose(struct session *session, const char *for_reports);
 
-/* Reads the next grid. False at the end, at a fault, and once the output has failed. */
+/* Reads the next grid, and flushes the output before it waits for one. False at the end, at a
+ * fault, and once the output or `answer_held` has failed. */
 bool session_next(struct session *session);
 
 /* Refuses the last grid if it is too large for `what`. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "commands/sudoku/records.h"
 #include "commands/sudoku/session.h"
 #include "harness/base/clock.h"
 #include "harness/base/program.h"
@@ -22,8 +23,9 @@ struct solving {
     bool counts;
     struct solve *solve;
     int64_t alone_ns;
-    int wanted; /* puzzles in the next chunk */
-    int status;
+    int wanted;  /* puzzles in the next chunk */
+    int status;  /* by the answers */
+    int failure; /* the exit status for what stopped the work, or 0 */
 
     struct sudoku_shape shape; /* this and the rest describe the chunk */
     long first_number;
@@ -38,26 +40,20 @@ static struct sudoku_grid puzzle_at(struct solving *solving, int index)
     return (struct sudoku_grid){solving->shape, solving->cells + at, solving->typed + at};
 }
 
-/* Starts with the grid that the session holds. True if it then holds one more. */
-static bool fill_chunk(struct solving *solving)
+/* Adds the grid that the session holds. */
+static void add_puzzle(struct solving *solving)
 {
-    struct session *session = solving->session;
-    solving->shape = session->grid.shape;
-    solving->first_number = session->number;
-    solving->count = 0;
-    int cells = sudoku_cell_count(solving->shape);
-    for (;;) {
-        struct sudoku_grid puzzle = puzzle_at(solving, solving->count++);
-        memcpy(puzzle.cells, session->grid.cells, (size_t)cells);
-        if (memchr(puzzle.cells, SUDOKU_OUT_OF_RANGE, (size_t)cells))
-            for (int cell = 0; cell < cells; cell++)
-                sudoku_grid_set(&puzzle, cell, sudoku_grid_get(&session->grid, cell));
-        if (!session_next(session))
-            return false;
-        if (solving->count == solving->wanted || solving->count == CHUNK_CELLS / cells ||
-            !sudoku_shape_equal(session->grid.shape, solving->shape))
-            return true;
+    const struct session *session = solving->session;
+    if (!solving->count) {
+        solving->shape = session->grid.shape;
+        solving->first_number = session->number;
     }
+    int cells = sudoku_cell_count(solving->shape);
+    struct sudoku_grid puzzle = puzzle_at(solving, solving->count++);
+    memcpy(puzzle.cells, session->grid.cells, (size_t)cells);
+    if (memchr(puzzle.cells, SUDOKU_OUT_OF_RANGE, (size_t)cells))
+        for (int cell = 0; cell < cells; cell++)
+            sudoku_grid_set(&puzzle, cell, sudoku_grid_get(&session->grid, cell));
 }
 
 static void report(struct solving *solving, int index, const struct answer *answer,
@@ -74,6 +70,7 @@ static void report(struct solving *solving, int index, const struct answer *answ
         .answer = answer,
         .solve = solving->solve,
     };
+    records_begin();
     solve_report_print((enum format)solving->session->format, &report);
     if (answer->status != SOLVE_SOLVED)
         solving->status = worse_status(
@@ -119,7 +116,7 @@ static int solve_chunk(struct solving *solving)
         const struct strategy_setup *setup = &session->team.setup;
         int left = solving->count - done;
         int count = left < setup->workers && left < setup->cpu_count ? 1 : left;
-        fflush(stdout); /* what is solved should not wait for a long search, or be lost with it */
+        records_flush(); /* what is solved should not wait for a long search, or be lost with it */
         int error = solve_run(solving->solve, puzzle_at(solving, done).cells, count);
         if (error)
             return session_fail(session, error);
@@ -130,23 +127,40 @@ static int solve_chunk(struct solving *solving)
     return 0;
 }
 
-static int solve_all(struct solving *solving)
+/* Solves, reports and empties the chunk. */
+static bool answer_chunk(void *context)
 {
-    int status = 0;
-    solving->wanted = FIRST_CHUNK;
-    for (bool more = session_next(solving->session); more && !status;) {
-        status = session_require_searchable(solving->session, "solve");
-        if (status)
-            break;
-        more = fill_chunk(solving);
+    struct solving *solving = context;
+    if (solving->count) {
         int64_t start = now_ns();
-        status = solve_chunk(solving);
-        fflush(stdout);
+        solving->failure = solve_chunk(solving);
+        records_flush();
         if (now_ns() - start < QUICK_CHUNK_NS && solving->count == solving->wanted)
             solving->wanted *= 2;
+        solving->count = 0;
     }
+    return !solving->failure;
+}
+
+static int solve_all(struct solving *solving)
+{
+    struct session *session = solving->session;
+    session->answer_held = answer_chunk;
+    session->context = solving;
+    solving->wanted = FIRST_CHUNK;
+    while (!solving->failure && session_next(session)) {
+        if (!sudoku_shape_equal(session->grid.shape, solving->shape) &&
+            (!answer_chunk(solving) ||
+             (solving->failure = session_require_searchable(session, "solve"))))
+            break;
+        add_puzzle(solving);
+        if (solving->count == solving->wanted ||
+            solving->count == CHUNK_CELLS / sudoku_cell_count(solving->shape))
+            answer_chunk(solving);
+    }
+    answer_chunk(solving);
     solve_free(solving->solve);
-    return worse_status(status, solving->status);
+    return worse_status(solving->failure, solving->status);
 }
 
 int solve_command(int argc, char **argv)

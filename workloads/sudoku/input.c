@@ -48,6 +48,13 @@ static void close_file(struct input *input)
         close(input->fd);
 }
 
+static bool may_wait(void *context)
+{
+    struct input *input = context;
+    input->abandoned = input->before_wait && !input->before_wait(input->context);
+    return !input->abandoned;
+}
+
 static bool open_next_file(struct input *input)
 {
     close_file(input);
@@ -56,6 +63,10 @@ static bool open_next_file(struct input *input)
     const char *path = input->paths[input->opened++];
     bool standard = strcmp(path, "-") == 0;
     input->name = standard ? "standard input" : path;
+    struct stat file;
+    /* Opening a named pipe waits for its writer. */
+    if (!standard && stat(path, &file) == 0 && S_ISFIFO(file.st_mode) && !may_wait(input))
+        return false;
     input->fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     if (input->fd < 0) {
         input->open_error = errno;
@@ -66,12 +77,13 @@ static bool open_next_file(struct input *input)
     input->reader = sudoku_reader_open(input->fd, &input->options);
     if (!input->reader)
         out_of_memory();
+    sudoku_reader_on_wait(input->reader, may_wait, input);
     return true;
 }
 
 bool input_next(struct input *input, struct sudoku_grid *grid)
 {
-    while (!input->open_error && (input->reader || open_next_file(input))) {
+    while (!input->open_error && !input->abandoned && (input->reader || open_next_file(input))) {
         input->status = sudoku_read(input->reader, grid);
         if (input->status != SUDOKU_END)
             return input->status == SUDOKU_OK;
@@ -80,9 +92,9 @@ bool input_next(struct input *input, struct sudoku_grid *grid)
     return false;
 }
 
-size_t input_next_plain(struct input *input, uint8_t *cells, size_t most)
+size_t input_next_alike(struct input *input, uint8_t *cells, size_t most)
 {
-    return input->reader ? sudoku_read_plain(input->reader, cells, most) : 0;
+    return input->reader ? sudoku_read_alike(input->reader, cells, most) : 0;
 }
 
 int input_end(struct input *input)
@@ -92,7 +104,7 @@ int input_end(struct input *input)
         status = fail(EXIT_USAGE, "%s: %s", input->name, strerror(input->open_error));
     } else if (input->status == SUDOKU_NO_MEMORY) {
         status = fail(EXIT_UNFINISHED, "%s: out of memory", input->name);
-    } else if (input->status != SUDOKU_OK && input->status != SUDOKU_END) {
+    } else if (input->status != SUDOKU_OK && input->status != SUDOKU_END && !input->abandoned) {
         const struct sudoku_read_error *error = sudoku_reader_error(input->reader);
         status = error->line
                      ? fail(EXIT_USAGE, "%s:%ld: %s", input->name, error->line, error->message)

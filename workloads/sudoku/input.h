@@ -11,11 +11,15 @@ struct input {
     const char *box;
     const char *const *paths; /* "-" is standard input */
     int path_count, opened;
+    /* Optional: called before any wait for input. If it returns false, the input ends there. */
+    bool (*before_wait)(void *context);
+    void *context;
 
     const char *name; /* of the file that is being read */
     int fd;
     struct sudoku_reader *reader;
     int open_error;
+    bool abandoned; /* by `before_wait` */
     enum sudoku_status status;
 };
 
@@ -30,8 +34,8 @@ int input_start(struct input *input, const char *const *paths, int count);
 bool input_next(struct input *input, struct sudoku_grid *grid);
 int input_end(struct input *input);
 
-/* sudoku_read_plain, for the file that is open. */
-size_t input_next_plain(struct input *input, uint8_t *cells, size_t most);
+/* sudoku_read_alike, for the file that is open. */
+size_t input_next_alike(struct input *input, uint8_t *cells, size_t most);
 
 /* Whether `path` names one of the input files. */
 bool input_includes(const struct input *input, const char *path);

@@ -1,0 +1,56 @@
+#include "commands/sudoku/records.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "harness/base/clock.h"
+
+/* If no one reads the output, the flush never ends, so a later interrupt does not wait for it. One
+ * that comes sooner than this is the same one again, as `timeout` sends it. */
+enum { REPEAT_NS = 1000000000 };
+
+enum state { FLUSHED, WRITING, INTERRUPTED };
+
+/* The main thread moves between the first two states. The handler, on any thread, sets the third.
+ */
+static atomic_int state = FLUSHED;
+static _Atomic int64_t interrupted_ns; /* written only by the handler */
+
+static void end_as_interrupted(void)
+{
+    signal(SIGINT, SIG_DFL);
+    raise(SIGINT);
+}
+
+static void on_interrupt(int number)
+{
+    (void)number;
+    int64_t now = now_ns(), first = 0;
+    bool repeated = !atomic_compare_exchange_strong(&interrupted_ns, &first, now);
+    if (repeated ? now - first > REPEAT_NS : atomic_exchange(&state, INTERRUPTED) == FLUSHED)
+        end_as_interrupted();
+}
+
+void records_catch_interrupts(void)
+{
+    struct sigaction action;
+    if (sigaction(SIGINT, NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+        sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESTART},
+                  NULL);
+}
+
+void records_begin(void)
+{
+    int was = FLUSHED;
+    if (!atomic_compare_exchange_strong(&state, &was, WRITING) && was == INTERRUPTED)
+        records_flush();
+}
+
+void records_flush(void)
+{
+    fflush(stdout);
+    if (atomic_exchange(&state, FLUSHED) == INTERRUPTED)
+        end_as_interrupted();
+}

@@ -213,8 +213,11 @@ INLINE size_t take_grids(const struct layout *layout, struct lines *lines, uint8
     text += lines->after_cr && *text == '\n';
     const struct step *first = layout->steps, *end = first + layout->count;
     bool always_ordinary = layout->packed && layout->one_line && !layout->ambiguous;
-    struct match match = {
-        .at = text, .end = lines->buffer + lines->end, .grid = layout->grid, .cell = cells};
+    struct match match = {.at = text,
+                          .packed = text,
+                          .end = lines->buffer + lines->end,
+                          .grid = layout->grid,
+                          .cell = cells};
     size_t taken = 0;
     for (; taken < most; taken++, text = match.at) {
         match.grid.cells = match.cell;

@@ -12,11 +12,12 @@ static bool spells(struct span word, const char *text)
 }
 
 /* A mark may be doubled, to be as wide as the numbers beside it. */
-static bool is_mark(struct span word)
+static bool is_mark(struct span word, const char *blank)
 {
     static const char *const names[] = {"null", "NULL", "None", "nil", "nan", "NaN", "NA", "<NA>"};
     if (word.length == 1 || (word.length == 2 && word.text[0] == word.text[1]))
-        return word.text[0] && strchr("._*?-+", word.text[0]);
+        return (word.text[0] && strchr("._*?-+", word.text[0])) ||
+               spells((struct span){word.text, 1}, blank);
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (spells(word, names[i]))
             return true;
@@ -84,7 +85,8 @@ enum parse sudoku_parse_cell(struct span word, const struct sudoku_read_options 
     int symbol = single && options->symbols ? symbol_value(first, options->symbols) : 0;
     if (symbol) {
         *cell = (struct cell){.kind = CELL_NUMBER, .value = symbol};
-    } else if (spells(word, options->blank) || (!is_digit(first) && is_mark(word))) {
+    } else if (spells(word, options->blank) ||
+               (!is_digit(first) && is_mark(word, options->blank))) {
         *cell = (struct cell){.kind = CELL_MARK, .value = first};
     } else if (single &&
                (letter_rank(first) >= 0 || (options->symbols && is_digit(first) && first != '0'))) {

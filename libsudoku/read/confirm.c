@@ -3,7 +3,7 @@
 #include "libsudoku/read/fault.h"
 #include "libsudoku/read/marks.h"
 
-enum { USUAL_SIZE = 9 };
+enum { USUAL_SIZE = 9, LONG_NUMBER = 1000 };
 
 /* The rows of a grid-to-be, as far as the file has them. */
 struct table {
@@ -32,6 +32,30 @@ static bool has_sums(const struct table *table, int column)
         large |= number_in(table->row[row][column]) > table->width;
     }
     return large;
+}
+
+/* Whether `column` counts upward through all rows but those without a number or a letter, beside
+ * the values of a grid that is one size smaller. */
+static bool has_labels(const struct table *table, int column)
+{
+    int labels = 0;
+    int64_t last = 0;
+    if (square_side(table->width) || !is_grid_size(table->width - 1))
+        return false;
+    for (int row = 0; row < table->height; row++) {
+        const struct cell *cells = table->row[row];
+        bool labelled = cells[column].kind <= CELL_LETTER;
+        for (int i = 0; i < table->width; i++)
+            if (labelled ? i != column && number_in(cells[i]) == table->width
+                         : cells[i].kind <= CELL_LETTER)
+                return false;
+        if (!labelled)
+            continue;
+        if (cells[column].value < 0 || (labels++ && cells[column].value - 1 != last))
+            return false;
+        last = cells[column].value;
+    }
+    return labels >= SUDOKU_MIN_SIZE && labels * 2 >= table->width;
 }
 
 /* Whether a box repeats a value, if the table is taken for one grid. */
@@ -88,6 +112,21 @@ static bool has_candidates(const struct table *table)
             return false;
     }
     return clues > 2 * USUAL_SIZE && clues < USUAL_SIZE * USUAL_SIZE;
+}
+
+/* Packed rows side by side look like a few long numbers, and so does a table of measurements. */
+static bool has_only_long_numbers(const struct table *table)
+{
+    int64_t last = 0;
+    int changes = 0;
+    for (int i = 0; i < table->height * table->width; i++) {
+        int64_t value = number_in(table->row[i / table->width][i % table->width]);
+        if (value != 0 && value < LONG_NUMBER)
+            return false;
+        changes += value != last;
+        last = value;
+    }
+    return changes > table->width;
 }
 
 /* How often the table has each value. All that are out of range count as one above its width. */
@@ -147,8 +186,13 @@ static const char *find_doubt(const struct table *table)
     int last = table->width - 1;
     if (has_sums(table, last) || has_sums(table, 0))
         return "these rows hold their own sums; remove the sums";
+    if (has_labels(table, 0) || has_labels(table, last))
+        return "an outer column numbers these rows; remove it";
     if (has_margin(table, 0) || has_margin(table, last))
         return "an outer row and column of this grid are a blank margin; remove them";
+    if (has_only_long_numbers(table))
+        return "these numbers are too long for cells; if they are packed rows side by side, give "
+               "each grid lines of its own";
     if (has_candidates(table))
         return "these digits stand where candidates would; put all 729 places on one line";
     if (table->width != USUAL_SIZE && smaller_size(table, 0))

@@ -266,6 +266,13 @@ static enum sudoku_status refuse_row(const struct search *search, const struct r
         fields = width + search->format.padding;
     if (row->after_gap && (row->whole || abs(row->count - width) > 2))
         return refuse_height(search, height);
+    if (height == 1 && row->count > fields && row->count <= fields + 2 && !row->packed &&
+        sudoku_in_order(search->finder->block.cells, search->format.width))
+        return sudoku_fault(
+            search->error, row->line,
+            "this line has %d cells, but line %ld has %d; if those label the columns, the other "
+            "fields must be row labels that count upward, and no sums",
+            row->count, first, fields);
     /* With one row against two, the one is at fault. */
     const struct row *next = height == 1 ? sudoku_rows_peek(search->rows, 1) : NULL;
     bool outvoted =

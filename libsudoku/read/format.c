@@ -26,9 +26,10 @@ static int empty_fields(const struct row *row)
     return count;
 }
 
-static bool holds_number(const struct row *row, int number)
+/* Whether a field from `first` on holds the number. */
+static bool holds_number(const struct row *row, int first, int64_t number)
 {
-    for (int i = 0; i < row->count; i++)
+    for (int i = first; i < row->count; i++)
         if (row->cells[i].kind == CELL_NUMBER && row->cells[i].value == number)
             return true;
     return false;
@@ -70,15 +71,17 @@ static bool same_cell(struct cell a, struct cell b)
     return a.kind == b.kind && a.value == b.value;
 }
 
-/* Whether the rows from `top` on count upward in their first field, and in any after their cells.
- */
+/* Whether the rows from `top` on count upward in their first field. A field after their cells is
+ * empty, or has the same label. */
 static bool has_row_labels(struct rows *rows, int top, struct format format)
 {
     const struct row *above = NULL;
     for (int i = top; i < top + format.width; i++) {
         const struct row *row = sudoku_rows_peek(rows, i);
-        if (!sudoku_row_fits(row, format) || (above && !follows(above->cells[0], row->cells[0])) ||
-            (format.padding && !same_cell(row->cells[0], row->cells[row->count - 1])))
+        if (!sudoku_row_fits(row, format) || (above && !follows(above->cells[0], row->cells[0])))
+            return false;
+        struct cell last = row->cells[row->count - 1];
+        if (format.padding && last.kind != CELL_EMPTY && !same_cell(row->cells[0], last))
             return false;
         above = row;
     }
@@ -106,19 +109,21 @@ bool sudoku_judge_column_labels(struct rows *rows, struct format *format)
     return below && has_row_labels(rows, 1, *format);
 }
 
-/* A grid's own first column may count upward too. Then its rows hold the highest value, or go on
- * below, or end in the empty field of a trailing separator. */
+/* A grid's own first column may count upward too. Then it has a value that labelled rows would not,
+ * or more rows, or the empty field of a trailing separator and no label twice in a sparse row. */
 static bool labels_are_cells(struct rows *rows, struct format format)
 {
     const struct row *first = sudoku_rows_peek(rows, 0);
     bool trailing = true, may_be_size = is_grid_size(first->count) && !rows->options->size;
     for (int i = 0; i < format.width; i++) {
         const struct row *row = sudoku_rows_peek(rows, i);
-        if (may_be_size && holds_number(row, first->count))
+        if (may_be_size && holds_number(row, 1, first->count))
             return true;
-        trailing &= used_fields(row) < row->count;
+        trailing &= used_fields(row) <= format.width &&
+                    !(empty_fields(row) > 2 && holds_number(row, 1, row->cells[0].value));
     }
-    const struct row *next = may_be_size ? sudoku_rows_adjacent(rows, format.width) : NULL;
+    const struct row *next =
+        may_be_size && format.padding ? sudoku_rows_adjacent(rows, format.width) : NULL;
     return trailing ||
            (sudoku_row_fits(next, format) && !same_cell(next->cells[0], first->cells[0]));
 }
@@ -126,18 +131,19 @@ static bool labels_are_cells(struct rows *rows, struct format format)
 bool sudoku_judge_row_labels(struct rows *rows, struct format *format)
 {
     const struct row *first = sudoku_rows_peek(rows, 0);
-    struct cell label = first->cells[0];
-    bool starts = label.kind == CELL_NUMBER
-                      ? label.value == 0 || label.value == 1
-                      : label.kind == CELL_LETTER && letter_rank((int)label.value) == 0;
-    if (!starts || first->packed || first->count > LONGEST_ALPHABET || square_side(first->count))
+    if (first->cells[0].kind > CELL_LETTER || first->packed || first->count > LONGEST_ALPHABET ||
+        square_side(first->count))
         return false;
     for (int padding = 1; padding >= 0; padding--) {
         int width = first->count - 1 - padding, size = rows->options->size;
         *format =
             (struct format){.margin = 1, .width = width, .padding = padding, .labelled = true};
-        if ((size ? width == size : is_grid_size(width)) && has_row_labels(rows, 0, *format))
-            return !labels_are_cells(rows, *format);
+        if (!(size ? width == size : is_grid_size(width)) || !has_row_labels(rows, 0, *format))
+            continue;
+        if (!labels_are_cells(rows, *format))
+            return true;
+        if (used_fields(first) == first->count)
+            return false;
     }
     return false;
 }
@@ -220,7 +226,7 @@ static int padded_width(struct rows *rows)
         used = used_fields(row) > used ? used_fields(row) : used;
         if (used == fields)
             return fields;
-        needs_all |= holds_number(row, fields);
+        needs_all |= holds_number(row, 0, fields);
         last = row;
         height++;
         bool may_end = height >= used && (height >= fields - 1 || square_side(height) > 2);

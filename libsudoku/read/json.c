@@ -112,11 +112,14 @@ static int rank_key(struct span key, long number, const char *column)
 }
 
 /* Whether a value starts with as many characters of a list or a string of cells as the least grid
- * has, or opens a list that goes on below. */
+ * has, or opens a list that goes on below. A list of grids does not count. */
 static bool starts_like_grid(const char *value)
 {
     value += strspn(value, " \t");
     size_t length = strspn(value, "[]\"0123456789.,-_* nul");
+    if (!strncmp(value, "[[[", 3) ||
+        (!strncmp(value, "[\"", 2) && strcspn(value + 2, "\"") > LONGEST_ALPHABET))
+        return false;
     return (*value == '[' || *value == '"') &&
            (length >= (size_t)SUDOKU_MIN_SIZE * SUDOKU_MIN_SIZE ||
             (*value == '[' && !value[length]));
@@ -193,7 +196,7 @@ static enum sudoku_status store_grid(const struct object *object)
             object->likely_key, object->likely_key);
     if (!size)
         return refuse(object, "holds no grid as a list or a string of its own; an object for each "
-                              "cell, or a grid in an inner object, is not read");
+                              "cell, an inner object or a list of grids is not read");
     bool nested = json_is_array(first) || count_cells(first) >= SUDOKU_MIN_SIZE;
     for (size_t i = 0; nested && i < size; i++)
         if (count_cells(json_array_get(grid, i)) != size)

@@ -6,7 +6,8 @@
 
 /* What the characters of some words would be as packed cells. */
 struct census {
-    int total, digits, marks;
+    int total, characters; /* in bytes, and in characters of UTF-8 */
+    int digits, marks;
     int letters, strays; /* within and beyond the alphabet */
     int largest_digit;
     bool one_filler; /* all that is not a digit is the same character */

@@ -156,7 +156,7 @@ size_t sudoku_read_plain(struct sudoku_reader *reader, uint8_t *cells, size_t mo
     struct sudoku_grid grid = {0};
     if (reader->status || !most || !is_plain_next(reader))
         return 0;
-    size_t taken = sudoku_read(reader, &grid) == SUDOKU_OK;
+    size_t taken = sudoku_read(reader, &grid) == SUDOKU_OK && grid.cells;
     if (taken) {
         memcpy(cells, grid.cells, PLAIN_CELLS);
         taken += sudoku_read_alike(reader, cells + PLAIN_CELLS, most - 1);

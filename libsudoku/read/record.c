@@ -61,18 +61,18 @@ int sudoku_find_record(const struct splitter *s)
     return found >= 0 && is_among_numbers(s, found) ? -1 : found;
 }
 
-static bool is_clue(char c)
+static bool is_clue(char c, const char *blank)
 {
-    return (is_digit(c) && c != '0') || (letter_rank(c) >= 0 && c != 'x' && c != 'X');
+    return !strchr("0._*?-+xX", c) && !(blank && blank[0] == c);
 }
 
 /* Whether `other` is the solution of `grid`, or the same puzzle at another stage. A copy counts
  * only in a `pair`, and not in a longer list. */
-static bool goes_with(struct span grid, struct span other, bool pair)
+static bool goes_with(struct span grid, struct span other, const char *blank, bool pair)
 {
     int blanks = 0, added = 0, removed = 0, changed = 0;
     for (int i = 0; i < grid.length && i < other.length; i++) {
-        bool before = is_clue(grid.text[i]), after = is_clue(other.text[i]);
+        bool before = is_clue(grid.text[i], blank), after = is_clue(other.text[i], blank);
         blanks += !after;
         added += after && !before;
         removed += before && !after;
@@ -112,7 +112,8 @@ enum sudoku_status sudoku_store_record(const struct splitter *s, int index, bool
     row->field = index;
     for (int other = find_further_grid(s, index, grid->length); other && !row->next_field;) {
         int after = find_further_grid(s, other, grid->length);
-        if (!goes_with(*grid, s->word[other], first && !row->twin_field && !after))
+        if (!goes_with(*grid, s->word[other], s->options->blank,
+                       first && !row->twin_field && !after))
             row->next_field = other;
         else if (!row->twin_field)
             row->twin_field = other;

@@ -7,11 +7,6 @@
 #include "libsudoku/read/fault.h"
 #include "libsudoku/read/split.h"
 
-static bool same_word(struct span a, struct span b)
-{
-    return a.length == b.length && !memcmp(a.text, b.text, (size_t)a.length);
-}
-
 /* Of the words that are no cells, the one that makes up most of them, if one does. */
 static struct span commonest_other(const struct splitter *s)
 {
@@ -21,7 +16,7 @@ static struct span commonest_other(const struct splitter *s)
             continue;
         if (!lead)
             leader = s->word[i];
-        lead += same_word(leader, s->word[i]) ? 1 : -1;
+        lead += same_text(leader, s->word[i]) ? 1 : -1;
     }
     return leader;
 }
@@ -32,7 +27,7 @@ static bool numbers_headings(const struct splitter *s, struct span name)
     int64_t last = -1;
     for (int i = 0; i < s->count; i++) {
         struct cell number;
-        if (!same_word(s->word[i], name))
+        if (!same_text(s->word[i], name))
             continue;
         if (++i == s->count || sudoku_parse_cell(s->word[i], s->options, &number) != PARSE_CELL ||
             number.value < 0 || (last >= 0 && number.value - 1 != last))
@@ -50,19 +45,19 @@ enum sudoku_status sudoku_refuse_unknown_mark(const struct splitter *s)
     struct cell cell;
     int marks = 0, others = 0, clues = 0;
     for (int i = 0; i < s->count; i++) {
-        if (same_word(s->word[i], mark))
+        if (same_text(s->word[i], mark))
             marks++;
         else if (sudoku_parse_cell(s->word[i], s->options, &cell) != PARSE_CELL)
             others++;
         else
             clues += cell.kind == CELL_NUMBER && cell.value >= 0 && cell.value <= s->count;
     }
-    bool repeated = marks > 1 && others * 8 <= s->count &&
+    bool repeated = marks > 1 && others * 2 < marks &&
                     (clues || (marks == s->count && letter_rank(mark.text[0]) >= 0)) &&
                     !numbers_headings(s, mark);
     /* Where it stands once, a capital, a colon or a bracket makes it a title, a label or code. */
     bool completes_row = clues == s->count - 1 && square_side(s->count) && mark.text[0] >= 'a' &&
-                         !memchr(":[(", mark.text[mark.length], 3);
+                         strspn(mark.text + mark.length, ":[(") == 0;
     return repeated || completes_row
                ? sudoku_expect_cell(mark, s->options, &cell, s->row->line, s->error)
                : SUDOKU_OK;

@@ -72,6 +72,22 @@ static void erase_matrix_label(char *at)
         memset(at, ' ', digits + 3);
 }
 
+/* Overwrites a short tag of HTML or XML, unless it holds a grid or is the mark for a blank. */
+static void erase_tag(char *at, const char *blank)
+{
+    enum { LONGEST_TAG = 64, FEWEST_CELLS = 14 };
+    if (*at != '<' || letter_rank(at[1 + (at[1] == '/')]) < 0 || !strncmp(at, "<NA>", 4) ||
+        (blank && *blank == '<'))
+        return;
+    int length = 1;
+    for (int cells = 0; at[length] != '>'; length++) {
+        cells += is_digit(at[length]) || at[length] == '.';
+        if (!at[length] || length == LONGEST_TAG || cells == FEWEST_CELLS)
+            return;
+    }
+    memset(at, ' ', (size_t)length + 1);
+}
+
 /* What follows the semicolon that ends a row in MATLAB, less any dots that continue the line. */
 static char *after_matrix_row(char *at)
 {
@@ -90,6 +106,7 @@ char sudoku_take_piece(char **cursor, bool in_list, const char *blank, struct sp
             break;
         erase_comment(at, before);
         erase_matrix_label(at);
+        erase_tag(at, blank);
         size_t subscript = subscript_length(at, before);
         if (subscript) {
             at += subscript - 1;

@@ -2,6 +2,8 @@
 #ifndef SUDOKU_READ_WORDS_H
 #define SUDOKU_READ_WORDS_H
 
+#include <string.h>
+
 #include "libsudoku/read/row.h"
 
 /* Not a string. A word of length 0 is an empty field. */
@@ -9,6 +11,11 @@ struct span {
     const char *text;
     int length;
 };
+
+static inline bool same_text(struct span a, struct span b)
+{
+    return a.length == b.length && !memcmp(a.text, b.text, (size_t)a.length);
+}
 
 /* Start from {0}, and free `word` at the end. */
 struct words {
@@ -20,7 +27,7 @@ struct words {
 
 /* Takes the text from `*cursor` up to the next bracket, comment or line end, or, `in_list`, past
  * the next string of several cells or row that ends in a semicolon. Gives what ended it, else '\0'
- * at the end of the line. Comments within the line are overwritten with spaces. */
+ * at the end of the line. Comments, tags and matrix labels are overwritten with spaces. */
 char sudoku_take_piece(char **cursor, bool in_list, const char *blank, struct span *piece);
 
 /* Whether a # that is not the user's mark for a blank comments out the line. */

@@ -53,6 +53,7 @@ TEST(rows_take_any_separator_and_frame)
         READS("\"2\",\"\",\"\",\"4\"\n\"\",\"4\",\"1\",\"\"\n,,4,3\n4,3,,\n", GRID),
         READS("02 00 00 04\n00 04 01 00\n.. .. 04 03\n4.0 3.0 nan nan\n", GRID),
         READS("2.000000000000000000e+00 0 0 0.4E+01\n0 4 1 0\n0 0 4 3\n4 3 0 0\n", GRID),
+        READS("2.00,,,\n,,1E+00,\n,,,3\n4,,,\n", "2000001000034000\n"),
         READS("2 _ * 4\n? 4 1 -\n+ x 4 3\n4 3 X .\n", GRID),
         READS("2.|.4\n.4|1.\n--+--\n..|43\n43|..\n", GRID),
         READS("| A | B | C | D |\n|---|:-:|---|---|\n| 2 |   |   | 4 |\n|   | 4 | 1 |   |\n"
@@ -244,13 +245,17 @@ TEST(a_puzzle_with_an_unknown_blank_never_passes_for_prose)
         READS("# # 7 # 2 8 # # #\n" ROWS, "line 1: \"#\" is not"),
         READS("[['#', 4, 1, '#'],\n" ROWS, "line 1: \"#\" is not"),
         READS("//7/28///\n" ROWS, "line 1: \"/\" is not"),
+        READS("## 4 1 ##\n" ROWS, "line 1: \"#\" is not"),
+        READS("\u25cb41\u25cb\n" ROWS, "line 1: a character outside ASCII is not a cell"),
+        READS("& 5 & & & 3 & & & \\\\ \\hline\n" ROWS, "line 1: \"&\" is not"),
+        READS("2 ## ## 4\n## 4 1 ##\n## ## 4 3\n4 3 ## ##\n", GRID, {.blank = "#"}),
         READS("2##4\n#41#\n##43\n43##\n", GRID, {.blank = "#"}),
         READS("2//4\n/41/\n//43\n43//\n", GRID, {.blank = "/"}),
         READS("##34341221434321,1\n", "0034341221434321\n", {.blank = "#", .column = "1"}),
         READS("#" LINE9 "\n# " LINE9
               " # old\n#2004\n# 0 4 1 0 # a row\n#### 12 ####\n// 1 2 3 4\n" ROWS,
               GRID),
-        READS("Grid 1  Grid 2\nLevel 1 2 3\nthreads: 1 2 4\nX1 X2 X3 X4\n" ROWS, GRID),
+        READS("\u2116123\nGrid 1  Grid 2\nLevel 1 2 3\nthreads: 1 2 4\nX1 X2 X3 X4\n" ROWS, GRID),
     };
     check_examples(examples, COUNT(examples));
 }
@@ -266,6 +271,7 @@ TEST(a_line_gives_every_puzzle_but_no_solution)
               FULL "\n2143341212344321\n4321123421433412\n"),
         READS("1134341221434321," FULL "\n", "1134341221434321\n"),
         READS("2..4.41...4343.. " OTHER "\n", GRID "1004041000434300\n"),
+        READS("<all><p id='1'>" LINE9 "</p><p>" PUZZLE9 "</p></all>\n", LINE9 "\n" PUZZLE9 "\n"),
         READS(LINE9 " " SIX "\n", LINE9 "\n" SIX "\n"),
         READS(LINE9 " " PUZZLE9 "0\n", LINE9 "\nline 1: 82 cells"),
         READS(LINE9 " 6670903752021072936960\n", LINE9 "\n"),
@@ -307,6 +313,11 @@ TEST(labels_and_margins_are_not_cells)
         READS(TWICE("A 2 0 0 4 A\nB 0 4 1 0 B\nC 0 0 4 3 C\nD 4 3 0 0 D\n"), GRID GRID),
         READS(TWICE("  a b c d\n4 2 0 0 4 4\n5 0 4 1 0 5\n6 0 0 4 3 6\n7 4 3 0 0 7\n  a b c d\n\n"),
               GRID GRID),
+        READS("1,2,0,0,4,\n2,0,4,1,0,\n3,0,0,4,3,\n4,4,3,0,0,\n", GRID),
+        READS("1 2 0 0 4\n2 0 4 1 0\n3 0 0 4 3\n4 4 3 0 0\n5 1 2 3 4\n6 3 4 1 2\n7 2 1 4 3\n8 4 3 "
+              "2 1\n",
+              GRID FULL "\n"),
+        READS("1,,1,,\n2,3,,,\n3,,,2,\n4,,4,,\n", "0100300000200400\n"),
         READS("1,2,3,4,\n2,0,0,0,\n3,0,0,0,\n4,0,0,0,\n", "1234200030004000\n"),
         READS("1 1 1 1 1 1\n2 2 2 2 2 2\n3 3 3 3 3 3\n4 4 4 4 4 4\n5 5 5 5 5 5\n6 6 6 6 6 6\n",
               "111111222222333333444444555555666666\n"),
@@ -315,6 +326,13 @@ TEST(labels_and_margins_are_not_cells)
         READS(",,,,\n,2,,,4\n,,4,1,\n,,,4,3\n,,,,\n", "2004041000430000\n"),
         READS(",,,4,,,\n,,4,1,,,\n,,,,3,,\n,,3,,,,\n",
               "line 1: the grid's empty columns cannot be told"),
+        READS("A,B,C,D\n1,2,3,4,10\n3,4,1,2,10\n",
+              "line 2: this line has 5 cells, but line 1 has 4; if those label"),
+        READS(TWICE(TWICE("530070000 600195000 098000060 800060003\n")),
+              "line 1: these numbers are too long for cells"),
+        READS("<tr><td>2</td><td>0</td><td>0</td><td class=\"a\">4</td></tr>\n0 4 1 0\n0 0 4 3\n4 "
+              "3 0 0\n",
+              GRID),
         READS("G = [2 0 0 4; 0 4 1 0; ...\n 0 0 4 3; 4 3 0 0];\n", GRID),
         READS("[[2; 0; 0; 4]; [0; 4; 1; 0]; [0; 0; 4; 3]; [4; 3; 0; 0]]\n", GRID),
         READS("|2|||4|.\n||4|1||.\n|||4|3|.\n|4|3|||.\n", GRID),

@@ -101,6 +101,27 @@ TEST(a_margin_of_zeros_is_refused)
     }
 }
 
+TEST(numbered_rows_are_never_one_size_larger)
+{
+    struct sudoku_random random = {6};
+    for (int side = 0; side < 2; side++) {
+        struct table table = {.width = 10};
+        for (int row = 0; row < 18; row++) {
+            if (row % 9 == 0)
+                place_grid(&table, 9, row, !side, 2, &random);
+            table.cell[row][side * 9] = row + 1;
+        }
+        table.height = 9;
+        if (side)
+            assert_refused(&table, '\n', "numbers these rows");
+        else
+            assert_reads(file_of_table(&table, "0", '\n'), (struct sudoku_read_options){0}, &table,
+                         9, 0, 1);
+        table.height = 10;
+        assert_refused(&table, ',', "numbers these rows");
+    }
+}
+
 TEST(sums_are_refused)
 {
     struct sudoku_random random = {3};
@@ -161,6 +182,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_grid_reads_at_any_place_in_a_sheet),
         cmocka_unit_test(a_margin_of_zeros_is_refused),
+        cmocka_unit_test(numbered_rows_are_never_one_size_larger),
         cmocka_unit_test(sums_are_refused),
         cmocka_unit_test(grids_side_by_side_are_refused),
         cmocka_unit_test(grids_of_those_sizes_still_read),

@@ -63,7 +63,7 @@ int sudoku_find_record(const struct splitter *s)
 
 static bool is_clue(char c, const char *blank)
 {
-    return !strchr("0._*?-+xX", c) && !(blank && blank[0] == c);
+    return !strchr("0._*?-+xX", c) && !(blank && blank[0] == c && !blank[1]);
 }
 
 /* Whether `other` is the solution of `grid`, or the same puzzle at another stage. A copy counts

@@ -191,6 +191,7 @@ void sudoku_layout_learn(struct layout *layout, const struct block *block, const
                   (!first->packed || size <= LARGEST_PACKED);
     while (learnt && *learner.fixed)
         learnt = learn_line(&learner, first_line + layout->lines);
+    layout->bare = layout->lines == 1 && block->one_line && !first->whole && !first->narrowed;
     if (!learnt || learner.cell < cells || sudoku_grid_blank(&layout->grid, block->shape))
         layout->count = 0;
 }

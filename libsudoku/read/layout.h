@@ -37,6 +37,7 @@ struct layout {
     int count, capacity;    /* with no steps, there is no layout */
     int lines, lines_above; /* all that a grid takes, and those before its first cell */
     bool packed, one_line;
+    bool bare;      /* a grid is one line, and that holds no word */
     bool ambiguous; /* only the values tell whether a line is a row or a grid */
     bool minus_one_is_blank;
     struct sudoku_grid grid; /* of the layout's shape; room for one more */

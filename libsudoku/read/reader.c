@@ -13,7 +13,10 @@ enum { PLAIN_SIZE = 9, PLAIN_CELLS = PLAIN_SIZE * PLAIN_SIZE };
 struct sudoku_reader {
     struct sudoku_read_options options;
     struct finder finder;
-    struct layout layout;      /* of the last grid */
+    struct layout layout; /* of the last grid */
+    /* The one before it, if both are bare and of one shape. A list of grids often changes between
+     * packed lines and lines of numbers, which values out of range need. */
+    struct layout other;
     enum sudoku_status status; /* once it is not SUDOKU_OK, it stays */
     struct sudoku_read_error error;
     long line;
@@ -70,6 +73,7 @@ void sudoku_reader_close(struct sudoku_reader *reader)
         return;
     sudoku_rows_free(&reader->finder.rows);
     sudoku_layout_free(&reader->layout);
+    sudoku_layout_free(&reader->other);
     free(reader);
 }
 
@@ -78,6 +82,19 @@ void sudoku_reader_on_wait(struct sudoku_reader *reader, bool (*before_wait)(voi
 {
     reader->finder.rows.lines.before_wait = before_wait;
     reader->finder.rows.lines.context = context;
+}
+
+static void swap_layouts(struct sudoku_reader *reader)
+{
+    struct layout last = reader->layout;
+    reader->layout = reader->other;
+    reader->other = last;
+}
+
+static bool are_interchangeable(const struct layout *a, const struct layout *b)
+{
+    return a->count && b->count && a->bare && b->bare &&
+           sudoku_shape_equal(a->grid.shape, b->grid.shape);
 }
 
 /* Reads a grid by the stages, and learns its layout if they took no text but its own and are left
@@ -90,6 +107,7 @@ static enum sudoku_status read_by_stages(struct sudoku_reader *reader, struct su
     char bracket = rows->bracket;
     rows->lines.copying = sudoku_rows_idle(rows);
     rows->lines.copied = 0;
+    swap_layouts(reader);
     reader->layout.count = 0;
 
     enum sudoku_status status = sudoku_find_block(&reader->finder, &reader->error);
@@ -113,8 +131,13 @@ enum sudoku_status sudoku_read(struct sudoku_reader *reader, struct sudoku_grid 
         return reader->status;
     if (layout->count)
         sudoku_lines_buffer(lines);
-    if (!sudoku_take_alike(layout, lines, layout->grid.cells, 1))
-        return reader->status = read_by_stages(reader, grid);
+    if (!sudoku_take_alike(layout, lines, layout->grid.cells, 1)) {
+        const struct layout *other = &reader->other;
+        if (!are_interchangeable(layout, other) ||
+            !sudoku_take_alike(other, lines, other->grid.cells, 1))
+            return reader->status = read_by_stages(reader, grid);
+        swap_layouts(reader);
+    }
 
     reader->line = lines->number + 1 - layout->lines + layout->lines_above;
     size_t cells = (size_t)sudoku_cell_count(layout->grid.shape);

@@ -118,6 +118,13 @@ INLINE bool match_digits(struct match *match, int count)
     return counts && !count;
 }
 
+INLINE bool match_comment(struct match *match)
+{
+    while ((unsigned char)*match->at >= ' ' || *match->at == '\t')
+        match->at++;
+    return true;
+}
+
 INLINE bool match_text(struct match *match, const struct step *step)
 {
     uint64_t text;
@@ -171,17 +178,30 @@ INLINE bool match_line_end(struct match *match)
     return ending == '\r';
 }
 
+INLINE bool match_kind(struct match *match, const struct step *step, const struct layout *layout)
+{
+    switch (step->kind) {
+    case STEP_NUMBERS:
+        return match_numbers(match, step, layout->minus_one_is_blank);
+    case STEP_PACKED:
+        return match_packed(match, step->count);
+    case STEP_SOLUTION:
+        return match_solution(match, step->count);
+    case STEP_WORD:
+        return match_word(match, step->count);
+    case STEP_COMMENT:
+        return match_comment(match);
+    case STEP_DIGITS:
+        return match_digits(match, step->count);
+    default:
+        return true;
+    }
+}
+
 INLINE bool match_step(struct match *match, const struct step *step, const struct layout *layout)
 {
-    if (step->length && !match_text(match, step))
-        return false;
-    bool matches =
-        step->kind == STEP_PACKED     ? match_packed(match, step->count)
-        : step->kind == STEP_NUMBERS  ? match_numbers(match, step, layout->minus_one_is_blank)
-        : step->kind == STEP_WORD     ? match_word(match, step->count)
-        : step->kind == STEP_SOLUTION ? match_solution(match, step->count)
-                                      : step->kind == STEP_TEXT || match_digits(match, step->count);
-    return matches && (!step->ends_line || match_line_end(match));
+    return (!step->length || match_text(match, step)) && match_kind(match, step, layout) &&
+           (!step->ends_line || match_line_end(match));
 }
 
 /* Whether the first `count` of the cells that are `step` apart could be labels. */

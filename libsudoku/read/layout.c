@@ -115,6 +115,9 @@ static bool learn_between(struct learner *learner, const char *line, const char 
     for (const char *next; at < end; at = next) {
         for (next = at; learner->record && next < end && is_word_character(*next);)
             next++;
+        if (learner->record && !learner->block->first.narrowed && learner->cell && at[0] == '#' &&
+            at[1] == ' ')
+            return add_step(learner, at + 2, STEP_COMMENT, 0, end);
         if (next > at) {
             if (!learn_word(learner, at, next))
                 return false;

@@ -19,6 +19,7 @@ enum step_kind {
     STEP_PACKED,  /* `count` cells, each a digit or a dot */
     STEP_SOLUTION, /* `count` characters that are the solution of the cells before them */
     STEP_WORD,     /* an id or a rating, of up to `count` characters */
+    STEP_COMMENT,  /* the rest of the line */
     STEP_DIGITS,   /* `count` digits in a title, not all 0 */
 };
 

@@ -81,6 +81,15 @@ static bool is_among_cells(const struct row *row, char mark)
     return after_clue && marks > 1 && (is_grid_size(count) || count > FEWEST_BESIDE_WORDS);
 }
 
+/* Whether the first word that is long enough for a packed grid lacks the mark. */
+static bool is_beside_grid(const struct words *words, char mark)
+{
+    for (const struct span *word = words->word; word < words->word + words->count; word++)
+        if (word->length > LONGEST_ALPHABET)
+            return !memchr(word->text, mark, (size_t)word->length);
+    return false;
+}
+
 enum sudoku_status sudoku_refuse_comment_of_cells(struct span line, long number,
                                                   const struct sudoku_read_options *options,
                                                   struct words *words,
@@ -93,6 +102,8 @@ enum sudoku_status sudoku_refuse_comment_of_cells(struct span line, long number,
     supposed.blank = mark;
     if (sudoku_cut_words(line, mark, words))
         return SUDOKU_NO_MEMORY;
+    if (is_beside_grid(words, *mark))
+        return SUDOKU_OK;
     struct row row = {0};
     struct sudoku_read_error ignored;
     if (sudoku_split_row(words, &supposed, &row, &ignored) == SUDOKU_NO_MEMORY)

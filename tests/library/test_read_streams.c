@@ -318,6 +318,7 @@ TEST(common_layouts_take_the_fast_path_after_their_first_grids)
         {9, FEW_ERRORS, "", " C", "\n"},
         {9, PUZZLE, "", "P", "\n"},
         {9, PUZZLE, "N ", "P", " 7.N\n"},
+        {9, PUZZLE, "", "P", " # number N, rated 7\n"},
         {9, PUZZLE, "", "C", ",S\n"},
         {9, PUZZLE, "N,S,", "P", ",easy\n"},
         {9, VALID, "N;", "C", ";S\n", {.column = "2"}},

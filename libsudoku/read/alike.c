@@ -20,8 +20,9 @@ struct match {
     const char *at, *end;
     const char *packed; /* where the last packed cells began */
     struct sudoku_grid grid;
-    uint8_t *cell; /* the next one */
-    int wrong;     /* values out of range */
+    uint8_t *cell;        /* the next one */
+    const uint8_t *limit; /* of the room for all the grids */
+    int wrong;            /* values out of range */
 };
 
 INLINE bytes load(const void *from)
@@ -59,16 +60,19 @@ INLINE bool convert_long(const char *text, int count, uint8_t size, uint8_t *cel
     return no_top_bit(bad);
 }
 
-INLINE bool convert_short(const char *text, int count, const struct sudoku_grid *grid,
-                          uint8_t *cells)
+/* It writes a whole vector if there is room before `limit`. */
+INLINE bool convert_short(const char *text, int count, uint8_t size, uint8_t *cells,
+                          const uint8_t *limit)
 {
-    const bytes lane = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    uint8_t spare[LANES];
-    bool fits = cells + LANES <= grid->cells + sudoku_cell_count(grid->shape);
-    bytes bad = convert_lanes(text, (uint8_t)grid->shape.size, fits ? cells : spare);
-    if (!fits)
-        memcpy(cells, spare, (size_t)count);
-    return no_top_bit(bad & (bytes)(lane < (uint8_t)count));
+    static const uint8_t masks[2 * LANES] = {128, 128, 128, 128, 128, 128, 128, 128,
+                                             128, 128, 128, 128, 128, 128, 128, 128};
+    uint8_t values[LANES];
+    bytes bad = convert_lanes(text, size, values);
+    if (limit - cells >= LANES)
+        memcpy(cells, values, LANES);
+    else
+        memcpy(cells, values, (size_t)count);
+    return no_top_bit(bad & load(masks + LANES - count));
 }
 
 INLINE bool match_packed(struct match *match, int count)
@@ -81,7 +85,7 @@ INLINE bool match_packed(struct match *match, int count)
     match->cell += count;
     if (count == USUAL_CELLS) /* as a constant, it unrolls the loop */
         return convert_long(text, USUAL_CELLS, size, cells);
-    return count < LANES ? convert_short(text, count, &match->grid, cells)
+    return count < LANES ? convert_short(text, count, size, cells, match->limit)
                          : convert_long(text, count, size, cells);
 }
 
@@ -151,10 +155,34 @@ INLINE bool match_number(struct match *match, bool minus_one_is_blank)
     return true;
 }
 
+/* Eight cells at once, if each is one digit after the one character of the step's text. */
+INLINE bool match_eight_digits(struct match *match, const struct step *step)
+{
+    const bytes odd = {0, 255, 0, 255, 0, 255, 0, 255, 0, 255, 0, 255, 0, 255, 0, 255};
+    int size = match->grid.shape.size;
+    uint8_t separator, values[LANES];
+    memcpy(&separator, &step->text, 1);
+    bytes bad = convert_lanes(match->at, (uint8_t)(size < 9 ? size : 9), values);
+    if (!no_top_bit((bad & odd) | ((bytes)(load(match->at) != separator) & ~odd)) ||
+        is_digit(match->at[LANES]))
+        return false;
+#pragma GCC unroll 8
+    for (int i = 0; i < LANES / 2; i++)
+        match->cell[i] = values[2 * i + 1];
+    match->cell += LANES / 2;
+    match->at += LANES;
+    return true;
+}
+
 INLINE bool match_numbers(struct match *match, const struct step *step, bool minus_one_is_blank)
 {
-    const struct step each = *step; /* a copy, which writing a cell cannot change */
-    for (int left = each.count;;) {
+    for (int left = step->count; left > 0; left--) {
+        if (step->length == 1 && left >= LANES / 2 && match_eight_digits(match, step)) {
+            left -= LANES / 2 - 1;
+            continue;
+        }
+        if (!match_text(match, step))
+            return false;
         unsigned digit = (unsigned)(*match->at - '0');
         if (digit <= 9 && digit <= (unsigned)match->grid.shape.size && !is_digit(match->at[1])) {
             *match->cell++ = (uint8_t)digit;
@@ -162,11 +190,8 @@ INLINE bool match_numbers(struct match *match, const struct step *step, bool min
         } else if (!match_number(match, minus_one_is_blank)) {
             return false;
         }
-        if (!--left)
-            return true;
-        if (!match_text(match, &each))
-            return false;
     }
+    return true;
 }
 
 INLINE bool match_line_end(struct match *match)
@@ -178,30 +203,22 @@ INLINE bool match_line_end(struct match *match)
     return ending == '\r';
 }
 
-INLINE bool match_kind(struct match *match, const struct step *step, const struct layout *layout)
-{
-    switch (step->kind) {
-    case STEP_NUMBERS:
-        return match_numbers(match, step, layout->minus_one_is_blank);
-    case STEP_PACKED:
-        return match_packed(match, step->count);
-    case STEP_SOLUTION:
-        return match_solution(match, step->count);
-    case STEP_WORD:
-        return match_word(match, step->count);
-    case STEP_COMMENT:
-        return match_comment(match);
-    case STEP_DIGITS:
-        return match_digits(match, step->count);
-    default:
-        return true;
-    }
-}
-
 INLINE bool match_step(struct match *match, const struct step *step, const struct layout *layout)
 {
-    return (!step->length || match_text(match, step)) && match_kind(match, step, layout) &&
-           (!step->ends_line || match_line_end(match));
+    enum step_kind kind = step->kind;
+    if (kind == STEP_NUMBERS)
+        return match_numbers(match, step, layout->minus_one_is_blank);
+    if (step->length && !match_text(match, step))
+        return false;
+    if (kind == STEP_PACKED)
+        return match_packed(match, step->count);
+    if (kind == STEP_WORD)
+        return match_word(match, step->count);
+    if (kind == STEP_SOLUTION)
+        return match_solution(match, step->count);
+    if (kind == STEP_DIGITS)
+        return match_digits(match, step->count);
+    return kind == STEP_TEXT || match_comment(match);
 }
 
 /* Whether the first `count` of the cells that are `step` apart could be labels. */
@@ -238,12 +255,14 @@ INLINE size_t take_grids(const struct layout *layout, struct lines *lines, uint8
                           .end = lines->buffer + lines->end,
                           .grid = layout->grid,
                           .cell = cells};
+    match.limit = cells + most * (size_t)sudoku_cell_count(layout->grid.shape);
     size_t taken = 0;
     for (; taken < most; taken++, text = match.at) {
         match.grid.cells = match.cell;
         match.wrong = 0;
         const struct step *step = first;
-        while (step < end && match_step(&match, step, layout))
+        while (step < end && match_step(&match, step, layout) &&
+               (!step->ends_line || match_line_end(&match)))
             step++;
         if (step < end || match.at > match.end ||
             !(always_ordinary || is_ordinary(layout, match.grid, match.wrong)))

@@ -97,6 +97,37 @@ static bool are_interchangeable(const struct layout *a, const struct layout *b)
            sudoku_shape_equal(a->grid.shape, b->grid.shape);
 }
 
+/* What the stages carry from one grid to the next. */
+struct carried {
+    struct column column;
+    struct sudoku_shape boxes;
+    int size, twin_field;
+    char bracket;
+    bool gap, headed;
+};
+
+static struct carried carried_by(const struct finder *finder)
+{
+    const struct rows *rows = &finder->rows;
+    return (struct carried){.column = rows->column,
+                            .boxes = finder->boxes,
+                            .size = finder->previous_size,
+                            .twin_field = rows->twin_field,
+                            .bracket = rows->bracket,
+                            .gap = rows->gap,
+                            .headed = finder->headed};
+}
+
+static bool same_carried(struct carried a, struct carried b)
+{
+    return a.column.number == b.column.number && a.column.picked == b.column.picked &&
+           a.column.headings == b.column.headings &&
+           !memcmp(a.column.role, b.column.role, sizeof a.column.role) &&
+           sudoku_shape_equal(a.boxes, b.boxes) && a.size == b.size &&
+           a.twin_field == b.twin_field && a.bracket == b.bracket && a.gap == b.gap &&
+           a.headed == b.headed;
+}
+
 /* Reads a grid by the stages, and learns its layout if they took no text but its own and are left
  * as they were found. */
 static enum sudoku_status read_by_stages(struct sudoku_reader *reader, struct sudoku_grid *grid)
@@ -104,7 +135,7 @@ static enum sudoku_status read_by_stages(struct sudoku_reader *reader, struct su
     const struct block *block = &reader->finder.block;
     struct rows *rows = &reader->finder.rows;
     long first_line = rows->lines.number + 1;
-    char bracket = rows->bracket;
+    struct carried before = carried_by(&reader->finder);
     rows->lines.copying = sudoku_rows_idle(rows);
     rows->lines.copied = 0;
     swap_layouts(reader);
@@ -118,7 +149,8 @@ static enum sudoku_status read_by_stages(struct sudoku_reader *reader, struct su
     reader->line = block->line[0];
 
     sudoku_rows_finish_line(rows);
-    if (rows->lines.copying && sudoku_rows_idle(rows) && rows->bracket == bracket)
+    if (rows->lines.copying && sudoku_rows_idle(rows) &&
+        same_carried(before, carried_by(&reader->finder)))
         sudoku_layout_learn(&reader->layout, block, rows->lines.copy, first_line, &reader->options);
     return SUDOKU_OK;
 }

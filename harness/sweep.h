@@ -102,7 +102,7 @@ struct sweep {
     /* In each suite, if not as usual. With `runs`, trials do not end by the clock, and so all cases
      * meet the same inputs. */
     int runs[SUITE_COUNT];
-    double timeout[SUITE_COUNT], slice[SUITE_COUNT];
+    double timeout[SUITE_COUNT];
 
     /* `breakeven` measures it. Along the gap it gives the fixed costs, along threads the best
      * count, and along any other axis its crossings, from a ladder that starts at `ladder_from` and

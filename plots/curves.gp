@@ -66,7 +66,7 @@ plot for [i = 1:curves] $curves index i - 1 using 1:2:3:4 with yerrorbars notitl
         pointtype -1 linecolor rgb colour[i], \
     for [i = 1:curves] $curves index i - 1 using 1:2 with lines notitle \
         dashtype dashes[i] linewidth 2 linecolor rgb colour[i], \
-    for [i = 1:curves] $curves index i - 1 using 1:($5 ? $2 : NaN) with points notitle \
+    for [i = 1:curves] $curves index i - 1 using 1:($5 > 0 ? $2 : NaN) with points notitle \
         pointtype mark(i) pointsize 0.9 linewidth 2 linecolor rgb colour[i], \
     for [i = 1:curves] keyentry with linespoints title name[i] dashtype dashes[i] \
         pointtype mark(i) pointsize 0.9 linewidth 2 linecolor rgb colour[i], \

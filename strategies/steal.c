@@ -38,7 +38,7 @@
 
 enum {
     SPIN_NS = 200000,        /* after a run, before a helper sleeps */
-    WATCH_NS = 25000000,     /* so seldom that watching costs under a thousandth of a CPU */
+    WATCH_NS = 64000000,     /* so seldom that watching costs under a thousandth of a CPU */
     WORTH_WAKING_NS = 20000, /* of work that is left; waking a helper takes about as long */
     TELLING_NS = 8000,       /* a run must have lasted this long before its pace means anything */
     WORTH_HELPING_NS = 600, /* a shorter visit cost the caller more in cache misses than it saved */

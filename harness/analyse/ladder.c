@@ -19,7 +19,7 @@ static int add_sweep(struct experiment *experiment, struct request request, cons
 {
     request.workloads = name;
     request.effort.runs = RUNS;
-    request.effort.slice = fmax(SLICE, sweep->slice[SUITE_QUICK]);
+    request.effort.slice = SLICE;
     request.runs_given = true;
     request.adds_baseline = true;
     sweep_set_lists(sweep, SUITE_QUICK, &request);

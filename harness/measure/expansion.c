@@ -7,16 +7,21 @@
 #include "strategies/registry.h"
 
 enum { DEFAULT_TIMEOUT_SECONDS = 10, DEFAULT_BUDGET_SECONDS = 60, MOST_CASES = 4096 };
+enum { SLOW_SLICE_FACTOR = 8 };
 enum { UNNAMED_SLOT = -1 }; /* of a baseline that a workload adds */
 
-static struct effort effort_for(const struct expansion *expansion, const struct workload *workload)
+static struct effort effort_for(const struct expansion *expansion, const struct bench_case *asked)
 {
     const struct request *request = expansion->request;
+    const struct workload *workload = asked->workload;
     struct effort effort = request->effort;
     if (!request->timeout_given)
         effort.timeout = workload->timeout > 0 ? workload->timeout : DEFAULT_TIMEOUT_SECONDS;
     if (!request->budget_given && (!request->runs_given || expansion->experiment->precision > 0))
         effort.budget = DEFAULT_BUDGET_SECONDS;
+    /* A sweep's slice would hold no second gap, and not one of a busy process's time slices. */
+    if (request->of_a_sweep && (case_get(asked, &gap_axis) || case_get(asked, &busy_axis)))
+        effort.slice *= SLOW_SLICE_FACTOR;
     return effort;
 }
 
@@ -71,7 +76,7 @@ static int add_under(struct expansion *expansion, const struct bench_case *draft
     }
     if (experiment->results.count == MOST_CASES)
         return fail(EXIT_USAGE, "the lists make more than %d cases", MOST_CASES);
-    const struct plan plan = {.effort = effort_for(expansion, asked.workload),
+    const struct plan plan = {.effort = effort_for(expansion, &asked),
                               .input = input,
                               .cut = strategy->cut,
                               .flags = strategy->flags,

@@ -35,6 +35,9 @@ void experiment_add_like(struct experiment *experiment, int index, const struct 
 
 int experiment_prepare(struct experiment *experiment)
 {
+    for (enum pin_policy policy = PIN_SPREAD; policy < PIN_NONE; policy++)
+        if (!experiment->placements[policy].cpus)
+            placement_load(&experiment->placements[policy], policy); /* or the trials go unpinned */
     for (int i = experiment->measured; i < experiment->results.count; i++) {
         const struct bench_case *asked = &experiment->results.records[i].asked;
         if (input_make(experiment->plans[i].input, experiment->seed) != 0)
@@ -68,6 +71,7 @@ struct trial_request experiment_trial_request(const struct experiment *experimen
     struct trial_request request = {
         .asked = record->asked,
         .input_fd = plan->input ? plan->input->fd : 0,
+        .placement = &experiment->placements[case_get(&record->asked, &pin_axis)],
         .seed = experiment->seed,
         .steps_per_ns = experiment->steps_per_ns,
         .timeout = effort->timeout,
@@ -76,6 +80,7 @@ struct trial_request experiment_trial_request(const struct experiment *experimen
         .seconds = effort->slice > 0    ? fmin(effort->slice, share)
                    : effort->budget > 0 ? share
                                         : 0,
+        .crowded = experiment->crowded || case_get(&record->asked, &busy_axis) > 0,
         .inspects = record->trial_count == 0 && !plan->twin_of,
         .traced = plan->twin_of,
     };
@@ -151,6 +156,8 @@ int experiment_status(const struct experiment *experiment, bool timeouts_expecte
 void experiment_free(struct experiment *experiment)
 {
     inputs_free(experiment->inputs);
+    for (enum pin_policy policy = PIN_SPREAD; policy < PIN_NONE; policy++)
+        placement_free(&experiment->placements[policy]);
     json_decref(experiment->warnings);
     free(experiment->plans);
     results_free(&experiment->results);

@@ -42,8 +42,10 @@ struct experiment {
     int measured;      /* records that earlier runs have dealt with */
     int rounds;        /* that those runs took */
     double steps_per_ns;
+    struct placement placements[PIN_NONE + 1]; /* for each policy; {0} where there is none */
     struct load load;
     json_t *warnings; /* optional: an array to which workloads add theirs */
+    bool crowded;     /* other processes have been keeping a CPU busy */
     bool interrupted;
 };
 
@@ -55,7 +57,8 @@ void experiment_add(struct experiment *experiment, const struct bench_case *aske
 void experiment_add_like(struct experiment *experiment, int index, const struct axis *axis,
                          int value);
 
-/* Makes what the cases that are not yet measured need: their inputs, and the length of a grain. */
+/* Makes what the cases that are not yet measured need: their inputs, their CPUs, and the length of
+ * a grain. */
 int experiment_prepare(struct experiment *experiment);
 
 /* The number of trials among which a case's runs are shared. */

@@ -12,9 +12,9 @@
 
 enum {
     FEWEST_TURNS = 10,
-    LONG_TURN_NS = 10000000,    /* more turns are added, so that none is much longer */
-    SHORT_TURN_NS = 1000000,    /* of a trial that ends by the clock */
-    CROWDED_TURN_NS = 50000000, /* beside --busy, a turn must outlast several time slices */
+    LONG_TURN_NS = 10000000, /* more turns are added, so that none is much longer */
+    SHORT_TURN_NS = 1000000, /* of a trial that ends by the clock */
+    CROWDED_TURN_NS = 50000000,
 };
 
 static size_t report_size(const struct trial_request *request)
@@ -77,6 +77,9 @@ void trial_start(struct live_trial *trial, const struct trial_request *request,
     if (report) {
         report->request = *request;
         report->turns = 1;
+        report->placement = *request->placement;
+        for (int i = 0; i < request->placement->cpu_count && i < MAX_CPUS; i++)
+            report->cpus[i] = request->placement->cpus[i];
         trial->child = (struct child){.main = exec_trial,
                                       .argument = trial,
                                       .progress = &report->progress,
@@ -107,9 +110,9 @@ int trial_turns(const struct live_trial *trial)
     const struct trial_request *request = &trial->request;
     double limit_ns = request->seconds > 0 ? request->seconds * 1e9 : INFINITY;
     double all_ns = fmin(trial->report->sample_ns * request->runs, limit_ns);
-    double turns = case_get(&request->asked, &busy_axis)
+    double turns = request->crowded
                        ? all_ns / CROWDED_TURN_NS
-                       : fmin(FEWEST_TURNS + all_ns / LONG_TURN_NS, limit_ns / SHORT_TURN_NS);
+                       : fmin(fmax(FEWEST_TURNS, all_ns / LONG_TURN_NS), limit_ns / SHORT_TURN_NS);
     /* With a gap, the run that warms a trial again costs as much as one that is timed. */
     double most = case_get(&request->asked, &gap_axis)
                       ? all_ns / trial->report->sample_ns / FEWEST_TURNS

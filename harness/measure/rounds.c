@@ -16,10 +16,12 @@
 /* A larger group is measured in several parts. */
 enum { MOST_ALIVE = 16, MOST_ALIVE_KB = 512 << 10, MOST_ALIVE_WORKERS = 1024 };
 
+static const double CROWDING_SECONDS = 0.08, CROWDING_CPUS = 0.6;
+
 struct group {
     int count;
     int *members;  /* indexes of records */
-    int turns;     /* for each trial; 0 until the first have warmed up */
+    int turns;     /* for each trial of this round; 0 until the first have warmed up */
     int next_look; /* under --precision: the round after which to look at the intervals again */
     bool done;
 };
@@ -28,8 +30,8 @@ struct scheduler {
     struct experiment *experiment;
     struct sudoku_random random;
     struct progress progress;
-    struct placement placement;
     int round;
+    struct load looked; /* when crowding was last judged */
 };
 
 struct member {
@@ -126,7 +128,7 @@ static int measure_together(struct scheduler *it, struct group *group, const int
         advance(it, &members[count++], takes_turns, 0);
     } while (count < wanted && !experiment->interrupted && has_room(experiment, members, count));
     give_turns(it, group, members, count);
-    double round_trip = round_trip_ns(&it->placement);
+    double round_trip = round_trip_ns(&experiment->placements[PIN_SPREAD]);
     for (struct member *each = members; each < members + count; each++) {
         each->trial.report->trial.metrics[METRIC_ROUND_TRIP] = round_trip;
         if (!each->trial.paused && !each->trial.interrupted)
@@ -137,10 +139,23 @@ static int measure_together(struct scheduler *it, struct group *group, const int
     return count;
 }
 
+/* The kernel counts CPU time in ticks, so only a long enough stretch tells anything. */
+static void look_for_crowding(struct scheduler *it)
+{
+    struct load since = {0};
+    if ((double)now_ns() / 1e9 - it->looked.seconds < CROWDING_SECONDS)
+        return;
+    load_add_since(it->looked, &since);
+    it->experiment->crowded = since.others_seconds > CROWDING_CPUS * since.seconds;
+    it->looked = load_read();
+}
+
 static bool measure_group(struct scheduler *it, struct group *group)
 {
     int *indexes = must_alloc((size_t)group->count, sizeof *indexes), count = 0;
     sudoku_random_order(&it->random, indexes, group->count);
+    group->turns = 0;
+    look_for_crowding(it);
     for (int i = 0; i < group->count; i++)
         if (wants_trial(it->experiment, group->members[indexes[i]], it->round))
             indexes[count++] = group->members[indexes[i]];
@@ -206,10 +221,10 @@ void rounds_run(struct experiment *experiment)
     int count = form_groups(experiment, groups), *order = must_alloc(cases, sizeof *order);
     struct scheduler it = {.experiment = experiment,
                            .random = {experiment->seed + (uint64_t)experiment->measured},
-                           .progress = progress_start(0)};
+                           .progress = progress_start(0),
+                           .looked = load_read()};
     for (int i = 0; i < count; i++)
         it.progress.steps += experiment_trials_of(experiment, *groups[i].members);
-    placement_load(&it.placement, PIN_SPREAD);
     for (int open = count; open > 0 && !experiment->interrupted; it.round++) {
         it.progress.stage = has_precision(experiment) && it.round >= experiment->trials
                                 ? "for --precision"
@@ -229,7 +244,6 @@ void rounds_run(struct experiment *experiment)
         }
     }
     progress_end(&it.progress);
-    placement_free(&it.placement);
     for (int i = 0; i < count; i++) {
         mark_unfinished(experiment, &groups[i]);
         free(groups[i].members);

@@ -77,14 +77,22 @@ bool runner_verify(struct runner *runner, int error, struct sample *sample)
     return true;
 }
 
+/* Workers may have gone to sleep during the last verification. But waking one that has lost its CPU
+ * would take the stall out of the timed run, so a crowded trial does it only after a long while. */
+static bool needs_waking(const struct runner *runner)
+{
+    enum { LONG_WHILE_NS = 50000 };
+    return runner->waker &&
+           (!runner->request->crowded || now_ns() - runner->ended_ns > LONG_WHILE_NS);
+}
+
 bool runner_sample(struct runner *runner, size_t run, int gap_us, struct sample *sample)
 {
     for (;;) {
         int64_t suspended_ns = runner->report->link.suspended_ns, began = now_ns();
         for (int i = 0; i < runner->inner && runner->workload->load; i++)
             runner->workload->load(runner->instances[i], run * (size_t)runner->inner + (size_t)i);
-        /* Workers may have gone to sleep during the last verification. */
-        int error = runner->waker ? work_run(runner->waker) : 0;
+        int error = needs_waking(runner) ? work_run(runner->waker) : 0;
         if (runner->team.trace)
             runner->team.trace->count = 0;
         int64_t loaded = now_ns();
@@ -94,7 +102,7 @@ bool runner_sample(struct runner *runner, size_t run, int gap_us, struct sample 
 
         int64_t start = now_ns();
         error = error ? error : runner_run(runner);
-        int64_t end = now_ns();
+        int64_t end = runner->ended_ns = now_ns();
 
         *sample = sample_new((double)(end - start) / runner->inner);
         if (!runner_verify(runner, error, sample))

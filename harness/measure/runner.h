@@ -18,6 +18,7 @@ struct runner {
     int inner;          /* how many of those are open; a sample runs each once */
     int64_t opening_ns; /* that they took to open */
     struct work *waker; /* an empty job for workers that live on; NULL if they are to go cold */
+    int64_t ended_ns;   /* when the last run did */
     int64_t wall_ns, aside_ns; /* so far: inside timed runs, and loading or verifying */
 };
 

@@ -5,6 +5,7 @@
 
 #include "harness/base/program.h"
 #include "harness/measure/usage.h"
+#include "libsudoku/random.h"
 
 enum {
     SHORTEST_SAMPLE_NS = 2000,     /* reading the clock then costs about 1% */
@@ -14,6 +15,8 @@ enum {
     LONGEST_WARM_NS = 20000000,
     REWARM_NS = 300000, /* after a pause */
     LONGEST_REWARMED_RUN_NS = 20000000,
+    SETTLE_NS = 20000000,
+    TIME_SLICE_NS = 4000000,
     BURST_NS = 1000000,
 };
 
@@ -76,6 +79,26 @@ static bool warm_up(struct sampler *it)
     return true;
 }
 
+/* The scheduler favours a thread that has been asleep, and takes a while to spread out those that
+ * compete. So a crowded trial first runs until that is over. It then adds a random number of runs,
+ * or its timed ones would tend to start just after a stall. */
+static bool settle(struct sampler *it, int turn)
+{
+    double usual_ns = INFINITY;
+    struct sample sample;
+    for (int64_t until = runner_clock_ns(it->runner) + SETTLE_NS;
+         runner_clock_ns(it->runner) < until;) {
+        if (!warm_sample(it, 0, &sample))
+            return false;
+        usual_ns = fmin(usual_ns, it->report->sample_ns);
+    }
+    struct sudoku_random random = {it->request->seed + it->request->first_run + (uint64_t)turn};
+    for (int runs = (int)(sudoku_random_below(&random, TIME_SLICE_NS) / usual_ns); runs > 0; runs--)
+        if (!warm_sample(it, 0, &sample))
+            return false;
+    return true;
+}
+
 /* Another trial has had the CPUs and their caches; or the runs so far had no gap. The number of
  * runs here varies from turn to turn, so that a stall which comes every so many runs cannot always
  * fall among them. */
@@ -87,7 +110,9 @@ static bool warm_again(struct sampler *it, int turn)
     if (it->gap_us)
         return warm_sample(it, it->gap_us, &sample) &&
                (turn > 0 || warm_sample(it, it->gap_us, &sample));
-    int least = it->fastest_ns < WARM_NS ? 1 + (turn % 3 == 1) : 1;
+    if (it->request->crowded)
+        return settle(it, turn);
+    int least = 1 + (turn % 7 == 3);
     int64_t until = runner_clock_ns(it->runner) + REWARM_NS;
     for (int run = 0; run < least || runner_clock_ns(it->runner) < until; run++)
         if (!warm_sample(it, 0, &sample))
@@ -148,7 +173,7 @@ static bool take_turn(struct sampler *it, int turn, int turns)
                          : INFINITY;
     if (trial->runs >= runs || left_ns <= 0)
         return true;
-    if ((request->takes_turns || it->gap_us) && !warm_again(it, turn))
+    if ((request->takes_turns || request->crowded || it->gap_us) && !warm_again(it, turn))
         return false;
     int64_t start = runner_clock_ns(runner);
     struct usage before = meter_read(&it->meter);

@@ -8,7 +8,7 @@
 #include "strategies/registry.h"
 
 /* With nine, an interval no longer rests on the best trial and the worst. */
-enum { QUICK_TRIALS = 9, TABLE_TRIAL_FACTOR = 3, FEW = 6 };
+enum { QUICK_TRIALS = 9, TABLE_TRIAL_FACTOR = 7, FEW = 6 };
 
 const char *const suite_names[] = {[SUITE_QUICK] = "quick", [SUITE_FULL] = "full", NULL};
 
@@ -97,7 +97,6 @@ static int add_sweep(struct experiment *experiment, const struct sweep *sweep, e
     request.strategies = strategies;
     request.effort =
         sweep->runs[suite] ? (struct effort){.runs = sweep->runs[suite]} : usual[suite];
-    request.effort.slice = fmax(request.effort.slice, sweep->slice[suite]);
     request.effort.timeout = sweep->timeout[suite];
     if (sweep->has_table) {
         request.effort.trial_factor = TABLE_TRIAL_FACTOR;

@@ -23,6 +23,7 @@ static int open_team(struct runner *runner, const struct strategy *strategy)
         .strategy = strategy,
         .threads = case_get(asked, &threads_axis),
         .pin = (enum pin_policy)case_get(asked, &pin_axis),
+        .placement = request->placement,
         .schedule = (enum strategy_schedule)schedule,
         .wait = (enum strategy_wait)case_get(asked, &wait_axis),
         .stack_size = needs.stack_size,
@@ -80,6 +81,8 @@ int trial_main(const struct schema *schema)
     prctl(PR_SET_NAME, program_invocation_short_name); /* or ps would call it "exe" */
     struct trial_request request = report->request;
     request.asked.workload = schema->workloads[request.workload];
+    report->placement.cpus = report->cpus;
+    request.placement = &report->placement;
     report->trial = trial_new(0, 1);
     carry_out(report, &request);
     return EXIT_GOOD;

@@ -9,6 +9,7 @@
 #include "harness/base/child.h"
 #include "harness/runtime/trace.h"
 #include "harness/workload.h"
+#include "strategies/affinity.h"
 
 /* The descriptors on which a trial finds that struct, and its input. */
 enum { TRIAL_REPORT_FD = 3, TRIAL_INPUT_FD = 4 };
@@ -16,9 +17,10 @@ enum { TRIAL_REPORT_FD = 3, TRIAL_INPUT_FD = 4 };
 enum { MOST_KEPT_SPANS = 1024 };
 
 struct trial_request {
-    struct bench_case asked; /* the trial must set its `workload` again */
-    int workload;            /* from this place in the schema */
-    int input_fd;            /* in the parent; 0 for none */
+    struct bench_case asked;           /* the trial must set its `workload` again */
+    int workload;                      /* from this place in the schema */
+    int input_fd;                      /* in the parent; 0 for none */
+    const struct placement *placement; /* likewise; a copy of it is in the report */
     uint64_t seed;
     double steps_per_ns;
     double timeout; /* seconds for a run; 0 for no limit */
@@ -26,6 +28,7 @@ struct trial_request {
     size_t first_run; /* how many earlier trials have had, so that inputs are used in turn */
     double seconds;   /* end early once the runs have taken this long; 0 for never */
     bool takes_turns;
+    bool crowded;  /* other processes want its CPUs, so a turn must span several time slices */
     bool inspects; /* afterwards, find out where the workers ran and what they loaded */
     bool traced;   /* record each run, and keep the spans of a typical one */
 };
@@ -39,7 +42,9 @@ struct trial_facts {
 
 /* While the trial runs, the parent reads only `progress`. */
 struct trial_report {
-    struct trial_request request; /* these two are the parent's to write */
+    struct trial_request request; /* these four are the parent's to write */
+    struct placement placement;   /* reading the machine in each trial would take milliseconds */
+    int cpus[MAX_CPUS];
     int turns;
     struct child_link link;
     atomic_long progress; /* goes up with every run */

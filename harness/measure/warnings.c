@@ -121,8 +121,10 @@ void warn_afterwards(json_t *list, const struct experiment *experiment)
                                      "Raise --trials and --n to %d or more.",
                                      few, plural(few), FEWEST_TRIALS));
     if (scattered)
-        warn_once(list,
-                  json_sprintf("The trials of %d case%s are scattered over more than a factor of "
-                               "%.0f. Raise --trials or --n, or quieten the machine.",
-                               scattered, plural(scattered), SCATTERED_RATIO));
+        warn_once(
+            list,
+            json_sprintf("The trials of %d case%s are scattered over more than a factor of %.0f. "
+                         "Raise --trials, or quieten the machine. Short runs of pools also follow "
+                         "round_trip_ns, which a virtual machine can change at any time.",
+                         scattered, plural(scattered), SCATTERED_RATIO));
 }

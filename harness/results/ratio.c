@@ -28,33 +28,50 @@ static bool meet(struct cursor *a, struct cursor *b)
     return a->trial != a->end && b->trial != b->end;
 }
 
-/* The median of the samples from `at` that belong to its turn. Moves `at` past them. */
-static double turn_median(const struct cursor *cursor, int *at, double *room)
+enum { MOST_OF_A_TURN = 16 };
+
+/* The times of one turn; or of a long turn, evenly spaced quantiles of them. */
+struct turn {
+    int count;
+    double times[MOST_OF_A_TURN];
+};
+
+/* Takes the samples from `at` that belong to its turn, and moves `at` past them. */
+static struct turn read_turn(const struct cursor *cursor, int *at, double *room)
 {
-    size_t count = 0;
-    for (int turn = cursor->samples[*at].turn;
-         *at < cursor->trial->runs && cursor->samples[*at].turn == turn; ++*at)
+    int count = 0;
+    for (int number = cursor->samples[*at].turn;
+         *at < cursor->trial->runs && cursor->samples[*at].turn == number; ++*at)
         room[count++] = sample_time(&cursor->samples[*at]);
-    stats_sort(room, count);
-    return stats_quantile(room, count, 0.5);
+    stats_sort(room, (size_t)count);
+    struct turn turn = {.count = count < MOST_OF_A_TURN ? count : MOST_OF_A_TURN};
+    for (int i = 0; i < turn.count; i++)
+        turn.times[i] = room[(2 * i + 1) * (int64_t)count / (2 * turn.count)];
+    return turn;
 }
 
+/* Setting each run against each of the other side, as Hodges and Lehmann do, wastes less than the
+ * ratio of two medians would, and is as little moved by outliers. */
 static double round_ratio(const struct cursor *a, const struct cursor *b)
 {
     int most = a->trial->runs > b->trial->runs ? a->trial->runs : b->trial->runs;
-    double *room = must_alloc((size_t)most, sizeof *room),
-           *ratios = must_alloc((size_t)most, sizeof *ratios);
+    double *room = must_alloc((size_t)most, sizeof *room), *ratios = NULL;
     size_t count = 0;
     for (int i = 0, j = 0; i < a->trial->runs && j < b->trial->runs;) {
         int ahead = a->samples[i].turn - b->samples[j].turn;
-        double above = ahead <= 0 ? turn_median(a, &i, room) : NAN;
-        double below = ahead >= 0 ? turn_median(b, &j, room) : NAN;
-        if (!isnan(above / below))
-            ratios[count++] = above / below;
+        struct turn above = ahead <= 0 ? read_turn(a, &i, room) : (struct turn){0};
+        struct turn below = ahead >= 0 ? read_turn(b, &j, room) : (struct turn){0};
+        for (int pair = 0; pair < above.count * below.count; pair++) {
+            double ratio = above.times[pair / below.count] / below.times[pair % below.count];
+            ratios = must_grow(ratios, count, sizeof *ratios);
+            ratios[count++] = isnan(ratio) ? 1 : ratio; /* two time-outs */
+        }
     }
-    stats_sort(ratios, count);
-    double ratio =
-        count ? stats_quantile(ratios, count, 0.5) : a->trial->median_ns / b->trial->median_ns;
+    double ratio = a->trial->median_ns / b->trial->median_ns;
+    if (count) {
+        stats_sort(ratios, count);
+        ratio = stats_quantile(ratios, count, 0.5);
+    }
     free(room);
     free(ratios);
     return ratio;

@@ -5,7 +5,8 @@
 
 #include "harness/results/results.h"
 
-/* The median over rounds, of the median over a round's turns, of the ratio of two turns' medians.
+/* The median over rounds of a round's ratio. That is the median, over all its turns, of the ratios
+ * of a's runs to b's runs in the same turn.
  */
 struct estimate ratio_of_medians(const struct record *a, const struct record *b,
                                  struct confidence confidence);

@@ -9,6 +9,10 @@
 #include "harness/results/ratio.h"
 #include "harness/workload.h"
 
+/* Stalls are few and large, and then an interval from Student's t holds less often than it claims.
+ */
+static const double SUSTAINED_RISK = 0.01;
+
 /* Differences smaller than these are no caveat. */
 static const double STALL_FACTOR = 1.15, CPU_FACTOR = 1.05, WORK_FACTOR = 1.1;
 
@@ -106,13 +110,19 @@ static bool differ(double a, double b, double factor)
     return a > b * factor || b > a * factor;
 }
 
+static bool is_outside(double value, struct estimate interval)
+{
+    return value < interval.low || value > interval.high;
+}
+
 static unsigned find_caveats(const struct results *results, const struct record *record,
                              const struct record *baseline)
 {
     const struct summary *own = &record->summary;
     unsigned caveats = 0;
     if (differ(own->speedup.value, own->sustained.value, STALL_FACTOR) &&
-        (own->speedup.value < own->sustained.low || own->speedup.value > own->sustained.high))
+        is_outside(own->speedup.value, own->sustained) &&
+        is_outside(own->sustained.value, own->speedup))
         caveats |= CAVEAT_STALLS;
     double cpus =
         fmin(record->workers, results->context ? context_usable_cpus(results->context) : INFINITY);
@@ -138,7 +148,7 @@ static void set_against(const struct results *results, struct record *record,
         return;
     }
     own->speedup = ratio_of_medians(baseline, record, confidence);
-    own->sustained = ratio_of_totals(baseline, record, confidence.risk);
+    own->sustained = ratio_of_totals(baseline, record, SUSTAINED_RISK);
     own->caveats = find_caveats(results, record, baseline);
     struct estimate speedup = record_speedup(record);
     double gain_ns = baseline->summary.median.value * (1 - 1 / speedup.value);

@@ -29,14 +29,16 @@ static void pin_worker(const struct strategy_setup *setup, int worker)
 }
 
 /* Pinning is a wish: without a true picture of the machine, the team goes on unpinned. */
-static void place(struct team *team, enum pin_policy policy)
+static void place(struct team *team, enum pin_policy policy, const struct placement *known)
 {
     team->setup.cpu_count = affinity_count(affinity_allowed());
     if (policy == PIN_NONE)
         return;
-    if (placement_load(&team->placement, policy) == 0 && team->placement.real) {
-        team->setup.cpus = team->placement.cpus;
-        team->setup.cpu_count = team->placement.cpu_count;
+    if (!known && placement_load(&team->placement, policy) == 0)
+        known = &team->placement;
+    if (known && known->real) {
+        team->setup.cpus = known->cpus;
+        team->setup.cpu_count = known->cpu_count;
     } else {
         *team->setup.unpinned = true;
     }
@@ -74,7 +76,7 @@ int team_open(struct team *team, const struct team_options *options, struct task
     int error = team->setup.unpinned ? 0 : ENOMEM;
     if (!error) {
         affinity_restore(); /* OpenMP may have bound main as it loaded */
-        place(team, options->pin);
+        place(team, options->pin, options->placement);
         int64_t start = now_ns();
         error = strategy->open ? strategy->open(&team->setup, &team->state) : 0;
         team->open_ns = now_ns() - start;

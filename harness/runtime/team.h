@@ -24,6 +24,7 @@ struct team_options {
     const struct strategy *strategy;
     int threads; /* 0 for as many as there are CPUs, within any quota */
     enum pin_policy pin;
+    const struct placement *placement; /* for that policy, if it is known already; else NULL */
     enum strategy_schedule schedule;
     enum strategy_wait wait;
     size_t stack_size;   /* that a task needs; 0 for very little */

@@ -28,8 +28,11 @@ static void with_every_strategy(void (*property)(struct team *))
         if (!strategy_is_built(*each))
             continue;
         assert_true(strategy_load(&strategy, (*each)->strategy.name, why, sizeof why));
-        const struct team_options options = {&strategy, 3, .wait = WAIT_SLEEP,
-                                             .stack_size = SOLVER_STACK, .observed = true};
+        const struct team_options options = {.strategy = &strategy,
+                                             .threads = 3,
+                                             .wait = WAIT_SLEEP,
+                                             .stack_size = SOLVER_STACK,
+                                             .observed = true};
         struct team team;
         print_message("# %s\n", (*each)->strategy.name);
         assert_int_equal(team_open(&team, &options, grid_tasks(nine, UNITS)), 0);

@@ -8,7 +8,7 @@
 #include "harness/workload.h"
 #include "strategies/registry.h"
 
-static const double LITTLE = 0.1; /* of the time, lost in all */
+static const double LITTLE = 0.1; /* of the time, lost in any one way */
 
 static const double *shares_in(const struct record *record)
 {
@@ -54,7 +54,8 @@ char *explain_sentence(const struct record *record)
         return must_format("A run of %s is too short to split, for its number of tasks: reading "
                            "the clock would change it.",
                            duration_phrase(record->summary.median.value).text);
-    if (shares[SHARE_WORK] >= 1 - LITTLE)
+    if (fmax(shares[SHARE_CONTENTION], fmax(shares[SHARE_IMBALANCE], shares[SHARE_DISPATCH])) <
+        LITTLE)
         return must_format("%.0f%% of the time is work, so there is little to gain%s.",
                            100 * shares[SHARE_WORK],
                            record->workers == 1 ? " but by more CPUs" : "");

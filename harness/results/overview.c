@@ -31,7 +31,7 @@ struct phrase speedup_phrase(const struct record *record)
     if (record->summary.baseline == record->number)
         return phrase("baseline");
     if (!isfinite(speedup.value))
-        return phrase("-");
+        return phrase(record->summary.caveats & CAVEAT_RACY ? "RACY" : "-");
     if (isnan(speedup.low))
         return phrase("%s (unsure)", factor_phrase(speedup.value).text);
     double percent = 100 * stats_uncertainty(speedup);
@@ -85,8 +85,6 @@ static char *note_on(const struct record *record, double precision)
         note = add_note(
             note,
             phrase("STALLS: in total it is %s", factor_phrase(summary->sustained.value).text).text);
-    if (summary->caveats & CAVEAT_RACY)
-        note = add_note(note, "RACY");
     if (summary->caveats & CAVEAT_OTHER_WORK)
         note = add_note(note, "NOT THE SAME WORK as the baseline");
     if (summary->caveats & CAVEAT_ABOVE_CPUS)

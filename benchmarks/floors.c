@@ -1,189 +1,51 @@
-/* Sets the harness beside the barest code that does the same job, in paired rounds. A ratio near 1
- * shows that ./bench measures the threading, and not its own overhead. Run it with `make floors`.
- */
-#include <stdlib.h>
-#include <string.h>
+#include "benchmarks/floors.h"
 
-#include "generator/fill.h"
+#include <stdlib.h>
+
 #include "harness/base/clock.h"
 #include "harness/base/program.h"
-#include "harness/results/overview.h"
-#include "strategies/registry.h"
-#include "strategies/spawn.h"
-#include "workloads/sudoku/batch.h"
-#include "workloads/sudoku/check.h"
+#include "harness/results/results.h"
 
-enum { ROUNDS = 201, GRIDS = 1000, CELLS = 81, THREADED_RUNS = 10 };
+enum { ROUNDS = 201 };
 
-static const struct sudoku_shape NINE = {9, 3, 3};
-
-struct bench {
-    struct team team;
-    struct spawner spawner;
-    struct check *check;
-    struct batch *batch;
-    int runs; /* in one round */
-    uint8_t cells[GRIDS * CELLS];
-};
-
-struct gate {
-    pthread_mutex_t lock;
-    pthread_cond_t opened;
-    bool open;
-};
-
-static void require(bool condition)
+void require(bool condition)
 {
     if (!condition)
         exit(fail(EXIT_UNFINISHED, "a run failed, or gave a wrong answer"));
 }
 
-static void *wait_at_gate(void *argument)
+static double median_of(double *values)
 {
-    struct gate *gate = argument;
-    pthread_mutex_lock(&gate->lock);
-    while (!gate->open)
-        pthread_cond_wait(&gate->opened, &gate->lock);
-    pthread_mutex_unlock(&gate->lock);
-    return NULL;
+    return stats_median(values, ROUNDS, USUAL_CONFIDENCE).value;
 }
 
-static void bare_threads(struct bench *bench)
+void add_pairing(struct table *table, const char *name, void (*harness)(void *),
+                 void (*floor)(void *), void *context, int runs)
 {
-    for (int run = 0; run < bench->runs; run++) {
-        struct gate gate = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, false};
-        pthread_t threads[3 * 9];
-        int count = bench->check->work.job.tasks;
-        for (int i = 0; i < count; i++)
-            require(spawner_start(&bench->spawner, i, &threads[i], wait_at_gate, &gate) == 0);
-        pthread_mutex_lock(&gate.lock);
-        gate.open = true;
-        pthread_mutex_unlock(&gate.lock);
-        pthread_cond_broadcast(&gate.opened);
-        for (int i = 0; i < count; i++)
-            pthread_join(threads[i], NULL);
-    }
-}
-
-__attribute__((noinline)) static bool bitmask_valid(const uint8_t *cells)
-{
-    unsigned rows[9] = {0}, columns[9] = {0}, boxes[9] = {0};
-    for (int row = 0; row < 9; row++) {
-        for (int column = 0; column < 9; column++) {
-            unsigned value = *cells++;
-            if (value - 1 >= 9)
-                return false;
-            rows[row] |= 1U << value;
-            columns[column] |= 1U << value;
-            boxes[row / 3 * 3 + column / 3] |= 1U << value;
-        }
-    }
-    for (int i = 0; i < 9; i++)
-        if ((rows[i] & columns[i] & boxes[i]) != 0x3fe)
-            return false;
-    return true;
-}
-
-static void bare_bitmask(struct bench *bench)
-{
-    for (int run = 0; run < bench->runs; run++)
-        require(bitmask_valid(bench->cells + run * CELLS));
-}
-
-static void harness_check(struct bench *bench)
-{
-    struct sudoku_grid grid = {NINE};
-    for (int run = 0; run < bench->runs; run++) {
-        grid.cells = bench->cells + run * CELLS;
-        require(check_run(bench->check, &grid) == 0 && bench->check->valid);
-    }
-}
-
-static void harness_batch(struct bench *bench)
-{
-    require(batch_run(bench->batch, bench->cells, GRIDS) == 0 &&
-            !memchr(bench->batch->valid, 0, GRIDS));
-}
-
-static const struct pairing {
-    const char *name;
-    const struct strategy *strategy;
-    enum cancel_policy cancel;
-    int runs;
-    void (*side[2])(struct bench *); /* the harness, and the floor */
-} pairings[] = {
-    {"spec, against 11 bare threads",
-     &spec_entry.strategy,
-     CANCEL_NONE,
-     THREADED_RUNS,
-     {harness_check, bare_threads}},
-    {"unit, against 27 bare threads",
-     &unit_entry.strategy,
-     CANCEL_NONE,
-     THREADED_RUNS,
-     {harness_check, bare_threads}},
-    {"seq, against a bitmask loop",
-     &seq_entry.strategy,
-     CANCEL_NONE,
-     GRIDS,
-     {harness_check, bare_bitmask}},
-    {"the same, with --cancel=boxes",
-     &seq_entry.strategy,
-     CANCEL_BOXES,
-     GRIDS,
-     {harness_check, bare_bitmask}},
-    {"the vector kernel, likewise",
-     &seq_entry.strategy,
-     CANCEL_NONE,
-     GRIDS,
-     {harness_batch, bare_bitmask}},
-};
-
-static void measure(struct bench *bench, const struct pairing *pairing, struct table *table)
-{
-    require(team_open(&bench->team, &(struct team_options){pairing->strategy},
-                      grid_tasks(NINE, GRIDS)) == 0 &&
-            spawner_open(&bench->spawner, &bench->team.setup) == 0);
-    bench->check = check_new(&bench->team, NINE, &(struct check_options){pairing->cancel});
-    bench->batch = batch_new(&bench->team, NINE, GRIDS, &(struct batch_options){0});
-    bench->runs = pairing->runs;
-    require(bench->check && bench->batch);
-
     double times[2][ROUNDS], ratios[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
         for (int turn = 0; turn < 2; turn++) {
             int side = (round + turn) % 2;
             int64_t start = now_ns();
-            pairing->side[side](bench);
-            times[side][round] = (double)(now_ns() - start) / pairing->runs;
+            (side ? floor : harness)(context);
+            times[side][round] = (double)(now_ns() - start) / runs;
         }
         ratios[round] = times[0][round] / times[1][round];
     }
-    double ratio = stats_median(ratios, ROUNDS, USUAL_CONFIDENCE).value;
-    table_row(table,
-              (const char *const[]){
-                  pairing->name,
-                  duration_phrase(stats_median(times[0], ROUNDS, USUAL_CONFIDENCE).value).text,
-                  duration_phrase(stats_median(times[1], ROUNDS, USUAL_CONFIDENCE).value).text,
-                  phrase("%.3f", ratio).text});
-    check_free(bench->check);
-    batch_free(bench->batch);
-    spawner_close(&bench->spawner);
-    team_close(&bench->team);
+    table_row(table, (const char *const[]){name, duration_phrase(median_of(times[0])).text,
+                                           duration_phrase(median_of(times[1])).text,
+                                           phrase("%.3f", median_of(ratios)).text});
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
-    static const char *const headers[] = {"one valid 9x9 grid", ">harness", ">floor", ">ratio",
-                                          NULL};
-    struct bench *bench = must_alloc(1, sizeof *bench);
-    struct sudoku_random random = {1};
-    for (int i = 0; i < GRIDS; i++)
-        generate_grid(NINE, &random, bench->cells + i * CELLS);
+    static const char *const headers[] = {"what", ">harness", ">floor", ">ratio", NULL};
+    if (argc != 2)
+        return fail(EXIT_USAGE, "usage: floors LOOP.so");
     struct table table = {headers};
-    for (size_t i = 0; i < sizeof pairings / sizeof *pairings; i++)
-        measure(bench, &pairings[i], &table);
+    add_check_floors(&table);
+    add_tally_floors(&table);
+    add_loop_floor(&table, argv[1]);
     table_print(stdout, &table, TABLE_TEXT);
-    free(bench);
     return program_end(EXIT_GOOD);
 }

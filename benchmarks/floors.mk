@@ -1,6 +1,6 @@
 .PHONY: floors
-floors: $(BUILD)/benchmarks/floors ## time the harness beside bare loops that do the same
-	@$<
+floors: $(BUILD)/benchmarks/floors $(BUILD)/examples/loop.so ## time the harness beside bare loops that do the same
+	@$^
 
-$(BUILD)/benchmarks/floors: %: %.o $(ARCHIVES)
+$(BUILD)/benchmarks/floors: $(call objects,benchmarks) $(ARCHIVES)
 	@$(LINK) $(HARNESS_LIBS)

@@ -14,12 +14,11 @@ if (most == 0) { least = most = 1 }
 room = (most / least)**0.06 * 1.3
 start = least / room; end = most * room
 eval decades('x', 'time')
-if (end / start < 30) {
+if (end / start < 100) {
     # Too narrow for powers of ten alone.
-    do for [p = 0:11] { do for [m in '2 5'] {
-        set xtics add (sprintf('%d %s', m * 10**(p % 3), word('ns µs ms s', p / 3 + 1)) m * 10.0**p)
+    do for [p = 0:11] { do for [m in end / start < 6 ? '1.5 2 3 5 7' : '2 5'] {
+        set xtics add (sprintf('%g %s', m * 10.0**(p % 3), word('ns µs ms s', p / 3 + 1)) m * 10.0**p)
     } }
-    if (end / start < 3) { start = start / 1.4; end = end * 1.4 }
 }
 set xrange [start : end]
 unset key

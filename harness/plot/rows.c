@@ -15,7 +15,7 @@ static struct phrase time_note(const struct chart *chart, const struct point *po
     const struct workload *workload = record->asked.workload;
     if (chart->figure.notes && workload->note && *workload->note(&record->summary).text)
         return phrase("%s, %s", time.text, workload->note(&record->summary).text);
-    if (point != first && isfinite(first->y.value))
+    if (!chart->figure.notes && point != first && isfinite(first->y.value))
         return phrase("%s (%sx)", time.text, number_phrase(point->y.value / first->y.value).text);
     return time;
 }

@@ -52,7 +52,7 @@ test_too_few_trials_and_stored_warnings_are_told() {
     jq '.context.warnings = ["It was busy."]' few.json >edited && mv edited few.json
     exits 0 bench compare few.csv few.csv
     has err '2 cases had too few trials.* 6 or more'
-    has err 'old side: It was busy'
+    same "$(grep -c 'It was busy' err) $(grep -c 'too few' err)" "1 1"
     has out 'split threads=[13]'
 }
 
@@ -65,7 +65,7 @@ test_cases_of_one_side_are_listed_and_other_machines_noticed() {
     lacks err 'machines differ'
     jq '.context.cpu = "another"' old.json >edited && mv edited old.json
     exits 0 bench compare old.csv new.csv --drift 1000000
-    has err 'machines differ'
+    has err 'machines differ.* Old: another\. New: '
 }
 
 test_a_file_that_a_spreadsheet_saved_again_still_reads() {
@@ -153,11 +153,11 @@ test_a_damaged_file_is_refused_with_its_line() {
     refuses 'two CSV files' bench compare old.csv
 }
 
-# An old build that reports NS for every case, whatever it measured.
+# An old build that, like release 1, cannot take turns. It reports NS for every case.
 old_build() {
     cat >old-bench <<END
 #!/usr/bin/env bash
-bench "\$@" || exit
+[[ \$1 != serve ]] && bench "\$@" || exit
 out=\${*: -1} && out=\${out#--out=} && out=\${out%.csv}.summary.csv
 awk -F, -v OFS=, 'NR == 1 { for (i = 1; i <= NF; i++) at[\$i] = i }
     NR > 1 { \$at["median_ns"] = $1 } 1' "\$out" >"\$out.new" && mv "\$out.new" "\$out"
@@ -175,6 +175,25 @@ test_against_pairs_the_rounds_and_leaves_no_files() {
     has out 'seq .* faster$'
     same "$(ls -A temporary)" ""
     [[ ! -e results ]]
+}
+
+test_against_takes_turns_until_each_verdict_is_clear() {
+    export TMPDIR=$PWD/temporary && mkdir temporary
+    exits 0 bench compare --against "$(command -v bench)" --strategy=seq,split --n 40 --threshold 1000000
+    has out '^Of 2 cases: 2 the same'
+    same "$(ls -A temporary)" ""
+    # Only the old side runs without the fault.
+    printf '#!/bin/sh\nFAULT= exec bench "$@"\n' >sound && chmod +x sound
+    FAULT=crash exits 3 bench compare --against ./sound --strategy="$FIXTURES/faulty.so" --n 1
+    FAULT=lose exits 1 bench compare --against ./sound --strategy="$FIXTURES/faulty.so" --n 1
+}
+
+test_stalls_fail_a_case_whose_median_is_the_same() {
+    timed old.csv 1000
+    awk -F, -v OFS=, 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i } 1
+        NR > 1 && $at["run"] == 2 { $at["run"] = 3; $at["wall_ns"] = 1e6; print }' old.csv >new.csv
+    exits 1 bench compare old.csv new.csv
+    has out '2 slower in total'
 }
 
 test_against_refuses_what_is_no_benchmark() {

@@ -22,16 +22,18 @@ test_figures_with_data_are_drawn_into_one_self_contained_report() {
     measure sizes --strategy=seq,split --size 4,9
     exits 0 plot
     same "$(wc -c <err)" 0
-    for figure in time distribution size timeline-spec; do
+    for figure in time distribution size own-1-time own-1-speedup timeline-split; do
         has "plots/$figure.svg" '</svg>'
         has "plots/$figure.png" 'PNG'
         has plots/index.html "<figure id=\"$figure\""
     done
     has plots/size.svg "$(jq -r .context.compiler results/sizes.json)"
     has plots/size.svg '>9<'
-    has plots/timeline-spec.svg 'worker 10'
+    has plots/timeline-split.svg 'worker 0'
     [[ ! -e plots/repair.svg && ! -e plots/pinning.svg ]]
     has plots/index.html '<h2>Advice'
+    has plots/index.html 'new threads:'
+    lacks plots/index.html '[0-9] us\b'
     lacks plots/index.html 'https?:|<script|src="[^d]'
 }
 
@@ -86,6 +88,62 @@ test_names_stay_text_in_figures_and_in_the_report() {
     [[ ! -e ran ]]
     has "my 'plots'/others.svg" 'touch ran.*@e&lt;i.*%s_x\.txt'
     lacks "my 'plots'/index.html" '<i>'
+}
+
+# set_column NAME VALUE FILE
+set_column() {
+    awk -F, -v OFS=, -v name="$1" -v value="$2" 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
+        NR > 1 { $at[name] = value } 1' "$3" >edited
+    mv edited "$3"
+}
+
+test_a_ratio_never_mixes_invocations_and_a_figure_says_when_times_do() {
+    measure pins --strategy=seq,split --pin=spread,none
+    measure again --strategy=split
+    elsewhere pins && elsewhere again
+    set_column median_ns 1e6 results/pins.summary.csv
+    set_column median_ns 4e6 results/again.summary.csv
+    exits 0 plot
+    has plots/pinning.svg '1\.00 ms \(1\.00x\)'
+    lacks plots/pinning.svg '4\.00 ms|invocations'
+    has plots/time.svg '4\.00 ms'
+    has plots/time.svg 'from 2 invocations'
+    has plots/others.svg '4\.00 ms'
+}
+
+test_any_numeric_list_becomes_a_curve_of_at_most_six_lines() {
+    cp "$BUILD/examples/loop.so" .
+    measure grains --grain 0,1000 --n 1
+    measure params --strategy=seq,pool --workload=./loop.so --items 10 --param rounds=-1,2 --n 1
+    elsewhere grains && elsewhere params
+    exits 0 plot
+    has plots/own-1-time.svg 'Time against rounds: ./loop.so, 10 items'
+    has plots/own-2-speedup.svg 'Speed-up against grain'
+    for strategy in seq spec unit omp pool steal; do has plots/own-2-time.svg ">$strategy<"; done
+    has plots/own-2-time-2.svg '>fork<'
+    exits 0 plot --strategy=course
+    lacks plots/own-2-time.svg '>pool<'
+    lacks plots/index.html 'spinning pool'
+    [[ ! -e plots/own-2-time-2.svg && ! -e plots/others.svg ]]
+}
+
+test_across_names_each_build_by_what_differs() {
+    measure one --strategy=seq,split
+    measure two --strategy=seq,split
+    jq '.context.compiler = "<cc> 9"' results/two.json >edited && mv edited results/two.json
+    exits 0 plot --across
+    has plots/across-1.svg '>&lt;cc(>|&gt;) 9<'
+    has plots/across-1.svg ">$(jq -r .context.compiler results/one.json)<"
+    lacks plots/index.html '<cc>'
+}
+
+test_a_name_that_looks_like_a_formula_stays_text_and_still_matches() {
+    gen --seed 1 --count 2 >'=1+1'
+    measure new --strategy=seq --input '=1+1'
+    has results/new.csv "^1,seq,'=1\+1#"
+    sed "s/,'=/,=/" results/new.csv >stored.csv
+    exits 0 bench compare stored.csv results/new.csv
+    has out '^Of 1 case'
 }
 
 test_nothing_to_draw_is_said() {

@@ -17,7 +17,7 @@ sweep() {
 
 test_any_thread_of_a_check_may_be_refused() {
     gen --invalid 3 --seed 1 >grid 2>/dev/null
-    for each in spec:11 unit:27 split:3 pool:2 omp:2; do
+    for each in spec:11 unit:27 split:3 pool:2 omp:2 steal:2 queue:3; do
         sweep FAIL_PTHREAD_CREATE sudoku check grid --strategy="${each%:*}" --threads 3
         same "$swept" "${each#*:}"
     done
@@ -32,6 +32,14 @@ test_any_thread_of_a_repair_or_a_search_may_be_refused() {
         exits 3 preloading calls FAIL_PTHREAD_CREATE=2 \
             sudoku solve endless --count --timeout 0 --strategy=$strategy --threads 3
         has err 'no more threads'
+    done
+}
+
+test_the_optional_runtimes_say_when_a_thread_is_refused() {
+    gen --seed 7 >grid 2>/dev/null
+    for strategy in $(strategies | grep -xE 'tbb|llvm-omp' || true); do
+        sweep FAIL_PTHREAD_CREATE sudoku check grid --strategy="$strategy" --threads 2
+        ((swept >= 1))
     done
 }
 
@@ -53,7 +61,7 @@ test_a_benchmark_goes_on_without_the_case_that_was_refused() {
     exits 3 preloading calls FAIL_PTHREAD_CREATE=5 bench --strategy=spec,seq --n 1 --out r.csv
     has err 'spec, failed: .*no more threads'
     same "$(field status r.summary.csv)" "failed ok"
-    exits 3 preloading calls FAIL_FORK=2 bench --strategy=seq,seq --n 1 --out r.csv
+    exits 3 preloading calls FAIL_FORK=3 bench --strategy=seq,seq --n 1 --out r.csv
     has err 'could not start'
     same "$(field status r.summary.csv | xargs -n 1 | sort | xargs)" "failed ok"
 }
@@ -94,7 +102,7 @@ test_any_allocation_may_fail() {
     starve gen --size 4 --invalid 3 --seed 1 --format=json
     starve gen --size 4 --puzzle --seed 1
     starve sudoku check grid --pin=none --format=line --threads 2
-    for strategy in spec fork; do
+    for strategy in spec fork steal queue; do
         starve sudoku repair grid --pin=none --format=line --strategy=$strategy --threads 2
     done
     for solver in auto dlx; do

@@ -62,10 +62,44 @@ test_kill_9_leaves_no_result_and_no_trial() {
 test_kill_9_reaches_the_workers_of_a_trial() {
     bench --strategy=fork --threads 2 --workload=empty --tasks 1000 --grain 1000000000 --out r.csv &
     local benchmark=$!
-    eventually has_children "$benchmark" 1
-    eventually has_children "${children[0]}" 2
+    eventually has_descendants "$benchmark" 3
     kill -KILL "$benchmark"
-    eventually have_ended "${children[@]}"
+    eventually have_ended "${descendants[@]}"
+}
+
+# The children and their children, of which there must be this many.
+has_descendants() {
+    mapfile -t descendants < <(processes | awk -v root="$1" '{ parent[$2] = $3 }
+        END { for (id in parent) for (up = parent[id]; up > 1; up = parent[up]) if (up == root) print id }')
+    ((${#descendants[@]} == $2))
+}
+
+are_stopped() {
+    processes | awk -v ids=" $* " '$1 != "T" && index(ids, " " $2 " ") { n++ } END { exit n > 0 }'
+}
+
+one_is_not_stopped() {
+    ! are_stopped "$@"
+}
+
+# Runs that take seconds, so that each of these has its two trials alive, each with a busy process.
+# shellcheck disable=SC2086 # several options
+test_ctrl_z_stops_every_trial_and_no_end_leaves_one_behind() {
+    local slow='--workload=empty --busy 1 --grain 1000000 --n 100000000 --trials 100000'
+    set -m # a job with a process group of its own, or the system ignores Ctrl-Z
+    for each in "4 INT --strategy=seq,pool --out r.csv" "4 KILL --strategy=seq,pool --out r.csv" \
+        "6 "{INT,KILL}" compare --against=$(command -v bench) --strategy=pool"; do
+        read -r count signal options <<<"$each"
+        TMPDIR=$PWD bench $options $slow >out 2>err &
+        local benchmark=$!
+        eventually has_descendants "$benchmark" "$count"
+        kill -TSTP "$benchmark"
+        eventually are_stopped "$benchmark" "${descendants[@]}"
+        kill -CONT "$benchmark"
+        eventually one_is_not_stopped "${descendants[@]}"
+        kill -s "$signal" "$benchmark"
+        eventually have_ended "$benchmark" "${descendants[@]}"
+    done
 }
 
 test_a_worker_that_dies_is_an_error_and_the_others_are_ended() {

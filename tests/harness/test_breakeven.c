@@ -49,6 +49,8 @@ TEST(crossings_are_exact_for_a_fixed_cost_and_shared_work)
     /* 27g = 40500 + 27g/4, and for half the efficiency 27g = 2 (40500 + 27g/4). */
     assert_int_equal(lround(found[GRAIN].at.value), 2000);
     assert_int_equal(lround(found[METG].at.value), 6000);
+    /* There a run takes 40500 + 27 x 6000 / 4, and that times 4 CPUs over 27 tasks is: */
+    assert_int_equal(lround(found[METG].shown.value), 12000);
     assert_in_range(lround(found[GRAIN].at.low), 1700, 1999);
     assert_in_range(lround(found[GRAIN].at.high), 2001, 2300);
     assert_int_equal(lround(found[COST].hot.value), 40500);
@@ -85,6 +87,8 @@ TEST(a_threshold_is_confirmed_only_by_a_loss_below_and_a_win_above)
     assert_true(confirms(loss, win));
     assert_false(confirms(win, win));
     assert_false(confirms(loss, loss));
+    assert_false(confirms(loss, (struct estimate){1.5, 0.9, 2}));
+    assert_false(confirms((struct estimate){0.4, 0.1, 1.1}, win));
 }
 
 static void assert_advice(double fixed_ns, double doubt, const char *expected)

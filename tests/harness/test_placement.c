@@ -1,5 +1,7 @@
 /* Linux numbers the first thread of every core before any sibling, and so do these machines. */
+#include <hwloc.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "harness/runtime/team.h"
 #include "strategies/affinity.h"
@@ -54,6 +56,47 @@ TEST(any_number_of_spread_workers_loads_each_level_evenly)
     placement_free(&placement);
 }
 
+/* Two fast cores with SMT, four slower ones, and two of low power that share no cache with them. */
+static void write_hybrid_machine(const char *path)
+{
+    static const char *const kinds[] = {"8,10", "4-7", "0-3"};
+    hwloc_topology_t topology;
+    hwloc_bitmap_t set = hwloc_bitmap_alloc();
+    hwloc_topology_init(&topology);
+    hwloc_topology_set_synthetic(
+        topology,
+        "l3:2 core:6 pu:2(indexes=0,1,2,3,4,12,5,13,6,14,7,15,8,16,10,17,9,18,11,19,20,21,22,23)");
+    hwloc_topology_load(topology);
+    hwloc_bitmap_list_sscanf(set, "0-8,10");
+    assert_int_equal(hwloc_topology_restrict(topology, set, 0), 0);
+    for (int speed = 0; speed < 3; speed++) {
+        hwloc_bitmap_list_sscanf(set, kinds[speed]);
+        assert_int_equal(hwloc_cpukinds_register(topology, set, speed, 0, NULL, 0), 0);
+    }
+    assert_int_equal(hwloc_topology_export_xml(topology, path, 0), 0);
+    hwloc_bitmap_free(set);
+    hwloc_topology_destroy(topology);
+}
+
+TEST(a_hybrid_processor_deals_its_fastest_cores_first)
+{
+    static const int expected[][10] = {[PIN_SPREAD] = {0, 2, 4, 5, 6, 7, 8, 10, 1, 3},
+                                       [PIN_COMPACT] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 10}};
+    char path[] = "/tmp/sudoku-bench-XXXXXX";
+    close(mkstemp(path));
+    write_hybrid_machine(path);
+    setenv("HWLOC_XMLFILE", path, 1);
+    for (enum pin_policy policy = PIN_SPREAD; policy <= PIN_COMPACT; policy++) {
+        struct placement placement;
+        assert_int_equal(placement_load(&placement, policy), 0);
+        assert_memory_equal(placement.cpus, expected[policy], sizeof *expected);
+        assert_int_equal(placement.alike, policy == PIN_SPREAD ? 2 : 4);
+        placement_free(&placement);
+    }
+    unsetenv("HWLOC_XMLFILE");
+    unlink(path);
+}
+
 TEST(cpus_past_the_1024_of_a_cpu_set_can_be_named)
 {
     struct affinity last = affinity_of_cpu(MAX_CPUS - 1);
@@ -96,6 +139,7 @@ int main(void)
         cmocka_unit_test(spread_alternates_packages_then_caches_and_takes_siblings_last),
         cmocka_unit_test(compact_fills_a_core_then_a_cache_then_a_package),
         cmocka_unit_test(any_number_of_spread_workers_loads_each_level_evenly),
+        cmocka_unit_test(a_hybrid_processor_deals_its_fastest_cores_first),
         cmocka_unit_test(cpus_past_the_1024_of_a_cpu_set_can_be_named),
         cmocka_unit_test(on_this_machine_each_allowed_cpu_is_dealt_once),
         cmocka_unit_test(a_worker_that_is_not_to_be_pinned_loses_a_binding_from_elsewhere),

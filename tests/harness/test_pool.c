@@ -1,9 +1,12 @@
-/* The counter and the pool. Where a test waits for something, a fault shows as the end of its
+/* The counter and the pools. Where a test waits for something, a fault shows as the end of its
  * patience; nothing here depends on how fast the machine is. */
 #include <limits.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "harness/base/clock.h"
@@ -62,6 +65,7 @@ struct roll {
     struct job job;
     int worker_of[TASKS], tid_of[TASKS];
     atomic_int done;
+    bool first_is_long;
 };
 
 static int sign(struct job *job, int task, int worker)
@@ -83,16 +87,17 @@ static int sign_first_task_last(struct job *job, int task, int worker)
     return sign(job, task, worker);
 }
 
-static void open_pool(struct team *team, int threads, enum strategy_schedule schedule)
+static void open_team(struct team *team, const struct strategy_entry *entry, int threads,
+                      enum strategy_schedule schedule)
 {
-    const struct team_options options = {&pool_entry.strategy, threads, .schedule = schedule};
+    const struct team_options options = {&entry->strategy, threads, .schedule = schedule};
     assert_int_equal(team_open(team, &options, (struct task_counts){.most = TASKS}), 0);
 }
 
 static void run(struct team *team, struct roll *roll, int (*task)(struct job *, int, int))
 {
     *roll = (struct roll){.job = {TASKS, task}};
-    assert_int_equal(pool_entry.strategy.run(team->state, &roll->job), 0);
+    assert_int_equal(team->strategy->run(team->state, &roll->job), 0);
     assert_int_equal(roll->done, TASKS);
 }
 
@@ -100,7 +105,7 @@ TEST(the_same_threads_serve_every_run_and_the_caller_is_the_first)
 {
     struct team team;
     struct roll first, second;
-    open_pool(&team, 4, SCHEDULE_STATIC);
+    open_team(&team, &pool_entry, 4, SCHEDULE_STATIC);
     run(&team, &first, sign);
     run(&team, &second, sign);
     team_close(&team);
@@ -115,7 +120,7 @@ TEST(the_tasks_behind_a_long_one_are_stolen)
 {
     struct team team;
     struct roll roll;
-    open_pool(&team, 2, SCHEDULE_DYNAMIC);
+    open_team(&team, &pool_entry, 2, SCHEDULE_DYNAMIC);
     run(&team, &roll, sign_first_task_last);
     team_close(&team);
     for (int task = 1; task < TASKS / 2; task++)
@@ -138,13 +143,87 @@ TEST(an_idle_pool_falls_asleep_and_wakes_for_the_next_run)
 {
     struct team team;
     struct roll roll;
-    open_pool(&team, 2, SCHEDULE_STATIC);
+    open_team(&team, &pool_entry, 2, SCHEDULE_STATIC);
     for (int i = 0; i < 2; i++) {
         run(&team, &roll, sign);
         int64_t deadline = deadline_after(PATIENCE_SECONDS);
         while (!is_asleep(roll.tid_of[TASKS - 1]))
             assert_true(wait_a_little(deadline));
     }
+    team_close(&team);
+}
+
+/* The same function for every run, so that steal cannot tell a long one beforehand. */
+static int sign_as_told(struct job *job, int task, int worker)
+{
+    return (((struct roll *)job)->first_is_long ? sign_first_task_last : sign)(job, task, worker);
+}
+
+static void run_with_a_long_first_task(struct team *team, struct roll *roll)
+{
+    *roll = (struct roll){.job = {TASKS, sign_as_told}, .first_is_long = true};
+    assert_int_equal(team->strategy->run(team->state, &roll->job), 0);
+    for (int task = 1; task < TASKS; task++)
+        assert_int_not_equal(roll->worker_of[task], roll->worker_of[0]);
+}
+
+TEST(a_long_first_task_does_not_keep_the_helpers_of_steal_asleep)
+{
+    static const int pauses_us[] = {0, 2000, 200000}; /* they spin, one watches, and none does */
+    struct team team;
+    struct roll roll;
+    open_team(&team, &steal_entry, 3, SCHEDULE_STATIC);
+    for (size_t i = 0; i < sizeof pauses_us / sizeof *pauses_us; i++) {
+        for (int quick = 0; quick < 3; quick++) {
+            run(&team, &roll, sign_as_told);
+            usleep(quick < 2 ? 1000 : (useconds_t)pauses_us[i]);
+        }
+        run_with_a_long_first_task(&team, &roll);
+    }
+    team_close(&team);
+}
+
+static atomic_int held; /* 1 while the handler holds its thread; set to 2 to let it go */
+
+static void hold_thread(int signal_number)
+{
+    (void)signal_number;
+    for (held = 1; held == 1;)
+        usleep(200);
+}
+
+static long switches_of(int tid)
+{
+    char text[256];
+    snprintf(text, sizeof text, "/proc/self/task/%d/status", tid);
+    FILE *file = fopen(text, "r");
+    assert_non_null(file);
+    while (fgets(text, sizeof text, file) && strncmp(text, "voluntary", strlen("voluntary")) != 0)
+        continue;
+    fclose(file);
+    return strtol(strchr(text, ':') + 1, NULL, 10);
+}
+
+TEST(steal_sleeps_for_good_when_idle_and_does_not_wait_for_a_helper_that_cannot_run)
+{
+    struct team team;
+    struct roll roll;
+    open_team(&team, &steal_entry, 2, SCHEDULE_STATIC);
+    run_with_a_long_first_task(&team, &roll);
+    int helper = roll.tid_of[roll.worker_of[0] == 0 ? 1 : 0];
+    int64_t deadline = deadline_after(PATIENCE_SECONDS);
+    for (long before = -1; before != switches_of(helper) || !is_asleep(helper); usleep(200000)) {
+        assert_true(now_ns() < deadline);
+        before = switches_of(helper);
+    }
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = hold_thread}, NULL);
+    syscall(SYS_tgkill, getpid(), helper, SIGUSR1);
+    while (!held)
+        assert_true(wait_a_little(deadline));
+    run(&team, &roll, sign);
+    for (int task = 0; task < TASKS; task++)
+        assert_int_equal(roll.worker_of[task], 0);
+    held = 2;
     team_close(&team);
 }
 
@@ -155,6 +234,9 @@ int main(void)
         cmocka_unit_test(the_same_threads_serve_every_run_and_the_caller_is_the_first),
         cmocka_unit_test(the_tasks_behind_a_long_one_are_stolen),
         cmocka_unit_test(an_idle_pool_falls_asleep_and_wakes_for_the_next_run),
+        cmocka_unit_test(a_long_first_task_does_not_keep_the_helpers_of_steal_asleep),
+        cmocka_unit_test(
+            steal_sleeps_for_good_when_idle_and_does_not_wait_for_a_helper_that_cannot_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

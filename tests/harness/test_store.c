@@ -20,12 +20,15 @@ TEST(fields_are_quoted_when_they_must_be_and_unknown_numbers_are_empty)
     csv_put_text(out, "plain");
     csv_put_text(out, "a,\"b\"");
     csv_put_text(out, "two\nlines");
+    csv_put_text(out, "=1+1");
+    csv_put_text(out, "'@a");
     csv_put_number(out, NAN);
     csv_put_number(out, INFINITY);
     csv_put_number(out, 0.25);
     csv_put_number(out, 123456789012.0);
     fclose(out);
-    assert_string_equal(text, ",plain,\"a,\"\"b\"\"\",two\\x0alines,,,0.25,123456789012");
+    assert_string_equal(text,
+                        ",plain,\"a,\"\"b\"\"\",two\\x0alines,'=1+1,''@a,,,0.25,123456789012");
 }
 
 TEST(a_spreadsheets_dialect_is_read)
@@ -83,7 +86,7 @@ static int write_results(void **state)
     it->paths[FILE_JSON] = must_format("%s/run.json", it->folder);
     json_object_set_new(it->results.context, "format_version", json_integer(FORMAT_VERSION));
     add_case(&it->results, "seq", 100);
-    add_case(&it->results, "./my, pool.so", 25);
+    add_case(&it->results, "-/my, pool.so", 25);
     results_summarise(&it->results);
     return store_write(&it->results, it->paths[FILE_RUNS]);
 }

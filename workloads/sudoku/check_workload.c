@@ -125,7 +125,7 @@ static const struct sweep sweeps[] = {
         .workload = &check_workload,
         .fixed = {{&invalid_axis, 0}, {&cancel_axis, CANCEL_NONE}},
         .along = {&grain_axis,
-                  {VALUES(16, 256, 4096, 65536),
+                  {VALUES(32, 512, 4096, 131072),
                    VALUES(4, 16, 64, 256, 1024, 4096, 16384, 65536, 262144)}},
         .for_breakeven = true,
         .ladder_from = 4,
@@ -222,15 +222,15 @@ static const struct sweep sweeps[] = {
         }},
     },
     {
-        .name = "one valid grid with 10 us of work in each region",
+        .name = "one valid grid with 4 us of work in each region",
         .workload = &check_workload,
-        .fixed = {{&invalid_axis, 0}, {&cancel_axis, CANCEL_NONE}, {&grain_axis, 10000}},
+        .fixed = {{&invalid_axis, 0}, {&cancel_axis, CANCEL_NONE}, {&grain_axis, 4096}},
         .along = {&busy_axis, {VALUES(0, 1)}},
         .question = QUESTION_CONDITIONS,
         .role = ROLE_ANSWERS,
         .figures = {{
             .name = "busy",
-            .title = "Beside a busy process: one valid grid with 10 us of work in each region",
+            .title = "Beside a busy process: one valid grid with 4 us of work in each region",
             .caption = "These are means, since a median hides the runs that wait for a worker "
                        "which has lost its CPU.",
             .form = FORM_ROWS,

@@ -130,27 +130,6 @@ static struct phrase note(const struct summary *summary)
 
 static const struct sweep sweeps[] = {
     {
-        .name = "one puzzle on one thread",
-        .workload = &solve_workload,
-        .along = {&solver_axis},
-        .across = {{&size_axis, {VALUES(9, 16), VALUES(9, 16, 25)}},
-                   {&difficulty_axis,
-                    {VALUES(DIFFICULTY_HARD),
-                     VALUES(DIFFICULTY_EASY, DIFFICULTY_MEDIUM, DIFFICULTY_HARD)}}},
-        .who = WHO_BASELINE,
-        .runs = {18, 80},
-        .timeout = {0.02, 0.2},
-        .question = QUESTION_SCALING,
-        .figures = {{
-            .name = "solvers",
-            .title = "Time to solve a puzzle on one thread, by size and level",
-            .caption = "Compare the rows of one group. Guesses show whether a solver is quick by "
-                       "searching less, or by cheaper steps.",
-            .form = FORM_ROWS,
-            .notes = true,
-        }},
-    },
-    {
         .name = "one brute-force search",
         .workload = &solve_workload,
         .fixed = {{&solver_axis, SUDOKU_SOLVER_BRUTE}, {&difficulty_axis, DIFFICULTY_HARD}},
@@ -182,6 +161,28 @@ static const struct sweep sweeps[] = {
             .caption = "Whole puzzles are shared out, so the total work is the same on any number "
                        "of threads.",
             .measure = MEASURE_SPEEDUP,
+        }},
+    },
+    /* Last, or a case that it shares with those would get its short time limit. */
+    {
+        .name = "one puzzle on one thread",
+        .workload = &solve_workload,
+        .along = {&solver_axis},
+        .across = {{&size_axis, {VALUES(9, 16), VALUES(9, 16, 25)}},
+                   {&difficulty_axis,
+                    {VALUES(DIFFICULTY_HARD),
+                     VALUES(DIFFICULTY_EASY, DIFFICULTY_MEDIUM, DIFFICULTY_HARD)}}},
+        .who = WHO_BASELINE,
+        .runs = {18, 80},
+        .timeout = {0.02, 0.2},
+        .question = QUESTION_SCALING,
+        .figures = {{
+            .name = "solvers",
+            .title = "Time to solve a puzzle on one thread, by size and level",
+            .caption = "Compare the rows of one group. Guesses show whether a solver is quick by "
+                       "searching less, or by cheaper steps.",
+            .form = FORM_ROWS,
+            .notes = true,
         }},
     },
     {0},

@@ -1,0 +1,211 @@
+/* Intervals, stalls and verdicts, on seeded times. */
+#include <stdlib.h>
+
+#include "harness/analyse/verdict.h"
+#include "harness/results/summary.h"
+#include "libsudoku/random.h"
+#include "tests/unit.h"
+#include "workloads/registry.h"
+
+static double uniform(struct sudoku_random *random)
+{
+    return ((double)(sudoku_random_next(random) >> 11) + 0.5) / 0x1p53;
+}
+
+/* Long-tailed, with a median of exactly 1. */
+static double noise(struct sudoku_random *random, double spread)
+{
+    double u = uniform(random);
+    return pow(u / (1 - u), spread);
+}
+
+TEST(ranks_for_repeated_looks_are_those_of_robbins)
+{
+    static const size_t ranks[][2] = {{7, 0}, {8, 1}, {20, 4}, {50, 15}, {100, 35}};
+    for (size_t i = 0; i < sizeof ranks / sizeof *ranks; i++)
+        assert_int_equal(stats_interval_rank(ranks[i][0], (struct confidence){0.05, true}),
+                         ranks[i][1]);
+}
+
+/* Of 2,000 experiments that each look after every one of 200 samples, how many ever miss. */
+static int misses_in_repeated_looks(struct confidence confidence)
+{
+    enum { LOOKS = 200 };
+    size_t ranks[LOOKS + 1];
+    for (size_t n = 1; n <= LOOKS; n++)
+        ranks[n] = stats_interval_rank(n, confidence);
+    struct sudoku_random random = {1};
+    int misses = 0;
+    for (int experiment = 0; experiment < 2000; experiment++) {
+        bool missed = false;
+        for (size_t n = 1, below = 0; n <= LOOKS; n++) {
+            below += noise(&random, 0.5) < 1;
+            missed |= below < ranks[n] || n - below < ranks[n];
+        }
+        misses += missed;
+    }
+    return misses;
+}
+
+TEST(only_their_interval_survives_being_looked_at_again_and_again)
+{
+    assert_in_range(misses_in_repeated_looks((struct confidence){0.05, true}), 20, 100);
+    assert_true(misses_in_repeated_looks((struct confidence){0.05, false}) > 400);
+}
+
+/* From scipy.stats.t.isf(risk / 2, degrees). */
+TEST(student_bounds_agree_with_scipy)
+{
+    static const double known[][3] = {{0.05, 1, 12.706},
+                                      {0.05, 2, 4.303},
+                                      {0.05, 5, 2.571},
+                                      {0.01, 19, 2.861},
+                                      {0.001, 8, 5.041}};
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
+        assert_true(fabs(stats_student_bound(known[i][0], (int)known[i][1]) - known[i][2]) < 0.001);
+}
+
+struct times {
+    double ns, spread; /* between trials */
+    double stall_ns;   /* in every 25th run */
+    double first_ns;
+    int trials, runs, workers;
+};
+
+static struct record *add_case(struct results *results, const char *strategy, struct times times,
+                               struct sudoku_random *random)
+{
+    struct bench_case asked = case_new(&solve_workload, "solve");
+    snprintf(asked.strategy, sizeof asked.strategy, "%s", strategy);
+    struct record *record = results_add(results, &asked);
+    record->workers = times.workers;
+    for (int round = 0; round < times.trials; round++) {
+        struct sample samples[50];
+        struct trial trial = trial_new(round, 1);
+        double usual_ns = times.ns * noise(random, times.spread);
+        trial.metrics[METRIC_FIRST] = times.first_ns;
+        for (; trial.runs < times.runs; trial.runs++) {
+            samples[trial.runs] =
+                sample_new(usual_ns + (trial.runs % 25 == 24 ? times.stall_ns : 0));
+            samples[trial.runs].turn = trial.runs / 5;
+        }
+        record_add_trial(record, &trial, samples);
+    }
+    return record;
+}
+
+/* Of 60 comparisons of 403 equal cases, how many have an interval that misses 1. */
+static int misses_at_once(int trials, bool summary_only)
+{
+    enum { CASES = 403 };
+    struct sudoku_random random = {3};
+    int misses = 0;
+    for (int comparison = 0; comparison < 60; comparison++) {
+        bool missed = false;
+        for (int i = 0; i < CASES; i++) {
+            struct results pair = {0};
+            for (int side = 0; side < 2; side++)
+                add_case(&pair, "a",
+                         (struct times){.ns = 1000, .spread = 0.05, .trials = trials, .runs = 1},
+                         &random);
+            results_summarise(&pair);
+            if (summary_only)
+                pair.records[0].trial_count = pair.records[1].trial_count = 0;
+            struct judgement it =
+                judge(&(struct judging){.cases = CASES}, &pair.records[0], &pair.records[1]);
+            assert_int_equal(it.approximate, summary_only);
+            missed |= !(it.ratio.low <= 1 && 1 <= it.ratio.high);
+            results_free(&pair);
+        }
+        misses += missed;
+    }
+    return misses;
+}
+
+TEST(the_intervals_of_two_files_hold_for_all_cases_at_once)
+{
+    assert_true(misses_at_once(20, false) <= 3);
+    assert_true(misses_at_once(20, true) <= 3);
+}
+
+static struct results against_seq(struct times times)
+{
+    struct sudoku_random random = {5};
+    struct results results = {.context = json_pack("{si}", "num_cpus", 2)};
+    times.spread = 0.01;
+    times.trials = 20;
+    times.runs = 50;
+    times.workers = 2;
+    add_case(&results, "seq", (struct times){540000, 0.01, 0, 600000, 20, 50, 1}, &random);
+    add_case(&results, "mine", times, &random);
+    results_summarise(&results);
+    return results;
+}
+
+TEST(stalls_show_in_the_sustained_speed_up_which_is_then_the_one_to_act_on)
+{
+    struct results results = against_seq((struct times){.ns = 300000, .stall_ns = 20e6});
+    const struct record *seq = &results.records[0], *mine = &results.records[1];
+    assert_in_range(lround(100 * mine->summary.speedup.value), 177, 183);
+    assert_in_range(lround(100 * mine->summary.sustained.value), 48, 50);
+    assert_int_equal(mine->summary.caveats, CAVEAT_STALLS);
+    assert_true(record_speedup(mine).high < 1 && isnan(mine->summary.repaid_runs));
+    for (int paired = 0; paired < 2; paired++)
+        assert_int_equal(
+            judge(&(struct judging){.threshold = 10, .cases = 1, .paired = paired}, seq, mine)
+                .verdict,
+            SLOWER_IN_TOTAL);
+    results_free(&results);
+}
+
+TEST(start_up_is_repaid_by_the_gain_of_each_later_run)
+{
+    struct results results =
+        against_seq((struct times){.ns = 300000, .first_ns = 600000 + 10.5 * 240000});
+    assert_int_equal(results.records[1].summary.caveats, 0);
+    assert_int_equal(lround(results.records[1].summary.repaid_runs), 12);
+    results_free(&results);
+}
+
+TEST(a_speed_up_that_threads_cannot_explain_is_marked)
+{
+    enum { GUESSES = 1 };
+    struct results results = against_seq((struct times){.ns = 100000});
+    assert_int_equal(results.records[1].summary.caveats, CAVEAT_ABOVE_CPUS);
+    for (int side = 0; side < 2; side++)
+        for (size_t i = 0; i < results.records[side].sample_count; i++)
+            results.records[side].samples[i].metrics[GUESSES] = side ? 10 : 100;
+    results_summarise(&results);
+    assert_int_equal(results.records[1].summary.caveats, CAVEAT_ABOVE_CPUS | CAVEAT_OTHER_WORK);
+    results_free(&results);
+}
+
+TEST(turns_cancel_a_drift_within_a_trial)
+{
+    struct results results = against_seq((struct times){.ns = 300000});
+    struct sudoku_random random = {9};
+    for (size_t i = 0; i < results.records->sample_count; i += 5) {
+        double drift = noise(&random, 1);
+        for (int run = 0; run < 10; run++)
+            results.records[run % 2].samples[i + (size_t)run / 2].wall_ns *= drift;
+    }
+    results_summarise(&results);
+    assert_true(record_uncertainty(&results.records[1]) < 0.02);
+    assert_true(stats_uncertainty(results.records[1].summary.median) > 0.1);
+    results_free(&results);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(ranks_for_repeated_looks_are_those_of_robbins),
+        cmocka_unit_test(only_their_interval_survives_being_looked_at_again_and_again),
+        cmocka_unit_test(student_bounds_agree_with_scipy),
+        cmocka_unit_test(the_intervals_of_two_files_hold_for_all_cases_at_once),
+        cmocka_unit_test(stalls_show_in_the_sustained_speed_up_which_is_then_the_one_to_act_on),
+        cmocka_unit_test(start_up_is_repaid_by_the_gain_of_each_later_run),
+        cmocka_unit_test(a_speed_up_that_threads_cannot_explain_is_marked),
+        cmocka_unit_test(turns_cancel_a_drift_within_a_trial),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

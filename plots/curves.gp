@@ -1,7 +1,7 @@
 # A line for each strategy.
 # Takes curves, $curves (x, y, low, high, and 1 for a marker; a block for each), arrays name, colour,
 # shape, dashes and crossing, x_label, y_label, x_scale, y_scale, tics with arrays tic_at and tic_text,
-# ring_text, spread, level and cpus. A crossing, a level or cpus of 0 is none.
+# ring_text, lowest_peak, spread, level and cpus. A crossing, a level or cpus of 0 is none.
 height = 530
 eval canvas
 name_width = 12
@@ -35,7 +35,9 @@ if (y_scale eq 'linear') { set yrange [0 : spread ? 100 : top * 1.1] }
 if (y_scale eq 'log') {
     # What is a hundred times slower is far from paying, and would only flatten the rest.
     set logscale y
-    set yrange [(up_max > 0.1 && low_min < 0.01 ? 0.01 : (low_min < 1 ? low_min : 1) / 1.3) : top * 1.3]
+    bottom = lowest_peak > 0.02 && low_min < 0.01 ? 0.01 : (low_min < 1 ? low_min : 1) / 1.3
+    set yrange [bottom : top * 1.3]
+    set format y '%g'
     set ytics (1e-5, 1e-4, 1e-3, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 1000)
 }
 if (y_scale eq 'time' || y_scale eq 'count') {

@@ -8,7 +8,8 @@ do for [i = 1:rows] {
     if (strlen(group[i]) > group_width) { group_width = strlen(group[i]) }
 }
 left = (36 + 7.5 * name_width + 8.2 * group_width) / width
-set lmargin at screen (left < 0.55 ? left : 0.55)
+left = left < 0.55 ? left : 0.55
+set lmargin at screen left
 set yrange [place[rows] + 0.6 : 0.1]
 set border 1
 unset ytics

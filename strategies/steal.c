@@ -25,7 +25,11 @@
  * sleeps only WATCH_NS at a time while runs keep coming, and wakes the rest. When none has come for
  * so long, it sets UNWATCHED and sleeps for good, and the next run wakes all at once. A sleeper
  * sets its flag and then reads `runs`; the caller raises `runs` and then reads the flags. All four
- * are sequentially consistent, so one of the two sees the other. */
+ * are sequentially consistent, so one of the two sees the other.
+ *
+ * Why it always closes. `asleep` is also the futex, and may come back to a value that a sleeper
+ * saw, so a sleeper can miss a wake-up. It is then still flagged, and no run depends on it. Closing
+ * does, so CLOSING is a flag of the same word, and is never cleared. */
 #include <sched.h>
 #include <stdalign.h>
 #include <stdlib.h>
@@ -40,12 +44,14 @@ enum {
     SPIN_NS = 200000,        /* after a run, before a helper sleeps */
     WATCH_NS = 64000000,     /* so seldom that watching costs under a thousandth of a CPU */
     WORTH_WAKING_NS = 20000, /* of work that is left; waking a helper takes about as long */
-    TELLING_NS = 8000,       /* a run must have lasted this long before its pace means anything */
+    LEAST_TIMED_NS = 8000,   /* a run must have lasted this long before its pace means anything */
     WORTH_HELPING_NS = 600, /* a shorter visit cost the caller more in cache misses than it saved */
-    LONGEST_ABSENCE_NS = 8000,
+    MOST_BACKOFF_NS = 8000, /* for which a helper stays away from such runs */
+    CROWDED_SPIN_NS = 10000, /* for the caller, when the helper that it awaits may need its CPU */
 };
 
-enum { ASLEEP = 1, UNWATCHED = 2 };
+/* The flags in `asleep`. */
+enum { ASLEEP = 1, UNWATCHED = 2, CLOSING = 4 };
 
 struct worker {
     alignas(LINE_PAIR) _Atomic uint64_t range; /* the end above, and the next task below */
@@ -58,7 +64,6 @@ struct steal {
     int workers, started; /* these four do not change once a run has started */
     bool crowded;         /* there are more workers than CPUs */
     int64_t spin_ns;
-    atomic_bool closing;
     atomic_uint asleep;                  /* flags; sleepers set them, and a waker clears them */
     alignas(LINE_PAIR) atomic_uint runs; /* started so far; raised by the caller */
     struct job *job;                     /* written by the caller */
@@ -66,14 +71,15 @@ struct steal {
 
     /* The rest is the caller's own. */
     alignas(LINE_PAIR) unsigned awaited; /* what `helped` comes to by the end of the last run */
-    struct job quick;                    /* the last run, if it was timed and short */
-    int64_t quick_ns;                    /* when that ended */
+    int quick_tasks;                     /* of the last run, if it was timed and short; else 0 */
+    int (*quick_run)(struct job *, int, int); /* what that run called */
+    int64_t quick_ns;                         /* and when it ended */
     struct worker each[];
 };
 
 static void wake_helpers(struct steal *pool)
 {
-    if (pool->asleep && atomic_exchange(&pool->asleep, 0))
+    if (pool->asleep & ASLEEP && atomic_fetch_and(&pool->asleep, CLOSING) & ASLEEP)
         futex_wake_all(&pool->asleep);
 }
 
@@ -110,22 +116,22 @@ static inline bool run_chunk(struct steal *pool, struct visit *visit, bool wakes
     return false;
 }
 
-/* Returns whether it got any task. */
-static bool help(struct steal *pool, int worker)
+/* Returns whether it got any task. If so, and it `wakes`, it first woke the other helpers. */
+static bool help(struct steal *pool, int worker, bool wakes)
 {
     struct visit visit = {.worker = worker};
-    while (run_chunk(pool, &visit, visit.tasks_done == 0 && !pool->crowded))
+    while (run_chunk(pool, &visit, wakes && visit.tasks_done == 0))
         continue;
     if (visit.tasks_done)
         counter_add(&pool->helped, (unsigned)visit.tasks_done);
     return visit.tasks_done > 0;
 }
 
-/* Spins until `runs` is no longer `seen`, but does not look at it before `absent_until`. */
-static bool spin_for_run(struct steal *pool, unsigned seen, int64_t absent_until, int64_t now)
+/* Spins until `runs` is no longer `seen`, but does not look at it before `not_before`. */
+static bool spin_for_run(struct steal *pool, unsigned seen, int64_t not_before, int64_t now)
 {
     enum { SPINS_PER_LOOK = 32 };
-    for (; now < absent_until; now = spin_clock_ns())
+    for (; now < not_before; now = spin_clock_ns())
         spin_pause();
     for (int64_t start = now; now - start < pool->spin_ns; now = spin_clock_ns()) {
         for (int i = 0; i < SPINS_PER_LOOK; i++) {
@@ -145,12 +151,13 @@ static void sleep_for_run(struct steal *pool, int worker, unsigned seen)
     for (bool watching = worker == 1;;) {
         unsigned flags = ASLEEP | (worker == 1 && !watching ? UNWATCHED : 0);
         flags |= atomic_fetch_or(&pool->asleep, flags);
-        if (pool->runs != seen || pool->closing ||
+        if (pool->runs != seen || flags & CLOSING ||
             futex_wait(&pool->asleep, flags, watching ? &watch : NULL))
             return;
-        watching = pool->runs != seen;
-        seen = pool->runs;
-        if (watching && help(pool, worker))
+        unsigned runs = pool->runs;
+        watching = runs != seen;
+        seen = runs;
+        if (watching && help(pool, worker, true))
             return;
     }
 }
@@ -161,18 +168,18 @@ static void *worker_main(void *argument)
 {
     const struct worker *self = argument;
     struct steal *pool = self->pool;
-    for (int64_t absence = 0;;) {
+    for (int64_t backoff = 0;;) {
         unsigned seen = pool->runs;
-        if (pool->closing)
+        if (pool->asleep & CLOSING)
             return NULL;
         int64_t start = spin_clock_ns();
-        bool helped = help(pool, self->number);
+        bool helped = help(pool, self->number, !pool->crowded);
         int64_t end = spin_clock_ns();
-        absence = helped && end - start > WORTH_HELPING_NS ? 0 : 2 * absence + WORTH_HELPING_NS / 4;
-        absence = absence < LONGEST_ABSENCE_NS ? absence : LONGEST_ABSENCE_NS;
-        if (!spin_for_run(pool, seen, end + absence, end)) {
+        backoff = helped && end - start > WORTH_HELPING_NS ? 0 : 2 * backoff + WORTH_HELPING_NS / 4;
+        backoff = backoff < MOST_BACKOFF_NS ? backoff : MOST_BACKOFF_NS;
+        if (!spin_for_run(pool, seen, end + backoff, end)) {
             sleep_for_run(pool, self->number, seen);
-            absence = 0;
+            backoff = 0;
         }
     }
 }
@@ -182,7 +189,7 @@ static void *worker_main(void *argument)
 static bool wakes_at_once(const struct steal *pool, const struct job *job, int64_t now)
 {
     return job->tasks <= 2 * pool->workers || (pool->asleep & UNWATCHED) ||
-           job->run != pool->quick.run || job->tasks != pool->quick.tasks ||
+           job->run != pool->quick_run || job->tasks != pool->quick_tasks ||
            now - pool->quick_ns < SPIN_NS;
 }
 
@@ -197,13 +204,13 @@ static void run_with_sleepers(struct steal *pool, const struct job *job, struct 
     int64_t took = 0;
     while (run_chunk(pool, visit, false)) {
         took = spin_clock_ns() - start;
-        if (took > TELLING_NS &&
+        if (took > LEAST_TIMED_NS &&
             took / visit->tasks_done * (job->tasks - visit->tasks_done) > WORTH_WAKING_NS)
             wake_helpers(pool);
     }
-    bool quick = took < TELLING_NS + WORTH_WAKING_NS && visit->tasks_done == job->tasks;
-    pool->quick.tasks = quick ? job->tasks : 0;
-    pool->quick.run = job->run;
+    bool quick = took < LEAST_TIMED_NS + WORTH_WAKING_NS && visit->tasks_done == job->tasks;
+    pool->quick_tasks = quick ? job->tasks : 0;
+    pool->quick_run = job->run;
     pool->quick_ns = start + took;
 }
 
@@ -222,15 +229,14 @@ static int steal_run(void *state, struct job *job)
     if (pool->asleep) {
         run_with_sleepers(pool, job, &visit);
     } else {
-        pool->quick.tasks = 0;
+        pool->quick_tasks = 0;
         while (run_chunk(pool, &visit, false))
             continue;
     }
     if (visit.tasks_done < job->tasks) {
         pool->awaited += (unsigned)(job->tasks - visit.tasks_done);
         counter_await(&pool->helped, pool->awaited,
-                      pool->crowded && pool->spin_ns < INT64_MAX ? pool->spin_ns / 20
-                                                                 : pool->spin_ns);
+                      pool->crowded && pool->spin_ns == SPIN_NS ? CROWDED_SPIN_NS : pool->spin_ns);
     }
     return 0;
 }
@@ -238,9 +244,9 @@ static int steal_run(void *state, struct job *job)
 static void steal_close(void *state)
 {
     struct steal *pool = state;
-    pool->closing = true;
+    pool->asleep |= CLOSING;
     pool->runs++;
-    wake_helpers(pool);
+    futex_wake_all(&pool->asleep);
     for (int worker = 1; worker < pool->started; worker++)
         pthread_join(pool->each[worker].thread, NULL);
     free(pool);

@@ -136,7 +136,10 @@ static int run(void *instance)
 {
     struct tally *tally = instance;
     tally->deadline = deadline_after(tally->setup->timeout);
-    return work_run(&tally->work);
+    int error = work_run(&tally->work);
+    if (now_ns() > tally->deadline)
+        tally->timed_out = true;
+    return error;
 }
 
 static const struct metric lost_metric = {
@@ -247,9 +250,9 @@ static struct needs needs(const struct bench_case *asked)
 static struct phrase note(const struct summary *summary)
 {
     double lost = summary->of_runs[0];
-    return isnan(lost)
-               ? (struct phrase){""}
-               : phrase("%.*f%% of updates lost", lost > 0 && lost < 0.01 ? 2 : 0, 100 * lost);
+    return isnan(lost) ? (struct phrase){""}
+                       : phrase("%.*f%% of updates lost in the race",
+                                lost > 0 && lost < 0.01 ? 2 : 0, 100 * lost);
 }
 
 static const struct sweep sweeps[] = {
@@ -271,7 +274,7 @@ static const struct sweep sweeps[] = {
                         .caption = "Local and padded share nothing while they run. Packed shares "
                                    "only a cache line, "
                                    "atomic one counter, and the last three a lock. Any row to the "
-                                   "right of seq is "
+                                   "right of seq's first is "
                                    "slower than having no threads.",
                         .form = FORM_ROWS,
                     },
@@ -283,7 +286,7 @@ static const struct sweep sweeps[] = {
                     }},
     },
     {
-        .name = "the work between two updates of a tally",
+        .name = "a shared tally, by the work between two updates",
         .workload = &tally_workload,
         .fixed = {{&items_axis, USUAL_ITEMS}},
         .along = {&grain_axis},

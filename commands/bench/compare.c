@@ -143,12 +143,11 @@ int compare_command(int argc, char **argv)
     pair.runs = request.effort.runs;
     pair.budget = request.budget_given ? request.effort.budget : NAN;
     how.paired = pair.builds[OLD].program != NULL;
-    how.repeated_looks = how.paired;
+    how.repeated_looks = how.paired && !pair.rounds;
     const char *input = grid_options_path(request_options(&request, &grid_options));
     if (status == OPTIONS_GO_ON && !(status = gather(&pair, input, argc, argv))) {
         tell_differences(pair.results);
         repeat_warnings(pair.results);
-        how.repeated_looks = how.paired && !pair.rounds;
         status =
             comparison_print(&pair.results[OLD], &pair.results[NEW], how, (enum table_style)style);
     }

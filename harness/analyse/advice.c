@@ -90,6 +90,8 @@ static struct phrase point_phrase(const struct finding *it, bool first)
     const char *verb = !first ? (pays ? "from" : "not by")
                        : pays ? "pays from about"
                               : "does not pay by";
+    if (it->at.value == it->first_tried)
+        verb = first ? "pays from the least tried," : "from the least tried,";
     const char *unit = first ? it->crossing->unit : NULL;
     return phrase("%s %s%s%s%s", verb, finding_value(it, pays ? it->at.value : it->tried).text,
                   unit ? " " : "", unit ? unit : "", pays ? doubt_phrase(it).text : "");
@@ -97,7 +99,8 @@ static struct phrase point_phrase(const struct finding *it, bool first)
 
 char *advice_on_size(const struct findings *findings, const struct finding *first, bool brief)
 {
-    if (!first->crossing || first->crossing->measure != MEASURE_SPEEDUP)
+    if (!first->crossing || first->crossing->measure != MEASURE_SPEEDUP ||
+        first->first_tried == first->tried)
         return NULL;
     for (const struct finding *earlier = findings->of; earlier < first; earlier++)
         if (findings_alike(earlier, first))
@@ -122,7 +125,9 @@ char *advice_on_size(const struct findings *findings, const struct finding *firs
                            point_phrase(alike[i], i == 0).text);
         free(label);
     }
-    if (isfinite(alike[0]->at.high))
+    if (alike[0]->at.high == alike[0]->first_tried)
+        text = text_extend(text, ".", "");
+    else if (isfinite(alike[0]->at.high))
         text = text_extend(text, ". ",
                            phrase("Below about %s of work a run, stay with seq.",
                                   duration_phrase(alike[0]->work_ns).text)

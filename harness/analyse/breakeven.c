@@ -27,6 +27,7 @@ static void read_best_threads(struct finding *finding, const struct curve *curve
 static void read_crossing(struct finding *finding, const struct curve *curve)
 {
     finding->at = curve_crossing(curve, finding->crossing->level);
+    finding->first_tried = curve->points->x;
     finding->tried = curve->points[curve->count - 1].x;
     finding->work_ns = curve_baseline_ns(curve, finding->at.value);
     finding->shown = finding->at;

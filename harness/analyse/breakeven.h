@@ -21,6 +21,7 @@ struct finding {
 
     const struct crossing *crossing; /* along any other axis; else NULL */
     struct estimate at;              /* as from curve_crossing */
+    double first_tried;              /* the least value that was measured */
     double tried;                    /* the largest value that was measured */
     /* Those two as they are reported: the same, but for an efficiency. There they are a run's time
      * multiplied by its CPUs and divided by its tasks, which is Task Bench's granularity. */

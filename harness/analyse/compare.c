@@ -54,9 +54,18 @@ static void add_row(struct table *table, const struct record *old, const struct 
     free(title);
 }
 
+static void tell_failure(const char *side, const struct record *record)
+{
+    if (!record || record->status != CASE_FAILED || !*record->reason)
+        return;
+    char *label = case_label(&record->asked, NULL);
+    tell("%s failed on the %s side: %s", label, side, record->reason);
+    free(label);
+}
+
 struct counts {
     int of_verdict[VERDICT_COUNT];
-    int judged, too_few, approximate;
+    int judged, too_few, approximate, undecided;
 };
 
 static void print_closing(const struct judging *how, const struct counts *counts)
@@ -76,7 +85,7 @@ static void print_closing(const struct judging *how, const struct counts *counts
         printf(
             "They allow for %g%% of drift between invocations; --against sees smaller changes.\n",
             how->drift);
-    if (how->repeated_looks && counts->of_verdict[INCONCLUSIVE])
+    if (how->repeated_looks && counts->undecided)
         puts("The budget ended before every verdict was clear; raise --budget or --threshold.");
     size_t needed = FEWEST_TRIALS;
     while (how->paired && stats_interval_rank(
@@ -113,6 +122,9 @@ int comparison_print(const struct results *olds, const struct results *news, str
         counts.judged += judged;
         counts.too_few += isfinite(it.ratio.value) && isnan(it.ratio.low);
         counts.approximate += it.approximate;
+        counts.undecided += it.verdict == INCONCLUSIVE && isfinite(it.ratio.value);
+        tell_failure("old", old);
+        tell_failure("new", new);
         add_row(&table, old, new, &new->asked, &it,
                 judged ? verdict_names[it.verdict] : "only in new");
     }

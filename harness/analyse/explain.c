@@ -51,9 +51,11 @@ char *explain_sentence(const struct record *record)
         return must_format("It has no time to split, since it %s.",
                            record->status == CASE_WRONG ? "gave a wrong answer" : "did not finish");
     if (!record_is_explained(record))
-        return must_format("A run of %s is too short to split, for its number of tasks: reading "
-                           "the clock would change it.",
+        return must_format("A run of %s is too short to split, or has too many tasks: tracing them "
+                           "would change it. Try fewer and longer ones.",
                            duration_phrase(record->summary.median.value).text);
+    if (record->summary.caveats & CAVEAT_RACY)
+        return must_format("It is racy, so its answer is wrong however its time is spent.");
     if (fmax(shares[SHARE_CONTENTION], fmax(shares[SHARE_IMBALANCE], shares[SHARE_DISPATCH])) <
         LITTLE)
         return must_format("%.0f%% of the time is work, so there is little to gain%s.",

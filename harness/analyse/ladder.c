@@ -48,6 +48,12 @@ int ladder_begin(struct experiment *experiment, struct request *request)
                 fail(EXIT_USAGE, "breakeven has no ladder for --workload=%.80s; see --help", name);
     }
     free(names);
+    for (int i = 0; i < experiment->results.count && !status; i++) {
+        const struct bench_case *asked = &experiment->results.records[i].asked;
+        if (asked->workload->needs(asked).racy)
+            status =
+                fail(EXIT_USAGE, "a racy case gets no speed-up, so it has no break-even point");
+    }
     return status;
 }
 

@@ -66,9 +66,18 @@ static void estimate_unpaired(struct judgement *it, const struct record *old,
                                     (int)(2 * sqrt(trials)));
         it->approximate = !isnan(it->ratio.low);
     }
+    /* Ranks assume that both sides scatter alike, so they may only widen what the two intervals
+     * say. */
+    struct estimate least =
+        stretched_ratio(old->summary.median, new->summary.median, risk, INT_MAX);
+    it->ratio.low = fmin(it->ratio.low, least.low);
+    it->ratio.high = fmax(it->ratio.high, least.high);
     it->ratio = with_drift(it->ratio, drift);
     it->total = with_drift(
         stretched_ratio(old->summary.mean, new->summary.mean, risk, (int)trials - 1), drift);
+    /* A total that the median's interval could explain shows no stalls. */
+    if (it->total.value <= it->ratio.high)
+        it->total.low = fmin(it->total.low, it->ratio.low);
 }
 
 static void estimate_paired(struct judgement *it, const struct record *old,
@@ -97,7 +106,7 @@ struct judgement judge(const struct judging *how, const struct record *old,
 
     if (new->status == CASE_WRONG)
         it.verdict = WRONG;
-    else if (old ? had_time && !record_has_time(new) : new->status == CASE_FAILED)
+    else if (new->status == CASE_FAILED || (had_time && !record_has_time(new)))
         it.verdict = UNFINISHED;
     else if (it.ratio.low > limit)
         it.verdict = SLOWER;

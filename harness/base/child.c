@@ -92,6 +92,8 @@ static enum child_end watch(const struct child *child, pid_t pid, const sigset_t
             return CHILD_EXITED;
         if (change && child->link && child->link->pauses > child->link->resumes)
             return CHILD_PAUSED;
+        if (change && child->has_children)
+            kill(-pid, SIGCONT); /* it acted on a Ctrl-Z only after that had ended */
         long now = child->progress ? *child->progress : 0;
         quiet = now != seen ? 0 : quiet + (signal_number < 0);
         seen = now;

@@ -6,7 +6,7 @@
 #include "harness/base/program.h"
 #include "harness/measure/facts.h"
 #include "harness/measure/rounds.h"
-#include "harness/measure/twins.h"
+#include "harness/measure/traced_copies.h"
 #include "harness/results/summary.h"
 #include "harness/runtime/grain.h"
 
@@ -81,8 +81,8 @@ struct trial_request experiment_trial_request(const struct experiment *experimen
                    : effort->budget > 0 ? share
                                         : 0,
         .crowded = experiment->crowded || case_get(&record->asked, &busy_axis) > 0,
-        .inspects = record->trial_count == 0 && !plan->twin_of,
-        .traced = plan->twin_of,
+        .inspects = record->trial_count == 0 && !plan->copy_of,
+        .traced = plan->copy_of,
     };
     while (experiment->results.schema->workloads[request.workload] != record->asked.workload)
         request.workload++;
@@ -123,12 +123,12 @@ int experiment_run(struct experiment *experiment)
     results->precision = experiment->precision;
     struct load before = load_read();
     int cases = results->count;
-    twins_add(experiment);
+    traced_copies_add(experiment);
     rounds_run(experiment);
     load_add_since(before, &experiment->load);
     if (results->count > cases) {
         results_summarise(results);
-        twins_fold(experiment);
+        traced_copies_fold(experiment);
     }
     for (; experiment->measured < results->count; experiment->measured++) {
         const struct record *record = &results->records[experiment->measured];

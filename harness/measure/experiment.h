@@ -26,7 +26,7 @@ struct plan {
     unsigned flags;
     bool of_a_sweep; /* the user did not choose it, so it needs no warning */
     bool explained;  /* its time is to be split into shares */
-    int twin_of;     /* the number of the case whose runs this one traces for that; else 0 */
+    int copy_of;     /* the number of the case whose runs this one traces for that; else 0 */
     double spent;    /* seconds so far */
 };
 

@@ -1,5 +1,6 @@
 /* The report that sets builds and machines side by side. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "harness/analyse/breakeven.h"
 #include "harness/base/atomic_file.h"
@@ -11,6 +12,8 @@
 #include "harness/results/overview.h"
 
 enum { MOST_WORKS_DRAWN = 8 }; /* the table has them all */
+
+enum { LONGEST_ROW_NAME = 52 };
 
 struct across {
     int count;
@@ -26,6 +29,36 @@ static int by_case_then_build(const void *left, const void *right)
     return order ? order : a->source - b->source;
 }
 
+/* What differs among all the contexts; and if that is the same for several, what differs among
+ * those. */
+static char *name_of(const json_t *context, const json_t *all)
+{
+    char *name = context_difference(context, all);
+    json_t *namesakes = json_array();
+    for (size_t i = 0; i < json_array_size(all); i++) {
+        char *other = context_difference(json_array_get(all, i), all);
+        if (strcmp(name, other) == 0)
+            json_array_append(namesakes, json_array_get(all, i));
+        free(other);
+    }
+    if (json_array_size(namesakes) > 1 && json_array_size(namesakes) < json_array_size(all)) {
+        char *more = name_of(context, namesakes);
+        name = text_extend(name, ", ", more);
+        free(more);
+    }
+    json_decref(namesakes);
+    return name;
+}
+
+/* A row has room for only so much. The number leads to the whole name in the page's list. */
+static char *short_name(const struct across *it, int build)
+{
+    const char *name = it->names[build];
+    if (strlen(name) <= LONGEST_ROW_NAME)
+        return must_format("%s", name);
+    return text_extend(NULL, "", phrase("%d. %.*s...", build + 1, LONGEST_ROW_NAME - 6, name).text);
+}
+
 static struct across across_of(const struct results *catalogues, int count)
 {
     struct across it = {.count = count,
@@ -36,8 +69,8 @@ static struct across across_of(const struct results *catalogues, int count)
         json_array_append(contexts, catalogues[build].context);
     for (int build = 0; build < count; build++) {
         const struct results *catalogue = &catalogues[build];
-        it.names[build] = count > 1 ? context_difference(catalogue->context, contexts)
-                                    : context_line(catalogue->context);
+        it.names[build] =
+            count > 1 ? name_of(catalogue->context, contexts) : context_line(catalogue->context);
         for (const struct record *each = catalogue->records;
              each < catalogue->records + catalogue->count; each++) {
             if (each == catalogue->records || !case_equal(&each->asked, &each[-1].asked)) {
@@ -92,7 +125,7 @@ static void draw_work(struct plotter *plotter, const struct across *it, int firs
     struct curve *rows = must_alloc((size_t)count, sizeof *rows);
     for (int i = 0; i < count; i++) {
         rows[i].points[rows[i].count++] = point_of(&records[i], 0, MEASURE_TIME, 1);
-        chart_add(&chart, &rows[i], must_format("%s", it->names[records[i].source]),
+        chart_add(&chart, &rows[i], short_name(it, records[i].source),
                   case_label(&records[i].asked, NULL));
     }
     chart_draw(plotter, &chart);
@@ -137,15 +170,17 @@ static int put_page(FILE *out, const struct across *it, const struct results *ca
 {
     int status = 0;
     html_begin(out, "Builds and machines, side by side");
-    fputs("<p>Each is named by what sets it apart from the others.</p>\n<dl class=\"facts\">\n",
+    fputs("<p>Each is named by what sets it apart from the others. Results that differ in nothing, "
+          "such as those of one program on two laptops of one model, count as one build, and the "
+          "newest is shown.</p>\n<ol>\n",
           out);
     for (int build = 0; build < it->count; build++) {
         char *line = context_line(catalogues[build].context);
-        html_text(out, "<dt>", it->names[build], "");
-        html_text(out, "<dd>", line, "\n");
+        html_text(out, "<li><b>", it->names[build], "</b>");
+        html_text(out, "<br><span class=\"aside\">", line, "</span>\n");
         free(line);
     }
-    fputs("</dl>\n", out);
+    fputs("</ol>\n", out);
     html_key(out, &it->all);
     fputs(plotter->count ? "<h2>Times</h2>\n" : "<p>No two of them measured the same work.</p>\n",
           out);

@@ -142,7 +142,9 @@ void chart_draw(struct plotter *plotter, struct chart *chart)
             .figure = chart->figure, .along = chart->along, .series = shown + first};
         for (int size = 0; first < count; first++, part.count++) {
             size += has_lines(chart) ? 1 : shown[first].curve->count;
-            if (part.count && size > (has_lines(chart) ? MOST_LINES : MOST_ROWS))
+            /* A last line stays with the others, since alone it would show little. */
+            if (part.count &&
+                size > (has_lines(chart) ? MOST_LINES + (first + 1 == count) : MOST_ROWS))
                 break;
         }
         draw_part(plotter, part, number);

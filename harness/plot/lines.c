@@ -93,6 +93,28 @@ static void put_points(FILE *out, const struct chart *chart, const struct curve 
     }
 }
 
+static struct phrase tic_text(const struct axis *along, const struct x_values *xs, double x)
+{
+    if (along->unit_ns == 0 || x == 0)
+        return phrase("%.0f", x);
+    /* Three digits would not tell values this close apart. */
+    return xs->most < 1.1 * xs->least ? phrase("%.0f ns", x * along->unit_ns)
+                                      : duration_phrase(x * along->unit_ns);
+}
+
+/* The least that a figure must show, for every line to have a point in it. */
+static double lowest_peak(const struct chart *chart)
+{
+    double lowest = INFINITY;
+    for (int i = 0; i < chart->count; i++) {
+        double peak = NAN;
+        for (int point = 0; point < chart->series[i].curve->count; point++)
+            peak = fmax(peak, chart->series[i].curve->points[point].y.value);
+        lowest = fmin(lowest, peak);
+    }
+    return lowest;
+}
+
 static void put_x_axis(struct gnuplot_input *input, const struct axis *along,
                        const struct x_values *xs)
 {
@@ -108,9 +130,7 @@ static void put_x_axis(struct gnuplot_input *input, const struct axis *along,
     for (int i = 0; listed && i < xs->count; i++) {
         double x = xs->each[i];
         fprintf(input->out, "tic_at[%d] = %.10g\n", i + 1, place_of(xs, along, x));
-        gnuplot_text(input, phrase("tic_text[%d]", i + 1).text,
-                     along->unit_ns > 0 && x > 0 ? duration_phrase(x * along->unit_ns).text
-                                                 : phrase("%.0f", x).text);
+        gnuplot_text(input, phrase("tic_text[%d]", i + 1).text, tic_text(along, xs, x).text);
     }
 }
 
@@ -129,6 +149,7 @@ static void put_axes(struct gnuplot_input *input, const struct chart *chart,
     gnuplot_text(input, "y_label", spread ? "runs at least this fast (%)" : measure_label(measure));
     gnuplot_text(input, "y_scale",
                  spread || (threads && measure == MEASURE_SPEEDUP) ? "linear" : scales[measure]);
+    fprintf(input->out, "lowest_peak = %g\n", lowest_peak(chart));
     gnuplot_text(input, "ring_text", measure == MEASURE_SPEEDUP ? "breaks even" : "reaches half");
     fprintf(input->out, "spread = %d; level = %g; cpus = %d\n", spread,
             measure == MEASURE_SPEEDUP ? 1 : chart->figure.level, threads ? cpus : 0);

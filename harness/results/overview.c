@@ -81,7 +81,10 @@ static char *note_on(const struct record *record, double precision)
         return must_format("%s%s%s", record->status == CASE_WRONG ? "WRONG ANSWER" : "FAILED",
                            *record->reason ? ": " : "", record->reason);
     char *note = must_format("%s", status_note(record, precision).text);
-    if (summary->caveats & CAVEAT_STALLS)
+    bool total_is_clear = summary->sustained.low > 1 || summary->sustained.high < 1;
+    if (summary->caveats & CAVEAT_STALLS && !total_is_clear)
+        note = add_note(note, "STALLS: any gain may be lost in total");
+    else if (summary->caveats & CAVEAT_STALLS)
         note = add_note(
             note,
             phrase("STALLS: in total it is %s", factor_phrase(summary->sustained.value).text).text);

@@ -153,7 +153,7 @@ static void set_against(const struct results *results, struct record *record,
     struct estimate speedup = record_speedup(record);
     double gain_ns = baseline->summary.median.value * (1 - 1 / speedup.value);
     double owed_ns = own->of_trials[METRIC_FIRST] - baseline->summary.of_trials[METRIC_FIRST];
-    if (speedup.low > 1 && !isnan(owed_ns))
+    if (speedup.low > 1 && own->sustained.low > 1 && !isnan(owed_ns))
         own->repaid_runs = 1 + ceil(fmax(owed_ns, 0) / gain_ns);
 }
 

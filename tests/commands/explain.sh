@@ -20,6 +20,10 @@ test_the_race_is_marked_gets_no_speed_up_and_fails_nothing() {
     has out 'pool sync=none .* RACY .*% of updates lost'
 }
 
+test_a_race_has_no_break_even_point() {
+    refuses racy bench breakeven --workload=tally --sync=none
+}
+
 test_a_lost_task_is_not_passed_off_as_the_race() {
     FAULT=lose exits 1 bench --workload=tally --strategy="$FIXTURES/faulty.so" --sync=none --n 1
 }

@@ -1,18 +1,18 @@
-#include "harness/measure/twins.h"
+#include "harness/measure/traced_copies.h"
 
 #include <stdlib.h>
 
 #include "harness/results/context.h"
 #include "harness/results/shares.h"
 
-void twins_add(struct experiment *experiment)
+void traced_copies_add(struct experiment *experiment)
 {
     for (int index = experiment->measured, count = experiment->results.count; index < count;
          index++) {
         if (!experiment->plans[index].explained)
             continue;
         experiment_add_like(experiment, index, NULL, 0);
-        experiment->plans[experiment->results.count - 1].twin_of = index + 1;
+        experiment->plans[experiment->results.count - 1].copy_of = index + 1;
     }
 }
 
@@ -24,12 +24,12 @@ static const struct trial *trial_in(const struct record *record, int round)
     return NULL;
 }
 
-static void set_shares(struct record *record, const struct record *twin,
+static void set_shares(struct record *record, const struct record *copy,
                        const struct record *baseline, int cpus)
 {
     for (struct trial *trial = record->trials; trial < record->trials + record->trial_count;
          trial++) {
-        const struct trial *traced = trial_in(twin, trial->round),
+        const struct trial *traced = trial_in(copy, trial->round),
                            *alone = trial_in(baseline, trial->round);
         if (!traced || !alone)
             continue;
@@ -43,19 +43,19 @@ static void set_shares(struct record *record, const struct record *twin,
     }
 }
 
-void twins_fold(struct experiment *experiment)
+void traced_copies_fold(struct experiment *experiment)
 {
     struct results *results = &experiment->results;
-    for (; results->count > 0 && experiment->plans[results->count - 1].twin_of; results->count--) {
-        struct record *twin = &results->records[results->count - 1];
+    for (; results->count > 0 && experiment->plans[results->count - 1].copy_of; results->count--) {
+        struct record *copy = &results->records[results->count - 1];
         struct record *record =
-            &results->records[experiment->plans[results->count - 1].twin_of - 1];
+            &results->records[experiment->plans[results->count - 1].copy_of - 1];
         const struct record *baseline = results_baseline(results, record);
-        if (twin->status >= CASE_FAILED)
-            record_mark(record, twin->status, twin->reason);
+        if (copy->status >= CASE_FAILED)
+            record_mark(record, copy->status, copy->reason);
         else if (baseline || case_is_baseline(&record->asked))
-            set_shares(record, twin, baseline ? baseline : record, context_cpus(results->context));
-        free(twin->samples);
-        free(twin->trials);
+            set_shares(record, copy, baseline ? baseline : record, context_cpus(results->context));
+        free(copy->samples);
+        free(copy->trials);
     }
 }

@@ -45,9 +45,9 @@ static enum sudoku_status start_line(struct rows *rows)
     const char *text = rows->cursor + strspn(rows->cursor, " \t");
     bool json = opens(*text) || rows->bracket == '{' || rows->bracket == '}';
     if (strncmp(text, "{\"", 2) != 0)
-        status = sudoku_refuse_comment_of_cells((struct span){text, (int)strlen(text)},
-                                                rows->lines.number, rows->options, &rows->words,
-                                                &rows->error);
+        status = sudoku_refuse_punctuation_as_blank((struct span){text, (int)strlen(text)},
+                                                    rows->lines.number, rows->options, &rows->words,
+                                                    &rows->error);
     return status || json ? status : sudoku_pick_column(rows);
 }
 

@@ -90,13 +90,31 @@ static bool is_beside_grid(const struct words *words, char mark)
     return false;
 }
 
-enum sudoku_status sudoku_refuse_comment_of_cells(struct span line, long number,
-                                                  const struct sudoku_read_options *options,
-                                                  struct words *words,
-                                                  struct sudoku_read_error *error)
+/* Whether a line has colons that do not just part a label, a time of day or two boxes. */
+static bool has_odd_colons(struct span line)
 {
-    const char *mark = strchr(line.text, '#') ? "#" : strstr(line.text, "//") ? "/" : NULL;
-    if (!mark || (options->blank && !strcmp(options->blank, mark)))
+    enum { USUAL_SIZE = 9 };
+    const char *colon = strchr(line.text, ':');
+    if (!colon || colon > line.text + strcspn(line.text, "#/"))
+        return false;
+    for (const char *at = line.text; *at; at += strspn(at, ":, \t")) {
+        size_t length = strcspn(at, ":, \t");
+        if (length >= SUDOKU_MIN_SIZE * SUDOKU_MIN_SIZE)
+            return false; /* a grid of its own, in a record whose fields may be empty */
+        at += length;
+    }
+    if (strstr(colon, "::") || strstr(colon, ": :"))
+        return true;
+    return strspn(line.text, "0123456789:") == (size_t)line.length &&
+           (colon == line.text ||
+            (line.length == USUAL_SIZE && colon != line.text + USUAL_SIZE / 2));
+}
+
+static enum sudoku_status refuse_if_blank(const char *mark, struct span line, long number,
+                                          const struct sudoku_read_options *options,
+                                          struct words *words, struct sudoku_read_error *error)
+{
+    if (options->blank && !strcmp(options->blank, mark))
         return SUDOKU_OK;
     struct sudoku_read_options supposed = *options;
     supposed.blank = mark;
@@ -117,4 +135,17 @@ enum sudoku_status sudoku_refuse_comment_of_cells(struct span line, long number,
                                 "\"%s\" is not a cell; if it marks a blank, give --blank='%s'",
                                 mark, mark)
                  : SUDOKU_OK;
+}
+
+enum sudoku_status sudoku_refuse_punctuation_as_blank(struct span line, long number,
+                                                      const struct sudoku_read_options *options,
+                                                      struct words *words,
+                                                      struct sudoku_read_error *error)
+{
+    const char *comment = strchr(line.text, '#') ? "#" : strstr(line.text, "//") ? "/" : NULL;
+    enum sudoku_status status =
+        comment ? refuse_if_blank(comment, line, number, options, words, error) : SUDOKU_OK;
+    return !status && has_odd_colons(line)
+               ? refuse_if_blank(":", line, number, options, words, error)
+               : status;
 }

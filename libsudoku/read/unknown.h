@@ -8,10 +8,10 @@
 /* Refuses words that are cells but for one, which stands wherever a cell is missing. */
 enum sudoku_status sudoku_refuse_unknown_mark(const struct splitter *s);
 
-/* Refuses a line that is a row or a grid if its # or / is a blank. It overwrites `words`. */
-enum sudoku_status sudoku_refuse_comment_of_cells(struct span line, long number,
-                                                  const struct sudoku_read_options *options,
-                                                  struct words *words,
-                                                  struct sudoku_read_error *error);
+/* Refuses a line that is a row or a grid if its #, / or : is a blank. It overwrites `words`. */
+enum sudoku_status sudoku_refuse_punctuation_as_blank(struct span line, long number,
+                                                      const struct sudoku_read_options *options,
+                                                      struct words *words,
+                                                      struct sudoku_read_error *error);
 
 #endif

@@ -260,6 +260,25 @@ TEST(a_puzzle_with_an_unknown_blank_never_passes_for_prose)
     check_examples(examples, COUNT(examples));
 }
 
+TEST(colons_for_blanks_are_refused_and_other_colons_are_not)
+{
+#define ADVICE "\":\" is not a cell; if it marks a blank, give --blank=':'"
+    static const struct example examples[] = {
+        READS(ROWS "\n::21::::9\n6:::::::1\n", GRID "line 6: " ADVICE),
+        READS(ROWS "\n57:283146\n8165742:9\n", GRID "line 6: " ADVICE),
+        READS(":2:4\n", "line 1: " ADVICE),
+        READS("2 : : 4\n", "line 1: " ADVICE),
+        READS("53:|:7:|:::\n", "line 1: " ADVICE),
+        READS(FULL "\n2::4:41:::4343::\n", FULL "\nline 2: " ADVICE),
+        READS("17,2::4:41:::4343::,easy\n", "line 1: " ADVICE),
+        READS("2::4\n:41:\n::43\n43::\n", GRID, {.blank = ":"}),
+        READS("1:30\n12:30:45\nstd::array<int, 4> a = b[1::2];\n# 2::4:41:::4343::\n" ROWS, GRID),
+        READS("2:0:0:4\n0 4 : 1 0\n0043\n4 3 0 0 // a::b\n", GRID),
+        READS("7::" LINE9 "::easy\n", LINE9 "\n"),
+    };
+    check_examples(examples, COUNT(examples));
+}
+
 TEST(a_line_gives_every_puzzle_but_no_solution)
 {
     static const struct example examples[] = {
@@ -416,6 +435,7 @@ int main(void)
         cmocka_unit_test(symbols_and_wrong_values_come_through),
         cmocka_unit_test(damage_is_refused_at_its_line_after_the_grids_before_it),
         cmocka_unit_test(a_puzzle_with_an_unknown_blank_never_passes_for_prose),
+        cmocka_unit_test(colons_for_blanks_are_refused_and_other_colons_are_not),
         cmocka_unit_test(a_line_gives_every_puzzle_but_no_solution),
         cmocka_unit_test(headings_name_the_column_of_the_puzzles),
         cmocka_unit_test(labels_and_margins_are_not_cells),

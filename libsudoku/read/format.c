@@ -110,11 +110,13 @@ bool sudoku_judge_column_labels(struct rows *rows, struct format *format)
 }
 
 /* A grid's own first column may count upward too. Then it has a value that labelled rows would not,
- * or more rows, or the empty field of a trailing separator and no label twice in a sparse row. */
+ * or more rows, or the empty field of a trailing separator and no label twice in a sparse row.
+ * Where the text itself marks the labels, that empty field is a cell. */
 static bool labels_are_cells(struct rows *rows, struct format format)
 {
     const struct row *first = sudoku_rows_peek(rows, 0);
-    bool trailing = true, may_be_size = is_grid_size(first->count) && !rows->options->size;
+    bool trailing = !first->has_label,
+         may_be_size = is_grid_size(first->count) && !rows->options->size;
     for (int i = 0; i < format.width; i++) {
         const struct row *row = sudoku_rows_peek(rows, i);
         if (may_be_size && holds_number(row, 1, first->count))

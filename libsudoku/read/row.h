@@ -46,6 +46,7 @@ struct row {
     bool hollow;           /* only empty fields, or only marks that also draw rules: maybe no row */
     bool rewritten;        /* the cells are not simply those of the text */
     bool narrowed;         /* its field was named, so the rest of its line is ignored */
+    bool has_label;        /* its quotes, or the headings above, set its first field apart */
     bool wide_gaps;        /* runs of spaces, which the writer may have meant as blanks */
     int box_width;         /* as its bars or its JSON give it, or 0 */
     int field, twin_field; /* in a record, from 0: its grid, and a second one (else 0) */

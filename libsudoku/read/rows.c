@@ -100,6 +100,15 @@ static bool lacks_puzzle(const struct rows *rows, const struct row *row)
     return true;
 }
 
+/* R quotes the name of a row, and not its numbers. */
+static bool quotes_only_first_field(struct span piece)
+{
+    int quotes = 0;
+    for (int i = 0; i < piece.length; i++)
+        quotes += piece.text[i] == '"';
+    return quotes == 2 && piece.text[0] == '"' && piece.text[piece.length - 1] != '"';
+}
+
 static enum sudoku_status take_row(struct rows *rows, struct span piece, char ending)
 {
     if (rows->list.cells)
@@ -117,6 +126,9 @@ static enum sudoku_status take_row(struct rows *rows, struct span piece, char en
         return sudoku_fault(&rows->error, row.line,
                             "this record has a solution, but no puzzle where the one above has it");
     }
+    row.has_label = row.count == rows->corner_fields || quotes_only_first_field(piece);
+    bool corner = !row.cells && words->filled == words->count - 1 && !words->word[0].length;
+    rows->corner_fields = corner ? words->count : 0;
     if (row.cells) {
         push(rows, row);
     } else {

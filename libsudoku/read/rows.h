@@ -23,10 +23,11 @@ struct rows {
     const struct sudoku_read_options *options;
     struct words words;
 
-    char *cursor;    /* the rest of the current line, or NULL */
-    char bracket;    /* the last one, until prose follows it */
-    bool gap, prose; /* since the last row */
-    bool narrowed;   /* the current line was cut down to one field */
+    char *cursor;      /* the rest of the current line, or NULL */
+    char bracket;      /* the last one, until prose follows it */
+    bool gap, prose;   /* since the last row */
+    bool narrowed;     /* the current line was cut down to one field */
+    int corner_fields; /* of the prose just above, if only its first is empty; else 0 */
     struct column column;
     int twin_field;  /* of the last row */
     int next_field;  /* of the last row: `words` hold another grid */

@@ -11,13 +11,10 @@
 
 #include "harness/base/program.h"
 #include "harness/base/text.h"
+#include "strategies/module.h"
 
 /* grade.mk builds the file, and tells the assembler where it is. */
-__asm__(".pushsection .rodata\n"
-        "preload_start: .incbin \"interpose.so\"\n"
-        "preload_end:\n"
-        ".popsection");
-__attribute__((visibility("hidden"))) extern const char preload_start[], preload_end[];
+EMBED_FILE(preload, "interpose.so");
 
 /* Returns a descriptor, or -1. */
 static int memory_file(const char *name, const void *bytes, size_t size)

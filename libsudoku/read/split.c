@@ -106,7 +106,7 @@ static enum sudoku_status store_separate(const struct splitter *s, bool sparse)
     for (int i = 0; i + 1 < s->count; i++)
         if (s->word[i].text[s->word[i].length] == ':' && !colons++ && i < 3)
             first = i + 1;
-    if (colons && s->count - first < SUDOKU_MIN_SIZE)
+    if (colons && colons < SUDOKU_MIN_SIZE - 1 && s->count - first < SUDOKU_MIN_SIZE)
         return SUDOKU_OK; /* a time of day, or a numbered remark */
     if (colons > 1)
         first = 0;

@@ -49,6 +49,7 @@ TEST(rows_take_any_separator_and_frame)
         READS("2;;;4;\n;4;1;;\n;;4;3;\n4;3;;;\n", GRID),
         READS("2,,,4,,,\n,4,1,,,,\n,,4,3,,,\n4,3,,,,,\n", GRID),
         READS("2\t\t\t4\n\t4\t1\t\n\t\t4\t3\n4\t3\t\t\n", GRID),
+        READS("2:0:0:4\n0:4:1:0\n0:0:4:3\n4:3:0:0\n", GRID),
         READS("2|||4\n|4|1|\n||4|3\n4|3||\n", GRID),
         READS("\"2\",\"\",\"\",\"4\"\n\"\",\"4\",\"1\",\"\"\n,,4,3\n4,3,,\n", GRID),
         READS("02 00 00 04\n00 04 01 00\n.. .. 04 03\n4.0 3.0 nan nan\n", GRID),

@@ -188,4 +188,16 @@ test_a_program_that_cannot_run_is_wrong_usage() {
     for name in ../grid /grid in/ .; do refuses 'inside' grade --file "$name" -- true; done
 }
 
+test_a_verdict_is_not_read_as_its_opposite() {
+    for words in 'It is solved incorrectly' 'Sudoku is in-valid' 'Valid Sudoku false' \
+        $'Is Sudoku valid:\nfalse' 'Validation failed'; do
+        exits 1 sudoku grade --format=json -- echo "$words"
+        holds '.cases[0].got == "invalid"'
+    done
+    for words in 'It is solved correctly' 'Values in valid range' $'Is it valid?\nYes'; do
+        exits 1 sudoku grade --format=json -- echo "$words"
+        holds '.cases[0].got == "valid"'
+    done
+}
+
 run_tests

@@ -18,8 +18,10 @@ static const char WEAK_POSITIVE[] = " ok good pass passed passes ";
 static const char WEAK_NEGATIVE[] = " wrong bad fail failed fails duplicate duplicates ";
 static const char YES[] = " yes true ", NO[] = " no false ";
 static const char NEGATIONS[] = " not non never cannot isnt arent wasnt doesnt ";
+static const char BADLY[] = " incorrectly wrongly wrong ";
 static const char CONJUNCTIONS[] = " and but so ";
-static const char WHOLES[] = " sudoku puzzle solution board grid matrix result verdict answer ";
+static const char WHOLES[] =
+    " sudoku puzzle solution board grid matrix result verdict answer validation ";
 static const char PARTS[] =
     " row rows column columns col cols box boxes subgrid subgrids sub block "
     "blocks square squares region regions line thread worker cell cells "
@@ -124,16 +126,27 @@ static const char *read_clause(const char *text, struct clause *clause)
     return text;
 }
 
-/* "Not a valid grid", "no valid solution" and "0 invalid entries"; but not "row 0 invalid". */
+/* "Not a valid grid", "no valid solution", "0 invalid entries" and "it is in-valid"; but neither
+ * "row 0 invalid" nor "in valid range". */
 static bool is_negated(const struct clause *clause, int at)
 {
     const char *before = word_at(clause, at - 1);
     if (is_in(" no ", before) || (is_in(" 0 ", before) && is_in(PARTS, word_at(clause, at + 1))))
         return true;
+    if (is_in(" in ", before) && at == clause->count - 1)
+        return true;
     for (int i = at - 1; i >= at - NEGATION_REACH && !is_in(CONJUNCTIONS, word_at(clause, i)); i--)
         if (is_in(NEGATIONS, word_at(clause, i)))
             return true;
     return false;
+}
+
+/* "Valid no", "Valid Sudoku false" and "solved incorrectly". */
+static bool is_denied_after(const struct clause *clause, int at, bool positive)
+{
+    const char *next = word_at(clause, at + 1);
+    return is_in(NO, next) || (is_in(WHOLES, next) && is_in(" false ", word_at(clause, at + 2))) ||
+           (positive && is_in(BADLY, next));
 }
 
 /* "Grid 4" is as likely to be a box as the whole. */
@@ -166,7 +179,7 @@ static struct statement judge_word(const struct clause *clause, int at, struct c
         return (struct statement){.rank = RANK_NONE};
 
     bool positive = is_in(POSITIVE, word) || is_in(WEAK_POSITIVE, word);
-    bool negated = is_negated(clause, at) || is_in(NO, next);
+    bool negated = is_negated(clause, at) || is_denied_after(clause, at, positive);
     bool about_whole = strong && !part && !context.in_brackets && (whole || !context.names_part);
     return (struct statement){.rank = about_whole ? RANK_WHOLE : RANK_PART,
                               .valid = positive != negated};
@@ -211,11 +224,12 @@ static struct statement judge_clause(const struct clause *clause, struct context
 }
 
 /* Applies the answer in "Valid? No" or "invalid entries: 0" to the statement before it, and returns
- * the text after the answer. A question with no answer states nothing. */
+ * the text after the answer, which may be on the next line. A question with no answer states
+ * nothing. */
 static const char *take_answer(const char *text, struct clause *clause, struct statement *statement)
 {
     struct clause answer;
-    const char *rest = read_clause(text, &answer);
+    const char *rest = read_clause(text + strspn(text, " \r\n"), &answer);
     const char *word = answer.count == 1 ? word_at(&answer, 0) : "";
     bool denied = is_in(NO, word) || is_in(" 0 none ", word);
     if (denied || is_in(YES, word) || is_in(" 1 ", word)) {

@@ -24,7 +24,7 @@ int session_parse(struct session *session, struct command_line *line, bool runs,
                   char **argv)
 {
     const struct option running[] = {
-        {"strategy", "NAME", "seq, spec, unit, omp, split, fork, pool, pthreadpool or ./FILE.so",
+        {"strategy", "NAME", "one that `./bench list` names, or a plug-in: ./FILE.so",
          .text = &session->strategy},
         {"threads", "T", "for strategies that take a number (default: all CPUs)",
          .integer = &session->options.threads, .least = 1, .most = MAX_THREADS},

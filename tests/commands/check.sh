@@ -125,4 +125,9 @@ test_colour_is_only_for_a_terminal_that_wants_it() {
     lacks out $'\e'
 }
 
+test_the_help_points_to_the_list_of_strategies() {
+    exits 0 sudoku check --help
+    has out 'bench list'
+}
+
 run_tests

@@ -110,13 +110,11 @@ bool sudoku_judge_column_labels(struct rows *rows, struct format *format)
 }
 
 /* A grid's own first column may count upward too. Then it has a value that labelled rows would not,
- * or more rows, or the empty field of a trailing separator and no label twice in a sparse row.
- * Where the text itself marks the labels, that empty field is a cell. */
+ * or more rows, or the empty field of a trailing separator and no label twice in a sparse row. */
 static bool labels_are_cells(struct rows *rows, struct format format)
 {
     const struct row *first = sudoku_rows_peek(rows, 0);
-    bool trailing = !first->has_label,
-         may_be_size = is_grid_size(first->count) && !rows->options->size;
+    bool trailing = true, may_be_size = is_grid_size(first->count) && !rows->options->size;
     for (int i = 0; i < format.width; i++) {
         const struct row *row = sudoku_rows_peek(rows, i);
         if (may_be_size && holds_number(row, 1, first->count))
@@ -127,12 +125,24 @@ static bool labels_are_cells(struct rows *rows, struct format format)
     const struct row *next =
         may_be_size && format.padding ? sudoku_rows_adjacent(rows, format.width) : NULL;
     return trailing ||
-           (sudoku_row_fits(next, format) && !same_cell(next->cells[0], first->cells[0]));
+           (next && sudoku_row_fits(next, format) && !same_cell(next->cells[0], first->cells[0]));
+}
+
+/* Where the text sets the labels apart, all the other fields are cells, even an empty last one. */
+static bool has_marked_labels(struct rows *rows, struct format *format)
+{
+    const struct row *first = sudoku_rows_peek(rows, 0);
+    int width = first->count - 1, size = rows->options->size;
+    *format = (struct format){.margin = 1, .width = width, .labelled = true};
+    return first->has_label && (size ? width == size : is_grid_size(width)) &&
+           has_row_labels(rows, 0, *format);
 }
 
 bool sudoku_judge_row_labels(struct rows *rows, struct format *format)
 {
     const struct row *first = sudoku_rows_peek(rows, 0);
+    if (has_marked_labels(rows, format))
+        return true;
     if (first->cells[0].kind > CELL_LETTER || first->packed || first->count > LONGEST_ALPHABET ||
         square_side(first->count))
         return false;

@@ -122,6 +122,26 @@ TEST(numbered_rows_are_never_one_size_larger)
     }
 }
 
+TEST(quoted_labels_are_never_cells)
+{
+    static const int sizes[] = {4, 8, 9, 10, 15, 16};
+    struct sudoku_random random = {7};
+    for (size_t turn = 0; turn < COUNT(sizes); turn++) {
+        struct table table = {0};
+        int size = sizes[turn], fd = file_of("", 0);
+        place_grid(&table, size, 0, 0, 2, &random);
+        for (int row = 0; row < size; row++) {
+            dprintf(fd, "\"%d\",", row + 1);
+            for (int i = 0; i + 1 < size; i++)
+                dprintf(fd, "%d,", table.cell[row][i]);
+            dprintf(fd, "\n");
+            table.cell[row][size - 1] = 0;
+        }
+        assert_int_equal(lseek(fd, 0, SEEK_SET), 0);
+        assert_reads(fd, (struct sudoku_read_options){0}, &table, size, 0, 0);
+    }
+}
+
 TEST(sums_are_refused)
 {
     struct sudoku_random random = {3};
@@ -183,6 +203,7 @@ int main(void)
         cmocka_unit_test(a_grid_reads_at_any_place_in_a_sheet),
         cmocka_unit_test(a_margin_of_zeros_is_refused),
         cmocka_unit_test(numbered_rows_are_never_one_size_larger),
+        cmocka_unit_test(quoted_labels_are_never_cells),
         cmocka_unit_test(sums_are_refused),
         cmocka_unit_test(grids_side_by_side_are_refused),
         cmocka_unit_test(grids_of_those_sizes_still_read),

@@ -1,5 +1,10 @@
-/* Usage: soak STRATEGY THREADS CHECKS REPAIRS. Runs one strategy for a long time, and fails on a
- * wrong answer, a hang, or growth in memory, threads or descriptors. tests/soak.sh drives it. */
+/* Usage: soak STRATEGY THREADS CHECKS REPAIRS MILLISECONDS. Runs one strategy until it has made
+ * that many checks and repairs or the time is up, and prints the counts that it reached. It fails
+ * on a wrong answer, a hang, or growth in memory, threads or descriptors. tests/soak.sh drives it.
+ *
+ * A pool is most likely to go wrong as its workers fall asleep or wake. So most runs follow each
+ * other at once, but some come after an idle gap, and some last long enough for sleepers to join.
+ */
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,26 +12,52 @@
 
 #include "generator/fill.h"
 #include "generator/inject.h"
+#include "harness/base/clock.h"
 #include "harness/base/program.h"
+#include "harness/runtime/grain.h"
 #include "strategies/registry.h"
 #include "workloads/sudoku/reference.h"
 
 enum {
     MOST_ERRORS = 8,
+    GRIDS = 64,            /* kept for reuse, since making one takes longer than checking it */
     PATIENCE_SECONDS = 60, /* for one run, after which SIGALRM ends the process */
     WARM_RUNS = 200,
     SLACK_KB = 2048, /* two bytes a run, in a million */
 };
 
+/* A gap lasts from half of its nominal length to twice that length. */
+enum {
+    SHORT_GAP_US = 200,  /* SPIN_NS of pool.c and steal.c */
+    LONG_GAP_US = 64000, /* WATCH_NS of steal.c */
+    GRAIN_NS = 4000,     /* for each unit, so that a run is well over steal's WORTH_WAKING_NS */
+    RUNS_PER_SHORT_GAP = 256,
+    RUNS_PER_LONG_GAP = 200000,
+    RUNS_PER_GRAIN = 256,
+};
+
 static const struct sudoku_shape nine = {9, 3, 3};
+
+struct flawed_grid {
+    struct sudoku_grid grid;
+    int errors;
+};
+
+struct counts {
+    long checks, repairs, cancellations, short_gaps, long_gaps;
+    long grained; /* runs with a grain */
+    long helped;  /* checks in which a worker other than the first found an error */
+};
 
 struct soak {
     struct team team;
-    struct check *checks[2];   /* a run takes the next of each, so every policy has its turn */
-    struct repair *repairs[2]; /* likewise, for the permits */
-    struct sudoku_grid grid;
+    struct check *checks[2][2];   /* without a grain and with one, for each policy of cancelling */
+    struct repair *repairs[2][2]; /* likewise */
+    struct flawed_grid grids[GRIDS];
     struct sudoku_random random;
-    long cancellations;
+    long most_checks, most_repairs;
+    int64_t most_ns;
+    struct counts done;
 };
 
 struct footprint {
@@ -77,85 +108,168 @@ static const char *growth_since(struct footprint before)
     return NULL;
 }
 
-static int make_grid(struct soak *soak)
+static bool one_in(struct soak *soak, int chances)
 {
-    struct injected_error errors[MOST_ERRORS];
-    int invalid = 1 + sudoku_random_below(&soak->random, MOST_ERRORS);
-    generate_grid(nine, &soak->random, soak->grid.cells);
-    if (inject_errors(&soak->grid, invalid, &default_error_kinds, &soak->random, errors))
-        out_of_memory();
-    return invalid;
+    return sudoku_random_below(&soak->random, chances) == 0;
 }
 
-static const char *check_once(struct soak *soak, long run)
+static void make_grid(struct soak *soak, struct flawed_grid *it)
 {
-    struct check *check = soak->checks[run % 2];
-    make_grid(soak);
-    int error = check_run(check, &soak->grid);
-    soak->cancellations += work_count_cancellations(&check->work);
+    struct injected_error errors[MOST_ERRORS];
+    it->errors = 1 + sudoku_random_below(&soak->random, MOST_ERRORS);
+    generate_grid(nine, &soak->random, it->grid.cells);
+    if (inject_errors(&it->grid, it->errors, &default_error_kinds, &soak->random, errors))
+        out_of_memory();
+}
+
+/* Returns whether there was a gap. The first long one comes early, so that a short soak has one. */
+static bool maybe_idle(struct soak *soak, long run)
+{
+    bool is_long = run % RUNS_PER_LONG_GAP == WARM_RUNS;
+    if (!is_long && !one_in(soak, RUNS_PER_SHORT_GAP))
+        return false;
+    int nominal = is_long ? LONG_GAP_US : SHORT_GAP_US;
+    usleep((useconds_t)(nominal / 2 + sudoku_random_below(&soak->random, nominal * 3 / 2)));
+    soak->done.long_gaps += is_long;
+    soak->done.short_gaps += !is_long;
+    return true;
+}
+
+static bool was_helped(const struct check *check)
+{
+    for (int unit = 0; unit < 3 * nine.size; unit++)
+        if (check->units[unit].found > 0 && check->units[unit].worker > 0)
+            return true;
+    return false;
+}
+
+static const char *check_once(struct soak *soak, struct check *check, const struct flawed_grid *it)
+{
+    int error = check_run(check, &it->grid);
+    soak->done.checks++;
+    soak->done.cancellations += work_count_cancellations(&check->work);
+    soak->done.helped += was_helped(check);
     return error ? team_error_text(error) : reference_judge_check(check);
 }
 
-static const char *repair_once(struct soak *soak, long run)
+static const char *repair_once(struct soak *soak, struct repair *repair,
+                               const struct flawed_grid *it)
 {
-    struct repair *repair = soak->repairs[run % 2];
-    int invalid = make_grid(soak), error = repair_run(repair, &soak->grid);
-    soak->cancellations += work_count_cancellations(&repair->apply->work);
-    return error ? team_error_text(error) : reference_judge_repair(repair, invalid);
+    int error = repair_run(repair, &it->grid);
+    soak->done.repairs++;
+    soak->done.cancellations += work_count_cancellations(&repair->apply->work);
+    return error ? team_error_text(error) : reference_judge_repair(repair, it->errors);
 }
 
-static bool endure(struct soak *soak, const char *what, long runs,
-                   const char *(*once)(struct soak *, long))
+static double share(int64_t done, int64_t most)
+{
+    return done < most ? (double)done / (double)most : 1;
+}
+
+/* Makes a check or a repair, whichever is further from its limit. Returns the fault, or NULL. */
+static const char *run_once(struct soak *soak, long run)
+{
+    bool repairs =
+        share(soak->done.repairs, soak->most_repairs) < share(soak->done.checks, soak->most_checks);
+    struct flawed_grid *grid = &soak->grids[sudoku_random_below(&soak->random, GRIDS)];
+    if (repairs || one_in(soak, GRIDS))
+        make_grid(soak, grid);
+    bool idled = maybe_idle(soak, run), grained = one_in(soak, idled ? 2 : RUNS_PER_GRAIN);
+    int policy = sudoku_random_below(&soak->random, 2);
+    soak->done.grained += grained;
+    return repairs ? repair_once(soak, soak->repairs[grained][policy], grid)
+                   : check_once(soak, soak->checks[grained][policy], grid);
+}
+
+/* From 0 to 1, by the counts or by the clock, whichever is further. */
+static double progress(const struct soak *soak, int64_t start)
+{
+    double runs =
+        share(soak->done.checks + soak->done.repairs, soak->most_checks + soak->most_repairs);
+    double time = share(now_ns() - start, soak->most_ns);
+    return runs > time ? runs : time;
+}
+
+static bool endure(struct soak *soak)
 {
     struct footprint warm = {0};
     const char *fault = NULL;
-    long run = 0;
-    soak->cancellations = 0;
-    printf("  %-12s %-8s", soak->team.strategy->name, what);
-    while (run < runs && !fault) {
+    int64_t start = now_ns();
+    printf("  %-12s", soak->team.strategy->name);
+    fflush(stdout);
+    for (long run = 0, tenths = 0; tenths < 10 && !fault; run++) {
         alarm(PATIENCE_SECONDS);
-        fault = once(soak, run++);
-        if (run == WARM_RUNS)
-            warm = footprint_now();
-        if (run * 10 / runs > (run - 1) * 10 / runs)
+        if (soak->most_checks + soak->most_repairs > 0)
+            fault = run_once(soak, run);
+        for (long reached = (long)(10 * progress(soak, start)); tenths < reached; tenths++) {
             putchar('.');
-        fflush(stdout);
+            fflush(stdout);
+        }
+        if (!warm.threads && tenths > 0 && run >= WARM_RUNS)
+            warm = footprint_now();
     }
-    if (!fault && run > WARM_RUNS)
+    if (!fault && warm.threads)
         fault = growth_since(warm);
-    printf(" %ld runs, %ld cancellations: %s\n", run, soak->cancellations, fault ? fault : "ok");
+    const struct counts *done = &soak->done;
+    printf(" %ld checks, %ld repairs: %s\n", done->checks, done->repairs, fault ? fault : "ok");
+    printf("    %ld cancellations, %ld short and %ld long gaps, %ld runs with a grain, "
+           "%ld checks helped\n",
+           done->cancellations, done->short_gaps, done->long_gaps, done->grained, done->helped);
     return !fault;
+}
+
+static void prepare(struct soak *soak)
+{
+    int64_t steps = (int64_t)(grain_calibrate() * (double)GRAIN_NS);
+    for (int grained = 0; grained < 2; grained++) {
+        for (int policy = 0; policy < 2; policy++) {
+            const struct check_options check = {.cancel = policy ? CANCEL_ALL : CANCEL_BOXES,
+                                                .grain_steps = grained ? steps : 0};
+            const struct repair_options repair = {.check = check, .permits = policy + 1};
+            soak->checks[grained][policy] = check_new(&soak->team, nine, &check);
+            soak->repairs[grained][policy] = repair_new(&soak->team, nine, &repair);
+            if (!soak->checks[grained][policy] || !soak->repairs[grained][policy])
+                out_of_memory();
+        }
+    }
+    for (int i = 0; i < GRIDS; i++) {
+        if (sudoku_grid_blank(&soak->grids[i].grid, nine))
+            out_of_memory();
+        make_grid(soak, &soak->grids[i]);
+    }
+}
+
+static void release(struct soak *soak)
+{
+    for (int grained = 0; grained < 2; grained++) {
+        for (int policy = 0; policy < 2; policy++) {
+            check_free(soak->checks[grained][policy]);
+            repair_free(soak->repairs[grained][policy]);
+        }
+    }
+    for (int i = 0; i < GRIDS; i++)
+        sudoku_grid_free(&soak->grids[i].grid);
+    team_close(&soak->team);
 }
 
 int main(int argc, char **argv)
 {
     char why[512];
-    if (argc != 5)
-        return fail(EXIT_USAGE, "usage: soak STRATEGY THREADS CHECKS REPAIRS");
+    if (argc != 6)
+        return fail(EXIT_USAGE, "usage: soak STRATEGY THREADS CHECKS REPAIRS MILLISECONDS");
     struct strategy strategy;
     const struct team_options options = {&strategy, (int)strtol(argv[2], NULL, 10)};
     if (!strategy_load(&strategy, argv[1], why, sizeof why))
         return fail(EXIT_USAGE, "%s", why);
-    struct soak soak = {.random = {1}};
+    struct soak soak = {.random = {1},
+                        .most_checks = strtol(argv[3], NULL, 10),
+                        .most_repairs = strtol(argv[4], NULL, 10),
+                        .most_ns = strtoll(argv[5], NULL, 10) * 1000000};
     int error = team_open(&soak.team, &options, grid_tasks(nine, 3 * nine.size));
     if (error)
         return fail(EXIT_UNFINISHED, "%s", team_error_text(error));
-    for (int i = 0; i < 2; i++) {
-        const struct check_options check = {i ? CANCEL_ALL : CANCEL_BOXES};
-        soak.checks[i] = check_new(&soak.team, nine, &check);
-        soak.repairs[i] = repair_new(&soak.team, nine, &(struct repair_options){check, i + 1});
-        if (!soak.checks[i] || !soak.repairs[i] || sudoku_grid_blank(&soak.grid, nine))
-            out_of_memory();
-    }
-
-    bool good = endure(&soak, "check", strtol(argv[3], NULL, 10), check_once) &&
-                endure(&soak, "repair", strtol(argv[4], NULL, 10), repair_once);
-
-    for (int i = 0; i < 2; i++) {
-        check_free(soak.checks[i]);
-        repair_free(soak.repairs[i]);
-    }
-    team_close(&soak.team);
-    sudoku_grid_free(&soak.grid);
+    prepare(&soak);
+    bool good = endure(&soak);
+    release(&soak);
     return good ? EXIT_GOOD : EXIT_BAD_ANSWER;
 }

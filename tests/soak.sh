@@ -1,28 +1,46 @@
 #!/usr/bin/env bash
-# Usage: soak.sh THREADS CHECKS REPAIRS [STRATEGY...]
-# Runs tests/soak.c for each strategy, on one CPU and on two, beside a busy process.
+# Usage: soak.sh SECONDS BUSY THREADS CHECKS REPAIRS [STRATEGY...]
+# Runs tests/soak.c for each strategy, on one CPU and on two, beside a busy process unless BUSY is
+# 0. Each turn gets an equal share of the time that is left, so none of that time goes unused when
+# an earlier turn reaches its counts.
 set -u
 . tests/shell.sh
 
-chosen=("${@:4}")
+if [[ "${*:1:5} " =~ ^((0|[1-9][0-9]*)\ ){5}$ ]]; then
+    seconds=$1 with_busy=$2 most_threads=$3 checks=$4 repairs=$5 chosen=("${@:6}")
+else
+    echo "SOAK_SECONDS, SOAK_BUSY, SOAK_THREADS, SOAK_CHECKS and SOAK_REPAIRS must be" \
+        "whole numbers" >&2
+    exit 2
+fi
+
+now_ms() {
+    date +%s%3N
+}
+
+deadline=$(($(now_ms) + seconds * 1000))
 ((${#chosen[@]})) || mapfile -t chosen < <(strategies)
+most_cpus=$(allowed_cpus | sed -n 1,2p | wc -l)
+turns=$((most_cpus * ${#chosen[@]}))
 failures=0
 
-while :; do :; done &
-busy=$!
-trap 'kill "$busy"' EXIT
+if ((with_busy)); then
+    while :; do :; done &
+    busy=$!
+    trap 'kill "$busy"' EXIT
+fi
 
-for count in 1 2; do
-    ((count <= $(allowed_cpus | wc -l))) || break
+for ((count = 1; count <= most_cpus; count++)); do
     cpus=$(allowed_cpus | sed -n "1,${count}p" | paste -sd,)
     echo "With CPUs $cpus:"
-    taskset -pc "$cpus" "$busy" >/dev/null
+    ((!with_busy)) || taskset -pc "$cpus" "$busy" >/dev/null
     for strategy in "${chosen[@]}"; do
-        threads=$1
+        threads=$most_threads
         # Its threads never yield, so two on one CPU spend a time slice on every run.
         [[ $strategy != pthreadpool ]] || threads=$count
+        share_ms=$(((deadline - $(now_ms)) / turns--))
         OMP_CANCELLATION=true taskset -c "$cpus" \
-            "$BUILD/tests/soak" "$strategy" "$threads" "$2" "$3" && continue
+            "$BUILD/tests/soak" "$strategy" "$threads" "$checks" "$repairs" "$share_ms" && continue
         echo "  $strategy FAILED, with exit status $? (142 is a hang)"
         failures=$((failures + 1))
     done

@@ -1,10 +1,13 @@
 # Included by the Makefile. tests/run.sh describes what a test program must do.
 FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 600
-# For each strategy, on one CPU and again on two. An empty list of strategies means all.
-SOAK_CHECKS ?= 1000000
+# The time is for the whole soak. The counts are upper limits for each strategy, on one CPU and
+# again on two. An empty list of strategies means all, and SOAK_BUSY=0 leaves out the busy process.
+SOAK_SECONDS ?= 600
+SOAK_CHECKS ?= 10000000
 SOAK_REPAIRS ?= 100000
 SOAK_THREADS ?= 2
+SOAK_BUSY ?= 1
 SOAK_STRATEGIES ?=
 
 built_from = $(patsubst %.c,$(BUILD)/%$2,$(wildcard $1))
@@ -34,9 +37,9 @@ fuzz: $(BUILD)/fuzz/read ## fuzz the reader for FUZZ_SECONDS, with Clang's libFu
 	$< -max_total_time=$(FUZZ_SECONDS) -timeout=30 -artifact_prefix=$(BUILD)/fuzz/ \
 		$(BUILD)/fuzz/corpus tests/forms
 
-soak: all $(BUILD)/tests/soak ## run each strategy SOAK_CHECKS and SOAK_REPAIRS times, under load
-	@$(TEST_ENVIRONMENT) tests/soak.sh $(SOAK_THREADS) $(SOAK_CHECKS) $(SOAK_REPAIRS) \
-		$(SOAK_STRATEGIES)
+soak: all $(BUILD)/tests/soak ## check and repair with every strategy, under load, for SOAK_SECONDS in all
+	@$(TEST_ENVIRONMENT) tests/soak.sh $(SOAK_SECONDS) $(SOAK_BUSY) $(SOAK_THREADS) \
+		$(SOAK_CHECKS) $(SOAK_REPAIRS) $(SOAK_STRATEGIES)
 
 cmocka:
 	@: $(call need,cmocka.h,cmocka,libcmocka-dev)

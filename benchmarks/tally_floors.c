@@ -1,5 +1,6 @@
 /* Each --sync of the tally workload, beside a loop that has only that one way in it. Both run on
  * two workers of pool. */
+#include <pthread.h>
 #include <semaphore.h>
 #include <stdalign.h>
 #include <stdlib.h>

@@ -20,7 +20,7 @@ const struct axis skew_axis = {
 
 void skew_spread(enum skew skew, int64_t mean, uint64_t seed, int tasks, int64_t *steps)
 {
-    int heavy = (int)fmax(fmin((double)tasks / TASKS_PER_HEAVY, MOST_HEAVY), 1);
+    int heavy = (int)fmax(fmin((double)tasks / (double)TASKS_PER_HEAVY, MOST_HEAVY), 1);
     struct sudoku_random random = {seed};
     int64_t total = mean * tasks, given = 0;
     double share = 0; /* of the total, so far; rounding it keeps errors from adding up */

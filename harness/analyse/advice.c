@@ -7,7 +7,7 @@
 #include "harness/base/program.h"
 #include "strategies/registry.h"
 
-enum { DOUBTFUL_FACTOR = 2 };
+static const double DOUBTFUL_FACTOR = 2;
 
 struct adviser {
     FILE *out;

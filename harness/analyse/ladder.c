@@ -96,8 +96,8 @@ static bool needs_another_rung(const struct results *results, const struct findi
     const struct point *last = &curve->points[curve->count - 1];
     double level = finding->crossing->level;
     bool won = curve->count > 1 && last->y.low > level && last[-1].y.value > level;
-    bool at_the_top = last->x * STEP > finding->sweep->ladder_to ||
-                      curve_baseline_ns(curve, last->x) > LONGEST_RUN_NS;
+    bool at_the_top = last->x * (double)STEP > finding->sweep->ladder_to ||
+                      curve_baseline_ns(curve, last->x) > (double)LONGEST_RUN_NS;
     free(curves.of);
     return !won && !at_the_top;
 }
@@ -121,7 +121,7 @@ static int climb(struct experiment *experiment)
         for (const struct finding *it = findings.of; it < findings.of + findings.count; it++)
             if (it->crossing && !experiment->interrupted &&
                 needs_another_rung(&experiment->results, it))
-                add_point(experiment, it, it->tried * STEP);
+                add_point(experiment, it, it->tried * (double)STEP);
         free(findings.of);
     }
     return status;
@@ -140,9 +140,9 @@ static void read_checks(const struct results *results, struct finding *finding)
     struct curves curves = curves_of(results, finding->sweep, finding->crossing->measure);
     const struct curve *curve = curves_find(&curves, finding->sweep, &finding->asked);
     for (const struct point *point = curve->points; point < curve->points + curve->count; point++) {
-        if (point->x == round(finding->at.value / STEP))
+        if (point->x == round(finding->at.value / (double)STEP))
             finding->quarter = point->y;
-        if (point->x == round(finding->at.value * STEP))
+        if (point->x == round(finding->at.value * (double)STEP))
             finding->fourfold = point->y;
     }
     free(curves.of);
@@ -158,7 +158,7 @@ int ladder_search(struct experiment *experiment, struct findings *findings)
     status = run_stage(experiment, "at each point");
     free(findings->of);
     *findings = findings_of(&experiment->results);
-    add_points(experiment, findings, 1.0 / STEP);
+    add_points(experiment, findings, 1.0 / (double)STEP);
     add_points(experiment, findings, STEP);
     status = status ? status : run_stage(experiment, "checking each");
     for (int i = 0; i < findings->count; i++)

@@ -89,7 +89,7 @@ static void estimate_paired(struct judgement *it, const struct record *old,
     double n = fmax(new->trial_count, FEWEST_TRIALS);
     it->total = ratio_of_totals(
         new, old,
-        confidence.risk * (confidence.repeated_looks ? FEWEST_TRIALS / (n * (n + 1)) : 1));
+        confidence.risk * (confidence.repeated_looks ? (double)FEWEST_TRIALS / (n * (n + 1)) : 1));
 }
 
 struct judgement judge(const struct judging *how, const struct record *old,

@@ -97,7 +97,7 @@ static enum child_end watch(const struct child *child, pid_t pid, const sigset_t
         long now = child->progress ? *child->progress : 0;
         quiet = now != seen ? 0 : quiet + (signal_number < 0);
         seen = now;
-        if (child->patience > 0 && (double)quiet > child->patience * TICKS_PER_SECOND)
+        if (child->patience > 0 && (double)quiet > child->patience * (double)TICKS_PER_SECOND)
             return CHILD_LOST;
         if (child->tick)
             child->tick(child->context);

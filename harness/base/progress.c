@@ -28,9 +28,9 @@ void progress_tick(void *argument)
     struct phrase time = share == 0   ? phrase("starting")
                          : left < 120 ? phrase("%.0f s left", left)
                                       : phrase("%.0f min left", left / 60);
-    fprintf(stderr, "\r[%-*.*s] %3.0f%%  %-14s%-18.18s", BAR_WIDTH, (int)(share * BAR_WIDTH),
-            "##############################", 100 * share, time.text,
-            progress->stage ? progress->stage : "");
+    fprintf(stderr, "\r[%-*.*s] %3.0f%%  %-14s%-18.18s", BAR_WIDTH,
+            (int)(share * (double)BAR_WIDTH), "##############################", 100 * share,
+            time.text, progress->stage ? progress->stage : "");
 }
 
 void progress_step(struct progress *progress)

@@ -7,7 +7,7 @@
 #include "strategies/registry.h"
 
 enum { DEFAULT_TIMEOUT_SECONDS = 10, DEFAULT_BUDGET_SECONDS = 60, MOST_CASES = 4096 };
-enum { SLOW_SLICE_FACTOR = 8 };
+static const double SLOW_SLICE_FACTOR = 8;
 enum { UNNAMED_SLOT = -1 }; /* of a baseline that a workload adds */
 
 static struct effort effort_for(const struct expansion *expansion, const struct bench_case *asked)
@@ -16,7 +16,8 @@ static struct effort effort_for(const struct expansion *expansion, const struct 
     const struct workload *workload = asked->workload;
     struct effort effort = request->effort;
     if (!request->timeout_given)
-        effort.timeout = workload->timeout > 0 ? workload->timeout : DEFAULT_TIMEOUT_SECONDS;
+        effort.timeout =
+            workload->timeout > 0 ? workload->timeout : (double)DEFAULT_TIMEOUT_SECONDS;
     if (!request->budget_given && (!request->runs_given || expansion->experiment->precision > 0))
         effort.budget = DEFAULT_BUDGET_SECONDS;
     /* A sweep's slice would hold no second gap, and not one of a busy process's time slices. */

@@ -10,12 +10,10 @@
 #include "harness/measure/trial.h"
 #include "strategies/registry.h"
 
-enum {
-    FEWEST_TURNS = 10,
-    LONG_TURN_NS = 10000000, /* more turns are added, so that none is much longer */
-    SHORT_TURN_NS = 1000000, /* of a trial that ends by the clock */
-    CROWDED_TURN_NS = 50000000,
-};
+static const double FEWEST_TURNS = 10;
+static const double LONG_TURN_NS = 10000000; /* more turns are added, so that none is much longer */
+static const double SHORT_TURN_NS = 1000000; /* of a trial that ends by the clock */
+static const double CROWDED_TURN_NS = 50000000;
 
 static size_t report_size(const struct trial_request *request)
 {

@@ -43,7 +43,7 @@ static double ask(struct exchange *it)
             if (!await(it, number + 1))
                 return NAN;
         }
-        times[batch] = (double)(now_ns() - start) / TRIPS;
+        times[batch] = (double)(now_ns() - start) / (double)TRIPS;
     }
     stats_sort(times, BATCHES);
     return times[BATCHES / 2];

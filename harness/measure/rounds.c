@@ -99,7 +99,7 @@ static bool has_room(const struct experiment *experiment, const struct member *m
     }
     double machine_kb = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / 1024;
     return count < MOST_ALIVE && workers < MOST_ALIVE_WORKERS &&
-           total_kb + largest_kb <= (count < 2 ? machine_kb / 8 : MOST_ALIVE_KB);
+           total_kb + largest_kb <= (count < 2 ? machine_kb / 8 : (double)MOST_ALIVE_KB);
 }
 
 static void give_turns(struct scheduler *it, struct group *group, struct member *members, int count)

@@ -41,7 +41,7 @@ static bool warm_sample(struct sampler *it, int gap_us, struct sample *sample)
     const struct trial_request *request = it->request;
     int64_t wall_ns = runner->wall_ns, aside_ns = runner->aside_ns;
     runner->setup.timeout =
-        fmin(request->timeout > 0 ? request->timeout : INFINITY, LONGEST_WARM_NS / 1e9);
+        fmin(request->timeout > 0 ? request->timeout : INFINITY, (double)LONGEST_WARM_NS / 1e9);
     bool good = runner_sample(runner, request->first_run + (size_t)request->runs + it->warm_runs++,
                               gap_us, sample);
     it->report->sample_ns =
@@ -59,15 +59,16 @@ static bool warm_up(struct sampler *it)
     struct runner *runner = it->runner;
     bool may_repeat = !it->gap_us && runner->workload->repeats && !it->request->traced;
     int64_t start = runner_clock_ns(runner);
-    double timed_ns = it->fastest_ns > LONGEST_WARM_NS ? it->fastest_ns : 0; /* of the first run */
+    /* Of the first run. */
+    double timed_ns = it->fastest_ns > (double)LONGEST_WARM_NS ? it->fastest_ns : 0;
     for (int run = 1; timed_ns < (run < WARM_RUNS ? LONGEST_WARM_NS : WARM_NS); run++) {
         struct sample sample;
         if (!warm_sample(it, 0, &sample))
             return false;
         timed_ns += sample.wall_ns * runner->inner;
-        bool too_short = may_repeat && it->fastest_ns * runner->inner < SHORTEST_SAMPLE_NS &&
-                         runner->inner < MOST_INSTANCES &&
-                         2 * runner->opening_ns < LONGEST_OPENING_NS;
+        bool too_short =
+            may_repeat && it->fastest_ns * runner->inner < (double)SHORTEST_SAMPLE_NS &&
+            runner->inner < MOST_INSTANCES && 2 * runner->opening_ns < LONGEST_OPENING_NS;
         if (too_short && !runner_open(runner, 2 * runner->inner))
             return false;
         if (too_short)
@@ -105,7 +106,7 @@ static bool settle(struct sampler *it, int turn)
 static bool warm_again(struct sampler *it, int turn)
 {
     struct sample sample;
-    if (it->fastest_ns + it->gap_us * 1e3 > LONGEST_REWARMED_RUN_NS)
+    if (it->fastest_ns + it->gap_us * 1e3 > (double)LONGEST_REWARMED_RUN_NS)
         return true;
     if (it->gap_us)
         return warm_sample(it, it->gap_us, &sample) &&

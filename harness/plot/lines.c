@@ -41,7 +41,7 @@ static struct x_values x_values_of(const struct chart *chart)
 /* A logarithmic axis has no 0, so that stands a step before the first value. */
 static double place_of(const struct x_values *xs, const struct axis *along, double x)
 {
-    return (x == 0 && xs->logarithmic ? xs->least_positive / ZERO_STEP : x) *
+    return (x == 0 && xs->logarithmic ? xs->least_positive / (double)ZERO_STEP : x) *
            fmax(along->unit_ns, 1);
 }
 
@@ -61,9 +61,9 @@ static void put_quantiles(FILE *out, const struct record *record)
         if (record->samples[run].wall_ns > 0)
             times[count++] = record->samples[run].wall_ns;
     stats_sort(times, count);
-    double tail = fmax(1.0 / (double)(count + 1), 1.0 / QUANTILES);
+    double tail = fmax(1.0 / (double)(count + 1), 1.0 / (double)QUANTILES);
     for (int step = 0; count && step <= QUANTILES; step++) {
-        double share = tail + (1 - 2 * tail) * step / QUANTILES;
+        double share = tail + (1 - 2 * tail) * step / (double)QUANTILES;
         put_point(out, stats_quantile(times, count, share),
                   (struct estimate){100 * share, NAN, NAN}, step == QUANTILES / 2);
     }

@@ -8,11 +8,12 @@ const struct metric trial_metrics[TRIAL_METRIC_COUNT] = {
     [METRIC_FIRST] = {.column = "first_ns", .in_summary = true},
     [METRIC_ROUND_TRIP] = {.column = "round_trip_ns", .in_summary = true},
     /* Means, so that they still add up to 1. */
-    [METRIC_SHARES + SHARE_WORK] = {.column = "work", .reduction = REDUCE_MEAN, .in_summary = true},
-    [METRIC_SHARES +
+    [(int)METRIC_SHARES +
+        SHARE_WORK] = {.column = "work", .reduction = REDUCE_MEAN, .in_summary = true},
+    [(int)METRIC_SHARES +
         SHARE_CONTENTION] = {.column = "contention", .reduction = REDUCE_MEAN, .in_summary = true},
-    [METRIC_SHARES +
+    [(int)METRIC_SHARES +
         SHARE_IMBALANCE] = {.column = "imbalance", .reduction = REDUCE_MEAN, .in_summary = true},
-    [METRIC_SHARES +
+    [(int)METRIC_SHARES +
         SHARE_DISPATCH] = {.column = "dispatch", .reduction = REDUCE_MEAN, .in_summary = true},
 };

@@ -15,7 +15,7 @@ struct phrase interval_phrase(struct estimate estimate, struct phrase (*word)(do
                   isfinite(estimate.high) ? word(estimate.high).text : "more");
 }
 
-enum { RUNS_FOR_P99 = 100 };
+static const double RUNS_FOR_P99 = 100;
 
 static struct phrase factor_phrase(double speedup)
 {

@@ -28,5 +28,5 @@ double grain_calibrate(void)
         int64_t took = now_ns() - start;
         best = took > 0 && took < best ? took : best;
     }
-    return CALIBRATION_STEPS / (double)best;
+    return (double)CALIBRATION_STEPS / (double)best;
 }

@@ -22,7 +22,8 @@ static void add_case(struct results *results, int grain, double fixed_ns, double
     case_set(&asked, &invalid_axis, 0);
     case_set(&asked, &cancel_axis, CANCEL_NONE);
     case_set(&asked, &grain_axis, grain);
-    double work = (double)REGIONS * grain, time = fixed_ns + work / CPUS, speedup = work / time;
+    double work = (double)REGIONS * grain, time = fixed_ns + work / (double)CPUS,
+           speedup = work / time;
     struct record *record = results_add(results, &asked);
     record->workers = CPUS;
     record->summary.median = (struct estimate){time, time / (1 + doubt), time * (1 + doubt)};

@@ -26,7 +26,8 @@ static void assert_percents(struct span *spans, size_t count, double run_us, dou
                             int cpus, const long *expected)
 {
     double shares[SHARE_COUNT], sum = 0;
-    shares_of(task_time_of(spans, count, run_us * US), run_us * US, baseline_us * US, cpus, shares);
+    shares_of(task_time_of(spans, count, run_us * (double)US), run_us * (double)US,
+              baseline_us * (double)US, cpus, shares);
     for (int i = 0; i < SHARE_COUNT; i++) {
         assert_int_equal(lround(100 * shares[i]), expected[i]);
         sum += shares[i];

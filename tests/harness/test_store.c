@@ -118,7 +118,7 @@ static void either_csv_gives_back_the_cases_and_their_summary(void **state)
         for (int i = 0; i < 2; i++)
             assert_true(case_equal(&loaded.records[i].asked, &it->results.records[i].asked));
         const struct summary *summary = &loaded.records[1].summary;
-        assert_true(summary->runs == TRIALS * RUNS_EACH && summary->trials == TRIALS);
+        assert_true(summary->runs == TRIALS * RUNS_EACH && summary->trials == (double)TRIALS);
         assert_true(summary->median.value == 412.5 && summary->mean.value == 412.5);
         assert_true(summary->median.low == 225 && summary->median.high == 600);
         assert_true(summary->min_ns == 200 && summary->max_ns == 625);

@@ -22,8 +22,9 @@ struct runner {
 /* The delays are ours, so they do not count against the program's time. */
 static double time_limit(const struct grade_request *request, enum delay delay)
 {
-    return request->timeout > 0 && delay != DELAY_NONE ? request->timeout + 2e-9 * JOIN_WAIT_NS
-                                                       : request->timeout;
+    return request->timeout > 0 && delay != DELAY_NONE
+               ? request->timeout + 2e-9 * (double)JOIN_WAIT_NS
+               : request->timeout;
 }
 
 static int run_case(struct grading *grading, struct runner *runner, struct grade_case *item)

@@ -1,12 +1,12 @@
 #include "commands/sudoku/report/solve.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
 #include "commands/output/frame.h"
 #include "commands/output/json.h"
 #include "commands/sudoku/report/check.h"
 #include "commands/sudoku/report/workers.h"
+#include "harness/runtime/trace.h"
 #include "libsudoku/write.h"
 
 static const char *status_word(enum solve_status status)
@@ -75,7 +75,7 @@ static void print_workers(const struct solve_report *report)
     const struct answer *answer = report->answer;
     fputs("Workers:   ", stdout);
     if (answer->method == METHOD_CALLER) {
-        printf("1, the calling thread (%d); the puzzle was too quick for more\n", gettid());
+        printf("1, the calling thread (%d); the puzzle was too quick for more\n", thread_id());
         return;
     }
     const struct work *work = &report->solve->work;

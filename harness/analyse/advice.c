@@ -88,7 +88,7 @@ static struct phrase point_phrase(const struct finding *it, bool first)
 {
     bool pays = isfinite(it->at.value);
     const char *verb = !first ? (pays ? "from" : "not by")
-                       : pays ? "pays from about"
+                       : pays ? (isfinite(it->at.high) ? "pays from about" : "may pay from about")
                               : "does not pay by";
     if (it->at.value == it->first_tried)
         verb = first ? "pays from the least tried," : "from the least tried,";

@@ -44,8 +44,8 @@ int ladder_begin(struct experiment *experiment, struct request *request)
             }
         }
         if (!found)
-            status =
-                fail(EXIT_USAGE, "breakeven has no ladder for --workload=%.80s; see --help", name);
+            status = fail(EXIT_USAGE,
+                          "breakeven cannot vary the size of --workload=%.80s; see --help", name);
     }
     free(names);
     for (int i = 0; i < experiment->results.count && !status; i++) {
@@ -116,7 +116,7 @@ static int climb(struct experiment *experiment)
     for (int rung = 1;
          !status && !experiment->interrupted && experiment->measured < experiment->results.count;
          rung++) {
-        status = run_stage(experiment, phrase("rung %d", rung).text);
+        status = run_stage(experiment, phrase("size step %d", rung).text);
         struct findings findings = findings_of(&experiment->results);
         for (const struct finding *it = findings.of; it < findings.of + findings.count; it++)
             if (it->crossing && !experiment->interrupted &&

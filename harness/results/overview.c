@@ -35,6 +35,11 @@ struct phrase speedup_phrase(const struct record *record)
     if (isnan(speedup.low))
         return phrase("%s (unsure)", factor_phrase(speedup.value).text);
     double percent = 100 * stats_uncertainty(speedup);
+    if (percent >= 100 && speedup.low <= 1 && speedup.high >= 1)
+        return phrase("no clear difference");
+    if (percent >= 100)
+        return phrase("at least %s",
+                      factor_phrase(speedup.low > 1 ? speedup.low : speedup.high).text);
     return phrase("%s +/-%.*f%%",
                   speedup.low <= 1 && speedup.high >= 1 ? "no clear difference"
                                                         : factor_phrase(speedup.value).text,

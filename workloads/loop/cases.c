@@ -73,6 +73,9 @@ static int expand_params(struct expansion *expansion, struct loop_values *values
         const char *given = values->given.values[i];
         size_t length = strcspn(given, "=");
         if (length == strlen(param->name) && strncmp(given, param->name, length) == 0) {
+            if (list != fallback.text)
+                return fail(EXIT_USAGE, "--param %s is given twice; list its values with commas",
+                            param->name);
             list = given + length + (given[length] == '=');
             values->used[i] = true;
         }

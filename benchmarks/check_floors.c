@@ -6,7 +6,7 @@
 #include "generator/fill.h"
 #include "harness/base/program.h"
 #include "strategies/registry.h"
-#include "strategies/spawn.h"
+#include "strategies/spawner.h"
 #include "workloads/sudoku/batch.h"
 #include "workloads/sudoku/check.h"
 

@@ -14,7 +14,7 @@
 #include <stdlib.h>
 
 #include "strategies/job.h"
-#include "strategies/spawn.h"
+#include "strategies/spawner.h"
 
 enum { RUN_ABANDONED = -1 };
 

@@ -16,7 +16,7 @@
 #include "strategies/counter.h"
 #include "strategies/job.h"
 #include "strategies/registry.h"
-#include "strategies/spawn.h"
+#include "strategies/spawner.h"
 
 /* Several times what a sleep and a wake-up cost, so that a short pause does not pay for them. */
 enum { SPIN_NS = 200000 };

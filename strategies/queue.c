@@ -6,7 +6,7 @@
 
 #include "strategies/job.h"
 #include "strategies/registry.h"
-#include "strategies/spawn.h"
+#include "strategies/spawner.h"
 
 struct item {
     struct job *job;

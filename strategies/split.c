@@ -4,7 +4,7 @@
 
 #include "strategies/job.h"
 #include "strategies/registry.h"
-#include "strategies/spawn.h"
+#include "strategies/spawner.h"
 
 struct thread {
     struct split *split;

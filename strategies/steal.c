@@ -38,7 +38,7 @@
 #include "strategies/futex.h"
 #include "strategies/job.h"
 #include "strategies/registry.h"
-#include "strategies/spawn.h"
+#include "strategies/spawner.h"
 
 enum {
     SPIN_NS = 200000,        /* after a run, before a helper sleeps */

@@ -6,7 +6,7 @@
 #include "harness/results/results.h"
 #include "strategies/affinity.h"
 #include "strategies/job.h"
-#include "strategies/spawn.h"
+#include "strategies/spawner.h"
 
 enum { BATCHES = 9, TRIPS = 32, SPINS_PER_LOOK = 4096, PATIENCE_NS = 10000000, STACK = 64 << 10 };
 

@@ -1,6 +1,6 @@
 /* The CPU goes into the attributes: binding a thread that has already ended would bind the caller.
  * Small stacks matter too, since glibc reuses only 40 MB of them, which is five of the default. */
-#include "strategies/spawn.h"
+#include "strategies/spawner.h"
 
 #include <errno.h>
 #include <stdbool.h>

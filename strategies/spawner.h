@@ -1,6 +1,6 @@
 /* Makes threads that start on their own CPU, with a stack of the size that the tasks need. */
-#ifndef STRATEGIES_SPAWN_H
-#define STRATEGIES_SPAWN_H
+#ifndef STRATEGIES_SPAWNER_H
+#define STRATEGIES_SPAWNER_H
 
 #include <pthread.h>
 

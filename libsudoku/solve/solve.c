@@ -42,11 +42,20 @@ static bool is_sparse(const struct sudoku_board *board)
     return sudoku_board_surplus(board) > sudoku_cell_count(board->shape) * board->shape.size / 5;
 }
 
-/* Clause learning is slow to start, so a method that starts at once gets a short try first. */
+static bool refuted_by_matching(struct sudoku_board *board, struct sudoku_run *run)
+{
+    return run->outcome.finished = !sudoku_matching_deduce(board);
+}
+
+/* Clause learning is slow to start, so a method that starts at once gets a short try first. On a
+ * well-filled grid that try often ends sooner than matching would, so matching comes after it. */
 static enum sudoku_status search_in_stages(struct sudoku_board *board, struct sudoku_run *run)
 {
     uint64_t ceiling = run->allowance;
-    if (run->search.limit <= SUDOKU_MOST_BY_SWAPS && is_sparse(board)) {
+    bool sparse = is_sparse(board);
+    if (sparse && refuted_by_matching(board, run))
+        return SUDOKU_OK;
+    if (run->search.limit <= SUDOKU_MOST_BY_SWAPS && sparse) {
         allow(run, board->shape, SWAP_STEPS * (int)run->search.limit, ceiling);
         sudoku_swap(board, run);
     } else {
@@ -54,8 +63,14 @@ static enum sudoku_status search_in_stages(struct sudoku_board *board, struct su
         sudoku_propagate(board, run);
     }
     run->allowance = ceiling;
-    if (run->outcome.finished || !sudoku_run_spend(run, 0))
+    if (run->outcome.finished || (!sparse && refuted_by_matching(board, run)) ||
+        !sudoku_run_spend(run, 0))
         return SUDOKU_OK;
+    if (sudoku_board_surplus(board) == 0) {
+        run->outcome.solutions = 0;
+        sudoku_propagate(board, run);
+        return SUDOKU_OK;
+    }
 
     /* Clause learning counts from the start, and may be stopped before it catches up. */
     uint64_t found = run->outcome.solutions;
@@ -75,7 +90,7 @@ static bool may_learn(struct sudoku_shape shape, enum sudoku_solver solver)
 static enum sudoku_status search_board(struct sudoku_board *board, struct sudoku_run *run)
 {
     enum sudoku_solver solver = run->search.solver;
-    if (solver == SUDOKU_SOLVER_AUTO)
+    if (solver == SUDOKU_SOLVER_AUTO && !may_learn(board->shape, solver))
         sudoku_matching_deduce(board);
     if (board->contradiction)
         run->outcome.finished = true;

@@ -22,6 +22,8 @@ enum {
     LONG_GRAIN_NS = 10000
 };
 
+static const struct sudoku_shape shape = {SIZE, 3, 3};
+
 struct padded_slot {
     alignas(LINE_PAIR) atomic_long count;
 };
@@ -32,7 +34,6 @@ struct tally {
     int items;
     int items_per_look; /* at the clock */
     int64_t grain_steps, deadline;
-    struct sudoku_grid grid;
     uint8_t cells[SIZE * SIZE];
     uint16_t unit_cells[UNITS * SIZE];
     struct padded_slot *padded; /* a slot for each worker, as is `packed` */
@@ -97,7 +98,7 @@ static inline void count(struct tally *tally, enum sync sync, int worker, long *
 
 static long count_items(struct tally *tally, int first, int end, int worker)
 {
-    const struct sudoku_grid grid = tally->grid;
+    const struct sudoku_grid grid = {.shape = shape, .cells = tally->cells};
     const enum sync sync = tally->sync;
     const int64_t grain_steps = tally->grain_steps;
     long local = 0;
@@ -185,9 +186,8 @@ static int open_instance(struct trial_setup *setup, void **instance)
     tally->items_per_look =
         case_get(setup->asked, &grain_axis) < LONG_GRAIN_NS ? ITEMS_PER_LOOK : 1;
     tally->grain_steps = grain_steps(setup);
-    tally->grid = (struct sudoku_grid){.shape = {SIZE, 3, 3}, .cells = tally->cells};
-    generate_grid(tally->grid.shape, &(struct sudoku_random){setup->seed}, tally->cells);
-    sudoku_list_units(tally->grid.shape, tally->unit_cells);
+    generate_grid(shape, &(struct sudoku_random){setup->seed}, tally->cells);
+    sudoku_list_units(shape, tally->unit_cells);
 
     int tasks = team_even_ranges(setup->team, tally->items);
     work_init(&tally->work, setup->team, &arena, tasks, run_range);

@@ -59,7 +59,8 @@ static inline void add_unguarded(atomic_long *slot, long valid)
     atomic_store_explicit(slot, seen + valid, memory_order_relaxed);
 }
 
-static inline void count(struct tally *tally, enum sync sync, int worker, long *local, long valid)
+__attribute__((always_inline)) static inline void count(struct tally *tally, enum sync sync,
+                                                        int worker, long *local, long valid)
 {
     switch (sync) {
     case SYNC_LOCAL: /* nothing is shared until the task ends */
@@ -96,10 +97,10 @@ static inline void count(struct tally *tally, enum sync sync, int worker, long *
     }
 }
 
-static long count_items(struct tally *tally, int first, int end, int worker)
+__attribute__((always_inline)) static inline long
+count_items_by(struct tally *tally, enum sync sync, int first, int end, int worker)
 {
     const struct sudoku_grid grid = {.shape = shape, .cells = tally->cells};
-    const enum sync sync = tally->sync;
     const int64_t grain_steps = tally->grain_steps;
     long local = 0;
     for (int item = first, unit = first % UNITS; item < end;
@@ -109,6 +110,17 @@ static long count_items(struct tally *tally, int first, int end, int worker)
             grain_burn(grain_steps, NULL);
         count(tally, sync, worker, &local, valid);
     }
+    return local;
+}
+
+/* Unrolled, this gives each way a loop of its own, so that no item pays for the choice. */
+static long count_items(struct tally *tally, int first, int end, int worker)
+{
+    long local = 0;
+#pragma GCC unroll 8
+    for (int sync = SYNC_LOCAL; sync <= SYNC_NONE; sync++)
+        if (sync == (int)tally->sync)
+            local = count_items_by(tally, (enum sync)sync, first, end, worker);
     return local;
 }
 

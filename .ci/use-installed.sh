@@ -8,7 +8,7 @@ export PATH=$prefix/bin:$PATH PKG_CONFIG_PATH=$prefix/lib/pkgconfig
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 trap 'echo "$0:$LINENO: failed: $BASH_COMMAND" >&2' ERR
-cp examples/turns.c tests/release1/client.c .ci/*.cpp "$work"
+cp examples/{turns,loop}.c tests/release1/client.c .ci/*.cpp "$work"
 cd "$work"
 
 # shellcheck disable=SC2162 # pkg-config escapes a space with a backslash
@@ -46,6 +46,11 @@ sudoku-bench verify --strategy=./cxx-strategy.so
 sudoku-bench --strategy=seq,./turns.so --n 12 --trials 6
 sudoku-bench plot
 grep -l turns plots/*.svg
+
+"${cc[@]}" -shared -fPIC -o loop.so loop.c
+"${cxx[@]}" -shared -fPIC -o cxx-loop.so loop.cpp
+# Under every strategy of this build, so those that come as modules must load.
+sudoku-bench --workload=./loop.so,./cxx-loop.so --items 100 --n 2 --trials 1
 
 # Every option of the commands and subcommands named here is in the page, and roff has no warning.
 for command in sudoku-gen 'sudoku solve' sudoku-bench 'sudoku-bench verify'; do

@@ -45,7 +45,7 @@ struct work {
 /* What the tasks of a run may do to each other. */
 struct work_rules {
     int tasks;
-    int first_cancellable; /* `tasks` if all refuse */
+    int first_cancellable; /* earlier tasks cannot be cancelled; `tasks` if none can */
     int first_wave;        /* 0 for a single wave */
     bool may_end;          /* a task may call work_end */
 };

@@ -15,7 +15,7 @@
 #include "strategies/registry.h"
 #include "tests/unit.h"
 
-enum { PATIENCE_SECONDS = 60, RALLIES = 300, TASKS = 64 };
+enum { PATIENCE_SECONDS = 60, EXCHANGES = 300, TASKS = 64 };
 
 static bool wait_a_little(int64_t deadline)
 {
@@ -23,20 +23,20 @@ static bool wait_a_little(int64_t deadline)
     return now_ns() < deadline;
 }
 
-struct rally {
-    struct counter serve, back;
+struct exchange {
+    struct counter request, reply;
     unsigned first;
     int64_t spin_ns;
-    int ball; /* plain, so ThreadSanitizer checks that the counters hand it over */
+    int answered; /* plain, so ThreadSanitizer checks that the counters hand it over */
 };
 
-static void *return_serves(void *argument)
+static void *answer_requests(void *argument)
 {
-    struct rally *rally = argument;
-    for (unsigned i = 1; i <= RALLIES; i++) {
-        counter_await(&rally->serve, rally->first + i, rally->spin_ns);
-        rally->ball++;
-        counter_advance(&rally->back, rally->first + i);
+    struct exchange *exchange = argument;
+    for (unsigned i = 1; i <= EXCHANGES; i++) {
+        counter_await(&exchange->request, exchange->first + i, exchange->spin_ns);
+        exchange->answered++;
+        counter_advance(&exchange->reply, exchange->first + i);
     }
     return NULL;
 }
@@ -45,46 +45,46 @@ TEST(a_counter_loses_no_wake_up_even_as_it_wraps)
 {
     static const int64_t spins[] = {0, 1, 20000};
     for (size_t s = 0; s < sizeof spins / sizeof *spins; s++) {
-        unsigned first = UINT_MAX - RALLIES / 2;
-        struct rally rally = {{first}, {first}, first, spins[s]};
+        unsigned first = UINT_MAX - EXCHANGES / 2;
+        struct exchange exchange = {{first}, {first}, first, spins[s]};
         pthread_t partner;
-        assert_int_equal(pthread_create(&partner, NULL, return_serves, &rally), 0);
+        assert_int_equal(pthread_create(&partner, NULL, answer_requests, &exchange), 0);
         int dropped = 0;
-        for (unsigned i = 1; i <= RALLIES; i++) {
-            counter_advance(&rally.serve, first + i);
-            counter_await(&rally.back, first + i, rally.spin_ns);
-            dropped += rally.ball != (int)i;
+        for (unsigned i = 1; i <= EXCHANGES; i++) {
+            counter_advance(&exchange.request, first + i);
+            counter_await(&exchange.reply, first + i, exchange.spin_ns);
+            dropped += exchange.answered != (int)i;
         }
         pthread_join(partner, NULL);
         assert_int_equal(dropped, 0);
-        assert_int_equal(rally.serve.sleepers + rally.back.sleepers, 0);
+        assert_int_equal(exchange.request.sleepers + exchange.reply.sleepers, 0);
     }
 }
 
-struct roll {
+struct run_log {
     struct job job;
     int worker_of[TASKS], tid_of[TASKS];
     atomic_int done;
     bool first_is_long;
 };
 
-static int sign(struct job *job, int task, int worker)
+static int log_task(struct job *job, int task, int worker)
 {
-    struct roll *roll = (struct roll *)job;
-    roll->worker_of[task] = worker;
-    roll->tid_of[task] = thread_id();
-    roll->done++;
+    struct run_log *seen = (struct run_log *)job;
+    seen->worker_of[task] = worker;
+    seen->tid_of[task] = thread_id();
+    seen->done++;
     return 1;
 }
 
 /* Stands for a task that outlasts all the others together. */
-static int sign_first_task_last(struct job *job, int task, int worker)
+static int log_first_task_last(struct job *job, int task, int worker)
 {
-    struct roll *roll = (struct roll *)job;
+    struct run_log *seen = (struct run_log *)job;
     int64_t deadline = deadline_after(PATIENCE_SECONDS);
-    while (task == 0 && roll->done < TASKS - 1 && wait_a_little(deadline))
+    while (task == 0 && seen->done < TASKS - 1 && wait_a_little(deadline))
         continue;
-    return sign(job, task, worker);
+    return log_task(job, task, worker);
 }
 
 static void open_team(struct team *team, const struct strategy_entry *entry, int threads,
@@ -94,20 +94,20 @@ static void open_team(struct team *team, const struct strategy_entry *entry, int
     assert_int_equal(team_open(team, &options, (struct task_counts){.most = TASKS}), 0);
 }
 
-static void run(struct team *team, struct roll *roll, int (*task)(struct job *, int, int))
+static void run(struct team *team, struct run_log *seen, int (*task)(struct job *, int, int))
 {
-    *roll = (struct roll){.job = {TASKS, task}};
-    assert_int_equal(team->strategy->run(team->state, &roll->job), 0);
-    assert_int_equal(roll->done, TASKS);
+    *seen = (struct run_log){.job = {TASKS, task}};
+    assert_int_equal(team->strategy->run(team->state, &seen->job), 0);
+    assert_int_equal(seen->done, TASKS);
 }
 
 TEST(the_same_threads_serve_every_run_and_the_caller_is_the_first)
 {
     struct team team;
-    struct roll first, second;
+    struct run_log first, second;
     open_team(&team, &pool_entry, 4, SCHEDULE_STATIC);
-    run(&team, &first, sign);
-    run(&team, &second, sign);
+    run(&team, &first, log_task);
+    run(&team, &second, log_task);
     team_close(&team);
     assert_memory_equal(first.tid_of, second.tid_of, sizeof first.tid_of);
     for (int task = 0; task < TASKS; task++) {
@@ -119,12 +119,12 @@ TEST(the_same_threads_serve_every_run_and_the_caller_is_the_first)
 TEST(the_tasks_behind_a_long_one_are_stolen)
 {
     struct team team;
-    struct roll roll;
+    struct run_log seen;
     open_team(&team, &pool_entry, 2, SCHEDULE_DYNAMIC);
-    run(&team, &roll, sign_first_task_last);
+    run(&team, &seen, log_first_task_last);
     team_close(&team);
     for (int task = 1; task < TASKS / 2; task++)
-        assert_int_not_equal(roll.worker_of[task], roll.worker_of[0]);
+        assert_int_not_equal(seen.worker_of[task], seen.worker_of[0]);
 }
 
 /* A thread that spins is in state R, even while it is off its CPU. */
@@ -142,43 +142,43 @@ static bool is_asleep(int tid)
 TEST(an_idle_pool_falls_asleep_and_wakes_for_the_next_run)
 {
     struct team team;
-    struct roll roll;
+    struct run_log seen;
     open_team(&team, &pool_entry, 2, SCHEDULE_STATIC);
     for (int i = 0; i < 2; i++) {
-        run(&team, &roll, sign);
+        run(&team, &seen, log_task);
         int64_t deadline = deadline_after(PATIENCE_SECONDS);
-        while (!is_asleep(roll.tid_of[TASKS - 1]))
+        while (!is_asleep(seen.tid_of[TASKS - 1]))
             assert_true(wait_a_little(deadline));
     }
     team_close(&team);
 }
 
 /* The same function for every run, so that steal cannot tell a long one beforehand. */
-static int sign_as_told(struct job *job, int task, int worker)
+static int log_as_told(struct job *job, int task, int worker)
 {
-    return (((struct roll *)job)->first_is_long ? sign_first_task_last : sign)(job, task, worker);
+    return (((struct run_log *)job)->first_is_long ? log_first_task_last : log_task)(job, task, worker);
 }
 
-static void run_with_a_long_first_task(struct team *team, struct roll *roll)
+static void run_with_a_long_first_task(struct team *team, struct run_log *seen)
 {
-    *roll = (struct roll){.job = {TASKS, sign_as_told}, .first_is_long = true};
-    assert_int_equal(team->strategy->run(team->state, &roll->job), 0);
+    *seen = (struct run_log){.job = {TASKS, log_as_told}, .first_is_long = true};
+    assert_int_equal(team->strategy->run(team->state, &seen->job), 0);
     for (int task = 1; task < TASKS; task++)
-        assert_int_not_equal(roll->worker_of[task], roll->worker_of[0]);
+        assert_int_not_equal(seen->worker_of[task], seen->worker_of[0]);
 }
 
 TEST(a_long_first_task_does_not_keep_the_helpers_of_steal_asleep)
 {
     static const int pauses_us[] = {0, 2000, 200000}; /* they spin, one watches, and none does */
     struct team team;
-    struct roll roll;
+    struct run_log seen;
     open_team(&team, &steal_entry, 3, SCHEDULE_STATIC);
     for (size_t i = 0; i < sizeof pauses_us / sizeof *pauses_us; i++) {
         for (int quick = 0; quick < 3; quick++) {
-            run(&team, &roll, sign_as_told);
+            run(&team, &seen, log_as_told);
             usleep(quick < 2 ? 1000 : (useconds_t)pauses_us[i]);
         }
-        run_with_a_long_first_task(&team, &roll);
+        run_with_a_long_first_task(&team, &seen);
     }
     team_close(&team);
 }
@@ -207,10 +207,10 @@ static long switches_of(int tid)
 TEST(steal_sleeps_for_good_when_idle_and_does_not_wait_for_a_helper_that_cannot_run)
 {
     struct team team;
-    struct roll roll;
+    struct run_log seen;
     open_team(&team, &steal_entry, 2, SCHEDULE_STATIC);
-    run_with_a_long_first_task(&team, &roll);
-    int helper = roll.tid_of[roll.worker_of[0] == 0 ? 1 : 0];
+    run_with_a_long_first_task(&team, &seen);
+    int helper = seen.tid_of[seen.worker_of[0] == 0 ? 1 : 0];
     int64_t deadline = deadline_after(PATIENCE_SECONDS);
     for (long before = -1; before != switches_of(helper) || !is_asleep(helper); usleep(200000)) {
         assert_true(now_ns() < deadline);
@@ -220,9 +220,9 @@ TEST(steal_sleeps_for_good_when_idle_and_does_not_wait_for_a_helper_that_cannot_
     syscall(SYS_tgkill, getpid(), helper, SIGUSR1);
     while (!held)
         assert_true(wait_a_little(deadline));
-    run(&team, &roll, sign);
+    run(&team, &seen, log_task);
     for (int task = 0; task < TASKS; task++)
-        assert_int_equal(roll.worker_of[task], 0);
+        assert_int_equal(seen.worker_of[task], 0);
     held = 2;
     team_close(&team);
 }

@@ -156,7 +156,8 @@ TEST(an_idle_pool_falls_asleep_and_wakes_for_the_next_run)
 /* The same function for every run, so that steal cannot tell a long one beforehand. */
 static int log_as_told(struct job *job, int task, int worker)
 {
-    return (((struct run_log *)job)->first_is_long ? log_first_task_last : log_task)(job, task, worker);
+    return (((struct run_log *)job)->first_is_long ? log_first_task_last : log_task)(job, task,
+                                                                                     worker);
 }
 
 static void run_with_a_long_first_task(struct team *team, struct run_log *seen)

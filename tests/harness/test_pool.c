@@ -77,14 +77,24 @@ static int log_task(struct job *job, int task, int worker)
     return 1;
 }
 
-/* Stands for a task that outlasts all the others together. */
+/* The caller's first task outlasts all the others together. That need not be task 0, which a helper
+ * may reach first. */
 static int log_first_task_last(struct job *job, int task, int worker)
 {
     struct run_log *seen = (struct run_log *)job;
     int64_t deadline = deadline_after(PATIENCE_SECONDS);
-    while (task == 0 && seen->done < TASKS - 1 && wait_a_little(deadline))
+    while (worker == 0 && seen->done < TASKS - 1 && wait_a_little(deadline))
         continue;
     return log_task(job, task, worker);
+}
+
+static void assert_the_helpers_did_the_rest(const struct run_log *seen)
+{
+    int callers = 0;
+    for (int task = 0; task < TASKS; task++)
+        callers += seen->worker_of[task] == 0;
+    assert_int_equal(seen->done, TASKS);
+    assert_true(callers <= 1);
 }
 
 static void open_team(struct team *team, const struct strategy_entry *entry, int threads,
@@ -123,8 +133,7 @@ TEST(the_tasks_behind_a_long_one_are_stolen)
     open_team(&team, &pool_entry, 2, SCHEDULE_DYNAMIC);
     run(&team, &seen, log_first_task_last);
     team_close(&team);
-    for (int task = 1; task < TASKS / 2; task++)
-        assert_int_not_equal(seen.worker_of[task], seen.worker_of[0]);
+    assert_the_helpers_did_the_rest(&seen);
 }
 
 /* A thread that spins is in state R, even while it is off its CPU. */
@@ -164,8 +173,7 @@ static void run_with_a_long_first_task(struct team *team, struct run_log *seen)
 {
     *seen = (struct run_log){.job = {TASKS, log_as_told}, .first_is_long = true};
     assert_int_equal(team->strategy->run(team->state, &seen->job), 0);
-    for (int task = 1; task < TASKS; task++)
-        assert_int_not_equal(seen->worker_of[task], seen->worker_of[0]);
+    assert_the_helpers_did_the_rest(seen);
 }
 
 TEST(a_long_first_task_does_not_keep_the_helpers_of_steal_asleep)

@@ -22,10 +22,9 @@ static const char BADLY[] = " incorrectly wrongly wrong ";
 static const char CONJUNCTIONS[] = " and but so ";
 static const char WHOLES[] =
     " sudoku puzzle solution board grid matrix result verdict answer validation ";
-static const char PARTS[] =
-    " row rows column columns col cols box boxes subgrid subgrids sub block "
-    "blocks square squares region regions line thread worker cell cells "
-    "entry entries ";
+#define ONE_PART " row column col box subgrid block square region line thread worker cell entry "
+#define MANY_PARTS " rows columns cols boxes subgrids blocks squares regions cells entries "
+static const char PARTS[] = ONE_PART "sub" MANY_PARTS;
 /* A verdict after one of these only says what the program is about to do. */
 static const char INTRODUCTIONS[] = " if whether enter please welcome checks checking verifying "
                                     "validating testing determines ";
@@ -141,12 +140,12 @@ static bool is_negated(const struct clause *clause, int at)
     return false;
 }
 
-/* "Valid no", "Valid Sudoku false" and "solved incorrectly". */
+/* "Valid no", "isValid 0", "Valid Sudoku false" and "solved incorrectly". */
 static bool is_denied_after(const struct clause *clause, int at, bool positive)
 {
     const char *next = word_at(clause, at + 1);
     return is_in(NO, next) || (is_in(WHOLES, next) && is_in(" false ", word_at(clause, at + 2))) ||
-           (positive && is_in(BADLY, next));
+           (positive && (is_in(BADLY, next) || (is_in(" 0 ", next) && at + 2 == clause->count)));
 }
 
 /* "Grid 4" is as likely to be a box as the whole. */
@@ -225,13 +224,18 @@ static struct statement judge_clause(const struct clause *clause, struct context
 
 /* Applies the answer in "Valid? No" or "invalid entries: 0" to the statement before it, and returns
  * the text after the answer, which may be on the next line. A question with no answer states
- * nothing. */
+ * nothing, nor does "valid rows: 7"; and the number in "invalid row: 0" only says which. */
 static const char *take_answer(const char *text, struct clause *clause, struct statement *statement)
 {
     struct clause answer;
     const char *rest = read_clause(text + strspn(text, " \r\n"), &answer);
     const char *word = answer.count == 1 ? word_at(&answer, 0) : "";
     bool denied = is_in(NO, word) || is_in(" 0 none ", word);
+    const char *noun = isdigit((unsigned char)*word) ? word_at(clause, clause->count - 1) : "";
+    if (is_in(ONE_PART, noun))
+        return text;
+    if (is_in(MANY_PARTS, noun) && statement->valid && !denied)
+        statement->rank = RANK_NONE;
     if (denied || is_in(YES, word) || is_in(" 1 ", word)) {
         statement->valid ^= denied;
         clause->end = answer.end;

@@ -36,7 +36,7 @@ struct trial_setup {
 struct workload_options {
     size_t size; /* of the values, which start zeroed */
     void (*declare)(void *values, struct command_line *line);
-    /* Optional, once all cases are added: refuses what no workload used. Returns an exit status. */
+    /* Optional, once all cases are added: reports what no workload used. Returns an exit status. */
     int (*check)(const void *values);
     void (*free)(void *values); /* optional: what the values point to */
 };

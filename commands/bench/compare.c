@@ -9,6 +9,7 @@
 #include "harness/base/program.h"
 #include "harness/measure/paired_builds.h"
 #include "harness/measure/request.h"
+#include "harness/measure/warnings.h"
 #include "harness/results/context.h"
 #include "harness/results/store.h"
 #include "workloads/registry.h"
@@ -53,7 +54,7 @@ static void repeat_warnings(const struct results sides[2])
         for (size_t i = 0; i < json_array_size(warnings); i++) {
             const char *text = json_string_value(json_array_get(warnings, i));
             bool of_both = has_warning(&sides[!side], json_array_get(warnings, i));
-            if (text && !strstr(text, "too few trials") && !(of_both && side == NEW))
+            if (text && !strstr(text, TOO_FEW_TRIALS) && !(of_both && side == NEW))
                 tell("warning, of %s: %s",
                      of_both       ? "both sides"
                      : side == OLD ? "the old side"

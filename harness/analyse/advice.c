@@ -154,6 +154,6 @@ void advice_print(FILE *out, const struct findings *findings, enum table_style s
         say(&adviser,
             "With one CPU, threads can only take turns: more CPUs are needed for any to pay.");
     if (!adviser.said)
-        say(&adviser, "These results hold too little for advice. Run `bench breakeven`.");
+        say(&adviser, "No advice: it needs a strategy timed beside seq at several sizes.");
     fputs(style == TABLE_HTML ? "</ul>\n" : "", out);
 }

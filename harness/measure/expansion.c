@@ -148,6 +148,26 @@ static int expand_workload(struct expansion *expansion, const char *name)
     return found ? status : fail_unknown("--workload", name, known);
 }
 
+static bool named_workload_has(const struct request *request, const struct axis *axis)
+{
+    for (const struct workload *const *each = request->schema->workloads; *each; each++) {
+        const struct bench_case blank = case_new(*each, "");
+        for (int i = 0; case_axis(&blank, i); i++)
+            if (case_axis(&blank, i) == axis && request_names(request, *each))
+                return true;
+    }
+    return false;
+}
+
+static void tell_ignored_axes(const struct request *request)
+{
+    for (const struct axis_values *it = request->axes; it < request->axes + request->axis_count;
+         it++)
+        if (it->list.count && !named_workload_has(request, it->axis))
+            tell("--%s is ignored, since --workload=%.80s has no use for it", it->axis->option,
+                 request->workloads);
+}
+
 int request_add_cases(struct request *request, struct experiment *experiment)
 {
     struct expansion *expansion = must_alloc(1, sizeof *expansion);
@@ -163,6 +183,8 @@ int request_add_cases(struct request *request, struct experiment *experiment)
     for (int i = 0; i < request->set_count && !status; i++)
         if (request->sets[i].kind->check)
             status = request->sets[i].kind->check(request->sets[i].values);
+    if (!status && !request->of_a_sweep)
+        tell_ignored_axes(request);
     free(names);
     free(expansion);
     return status;

@@ -117,9 +117,10 @@ void warn_afterwards(json_t *list, const struct experiment *experiment)
                                "HWLOC_XMLFILE, allow sched_setaffinity, or use --pin=none.",
                                unpinned, plural(unpinned)));
     if (few)
-        warn_once(list, json_sprintf("%d case%s had too few trials for an interval or a verdict. "
-                                     "Raise --trials and --n to %d or more.",
-                                     few, plural(few), FEWEST_TRIALS));
+        warn_once(list,
+                  json_sprintf("%d case%s had " TOO_FEW_TRIALS " for an interval or a verdict. "
+                               "Raise --trials and --n to %d or more.",
+                               few, plural(few), FEWEST_TRIALS));
     if (scattered)
         warn_once(
             list,

@@ -5,6 +5,9 @@
 
 #include "harness/measure/experiment.h"
 
+/* Stored warnings are plain sentences, so this one is known by its words. */
+#define TOO_FEW_TRIALS "too few trials"
+
 /* Takes the reference, and adds the sentence unless the list has it. */
 void warn_once(json_t *list, json_t *warning);
 

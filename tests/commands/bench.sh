@@ -53,6 +53,14 @@ test_an_axis_that_is_ignored_multiplies_no_cases() {
     same "$(field threads r.summary.csv)" "1 1 11 1 2"
 }
 
+test_an_option_that_no_workload_uses_is_told() {
+    exits 0 bench --strategy=seq --workload=empty --sync=mutex --input grids.txt --n 1
+    has err 'sync is ignored'
+    has err 'input is ignored'
+    exits 0 bench --strategy=seq --workload=empty,tally --sync=mutex --threads 1 --n 1
+    lacks err 'is ignored'
+}
+
 test_what_cannot_be_measured_is_left_empty() {
     exits 0 bench --strategy=seq --n 2 --out r.csv
     same "$(field trials r.summary.csv)" 2

@@ -106,6 +106,7 @@ test_a_case_that_crashes_or_is_wrong_does_not_pass() {
         exits 3 bench compare good.csv $new --threshold 1000000
         has out 'faulty.so .* failed .* unfinished$'
     done
+    exits 3 bench compare crashed.csv crashed.csv --threshold 1000000
     exits 1 bench compare seq.csv wrong.csv --threshold 1000000
     has out 'faulty.so .* wrong$'
 }

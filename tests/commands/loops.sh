@@ -55,6 +55,7 @@ test_what_is_no_loop_is_refused_with_the_reason() {
         done
     done
     refuses "unknown --param 'rounds'" bench --param rounds=1
+    refuses 'given twice' bench --workload=./loop.so --param rounds=1 --param rounds=2
     [[ ! -e results ]]
 }
 

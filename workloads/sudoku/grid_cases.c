@@ -43,8 +43,19 @@ static void declare(void *argument, struct command_line *line)
     input_add_options(&values->input, line);
 }
 
-const struct workload_options grid_options = {.size = sizeof(struct grid_values),
-                                              .declare = declare};
+static int tell_unused_input(const void *argument)
+{
+    const struct grid_values *values = argument;
+    if (values->path && !values->set_count)
+        tell("--input is ignored, since no workload here reads grids");
+    return 0;
+}
+
+const struct workload_options grid_options = {
+    .size = sizeof(struct grid_values),
+    .declare = declare,
+    .check = tell_unused_input,
+};
 
 const char *grid_options_path(const void *values)
 {

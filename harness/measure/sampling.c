@@ -203,11 +203,15 @@ static void record_usage(const struct sampler *it)
     double timed_share = wall_ns / (wall_ns + aside_ns), main_ns = (double)it->used.own_cpu_ns;
     double others_ns = fmax((double)it->used.cpu_ns - main_ns, 0);
     double runs = (double)trial->runs * runner->inner;
-    /* If main slept while it loaded or verified, there is no telling how much to take out. */
-    bool unknown = !runner->workload->reruns && main_ns < aside_ns / 2;
-    main_ns = fmin(fmax(main_ns - aside_ns, main_ns * timed_share), wall_ns);
-    trial->metrics[METRIC_CPU] =
-        unknown ? NAN : (main_ns + others_ns * (runner->waker ? timed_share : 1)) / runs;
+    /* If main slept while it loaded or verified, there is no telling how much to take out, but no
+     * worker can have had more than the timed runs lasted. */
+    bool slept = main_ns < aside_ns / 2;
+    main_ns = fmin(slept ? main_ns : fmax(main_ns - aside_ns, main_ns * timed_share), wall_ns);
+    if (runner->waker && slept)
+        others_ns = fmin(others_ns, wall_ns * runner->team.setup.workers - main_ns);
+    else if (runner->waker)
+        others_ns *= timed_share;
+    trial->metrics[METRIC_CPU] = (main_ns + others_ns) / runs;
     /* Each gap is a switch of its own. */
     trial->metrics[METRIC_SWITCHES] = fmax((double)it->used.switches / runs - (it->gap_us > 0), 0);
 }

@@ -50,7 +50,7 @@ test_what_is_no_loop_is_refused_with_the_reason() {
         FAULT=hookless refuses 'lacks the hook .verify' "${try[@]}" --workload=./faulty_loop.so
         FAULT=name refuses "param 'a;b'" "${try[@]}" --workload=./faulty_loop.so
         refuses "unknown --param 'round'.*rounds" "${try[@]}" --workload=./loop.so --param round=1
-        for list in "" x 1, 1.5 99999999999999999999; do
+        for list in "" x "1," 1.5 99999999999999999999; do
             refuses 'whole numbers' "${try[@]}" --workload=./loop.so --param "rounds=$list"
         done
     done
@@ -86,6 +86,12 @@ test_the_harness_sees_a_lost_item_that_the_loop_does_not() {
     prepare
     TRUSTING=1 FAULT=lose exits 1 bench --workload=./faulty_loop.so --strategy=./faulty.so --n 1
     has err 'a task was lost'
+}
+
+test_a_loop_that_sleeps_in_verify_still_has_a_cpu_time() {
+    prepare
+    FAULT="sleep" exits 0 bench --workload=./faulty_loop.so --strategy=seq,pool --n 1 --out r.csv
+    holds '.benchmarks | length == 2 and all(.[]; .cpu_time > 0)' r.json
 }
 
 test_breakeven_runs_over_items_and_is_drawn() {

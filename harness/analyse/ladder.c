@@ -151,16 +151,18 @@ static void read_checks(const struct results *results, struct finding *finding)
 int ladder_search(struct experiment *experiment, struct findings *findings)
 {
     int status = climb(experiment);
+    if (!status) {
+        struct findings rough = findings_of(&experiment->results);
+        add_points(experiment, &rough, 1);
+        free(rough.of);
+        status = run_stage(experiment, "at each point");
+    }
     *findings = findings_of(&experiment->results);
     if (status)
         return status;
-    add_points(experiment, findings, 1);
-    status = run_stage(experiment, "at each point");
-    free(findings->of);
-    *findings = findings_of(&experiment->results);
     add_points(experiment, findings, 1.0 / (double)STEP);
     add_points(experiment, findings, STEP);
-    status = status ? status : run_stage(experiment, "checking each");
+    status = run_stage(experiment, "checking each");
     for (int i = 0; i < findings->count; i++)
         if (findings->of[i].crossing)
             read_checks(&experiment->results, &findings->of[i]);

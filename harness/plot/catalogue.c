@@ -21,7 +21,7 @@ static bool load_measurement(struct results *results, const char *runs_path)
     bool good = store_load(results, has_summary ? summary_path : runs_path) == 0 &&
                 (!has_summary || access(runs_path, F_OK) != 0 || store_load(&runs, runs_path) == 0);
     int *match = results_match(results, &runs);
-    for (int i = 0; good && i < results->count; i++) {
+    for (int i = 0; good && runs.count && i < results->count; i++) {
         if (match[i] >= 0) {
             struct record *from = &runs.records[match[i]];
             results->records[i].samples = from->samples;

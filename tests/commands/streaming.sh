@@ -72,6 +72,7 @@ test_a_failed_output_ends_the_wait_for_input() {
 }
 
 test_an_interrupt_ends_a_wait_and_a_long_search() {
+    [[ $SANITIZERS != *thread* ]] || skip "ThreadSanitizer holds a signal back until read returns"
     start sudoku check --format=line
     cat "$ROOT/puzzles/valid.txt" >&3
     eventually has_lines 1

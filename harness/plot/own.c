@@ -142,7 +142,7 @@ static void draw_families(struct drawing *it, struct own *own, int index)
             draw_family(it, own, index, &(struct variable){.axis = axis});
     for (const char *at = asked->params; *at; at += strcspn(at, ";"), at += *at == ';') {
         struct variable variable = {0};
-        snprintf(variable.param, sizeof variable.param, "%s", at);
+        snprintf(variable.param, sizeof variable.param, "%.*s", (int)sizeof variable.param - 1, at);
         variable.param[strcspn(variable.param, "=")] = '\0';
         draw_family(it, own, index, &variable);
     }

@@ -55,7 +55,7 @@ int check_command(int argc, char **argv)
     struct command_line line = {
         .usage = "% check [FILE...] [options]",
         .about = "Checks each grid, and reports what is wrong and which thread found it. The "
-                 "default\nstrategy is spec for text and json, and pool for --format=line, which "
+                 "default\nstrategy is spec for text and json, and steal for --format=line, which "
                  "prints only verdicts.\nThere a named strategy shares out whole grids, once it "
                  "has one for each worker.",
         .examples = "  % check puzzles/invalid.txt --strategy=unit --cancel=all\n"
@@ -72,7 +72,7 @@ int check_command(int argc, char **argv)
     int status = session_parse(&session, &line, true, argc, argv);
     if (status != OPTIONS_GO_ON)
         return status;
-    status = session_choose(&session, "spec");
+    status = session_choose(&session, "spec", "steal");
     if (status)
         return status;
     const struct check_options options = {.cancel = (enum cancel_policy)cancel, .partial = partial};

@@ -73,7 +73,7 @@ int repair_command(int argc, char **argv)
     int status = session_parse(&session, &line, true, argc, argv);
     if (status != OPTIONS_GO_ON)
         return status;
-    status = session_choose(&session, "spec");
+    status = session_choose(&session, "spec", "pool");
     options.check.cancel = (enum cancel_policy)cancel;
     return status ? status : session_end(&session, repair_each(&session, &options));
 }

@@ -56,11 +56,11 @@ int session_parse(struct session *session, struct command_line *line, bool runs,
     return status ? status : OPTIONS_GO_ON;
 }
 
-int session_choose(struct session *session, const char *for_reports)
+int session_choose(struct session *session, const char *for_reports, const char *otherwise)
 {
     char why[512];
     session->options.observed = session->format == FORMAT_TEXT || session->format == FORMAT_JSON;
-    const char *fallback = session->options.observed ? for_reports : "pool";
+    const char *fallback = session->options.observed ? for_reports : otherwise;
     const char *name = session->strategy ? session->strategy : fallback;
     if (!strategy_load(&session->chosen, name, why, sizeof why))
         return fail(EXIT_USAGE, "%s", why);

@@ -31,8 +31,8 @@ int session_parse(struct session *session, struct command_line *line, bool runs,
                   char **argv);
 
 /* Loads the strategy that the user named, or else `for_reports` where the output shows threads, and
- * pool where it does not. */
-int session_choose(struct session *session, const char *for_reports);
+ * `otherwise` where it does not. */
+int session_choose(struct session *session, const char *for_reports, const char *otherwise);
 
 /* Reads the next grid, and flushes the output before it waits for one. False at the end, at a
  * fault, and once the output or `answer_held` has failed. */

@@ -198,7 +198,7 @@ int solve_command(int argc, char **argv)
         return EXIT_USAGE;
     if (options.solver == SUDOKU_SOLVER_SAT)
         guard_cadical();
-    status = session_choose(&session, "pool");
+    status = session_choose(&session, "pool", "pool");
     if (status)
         return status;
 

@@ -45,6 +45,8 @@ struct phrase duration_phrase(double ns)
     static const char *const units[] = {"ns", "us", "ms", "s"};
     if (!isfinite(ns))
         return phrase("-");
+    if (ns == 0)
+        return phrase("0 ns");
     int unit = 0;
     for (; unit < 3 && ns >= 999.5; unit++)
         ns /= 1000;

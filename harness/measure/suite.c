@@ -8,7 +8,7 @@
 #include "strategies/registry.h"
 
 /* With nine, an interval no longer rests on the best trial and the worst. */
-enum { QUICK_TRIALS = 9, TABLE_TRIAL_FACTOR = 7, FEW = 6 };
+enum { QUICK_TRIALS = 9, TABLE_TRIAL_FACTOR = 12, FEW = 6 };
 
 const char *const suite_names[] = {[SUITE_QUICK] = "quick", [SUITE_FULL] = "full", NULL};
 

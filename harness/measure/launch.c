@@ -12,9 +12,7 @@
 
 static const double FEWEST_TURNS = 10;
 static const double LONG_TURN_NS = 10000000; /* more turns are added, so that none is much longer */
-static const double SHORT_TURN_NS = 500000;
-static const double SLICED_TURN_NS = 1000000;     /* the least, in a trial that ends by the clock */
-static const double MOST_REWARMING_NS = 20000000; /* that short turns may cost a trial */
+static const double SHORT_TURN_NS = 1000000; /* of a trial that ends by the clock */
 static const double CROWDED_TURN_NS = 50000000;
 
 static size_t report_size(const struct trial_request *request)
@@ -110,11 +108,9 @@ int trial_turns(const struct live_trial *trial)
     const struct trial_request *request = &trial->request;
     double limit_ns = request->seconds > 0 ? request->seconds * 1e9 : INFINITY;
     double all_ns = fmin(trial->report->sample_ns * request->runs, limit_ns);
-    /* Short turns cancel more of the machine's drift, but each starts with an untimed run. */
-    double short_turns = fmin(all_ns / SHORT_TURN_NS, MOST_REWARMING_NS / trial->report->sample_ns);
-    double wanted = fmax(fmax(FEWEST_TURNS, short_turns), all_ns / LONG_TURN_NS);
-    double turns =
-        request->crowded ? all_ns / CROWDED_TURN_NS : fmin(wanted, limit_ns / SLICED_TURN_NS);
+    double turns = request->crowded
+                       ? all_ns / CROWDED_TURN_NS
+                       : fmin(fmax(FEWEST_TURNS, all_ns / LONG_TURN_NS), limit_ns / SHORT_TURN_NS);
     /* With a gap, the run that warms a trial again costs as much as one that is timed. */
     double most = case_get(&request->asked, &gap_axis)
                       ? all_ns / trial->report->sample_ns / FEWEST_TURNS

@@ -48,6 +48,14 @@ bool affinity_is_only(int cpu)
            affinity_has(&now, cpu);
 }
 
+void affinity_move_to(int cpu)
+{
+    struct affinity now, only = affinity_of_cpu(cpu);
+    if (sched_getaffinity(0, sizeof now, now.set) == 0 && affinity_has(&now, cpu) &&
+        affinity_apply(&only))
+        affinity_apply(&now);
+}
+
 void affinity_restore(void)
 {
     struct affinity now;

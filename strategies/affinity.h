@@ -27,4 +27,7 @@ void affinity_restore(void);
 /* Binds the calling thread. False if the system refuses. */
 bool affinity_apply(const struct affinity *affinity);
 
+/* Moves the calling thread to that CPU, if its mask allows, and leaves the mask as it was. */
+void affinity_move_to(int cpu);
+
 #endif

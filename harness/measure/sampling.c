@@ -6,6 +6,7 @@
 #include "harness/base/program.h"
 #include "harness/measure/usage.h"
 #include "libsudoku/random.h"
+#include "strategies/affinity.h"
 
 enum {
     SHORTEST_SAMPLE_NS = 2000,     /* reading the clock then costs about 1% */
@@ -162,6 +163,15 @@ static void read_trace(struct sampler *it, const struct sample *sample)
         time->tasks = INFINITY; /* too many to split the run by */
 }
 
+/* A caller that makes its workers anew for each run is not pinned, but tends to stay where it is,
+ * and CPUs differ. So in each turn the callers of all trials start on the same CPU. */
+static void place_caller(const struct sampler *it, int turn)
+{
+    const struct strategy_setup *setup = &it->runner->team.setup;
+    if (it->request->takes_turns && setup->cpus && it->meter.count == 1)
+        affinity_move_to(setup->cpus[turn % setup->cpu_count]);
+}
+
 /* By the end of a turn, a trial has had that share of its runs, or of its time. */
 static bool take_turn(struct sampler *it, int turn, int turns)
 {
@@ -174,6 +184,7 @@ static bool take_turn(struct sampler *it, int turn, int turns)
                          : INFINITY;
     if (trial->runs >= runs || left_ns <= 0)
         return true;
+    place_caller(it, turn);
     if ((request->takes_turns || request->crowded || it->gap_us) && !warm_again(it, turn))
         return false;
     int64_t start = runner_clock_ns(runner);

@@ -133,7 +133,7 @@ static int queue_open(struct strategy_setup *setup, void **state)
 const struct strategy_entry queue_entry = {
     .strategy.version = STRATEGY_VERSION,
     .strategy.name = "queue",
-    .strategy.summary = "the textbook pool: --threads workers on one queue, behind a mutex",
+    .strategy.summary = "--threads workers, made once, on one queue behind a mutex",
     .strategy.open = queue_open,
     .strategy.run = queue_run,
     .strategy.close = queue_close,

@@ -44,10 +44,12 @@ struct tally {
     atomic_bool timed_out;
 
     alignas(LINE_PAIR) atomic_long counter;
-    long guarded; /* by whichever of these three is in use */
-    pthread_spinlock_t spin;
-    pthread_mutex_t mutex;
-    sem_t semaphore;
+    long guarded;
+    union { /* whichever is in use shares a cache line with what it guards */
+        pthread_spinlock_t spin;
+        pthread_mutex_t mutex;
+        sem_t semaphore;
+    };
 };
 
 /* What `*slot += valid` does: a load, an add, and a store, with nothing to keep another thread from
@@ -177,13 +179,20 @@ static const char *verify(void *instance, struct sample *sample)
     return fault;
 }
 
-static int open_locks(struct tally *tally)
+static int open_lock(struct tally *tally)
 {
     bool shared = tally->arena.shared;
-    int error =
-        pthread_spin_init(&tally->spin, shared ? PTHREAD_PROCESS_SHARED : PTHREAD_PROCESS_PRIVATE);
-    error = error ? error : work_lock_init(&tally->work, &tally->mutex);
-    return error ? error : sem_init(&tally->semaphore, shared, 1) != 0 ? errno : 0;
+    switch (tally->sync) {
+    case SYNC_SPIN:
+        return pthread_spin_init(&tally->spin,
+                                 shared ? PTHREAD_PROCESS_SHARED : PTHREAD_PROCESS_PRIVATE);
+    case SYNC_MUTEX:
+        return work_lock_init(&tally->work, &tally->mutex);
+    case SYNC_SEM:
+        return sem_init(&tally->semaphore, shared, 1) == 0 ? 0 : errno;
+    default:
+        return 0;
+    }
 }
 
 static int open_instance(struct trial_setup *setup, void **instance)
@@ -208,7 +217,7 @@ static int open_instance(struct trial_setup *setup, void **instance)
     tally->padded = arena_alloc(&arena, (size_t)tally->log.workers, sizeof *tally->padded);
     tally->packed = arena_alloc(&arena, (size_t)tally->log.workers, sizeof *tally->packed);
     tally->arena = arena;
-    int error = arena.failed ? ENOMEM : open_locks(tally);
+    int error = arena.failed ? ENOMEM : open_lock(tally);
     if (error)
         arena_free(arena);
     return error;
@@ -217,9 +226,12 @@ static int open_instance(struct trial_setup *setup, void **instance)
 static void close_instance(void *instance)
 {
     struct tally *tally = instance;
-    pthread_spin_destroy(&tally->spin);
-    pthread_mutex_destroy(&tally->mutex);
-    sem_destroy(&tally->semaphore);
+    if (tally->sync == SYNC_SPIN)
+        pthread_spin_destroy(&tally->spin);
+    else if (tally->sync == SYNC_MUTEX)
+        pthread_mutex_destroy(&tally->mutex);
+    else if (tally->sync == SYNC_SEM)
+        sem_destroy(&tally->semaphore);
     arena_free(tally->arena);
 }
 

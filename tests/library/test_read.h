@@ -35,8 +35,8 @@ static inline void transcribe_grid(FILE *out, const struct sudoku_grid *grid)
 }
 
 /* All the grids of `fd`, which it closes, then "line N: message" if it is refused. The caller frees
- * the result. */
-static inline char *transcribe(int fd, struct sudoku_read_options options)
+ * the result. Inlined, it makes GCC 12 take open_memstream's buffer for a dangling pointer. */
+__attribute__((noinline)) static char *transcribe(int fd, struct sudoku_read_options options)
 {
     char *text;
     size_t length;

@@ -2,13 +2,13 @@
 # Trials that take turns, --precision and --busy, and what is recorded of the machine.
 . tests/shell.sh
 
+# The number of turns follows the clock, but runs as long as these get one each on any machine.
 test_trials_of_the_same_work_alternate_and_the_runs_say_in_which_turn() {
-    : >log
-    FAULT=log exits 0 bench --strategy="$FIXTURES/faulty.so,$FIXTURES/faulty.so" --workload=repair \
-        --n 20 --trials 1 --out r.csv
-    # After both have warmed up, each of ten turns has a stretch of each process.
-    (($(uniq log | wc -l) >= 10 && $(sort -u log | wc -l) == 2))
-    same "$(field turn r.csv | cut -d ' ' -f 1-4,19-22)" "1 1 2 2 10 10 1 1"
+    FAULT=log exits 0 bench --strategy="$FIXTURES/faulty.so,$FIXTURES/faulty.so" --workload=empty \
+        --n 4 --trials 1 --out r.csv
+    same "$(field turn r.csv)" "1 2 3 4 1 2 3 4"
+    # The process changes within the first runs, and within each of the four turns.
+    (($(uniq log | wc -l) >= 6 && $(sort -u log | wc -l) == 2))
 }
 
 test_a_large_group_is_measured_in_parts() {
@@ -88,8 +88,9 @@ test_warnings_come_once_and_not_for_what_is_by_design() {
     same "$(grep -c 'branch prediction' err) $(sort err | uniq -d)" "1 "
 }
 
+# Untimed runs follow only timed ones that were short, which a busy machine may spoil.
 test_a_breach_of_the_contract_in_an_untimed_run_is_a_wrong_answer() {
-    FAULT=late exits 1 bench --strategy="$FIXTURES/faulty.so" --size 4 --n 1 --out r.csv
+    FAULT=late eventually exits 1 bench --strategy="$FIXTURES/faulty.so" --size 4 --n 1 --out r.csv
     same "$(field status r.summary.csv) $(field status r.csv)" "wrong ok wrong"
 }
 

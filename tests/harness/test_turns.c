@@ -1,0 +1,42 @@
+/* How many turns a trial asks for. Its times are written here, never read from a clock. */
+#include <stdlib.h>
+
+#include "harness/base/program.h"
+#include "harness/measure/trial.h"
+#include "tests/unit.h"
+#include "workloads/registry.h"
+
+static int turns_of(struct trial_request request, double sample_ns, int gap_us)
+{
+    request.asked = case_new(&check_workload, "check");
+    case_set(&request.asked, &gap_axis, gap_us);
+    struct live_trial trial = {.request = request, .report = must_alloc(1, sizeof *trial.report)};
+    trial.report->sample_ns = sample_ns;
+    int turns = trial_turns(&trial);
+    free(trial.report);
+    return turns;
+}
+
+TEST(a_short_trial_has_ten_turns_and_a_long_one_more_but_none_without_a_run)
+{
+    assert_int_equal(turns_of((struct trial_request){.runs = 20}, 1e3, 0), 10);
+    assert_int_equal(turns_of((struct trial_request){.runs = 300}, 1e6, 0), 30);
+    assert_int_equal(turns_of((struct trial_request){.runs = 4}, 1e9, 0), 4);
+}
+
+TEST(a_time_limit_a_crowd_and_a_gap_each_make_turns_fewer)
+{
+    assert_int_equal(turns_of((struct trial_request){.runs = 300, .seconds = 0.0055}, 1e6, 0), 5);
+    assert_int_equal(turns_of((struct trial_request){.runs = 300, .crowded = true}, 1e6, 0), 6);
+    assert_int_equal(turns_of((struct trial_request){.runs = 20, .crowded = true}, 1e3, 0), 1);
+    assert_int_equal(turns_of((struct trial_request){.runs = 30}, 1e6, 1000), 3);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_short_trial_has_ten_turns_and_a_long_one_more_but_none_without_a_run),
+        cmocka_unit_test(a_time_limit_a_crowd_and_a_gap_each_make_turns_fewer),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -2,13 +2,22 @@
 # Trials that take turns, --precision and --busy, and what is recorded of the machine.
 . tests/shell.sh
 
-# The number of turns follows the clock, but runs as long as these get one each on any machine.
+# A trial picks its number of turns by the clock. Runs as slow as these always get a turn each.
 test_trials_of_the_same_work_alternate_and_the_runs_say_in_which_turn() {
     FAULT=log exits 0 bench --strategy="$FIXTURES/faulty.so,$FIXTURES/faulty.so" --workload=empty \
         --n 4 --trials 1 --out r.csv
     same "$(field turn r.csv)" "1 2 3 4 1 2 3 4"
-    # The process changes within the first runs, and within each of the four turns.
+    # Each process runs once to warm up and once in each turn: at least five changes of process.
     (($(uniq log | wc -l) >= 6 && $(sort -u log | wc -l) == 2))
+}
+
+test_quick_runs_are_shared_evenly_among_however_many_turns() {
+    exits 0 bench --strategy=seq,seq --workload=repair --n 20 --trials 1 --out r.csv
+    local found turns expected=()
+    found=$(field turn r.csv)
+    turns=${found##* }
+    for run in {1..20}; do expected+=($(((run * turns + 19) / 20))); done
+    same "$found" "${expected[*]} ${expected[*]}"
 }
 
 test_a_large_group_is_measured_in_parts() {
@@ -88,7 +97,7 @@ test_warnings_come_once_and_not_for_what_is_by_design() {
     same "$(grep -c 'branch prediction' err) $(sort err | uniq -d)" "1 "
 }
 
-# Untimed runs follow only timed ones that were short, which a busy machine may spoil.
+# The untimed runs are left out when a stall makes the timed run long, so this may need another try.
 test_a_breach_of_the_contract_in_an_untimed_run_is_a_wrong_answer() {
     FAULT=late eventually exits 1 bench --strategy="$FIXTURES/faulty.so" --size 4 --n 1 --out r.csv
     same "$(field status r.summary.csv) $(field status r.csv)" "wrong ok wrong"

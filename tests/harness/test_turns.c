@@ -17,7 +17,7 @@ static int turns_of(struct trial_request request, double sample_ns, int gap_us)
     return turns;
 }
 
-TEST(a_short_trial_has_ten_turns_and_a_long_one_more_but_none_without_a_run)
+TEST(a_trial_has_ten_turns_or_more_but_no_more_than_it_has_runs)
 {
     assert_int_equal(turns_of((struct trial_request){.runs = 20}, 1e3, 0), 10);
     assert_int_equal(turns_of((struct trial_request){.runs = 300}, 1e6, 0), 30);
@@ -35,7 +35,7 @@ TEST(a_time_limit_a_crowd_and_a_gap_each_make_turns_fewer)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_short_trial_has_ten_turns_and_a_long_one_more_but_none_without_a_run),
+        cmocka_unit_test(a_trial_has_ten_turns_or_more_but_no_more_than_it_has_runs),
         cmocka_unit_test(a_time_limit_a_crowd_and_a_gap_each_make_turns_fewer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

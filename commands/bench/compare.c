@@ -147,6 +147,7 @@ int compare_command(int argc, char **argv)
     how.repeated_looks = how.paired && !pair.rounds;
     const char *input = grid_options_path(request_options(&request, &grid_options));
     if (status == OPTIONS_GO_ON && !(status = gather(&pair, input, argc, argv))) {
+        how.repeated_looks &= !pair.rounds; /* they are fixed if the old build takes no turns */
         tell_differences(pair.results);
         repeat_warnings(pair.results);
         status =

@@ -178,6 +178,14 @@ test_against_pairs_the_rounds_and_leaves_no_files() {
     [[ ! -e results ]]
 }
 
+test_a_build_that_cannot_take_turns_is_not_said_to_need_more_budget() {
+    [[ -z ${SANITIZERS:-} ]] || skip "its 80 invocations are slow under a sanitizer"
+    old_build 'system("mkdir odd 2>/dev/null || ! rmdir odd") ? 0.01 : 1e12' # by turns
+    exits 0 bench compare --against ./old-bench --strategy=seq --n 1
+    has out '^Of 1 case: 1 inconclusive'
+    lacks out budget
+}
+
 test_against_takes_turns_until_each_verdict_is_clear() {
     export TMPDIR=$PWD/temporary && mkdir temporary
     exits 0 bench compare --against "$(command -v bench)" --strategy=seq,split --n 40 --threshold 1000000

@@ -26,7 +26,7 @@ static int run_task(struct job *job, int task, int worker)
 {
     struct empty *empty = (struct empty *)job;
     task_log_add(&empty->log, task, worker);
-    if (!empty->grain_steps)
+    if (__builtin_expect(!empty->grain_steps, 1)) /* a jump would show in so short a task */
         return 1;
     return grain_burn(empty->skewed_steps ? empty->skewed_steps[task] : empty->grain_steps, NULL);
 }

@@ -26,7 +26,8 @@ static int run_task(struct job *job, int task, int worker)
 {
     struct empty *empty = (struct empty *)job;
     task_log_add(&empty->log, task, worker);
-    if (__builtin_expect(!empty->grain_steps, 1)) /* a jump would show in so short a task */
+    /* With no grain a task takes about 3 ns, and a taken branch would add a tenth to that. */
+    if (__builtin_expect(!empty->grain_steps, 1))
         return 1;
     return grain_burn(empty->skewed_steps ? empty->skewed_steps[task] : empty->grain_steps, NULL);
 }

@@ -144,10 +144,10 @@ int compare_command(int argc, char **argv)
     pair.runs = request.effort.runs;
     pair.budget = request.budget_given ? request.effort.budget : NAN;
     how.paired = pair.builds[OLD].program != NULL;
-    how.repeated_looks = how.paired && !pair.rounds;
     const char *input = grid_options_path(request_options(&request, &grid_options));
     if (status == OPTIONS_GO_ON && !(status = gather(&pair, input, argc, argv))) {
-        how.repeated_looks &= !pair.rounds; /* they are fixed if the old build takes no turns */
+        /* Known only now: measuring sets the number of rounds if the old build takes no turns. */
+        how.repeated_looks = how.paired && !pair.rounds;
         tell_differences(pair.results);
         repeat_warnings(pair.results);
         status =

@@ -20,6 +20,7 @@ bool comparison_is_clear(const void *context, const struct record *old, const st
 {
     struct judging how = *(const struct judging *)context;
     how.cases = cases;
+    how.repeated_looks = true;
     struct judgement it = judge(&how, old, new);
     if (isnan(it.ratio.value) || it.verdict >= SLOWER)
         return true;

@@ -180,7 +180,8 @@ test_against_pairs_the_rounds_and_leaves_no_files() {
 
 test_a_build_that_cannot_take_turns_is_not_said_to_need_more_budget() {
     [[ -z ${SANITIZERS:-} ]] || skip "its 80 invocations are slow under a sanitizer"
-    old_build 'system("mkdir odd 2>/dev/null || ! rmdir odd") ? 0.01 : 1e12' # by turns
+    # Far faster in one round and far slower in the next, so that no verdict is ever clear.
+    old_build 'system("mkdir odd 2>/dev/null || ! rmdir odd") ? 0.01 : 1e12'
     exits 0 bench compare --against ./old-bench --strategy=seq --n 1
     has out '^Of 1 case: 1 inconclusive'
     lacks out budget

@@ -69,7 +69,8 @@ const char *list_joint(int i, int count)
     return i == 0 ? "" : i + 1 < count ? ", " : " and ";
 }
 
-/* The length of the printable character at `text`, or 0. */
+/* Returns the length in bytes of the UTF-8 character at `text`, or 0 if it is a control code or is
+ * not valid UTF-8. */
 static size_t printable_length(const unsigned char *text)
 {
     if (text[0] < 0x80)
@@ -83,9 +84,10 @@ static size_t printable_length(const unsigned char *text)
             return 0;
         code = code << 6 | (text[i] & 0x3fU);
     }
+    /* A smaller code is a control code, or has a shorter encoding. */
     static const unsigned least[] = {[2] = 0xa0, [3] = 0x800, [4] = 0x10000};
-    return code >= least[length] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) ? length
-                                                                                         : 0;
+    bool surrogate = code >= 0xd800 && code <= 0xdfff;
+    return code >= least[length] && code <= 0x10ffff && !surrogate ? length : 0;
 }
 
 void escape_text(char *out, size_t room, const char *text)
@@ -104,20 +106,59 @@ void escape_text(char *out, size_t room, const char *text)
     out[used] = '\0';
 }
 
+__attribute__((format(printf, 3, 0))) static void add_escaped(char **text, const char *separator,
+                                                              const char *format, va_list arguments)
+{
+    char *more;
+    if (vasprintf(&more, format, arguments) < 0)
+        out_of_memory();
+    size_t used = *text ? strlen(*text) : 0;
+    char *piece = must_format("%s%s", used ? separator : "", more);
+    size_t room = strlen(piece) * strlen("\\xNN") + 1;
+    *text = must_resize(*text, used + room, 1);
+    escape_text(*text + used, room, piece);
+    free(piece);
+    free(more);
+}
+
+char *text_format(const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    add_escaped(&text, "", format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void text_add(char **text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_escaped(text, "", format, arguments);
+    va_end(arguments);
+}
+
+void text_add_item(char **text, const char *separator, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_escaped(text, separator, format, arguments);
+    va_end(arguments);
+}
+
 char *text_extend(char *text, const char *joint, const char *more)
 {
-    char safe[8192];
-    escape_text(safe, sizeof safe, more);
-    char *longer = must_format("%s%s%s", text ? text : "", joint, safe);
-    free(text);
-    return longer;
+    text_add(&text, "%s%s", joint, more);
+    return text;
 }
 
 json_t *json_of_text(const char *text)
 {
-    char safe[8192];
-    escape_text(safe, sizeof safe, text);
-    return json_string(safe);
+    char *safe = text_format("%s", text);
+    json_t *string = json_string(safe);
+    free(safe);
+    return string;
 }
 
 int find_name(const char *const *names, const char *name)

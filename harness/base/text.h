@@ -1,4 +1,23 @@
-/* Text and numbers made fit to show. */
+/* Builds text for people to read, and words the numbers in it.
+ *
+ * A sentence, a title or a list, which can be of any length, is a `char *` that grows:
+ *
+ *     char *text = text_format("For %s", sweep->name);
+ *     if (baseline)
+ *         text_add(&text, ", seq takes %s", duration_phrase(ns).text);
+ *     ...
+ *     free(text);
+ *
+ * text_format, text_add and text_add_item escape all that they write, as escape_text does, so a
+ * user's file name or label can be passed to them as it is. Escaping text twice does no harm. They
+ * end the program if memory runs out.
+ *
+ * A `struct phrase` is for one short value whose length has a known limit, such as a number with
+ * its unit. It needs no freeing, but it is cut off at 127 bytes and is not escaped.
+ *
+ * Two things are not sentences. A path or a program's argument must keep its exact bytes, so it is
+ * made by must_format (program.h). Output of several lines is printed to a FILE, since a line break
+ * would be escaped here. */
 #ifndef HARNESS_TEXT_H
 #define HARNESS_TEXT_H
 
@@ -6,43 +25,60 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* A short string that is returned by value. Its `text` lasts to the end of the full expression. */
+/* Returns a new text, formatted as by printf and then escaped. The caller frees it. */
+__attribute__((returns_nonnull, format(printf, 1, 2))) char *text_format(const char *format, ...);
+
+/* Adds to the end of `*text`, which is NULL or was allocated by malloc. The old `*text` may be one
+ * of the arguments. Afterwards `*text` is never NULL. */
+__attribute__((format(printf, 2, 3))) void text_add(char **text, const char *format, ...);
+
+/* Does what text_add does, but first adds `separator` unless `*text` is still NULL or empty. */
+__attribute__((format(printf, 3, 4))) void text_add_item(char **text, const char *separator,
+                                                         const char *format, ...);
+
+/* Returns what goes before item `i` of `count` in a list such as "a, b and c". */
+const char *list_joint(int i, int count);
+
+/* Returns the ending of a regular English noun: "" if `count` is 1, and otherwise "s". */
+const char *plural(double count);
+
+/* Deprecated: use text_format or text_add. Frees `text`, which may be NULL, and returns it with
+ * `joint` and the escaped `more` at its end. */
+char *text_extend(char *text, const char *joint, const char *more);
+
+/* A short string that is returned by value. The `text` of a phrase that is not stored in a variable
+ * lasts only to the end of the full expression. */
 struct phrase {
     char text[128];
 };
 
+/* Formats a phrase as printf would. */
 __attribute__((format(printf, 1, 2))) struct phrase phrase(const char *format, ...);
 
-/* "1.25 us", in three digits and the unit that suits; "-" for what is not a finite number. */
-struct phrase duration_phrase(double ns);
-
-/* Whether `at`, within `text`, is the u of such a time, which a page or a figure shows as micro. */
-bool is_micro_sign(const char *text, const char *at);
-
-/* "12,000", or "1.25": three digits, with no exponent. */
+/* Words a number to three significant digits, without an exponent: "1.25" or "12,000". A number
+ * that is not finite becomes "-". */
 struct phrase number_phrase(double value);
 
-/* "12", or "12,000": a whole number, in three digits. */
+/* Does what number_phrase does, but without decimals: "12" or "12,000". A count below 100 is
+ * rounded up. */
 struct phrase whole_phrase(double count);
 
-/* "" for one, else "s". */
-const char *plural(double count);
+/* Words a time to three significant digits, in the unit that suits it: "1.25 us". A time that is
+ * not finite becomes "-". */
+struct phrase duration_phrase(double ns);
 
-/* What goes before item `i` of `count` in a sentence: "", ", " or " and ". */
-const char *list_joint(int i, int count);
+/* Returns whether `at`, which points into `text`, is the "u" of a time such as "1.25 us". Pages and
+ * figures show that letter as the micro sign. */
+bool is_micro_sign(const char *text, const char *at);
 
-/* Copies `text` as far as there is room, with each control code, and each byte that is not UTF-8,
- * written as \xNN. The result is safe for a terminal, and valid in JSON and SVG. */
+/* Copies as much of `text` as fits in `room` bytes, writing each control code, and each byte that
+ * is not UTF-8, as \xNN. The result is safe for a terminal, and is valid in JSON and SVG. */
 void escape_text(char *out, size_t room, const char *text);
 
-/* Frees `text`, which may be NULL, and returns it with `joint` and the escaped `more` at its end.
- */
-char *text_extend(char *text, const char *joint, const char *more);
-
-/* A new JSON string of any bytes, escaped in that way. */
+/* Returns a new JSON string that holds `text`, escaped as by escape_text. */
 json_t *json_of_text(const char *text);
 
-/* The place of `name` in a list that NULL ends, or -1. */
+/* Returns the index of `name` in `names`, which ends with NULL, or -1 if it is not there. */
 int find_name(const char *const *names, const char *name);
 
 #endif

@@ -23,9 +23,4 @@ void chart_add(struct chart *chart, const struct curve *curve, char *name, char 
  */
 void chart_draw(struct plotter *plotter, struct chart *chart);
 
-/* These write the data of one figure, for rows.gp, curves.gp and shares.gp. */
-void put_rows(struct gnuplot_input *input, const struct chart *chart);
-void put_lines(struct gnuplot_input *input, const struct chart *chart, int cpus);
-void put_shares(struct gnuplot_input *input, const struct chart *chart);
-
 #endif

@@ -5,8 +5,8 @@
 #include "harness/base/clock.h"
 #include "strategies/registry.h"
 #include "workloads/axes.h"
-#include "workloads/loop/plugin.h"
 #include "workloads/registry.h"
+#include "workloads/user_loop.h"
 
 enum { ITEMS = 150, RUNS = 100 }; /* about 2 microseconds a run */
 

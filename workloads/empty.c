@@ -1,16 +1,52 @@
 #include "workloads/empty.h"
 
 #include <errno.h>
+#include <math.h>
 
 #include "harness/measure/request.h"
 #include "harness/measure/warnings.h"
 #include "harness/runtime/grain.h"
-#include "harness/sweep.h"
+#include "libsudoku/random.h"
 #include "workloads/axes.h"
 #include "workloads/registry.h"
-#include "workloads/skew.h"
 #include "workloads/sudoku/grid_cases.h"
+#include "workloads/sweeps.h"
 #include "workloads/task_log.h"
+
+enum { TASKS_PER_HEAVY = 9, MOST_HEAVY = 8 };
+static const double HEAVY_SHARE = 0.8;
+
+const struct axis skew_axis = {
+    .option = "skew",
+    .column = "skew",
+    .help = "how the empty workload's --grain is spread over its tasks (default even)",
+    .choices =
+        (const char *const[]){
+            [SKEW_EVEN] = "even", [SKEW_RAMP] = "ramp", [SKEW_TAIL] = "tail", NULL},
+    .fallback = SKEW_EVEN,
+    .after_release_1 = true,
+};
+
+void skew_spread(enum skew skew, int64_t mean, uint64_t seed, int tasks, int64_t *steps)
+{
+    int heavy = (int)fmax(fmin((double)tasks / (double)TASKS_PER_HEAVY, MOST_HEAVY), 1);
+    struct sudoku_random random = {seed};
+    int64_t total = mean * tasks, given = 0;
+    double share = 0; /* of the total, so far; rounding it keeps errors from adding up */
+    for (int task = 0, heavy_left = heavy; task < tasks; task++) {
+        if (skew == SKEW_EVEN || tasks == 1) {
+            share += 1.0 / tasks;
+        } else if (skew == SKEW_RAMP) {
+            share += 2.0 * task / tasks / (tasks - 1);
+        } else {
+            bool is_heavy = sudoku_random_below(&random, tasks - task) < heavy_left;
+            heavy_left -= is_heavy;
+            share += is_heavy ? HEAVY_SHARE / heavy : (1 - HEAVY_SHARE) / (tasks - heavy);
+        }
+        steps[task] = (task + 1 < tasks ? llround(share * (double)total) : total) - given;
+        given += steps[task];
+    }
+}
 
 struct empty {
     struct work work;
@@ -142,51 +178,12 @@ static const char *verify(void *instance, struct sample *sample)
     return empty_fault(instance);
 }
 
-static const struct sweep sweeps[] = {
-    {
-        .name = "27 empty tasks",
-        .workload = &empty_workload,
-        .figures = {{
-            .name = "empty",
-            .title = "Time to run 27 tasks that do nothing",
-            .caption = "With no work to do, what is left is the price of the strategy itself.",
-            .form = FORM_ROWS,
-        }},
-    },
-    {
-        .name = "27 tasks with 10 us of work on average",
-        .workload = &empty_workload,
-        .fixed = {{&grain_axis, 10000}},
-        .along = {&skew_axis},
-        .across = {{&schedule_axis}},
-        .who = WHO_ONE_POOL,
-        .explained = true,
-        .question = QUESTION_CONDITIONS,
-        .role = ROLE_ANSWERS,
-        .figures = {{
-                        .name = "skew",
-                        .title = "Uneven work: 27 tasks, with the same total spread in three ways",
-                        .caption =
-                            "A static schedule gives each worker an equal number of the tasks, "
-                            "whatever they cost. A dynamic one evens out all but the longest task.",
-                        .form = FORM_ROWS,
-                    },
-                    {
-                        .name = "skew-shares",
-                        .title = "Where the CPUs' time goes with uneven work",
-                        .caption = SHARES_CAPTION,
-                        .form = FORM_SHARES,
-                    }},
-    },
-    {0},
-};
-
 const struct workload empty_workload = {
     .name = "empty",
     .axes = {&size_axis, &tasks_axis, &grain_axis, &skew_axis},
     .metrics = {&cancelled_metric},
     .options = &grid_options,
-    .sweeps = sweeps,
+    .sweeps = empty_sweeps,
     .repeats = true,
     .reruns = true,
     .add_cases = add_cases,

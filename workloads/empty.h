@@ -2,6 +2,7 @@
 #ifndef WORKLOADS_EMPTY_H
 #define WORKLOADS_EMPTY_H
 
+#include "harness/results/axis.h"
 #include "harness/runtime/team.h"
 
 struct empty;
@@ -15,5 +16,17 @@ void empty_free(void *instance);
 
 /* NULL if all the runs since the last call were whole, or else the fault. */
 const char *empty_fault(struct empty *empty);
+
+/* How a fixed total of work is spread over tasks. */
+enum skew {
+    SKEW_EVEN,
+    SKEW_RAMP, /* rising in a line from nothing */
+    SKEW_TAIL, /* a few tasks, chosen by the seed, hold four fifths of it */
+};
+
+extern const struct axis skew_axis;
+
+/* Fills in the steps of each task, which add up to exactly `tasks` times `mean`. */
+void skew_spread(enum skew skew, int64_t mean, uint64_t seed, int tasks, int64_t *steps);
 
 #endif

@@ -7,20 +7,14 @@
 #include "harness/base/clock.h"
 #include "harness/measure/request.h"
 #include "harness/runtime/grain.h"
-#include "harness/sweep.h"
 #include "libsudoku/check.h"
 #include "workloads/axes.h"
 #include "workloads/registry.h"
+#include "workloads/sweeps.h"
 #include "workloads/tally.h"
 #include "workloads/task_log.h"
 
-enum {
-    SIZE = 9,
-    UNITS = 3 * SIZE,
-    USUAL_ITEMS = 10000,
-    ITEMS_PER_LOOK = 256,
-    LONG_GRAIN_NS = 10000
-};
+enum { SIZE = 9, UNITS = 3 * SIZE, ITEMS_PER_LOOK = 256, LONG_GRAIN_NS = 10000 };
 
 static const struct sudoku_shape shape = {SIZE, 3, 3};
 
@@ -255,7 +249,7 @@ const struct axis sync_axis = {
 static int add_cases(struct expansion *expansion, struct bench_case *draft)
 {
     if (!case_has(draft, &items_axis))
-        case_set(draft, &items_axis, USUAL_ITEMS);
+        case_set(draft, &items_axis, DEFAULT_TALLY_ITEMS);
     struct bench_case baseline = *draft;
     case_set(&baseline, &sync_axis, SYNC_LOCAL);
     int status = expansion_add_baseline(expansion, &baseline, NULL);
@@ -279,63 +273,11 @@ static struct phrase note(const struct summary *summary)
                                 lost > 0 && lost < 0.01 ? 2 : 0, 100 * lost);
 }
 
-static const struct sweep sweeps[] = {
-    {
-        .name = "10,000 updates of one shared tally",
-        .workload = &tally_workload,
-        .fixed = {{&items_axis, USUAL_ITEMS}},
-        .along = {&sync_axis,
-                  {VALUES(SYNC_LOCAL, SYNC_PADDED, SYNC_PACKED, SYNC_ATOMIC, SYNC_SPIN, SYNC_MUTEX,
-                          SYNC_SEM)}},
-        .who = WHO_ONE_POOL,
-        .explained = true,
-        .question = QUESTION_SHARING,
-        .role = ROLE_LEADS,
-        .figures = {{
-                        .name = "sharing",
-                        .title =
-                            "What sharing costs: 10,000 small items, each counted in one tally",
-                        .caption = "Local and padded share nothing while they run. Packed shares "
-                                   "only a cache line, "
-                                   "atomic one counter, and the last three a lock. Any row to the "
-                                   "right of seq's first is "
-                                   "slower than having no threads.",
-                        .form = FORM_ROWS,
-                    },
-                    {
-                        .name = "sharing-shares",
-                        .title = "Where the CPUs' time goes with a shared tally",
-                        .caption = SHARES_CAPTION,
-                        .form = FORM_SHARES,
-                    }},
-    },
-    {
-        .name = "a shared tally, by the work between two updates",
-        .workload = &tally_workload,
-        .fixed = {{&items_axis, USUAL_ITEMS}},
-        .along = {&grain_axis},
-        .across = {{&sync_axis}},
-        .who = WHO_NO_SUITE,
-        .question = QUESTION_SHARING,
-        .role = ROLE_ANSWERS,
-        .for_breakeven = true,
-        .ladder_from = 1,
-        .ladder_to = 1 << 14,
-        .crossings = {{
-            .name = "grain_ns",
-            .title = "Work between updates of a tally from which it beats seq, over 10,000 items",
-            .measure = MEASURE_SPEEDUP,
-            .level = 1,
-        }},
-    },
-    {0},
-};
-
 const struct workload tally_workload = {
     .name = "tally",
     .axes = {&items_axis, &grain_axis, &sync_axis},
     .metrics = {&lost_metric},
-    .sweeps = sweeps,
+    .sweeps = tally_sweeps,
     .repeats = true,
     .add_cases = add_cases,
     .needs = needs,

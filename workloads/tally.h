@@ -4,6 +4,8 @@
 
 #include "harness/results/axis.h"
 
+enum { DEFAULT_TALLY_ITEMS = 10000 };
+
 enum sync {
     SYNC_LOCAL,
     SYNC_PADDED,

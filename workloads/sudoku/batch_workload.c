@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/sweep.h"
 #include "workloads/axes.h"
 #include "workloads/registry.h"
 #include "workloads/sudoku/batch.h"
 #include "workloads/sudoku/grid_cases.h"
-#include "workloads/sudoku/grid_ring.h"
+#include "workloads/sudoku/grid_set.h"
+#include "workloads/sweeps.h"
 
 static const struct axis kernel_axis = {
     .option = "kernel",
@@ -79,72 +79,13 @@ static void close_instance(void *instance)
     free(instance);
 }
 
-static const struct sweep sweeps[] = {
-    {
-        .name = "a batch of valid grids",
-        .workload = &batch_workload,
-        .fixed = {{&invalid_axis, 0}},
-        .along = {&batch_axis,
-                  {VALUES(16, 256, 4096, 65536),
-                   VALUES(4, 16, 64, 256, 1024, 4096, 16384, 65536, 262144, 1048576)}},
-        .for_breakeven = true,
-        .ladder_from = 4,
-        .ladder_to = 1 << 20,
-        .crossings = {{
-            .name = "batch",
-            .title = "Batch from which it beats seq, in grids a run",
-            .measure = MEASURE_SPEEDUP,
-            .level = 1,
-            .unit = "grids",
-        }},
-        .question = QUESTION_SIZE,
-        .role = ROLE_ANSWERS,
-        .remark = "Batches use the vector kernel, which is why 16 grids take less time than one "
-                  "does above.",
-        .figures =
-            {{
-                 .name = "batch-speedup",
-                 .title = "Speed-up against batch size: valid 9x9 grids, by the vector kernel",
-                 .caption =
-                     "Above the dashed line a strategy beats seq. A ring marks the batch from "
-                     "which it does.",
-                 .measure = MEASURE_SPEEDUP,
-                 .level = 1,
-             },
-             {
-                 .name = "throughput",
-                 .title = "Throughput against batch size: valid 9x9 grids, by the vector kernel",
-                 .caption =
-                     "A line climbs while the fixed cost of a run is shared among more grids, and "
-                     "levels off where checking or memory is the limit.",
-                 .measure = MEASURE_THROUGHPUT,
-             }},
-    },
-    {
-        .name = "a batch of 65,536 grids",
-        .workload = &batch_workload,
-        .fixed = {{&invalid_axis, 0}, {&batch_axis, 65536}},
-        .along = {&threads_axis},
-        .for_breakeven = true,
-        .question = QUESTION_SIZE,
-        .figures = {{
-            .name = "threads",
-            .title = "Speed-up against threads: a batch of 65,536 grids",
-            .caption = "A strategy that scaled perfectly would be T times faster on T threads, up "
-                       "to the number of CPUs. spec and unit always have 11 and 27.",
-            .measure = MEASURE_SPEEDUP,
-        }},
-    },
-    {0},
-};
-
 const struct workload batch_workload = {
     .name = "check",
     .accepts = accepts,
     .axes = {&size_axis, &invalid_axis, &batch_axis, &kernel_axis, &grain_axis},
     .metrics = {&cancelled_metric},
     .options = &grid_options,
-    .sweeps = sweeps,
+    .sweeps = batch_sweeps,
     .usual_input = DEFAULT_ERRORS,
     .repeats = true,
     .reruns = true,

@@ -4,8 +4,9 @@
 #define WORKLOADS_SUDOKU_GRID_CASES_H
 
 #include "harness/workload.h"
-#include "workloads/sudoku/grid_axes.h"
 #include "workloads/sudoku/tasks.h"
+
+extern const struct axis size_axis, invalid_axis, cancel_axis, difficulty_axis, batch_axis;
 
 /* --input, --errors, --box and the reader's others. */
 extern const struct workload_options grid_options;

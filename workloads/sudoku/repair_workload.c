@@ -2,12 +2,12 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "harness/sweep.h"
 #include "workloads/axes.h"
 #include "workloads/registry.h"
 #include "workloads/sudoku/grid_cases.h"
 #include "workloads/sudoku/grid_set.h"
 #include "workloads/sudoku/reference.h"
+#include "workloads/sweeps.h"
 
 static const struct axis permits_axis = {
     .option = "permits",
@@ -99,29 +99,12 @@ static struct phrase note(const struct summary *summary)
                   duration_phrase(summary->of_runs[APPLY]).text);
 }
 
-static const struct sweep sweeps[] = {
-    {
-        .name = "repairing a 9x9 grid",
-        .workload = &repair_workload,
-        .along = {&invalid_axis, {VALUES(3, 20), VALUES(1, 3, 5, 10, 20, 30)}},
-        .question = QUESTION_SCALING,
-        .role = ROLE_ANSWERS,
-        .figures = {{
-            .name = "repair",
-            .title = "Time to repair a 9x9 grid, against its invalid entries",
-            .caption = "The plan is the same for all and made on one thread, so the gaps between "
-                       "lines are the cost of threading two checks and the moves.",
-        }},
-    },
-    {0},
-};
-
 const struct workload repair_workload = {
     .name = "repair",
     .axes = {&size_axis, &invalid_axis, &cancel_axis, &permits_axis, &grain_axis},
     .metrics = {[CANCELLED] = &cancelled_metric, [PLAN] = &plan_metric, [APPLY] = &apply_metric},
     .options = &grid_options,
-    .sweeps = sweeps,
+    .sweeps = repair_sweeps,
     .usual_input = DEFAULT_ERRORS,
     .add_cases = grid_add_search_cases,
     .needs = needs,

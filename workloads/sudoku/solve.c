@@ -1,9 +1,12 @@
 #include "workloads/sudoku/solve.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "harness/base/clock.h"
+#include "harness/base/program.h"
 
 /* Subtrees differ in size by orders of magnitude, so it takes many to keep all workers busy to the
  * end. A count visits every one, and so repays a finer cut than a search for one solution. */
@@ -249,4 +252,18 @@ void solve_free(struct solve *solve)
         pthread_mutex_destroy(&solve->lock);
         arena_free(solve->arena);
     }
+}
+
+static void on_cadical_abort(int signal_number)
+{
+    static const char message[] = "CaDiCaL gave up, most likely for lack of memory; try fewer "
+                                  "--threads, or --solver=auto\n";
+    (void)signal_number;
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(EXIT_UNFINISHED);
+}
+
+void guard_cadical(void)
+{
+    sigaction(SIGABRT, &(struct sigaction){.sa_handler = on_cadical_abort}, NULL);
 }

@@ -2,6 +2,7 @@
 #ifndef WORKLOADS_SUDOKU_SOLVE_H
 #define WORKLOADS_SUDOKU_SOLVE_H
 
+#include "harness/results/axis.h"
 #include "harness/runtime/work.h"
 #include "libsudoku/solve.h"
 #include "workloads/sudoku/tasks.h"
@@ -15,6 +16,8 @@ enum solve_method { METHOD_CALLER, METHOD_WHOLE, METHOD_SUBTREES, METHOD_RACE };
 
 /* The solvers' names, ended by NULL. */
 extern const char *const solver_names[];
+
+extern const struct axis solver_axis;
 
 struct solve_options {
     enum sudoku_solver solver;
@@ -65,5 +68,9 @@ struct answer solve_alone(struct sudoku_shape shape, const uint8_t *puzzle,
  * settled it. */
 bool solve_briefly(struct sudoku_shape shape, const uint8_t *puzzle,
                    const struct solve_options *options, uint8_t *solution, struct answer *answer);
+
+/* CaDiCaL aborts when memory runs out, since its C interface lets no exception be caught. For the
+ * rest of the program, this makes an abort a message and EXIT_UNFINISHED. */
+void guard_cadical(void);
 
 #endif

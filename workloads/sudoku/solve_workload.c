@@ -3,12 +3,12 @@
 #include <stdlib.h>
 
 #include "generator/puzzle.h"
-#include "harness/sweep.h"
 #include "workloads/axes.h"
 #include "workloads/registry.h"
 #include "workloads/sudoku/grid_cases.h"
-#include "workloads/sudoku/grid_ring.h"
+#include "workloads/sudoku/grid_set.h"
 #include "workloads/sudoku/reference.h"
+#include "workloads/sweeps.h"
 
 static const char *missing_solver(int solver)
 {
@@ -17,7 +17,7 @@ static const char *missing_solver(int solver)
                : "CaDiCaL was not found; run `make setup`";
 }
 
-static const struct axis solver_axis = {
+const struct axis solver_axis = {
     .option = "solver",
     .column = "solver",
     .help = "for solve (default auto)",
@@ -128,73 +128,13 @@ static struct phrase note(const struct summary *summary)
                              : (struct phrase){""};
 }
 
-static const struct sweep sweeps[] = {
-    {
-        .name = "one brute-force search",
-        .workload = &solve_workload,
-        .fixed = {{&solver_axis, SUDOKU_SOLVER_BRUTE}, {&difficulty_axis, DIFFICULTY_HARD}},
-        .along = {&threads_axis},
-        .runs = {18, 80},
-        .who = WHO_ONE_POOL,
-        .question = QUESTION_SCALING,
-        .figures = {{
-            .name = "search-threads",
-            .title = "Speed-up against threads: one brute-force search of a hard 9x9 puzzle",
-            .caption = "The first solution ends a search, so a speed-up here is partly luck in who "
-                       "gets which subtree. The guesses in the table tell luck from parallelism.",
-            .measure = MEASURE_SPEEDUP,
-        }},
-    },
-    {
-        .name = "solving 128 hard puzzles",
-        .workload = &solve_workload,
-        .fixed = {{&solver_axis, SUDOKU_SOLVER_PROPAGATE},
-                  {&difficulty_axis, DIFFICULTY_HARD},
-                  {&batch_axis, 128}},
-        .along = {&threads_axis},
-        .runs = {9, 200},
-        .question = QUESTION_SCALING,
-        .role = ROLE_LEADS,
-        .figures = {{
-            .name = "puzzles-threads",
-            .title = "Speed-up against threads: 128 hard 9x9 puzzles, by propagation",
-            .caption = "Whole puzzles are shared out, so the total work is the same on any number "
-                       "of threads.",
-            .measure = MEASURE_SPEEDUP,
-        }},
-    },
-    /* Last, or a case that it shares with those would get its short time limit. */
-    {
-        .name = "one puzzle on one thread",
-        .workload = &solve_workload,
-        .along = {&solver_axis},
-        .across = {{&size_axis, {VALUES(9, 16), VALUES(9, 16, 25)}},
-                   {&difficulty_axis,
-                    {VALUES(DIFFICULTY_HARD),
-                     VALUES(DIFFICULTY_EASY, DIFFICULTY_MEDIUM, DIFFICULTY_HARD)}}},
-        .who = WHO_BASELINE,
-        .runs = {18, 80},
-        .timeout = {0.02, 0.2},
-        .question = QUESTION_SCALING,
-        .figures = {{
-            .name = "solvers",
-            .title = "Time to solve a puzzle on one thread, by size and level",
-            .caption = "Compare the rows of one group. Guesses show whether a solver is quick by "
-                       "searching less, or by cheaper steps.",
-            .form = FORM_ROWS,
-            .notes = true,
-        }},
-    },
-    {0},
-};
-
 const struct workload solve_workload = {
     .name = "solve",
     .axes = {&size_axis, &solver_axis, &difficulty_axis, &batch_axis},
     .metrics =
         {[CANCELLED] = &cancelled_metric, [GUESSES] = &guesses_metric, [ALONE] = &alone_metric},
     .options = &grid_options,
-    .sweeps = sweeps,
+    .sweeps = solve_sweeps,
     .timeout = DEFAULT_SOLVE_SECONDS,
     .uneven = true,
     .add_cases = grid_add_search_cases,

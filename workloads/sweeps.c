@@ -1,0 +1,429 @@
+#include "workloads/sweeps.h"
+
+#include "generator/puzzle.h"
+#include "workloads/axes.h"
+#include "workloads/empty.h"
+#include "workloads/registry.h"
+#include "workloads/sudoku/check.h"
+#include "workloads/sudoku/grid_cases.h"
+#include "workloads/sudoku/solve.h"
+#include "workloads/tally.h"
+
+const struct sweep check_sweeps[] = {
+    {
+        .name = "checking one 9x9 grid with 3 invalid entries",
+        .workload = &check_workload,
+        .who = WHO_ALL,
+        .question = QUESTION_COST,
+        .role = ROLE_LEADS,
+        .has_table = true,
+        .figures =
+            {{
+                 .name = "time",
+                 .title = "Time to check one 9x9 grid with 3 invalid entries",
+                 .caption = "Each dot is a median, and its bar the 95% interval. The scale is "
+                            "logarithmic: each labelled step is ten times slower.",
+                 .form = FORM_ROWS,
+             },
+             {
+                 .name = "first-run",
+                 .title = "The first run in a new process, with the strategy's start-up",
+                 .caption =
+                     "This is all that counts for a program that does one small job and exits.",
+                 .form = FORM_ROWS,
+                 .measure = MEASURE_FIRST,
+             },
+             {
+                 .name = "distribution",
+                 .title = "Distribution of runs: one 9x9 grid with 3 invalid entries",
+                 .caption =
+                     "Each line shows what share of runs took at most a given time. A steep line "
+                     "is a steady strategy; a long top is a tail of slow runs.",
+                 .form = FORM_SPREAD,
+             }},
+    },
+    {
+        .name = "one valid grid",
+        .workload = &check_workload,
+        .fixed = {{&invalid_axis, 0}, {&cancel_axis, CANCEL_NONE}},
+        .along = {&gap_axis, {VALUES(0, 10000)}},
+
+        .for_breakeven = true,
+        .question = QUESTION_CONDITIONS,
+        .role = ROLE_LEADS,
+        .figures = {{
+            .name = "cold",
+            .title = "Hot and cold: one valid grid, back to back or after an idle gap",
+            .caption = "After a gap, sleeping workers must be woken and caches refilled. A pool "
+                       "that stays fast has spent the gap spinning.",
+            .form = FORM_ROWS,
+        }},
+    },
+    {
+        .name = "one valid grid with work added to each of its 27 regions",
+        .workload = &check_workload,
+        .fixed = {{&invalid_axis, 0}, {&cancel_axis, CANCEL_NONE}},
+        .along = {&grain_axis,
+                  {VALUES(32, 512, 4096, 131072),
+                   VALUES(4, 16, 64, 256, 1024, 4096, 16384, 65536, 262144)}},
+        .for_breakeven = true,
+        .ladder_from = 4,
+        .ladder_to = 1 << 20,
+        .crossings =
+            {{
+                 .name = "grain_ns",
+                 .title = "Grain from which it beats seq, in work for each of a grid's 27 regions",
+                 .measure = MEASURE_SPEEDUP,
+                 .level = 1,
+             },
+             {
+                 .name = "metg_ns",
+                 .title = "METG: the least time x CPUs / tasks that keeps 50% parallel efficiency",
+                 .measure = MEASURE_EFFICIENCY,
+                 .level = 0.5,
+             }},
+        .who = WHO_ALL,
+        .question = QUESTION_SIZE,
+        .role = ROLE_LEADS,
+        .figures =
+            {{
+                 .name = "grain-speedup",
+                 .title = "Speed-up against grain: work added to each of a valid grid's 27 regions",
+                 .caption = "Above the dashed line a strategy beats seq. A ring marks the grain "
+                            "from which it does.",
+                 .measure = MEASURE_SPEEDUP,
+                 .level = 1,
+             },
+             {
+                 .name = "efficiency",
+                 .title = "Parallel efficiency against grain, on one valid 9x9 grid",
+                 .caption =
+                     "Efficiency is the speed-up for each CPU used. A ring marks the smallest "
+                     "grain that keeps half.",
+                 .measure = MEASURE_EFFICIENCY,
+                 .level = 0.5,
+             }},
+    },
+    {
+        .name = "one grid of each size",
+        .workload = &check_workload,
+        .along = {&size_axis, {VALUES(4, 9, 64), VALUES(4, 9, 16, 25, 36, 64, 100, 225)}},
+        .question = QUESTION_SIZE,
+        .figures = {{
+            .name = "size",
+            .title = "Time to check one grid, against its size",
+            .caption =
+                "The work grows with the square of the size, and the threads of spec and "
+                "unit only in step with it. Where a line falls below that of seq, threads pay.",
+        }},
+    },
+    {
+        .name = "one grid under each way of pinning",
+        .workload = &check_workload,
+        .along = {&pin_axis},
+        .question = QUESTION_COST,
+        .figures = {{
+            .name = "pinning",
+            .title = "The effect of pinning: one 9x9 grid with 3 invalid entries",
+            .caption = "Compare the rows of one colour. Spread and compact differ only where CPUs "
+                       "share cores or caches unevenly; with none, the scheduler decides.",
+            .form = FORM_ROWS,
+        }},
+    },
+    {
+        .name = "one invalid grid under each way of cancelling",
+        .workload = &check_workload,
+        .fixed = {{&grain_axis, 20000}},
+        .along = {&cancel_axis},
+        .question = QUESTION_WHERE,
+        .figures = {{
+            .name = "cancellation",
+            .title = "What cancellation saves: 3 invalid entries, 20 us of work a region",
+            .caption =
+                "With all, the first finding ends the run, and the rest of the work is saved. "
+                "With boxes, every region is still checked, so it saves nothing.",
+            .form = FORM_ROWS,
+        }},
+    },
+    {
+        .name = "one valid grid with 4 us of work in each region",
+        .workload = &check_workload,
+        .fixed = {{&invalid_axis, 0}, {&cancel_axis, CANCEL_NONE}, {&grain_axis, 4096}},
+        .explained = true,
+        .question = QUESTION_WHERE,
+        .role = ROLE_LEADS,
+        .timelines = true,
+        .figures = {{
+            .name = "shares",
+            .title = "Where the CPUs' time goes: one valid grid with 4 us of work in each region",
+            .caption = SHARES_CAPTION,
+            .form = FORM_SHARES,
+        }},
+    },
+    {
+        .name = "one valid grid with 4 us of work in each region",
+        .workload = &check_workload,
+        .fixed = {{&invalid_axis, 0}, {&cancel_axis, CANCEL_NONE}, {&grain_axis, 4096}},
+        .along = {&busy_axis, {VALUES(0, 1)}},
+        .question = QUESTION_CONDITIONS,
+        .role = ROLE_ANSWERS,
+        .figures = {{
+            .name = "busy",
+            .title = "Beside a busy process: one valid grid with 4 us of work in each region",
+            .caption = "These are means, since a median hides the runs that wait for a worker "
+                       "which has lost its CPU.",
+            .form = FORM_ROWS,
+            .measure = MEASURE_MEAN,
+        }},
+    },
+    {0},
+};
+
+const struct sweep batch_sweeps[] = {
+    {
+        .name = "a batch of valid grids",
+        .workload = &batch_workload,
+        .fixed = {{&invalid_axis, 0}},
+        .along = {&batch_axis,
+                  {VALUES(16, 256, 4096, 65536),
+                   VALUES(4, 16, 64, 256, 1024, 4096, 16384, 65536, 262144, 1048576)}},
+        .for_breakeven = true,
+        .ladder_from = 4,
+        .ladder_to = 1 << 20,
+        .crossings = {{
+            .name = "batch",
+            .title = "Batch from which it beats seq, in grids a run",
+            .measure = MEASURE_SPEEDUP,
+            .level = 1,
+            .unit = "grids",
+        }},
+        .question = QUESTION_SIZE,
+        .role = ROLE_ANSWERS,
+        .remark = "Batches use the vector kernel, which is why 16 grids take less time than one "
+                  "does above.",
+        .figures =
+            {{
+                 .name = "batch-speedup",
+                 .title = "Speed-up against batch size: valid 9x9 grids, by the vector kernel",
+                 .caption =
+                     "Above the dashed line a strategy beats seq. A ring marks the batch from "
+                     "which it does.",
+                 .measure = MEASURE_SPEEDUP,
+                 .level = 1,
+             },
+             {
+                 .name = "throughput",
+                 .title = "Throughput against batch size: valid 9x9 grids, by the vector kernel",
+                 .caption =
+                     "A line climbs while the fixed cost of a run is shared among more grids, and "
+                     "levels off where checking or memory is the limit.",
+                 .measure = MEASURE_THROUGHPUT,
+             }},
+    },
+    {
+        .name = "a batch of 65,536 grids",
+        .workload = &batch_workload,
+        .fixed = {{&invalid_axis, 0}, {&batch_axis, 65536}},
+        .along = {&threads_axis},
+        .for_breakeven = true,
+        .question = QUESTION_SIZE,
+        .figures = {{
+            .name = "threads",
+            .title = "Speed-up against threads: a batch of 65,536 grids",
+            .caption = "A strategy that scaled perfectly would be T times faster on T threads, up "
+                       "to the number of CPUs. spec and unit always have 11 and 27.",
+            .measure = MEASURE_SPEEDUP,
+        }},
+    },
+    {0},
+};
+
+const struct sweep repair_sweeps[] = {
+    {
+        .name = "repairing a 9x9 grid",
+        .workload = &repair_workload,
+        .along = {&invalid_axis, {VALUES(3, 20), VALUES(1, 3, 5, 10, 20, 30)}},
+        .question = QUESTION_SCALING,
+        .role = ROLE_ANSWERS,
+        .figures = {{
+            .name = "repair",
+            .title = "Time to repair a 9x9 grid, against its invalid entries",
+            .caption = "The plan is the same for all and made on one thread, so the gaps between "
+                       "lines are the cost of threading two checks and the moves.",
+        }},
+    },
+    {0},
+};
+
+const struct sweep solve_sweeps[] = {
+    {
+        .name = "one brute-force search",
+        .workload = &solve_workload,
+        .fixed = {{&solver_axis, SUDOKU_SOLVER_BRUTE}, {&difficulty_axis, DIFFICULTY_HARD}},
+        .along = {&threads_axis},
+        .runs = {18, 80},
+        .who = WHO_ONE_POOL,
+        .question = QUESTION_SCALING,
+        .figures = {{
+            .name = "search-threads",
+            .title = "Speed-up against threads: one brute-force search of a hard 9x9 puzzle",
+            .caption = "The first solution ends a search, so a speed-up here is partly luck in who "
+                       "gets which subtree. The guesses in the table tell luck from parallelism.",
+            .measure = MEASURE_SPEEDUP,
+        }},
+    },
+    {
+        .name = "solving 128 hard puzzles",
+        .workload = &solve_workload,
+        .fixed = {{&solver_axis, SUDOKU_SOLVER_PROPAGATE},
+                  {&difficulty_axis, DIFFICULTY_HARD},
+                  {&batch_axis, 128}},
+        .along = {&threads_axis},
+        .runs = {9, 200},
+        .question = QUESTION_SCALING,
+        .role = ROLE_LEADS,
+        .figures = {{
+            .name = "puzzles-threads",
+            .title = "Speed-up against threads: 128 hard 9x9 puzzles, by propagation",
+            .caption = "Whole puzzles are shared out, so the total work is the same on any number "
+                       "of threads.",
+            .measure = MEASURE_SPEEDUP,
+        }},
+    },
+    /* Last, or a case that it shares with those would get its short time limit. */
+    {
+        .name = "one puzzle on one thread",
+        .workload = &solve_workload,
+        .along = {&solver_axis},
+        .across = {{&size_axis, {VALUES(9, 16), VALUES(9, 16, 25)}},
+                   {&difficulty_axis,
+                    {VALUES(DIFFICULTY_HARD),
+                     VALUES(DIFFICULTY_EASY, DIFFICULTY_MEDIUM, DIFFICULTY_HARD)}}},
+        .who = WHO_BASELINE,
+        .runs = {18, 80},
+        .timeout = {0.02, 0.2},
+        .question = QUESTION_SCALING,
+        .figures = {{
+            .name = "solvers",
+            .title = "Time to solve a puzzle on one thread, by size and level",
+            .caption = "Compare the rows of one group. Guesses show whether a solver is quick by "
+                       "searching less, or by cheaper steps.",
+            .form = FORM_ROWS,
+            .notes = true,
+        }},
+    },
+    {0},
+};
+
+const struct sweep empty_sweeps[] = {
+    {
+        .name = "27 empty tasks",
+        .workload = &empty_workload,
+        .figures = {{
+            .name = "empty",
+            .title = "Time to run 27 tasks that do nothing",
+            .caption = "With no work to do, what is left is the price of the strategy itself.",
+            .form = FORM_ROWS,
+        }},
+    },
+    {
+        .name = "27 tasks with 10 us of work on average",
+        .workload = &empty_workload,
+        .fixed = {{&grain_axis, 10000}},
+        .along = {&skew_axis},
+        .across = {{&schedule_axis}},
+        .who = WHO_ONE_POOL,
+        .explained = true,
+        .question = QUESTION_CONDITIONS,
+        .role = ROLE_ANSWERS,
+        .figures = {{
+                        .name = "skew",
+                        .title = "Uneven work: 27 tasks, with the same total spread in three ways",
+                        .caption =
+                            "A static schedule gives each worker an equal number of the tasks, "
+                            "whatever they cost. A dynamic one evens out all but the longest task.",
+                        .form = FORM_ROWS,
+                    },
+                    {
+                        .name = "skew-shares",
+                        .title = "Where the CPUs' time goes with uneven work",
+                        .caption = SHARES_CAPTION,
+                        .form = FORM_SHARES,
+                    }},
+    },
+    {0},
+};
+
+const struct sweep tally_sweeps[] = {
+    {
+        .name = "10,000 updates of one shared tally",
+        .workload = &tally_workload,
+        .fixed = {{&items_axis, DEFAULT_TALLY_ITEMS}},
+        .along = {&sync_axis,
+                  {VALUES(SYNC_LOCAL, SYNC_PADDED, SYNC_PACKED, SYNC_ATOMIC, SYNC_SPIN, SYNC_MUTEX,
+                          SYNC_SEM)}},
+        .who = WHO_ONE_POOL,
+        .explained = true,
+        .question = QUESTION_SHARING,
+        .role = ROLE_LEADS,
+        .figures = {{
+                        .name = "sharing",
+                        .title =
+                            "What sharing costs: 10,000 small items, each counted in one tally",
+                        .caption = "Local and padded share nothing while they run. Packed shares "
+                                   "only a cache line, "
+                                   "atomic one counter, and the last three a lock. Any row to the "
+                                   "right of seq's first is "
+                                   "slower than having no threads.",
+                        .form = FORM_ROWS,
+                    },
+                    {
+                        .name = "sharing-shares",
+                        .title = "Where the CPUs' time goes with a shared tally",
+                        .caption = SHARES_CAPTION,
+                        .form = FORM_SHARES,
+                    }},
+    },
+    {
+        .name = "a shared tally, by the work between two updates",
+        .workload = &tally_workload,
+        .fixed = {{&items_axis, DEFAULT_TALLY_ITEMS}},
+        .along = {&grain_axis},
+        .across = {{&sync_axis}},
+        .who = WHO_NO_SUITE,
+        .question = QUESTION_SHARING,
+        .role = ROLE_ANSWERS,
+        .for_breakeven = true,
+        .ladder_from = 1,
+        .ladder_to = 1 << 14,
+        .crossings = {{
+            .name = "grain_ns",
+            .title = "Work between updates of a tally from which it beats seq, over 10,000 items",
+            .measure = MEASURE_SPEEDUP,
+            .level = 1,
+        }},
+    },
+    {0},
+};
+
+const struct sweep loop_sweeps[] = {
+    {
+        .name = "your loop",
+        .workload = &loop_workload,
+        .along = {&items_axis},
+        .who = WHO_NO_SUITE,
+        .question = QUESTION_SIZE,
+        .role = ROLE_ANSWERS,
+        .for_breakeven = true,
+        .ladder_from = 2,
+        .ladder_to = 1 << 27,
+        .crossings = {{
+            .name = "items",
+            .title = "Items from which it beats seq",
+            .measure = MEASURE_SPEEDUP,
+            .level = 1,
+            .unit = "items",
+        }},
+    },
+    {0},
+};

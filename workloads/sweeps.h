@@ -1,0 +1,12 @@
+/* The sweeps of every workload: the families of cases that the suites and `breakeven` measure, with
+ * the titles and captions of their figures. harness/sweep.h explains the fields. */
+#ifndef WORKLOADS_SWEEPS_H
+#define WORKLOADS_SWEEPS_H
+
+#include "harness/sweep.h"
+
+/* Each array ends with a sweep that has no name. */
+extern const struct sweep check_sweeps[], batch_sweeps[], repair_sweeps[], solve_sweeps[],
+    empty_sweeps[], tally_sweeps[], loop_sweeps[];
+
+#endif

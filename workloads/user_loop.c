@@ -1,0 +1,362 @@
+#include "workloads/user_loop.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/base/inspect.h"
+#include "harness/base/program.h"
+#include "harness/measure/request.h"
+#include "workloads/axes.h"
+#include "workloads/registry.h"
+#include "workloads/sweeps.h"
+#include "workloads/task_log.h"
+
+enum { MOST_PARAMS = 8, LONGEST_PARAM_NAME = 31 };
+
+/* What a loop declares, with no pointer into it. */
+struct loop_facts {
+    unsigned flags;
+    int items, param_count;
+    struct param_facts {
+        char name[LONGEST_PARAM_NAME + 1], help[80];
+        long fallback;
+    } params[MOST_PARAMS];
+};
+
+#define END_OF(field) (offsetof(struct bench_loop, field) + sizeof((struct bench_loop *)0)->field)
+
+/* How many bytes of a struct bench_loop each version of the contract has. */
+static const size_t size_in_version[] = {[1] = END_OF(close)};
+
+_Static_assert(sizeof size_in_version / sizeof *size_in_version == BENCH_LOOP_VERSION + 1,
+               "each version of the contract needs its size");
+
+static struct phrase flaw_of_params(const struct bench_loop_param *params)
+{
+    for (int i = 0; params && params[i].name; i++) {
+        const char *name = params[i].name;
+        if (i == MOST_PARAMS)
+            return phrase("has more than %d params, or no null name after the last", MOST_PARAMS);
+        if (!*name || strlen(name) > LONGEST_PARAM_NAME || strpbrk(name, "=,;"))
+            return phrase("has the param '%.40s'; a name takes 1 to %d characters, none of = , ;",
+                          name, LONGEST_PARAM_NAME);
+        for (int earlier = 0; earlier < i; earlier++)
+            if (strcmp(params[earlier].name, name) == 0)
+                return phrase("has the param '%s' twice", name);
+    }
+    return (struct phrase){""};
+}
+
+/* "" for a loop that can be run. */
+static struct phrase flaw_of(const struct bench_loop *loop)
+{
+    const char *lacking = !loop->open     ? "open"
+                          : !loop->run    ? "run"
+                          : !loop->verify ? "verify"
+                                          : NULL;
+    if (lacking)
+        return phrase("lacks the hook `%s`", lacking);
+    if (loop->items > (size_t)items_axis.most)
+        return phrase("asks for more than %d items", items_axis.most);
+    return flaw_of_params(loop->params);
+}
+
+bool loop_load(struct bench_loop *loop, const char *path, char *why, size_t room)
+{
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    const struct bench_loop *declared = library ? dlsym(library, "sudoku_bench_loop") : NULL;
+    if (!library) {
+        snprintf(why, room, "cannot load the loop: %s", dlerror());
+    } else if (!declared && dlsym(library, "sudoku_bench_strategy")) {
+        snprintf(why, room, "%s is a strategy, not a loop; name it with --strategy", path);
+    } else if (!declared) {
+        snprintf(why, room, "%s is no loop: it does not define sudoku_bench_loop", path);
+    } else if (declared->version < 1 || declared->version > BENCH_LOOP_VERSION) {
+        snprintf(why, room, "%s has contract version %d, but this program takes up to version %d",
+                 path, declared->version, BENCH_LOOP_VERSION);
+    } else {
+        *loop = (struct bench_loop){0};
+        memcpy(loop, declared, size_in_version[declared->version]);
+        if (!*flaw_of(loop).text)
+            return true;
+        snprintf(why, room, "%s %s", path, flaw_of(loop).text);
+    }
+    return false;
+}
+
+static bool read_facts(const char *path, void *answer, char *why, size_t room)
+{
+    struct loop_facts *facts = answer;
+    struct bench_loop loop;
+    if (!loop_load(&loop, path, why, room))
+        return false;
+    *facts = (struct loop_facts){.flags = loop.flags,
+                                 .items = loop.items ? (int)loop.items : items_axis.fallback};
+    for (const struct bench_loop_param *each = loop.params; each && each->name; each++) {
+        struct param_facts *param = &facts->params[facts->param_count++];
+        snprintf(param->name, sizeof param->name, "%s", each->name);
+        snprintf(param->help, sizeof param->help, "%s", each->help ? each->help : "");
+        param->fallback = each->fallback;
+    }
+    return true;
+}
+
+struct loop_values {
+    struct text_list given; /* each is NAME=V1,V2 */
+    bool used[MAX_LIST];
+    char known[1024];    /* the params of the loops so far, for a message */
+    char path[MAX_NAME]; /* of the loop that was inspected last */
+    struct loop_facts facts;
+};
+
+static void declare(void *values, struct command_line *line)
+{
+    const struct option table[] = {
+        {"param", "NAME=LIST", "values for one of a loop's own parameters; may be given again",
+         .texts = &((struct loop_values *)values)->given},
+        {0},
+    };
+    options_add(line, table);
+}
+
+static int refuse_unknown_params(const void *argument)
+{
+    const struct loop_values *values = argument;
+    for (int i = 0; i < values->given.count; i++) {
+        const char *given = values->given.values[i];
+        if (!values->used[i])
+            return fail(EXIT_USAGE, "unknown --param '%.*s'; %s%s", (int)strcspn(given, "="), given,
+                        *values->known ? "choose from " : "the workload has none", values->known);
+    }
+    return 0;
+}
+
+const struct workload_options loop_options = {
+    .size = sizeof(struct loop_values),
+    .declare = declare,
+    .check = refuse_unknown_params,
+};
+
+/* Takes "10000" and "1e4" alike, and moves past the comma after it. */
+static bool read_value(const char **at, long *value)
+{
+    char *end;
+    errno = 0;
+    *value = strtol(*at, &end, 10);
+    if (end != *at && (*end == 'e' || *end == 'E' || *end == '.')) {
+        double real = strtod(*at, &end);
+        if (!(real > -0x1p53 && real < 0x1p53) || real != (double)(*value = (long)real))
+            return false;
+    }
+    bool good = end != *at && !errno && (!*end || (*end == ',' && end[1]));
+    *at = end + (*end == ',');
+    return good;
+}
+
+/* Goes through every combination of values for the params from `index` onward. */
+static int expand_params(struct expansion *expansion, struct loop_values *values,
+                         const struct bench_case *draft, int index)
+{
+    if (index == values->facts.param_count)
+        return expansion_add(expansion, draft, NULL);
+    const struct param_facts *param = &values->facts.params[index];
+    const struct phrase fallback = phrase("%ld", param->fallback);
+    const char *list = fallback.text;
+    for (int i = 0; i < values->given.count; i++) {
+        const char *given = values->given.values[i];
+        size_t length = strcspn(given, "=");
+        if (length == strlen(param->name) && strncmp(given, param->name, length) == 0) {
+            if (list != fallback.text)
+                return fail(EXIT_USAGE, "--param %s is given twice; list its values with commas",
+                            param->name);
+            list = given + length + (given[length] == '=');
+            values->used[i] = true;
+        }
+    }
+    int status = 0;
+    const char *at = list;
+    do {
+        long value;
+        if (!read_value(&at, &value))
+            return fail(EXIT_USAGE, "--param %s= takes whole numbers with commas, not '%.80s'",
+                        param->name, list);
+        struct bench_case next = *draft;
+        size_t used = strlen(next.params);
+        snprintf(next.params + used, sizeof next.params - used, "%s%s=%ld", used ? ";" : "",
+                 param->name, value);
+        status = expand_params(expansion, values, &next, index + 1);
+    } while (*at && !status);
+    return status;
+}
+
+static void read_params(const struct bench_case *asked, long values[MOST_PARAMS])
+{
+    const char *at = asked->params;
+    for (int i = 0; i < MOST_PARAMS && (at = strchr(at, '=')); i++)
+        values[i] = strtol(++at, NULL, 10);
+}
+
+static int inspect(struct loop_values *values, const char *path)
+{
+    int status = plugin_inspect(path, read_facts, &values->facts, sizeof values->facts);
+    if (status)
+        return status;
+    snprintf(values->path, sizeof values->path, "%s", path);
+    for (int i = 0; i < values->facts.param_count; i++) {
+        const struct param_facts *param = &values->facts.params[i];
+        size_t used = strlen(values->known);
+        snprintf(values->known + used, sizeof values->known - used, "%s%s (%s%sdefault %ld)",
+                 used ? ", " : "", param->name, param->help, *param->help ? "; " : "",
+                 param->fallback);
+    }
+    return 0;
+}
+
+static int leave_out_processes(struct strategy_list *strategies, const char *path, bool say_so)
+{
+    static const char why[] = "a child process's writes are lost unless the loop declares "
+                              "BENCH_LOOP_PROCESSES, and writes only memory from `alloc`";
+    for (int i = 0; i < strategies->count; i++) {
+        struct listed_strategy *strategy = &strategies->of[i];
+        if (!(strategy->flags & STRATEGY_PROCESSES))
+            continue;
+        if (strategy->named)
+            return fail(EXIT_USAGE, "%s cannot run %s: %s", strategy->name, path, why);
+        if (say_so)
+            tell("leaving out %s for %s: %s", strategy->name, path, why);
+        strategy->left_out = true;
+    }
+    return 0;
+}
+
+static int add_cases(struct expansion *expansion, struct bench_case *draft)
+{
+    struct loop_values *values = request_options(expansion->request, &loop_options);
+    bool is_new = strcmp(values->path, draft->workload_name) != 0;
+    int status = is_new ? inspect(values, draft->workload_name) : 0;
+    if (!status && !(values->facts.flags & BENCH_LOOP_PROCESSES))
+        status = leave_out_processes(&expansion->strategies, draft->workload_name, is_new);
+    if (!case_has(draft, &items_axis))
+        case_set(draft, &items_axis, values->facts.items);
+    return status ? status : expand_params(expansion, values, draft, 0);
+}
+
+/* Adapts a user's loop to the harness's own interface, so that the public one can stay small. */
+
+/* What a thread gets by default on Linux, and so what the user's code may count on. */
+enum { LOOP_STACK = 8 << 20 };
+
+struct instance {
+    struct work work;
+    struct bench_loop loop;
+    void *state;
+    int items;
+    struct task_log log;
+    struct bench_loop_setup setup;
+    long params[MOST_PARAMS];
+    struct arena arena;
+};
+
+static int run_range(struct job *job, int task, int worker)
+{
+    const struct instance *it = (const struct instance *)job;
+    if (task_log_add(&it->log, task, worker) && (unsigned)task < (unsigned)job->tasks)
+        it->loop.run(it->state, (size_t)range_start(it->items, job->tasks, task),
+                     (size_t)range_start(it->items, job->tasks, task + 1), worker);
+    return 1;
+}
+
+static void *alloc(const struct bench_loop_setup *setup, size_t bytes)
+{
+    struct instance *it =
+        (struct instance *)((const char *)setup - offsetof(struct instance, setup));
+    return arena_alloc(&it->arena, bytes, 1);
+}
+
+static int open_loop(struct instance *it, struct trial_setup *setup)
+{
+    if (!loop_load(&it->loop, setup->asked->workload_name, setup->why, sizeof setup->why))
+        return ENOEXEC;
+    it->items = case_get(setup->asked, &items_axis);
+    int tasks = team_even_ranges(setup->team, it->items);
+    work_init(&it->work, setup->team, &it->arena, tasks, run_range);
+    work_arrange(&it->work, (struct work_rules){.tasks = tasks, .first_cancellable = tasks});
+    it->log = task_log_new(setup->team, &it->arena);
+    if (it->arena.failed)
+        return ENOMEM;
+    it->log.workers = team_ranges(setup->team, it->items, 1);
+    read_params(setup->asked, it->params);
+    it->setup = (struct bench_loop_setup){.items = (size_t)it->items,
+                                          .workers = it->log.workers,
+                                          .seed = setup->seed,
+                                          .params = it->params,
+                                          .alloc = alloc};
+    int error = it->loop.open(&it->setup, &it->state);
+    if (error)
+        snprintf(setup->why, sizeof setup->why, "the loop's `open` failed: %s", strerror(error));
+    return error;
+}
+
+static int open_instance(struct trial_setup *setup, void **instance)
+{
+    struct arena arena = team_arena(setup->team);
+    struct instance *it = *instance = arena_alloc(&arena, 1, sizeof *it);
+    if (!it)
+        return ENOMEM;
+    it->arena = arena;
+    int error = open_loop(it, setup);
+    if (error)
+        arena_free(it->arena);
+    return error;
+}
+
+static void load(void *instance, size_t run)
+{
+    const struct instance *it = instance;
+    (void)run;
+    if (it->loop.reset)
+        it->loop.reset(it->state);
+}
+
+static int run(void *instance)
+{
+    return work_run(&((struct instance *)instance)->work);
+}
+
+static const char *verify(void *instance, struct sample *sample)
+{
+    const struct instance *it = instance;
+    (void)sample;
+    const char *fault = task_log_verify(&it->log, it->work.job.tasks, 1);
+    return fault ? fault : it->loop.verify(it->state);
+}
+
+static void close_instance(void *instance)
+{
+    const struct instance *it = instance;
+    if (it->loop.close)
+        it->loop.close(it->state);
+    arena_free(it->arena);
+}
+
+static struct needs needs(const struct bench_case *asked)
+{
+    return (struct needs){.tasks = item_tasks(case_get(asked, &items_axis)),
+                          .stack_size = LOOP_STACK};
+}
+
+const struct workload loop_workload = {
+    .axes = {&items_axis},
+    .options = &loop_options,
+    .sweeps = loop_sweeps,
+    .repeats = true,
+    .add_cases = add_cases,
+    .needs = needs,
+    .open = open_instance,
+    .load = load,
+    .run = run,
+    .verify = verify,
+    .close = close_instance,
+};

@@ -15,7 +15,7 @@ LIBRARY_TESTS := $(call built_from,tests/library/test_*.c)
 HARNESS_TESTS := $(call built_from,tests/harness/test_*.c)
 COMMAND_TESTS := $(wildcard tests/commands/*.sh)
 FIXTURES := $(call built_from,tests/fixtures/*.c $(filter-out %/course.c,$(wildcard examples/*.c)),.so)
-RELEASE1 := $(BUILD)/tests/release1/plugin.so $(BUILD)/tests/release1/client
+RELEASED := $(addprefix $(BUILD)/tests/,release1/plugin.so release1/client release2/loop.so release2/validator)
 TESTS ?= $(COMMAND_TESTS) $(HARNESS_TESTS) $(LIBRARY_TESTS)
 
 # Archer tells ThreadSanitizer how LLVM's OpenMP runtime synchronises.
@@ -26,7 +26,7 @@ TEST_ENVIRONMENT = BIN='$(BIN)' BUILD='$(BUILD)' SANITIZERS='$(SANITIZERS)' \
 
 .PHONY: test test-library fuzz soak cmocka jq
 
-test: cmocka jq all $(FIXTURES) $(RELEASE1) $(TESTS) ## run all the tests, or those in TESTS
+test: cmocka jq all $(FIXTURES) $(RELEASED) $(SHARED_LIBRARY) $(TESTS) ## run all the tests, or those in TESTS
 	@$(TEST_ENVIRONMENT) tests/run.sh $(TESTS)
 
 test-library: cmocka $(LIBRARY_TESTS) ## test only libsudoku and the generator, each through $RUN
@@ -62,13 +62,19 @@ $(FIXTURES): $(BUILD)/%.so: %.c strategies/strategy.h workloads/loop.h $(BUILD)/
 	@$(CC) -std=c11 -D_GNU_SOURCE -Istrategies -Iworkloads $(WARNINGS) $(filter-out -fsanitize=%,$(CFLAGS)) \
 		-shared -fPIC -pthread -o $@ $< -ldl
 
-# Built against the headers of release 1.
+# These are built against the headers of their releases.
 $(BUILD)/tests/release1/plugin.so: tests/release1/plugin.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	@$(CC) -std=c11 -Itests/release1/include -shared -fPIC -o $@ $<
 $(BUILD)/tests/release1/client: tests/release1/client.c $(LIBRARY)
 	@mkdir -p $(@D)
 	@$(LINK) -std=c11 -Itests/release1/include $(LIBRARY_LIBS)
+$(BUILD)/tests/release2/loop.so: tests/release2/loop.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	@$(CC) -std=c11 -O2 -Itests/release2/include -shared -fPIC -o $@ $<
+$(BUILD)/tests/release2/validator: tests/release2/validator.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	@$(CC) -pthread -o $@ $<
 
 READER := libsudoku/grid.c $(wildcard libsudoku/read/*.c)
 $(BUILD)/fuzz/read: tests/fuzz/read.c $(READER) $(wildcard libsudoku/*.h libsudoku/read/*.h)

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "harness/base/program.h"
-#include "harness/results/columns.h"
 #include "harness/results/csv.h"
 #include "harness/results/store.h"
 #include "harness/results/summary.h"

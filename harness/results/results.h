@@ -5,13 +5,40 @@
 #include <jansson.h>
 
 #include "harness/results/case.h"
-#include "harness/results/metric.h"
+#include "harness/results/shares.h"
 #include "harness/results/stats.h"
 
 enum { FORMAT_VERSION = 1, FEWEST_TRIALS = 6 /* for an interval of 95% */ };
 
 #define INTERVAL_RISK 0.05
 #define USUAL_CONFIDENCE ((struct confidence){.risk = INTERVAL_RISK})
+
+struct metric {
+    const char *column; /* its name ends in its unit, if it has one */
+    enum reduction { REDUCE_MEDIAN, REDUCE_MEAN, REDUCE_MAX } reduction; /* for the summary */
+    bool in_runs, in_summary;                                            /* the CSVs that hold it */
+    bool counts_work; /* a speed-up is not the threads' own if this differs from the baseline's */
+};
+
+/* A workload declares the metrics of each run, up to this many. */
+enum { MOST_RUN_METRICS = 3 };
+
+/* The harness measures these for each trial. */
+enum trial_metric {
+    METRIC_CPU,
+    METRIC_SWITCHES,
+    METRIC_SETUP,
+    METRIC_MEMORY,
+    METRIC_FIRST,
+    METRIC_ROUND_TRIP,
+    METRIC_IN_TASKS, /* these three are a traced trial's struct task_time */
+    METRIC_MOST_IN_TASKS,
+    METRIC_TASKS,
+    METRIC_SHARES, /* the first of an explained trial's, by enum share */
+    TRIAL_METRIC_COUNT = METRIC_SHARES + SHARE_COUNT
+};
+
+extern const struct metric trial_metrics[TRIAL_METRIC_COUNT];
 
 enum outcome { OUTCOME_OK, OUTCOME_TIMEOUT, OUTCOME_WRONG };
 

@@ -1,12 +1,287 @@
 #include "harness/results/store.h"
 
+#include <assert.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
 #include "harness/base/atomic_file.h"
 #include "harness/base/program.h"
-#include "harness/results/write.h"
+#include "harness/results/csv.h"
+#include "harness/workload.h"
+
+int summary_figures(struct summary *summary, const struct workload *workload,
+                    struct summary_figure figures[MOST_SUMMARY_FIGURES])
+{
+    const struct summary_figure fixed[] = {
+        {"runs", &summary->runs},
+        {"trials", &summary->trials},
+        {"median_ns", &summary->median.value},
+        {"ci_low_ns", &summary->median.low},
+        {"ci_high_ns", &summary->median.high},
+        {"mean_ns", &summary->mean.value},
+        {"min_ns", &summary->min_ns},
+        {"p95_ns", &summary->p95_ns},
+        {"p99_ns", &summary->p99_ns},
+        {"max_ns", &summary->max_ns},
+        {"speedup", &summary->speedup.value},
+        {"speedup_low", &summary->speedup.low},
+        {"speedup_high", &summary->speedup.high},
+        {"timeouts", &summary->timeouts},
+        {"inner", &summary->inner},
+        {"baseline", &summary->baseline},
+        {"sustained", &summary->sustained.value},
+        {"sustained_low", &summary->sustained.low},
+        {"sustained_high", &summary->sustained.high},
+        {"mean_low_ns", &summary->mean.low},
+        {"mean_high_ns", &summary->mean.high},
+        {"repaid_runs", &summary->repaid_runs},
+    };
+    enum { FIXED = sizeof fixed / sizeof *fixed };
+    _Static_assert(FIXED + TRIAL_METRIC_COUNT + MOST_RUN_METRICS <= MOST_SUMMARY_FIGURES,
+                   "raise MOST_SUMMARY_FIGURES");
+    memcpy(figures, fixed, sizeof fixed);
+    int count = FIXED;
+    for (int m = 0; m < TRIAL_METRIC_COUNT; m++)
+        if (trial_metrics[m].in_summary)
+            figures[count++] =
+                (struct summary_figure){trial_metrics[m].column, &summary->of_trials[m]};
+    for (int m = 0; m < MOST_RUN_METRICS; m++)
+        if (workload->metrics[m] && workload->metrics[m]->in_summary)
+            figures[count++] =
+                (struct summary_figure){workload->metrics[m]->column, &summary->of_runs[m]};
+    return count;
+}
+
+/* A row of a CSV, whose fields are set by name. Naming a new column adds it at the end. */
+struct row {
+    char *promised;        /* holds the names of the first columns */
+    struct phrase caveats; /* and this the text of that field */
+    int count;
+    struct field {
+        const char *column;
+        const char *text; /* NULL for a number */
+        double number;
+    } fields[CSV_MOST_FIELDS];
+};
+
+static struct field *field(struct row *row, const char *column)
+{
+    for (int i = 0; i < row->count; i++)
+        if (strcmp(row->fields[i].column, column) == 0)
+            return &row->fields[i];
+    assert(row->count < CSV_MOST_FIELDS);
+    row->fields[row->count] = (struct field){.column = column, .number = NAN};
+    return &row->fields[row->count++];
+}
+
+static void put_row(FILE *out, const struct row *row)
+{
+    fprintf(out, "%.0f", row->fields[0].number);
+    for (const struct field *each = row->fields + 1; each < row->fields + row->count; each++) {
+        if (each->text)
+            csv_put_text(out, each->text);
+        else
+            csv_put_number(out, each->number);
+    }
+    putc('\n', out);
+}
+
+/* Empties the row, and sets what both CSVs say of a case. */
+static void set_case(struct row *row, const struct record *record)
+{
+    for (struct field *each = row->fields; each < row->fields + row->count; each++)
+        *each = (struct field){.column = each->column, .number = NAN};
+    const struct bench_case *asked = &record->asked;
+    field(row, "case")->number = record->number;
+    field(row, "strategy")->text = asked->strategy;
+    field(row, "input")->text = asked->input;
+    field(row, "workload")->text = asked->workload_name;
+    field(row, "params")->text = asked->params;
+    const struct axis *axis;
+    for (int i = 0; (axis = case_axis(asked, i)); i++) {
+        struct field *it = field(row, axis == &threads_axis ? "asked_threads" : axis->column);
+        if (case_has(asked, axis) && axis->choices)
+            it->text = axis->choices[case_get(asked, axis)];
+        else if (case_has(asked, axis))
+            it->number = case_get(asked, axis);
+    }
+    field(row, threads_axis.column)->number = record->workers;
+    field(row, "default_threads")->number = record->default_threads;
+}
+
+static void set_summary(struct row *row, const struct record *record)
+{
+    set_case(row, record);
+    struct summary summary = record->summary;
+    struct summary_figure figures[MOST_SUMMARY_FIGURES];
+    int count = summary_figures(&summary, record->asked.workload, figures);
+    for (int i = 0; i < count; i++)
+        field(row, figures[i].column)->number = *figures[i].value;
+    field(row, "pinned")->number =
+        record->trial_count
+            ? (double)(case_get(&record->asked, &pin_axis) != PIN_NONE && !record->unpinned)
+            : NAN;
+    row->caveats = (struct phrase){""};
+    for (int bit = 0; caveat_names[bit]; bit++)
+        if (summary.caveats & 1U << bit)
+            row->caveats = phrase("%s%s%s", row->caveats.text, *row->caveats.text ? "+" : "",
+                                  caveat_names[bit]);
+    field(row, "caveats")->text = row->caveats.text;
+    field(row, "status")->text = case_status_names[record->status];
+}
+
+/* The fields that change from run to run, found once for each case. */
+struct run_fields {
+    struct field *trial, *run, *inner, *wall_ns, *ok, *status, *turn;
+    struct field *metrics[MOST_RUN_METRICS]; /* NULL where the runs file has none */
+};
+
+static struct run_fields find_run_fields(struct row *row, const struct record *record)
+{
+    set_case(row, record);
+    struct run_fields it = {.trial = field(row, "trial"),
+                            .run = field(row, "run"),
+                            .inner = field(row, "inner"),
+                            .wall_ns = field(row, "wall_ns"),
+                            .ok = field(row, "ok"),
+                            .status = field(row, "status"),
+                            .turn = field(row, "turn")};
+    for (int m = 0; m < MOST_RUN_METRICS; m++) {
+        const struct metric *metric = record->asked.workload->metrics[m];
+        it.metrics[m] = metric && metric->in_runs ? field(row, metric->column) : NULL;
+    }
+    return it;
+}
+
+static void set_runs(struct row *row, const struct record *record)
+{
+    find_run_fields(row, record);
+}
+
+/* The header has the columns of every workload, whichever were measured. */
+static void put_header(FILE *out, struct row *row, const struct schema *schema,
+                       const char *promised, void (*set)(struct row *, const struct record *))
+{
+    row->promised = must_format("%s", promised);
+    for (char *rest = row->promised; rest;)
+        field(row, strsep(&rest, ","));
+    for (const struct workload *const *each = schema->workloads; *each; each++)
+        set(row, &(struct record){.asked = case_new(*each, "")});
+    for (int i = 0; i < row->count; i++)
+        fprintf(out, "%s%c", row->fields[i].column, i + 1 < row->count ? ',' : '\n');
+}
+
+static void set_run(const struct run_fields *it, const struct trial *trial, int run,
+                    const struct sample *sample)
+{
+    it->trial->number = trial->round + 1;
+    it->run->number = run;
+    it->turn->number = sample->turn + 1;
+    it->inner->number = trial->inner;
+    it->wall_ns->number = sample->outcome == OUTCOME_TIMEOUT ? NAN : sample->wall_ns;
+    it->ok->number = sample->outcome == OUTCOME_OK;
+    it->status->text = outcome_names[sample->outcome];
+    for (int m = 0; m < MOST_RUN_METRICS; m++)
+        if (it->metrics[m])
+            it->metrics[m]->number = sample->metrics[m];
+}
+
+/* A case that crashed, or went wrong in an untimed run, has no sample that says so. It gets one
+ * more row, with no time, or the runs file alone would pass it off as sound or as never asked for.
+ */
+static bool needs_fault_row(const struct record *record)
+{
+    for (size_t i = 0; i < record->sample_count; i++)
+        if (record->samples[i].outcome == OUTCOME_WRONG)
+            return false;
+    return record->status >= CASE_FAILED;
+}
+
+static void put_runs(FILE *out, struct row *row, const struct record *record)
+{
+    const struct run_fields fields = find_run_fields(row, record);
+    const struct sample *sample = record->samples;
+    struct trial next = trial_new(0, 1);
+    for (int i = 0; i < record->trial_count; i++) {
+        for (int run = 1; run <= record->trials[i].runs; run++) {
+            set_run(&fields, &record->trials[i], run, sample++);
+            put_row(out, row);
+        }
+        next.round = record->trials[i].round + 1;
+    }
+    if (needs_fault_row(record)) {
+        const struct sample none = sample_new(NAN);
+        set_run(&fields, &next, 1, &none);
+        fields.ok->number = 0;
+        fields.status->text = case_status_names[record->status];
+        put_row(out, row);
+    }
+}
+
+static void results_write_runs(FILE *out, const struct results *results)
+{
+    struct row row = {0};
+    put_header(out, &row, results->schema, results->schema->runs_columns, set_runs);
+    for (int i = 0; i < results->count; i++)
+        put_runs(out, &row, &results->records[i]);
+    free(row.promised);
+}
+
+static void results_write_summary(FILE *out, const struct results *results)
+{
+    struct row row = {0};
+    put_header(out, &row, results->schema, results->schema->summary_columns, set_summary);
+    for (int i = 0; i < results->count; i++) {
+        set_summary(&row, &results->records[i]);
+        put_row(out, &row);
+    }
+    free(row.promised);
+}
+
+/* One entry for each trial that has a time. `copies` counts the uses of each name, so that a case
+ * that is named twice gets a name of its own. */
+static void add_benchmarks(json_t *list, json_t *copies, const struct record *record, int index)
+{
+    char *name = case_name(&record->asked, record->workers);
+    json_int_t copy = json_integer_value(json_object_get(copies, name)) + 1;
+    json_object_set_new(copies, name, json_integer(copy));
+    json_t *unique = copy > 1 ? json_sprintf("%s/copy:%d", name, (int)copy) : json_string(name);
+    for (int i = 0; i < record->trial_count; i++) {
+        const struct trial *trial = &record->trials[i];
+        if (isfinite(trial->median_ns))
+            json_array_append_new(
+                list,
+                json_pack("{sO sO ss si si si si si sI sf sf ss}", "name", unique, "run_name",
+                          unique, "run_type", "iteration", "family_index", index,
+                          "per_family_instance_index", 0, "repetitions", record->trial_count,
+                          "repetition_index", i, "threads", record->workers, "iterations",
+                          (json_int_t)trial->runs * trial->inner, "real_time", trial->median_ns,
+                          "cpu_time", trial->metrics[METRIC_CPU], "time_unit", "ns"));
+    }
+    json_decref(unique);
+    free(name);
+}
+
+static void results_write_json(FILE *out, const struct results *results)
+{
+    json_t *list = json_array(), *copies = json_object(), *context = json_copy(results->context);
+    json_int_t runs = 0;
+    for (int i = 0; i < results->count; i++) {
+        const struct record *record = &results->records[i];
+        add_benchmarks(list, copies, record, i);
+        runs += (json_int_t)record->sample_count + needs_fault_row(record);
+    }
+    /* With these, a CSV that was cut at the end of a line is known for what it is. */
+    json_object_set_new(context, "cases", json_integer(results->count));
+    json_object_set_new(context, "runs", json_integer(runs));
+    json_t *root = json_pack("{so so}", "context", context, "benchmarks", list);
+    json_dumpf(root, out, JSON_INDENT(1) | JSON_REAL_PRECISION(10));
+    putc('\n', out);
+    json_decref(root);
+    json_decref(copies);
+}
 
 static const char *const endings[] = {".csv", ".summary.csv", ".json", ".breakeven.csv",
                                       ".explain.csv"};

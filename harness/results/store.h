@@ -27,4 +27,15 @@ int store_write(const struct results *results, const char *runs_path);
  * `results` must have only its schema. On failure this names file and line, and leaves it so. */
 int store_load(struct results *results, const char *path);
 
+enum { MOST_SUMMARY_FIGURES = 48 };
+
+struct summary_figure {
+    const char *column;
+    double *value;
+};
+
+/* Lists where each lies in `summary`, with the metrics of `workload`, and returns how many. */
+int summary_figures(struct summary *summary, const struct workload *workload,
+                    struct summary_figure figures[MOST_SUMMARY_FIGURES]);
+
 #endif

@@ -1,7 +1,7 @@
 /* Intervals, stalls and verdicts, on seeded times. */
 #include <stdlib.h>
 
-#include "harness/analyse/verdict.h"
+#include "harness/analyse/compare.h"
 #include "harness/results/summary.h"
 #include "libsudoku/random.h"
 #include "tests/unit.h"

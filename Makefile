@@ -43,10 +43,10 @@ LIBRARY_LIBS := -ljansson $(if $(CADICAL),-lcadical -lstdc++) -lm
 HARNESS_LIBS := -pthread -lhwloc $(if $(PTHREADPOOL),-lpthreadpool) -ldl $(LIBRARY_LIBS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^
 
-objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out %/main.c strategies/modules/%,$(wildcard $1/*.c $1/*/*.c $1/*/*/*.c)))
+objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out %/main.c strategies/modules/% grader/preload/%,$(wildcard $1/*.c $1/*/*.c $1/*/*/*.c)))
 LIBRARY := $(BUILD)/libsudoku.a
 # Each part uses only those after it.
-PARTS := commands workloads harness strategies generator
+PARTS := commands grader workloads harness strategies generator
 ARCHIVES := $(PARTS:%=$(BUILD)/lib%.a) $(LIBRARY)
 SHARED_LIBRARY := $(BUILD)/libsudoku.so.1
 COMMANDS := $(BIN)/gen $(BIN)/sudoku $(BIN)/bench
@@ -110,7 +110,7 @@ $(COMMANDS): $(BIN)/%: $(BUILD)/commands/%/main.o $(ARCHIVES)
 	@echo '  LINK $@'
 	@$(LINK) $(HARNESS_LIBS)
 
-include strategies/modules/modules.mk commands/sudoku/grade/grade.mk
+include strategies/modules/modules.mk grader/grader.mk
 include tests/tests.mk benchmarks/floors.mk scripts/install.mk
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)
 

@@ -1,7 +1,7 @@
 #include "commands/sudoku/report/check.h"
 #include "commands/sudoku/records.h"
 #include "commands/sudoku/session.h"
-#include "commands/sudoku/verdicts.h"
+#include "commands/sudoku/check_lines.h"
 #include "harness/base/program.h"
 
 static void print_report(const struct session *session, const struct check *check)

@@ -1,4 +1,4 @@
-#include "commands/sudoku/grade/verdict.h"
+#include "grader/verdict.h"
 #include "tests/unit.h"
 
 static void assert_all_read_as(enum verdict expected, const char *const *outputs)

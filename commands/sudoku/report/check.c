@@ -6,7 +6,7 @@
 
 #include "commands/output/frame.h"
 #include "commands/output/json.h"
-#include "commands/sudoku/report/workers.h"
+#include "commands/sudoku/report.h"
 #include "harness/base/program.h"
 #include "libsudoku/nearest.h"
 

@@ -2,7 +2,7 @@
 #ifndef COMMANDS_SUDOKU_REPORT_GRADE_H
 #define COMMANDS_SUDOKU_REPORT_GRADE_H
 
-#include "commands/sudoku/grade/assess.h"
+#include "grader/assess.h"
 
 void grade_report_text(FILE *out, const struct grading *grading, const struct assessment *result);
 void grade_report_line(FILE *out, const struct grading *grading, const struct assessment *result);

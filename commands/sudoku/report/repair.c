@@ -4,7 +4,7 @@
 
 #include "commands/output/frame.h"
 #include "commands/output/json.h"
-#include "commands/sudoku/report/workers.h"
+#include "commands/sudoku/report.h"
 
 enum { CELLS = SUDOKU_MAX_SEARCH_SIZE * SUDOKU_MAX_SEARCH_SIZE };
 

@@ -5,7 +5,7 @@
 #include "commands/output/frame.h"
 #include "commands/output/json.h"
 #include "commands/sudoku/report/check.h"
-#include "commands/sudoku/report/workers.h"
+#include "commands/sudoku/report.h"
 #include "harness/runtime/trace.h"
 #include "libsudoku/write.h"
 

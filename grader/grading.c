@@ -1,9 +1,9 @@
-#include "commands/sudoku/grade/grading.h"
+#include "grader/grading.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#include "commands/sudoku/grade/folder.h"
+#include "grader/folder.h"
 #include "harness/base/program.h"
 
 /* The exit statuses of a shell, env or the dynamic loader that could not start a program. */

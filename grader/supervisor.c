@@ -2,7 +2,7 @@
  * child; and it is a new process, so all its children come from the program. It kills its children
  * until it has none. It has a session of its own, so it outlives a SIGKILL to the user's process
  * group, and then does the same. */
-#include "commands/sudoku/grade/supervisor.h"
+#include "grader/supervisor.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,4 +1,4 @@
-#include "commands/sudoku/grade/cases.h"
+#include "grader/cases.h"
 
 #include <stdlib.h>
 #include <string.h>

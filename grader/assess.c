@@ -1,4 +1,4 @@
-#include "commands/sudoku/grade/assess.h"
+#include "grader/assess.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -16,7 +16,7 @@
 #include <threads.h>
 #include <unistd.h>
 
-#include "commands/sudoku/grade/preload/record.h"
+#include "grader/preload/record.h"
 #include "libsudoku/random.h"
 
 enum { MOST_DELAYED = 1024, NS_PER_SECOND = 1000000000 };

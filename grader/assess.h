@@ -1,8 +1,8 @@
 /* From a validator's answers to what it passed, and to its likely mistakes. */
-#ifndef COMMANDS_SUDOKU_GRADE_ASSESS_H
-#define COMMANDS_SUDOKU_GRADE_ASSESS_H
+#ifndef GRADER_ASSESS_H
+#define GRADER_ASSESS_H
 
-#include "commands/sudoku/grade/grading.h"
+#include "grader/grading.h"
 
 /* One thing that a program passes or fails: a kind of case, or --expect-threads. */
 struct criterion {

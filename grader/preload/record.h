@@ -1,6 +1,6 @@
 /* The memory that ./sudoku grade shares with the library that it preloads into a program. */
-#ifndef COMMANDS_SUDOKU_GRADE_PRELOAD_RECORD_H
-#define COMMANDS_SUDOKU_GRADE_PRELOAD_RECORD_H
+#ifndef GRADER_PRELOAD_RECORD_H
+#define GRADER_PRELOAD_RECORD_H
 
 #include <stdatomic.h>
 #include <stdint.h>

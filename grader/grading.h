@@ -1,10 +1,10 @@
 /* Runs a validator on every case. */
-#ifndef COMMANDS_SUDOKU_GRADE_GRADING_H
-#define COMMANDS_SUDOKU_GRADE_GRADING_H
+#ifndef GRADER_GRADING_H
+#define GRADER_GRADING_H
 
 #include "commands/output/format.h"
-#include "commands/sudoku/grade/cases.h"
-#include "commands/sudoku/grade/probe.h"
+#include "grader/cases.h"
+#include "grader/probe.h"
 
 enum { ANY_THREADS = -1, MOST_HANGS = 3 };
 

@@ -1,6 +1,6 @@
 /* Finds the verdict in what a validator printed. docs/grading.md gives the rules. */
-#ifndef COMMANDS_SUDOKU_GRADE_VERDICT_H
-#define COMMANDS_SUDOKU_GRADE_VERDICT_H
+#ifndef GRADER_VERDICT_H
+#define GRADER_VERDICT_H
 
 enum verdict { VERDICT_VALID, VERDICT_INVALID, VERDICT_UNCLEAR };
 

@@ -1,11 +1,11 @@
 /* What one run of a validator amounts to. */
-#ifndef COMMANDS_SUDOKU_GRADE_ANSWER_H
-#define COMMANDS_SUDOKU_GRADE_ANSWER_H
+#ifndef GRADER_ANSWER_H
+#define GRADER_ANSWER_H
 
 #include <regex.h>
 #include <stdbool.h>
 
-#include "commands/sudoku/grade/supervisor.h"
+#include "grader/supervisor.h"
 
 enum outcome {
     OUTCOME_VALID,

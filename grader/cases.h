@@ -1,9 +1,9 @@
 /* The grids on which a validator is tried. All are 9x9. */
-#ifndef COMMANDS_SUDOKU_GRADE_CASES_H
-#define COMMANDS_SUDOKU_GRADE_CASES_H
+#ifndef GRADER_CASES_H
+#define GRADER_CASES_H
 
-#include "commands/sudoku/grade/answer.h"
-#include "commands/sudoku/grade/preload/record.h"
+#include "grader/answer.h"
+#include "grader/preload/record.h"
 #include "libsudoku/grid.h"
 #include "libsudoku/random.h"
 

@@ -1,6 +1,6 @@
 /* The workers and cancellations of an observed run, as text and as JSON. */
-#ifndef COMMANDS_SUDOKU_REPORT_WORKERS_H
-#define COMMANDS_SUDOKU_REPORT_WORKERS_H
+#ifndef COMMANDS_SUDOKU_REPORT_H
+#define COMMANDS_SUDOKU_REPORT_H
 
 #include <jansson.h>
 

@@ -1,6 +1,6 @@
 /* ./sudoku check --format=line: one word for each grid, checked a chunk at a time. */
-#ifndef COMMANDS_SUDOKU_VERDICTS_H
-#define COMMANDS_SUDOKU_VERDICTS_H
+#ifndef COMMANDS_SUDOKU_CHECK_LINES_H
+#define COMMANDS_SUDOKU_CHECK_LINES_H
 
 #include "commands/sudoku/session.h"
 #include "workloads/sudoku/check.h"

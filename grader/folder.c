@@ -1,4 +1,4 @@
-#include "commands/sudoku/grade/folder.h"
+#include "grader/folder.h"
 
 #include <errno.h>
 #include <ftw.h>

@@ -1,6 +1,6 @@
 /* Runs programs that may crash, hang, flood their output or leave processes behind. */
-#ifndef COMMANDS_SUDOKU_GRADE_SUPERVISOR_H
-#define COMMANDS_SUDOKU_GRADE_SUPERVISOR_H
+#ifndef GRADER_SUPERVISOR_H
+#define GRADER_SUPERVISOR_H
 
 #include <signal.h>
 #include <stddef.h>

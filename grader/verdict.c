@@ -2,7 +2,7 @@
  * statement, unless it stands in a title, a prompt or a question. A statement about the whole grid
  * outranks one about a row or a thread, or one in brackets, which may be a legend. Within a rank,
  * "invalid" outranks "valid". */
-#include "commands/sudoku/grade/verdict.h"
+#include "grader/verdict.h"
 
 #include <ctype.h>
 #include <stdbool.h>

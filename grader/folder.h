@@ -1,6 +1,6 @@
 /* The temporary folder in which one case runs, and a command line that works from there. */
-#ifndef COMMANDS_SUDOKU_GRADE_FOLDER_H
-#define COMMANDS_SUDOKU_GRADE_FOLDER_H
+#ifndef GRADER_FOLDER_H
+#define GRADER_FOLDER_H
 
 #include "commands/output/format.h"
 

@@ -1,9 +1,9 @@
-#include "commands/sudoku/grade/answer.h"
+#include "grader/answer.h"
 
 #include <ctype.h>
 #include <string.h>
 
-#include "commands/sudoku/grade/verdict.h"
+#include "grader/verdict.h"
 #include "harness/base/text.h"
 
 const char *const outcome_names[] = {

@@ -1,18 +1,17 @@
 # Included by the Makefile: the library that ./sudoku grade preloads, and the programs that its tests
 # grade. They run in processes of their own, so they are built without the sanitizers of CFLAGS.
-GRADE := commands/sudoku/grade
-PRELOAD := $(BUILD)/$(GRADE)/preload/interpose.so
+PRELOAD := $(BUILD)/grader/preload/interpose.so
 UNSANITIZED_CC = $(CC) $(SOURCE_FLAGS) $(filter-out -fsanitize=%,$(CFLAGS) $(LDFLAGS)) -pthread
 
 # Before glibc 2.34, the functions that it stands in front of are in libpthread.
-$(PRELOAD): $(GRADE)/preload/interpose.c $(GRADE)/preload/record.h libsudoku/random.h $(BUILD)/flags
+$(PRELOAD): grader/preload/interpose.c grader/preload/record.h libsudoku/random.h $(BUILD)/flags
 	@mkdir -p $(@D)
 	@echo '  CC $<'
 	@$(UNSANITIZED_CC) -shared -fPIC -s -o $@ $< -Wl,--no-as-needed -lpthread -ldl
 
 # probe.c embeds it, which link-time optimisation would put off until the path is forgotten.
-$(BUILD)/$(GRADE)/probe.o: $(PRELOAD)
-$(BUILD)/$(GRADE)/probe.o: private EXTRA = -I$(dir $(PRELOAD)) -fno-lto
+$(BUILD)/grader/probe.o: $(PRELOAD)
+$(BUILD)/grader/probe.o: private EXTRA = -I$(dir $(PRELOAD)) -fno-lto
 
 VALIDATORS := $(BUILD)/examples/course $(BUILD)/tests/grade/validator
 test: $(VALIDATORS) $(BUILD)/examples/course-static

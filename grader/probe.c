@@ -1,7 +1,7 @@
 /* The library is part of this executable, and is handed over as a file in memory, by its name under
  * /proc. So nothing needs installing or removing, and the name has no space or colon, which
  * LD_PRELOAD could not hold. */
-#include "commands/sudoku/grade/probe.h"
+#include "grader/probe.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -13,7 +13,7 @@
 #include "harness/base/text.h"
 #include "strategies/module.h"
 
-/* grade.mk builds the file, and tells the assembler where it is. */
+/* grader.mk builds the file, and tells the assembler where it is. */
 EMBED_FILE(preload, "interpose.so");
 
 /* Returns a descriptor, or -1. */

@@ -1,4 +1,4 @@
-#include "commands/sudoku/report/workers.h"
+#include "commands/sudoku/report.h"
 
 #include "commands/output/json.h"
 

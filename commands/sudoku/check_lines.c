@@ -1,4 +1,4 @@
-#include "commands/sudoku/verdicts.h"
+#include "commands/sudoku/check_lines.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 /* Watches the threads of the programs that this process starts, through a preloaded library. */
-#ifndef COMMANDS_SUDOKU_GRADE_PROBE_H
-#define COMMANDS_SUDOKU_GRADE_PROBE_H
+#ifndef GRADER_PROBE_H
+#define GRADER_PROBE_H
 
 #include <stdbool.h>
 
-#include "commands/sudoku/grade/preload/record.h"
+#include "grader/preload/record.h"
 
 /* Each number is the most of any one run. */
 struct thread_use {

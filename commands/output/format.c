@@ -1,8 +1,80 @@
 #include "commands/output/format.h"
 
-#include "commands/output/frame.h"
+#include <inttypes.h>
+
 #include "commands/output/json.h"
+#include "harness/base/program.h"
+#include "harness/base/text.h"
 #include "libsudoku/write.h"
+
+enum { LARGEST_SIDE_BY_SIDE = 25, MOST_FRAMES = 2 };
+
+static const char GAP[] = "    ";
+
+static void print_cell(FILE *out, const struct frame *frame, int cell, int width, bool colour)
+{
+    static const struct {
+        char before, after;
+        const char *colour;
+    } styles[] = {
+        [MARK_NONE] = {' ', ' ', NULL},    [MARK_CONFLICT] = {'(', ')', "33"},
+        [MARK_WRONG] = {'[', ']', "1;31"}, [MARK_MENDED] = {'[', ']', "1;32"},
+        [MARK_FILLED] = {' ', ' ', "36"},
+    };
+    int mark = frame->marks ? frame->marks[cell] : MARK_NONE;
+    int64_t value = sudoku_grid_get(frame->grid, cell);
+    colour &= mark != MARK_NONE;
+    if (colour)
+        fprintf(out, "\033[%sm", styles[mark].colour);
+    fprintf(out, "%c%*s%c%s", styles[mark].before, width,
+            value ? phrase("%" PRId64, value).text : ".", styles[mark].after,
+            colour ? "\033[0m" : "");
+}
+
+/* Line 0 is the top rule; another rule follows each band. */
+static void print_line(FILE *out, const struct frame *frame, int line, int width, bool colour)
+{
+    struct sudoku_shape shape = frame->grid->shape;
+    bool rule = line % (shape.box_height + 1) == 0;
+    int row = line - 1 - line / (shape.box_height + 1);
+    for (int column = 0; column < shape.size; column++) {
+        if (column % shape.box_width == 0)
+            putc(rule ? '+' : '|', out);
+        for (int i = 0; rule && i < width + 2; i++)
+            putc('-', out);
+        if (!rule)
+            print_cell(out, frame, row * shape.size + column, width, colour);
+    }
+    putc(rule ? '+' : '|', out);
+}
+
+static void print_side_by_side(FILE *out, const struct frame *frames, int count)
+{
+    struct sudoku_shape shape = frames->grid->shape;
+    bool colour = wants_colour(out);
+    int widths[MOST_FRAMES];
+    for (int i = 0; i < count; i++) {
+        widths[i] = sudoku_value_width(frames[i].grid);
+        int room = shape.size * (widths[i] + 2) + shape.box_height + (int)sizeof GAP;
+        if (frames[i].title && i + 1 < count)
+            fprintf(out, "%-*s", room, frames[i].title);
+        else if (frames[i].title)
+            fprintf(out, "%s\n", frames[i].title);
+    }
+    for (int line = 0; line <= shape.size + shape.box_width; line++) {
+        for (int i = 0; i < count; i++) {
+            print_line(out, &frames[i], line, widths[i], colour);
+            fputs(i + 1 < count ? GAP : "\n", out);
+        }
+    }
+}
+
+void frames_print(FILE *out, const struct frame *frames, int count)
+{
+    int abreast = frames->grid->shape.size <= LARGEST_SIDE_BY_SIDE ? MOST_FRAMES : 1;
+    for (int i = 0; i < count; i += abreast)
+        print_side_by_side(out, frames + i, count - i < abreast ? count - i : abreast);
+}
 
 const char *const format_names[] = {"text", "grid", "line", "json", "csv", "tsv", "c", NULL};
 

@@ -1,5 +1,8 @@
 #include "commands/sudoku/report.h"
 
+#include <ctype.h>
+#include <inttypes.h>
+
 #include "commands/output/json.h"
 
 struct phrase region_phrase(const struct region *region)
@@ -17,6 +20,29 @@ struct phrase worker_phrase(const struct work *work, int worker)
 {
     int tid = work->workers[worker].tid;
     return tid ? phrase("worker %d (thread %d)", worker, tid) : phrase("worker %d", worker);
+}
+
+void finding_print(FILE *out, struct sudoku_shape shape, int unit,
+                   const struct sudoku_finding *finding, const uint16_t *cells)
+{
+    int n = shape.size, kind = unit / n;
+    const char *name = sudoku_unit_name((enum sudoku_unit_kind)kind);
+    fprintf(out, "%c%s %d ", toupper(name[0]), name + 1, unit % n + 1);
+    if (finding->reason == SUDOKU_REASON_REPEAT)
+        fprintf(out, "repeats %" PRId64, finding->value);
+    else if (finding->reason == SUDOKU_REASON_RANGE)
+        fprintf(out, "holds %" PRId64 ", outside 1 to %d", finding->value, n);
+    else
+        fputs("has a blank (0)", out);
+    static const char *const places[] = {"column", "row", "cell"};
+    fprintf(out, ", in %s%s ", places[kind], plural(finding->count));
+    for (int i = 0; i < finding->count; i++) {
+        fputs(list_joint(i, finding->count), out);
+        if (kind == SUDOKU_BOX)
+            fputs(cell_phrase(shape, cells[i]).text, out);
+        else
+            fprintf(out, "%d", (kind == SUDOKU_ROW ? cells[i] % n : cells[i] / n) + 1);
+    }
 }
 
 bool worker_was_given(const struct work *work, int worker, int task)

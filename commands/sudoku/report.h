@@ -17,6 +17,10 @@ struct phrase region_phrase(const struct region *region);         /* "box 3", "a
 struct phrase cell_phrase(struct sudoku_shape shape, int cell);   /* "(2,7)" */
 struct phrase worker_phrase(const struct work *work, int worker); /* "worker 2 (thread 4711)" */
 
+/* A sentence for one finding, such as "Row 1 repeats 6, in columns 1 and 2". */
+void finding_print(FILE *out, struct sudoku_shape shape, int unit,
+                   const struct sudoku_finding *finding, const uint16_t *cells);
+
 /* Whether `worker` had `task`: it ran it, or was made for it. */
 bool worker_was_given(const struct work *work, int worker, int task);
 

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <math.h>
 
-#include "harness/measure/request.h"
-#include "harness/measure/warnings.h"
+#include "harness/experiment/request.h"
+#include "harness/experiment/warnings.h"
 #include "harness/runtime/grain.h"
 #include "libsudoku/random.h"
 #include "workloads/axes.h"

@@ -5,7 +5,7 @@
 
 #include "generator/fill.h"
 #include "harness/base/clock.h"
-#include "harness/measure/request.h"
+#include "harness/experiment/request.h"
 #include "harness/runtime/grain.h"
 #include "libsudoku/check.h"
 #include "workloads/axes.h"

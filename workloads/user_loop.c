@@ -7,7 +7,7 @@
 
 #include "harness/base/inspect.h"
 #include "harness/base/program.h"
-#include "harness/measure/request.h"
+#include "harness/experiment/request.h"
 #include "workloads/axes.h"
 #include "workloads/registry.h"
 #include "workloads/sweeps.h"

@@ -7,9 +7,9 @@
 
 #include "commands/bench/bench.h"
 #include "harness/base/program.h"
-#include "harness/measure/paired_builds.h"
-#include "harness/measure/request.h"
-#include "harness/measure/warnings.h"
+#include "harness/experiment/paired_builds.h"
+#include "harness/experiment/request.h"
+#include "harness/experiment/warnings.h"
 #include "harness/results/context.h"
 #include "harness/results/store.h"
 #include "workloads/registry.h"

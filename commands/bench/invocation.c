@@ -9,7 +9,7 @@
 #include "harness/base/clock.h"
 #include "harness/base/program.h"
 #include "harness/base/table.h"
-#include "harness/measure/warnings.h"
+#include "harness/experiment/warnings.h"
 #include "harness/results/context.h"
 #include "harness/results/store.h"
 #include "workloads/registry.h"

@@ -3,7 +3,7 @@
 #define COMMANDS_BENCH_INVOCATION_H
 
 #include "harness/base/options.h"
-#include "harness/measure/request.h"
+#include "harness/experiment/request.h"
 #include "harness/results/store.h"
 
 enum { MOST_TRIALS = 1000000 };

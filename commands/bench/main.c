@@ -2,7 +2,7 @@
 
 #include "commands/bench/bench.h"
 #include "harness/base/program.h"
-#include "harness/measure/trial.h"
+#include "harness/trial/trial.h"
 #include "workloads/registry.h"
 
 static int dispatch(int argc, char **argv)

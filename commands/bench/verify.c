@@ -4,7 +4,7 @@
 #include "commands/bench/bench.h"
 #include "harness/base/child.h"
 #include "harness/base/program.h"
-#include "harness/measure/request.h"
+#include "harness/experiment/request.h"
 #include "libsudoku/write.h"
 #include "strategies/registry.h"
 #include "workloads/axes.h"

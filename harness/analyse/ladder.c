@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "harness/base/program.h"
-#include "harness/measure/suite.h"
+#include "harness/experiment/suite.h"
 #include "strategies/registry.h"
 
 enum {

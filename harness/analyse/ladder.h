@@ -5,7 +5,7 @@
 #define HARNESS_LADDER_H
 
 #include "harness/analyse/breakeven.h"
-#include "harness/measure/request.h"
+#include "harness/experiment/request.h"
 
 /* Adds the first cases, of every sweep for `breakeven` that the request's workloads have. */
 int ladder_begin(struct experiment *experiment, struct request *request);

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "harness/base/program.h"
-#include "harness/measure/warnings.h"
+#include "harness/experiment/warnings.h"
 #include "harness/results/context.h"
 #include "harness/results/store.h"
 #include "harness/sweep.h"

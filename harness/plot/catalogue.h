@@ -8,7 +8,7 @@
 #ifndef HARNESS_CATALOGUE_H
 #define HARNESS_CATALOGUE_H
 
-#include "harness/measure/strategy_list.h"
+#include "harness/experiment/strategy_list.h"
 #include "harness/results/results.h"
 
 struct catalogue_choice {

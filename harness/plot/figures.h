@@ -2,8 +2,8 @@
 #ifndef HARNESS_FIGURES_H
 #define HARNESS_FIGURES_H
 
-#include "harness/measure/trial.h"
 #include "harness/plot/gnuplot.h"
+#include "harness/trial/trial.h"
 
 /* Removes every figure that any of these may have drawn before. */
 void figures_remove(const struct plotter *plotter, const struct schema *schema);

@@ -9,8 +9,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "harness/measure/trial.h"
 #include "harness/results/summary.h"
+#include "harness/trial/trial.h"
 #include "tests/unit.h"
 
 enum { US = 1000, MS = 1000000, SECOND = 1000000000, MOST_INPUTS = 64 };

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "harness/base/program.h"
-#include "harness/measure/trial.h"
+#include "harness/trial/trial.h"
 #include "tests/unit.h"
 #include "workloads/registry.h"
 

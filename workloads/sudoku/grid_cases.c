@@ -7,8 +7,8 @@
 
 #include "generator/puzzle.h"
 #include "harness/base/program.h"
-#include "harness/measure/request.h"
-#include "harness/measure/warnings.h"
+#include "harness/experiment/request.h"
+#include "harness/experiment/warnings.h"
 #include "harness/results/context.h"
 #include "workloads/axes.h"
 #include "workloads/registry.h"

@@ -1,0 +1,131 @@
+#include "harness/experiment/warnings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/base/program.h"
+#include "harness/results/context.h"
+#include "strategies/registry.h"
+
+static const double BUSY_SHARE = 0.2;    /* of one CPU */
+static const double TICK_SLACK = 0.03;   /* seconds that /proc/stat may be off by, for each CPU */
+static const double SCATTERED_RATIO = 2; /* between the ends of an interval */
+
+void warn_once(json_t *list, json_t *warning)
+{
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        if (json_equal(json_array_get(list, i), warning)) {
+            json_decref(warning);
+            return;
+        }
+    }
+    json_array_append_new(list, warning);
+}
+
+static void warn_of_strategy(json_t *list, const struct record *record, int cpus)
+{
+    const struct strategy_entry *entry = strategy_find(record->asked.strategy);
+    const struct strategy_setup setup = {
+        .workers = record->workers,
+        .cpu_count = cpus,
+        .wait = (enum strategy_wait)case_get(&record->asked, &wait_axis)};
+    for (int i = 0; entry && entry->warning && i < MOST_STRATEGY_WARNINGS; i++)
+        if (entry->warning(&setup, i))
+            warn_once(list, json_string(entry->warning(&setup, i)));
+}
+
+static bool mixes_kinds(const struct placement *placement, const struct record *record)
+{
+    bool anywhere = case_get(&record->asked, &pin_axis) == PIN_NONE;
+    return placement->alike < placement->cpu_count &&
+           (anywhere || record->workers > placement->alike);
+}
+
+void warn_of_build(json_t *list, const json_t *context)
+{
+    if (json_is_true(json_object_get(context, "cpu_scaling_enabled")))
+        warn_once(list,
+                  json_sprintf("The governor `%s` changes the clock speed under load. For steadier "
+                               "times, run `sudo cpupower frequency-set -g performance`.",
+                               context_text(context, "governor")));
+    if (strcmp(context_text(context, "library_build_type"), "release") != 0)
+        warn_once(list, json_string("This build is unoptimised or has a sanitizer, so its times "
+                                    "mislead. Rebuild with plain `make`."));
+}
+
+void warn_beforehand(json_t *list, const struct experiment *experiment)
+{
+    const struct results *results = &experiment->results;
+    struct placement spread = {0}, compact = {0};
+    if (placement_load(&spread, PIN_SPREAD) == 0 && spread.alike < spread.cpu_count)
+        placement_load(&compact, PIN_COMPACT);
+    int cpus = context_cpus(results->context), crowded = 0, mixed = 0;
+    for (int i = 0; i < results->count; i++) {
+        const struct record *record = &results->records[i];
+        const struct plan *plan = &experiment->plans[i];
+        if (!plan->of_a_sweep)
+            warn_of_strategy(list, record, cpus);
+        crowded += record->workers > cpus && plan->cut == CUT_SHARED && !plan->of_a_sweep;
+        mixed += mixes_kinds(
+            case_get(&record->asked, &pin_axis) == PIN_COMPACT ? &compact : &spread, record);
+    }
+    if (crowded)
+        warn_once(list,
+                  json_sprintf("In %d case%s, more threads than the %d CPU%s must share them. "
+                               "Lower --threads, unless that is what you mean to measure.",
+                               crowded, plural(crowded), cpus, plural(cpus)));
+    if (mixed)
+        warn_once(
+            list,
+            json_sprintf(
+                "This processor has fast and slow cores, and in %d case%s the workers mix them, so "
+                "a static schedule waits for the slowest. Use --threads %d, or --schedule=dynamic.",
+                mixed, plural(mixed), spread.alike));
+    warn_of_build(list, results->context);
+    placement_free(&spread);
+    placement_free(&compact);
+}
+
+void warn_of_load(json_t *list, struct load load, const json_t *context)
+{
+    if (load.others_seconds > BUSY_SHARE * load.seconds + TICK_SLACK * context_cpus(context))
+        warn_once(list, json_sprintf("The machine was busy: other load took %.0f%% of a CPU. Stop "
+                                     "it, and measure again.",
+                                     100 * load.others_seconds / load.seconds));
+    if (load.throttled > 0)
+        warn_once(list, json_sprintf("Trials were throttled %ld time%s by the quota of %g CPUs. "
+                                     "Medians hide that, so go by the sustained speed-up.",
+                                     load.throttled, plural((double)load.throttled),
+                                     json_number_value(json_object_get(context, "cpu_quota"))));
+}
+
+void warn_afterwards(json_t *list, const struct experiment *experiment)
+{
+    const struct results *results = &experiment->results;
+    int unpinned = 0, few = 0, scattered = 0;
+    for (const struct record *each = results->records; each < results->records + results->count;
+         each++) {
+        unpinned += each->unpinned;
+        few += record_has_time(each) && isnan(each->summary.median.low);
+        scattered += each->summary.median.high > SCATTERED_RATIO * each->summary.median.low;
+    }
+    warn_of_load(list, experiment->load, results->context);
+    if (unpinned)
+        warn_once(list,
+                  json_sprintf("Pinning did not take in %d case%s. A plug-in must call "
+                               "`setup->pin` in each worker; or else unset HWLOC_SYNTHETIC and "
+                               "HWLOC_XMLFILE, allow sched_setaffinity, or use --pin=none.",
+                               unpinned, plural(unpinned)));
+    if (few)
+        warn_once(list,
+                  json_sprintf("%d case%s had " TOO_FEW_TRIALS " for an interval or a verdict. "
+                               "Raise --trials and --n to %d or more.",
+                               few, plural(few), FEWEST_TRIALS));
+    if (scattered)
+        warn_once(
+            list,
+            json_sprintf("The trials of %d case%s are scattered over more than a factor of %.0f. "
+                         "Raise --trials, or quieten the machine. Short runs of pools also follow "
+                         "round_trip_ns, which a virtual machine can change at any time.",
+                         scattered, plural(scattered), SCATTERED_RATIO));
+}

@@ -2,11 +2,11 @@
 
 #include <unistd.h>
 
-/* Written once, before main. */
+/* The CPUs that the process was allowed when it started. Only remember_start writes it. */
 static struct affinity at_start;
 
-/* Under OMP_PROC_BIND or OMP_PLACES, libgomp binds main to one place as it loads, which is later.
- */
+/* Records the allowed CPUs before main starts. Later would be too late: under OMP_PROC_BIND or
+ * OMP_PLACES, loading libgomp binds the main thread to one place. */
 __attribute__((constructor)) static void remember_start(void)
 {
     if (sched_getaffinity(0, sizeof at_start, at_start.set) != 0)

@@ -1,23 +1,30 @@
-/* Why no wake-up is lost, on any processor. A waiter raises `sleepers` and then reads `value`; an
- * advancer raises `value` and then reads `sleepers`. All four are sequentially consistent, so at
- * least one of them sees the other's write: either the waiter does not sleep, or it is woken. The
- * kernel compares `value` again as it puts the waiter to sleep, which closes the last gap.
+/* A counter that threads can wait on, built on a futex.
  *
- * Why data is handed over. Every write of `value` is a read-modify-write that releases, so they
- * form one release sequence, and the acquiring load that ends a wait follows them all. */
+ * Why no wake-up is lost, on any processor. A waiting thread raises `sleepers` and then reads
+ * `value`; an advancing thread raises `value` and then reads `sleepers`. All four operations are
+ * sequentially consistent, so at least one thread sees the other's write: either the waiter does
+ * not sleep, or it is woken. The kernel compares `value` again as it puts the waiter to sleep, so a
+ * change just before the sleep is not missed either.
+ *
+ * Why the waiter sees the other threads' data. Every write of `value` is a read-modify-write with
+ * release ordering, so the writes form one release sequence. The acquiring load that ends a wait
+ * therefore synchronises with them all. */
 #include "strategies/counter.h"
 
 #include <sched.h>
 
 #include "strategies/futex.h"
 
-/* Enough that a hot hand-over ends before the first look at the clock. */
-enum { SPINS_PER_LOOK = 128 };
+/* This is enough spins for a wait between back-to-back runs to end before the clock is first
+ * read. */
+enum { SPINS_PER_CLOCK_READ = 128 };
 
+/* Spins until the counter reaches `awaited`, and returns true, or for `spin_ns`, and returns
+ * false. */
 static bool spin(struct counter *counter, unsigned awaited, int64_t spin_ns)
 {
     for (int64_t start = 0;;) {
-        for (int i = 0; i < SPINS_PER_LOOK; i++) {
+        for (int i = 0; i < SPINS_PER_CLOCK_READ; i++) {
             if (atomic_load_explicit(&counter->value, memory_order_acquire) == awaited)
                 return true;
             spin_pause();
@@ -28,7 +35,7 @@ static bool spin(struct counter *counter, unsigned awaited, int64_t spin_ns)
         if (now - start >= spin_ns)
             return false;
         if (spin_ns == INT64_MAX)
-            sched_yield(); /* the thread that we wait for may need this CPU */
+            sched_yield(); /* The thread that we wait for may need this CPU. */
     }
 }
 
@@ -37,7 +44,8 @@ void counter_await(struct counter *counter, unsigned awaited, int64_t spin_ns)
     if (spin_ns > 0 && spin(counter, awaited, spin_ns))
         return;
     counter->sleepers++;
-    /* The call also returns for a signal or a changed value, which the loop allows for. */
+    /* futex_wait also returns on a signal or on any change of the value, so check again each
+     * time. */
     for (unsigned seen; (seen = counter->value) != awaited;)
         futex_wait(&counter->value, seen, NULL);
     counter->sleepers--;

@@ -1,4 +1,5 @@
-/* A counter that threads can wait on: first spinning, then asleep. It may wrap. */
+/* A counter that threads can wait on. A waiting thread spins first, and then sleeps. The value may
+ * wrap around. */
 #ifndef STRATEGIES_COUNTER_H
 #define STRATEGIES_COUNTER_H
 
@@ -7,18 +8,20 @@
 
 struct counter {
     atomic_uint value;
-    atomic_uint sleepers; /* written by waiters, around their sleep */
+    atomic_uint sleepers; /* A waiter raises this before it sleeps, and lowers it afterwards. */
 };
 
-/* Adds one, and wakes the sleepers if that makes `awaited`. What the caller wrote before is visible
- * to any thread whose wait ends on this value or a later one. */
+/* Adds one, and wakes the sleepers if the new value is `awaited`. What the caller wrote before is
+ * visible to any thread whose wait ends on this value or a later one. */
 void counter_advance(struct counter *counter, unsigned awaited);
 
-/* The same for any amount, by one who does not know what is awaited, and so always wakes them. */
+/* Adds `amount` and wakes the sleepers, whatever the new value is. It is for a caller that does not
+ * know which value is awaited. Earlier writes become visible as they do with counter_advance. */
 void counter_add(struct counter *counter, unsigned amount);
 
-/* Returns once the value is `awaited`; it must then stay so until the wait has ended. Spins for
- * about `spin_ns` first, or for ever if that is INT64_MAX. */
+/* Waits until the value is `awaited`. Nobody may change it from that value before this call has
+ * returned. The thread spins for about `spin_ns` before it sleeps, and never sleeps if that is
+ * INT64_MAX. */
 void counter_await(struct counter *counter, unsigned awaited, int64_t spin_ns);
 
 #endif

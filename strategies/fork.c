@@ -1,5 +1,6 @@
-/* A few processes, made for each run. STRATEGY_PROCESSES makes the harness keep all that a task
- * writes in shared memory, behind process-shared locks. */
+/* The strategy `fork` creates --threads child processes for each run. Because it sets
+ * STRATEGY_PROCESSES, the harness keeps all that a task writes in shared memory, behind
+ * process-shared locks. */
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -11,19 +12,21 @@
 #include "strategies/job.h"
 #include "strategies/registry.h"
 
-/* In shared memory. */
+/* The strategy's state, which lies in memory that the parent shares with the children. */
 struct processes {
     const struct strategy_setup *setup;
     size_t bytes;
-    atomic_int next;     /* the first task that nobody has taken, under the dynamic schedule */
-    atomic_int finished; /* children that reached their end; an exit status alone can mislead */
-    pid_t children[];    /* written by the parent; 0 once reaped */
+    atomic_int next; /* Under the dynamic schedule, the next task that a child will take. */
+    /* Each child adds one when it has done all its tasks. An exit status would not prove that,
+     * because a task may call exit(0). */
+    atomic_int finished;
+    pid_t children[]; /* Only the parent writes these. It sets each to 0 when it has reaped it. */
 };
 
 static _Noreturn void child_main(struct processes *shared, struct job *job, int worker, int workers,
                                  pid_t parent)
 {
-    /* The parent may have died before the request was made. */
+    /* Ask to be killed when the parent dies, and then check that it has not died already. */
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
         _exit(1);
     shared->setup->pin(shared->setup, worker);
@@ -32,8 +35,9 @@ static _Noreturn void child_main(struct processes *shared, struct job *job, int 
         job_run_range(job, worker, workers);
     else
         job_run_queue(job, worker, &shared->next, job->tasks);
-    shared->finished++; /* also publishes this child's results to the parent, which reads it */
-    _exit(0);           /* exit would run the parent's handlers */
+    /* The parent reads this counter, so the increment also publishes this child's results. */
+    shared->finished++;
+    _exit(0); /* A plain exit would run the parent's exit handlers. */
 }
 
 static void kill_children(const struct processes *shared, int count)
@@ -43,8 +47,9 @@ static void kill_children(const struct processes *shared, int count)
             kill(shared->children[worker], SIGKILL);
 }
 
-/* Takes children as they end, not in order: one that died with a lock held leaves the others
- * waiting for ever, so they must be killed. */
+/* Waits for all the children, in the order in which they end. If one ends without finishing its
+ * tasks, the others are killed, because it may have died with a lock held and they would never get
+ * it. Returns 0, or an errno value if any child did not finish. */
 static int reap_children(struct processes *shared, struct job *job, int count)
 {
     for (int worker = 0; worker < count; worker++)
@@ -72,7 +77,9 @@ static int fork_run(void *state, struct job *job)
     pid_t parent = getpid();
     shared->next = 0;
     shared->finished = 0;
-    fflush(stdout); /* or each child has a copy, which ThreadSanitizer's _exit prints */
+    /* Otherwise each child gets a copy of the buffered output, and ThreadSanitizer's _exit prints
+     * it. */
+    fflush(stdout);
 
     for (int worker = 0; worker < workers; worker++) {
         job_note(job, worker, JOB_CREATING);
@@ -100,7 +107,8 @@ static int fork_open(struct strategy_setup *setup, void **state)
         return errno;
     shared->setup = setup;
     shared->bytes = bytes;
-    signal(SIGCHLD, SIG_DFL); /* if it was inherited as ignored, no child could be waited for */
+    /* If SIGCHLD was inherited as ignored, waitpid would report no child. */
+    signal(SIGCHLD, SIG_DFL);
     *state = shared;
     return 0;
 }

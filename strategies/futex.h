@@ -1,4 +1,5 @@
-/* What the pools wait with: a pause for spinning, a clock, and Linux's futex for sleeping. */
+/* The means by which the pools wait: a pause and a clock for spinning, and Linux's futex for
+ * sleeping. */
 #ifndef STRATEGIES_FUTEX_H
 #define STRATEGIES_FUTEX_H
 
@@ -28,8 +29,8 @@ static inline int64_t spin_clock_ns(void)
     return clock.tv_sec * INT64_C(1000000000) + clock.tv_nsec;
 }
 
-/* Sleeps if the word still holds `seen`, for at most `limit` unless that is NULL. It may return for
- * no reason. False if the time ran out. */
+/* Sleeps if the word still holds `seen`, for at most `limit` unless that is NULL. It may also wake
+ * for no reason. Returns false only if the time ran out. */
 static inline bool futex_wait(atomic_uint *word, unsigned seen, const struct timespec *limit)
 {
     return syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, seen, limit, NULL, 0) == 0 ||

@@ -1,5 +1,7 @@
-/* Tells ThreadSanitizer of a hand-over that happens inside a library which it cannot see into. In
- * any other build these are empty. */
+/* Tells ThreadSanitizer that one thread passes data to another inside a library that was built
+ * without the sanitizer, where it would otherwise report a race. What a thread did before
+ * handover_give(token) happens before what another does after handover_take(token). The token is
+ * any address. In other builds the macros do nothing. */
 #ifndef STRATEGIES_HANDOVER_H
 #define STRATEGIES_HANDOVER_H
 

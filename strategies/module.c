@@ -7,8 +7,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* The descriptor stays open: the loader knows a library by its path, so the path must never come to
- * mean another. */
+/* Copies the module to a file in memory, and loads that. The descriptor is never closed: the loader
+ * identifies a library by its path, so it would mistake a later module with the same descriptor
+ * number for this one. */
 void *module_open(struct module module, const char **why)
 {
     size_t size = (size_t)(module.end - module.start);

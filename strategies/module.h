@@ -5,16 +5,18 @@
 #define STRATEGIES_MODULE_H
 
 struct module {
-    const char *start, *end; /* the bytes of a shared object */
+    const char *start, *end; /* The bytes of a shared object lie between these. */
 };
 
-/* Defines NAME_start and NAME_end round a file that the assembler can find; see modules.mk. */
+/* Embeds a file in the program, and defines NAME_start and NAME_end at its two ends. The file must
+ * be on the assembler's include path, which modules/modules.mk sets. */
 #define EMBED_FILE(name, file)                                                                     \
     __asm__(".pushsection .rodata\n" #name "_start: .incbin \"" file "\"\n" #name                  \
             "_end:\n.popsection");                                                                 \
     __attribute__((visibility("hidden"))) extern const char name##_start[], name##_end[]
 
-/* As dlopen does. It is never closed. On failure, gives NULL and sets `why`. */
+/* Loads a module, and returns a handle for dlsym, which is never closed. On failure, returns NULL
+ * and points `why` to the reason. */
 void *module_open(struct module module, const char **why);
 
 #endif

@@ -1,13 +1,14 @@
-/* The two OpenMP strategies. Both are modules/omp.c: omp on the compiler's own runtime, and
- * llvm-omp on LLVM's. A runtime reads its settings only as it loads, so the benchmark puts them in
- * each trial's environment. */
+/* The two OpenMP strategies, whose hooks are both in modules/omp.c: `omp` runs on the compiler's
+ * own runtime, and `llvm-omp` on LLVM's. A runtime reads its settings only when it is loaded, so
+ * the benchmark puts them in each trial's environment. */
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "strategies/registry.h"
 
-/* Each of these would override OMP_WAIT_POLICY, in one runtime or the other. */
+/* The variables that control how idle threads wait. Each of the first three overrides
+ * OMP_WAIT_POLICY in one runtime or the other. */
 static const char *const wait_variables[] = {"GOMP_SPINCOUNT", "KMP_BLOCKTIME", "KMP_LIBRARY",
                                              "OMP_WAIT_POLICY", NULL};
 static const char *const place_variables[] = {"OMP_PLACES", "OMP_PROC_BIND", "GOMP_CPU_AFFINITY",
@@ -42,12 +43,14 @@ static const char *warning(const struct strategy_setup *setup, int number)
     return NULL;
 }
 
-/* A function of the runtime that takes nothing and returns a number; NULL if it has none such. */
-static int (*getter(void *module, const char *name))(void)
+/* Looks up a function of the runtime that takes nothing and returns an int. Returns NULL if the
+ * runtime does not have it. */
+static int (*find_int_function(void *module, const char *name))(void)
 {
     return module ? __extension__(int (*)(void)) dlsym(module, name) : NULL;
 }
 
+/* Returns the file name of the OpenMP runtime that the module is linked with. */
 static const char *runtime_of(void *module)
 {
     Dl_info library;
@@ -56,14 +59,15 @@ static const char *runtime_of(void *module)
                                                                    : "unknown";
 }
 
-/* The maker is told by a function, since a file named libgomp.so.1 may be LLVM's. */
+/* Writes the runtime's settings. It tells LLVM's runtime from GNU's by a function that only LLVM's
+ * has, because a file named libgomp.so.1 may be either. */
 static void describe(FILE *out, const struct strategy_entry *entry,
                      const struct strategy_setup *setup)
 {
     const char *why;
     void *module = module_open(entry->module, &why);
-    int (*cancellation)(void) = getter(module, "omp_get_cancellation");
-    int (*blocktime)(void) = getter(module, "kmp_get_blocktime");
+    int (*cancellation)(void) = find_int_function(module, "omp_get_cancellation");
+    int (*blocktime)(void) = find_int_function(module, "kmp_get_blocktime");
     fprintf(out, "runtime=%s\nmaker=%s\n", runtime_of(module), blocktime ? "LLVM" : "GNU");
     fprintf(out, "cancellation=%s\n",
             !blocktime && cancellation && cancellation() ? "omp cancel" : "flags");

@@ -1,12 +1,16 @@
-/* One thread for each task, a start gate, and real deferred cancellation.
+/* Runs each task on a new thread of its own. The threads wait at a start gate until all of them
+ * exist, and then pass it in up to two waves. A task is cancelled with pthread_cancel, in deferred
+ * mode.
  *
- * Why cancellation is exact. A task leaves TASK_PENDING once, under `lock`. A canceller that wins
- * that step calls pthread_cancel before it unlocks. So a thread that loses the step knows that the
- * request is already waiting for it, and a thread that wins knows that none will ever come. The
- * loser acts on it at one point, where it holds no lock and has not begun its task.
+ * Why a cancelled task never runs, and a running one is never cancelled. A task leaves TASK_PENDING
+ * only once, under `lock`: either its own thread claims it, or a cancelling thread does. A
+ * cancelling thread that wins calls pthread_cancel before it unlocks. So if the task's own thread
+ * loses, it knows that the request is already pending, and if it wins, it knows that none will ever
+ * come. It acts on the request at a single point, where it holds no lock and has not begun its
+ * task.
  *
- * Why pthread_cancel gets a live ID. No task runs until every thread exists, and a thread cannot
- * end, let alone be joined, while its task is pending. */
+ * Why pthread_cancel always gets the ID of a live thread. No task runs until every thread exists,
+ * and a thread cannot end, let alone be joined, while its task is pending. */
 #include "strategies/per_task.h"
 
 #include <errno.h>
@@ -26,10 +30,14 @@ struct thread {
 
 struct per_task {
     struct spawner spawner;
-    struct job *job;        /* written by main before any thread starts */
-    pthread_mutex_t lock;   /* guards `admitted`, and makes one step of a claim and its cancel */
-    pthread_cond_t gate[2]; /* one for each wave, so that opening wakes only those who may pass */
-    int admitted;           /* tasks below this may pass the gate; or RUN_ABANDONED */
+    struct job *job; /* The main thread writes this before it starts any thread. */
+    /* Guards `admitted`, and makes claiming a task and cancelling its thread a single step. */
+    pthread_mutex_t lock;
+    /* Each wave has its own gate, so that opening it wakes only the threads that may pass. */
+    pthread_cond_t gate[2];
+    /* Tasks with lower numbers may pass the gate. It is RUN_ABANDONED if a thread could not be
+     * created, and then no task runs. */
+    int admitted;
     struct thread threads[];
 };
 
@@ -39,7 +47,8 @@ static void *thread_main(void *argument)
     struct per_task *shared = self->shared;
     struct job *job = shared->job;
 
-    /* Waiting at the gate would otherwise be a cancellation point, with the lock held. */
+    /* Hold back cancellation for now. The wait at the gate is a cancellation point, and a thread
+     * that was cancelled there would end with the lock held. */
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
     job_note(job, self->task, JOB_ARRIVED);
 
@@ -70,11 +79,13 @@ int per_task_cancel(void *state, struct job *job, int task)
     return won;
 }
 
-/* Lets the threads from `first` to before `end` through the gate, and joins them. */
+/* Lets threads `first` to `end` - 1 through the gate, and joins them. With `abandon`, they end
+ * without running their tasks. */
 static void run_wave(struct per_task *shared, int first, int end, bool abandon)
 {
     struct job *job = shared->job;
-    job_note(job, first, JOB_JOINING); /* main may lose its CPU to the threads that it wakes */
+    /* Note this before opening the gate, since the woken threads may take the main thread's CPU. */
+    job_note(job, first, JOB_JOINING);
     pthread_mutex_lock(&shared->lock);
     shared->admitted = abandon ? RUN_ABANDONED : end;
     pthread_mutex_unlock(&shared->lock);
@@ -98,28 +109,28 @@ int per_task_run(void *state, struct job *job)
     shared->admitted = 0;
     job->means = "pthread_cancel";
 
-    int made = 0, error = 0;
-    for (; made < job->tasks; made++) {
-        struct thread *thread = &shared->threads[made];
-        *thread = (struct thread){.shared = shared, .task = made};
-        job_note(job, made, JOB_CREATING);
-        error = spawner_start(&shared->spawner, made, &thread->id, thread_main, thread);
+    int created = 0, error = 0;
+    for (; created < job->tasks; created++) {
+        struct thread *thread = &shared->threads[created];
+        *thread = (struct thread){.shared = shared, .task = created};
+        job_note(job, created, JOB_CREATING);
+        error = spawner_start(&shared->spawner, created, &thread->id, thread_main, thread);
         if (error)
             break;
-        job_note(job, made, JOB_CREATED);
+        job_note(job, created, JOB_CREATED);
     }
 
-    int first_wave = job->first_wave < made ? job->first_wave : made;
+    int first_wave = job->first_wave < created ? job->first_wave : created;
     run_wave(shared, 0, first_wave, error != 0);
-    if (first_wave < made)
-        run_wave(shared, first_wave, made, error != 0);
+    if (first_wave < created)
+        run_wave(shared, first_wave, created, error != 0);
     return error;
 }
 
 int per_task_open(struct strategy_setup *setup, void **state)
 {
-    /* glibc loads its unwinder in the first pthread_cancel, and aborts if it cannot. backtrace
-     * loads the same one, and can fail. */
+    /* Load glibc's stack unwinder now. Otherwise the first pthread_cancel loads it, and aborts the
+     * process if it cannot. backtrace loads the same library, but reports a failure. */
     if (backtrace((void *[1]){NULL}, 1) == 0)
         return ELIBACC;
     struct per_task *shared =

@@ -1,4 +1,5 @@
-/* The hooks of a strategy that makes one thread for each task of each run. */
+/* The hooks that `spec` and `unit` share, which create one thread for each task of each run. Their
+ * contracts are in strategy.h. */
 #ifndef STRATEGIES_PER_TASK_H
 #define STRATEGIES_PER_TASK_H
 

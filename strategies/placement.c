@@ -10,10 +10,12 @@ const char *const pin_policy_names[] = {"spread", "compact", "none", NULL};
 
 struct cpu {
     hwloc_obj_t object;
-    int speed; /* of its kind of core: higher is faster, and all are equal if that is unknown */
+    /* Higher is faster. All CPUs have the same value if hwloc knows of no kinds of core. */
+    int speed;
 };
 
-/* hwloc's own order is the compact one. */
+/* Orders CPUs for PIN_COMPACT: the faster ones first, and otherwise in hwloc's own order, which
+ * keeps neighbours together. */
 static int compare_compact(const void *left, const void *right)
 {
     const struct cpu *a = left, *b = right;
@@ -21,10 +23,11 @@ static int compare_compact(const void *left, const void *right)
                                 : (int)a->object->logical_index - (int)b->object->logical_index;
 }
 
-/* A CPU's place in the tree is a number with a digit for each level: which thread of its core,
- * which core under its cache, and so on up to which package. Sorting with the lowest level as the
- * most significant digit makes the packages alternate fastest and the SMT siblings come last, so
- * every prefix of the order is spread too. Speed counts after the thread, and before all else. */
+/* Orders CPUs for PIN_SPREAD. Think of a CPU's place in hwloc's tree as a number with a digit for
+ * each level: which thread of its core, which core under its cache, and so on up to which package.
+ * Sorting with the lowest level as the most significant digit makes the packages alternate fastest
+ * and the SMT siblings come last, so every prefix of the order is spread out too. A core's speed
+ * ranks second, after the digit for the thread. */
 static int compare_spread(const void *left, const void *right)
 {
     const struct cpu *first = left, *second = right;
@@ -40,7 +43,7 @@ static int compare_spread(const void *left, const void *right)
 
 static int speed_of(hwloc_topology_t topology, hwloc_obj_t cpu)
 {
-    int efficiency = 0; /* hwloc's word for how much a core gets done */
+    int efficiency = 0; /* In hwloc, a higher "efficiency" means a faster core. */
 #if HWLOC_API_VERSION >= 0x20400
     int kind = hwloc_cpukinds_get_by_cpuset(topology, cpu->cpuset, 0);
     if (kind >= 0)
@@ -51,7 +54,8 @@ static int speed_of(hwloc_topology_t topology, hwloc_obj_t cpu)
     return efficiency;
 }
 
-/* hwloc honours the cgroup by itself, but not taskset. */
+/* Removes the CPUs that the process may not use from the topology, and returns 0 on success. hwloc
+ * honours the cgroup by itself, but not taskset. */
 static int restrict_to_allowed(hwloc_topology_t topology)
 {
     hwloc_bitmap_t allowed = hwloc_bitmap_alloc();
@@ -65,7 +69,8 @@ static int restrict_to_allowed(hwloc_topology_t topology)
     return failed;
 }
 
-static int describe(struct placement *placement, hwloc_topology_t topology, enum pin_policy policy)
+static int fill_placement(struct placement *placement, hwloc_topology_t topology,
+                          enum pin_policy policy)
 {
     int count = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PU);
     if (count < 1)
@@ -103,8 +108,8 @@ static int describe(struct placement *placement, hwloc_topology_t topology, enum
 
 int placement_load(struct placement *placement, enum pin_policy policy)
 {
-    /* hwloc's plug-ins find GPUs and PCI devices, and its x86 back end visits every CPU. Both cost
-     * milliseconds, and add nothing to what Linux says of the CPUs. */
+    /* Turn off hwloc's plug-ins, which find GPUs and PCI devices, and its x86 back end, which
+     * visits every CPU. Both cost milliseconds, and add nothing to what Linux says of the CPUs. */
     setenv("HWLOC_PLUGINS_PATH", "", 0);
     hwloc_topology_t topology;
     if (hwloc_topology_init(&topology) != 0)
@@ -117,7 +122,7 @@ int placement_load(struct placement *placement, enum pin_policy policy)
         (hwloc_topology_is_thissystem(topology) && restrict_to_allowed(topology) != 0))
         error = errno ? errno : EINVAL;
     else
-        error = describe(placement, topology, policy);
+        error = fill_placement(placement, topology, policy);
     hwloc_topology_destroy(topology);
     return error;
 }

@@ -1,14 +1,16 @@
-/* Pinned workers that live across runs, with the caller as worker 0.
+/* The strategy `pool` keeps pinned workers alive between runs. The caller is worker 0.
  *
- * A hot run moves two cache lines between cores: `call` out and `done` back. Nothing else is
- * written, and neither counter is ever reset, since a reset would be a third trip.
+ * The caller writes `job` and the queues, and then advances the counter `started`. Each worker runs
+ * its tasks, and then advances the counter `done`. So the counters publish all the non-atomic data
+ * (see counter.c), and the caller cannot start a run until every worker has left the one before.
  *
- * The caller writes `job` and the queues, and then advances `call`; each worker runs its tasks, and
- * then advances `done`. So the counters hand over all the plain data (see counter.c), and the
- * caller cannot start run r+1 until every worker has left run r.
+ * While the workers are spinning, a run moves only two cache lines between cores: `started` to the
+ * workers, and `done` back. Neither counter is ever reset, since that would move a line a third
+ * time.
  *
- * Under the dynamic schedule each worker empties its own range as a queue, and then steals from the
- * others' queues. Owner and thief take a task by the same atomic add, so each is taken once. */
+ * Under the dynamic schedule each worker treats its own range of tasks as a queue. When that is
+ * empty, it steals from the others' queues. The owner and the thieves take tasks by the same atomic
+ * add, so each task is taken once. */
 #include <errno.h>
 #include <stdalign.h>
 #include <stdlib.h>
@@ -18,24 +20,26 @@
 #include "strategies/registry.h"
 #include "strategies/spawner.h"
 
-/* Several times what a sleep and a wake-up cost, so that a short pause does not pay for them. */
+/* How long an idle worker spins before it sleeps. This is several times the cost of a sleep and a
+ * wake-up, so that a short pause between runs does not incur that cost. */
 enum { SPIN_NS = 200000 };
 
 struct worker {
-    alignas(LINE_PAIR) atomic_int next; /* the head of this worker's queue */
+    alignas(LINE_PAIR) atomic_int next; /* The next task in this worker's queue. */
     struct pool *pool;
     int worker;
     pthread_t thread;
 };
 
 struct pool {
-    int workers; /* these three do not change once a run has started */
+    int workers; /* The first three fields do not change once a run has started. */
     bool steal;
     int64_t spin_ns;
-    alignas(LINE_PAIR) struct counter call; /* runs started; advanced by the caller */
-    struct job *job;                        /* written by the caller; NULL tells workers to leave */
-    alignas(LINE_PAIR) struct counter done; /* shares finished; advanced by the other workers */
-    alignas(LINE_PAIR) unsigned runs;       /* the caller's own copy of `call` */
+    alignas(LINE_PAIR) struct counter started; /* The caller advances this to start a run. */
+    struct job *job; /* The caller writes this. NULL tells the workers to exit. */
+    /* Each of the other workers advances this when it has finished its share of a run. */
+    alignas(LINE_PAIR) struct counter done;
+    alignas(LINE_PAIR) unsigned runs; /* The caller's private copy of `started`. */
     struct worker each[];
 };
 
@@ -55,8 +59,8 @@ static void run_share(struct pool *pool, struct job *job, int worker)
     }
 }
 
-/* The value of `done` once run number `run` is over. */
-static unsigned all_done(const struct pool *pool, unsigned run)
+/* Returns the value that `done` has once run number `run` is over. */
+static unsigned done_after_run(const struct pool *pool, unsigned run)
 {
     return run * (unsigned)(pool->workers - 1);
 }
@@ -67,18 +71,18 @@ static void *worker_main(void *argument)
     struct pool *pool = self->pool;
     int worker = self->worker;
     for (unsigned run = 1;; run++) {
-        counter_await(&pool->call, run, pool->spin_ns);
+        counter_await(&pool->started, run, pool->spin_ns);
         if (!pool->job)
             return NULL;
         run_share(pool, pool->job, worker);
-        counter_advance(&pool->done, all_done(pool, run));
+        counter_advance(&pool->done, done_after_run(pool, run));
     }
 }
 
-static void call_workers(struct pool *pool, struct job *job)
+static void start_run(struct pool *pool, struct job *job)
 {
     pool->job = job;
-    counter_advance(&pool->call, ++pool->runs);
+    counter_advance(&pool->started, ++pool->runs);
 }
 
 static int pool_run(void *state, struct job *job)
@@ -88,23 +92,24 @@ static int pool_run(void *state, struct job *job)
         for (int worker = 0; worker < pool->workers; worker++)
             atomic_store_explicit(&pool->each[worker].next,
                                   range_start(job->tasks, pool->workers, worker),
-                                  memory_order_relaxed); /* published by the call */
-    call_workers(pool, job);
+                                  memory_order_relaxed); /* start_run publishes it. */
+    start_run(pool, job);
     run_share(pool, job, 0);
-    counter_await(&pool->done, all_done(pool, pool->runs), pool->spin_ns);
+    counter_await(&pool->done, done_after_run(pool, pool->runs), pool->spin_ns);
     return 0;
 }
 
 static void pool_close(void *state)
 {
     struct pool *pool = state;
-    call_workers(pool, NULL);
+    start_run(pool, NULL);
     for (int worker = 1; worker < pool->workers; worker++)
         pthread_join(pool->each[worker].thread, NULL);
     free(pool);
 }
 
-/* With more workers than CPUs, spinning only delays the worker that is being waited for. */
+/* Returns how long a worker spins before it sleeps. By default it does not spin at all when there
+ * are more workers than CPUs, because that only delays the worker that it is waiting for. */
 static int64_t spin_time(const struct strategy_setup *setup)
 {
     if (setup->wait == WAIT_SPIN)

@@ -1,5 +1,5 @@
-/* Marat Dukhan's pthreadpool, as an outside reference. It always steals, and spins before it
- * sleeps. */
+/* The strategy `pthreadpool` runs jobs on Marat Dukhan's library of that name, as an outside
+ * reference. The library always steals work, and its threads spin before they sleep. */
 #include "strategies/registry.h"
 
 #ifdef HAVE_PTHREADPOOL
@@ -12,9 +12,10 @@
 
 #include "strategies/handover.h"
 
-enum { CREATE_PATIENCE_SECONDS = 3 };
+enum { CREATE_TIMEOUT_S = 3 };
 
-/* The library does not tell a task which thread runs it. Each thread writes its own, in `open`. */
+/* The number of the calling worker. The library does not tell a task which thread runs it, so each
+ * thread stores its number here during `open`. */
 static _Thread_local int this_worker;
 
 struct numbering {
@@ -22,15 +23,16 @@ struct numbering {
     pthread_barrier_t barrier;
 };
 
-/* The barrier keeps a thread from taking a second task, so each gets a number and a CPU. */
+/* Gives the calling thread its worker number, and pins it. The barrier keeps a thread from taking a
+ * second of these tasks, so every thread gets exactly one. */
 static void number_and_pin(void *context, size_t worker)
 {
-    struct numbering *call = context;
-    handover_take(call);
+    struct numbering *numbering = context;
+    handover_take(numbering);
     this_worker = (int)worker;
-    pthread_barrier_wait(&call->barrier);
-    call->setup->pin(call->setup, this_worker);
-    handover_give(call);
+    pthread_barrier_wait(&numbering->barrier);
+    numbering->setup->pin(numbering->setup, this_worker);
+    handover_give(numbering);
 }
 
 static void run_task(void *context, size_t task)
@@ -54,9 +56,10 @@ static void *create(void *setup)
     return pthreadpool_create((size_t)((const struct strategy_setup *)setup)->workers);
 }
 
-/* pthreadpool_create ignores a failed pthread_create, and waits for that thread for ever. So it is
- * called on a thread that can be left behind. */
-static int create_patiently(struct strategy_setup *setup, void **pool)
+/* Creates the pool, or returns EAGAIN if that takes too long. pthreadpool_create ignores a failed
+ * pthread_create, and waits for the missing thread for ever. So it is called on an extra thread,
+ * which can be abandoned. */
+static int create_with_timeout(struct strategy_setup *setup, void **pool)
 {
     pthread_t creator;
     int error = pthread_create(&creator, NULL, create, setup);
@@ -64,7 +67,8 @@ static int create_patiently(struct strategy_setup *setup, void **pool)
         return error;
     struct timespec deadline;
     clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += CREATE_PATIENCE_SECONDS + setup->workers / 16; /* they spin as they start */
+    /* Allow longer for many workers, since those that have started spin and delay the rest. */
+    deadline.tv_sec += CREATE_TIMEOUT_S + setup->workers / 16;
     if (pthread_timedjoin_np(creator, pool, &deadline) != 0) {
         pthread_detach(creator);
         return EAGAIN;
@@ -74,17 +78,17 @@ static int create_patiently(struct strategy_setup *setup, void **pool)
 
 static int library_open(struct strategy_setup *setup, void **state)
 {
-    struct numbering call = {.setup = setup};
-    int error = pthread_barrier_init(&call.barrier, NULL, (unsigned)setup->workers);
+    struct numbering numbering = {.setup = setup};
+    int error = pthread_barrier_init(&numbering.barrier, NULL, (unsigned)setup->workers);
     if (error)
         return error;
-    error = create_patiently(setup, state);
+    error = create_with_timeout(setup, state);
     if (!error) {
-        handover_give(&call);
-        pthreadpool_parallelize_1d(*state, number_and_pin, &call, (size_t)setup->workers, 0);
-        handover_take(&call);
+        handover_give(&numbering);
+        pthreadpool_parallelize_1d(*state, number_and_pin, &numbering, (size_t)setup->workers, 0);
+        handover_take(&numbering);
     }
-    pthread_barrier_destroy(&call.barrier);
+    pthread_barrier_destroy(&numbering.barrier);
     return error;
 }
 
@@ -99,8 +103,8 @@ static const char *warning(const struct strategy_setup *setup, int number)
 {
     return number == 0 && setup->workers > setup->cpu_count
                ? "pthreadpool's threads spin and never yield, so with more of them than CPUs each "
-                 "run "
-                 "takes whole time slices, and with far more it can seem to hang. Lower --threads."
+                 "run takes whole time slices, and with far more it can seem to hang. Lower "
+                 "--threads."
                : NULL;
 }
 

@@ -1,6 +1,6 @@
-/* The thread pool of the textbooks: one queue, a mutex and a condition variable for the workers,
- * and another for the caller, which only submits tasks and waits. It is neither slowed nor tuned.
- */
+/* The strategy `queue` is the thread pool of the textbooks. It has one queue behind a mutex, a
+ * condition variable on which the workers wait for tasks, and another on which the caller waits for
+ * the end. The caller runs no tasks itself. The code is deliberately neither slowed nor tuned. */
 #include <errno.h>
 #include <stdlib.h>
 
@@ -21,10 +21,10 @@ struct worker {
 };
 
 struct queue {
-    pthread_mutex_t lock; /* guards `head`, `tail`, `unfinished` and `closing` */
+    pthread_mutex_t lock; /* Guards `head`, `tail`, `unfinished` and `closing`. */
     pthread_cond_t has_work, all_done;
     struct item *head, *tail;
-    int unfinished; /* tasks that are queued or running */
+    int unfinished; /* The number of tasks that are queued or running. */
     bool closing;
     int started;
     struct worker workers[];

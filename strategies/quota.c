@@ -16,7 +16,8 @@ static FILE *open_in(const char *folder, const char *name)
     return fopen(path, "re");
 }
 
-/* Reads up to two numbers from the first line that starts with `key`. A word such as "max" is 0. */
+/* Reads up to two numbers from the first line that starts with `key`. A missing number, or a word
+ * such as "max", is read as 0. */
 static void read_numbers(const char *folder, const char *name, const char *key, double numbers[2])
 {
     FILE *file = open_in(folder, name);
@@ -32,6 +33,7 @@ static void read_numbers(const char *folder, const char *name, const char *key, 
         fclose(file);
 }
 
+/* Adds the limit of the control group in `folder` to `quota`, if that group has a limit. */
 static void add_group(struct quota *quota, const char *folder, bool version_2)
 {
     double limit[2], other[2];
@@ -48,6 +50,7 @@ static void add_group(struct quota *quota, const char *folder, bool version_2)
     quota->throttled += (long)other[0];
 }
 
+/* Returns whether a comma-separated list of controllers includes "cpu". */
 static bool lists_cpu(const char *list)
 {
     for (const char *at = list; (at = strstr(at, "cpu")); at++)
@@ -56,24 +59,26 @@ static bool lists_cpu(const char *list)
     return false;
 }
 
-/* A line of mountinfo is "ID PARENT DEVICE TOP POINT OPTIONS... - TYPE SOURCE OPTIONS". TOP is the
- * group that shows at POINT: in a container, those above it cannot be seen. */
+/* If this line of mountinfo mounts the hierarchy that limits CPU time, adds the limits of `group`
+ * and of its ancestors to `quota`. A line is "ID PARENT DEVICE ROOT POINT OPTIONS... - TYPE SOURCE
+ * OPTIONS". ROOT is the group that appears at the mount point. In a container, the groups above it
+ * cannot be seen. */
 static void add_mount(struct quota *quota, const char *root, const char *line, const char *group,
                       bool version_2)
 {
-    char top[1024], point[1024], type[16], options[256], folder[PATH_MAX];
+    char mount_root[1024], mount_point[1024], type[16], options[256], folder[PATH_MAX];
     const char *tail = strstr(line, " - ");
-    if (!tail || sscanf(line, "%*s %*s %*s %1023s %1023s", top, point) != 2 ||
+    if (!tail || sscanf(line, "%*s %*s %*s %1023s %1023s", mount_root, mount_point) != 2 ||
         sscanf(tail, " - %15s %*s %255s", type, options) != 2 ||
         strcmp(type, version_2 ? "cgroup2" : "cgroup") != 0 || !(version_2 || lists_cpu(options)))
         return;
-    size_t hidden = strcmp(top, "/") == 0 ? 0 : strlen(top);
-    if (strncmp(group, top, hidden) != 0 || (group[hidden] && group[hidden] != '/'))
+    size_t hidden = strcmp(mount_root, "/") == 0 ? 0 : strlen(mount_root);
+    if (strncmp(group, mount_root, hidden) != 0 || (group[hidden] && group[hidden] != '/'))
         return;
     const char *below = strcmp(group + hidden, "/") == 0 ? "" : group + hidden;
-    if (snprintf(folder, sizeof folder, "%s%s%s", root, point, below) >= (int)sizeof folder)
+    if (snprintf(folder, sizeof folder, "%s%s%s", root, mount_point, below) >= (int)sizeof folder)
         return;
-    for (char *mounted = folder + strlen(root) + strlen(point), *slash;; *slash = '\0') {
+    for (char *mounted = folder + strlen(root) + strlen(mount_point), *slash;; *slash = '\0') {
         add_group(quota, folder, version_2);
         if (!(slash = strrchr(mounted, '/')))
             break;

@@ -1,18 +1,21 @@
-/* A control group's limit on CPU time, such as `docker --cpus` sets. It stops the whole group for
- * the rest of each period in which the limit is reached, so more threads only reach it sooner. */
+/* A control group's limit on CPU time, such as `docker --cpus` sets. Once the group has used its
+ * time for a period, the kernel stops all its threads until the next period, so more threads only
+ * reach the limit sooner. */
 #ifndef STRATEGIES_QUOTA_H
 #define STRATEGIES_QUOTA_H
 
 struct quota {
-    double cpus;    /* the tightest limit of this process's group and those above; 0 for none */
-    long throttled; /* periods so far in which any of those was stopped */
+    /* The tightest limit on this process's group and its ancestors, in CPUs, or 0 if there is
+     * none. */
+    double cpus;
+    long throttled; /* The number of periods so far in which one of those groups was stopped. */
 };
 
-/* Reads versions 1 and 2 from /proc and the mounted groups, all under `root`, which is "" but in
- * tests. What cannot be read sets no limit. */
+/* Reads the quota from /proc and the mounted control groups, of version 1 or 2. `root` is put
+ * before every path, and is "" except in tests. A file that cannot be read sets no limit. */
 struct quota quota_read(const char *root);
 
-/* The CPUs that the process may use, but no more than its quota rounded up. */
+/* Returns the number of CPUs that the process may use, but no more than its quota rounded up. */
 int usable_cpus(void);
 
 #endif

@@ -78,8 +78,8 @@ static bool load_built_in(struct strategy *strategy, const char *name, char *why
     return true;
 }
 
-/* NULL for a strategy that can be run. */
-static const char *flaw_of(const struct strategy *strategy)
+/* Returns what is wrong with a plug-in's struct, or NULL if the strategy can be run. */
+static const char *contract_violation(const struct strategy *strategy)
 {
     if (!strategy->run)
         return "lacks the hook `run`";
@@ -108,9 +108,9 @@ static bool load_plugin(struct strategy *strategy, const char *path, char *why, 
     } else {
         *strategy = (struct strategy){0};
         memcpy(strategy, declared, size_in_version[declared->version]);
-        if (!flaw_of(strategy))
+        if (!contract_violation(strategy))
             return true;
-        snprintf(why, room, "%s %s", path, flaw_of(strategy));
+        snprintf(why, room, "%s %s", path, contract_violation(strategy));
     }
     dlclose(library);
     return false;

@@ -8,44 +8,47 @@
 #include "strategies/module.h"
 #include "strategies/strategy.h"
 
-/* A group may stand wherever a list of strategies does. */
+/* Groups of strategies. A user may name a group in any list of strategies. */
 enum { GROUP_COURSE = 1, GROUP_POOLS = 2 };
 
-/* The name of each bit in turn, ended by NULL. */
+/* The names of the groups, in the order of their bits, ended by NULL. */
 extern const char *const strategy_group_names[];
 
 enum { MOST_STRATEGY_WARNINGS = 2 };
 
 /* A strategy, and what the harness knows of it beyond the public contract. */
 struct strategy_entry {
-    /* Its hooks may be in the module. With neither, its library was missing at build time. */
+    /* The hooks are either in `strategy` or in `module`. If they are in neither, the strategy's
+     * library was missing at build time. */
     struct strategy strategy;
     struct module module;
     unsigned groups;
-    bool featured;       /* where there is room for only a few, it stands beside the course's */
-    unsigned colour;     /* in every figure, as 0xRRGGBB */
-    const char *key;     /* what a reader would call it: "11 threads" */
-    const char *library; /* optional: how the name of its library's file starts */
-    const char *package; /* and the Debian package that the build needs for it */
+    bool featured;   /* Whether to show it beside the course's strategies where only a few fit. */
+    unsigned colour; /* Its colour in every figure, as 0xRRGGBB. */
+    const char *key; /* Its label in a figure's key, such as "11 threads". */
+    const char *library; /* Optional. The start of the file name of the library that it uses. */
+    const char *package; /* Optional. The Debian package that the build needs for that library. */
 
-    /* All three are optional. The first sets what the library reads from the environment as it
-     * loads; `ends_early` says that a job may end before all its tasks have run. The second writes
-     * a line name=value for each setting in effect, once the strategy is open. The third, before it
-     * is loaded, gives each reason to doubt a case by its number, or NULL if that does not apply.
-     */
+    /* Optional. Sets the environment variables that the library reads when it is loaded.
+     * `ends_early` says that a job may end before all its tasks have run. */
     void (*set_environment)(enum strategy_wait wait, bool ends_early);
+    /* Optional. Writes a line name=value for each setting in effect. It is called once the strategy
+     * is open. */
     void (*describe)(FILE *out, const struct strategy_entry *entry,
                      const struct strategy_setup *setup);
+    /* Optional. Returns a reason to doubt a measurement with this setup, or NULL if that reason
+     * does not apply. It is called before the strategy is loaded, for each `number` below
+     * MOST_STRATEGY_WARNINGS. */
     const char *(*warning)(const struct strategy_setup *setup, int number);
 };
 
 extern const struct strategy_entry seq_entry, spec_entry, unit_entry, omp_entry, split_entry,
     fork_entry, pool_entry, pthreadpool_entry, steal_entry, queue_entry, tbb_entry, llvm_omp_entry;
 
-/* All of them, ended by NULL. */
+/* All the built-in strategies, ended by NULL. */
 extern const struct strategy_entry *const strategy_registry[];
 
-/* The strategy that all others are set against. */
+/* The strategy that all others are compared with. */
 #define BASELINE_STRATEGY "seq"
 
 static inline bool strategy_is_built(const struct strategy_entry *entry)
@@ -53,20 +56,21 @@ static inline bool strategy_is_built(const struct strategy_entry *entry)
     return entry->strategy.run || entry->module.start;
 }
 
-/* By name or alias; NULL if there is none. */
+/* Returns the built-in strategy with this name or alias, or NULL if there is none. */
 const struct strategy_entry *strategy_find(const char *name);
 
-/* The same, but NULL also for one that was not built; then it words the reason in `why`. */
+/* Like strategy_find, but also returns NULL for a strategy that was not built. Whenever it returns
+ * NULL, it writes the reason to `why`, which has `room` bytes. */
 const struct strategy_entry *strategy_require(const char *name, char *why, size_t room);
 
-/* Its place in the registry; for a plug-in, the place after the last. */
+/* Returns the strategy's index in the registry. A plug-in gets the index after the last. */
 int strategy_rank(const char *name);
 
-/* Fills `strategy` from the registry, or from a plug-in if `name` holds a slash. Whatever that
- * loads stays loaded. On failure, returns false and words the reason in `why`. */
+/* Fills `strategy` from the registry, or from a plug-in if `name` contains a slash. Any library
+ * that this loads stays loaded. On failure, returns false and writes the reason to `why`. */
 bool strategy_load(struct strategy *strategy, const char *name, char *why, size_t room);
 
-/* Loads omp's runtime, and gives the name of its file. */
+/* Loads the OpenMP runtime that `omp` uses, and returns the name of its file. */
 const char *openmp_runtime(void);
 
 #endif

@@ -1,4 +1,5 @@
-/* The baseline: the calling thread runs every task. */
+/* The strategy `seq` runs every task on the calling thread. It is the baseline for all the
+ * others. */
 #include "strategies/registry.h"
 
 static int seq_open(struct strategy_setup *setup, void **state)

@@ -1,5 +1,8 @@
-/* The CPU goes into the attributes: binding a thread that has already ended would bind the caller.
- * Small stacks matter too, since glibc reuses only 40 MB of them, which is five of the default. */
+/* Starts threads that are already pinned, and have small stacks.
+ *
+ * The CPU is set in the attributes, and not after pthread_create. By then the thread may have
+ * ended, and pinning a thread that has ended pins the caller instead. The stacks are small because
+ * glibc keeps only 40 MB of them for reuse, which is five stacks of the default size. */
 #include "strategies/spawner.h"
 
 #include <errno.h>
@@ -9,7 +12,8 @@
 
 #include "strategies/affinity.h"
 
-static int prepare(pthread_attr_t *attributes, const struct strategy_setup *setup, const int *cpu)
+static int init_attributes(pthread_attr_t *attributes, const struct strategy_setup *setup,
+                           const int *cpu)
 {
     int error = pthread_attr_init(attributes);
     if (error)
@@ -29,7 +33,7 @@ static int prepare(pthread_attr_t *attributes, const struct strategy_setup *setu
     return error;
 }
 
-static void destroy(pthread_attr_t *attributes, int count)
+static void destroy_attributes(pthread_attr_t *attributes, int count)
 {
     for (int i = 0; i < count; i++)
         pthread_attr_destroy(&attributes[i]);
@@ -43,9 +47,9 @@ int spawner_open(struct spawner *spawner, const struct strategy_setup *setup)
     if (!attributes)
         return ENOMEM;
     for (int i = 0; i <= pinned; i++) {
-        int error = prepare(&attributes[i], setup, i < pinned ? &setup->cpus[i] : NULL);
+        int error = init_attributes(&attributes[i], setup, i < pinned ? &setup->cpus[i] : NULL);
         if (error) {
-            destroy(attributes, i);
+            destroy_attributes(attributes, i);
             return error;
         }
     }
@@ -68,5 +72,5 @@ int spawner_start(const struct spawner *spawner, int worker, pthread_t *thread,
 
 void spawner_close(struct spawner *spawner)
 {
-    destroy(spawner->attributes, spawner->pinned + 1);
+    destroy_attributes(spawner->attributes, spawner->pinned + 1);
 }

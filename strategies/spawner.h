@@ -8,12 +8,15 @@
 
 struct spawner {
     const struct strategy_setup *setup;
-    int pinned;                 /* attributes that name a CPU; one that names none follows them */
-    pthread_attr_t *attributes; /* all set up before any thread starts */
+    int pinned; /* The number of attributes that name a CPU. One more follows, which names none. */
+    pthread_attr_t *attributes; /* spawner_open sets them all up, before any thread starts. */
 };
 
-/* Both return 0 or an errno value. If its CPU is refused, a thread starts unpinned. */
+/* Prepares the attributes of the threads, which spawner_close releases. Returns 0 or an errno
+ * value. */
 int spawner_open(struct spawner *spawner, const struct strategy_setup *setup);
+/* Starts a joinable thread on the CPU of that worker. If the system refuses the CPU, the thread
+ * starts unpinned, and *setup->unpinned is set. Returns 0 or an errno value. */
 int spawner_start(const struct spawner *spawner, int worker, pthread_t *thread,
                   void *(*function)(void *), void *argument);
 void spawner_close(struct spawner *spawner);

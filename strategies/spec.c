@@ -1,6 +1,6 @@
-/* The operating-systems course's design: one thread for all rows, one for all columns and one for
- * each box, made for every run. The threads are made in per_task.c. What they do with a grid is in
- * workloads/sudoku/check.c. */
+/* The strategy `spec` is the operating-systems course's design: one thread for all rows, one for
+ * all columns and one for each box, made for every run. The threads are made in per_task.c. What
+ * they do with a grid is in workloads/sudoku/check.c. */
 #include "strategies/per_task.h"
 #include "strategies/registry.h"
 

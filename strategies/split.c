@@ -1,4 +1,4 @@
-/* A few threads, made for each run, that share the tasks. */
+/* The strategy `split` creates --threads threads for each run, and they share the tasks. */
 #include <errno.h>
 #include <stdlib.h>
 
@@ -14,9 +14,9 @@ struct thread {
 
 struct split {
     struct spawner spawner;
-    struct job *job; /* this and `workers` are written by main before any thread starts */
+    struct job *job; /* The main thread writes `job` and `workers` before it starts any thread. */
     int workers;
-    atomic_int next; /* the first task that nobody has taken, under the dynamic schedule */
+    atomic_int next; /* Under the dynamic schedule, the next task that a thread will take. */
     struct thread threads[];
 };
 
@@ -35,24 +35,26 @@ static void *thread_main(void *argument)
 static int split_run(void *state, struct job *job)
 {
     struct split *split = state;
-    int most = split->spawner.setup->workers;
+    int max_workers = split->spawner.setup->workers;
     split->job = job;
-    split->workers = job->tasks < most ? job->tasks : most;
+    split->workers = job->tasks < max_workers ? job->tasks : max_workers;
     split->next = 0;
 
-    int made = 0, error = 0;
-    for (; made < split->workers; made++) {
-        struct thread *thread = &split->threads[made];
-        *thread = (struct thread){.split = split, .worker = made};
-        job_note(job, made, JOB_CREATING);
-        error = spawner_start(&split->spawner, made, &thread->id, thread_main, thread);
+    int created = 0, error = 0;
+    for (; created < split->workers; created++) {
+        struct thread *thread = &split->threads[created];
+        *thread = (struct thread){.split = split, .worker = created};
+        job_note(job, created, JOB_CREATING);
+        error = spawner_start(&split->spawner, created, &thread->id, thread_main, thread);
         if (error)
             break;
-        job_note(job, made, JOB_CREATED);
+        job_note(job, created, JOB_CREATED);
     }
     if (error && job->ended)
-        *job->ended = true; /* or a long search would run to its end for nothing */
-    for (int worker = 0; worker < made; worker++) {
+        /* Tell the threads that did start to stop, or a long search would run to its end for
+         * nothing. */
+        *job->ended = true;
+    for (int worker = 0; worker < created; worker++) {
         job_note(job, worker, JOB_JOINING);
         pthread_join(split->threads[worker].id, NULL);
         job_note(job, worker, JOB_JOINED);

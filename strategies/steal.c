@@ -1,11 +1,12 @@
-/* A pool whose caller never waits for a worker that has taken no task. The caller is worker 0, and
- * can do a whole run alone; the others only help, if they are awake and have a CPU in time.
+/* The strategy `steal` is a pool whose caller never waits for a worker that has taken no task. The
+ * caller is worker 0, and can do a whole run alone. The other workers, called helpers, take part
+ * only if they are awake and have a CPU in time.
  *
- * The caller cuts the tasks into a range for each worker, and stores each range, its next task and
- * its end, in one word. Anyone takes a chunk from the front of any range by compare-and-swap,
- * starting with their own. A helper that finds no more adds the number of its tasks to `helped`.
- * The caller, once it finds no more, waits until `helped` accounts for all that it did not run
- * itself.
+ * The caller cuts the tasks into a range for each worker, and stores each range in one 64-bit word,
+ * as its next task and its end. A worker takes a chunk of tasks from the front of a range by
+ * compare-and-swap. It empties its own range first, and then the others. A helper that finds no
+ * more adds the number of its tasks to `helped`. The caller, once it finds no more, waits until
+ * `helped` accounts for all that it did not run itself.
  *
  * Why each task runs once. A range only shrinks during a run, by one successful swap at a time, and
  * is empty when the run ends. A helper may stall between reading a word and swapping it, and find
@@ -14,22 +15,25 @@
  *
  * Why it is right under a weak memory model. The caller writes `job`, and all that the tasks will
  * read, before it stores the ranges with release. Every later write of a range in that run is a
- * read-modify-write, so a swap that acquires sees all that. The run cannot end while a helper holds
- * tasks that it has not reported, so nothing changes under it. It reports with a release, which the
- * caller's wait acquires (see counter.c): so the caller sees the tasks' writes, and its next write
- * of `job` follows the helper's last read. `runs` and `asleep` hand over no data.
+ * read-modify-write, so a swap that acquires sees all those writes. The run cannot end while a
+ * helper holds tasks that it has not reported, so nothing changes under it. It reports with a
+ * release, which the caller's wait acquires (see counter.c): so the caller sees the tasks' writes,
+ * and its next write of `job` follows the helper's last read. `runs` and `asleep` hand over no
+ * data.
  *
  * Why helpers do not sleep through a long run. Waking them costs more than a short run does, so the
- * caller wakes them at once only if it expects a long one, and else between chunks, when the run
- * has turned out long. Should it be stuck in a long task by then, worker 1 finds the run: that one
- * sleeps only WATCH_NS at a time while runs keep coming, and wakes the rest. When none has come for
- * so long, it sets UNWATCHED and sleeps for good, and the next run wakes all at once. A sleeper
- * sets its flag and then reads `runs`; the caller raises `runs` and then reads the flags. All four
- * are sequentially consistent, so one of the two sees the other.
+ * caller wakes them at once only if it expects a long one, and otherwise between chunks, when the
+ * run has turned out long. The caller cannot do that while it is inside one long task, so worker 1
+ * acts as a watchdog. While runs keep coming, it sleeps for only WATCH_NS at a time, and wakes the
+ * rest if it finds tasks left. When no run has come for that long, it sets UNWATCHED and sleeps
+ * with no time limit, and the next run wakes all the helpers at once. A sleeper sets its flag and
+ * then reads `runs`; the caller raises `runs` and then reads the flags. All four are sequentially
+ * consistent, so at least one of the two threads sees the other's write.
  *
- * Why it always closes. `asleep` is also the futex, and may come back to a value that a sleeper
- * saw, so a sleeper can miss a wake-up. It is then still flagged, and no run depends on it. Closing
- * does, so CLOSING is a flag of the same word, and is never cleared. */
+ * Why closing cannot hang. `asleep` is also the futex word, and may return to a value that a helper
+ * saw just before it slept, so a helper can miss a wake-up. That does no harm to a run: the ASLEEP
+ * flag is then still set, and no run needs any helper. Closing does need every helper to wake, so
+ * CLOSING is a flag in the same word, and is never cleared. */
 #include <sched.h>
 #include <stdalign.h>
 #include <stdlib.h>
@@ -41,39 +45,52 @@
 #include "strategies/spawner.h"
 
 enum {
-    SPIN_NS = 200000,        /* after a run, before a helper sleeps */
-    WATCH_NS = 64000000,     /* so seldom that watching costs under a thousandth of a CPU */
-    WORTH_WAKING_NS = 20000, /* of work that is left; waking a helper takes about as long */
-    LEAST_TIMED_NS = 8000,   /* a run must have lasted this long before its pace means anything */
-    WORTH_HELPING_NS = 600, /* a shorter visit cost the caller more in cache misses than it saved */
-    MOST_BACKOFF_NS = 8000, /* for which a helper stays away from such runs */
-    CROWDED_SPIN_NS = 10000, /* for the caller, when the helper that it awaits may need its CPU */
+    SPIN_NS = 200000, /* How long a helper spins after a run before it sleeps. */
+    /* How long the watchdog sleeps. It wakes so seldom that it uses under a thousandth of a CPU. */
+    WATCH_NS = 64000000,
+    /* Helpers are woken if this much work is left, since waking one takes about as long. */
+    WORTH_WAKING_NS = 20000,
+    /* A run must have lasted this long before its speed is used to estimate the work that is
+     * left. */
+    MIN_TIMED_NS = 8000,
+    /* Help that is briefer than this costs the caller more in cache misses than it saves. */
+    WORTH_HELPING_NS = 600,
+    /* The longest time for which a helper stays away after such brief help. */
+    MAX_BACKOFF_NS = 8000,
+    /* How long the caller spins when the helper that it waits for may need its CPU. */
+    OVERSUBSCRIBED_SPIN_NS = 10000,
 };
 
 /* The flags in `asleep`. */
 enum { ASLEEP = 1, UNWATCHED = 2, CLOSING = 4 };
 
 struct worker {
-    alignas(LINE_PAIR) _Atomic uint64_t range; /* the end above, and the next task below */
+    /* The end of the range is in the high 32 bits, and its next task in the low 32. */
+    alignas(LINE_PAIR) _Atomic uint64_t range;
     alignas(LINE_PAIR) struct steal *pool;
     int number;
     pthread_t thread;
 };
 
 struct steal {
-    int workers, started; /* these four do not change once a run has started */
-    bool crowded;         /* there are more workers than CPUs */
+    int workers, started; /* The first four fields do not change once a run has started. */
+    bool oversubscribed;  /* Whether there are more workers than CPUs. */
     int64_t spin_ns;
-    atomic_uint asleep;                  /* flags; sleepers set them, and a waker clears them */
-    alignas(LINE_PAIR) atomic_uint runs; /* started so far; raised by the caller */
-    struct job *job;                     /* written by the caller */
-    alignas(LINE_PAIR) struct counter helped; /* tasks that helpers have finished, in all runs */
+    /* Helpers set these flags before they sleep, and whoever wakes them clears them. */
+    atomic_uint asleep;
+    alignas(LINE_PAIR) atomic_uint runs; /* The caller adds one as it starts each run. */
+    struct job *job;                     /* Only the caller writes this. */
+    /* The number of tasks that helpers have finished, over all runs. */
+    alignas(LINE_PAIR) struct counter helped;
 
-    /* The rest is the caller's own. */
-    alignas(LINE_PAIR) unsigned awaited; /* what `helped` comes to by the end of the last run */
-    int quick_tasks;                     /* of the last run, if it was timed and short; else 0 */
-    int (*quick_run)(struct job *, int, int); /* what that run called */
-    int64_t quick_ns;                         /* and when it ended */
+    /* Only the caller uses the next four fields. `awaited` is the value that `helped` has at the
+     * end of the latest run. */
+    alignas(LINE_PAIR) unsigned awaited;
+    /* If the last run was timed and proved short, these are its number of tasks, its function and
+     * the time at which it ended. Otherwise short_run_tasks is 0. */
+    int short_run_tasks;
+    int (*short_run_function)(struct job *, int, int);
+    int64_t short_run_end_ns;
     struct worker each[];
 };
 
@@ -83,68 +100,75 @@ static void wake_helpers(struct steal *pool)
         futex_wake_all(&pool->asleep);
 }
 
-/* One worker's way through the ranges of a run. */
-struct visit {
+/* How far one worker has come through the ranges of a run. */
+struct progress {
     int worker;
     int ranges_done, tasks_done;
 };
 
-/* Runs one chunk, or returns false if no range has any. Chunks start at one task and may double, up
- * to a quarter of what the range has left, so that few tasks are ever stuck behind a long one. */
-static inline bool run_chunk(struct steal *pool, struct visit *visit, bool wakes)
+/* Takes one chunk of tasks and runs it, or returns false if every range is empty. With
+ * `wake_others`, it wakes the helpers before it runs the chunk. A worker's first chunk is one task.
+ * Later chunks may double, up to a quarter of what the range has left, so that few tasks are ever
+ * stuck behind a long one. */
+static inline bool run_chunk(struct steal *pool, struct progress *progress, bool wake_others)
 {
-    for (; visit->ranges_done < pool->workers; visit->ranges_done++) {
-        int owner = visit->worker + visit->ranges_done;
+    for (; progress->ranges_done < pool->workers; progress->ranges_done++) {
+        int owner = progress->worker + progress->ranges_done;
         _Atomic uint64_t *range =
             &pool->each[owner < pool->workers ? owner : owner - pool->workers].range;
         uint64_t seen = atomic_load_explicit(range, memory_order_relaxed);
         for (int first, left; (left = (int)(seen >> 32) - (first = (int)(uint32_t)seen)) > 0;) {
-            int size = left / 4 < visit->tasks_done ? left / 4 : visit->tasks_done;
+            int size = left / 4 < progress->tasks_done ? left / 4 : progress->tasks_done;
             size += size == 0;
             if (!atomic_compare_exchange_weak_explicit(range, &seen, seen + (uint64_t)size,
                                                        memory_order_acquire, memory_order_relaxed))
                 continue;
-            if (wakes)
+            if (wake_others)
                 wake_helpers(pool);
             struct job *job = pool->job;
             for (int task = first; task < first + size; task++)
-                job->run(job, task, visit->worker);
-            visit->tasks_done += size;
+                job->run(job, task, progress->worker);
+            progress->tasks_done += size;
             return true;
         }
     }
     return false;
 }
 
-/* Returns whether it got any task. If so, and it `wakes`, it first woke the other helpers. */
-static bool help(struct steal *pool, int worker, bool wakes)
+/* Runs tasks as a helper until none are left, and reports them to the caller. Returns whether it
+ * got any. With `wake_others`, it wakes the other helpers as soon as it has taken its first
+ * task. */
+static bool help(struct steal *pool, int worker, bool wake_others)
 {
-    struct visit visit = {.worker = worker};
-    while (run_chunk(pool, &visit, wakes && visit.tasks_done == 0))
+    struct progress progress = {.worker = worker};
+    while (run_chunk(pool, &progress, wake_others && progress.tasks_done == 0))
         continue;
-    if (visit.tasks_done)
-        counter_add(&pool->helped, (unsigned)visit.tasks_done);
-    return visit.tasks_done > 0;
+    if (progress.tasks_done)
+        counter_add(&pool->helped, (unsigned)progress.tasks_done);
+    return progress.tasks_done > 0;
 }
 
-/* Spins until `runs` is no longer `seen`, but does not look at it before `not_before`. */
+/* Spins until a new run starts, which is when `runs` is no longer `seen`. It does not read `runs`
+ * before the time `not_before`. Returns false if no run starts within the pool's spinning time. */
 static bool spin_for_run(struct steal *pool, unsigned seen, int64_t not_before, int64_t now)
 {
-    enum { SPINS_PER_LOOK = 32 };
+    enum { SPINS_PER_CLOCK_READ = 32 };
     for (; now < not_before; now = spin_clock_ns())
         spin_pause();
     for (int64_t start = now; now - start < pool->spin_ns; now = spin_clock_ns()) {
-        for (int i = 0; i < SPINS_PER_LOOK; i++) {
+        for (int i = 0; i < SPINS_PER_CLOCK_READ; i++) {
             if (atomic_load_explicit(&pool->runs, memory_order_acquire) != seen)
                 return true;
             spin_pause();
         }
-        if (pool->crowded)
-            sched_yield(); /* a worker with tasks in hand may need this CPU */
+        if (pool->oversubscribed)
+            sched_yield(); /* A worker that holds tasks may need this CPU. */
     }
     return false;
 }
 
+/* Sleeps until the helper is woken or the pool closes. Worker 1, the watchdog, also returns when it
+ * has found an unfinished run and helped with it. */
 static void sleep_for_run(struct steal *pool, int worker, unsigned seen)
 {
     const struct timespec watch = {.tv_nsec = WATCH_NS};
@@ -162,8 +186,8 @@ static void sleep_for_run(struct steal *pool, int worker, unsigned seen)
     }
 }
 
-/* A helper that keeps coming to runs too short to share stays away for longer each time, since even
- * a look takes a cache line from the caller. */
+/* The main loop of a helper. While it keeps finding runs that are too short to share, it stays away
+ * for longer each time, because even reading a range takes a cache line away from the caller. */
 static void *worker_main(void *argument)
 {
     const struct worker *self = argument;
@@ -173,10 +197,10 @@ static void *worker_main(void *argument)
         if (pool->asleep & CLOSING)
             return NULL;
         int64_t start = spin_clock_ns();
-        bool helped = help(pool, self->number, !pool->crowded);
+        bool helped = help(pool, self->number, !pool->oversubscribed);
         int64_t end = spin_clock_ns();
         backoff = helped && end - start > WORTH_HELPING_NS ? 0 : 2 * backoff + WORTH_HELPING_NS / 4;
-        backoff = backoff < MOST_BACKOFF_NS ? backoff : MOST_BACKOFF_NS;
+        backoff = backoff < MAX_BACKOFF_NS ? backoff : MAX_BACKOFF_NS;
         if (!spin_for_run(pool, seen, end + backoff, end)) {
             sleep_for_run(pool, self->number, seen);
             backoff = 0;
@@ -184,34 +208,36 @@ static void *worker_main(void *argument)
     }
 }
 
-/* A run is expected to be short only if it looks like the last, which was. Runs that come often are
- * worth helpers in any case, since those then stay awake. */
-static bool wakes_at_once(const struct steal *pool, const struct job *job, int64_t now)
+/* Returns whether to wake the helpers at the start of this run. They are left asleep only if the
+ * run looks like the last one, and that one was short. When runs follow each other closely they are
+ * woken in any case, because they then stay awake for the next runs. */
+static bool should_wake_at_once(const struct steal *pool, const struct job *job, int64_t now)
 {
     return job->tasks <= 2 * pool->workers || (pool->asleep & UNWATCHED) ||
-           job->run != pool->quick_run || job->tasks != pool->quick_tasks ||
-           now - pool->quick_ns < SPIN_NS;
+           job->run != pool->short_run_function || job->tasks != pool->short_run_tasks ||
+           now - pool->short_run_end_ns < SPIN_NS;
 }
 
-/* The caller's share of a run that found some helper asleep. */
-static void run_with_sleepers(struct steal *pool, const struct job *job, struct visit *visit)
+/* Runs the caller's share of a run that starts with some helper asleep. It times the chunks, and
+ * wakes the helpers once the work that is left looks long enough to repay that. */
+static void run_with_sleepers(struct steal *pool, const struct job *job, struct progress *progress)
 {
     int64_t start = spin_clock_ns();
-    if (wakes_at_once(pool, job, start)) {
+    if (should_wake_at_once(pool, job, start)) {
         wake_helpers(pool);
         start = spin_clock_ns();
     }
-    int64_t took = 0;
-    while (run_chunk(pool, visit, false)) {
-        took = spin_clock_ns() - start;
-        if (took > LEAST_TIMED_NS &&
-            took / visit->tasks_done * (job->tasks - visit->tasks_done) > WORTH_WAKING_NS)
+    int64_t elapsed = 0;
+    while (run_chunk(pool, progress, false)) {
+        elapsed = spin_clock_ns() - start;
+        if (elapsed > MIN_TIMED_NS &&
+            elapsed / progress->tasks_done * (job->tasks - progress->tasks_done) > WORTH_WAKING_NS)
             wake_helpers(pool);
     }
-    bool quick = took < LEAST_TIMED_NS + WORTH_WAKING_NS && visit->tasks_done == job->tasks;
-    pool->quick_tasks = quick ? job->tasks : 0;
-    pool->quick_run = job->run;
-    pool->quick_ns = start + took;
+    bool was_short = elapsed < MIN_TIMED_NS + WORTH_WAKING_NS && progress->tasks_done == job->tasks;
+    pool->short_run_tasks = was_short ? job->tasks : 0;
+    pool->short_run_function = job->run;
+    pool->short_run_end_ns = start + elapsed;
 }
 
 static int steal_run(void *state, struct job *job)
@@ -225,18 +251,19 @@ static int steal_run(void *state, struct job *job)
         first = end;
     }
     pool->runs++;
-    struct visit visit = {.worker = 0};
+    struct progress progress = {.worker = 0};
     if (pool->asleep) {
-        run_with_sleepers(pool, job, &visit);
+        run_with_sleepers(pool, job, &progress);
     } else {
-        pool->quick_tasks = 0;
-        while (run_chunk(pool, &visit, false))
+        pool->short_run_tasks = 0;
+        while (run_chunk(pool, &progress, false))
             continue;
     }
-    if (visit.tasks_done < job->tasks) {
-        pool->awaited += (unsigned)(job->tasks - visit.tasks_done);
+    if (progress.tasks_done < job->tasks) {
+        pool->awaited += (unsigned)(job->tasks - progress.tasks_done);
         counter_await(&pool->helped, pool->awaited,
-                      pool->crowded && pool->spin_ns == SPIN_NS ? CROWDED_SPIN_NS : pool->spin_ns);
+                      pool->oversubscribed && pool->spin_ns == SPIN_NS ? OVERSUBSCRIBED_SPIN_NS
+                                                                       : pool->spin_ns);
     }
     return 0;
 }
@@ -275,7 +302,7 @@ static int steal_open(struct strategy_setup *setup, void **state)
         return ENOMEM;
     *pool = (struct steal){.workers = setup->workers,
                            .started = 1,
-                           .crowded = setup->workers > setup->cpu_count,
+                           .oversubscribed = setup->workers > setup->cpu_count,
                            .spin_ns = setup->wait == WAIT_SPIN    ? INT64_MAX
                                       : setup->wait == WAIT_SLEEP ? 0
                                                                   : SPIN_NS};

@@ -1,5 +1,6 @@
-/* A strategy runs tasks on workers. Its `run` does what this loop does, in any order, on any of its
- * workers, and returns when every call has returned and its writes are visible to the caller:
+/* A strategy runs tasks on workers. Its `run` hook makes the same calls as this loop, in any order,
+ * on any of its workers, and returns when every call has returned and its writes are visible to the
+ * caller:
  *
  *     for (int task = 0; task < job->tasks; task++)
  *         job->run(job, task, worker);      with no two calls at once for one `worker`
@@ -11,7 +12,8 @@
  * The harness allocates every `job` and `strategy_setup`, so an older plug-in just never looks at
  * their new fields; for that reason, pass on the pointers that you are given, and never a copy. Of
  * a plug-in's `strategy`, the harness reads only the fields that its `version` had, and takes the
- * rest as 0 or NULL, which always means "as before". It refuses a version later than its own. */
+ * rest as 0 or NULL, which always selects the older behaviour. The harness refuses a version later
+ * than its own. */
 #ifndef STRATEGY_H
 #define STRATEGY_H
 
@@ -22,42 +24,65 @@
 using std::atomic_bool;
 using std::atomic_uchar;
 extern "C" {
-extern const struct strategy sudoku_bench_strategy; /* or C++ would not export a const */
+/* C++ exports a const object only if it is declared extern. */
+extern const struct strategy sudoku_bench_strategy;
 #else
 #include <stdatomic.h>
 #endif
 
 enum { STRATEGY_VERSION = 1 };
-/* How work is cut. Under CUT_SHARED, --threads workers share all the tasks. Under the others there
- * is a worker for each task: N+2 or 3N of them for a grid of size N, and 11 or 27 for a loop. */
+/* How a workload cuts its work into tasks. Under CUT_SHARED, --threads workers share all the tasks.
+ * Under CUT_COURSE and CUT_UNIT there is a worker for each task: N+2 and 3N of them for a grid of
+ * size N, and 11 and 27 for a loop. */
 enum strategy_cut { CUT_SHARED, CUT_COURSE, CUT_UNIT };
-/* Flags: one worker only; workers are processes; it honours --schedule; it honours --wait. */
+/* The bits of a strategy's `flags`:
+ *   STRATEGY_SERIAL     it has only one worker
+ *   STRATEGY_PROCESSES  its workers are processes, so tasks must write to shared memory
+ *   STRATEGY_SCHEDULES  it honours --schedule
+ *   STRATEGY_WAITS      it honours --wait */
 enum { STRATEGY_SERIAL = 1, STRATEGY_PROCESSES = 2, STRATEGY_SCHEDULES = 4, STRATEGY_WAITS = 8 };
 enum strategy_schedule { SCHEDULE_STATIC, SCHEDULE_DYNAMIC };
 enum strategy_wait { WAIT_AUTO, WAIT_SPIN, WAIT_SLEEP };
 enum task_state { TASK_PENDING, TASK_RUNNING, TASK_CANCELLED };
+/* The moments in a worker's life that a trace can show: before and after it is created, when it
+ * starts, when it may begin its tasks, and before and after it is joined. */
 enum job_event { JOB_CREATING, JOB_CREATED, JOB_ARRIVED, JOB_ADMITTED, JOB_JOINING, JOB_JOINED };
 
+/* All the tasks of one run. */
 struct job {
-    int tasks;                                         /* at least 1 */
-    int (*run)(struct job *job, int task, int worker); /* passes over a cancelled task by itself */
-    /* A strategy with no `cancel` hook may ignore the rest. */
-    void (*note)(struct job *job, int worker, enum job_event event); /* for traces; often NULL */
-    int first_wave;       /* a start gate holds later tasks until these are done */
-    atomic_uchar *states; /* each leaves TASK_PENDING once; NULL if nothing can be cancelled */
-    int *joined;          /* `run` stores what each worker's join gave, -1 if it was cancelled */
-    atomic_bool *ended;   /* set once all that is pending is cancelled; NULL if that never is */
-    const char *means;    /* `run` may name how it ended cancelled tasks */
+    int tasks; /* at least 1 */
+    /* Runs one task, or skips it if it has been cancelled. */
+    int (*run)(struct job *job, int task, int worker);
+    /* A strategy with no `cancel` hook may ignore the remaining fields.
+     *
+     * `note` records an event for a trace. It is NULL unless the run is being traced. */
+    void (*note)(struct job *job, int worker, enum job_event event);
+    /* A start gate holds the later tasks back until this many first tasks are done. */
+    int first_wave;
+    /* The enum task_state of each task, which changes from TASK_PENDING only once. The pointer is
+     * NULL if no task can be cancelled. */
+    atomic_uchar *states;
+    /* The strategy's `run` stores here what joining each worker returned, or -1 for a worker that
+     * was cancelled. */
+    int *joined;
+    /* Becomes true when all the pending tasks have been cancelled at once. The pointer is NULL for
+     * a job that never ends in that way. */
+    atomic_bool *ended;
+    /* The strategy's `run` may name here how it ends cancelled tasks, such as "pthread_cancel". */
+    const char *means;
 };
 
-struct strategy_setup { /* outlives the strategy's state */
-    int workers;        /* numbered from 0; `open` may lower it */
-    int cpu_count;      /* CPUs that the process may use */
-    const int *cpus;    /* worker w belongs on cpus[w % cpu_count]; NULL for no pinning */
-    void (*pin)(const struct strategy_setup *setup,
-                int worker); /* moves the calling thread there */
-    atomic_bool *unpinned;   /* set this if you pin by other means, and are refused */
-    size_t stack_size;       /* enough for any task */
+/* What the harness asks of a strategy. It stays valid until the strategy is closed. */
+struct strategy_setup {
+    int workers;   /* The number of workers, which are numbered from 0. `open` may lower it. */
+    int cpu_count; /* The number of CPUs that the process may use. */
+    /* Worker w belongs on cpus[w % cpu_count]. It is NULL if workers are not to be pinned. */
+    const int *cpus;
+    /* Moves the calling thread to the CPU of that worker. */
+    void (*pin)(const struct strategy_setup *setup, int worker);
+    /* Set this to true if you pin threads without `pin`, and the system refuses. */
+    atomic_bool *unpinned;
+    size_t stack_size; /* A stack of this many bytes is enough for any task. */
     enum strategy_schedule schedule;
     enum strategy_wait wait;
 };
@@ -67,12 +92,14 @@ struct strategy {
     const char *name, *alias, *summary;
     enum strategy_cut cut;
     unsigned flags;
-    int (*open)(struct strategy_setup *setup, void **state); /* optional; *state starts as setup */
-    int (*run)(void *state, struct job *job);                /* the only hook that is timed */
-    /* Optional, called by a running task: claims a pending task as cancelled and ends its worker.
-     * Returns 1 if it won the claim, else 0. */
+    /* Optional. Prepares the strategy, and may point *state to data of its own, which the other
+     * hooks then receive. Until it does, *state points to `setup`. */
+    int (*open)(struct strategy_setup *setup, void **state);
+    int (*run)(void *state, struct job *job); /* Runs a job. This is the only hook that is timed. */
+    /* Optional. A running task calls this to cancel another task and end that task's worker.
+     * Returns 1 if this call changed the task from pending to cancelled, and 0 otherwise. */
     int (*cancel)(void *state, struct job *job, int task);
-    void (*close)(void *state); /* optional */
+    void (*close)(void *state); /* Optional. Releases what `open` made. */
 };
 
 #ifdef __cplusplus

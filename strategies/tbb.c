@@ -1,4 +1,4 @@
-/* oneTBB's parallel_for. Its hooks are in modules/tbb.cpp. */
+/* The strategy `tbb` runs jobs with oneTBB's parallel_for. Its hooks are in modules/tbb.cpp. */
 #include "strategies/registry.h"
 
 #ifdef HAVE_TBB

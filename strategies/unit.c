@@ -1,4 +1,5 @@
-/* The course's other design: one thread for each row, column and box, made for every run. */
+/* The strategy `unit` is the course's other design: one thread for each row, column and box, made
+ * for every run. */
 #include "strategies/per_task.h"
 #include "strategies/registry.h"
 

@@ -19,7 +19,8 @@ $(MODULES)/omp.so: $(MODULES)/omp.o
 $(MODULES)/llvm-omp.so: $(MODULES)/omp.o
 	@$(LINK) -shared $(LLVM_OMP)
 
-# With no sanitizer, which would see only half of oneTBB, and so report races that are none.
+# This is built without sanitizers. They would see oneTBB's headers but not its library, and so
+# would report false races.
 $(MODULES)/tbb.so: strategies/modules/tbb.cpp $(MODULE_HEADERS) $(BUILD)/flags
 	@mkdir -p $(@D)
 	@echo '  CXX $<'

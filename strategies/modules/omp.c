@@ -1,13 +1,14 @@
-/* An OpenMP team. ../openmp.c builds it in, once for each runtime. */
+/* The hooks of the OpenMP strategies. This file is linked once with each OpenMP runtime, and
+ * ../openmp.c embeds the resulting modules. */
 #include <omp.h>
 
 #include "strategies/job.h"
 
-/* Only LLVM's runtime has this, whichever compiler's calls it answers. */
+/* Only LLVM's runtime defines this function, so its address tells which runtime is in use. */
 int kmp_get_blocktime(void) __attribute__((weak)); /* NOLINT(readability-redundant-declaration) */
 
-/* Each member pins itself, inside a region. Were main pinned first, the runtime would see one CPU
- * and put the whole team on it. */
+/* Starts the team, and has each member pin itself inside a parallel region. If the main thread were
+ * pinned first, the runtime would see one CPU and put the whole team on it. */
 static int omp_open(struct strategy_setup *setup, void **state)
 {
     (void)state;
@@ -17,7 +18,7 @@ static int omp_open(struct strategy_setup *setup, void **state)
     {
         int worker = omp_get_thread_num();
         if (worker == 0)
-            granted = omp_get_num_threads(); /* OMP_THREAD_LIMIT may have cut the team */
+            granted = omp_get_num_threads(); /* OMP_THREAD_LIMIT may have made the team smaller. */
 #pragma omp barrier
         setup->pin(setup, worker);
     }
@@ -26,7 +27,8 @@ static int omp_open(struct strategy_setup *setup, void **state)
     return 0;
 }
 
-/* `omp cancel` ends the whole loop, so it serves only jobs that end all at once. */
+/* Runs a job that may end early, and leaves the loop when it does. `omp cancel` ends the whole
+ * loop, so it is of no use to a job that cancels single tasks. */
 static void run_until_ended(struct job *job, int workers)
 {
     job->means = "omp cancel";
@@ -38,8 +40,9 @@ static void run_until_ended(struct job *job, int workers)
     }
 }
 
-/* LLVM's runtime never frees the slot of a cancelled loop, and hangs once it has none left. Without
- * `omp cancel`, each task that is left sees its own flag. */
+/* Returns whether `omp cancel` is enabled and safe to use. It is unsafe under LLVM's runtime, which
+ * never frees the bookkeeping slot of a cancelled loop, and hangs once it has none left. Without
+ * `omp cancel`, job->run skips the remaining tasks one by one. */
 static bool can_cancel(void)
 {
     return !kmp_get_blocktime && omp_get_cancellation();

@@ -1,8 +1,8 @@
-// oneTBB's parallel_for. --schedule=static is its static_partitioner, and dynamic its default, the
-// auto_partitioner.
+// The hooks of the strategy `tbb`, which runs a job with oneTBB's parallel_for. --schedule=static
+// selects the static_partitioner, and --schedule=dynamic oneTBB's default, the auto_partitioner.
 //
-// A worker's number is its slot in the arena. A thread may get another slot each time that it comes
-// back, so it is pinned whenever it enters, unless it is already on that slot's CPU.
+// A worker's number is its slot in the arena. A thread may get another slot each time that it
+// enters the arena, so it is pinned whenever it enters, unless it is already on that slot's CPU.
 #include <cerrno>
 #include <chrono>
 #include <memory>
@@ -60,7 +60,8 @@ class pinner : public tbb::task_scheduler_observer
 struct team {
     const strategy_setup *setup;
     tbb::global_control threads, stack;
-    // Only for another number of workers than oneTBB's default, since entering it costs a little.
+    // An explicit arena is made only if the number of workers differs from oneTBB's default,
+    // because entering one takes a little time in every run.
     std::optional<tbb::task_arena> arena;
     std::optional<pinner> pinning;
 
@@ -76,13 +77,13 @@ struct team {
             pinning.emplace(setup, arena.emplace(setup->workers));
     }
 
-    template <typename Body> void for_each(int count, bool fixed, const Body &body)
+    template <typename Body> void for_each(int count, bool static_schedule, const Body &body)
     {
         auto loop = [&] {
             auto run_range = [&](const tbb::blocked_range<int> &range) {
                 body(range.begin(), range.end(), tbb::this_task_arena::current_thread_index());
             };
-            if (fixed)
+            if (static_schedule)
                 tbb::parallel_for(tbb::blocked_range<int>(0, count), run_range,
                                   tbb::static_partitioner());
             else
@@ -95,8 +96,9 @@ struct team {
             loop();
     }
 
-    // oneTBB makes its threads only when there is work for them. Here each task waits a while for
-    // the others to start, so that they are all made now, and a refusal shows now.
+    // Makes oneTBB create all its threads now, so that any failure to create one shows in `open`.
+    // oneTBB creates threads only when there is work for them, so each task here waits a while for
+    // the others to start.
     void start_threads()
     {
         std::atomic<int> arrived{0};
@@ -109,7 +111,7 @@ struct team {
     }
 };
 
-// No exception may reach the harness, which is C.
+// Calls `action`, and turns any exception into an errno value, because the harness is written in C.
 template <typename Action> int errno_of(const Action &action)
 {
     try {
@@ -127,24 +129,25 @@ int tbb_open(strategy_setup *setup, void **state)
     return errno_of([&] {
         auto made = std::make_unique<team>(setup);
         made->start_threads();
-        setup->pin(setup, 0); // last, or oneTBB would see a machine of one CPU
+        setup->pin(setup, 0); // Pin the caller last, or oneTBB would see a machine with one CPU.
         *state = made.release();
     });
 }
 
 int tbb_run(void *state, job *work)
 {
-    auto *it = static_cast<team *>(state);
+    auto *self = static_cast<team *>(state);
     handover_give(&work->tasks);
     int error = errno_of([&] {
-        it->for_each(work->tasks, it->setup->schedule == SCHEDULE_STATIC,
-                     [work](int first, int end, int worker) {
-                         handover_take(&work->tasks);
-                         handover_take(&work->run); // from whichever thread had this slot before
-                         for (int task = first; task < end; task++)
-                             work->run(work, task, worker);
-                         handover_give(&work->run);
-                     });
+        self->for_each(work->tasks, self->setup->schedule == SCHEDULE_STATIC,
+                       [work](int first, int end, int worker) {
+                           handover_take(&work->tasks);
+                           // This follows the writes of the thread that had this slot before.
+                           handover_take(&work->run);
+                           for (int task = first; task < end; task++)
+                               work->run(work, task, worker);
+                           handover_give(&work->run);
+                       });
     });
     handover_take(&work->run);
     return error;

@@ -15,8 +15,4 @@ struct module {
             "_end:\n.popsection");                                                                 \
     __attribute__((visibility("hidden"))) extern const char name##_start[], name##_end[]
 
-/* Loads a module, and returns a handle for dlsym, which is never closed. On failure, returns NULL
- * and points `why` to the reason. */
-void *module_open(struct module module, const char **why);
-
 #endif

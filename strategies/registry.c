@@ -1,8 +1,11 @@
 #include "strategies/registry.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 const struct strategy_entry *const strategy_registry[] = {
     &seq_entry,  &spec_entry,        &unit_entry,  &omp_entry,   &split_entry, &fork_entry,
@@ -54,6 +57,24 @@ const struct strategy_entry *strategy_require(const char *name, char *why, size_
     if (used < room)
         snprintf(why + used, room - used, " or a plug-in's path such as ./mine.so");
     return NULL;
+}
+
+/* Copies the module to a file in memory, and loads that. The descriptor is never closed: the loader
+ * identifies a library by its path, so it would mistake a later module with the same descriptor
+ * number for this one. */
+void *module_open(struct module module, const char **why)
+{
+    size_t size = (size_t)(module.end - module.start);
+    int fd = memfd_create("sudoku-bench-module", MFD_CLOEXEC);
+    if (fd < 0 || write(fd, module.start, size) != (ssize_t)size) {
+        *why = strerror(errno);
+        return NULL;
+    }
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    *why = library ? NULL : dlerror();
+    return library;
 }
 
 static bool load_built_in(struct strategy *strategy, const char *name, char *why, size_t room)

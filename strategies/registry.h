@@ -70,6 +70,10 @@ int strategy_rank(const char *name);
  * that this loads stays loaded. On failure, returns false and writes the reason to `why`. */
 bool strategy_load(struct strategy *strategy, const char *name, char *why, size_t room);
 
+/* Loads a module, and returns a handle for dlsym, which is never closed. On failure, returns NULL
+ * and points `why` to the reason. */
+void *module_open(struct module module, const char **why);
+
 /* Loads the OpenMP runtime that `omp` uses, and returns the name of its file. */
 const char *openmp_runtime(void);
 

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "strategies/affinity.h"
+#include "strategies/cpus.h"
 
 static int init_attributes(pthread_attr_t *attributes, const struct strategy_setup *setup,
                            const int *cpu)

@@ -4,8 +4,7 @@
 #include <unistd.h>
 
 #include "harness/runtime/team.h"
-#include "strategies/affinity.h"
-#include "strategies/placement.h"
+#include "strategies/cpus.h"
 #include "strategies/registry.h"
 #include "tests/unit.h"
 

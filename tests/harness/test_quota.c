@@ -1,5 +1,5 @@
 /* CPU quotas, read from the made-up machines in tests/cgroups. */
-#include "strategies/quota.h"
+#include "strategies/cpus.h"
 #include "tests/unit.h"
 
 TEST(version_2_takes_the_tightest_of_a_group_and_those_above_it)

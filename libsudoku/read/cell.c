@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "libsudoku/read/fault.h"
+#include "libsudoku/read/error.h"
 
 enum { LONGEST_QUOTE = 24 };
 

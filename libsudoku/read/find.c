@@ -3,9 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "libsudoku/read/confirm.h"
-#include "libsudoku/read/fault.h"
-#include "libsudoku/read/judge.h"
+#include "libsudoku/read/error.h"
+#include "libsudoku/read/margins.h"
 #include "libsudoku/read/size.h"
 
 enum { MOST_HEADERS = 3 }; /* a count, a size and a box shape */

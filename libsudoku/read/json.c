@@ -8,7 +8,7 @@
 #include <strings.h>
 
 #include "libsudoku/read/cell.h"
-#include "libsudoku/read/fault.h"
+#include "libsudoku/read/error.h"
 
 enum { VALUE_LIMIT = 2 << 20, NOT_WANTED = 100 };
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "libsudoku/read/alike.h"
-#include "libsudoku/read/fault.h"
+#include "libsudoku/read/error.h"
+#include "libsudoku/read/fast_path.h"
 #include "libsudoku/read/symbols.h"
 
 enum { PLAIN_SIZE = 9, PLAIN_CELLS = PLAIN_SIZE * PLAIN_SIZE };

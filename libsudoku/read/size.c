@@ -1,5 +1,8 @@
 #include "libsudoku/read/size.h"
 
+#include "libsudoku/read/candidates.h"
+#include "libsudoku/read/error.h"
+
 enum { CONVINCING = 12 }; /* low symbols: more than chance puts in a scrambled row of 16 */
 
 /* The symbols in some lines of side x side cells. */
@@ -117,4 +120,260 @@ bool sudoku_is_surely_rows(const struct sudoku_grid *grid)
             return false;
     }
     return top && high * 2 >= filled;
+}
+
+/* Many tables have as many cells as a grid and are none. These refuse a size that only the count of
+ * cells gives, where the values or the margins speak against it. Damage never does that by chance:
+ * each doubt needs a pattern that runs through the whole table. */
+
+enum { USUAL_SIZE = 9, LONG_NUMBER = 1000 };
+
+/* The rows of a grid-to-be, as far as the file has them. */
+struct table {
+    const struct cell *row[SUDOKU_MAX_SIZE];
+    int height, width;
+};
+
+static int64_t number_in(struct cell cell)
+{
+    return cell.kind == CELL_NUMBER ? cell.value : 0;
+}
+
+/* Whether each row has the sum of its other cells in `column`. The last two rows do not count,
+ * since they may be an empty one and the sums of the columns. */
+static bool has_sums(const struct table *table, int column)
+{
+    bool large = false;
+    if (table->width <= SUDOKU_MIN_SIZE || table->height < table->width - 2)
+        return false;
+    for (int row = 0; row < table->width - 2; row++) {
+        uint64_t sum = 0; /* unsigned, so that it may wrap */
+        for (int i = 0; i < table->width; i++)
+            sum += i == column ? 0 : (uint64_t)number_in(table->row[row][i]);
+        if (sum != (uint64_t)number_in(table->row[row][column]))
+            return false;
+        large |= number_in(table->row[row][column]) > table->width;
+    }
+    return large;
+}
+
+/* Whether `column` counts upward through all rows but those without a number or a letter, beside
+ * the values of a grid that is one size smaller. */
+static bool has_labels(const struct table *table, int column)
+{
+    int labels = 0;
+    int64_t last = 0;
+    if (square_side(table->width) || !is_grid_size(table->width - 1))
+        return false;
+    for (int row = 0; row < table->height; row++) {
+        const struct cell *cells = table->row[row];
+        bool labelled = cells[column].kind <= CELL_LETTER;
+        for (int i = 0; i < table->width; i++)
+            if (labelled ? i != column && number_in(cells[i]) == table->width
+                         : cells[i].kind <= CELL_LETTER)
+                return false;
+        if (!labelled)
+            continue;
+        if (cells[column].value < 0 || (labels++ && cells[column].value - 1 != last))
+            return false;
+        last = cells[column].value;
+    }
+    return labels >= SUDOKU_MIN_SIZE && labels * 2 >= table->width;
+}
+
+/* Whether a box repeats a value, if the table is taken for one grid. */
+static bool repeats_in_boxes(const struct table *table)
+{
+    struct sudoku_shape shape;
+    int size = table->width;
+    if (!sudoku_shape_for_size(size, &shape))
+        return false;
+    for (int box = 0; box < size; box++) {
+        bool seen[SUDOKU_MAX_SIZE + 1] = {false};
+        for (int i = 0; i < size; i++) {
+            int cell = sudoku_unit_cell(shape, SUDOKU_BOX * size + box, i);
+            int64_t value = number_in(table->row[cell / size][cell % size]);
+            if (value < 1 || value > size)
+                continue;
+            if (seen[value])
+                return true;
+            seen[value] = true;
+        }
+    }
+    return false;
+}
+
+/* Whether row and column `edge` are blank beside a grid of a usual size, as in the dump of an array
+ * that is indexed from 1. */
+static bool has_margin(const struct table *table, int edge)
+{
+    int size = table->width;
+    if (table->height < size || !square_side(size - 1))
+        return false;
+    for (int row = 0; row < size; row++) {
+        for (int i = 0; i < size; i++) {
+            struct cell cell = table->row[row][i];
+            if (cell.kind == CELL_LETTER ||
+                (row == edge || i == edge ? number_in(cell) != 0 : number_in(cell) == size))
+                return false;
+        }
+    }
+    return repeats_in_boxes(table);
+}
+
+/* Nine lines of 81 candidates each look like nine 9x9 puzzles. */
+static bool has_candidates(const struct table *table)
+{
+    int clues = 0;
+    if (table->width != USUAL_SIZE || table->height < USUAL_SIZE)
+        return false;
+    for (int row = 0; row < USUAL_SIZE; row++) {
+        int before = clues;
+        for (int i = 0; i < USUAL_SIZE; i++)
+            clues += number_in(table->row[row][i]) > 0;
+        if (clues == before || !sudoku_are_candidates(table->row[row], USUAL_SIZE))
+            return false;
+    }
+    return clues > 2 * USUAL_SIZE && clues < USUAL_SIZE * USUAL_SIZE;
+}
+
+/* Packed rows side by side look like a few long numbers, and so does a table of measurements. */
+static bool has_only_long_numbers(const struct table *table)
+{
+    int64_t last = 0;
+    int changes = 0;
+    for (int i = 0; i < table->height * table->width; i++) {
+        int64_t value = number_in(table->row[i / table->width][i % table->width]);
+        if (value != 0 && value < LONG_NUMBER)
+            return false;
+        changes += value != last;
+        last = value;
+    }
+    return changes > table->width;
+}
+
+/* How often the table has each value. All that are out of range count as one above its width. */
+struct histogram {
+    int count[SUDOKU_MAX_SIZE + 2];
+    int filled;
+    int repeats; /* of a value within its row */
+};
+
+static void count_values(const struct table *table, struct histogram *histogram)
+{
+    int value_of_a = 1, last_row[SUDOKU_MAX_SIZE + 2] = {0};
+    for (int i = 0; i < table->height * table->width; i++)
+        if (number_in(table->row[i / table->width][i % table->width]) > 0)
+            value_of_a = 10;
+    for (int row = 0; row < table->height; row++) {
+        for (int i = 0; i < table->width; i++) {
+            struct cell cell = table->row[row][i];
+            bool letter = cell.kind == CELL_LETTER && cell.value != 'x' && cell.value != 'X';
+            int64_t value = letter ? value_of_a + letter_rank((int)cell.value) : number_in(cell);
+            if (value == 0 || value == -1) /* -1 is a common blank */
+                continue;
+            value = value < 0 || value > table->width ? table->width + 1 : value;
+            histogram->count[value]++;
+            histogram->filled++;
+            histogram->repeats += last_row[value] == row + 1;
+            last_row[value] = row + 1;
+        }
+    }
+}
+
+/* The size of the smaller grids whose values the rows repeat, or 0. Where each row was taken for a
+ * grid of size `side`, a good share of those values must be too large for that. */
+static int smaller_size(const struct table *table, int side)
+{
+    struct histogram histogram = {0};
+    count_values(table, &histogram);
+    int size = 0, within = 0, distinct = 0, above_side = 0;
+    while (size < table->width && (within * 32 < histogram.filled * 31 || !is_grid_size(size))) {
+        within += histogram.count[++size];
+        distinct += histogram.count[size] > 0;
+        above_side += size > side ? histogram.count[size] : 0;
+    }
+    /* A grid of one or two values throughout is a common test of a checker. */
+    bool varied = distinct >= size - 1 || (!side && !square_side(table->width) &&
+                                           histogram.filled < table->height * table->width);
+    bool several = 2 * size <= table->width && size <= table->height && histogram.repeats > 1 &&
+                   histogram.filled >= table->width;
+    return several && varied && above_side * 4 >= within && (!side || table->width % size == 0)
+               ? size
+               : 0;
+}
+
+/* Why the table is no grid, or NULL. */
+static const char *find_doubt(const struct table *table)
+{
+    int last = table->width - 1;
+    if (has_sums(table, last) || has_sums(table, 0))
+        return "these rows hold their own sums; remove the sums";
+    if (has_labels(table, 0) || has_labels(table, last))
+        return "an outer column numbers these rows; remove it";
+    if (has_margin(table, 0) || has_margin(table, last))
+        return "an outer row and column of this grid are a blank margin; remove them";
+    if (has_only_long_numbers(table))
+        return "these numbers are too long for cells; if they are packed rows side by side, give "
+               "each grid lines of its own";
+    if (has_candidates(table))
+        return "these digits stand where candidates would; put all 729 places on one line";
+    if (table->width != USUAL_SIZE && smaller_size(table, 0))
+        return "these rows repeat the values of a smaller size, as grids side by side or "
+               "candidates do; give each grid lines of its own";
+    return NULL;
+}
+
+static void gather_rows(struct rows *rows, struct format format, int most, struct table *table)
+{
+    *table = (struct table){.width = format.width};
+    while (table->height < most && table->height < SUDOKU_MAX_SIZE) {
+        const struct row *row = sudoku_rows_peek(rows, table->height);
+        if (!sudoku_row_fits(row, format))
+            return;
+        table->row[table->height++] = row->cells + format.margin;
+    }
+}
+
+static enum sudoku_status refuse_table(const char *doubt, int size, bool whole, long line,
+                                       struct sudoku_read_error *error)
+{
+    if (!doubt)
+        return SUDOKU_OK;
+    if (!whole || !is_grid_size(size))
+        return sudoku_fault(error, line, "%s", doubt);
+    return sudoku_fault(error, line, "%s, or give --size %d if that is the size", doubt, size);
+}
+
+enum sudoku_status sudoku_confirm_rows(struct rows *rows, struct format format,
+                                       struct sudoku_read_error *error)
+{
+    struct table table;
+    if (format.width > SUDOKU_MAX_SIZE)
+        return SUDOKU_OK;
+    gather_rows(rows, format, format.width, &table);
+    return refuse_table(find_doubt(&table), table.width, table.height == table.width,
+                        sudoku_rows_peek(rows, 0)->line, error);
+}
+
+enum sudoku_status sudoku_confirm_lines(struct rows *rows, struct format format, int count,
+                                        struct sudoku_read_error *error)
+{
+    const struct row *first = sudoku_rows_peek(rows, 0);
+    int size = square_side(format.width);
+    if (!is_grid_size(size))
+        return SUDOKU_OK;
+    struct table table;
+    if (count > 1) {
+        gather_rows(rows, format, count, &table);
+        if (smaller_size(&table, size))
+            return refuse_table(
+                "these lines hold the values of larger grids that stand side by side; "
+                "give each grid lines of its own",
+                size, true, first->line, error);
+    }
+    table = (struct table){.height = size, .width = size};
+    for (int row = 0; row < size; row++)
+        table.row[row] = first->cells + row * size;
+    return refuse_table(find_doubt(&table), size, true, first->line, error);
 }

@@ -2,7 +2,7 @@
 #ifndef SUDOKU_READ_SIZE_H
 #define SUDOKU_READ_SIZE_H
 
-#include "libsudoku/read/format.h"
+#include "libsudoku/read/margins.h"
 
 /* Whether its width, which is a square, makes it a small grid and not a row of a large one. The
  * verdict covers `*count` rows. */
@@ -16,5 +16,13 @@ bool sudoku_judge_oversize(struct rows *rows);
  * above take it for one line, or for rows. `wrong` of them are out of range. */
 bool sudoku_is_surely_one_line(const struct sudoku_grid *grid, int wrong);
 bool sudoku_is_surely_rows(const struct sudoku_grid *grid);
+
+/* For the rows from the first of the queue on. There may be too few for a grid. */
+enum sudoku_status sudoku_confirm_rows(struct rows *rows, struct format format,
+                                       struct sudoku_read_error *error);
+
+/* For the first `count` rows of the queue, each of which was taken for a whole grid. */
+enum sudoku_status sudoku_confirm_lines(struct rows *rows, struct format format, int count,
+                                        struct sudoku_read_error *error);
 
 #endif

@@ -11,12 +11,460 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "libsudoku/read/fault.h"
-#include "libsudoku/read/header.h"
-#include "libsudoku/read/marks.h"
-#include "libsudoku/read/packed.h"
-#include "libsudoku/read/record.h"
-#include "libsudoku/read/unknown.h"
+#include "libsudoku/read/candidates.h"
+#include "libsudoku/read/cell.h"
+#include "libsudoku/read/error.h"
+#include "libsudoku/read/words.h"
+
+/* What the parts of stage 3 share: the words of one piece, and the row that they become. */
+
+struct splitter {
+    const struct span *word;
+    int count;
+    const char *line;
+    const struct sudoku_read_options *options;
+    struct row *row;
+    struct sudoku_read_error *error;
+};
+
+/* A number that is too large counts, so that it is reported. */
+static bool is_cell(const struct splitter *s, struct span word)
+{
+    struct cell cell;
+    return sudoku_parse_cell(word, s->options, &cell) != PARSE_NO_CELL;
+}
+
+/* Stores each word, or each character, as a cell. */
+/* Gives the row its cells: one for each word, or if `packed` for each character. */
+static enum sudoku_status store_cells(const struct splitter *s, const struct span *word, int count,
+                                      bool packed)
+{
+    struct row *row = s->row;
+    size_t room = (size_t)count + 1;
+    for (int i = 0; packed && i < count; i++)
+        room += (size_t)word[i].length;
+    row->cells = calloc(room, sizeof *row->cells);
+    if (!row->cells)
+        return SUDOKU_NO_MEMORY;
+    row->packed = packed;
+    for (int i = 0; i < count; i++) {
+        for (int part = 0; part < (packed ? word[i].length : 1); part++) {
+            struct span text = packed ? (struct span){word[i].text + part, 1} : word[i];
+            struct cell *cell = &row->cells[row->count++];
+            if (sudoku_expect_cell(text, s->options, cell, row->line, s->error))
+                return SUDOKU_BAD_INPUT;
+            cell->place = (int)(text.text - s->line) + 1;
+        }
+    }
+    return SUDOKU_OK;
+}
+
+/* Packed text, in which each character is a cell: 53..7....  or  53.|.7.|... */
+
+/* What the characters of some words would be as packed cells. */
+struct census {
+    int total, characters; /* in bytes, and in characters of UTF-8 */
+    int digits, marks;
+    int letters, strays; /* within and beyond the alphabet */
+    int largest_digit;
+    bool one_filler; /* all that is not a digit is the same character */
+};
+
+enum { LONGEST_NAME = 64 }; /* in source code */
+
+static struct census take_census(const struct splitter *s, const struct span *word, int count)
+{
+    struct census census = {.one_filler = true};
+    int ranks[26] = {0};
+    struct span filler = {0};
+    for (int i = 0; i < count; i++) {
+        for (const char *at = word[i].text; at < word[i].text + word[i].length; at++) {
+            /* The bytes of a UTF-8 character count as one. */
+            struct span character = {at, 1};
+            for (; (at[0] & 0x80) && (at[1] & 0xc0) == 0x80; at++)
+                character.length++;
+            struct cell cell;
+            if (sudoku_parse_cell(character, s->options, &cell) != PARSE_CELL)
+                census.strays += character.length;
+            else if (cell.kind == CELL_MARK || *at == 'x' || *at == 'X')
+                census.marks++;
+            else if (cell.kind == CELL_LETTER && !is_digit(*at))
+                ranks[letter_rank(*at)]++;
+            else
+                census.digits++;
+            if (!is_digit(*at)) {
+                census.one_filler &= !filler.length || same_text(filler, character);
+                filler = character;
+            }
+            if (cell.kind == CELL_NUMBER && cell.value > census.largest_digit)
+                census.largest_digit = (int)cell.value;
+            census.characters++;
+        }
+        census.total += word[i].length;
+    }
+    /* A name such as board.print is no row where it is called. */
+    if (!census.digits && census.marks * 4 < census.total && word->text[word->length] == '(' &&
+        word->length < LONGEST_NAME)
+        return (struct census){.total = census.total, .strays = census.total};
+    /* How far the alphabet goes depends on the size that so many cells would have. */
+    int size = census.total;
+    if (size > LONGEST_ALPHABET)
+        for (size = 1; size * size < census.total;)
+            size++;
+    int alphabet = census.largest_digit ? size - 9 : size;
+    for (int rank = 0; rank < 26; rank++)
+        *(rank < alphabet ? &census.letters : &census.strays) += ranks[rank];
+    return census;
+}
+
+/* Mostly, and not wholly, so that a typing error is reported and does not turn a row into prose. */
+static bool mostly_cells(struct census census)
+{
+    bool fits = is_grid_size(census.characters) && census.characters > census.digits + 1;
+    if (census.one_filler && census.digits &&
+        (fits || (census.digits > 1 && census.total >= FEWEST_BESIDE_WORDS)))
+        return true; /* clues among blanks of an unknown mark */
+    /* Where nearly all are letters they must fit the alphabet, or many a title would pass. */
+    if (!census.digits && census.marks * 4 < census.total)
+        return census.total > LONGEST_ALPHABET ? census.strays * 16 <= census.total
+                                               : !census.strays;
+    return (census.digits + census.marks) * 3 >= census.total * 2 ||
+           census.strays * 8 <= census.total;
+}
+
+/* Packed words are equally long: the boxes of a row, or the rows or box rows of a whole grid. A
+ * row of numbers has more words than that, or shorter ones. */
+/* Whether all the words together are one packed row or grid. */
+static bool is_packed(const struct splitter *s)
+{
+    int groups = 0, length = 0, negative = 0, decimal = 0;
+    for (int i = 0; i < s->count; i++) {
+        if (!s->word[i].length)
+            continue;
+        if (groups++ && s->word[i].length != length)
+            return false;
+        length = s->word[i].length;
+        negative += s->word[i].text[0] == '-' && is_cell(s, s->word[i]);
+        decimal += length > 1 && strchr(".eE", s->word[i].text[1]) && is_cell(s, s->word[i]);
+    }
+    if ((length <= 3 || decimal == groups) && s->count > groups + 1)
+        return false; /* a few numbers among empty fields */
+    bool row = groups < length && length < SHORTEST_RECORD && groups * length <= LONGEST_ALPHABET;
+    bool grid = groups == length || (length == 3 && groups == 27);
+    return groups * length >= SUDOKU_MIN_SIZE && negative < groups &&
+           (groups == 1 || row || grid) && mostly_cells(take_census(s, s->word, s->count));
+}
+
+/* A record: a line in which a long word is a packed grid, as in 17,53..7....6..195...,easy */
+
+/* Whether a word is a packed grid, sound or damaged, and not an id, a hash or a long number. */
+static bool is_packed_grid(const struct splitter *s, struct span word)
+{
+    if (word.length < SHORTEST_RECORD)
+        return false;
+    if (word.text[word.length - 3] == '+' && is_cell(s, word))
+        return false; /* 5.000000000000e+00 */
+    struct census census = take_census(s, &word, 1);
+    if (census.strays * 16 > census.total)
+        return census.marks * 4 > census.total && mostly_cells(census);
+    if (!census.digits && !census.letters)
+        return word.text[0] == '.'; /* an empty grid, and not an underline */
+    bool small_grid = s->count < FEWEST_BESIDE_WORDS && census.largest_digit <= SUDOKU_MIN_SIZE;
+    return word.length > LONGEST_NUMBER || census.marks > 2 || small_grid;
+}
+
+/* Whether the word at `index` is only an overlong number in a row of ordinary ones. */
+static bool is_among_numbers(const struct splitter *s, int index)
+{
+    if (s->count < SUDOKU_MIN_SIZE || is_grid_size(square_side(s->word[index].length)))
+        return false;
+    for (int i = 0; i < s->count; i++)
+        if (!is_cell(s, s->word[i]) || (i != index && s->word[i].length > LONGEST_NUMBER))
+            return false;
+    return true;
+}
+
+/* The grid is the first, but a long id gives way to a real grid,
+ * and a garbled puzzle does not give way to its solution. */
+/* The index of the word that is the grid, or -1. */
+static int find_record(const struct splitter *s)
+{
+    int found = -1;
+    for (int i = 0; i < s->count; i++) {
+        struct span word = s->word[i];
+        if (!is_packed_grid(s, word))
+            continue;
+        bool maybe_id =
+            word.length <= LONGEST_NUMBER && !memchr(word.text, '.', (size_t)word.length);
+        if (found < 0 || word.length > LONGEST_NUMBER)
+            found = i;
+        if (!maybe_id)
+            break;
+    }
+    for (int i = 0; i < found; i++)
+        if (s->word[i].length == s->word[found].length)
+            return i;
+    /* With no sound grid in the line, a long word with many strays is a damaged one. */
+    for (int i = 0; found < 0 && i < s->count; i++)
+        if (s->word[i].length > 2 * LONGEST_ALPHABET && !is_cell(s, s->word[i])) {
+            struct census census = take_census(s, &s->word[i], 1);
+            found = census.digits && mostly_cells(census) ? i : -1;
+        }
+    return found >= 0 && is_among_numbers(s, found) ? -1 : found;
+}
+
+static bool is_clue(char c, const char *blank)
+{
+    return !strchr("0._*?-+xX", c) && !(blank && blank[0] == c && !blank[1]);
+}
+
+/* Whether `other` is the solution of `grid`, or the same puzzle at another stage. A copy counts
+ * only in a `pair`, and not in a longer list. */
+static bool goes_with(struct span grid, struct span other, const char *blank, bool pair)
+{
+    int blanks = 0, added = 0, removed = 0, changed = 0;
+    for (int i = 0; i < grid.length && i < other.length; i++) {
+        bool before = is_clue(grid.text[i], blank), after = is_clue(other.text[i], blank);
+        blanks += !after;
+        added += after && !before;
+        removed += before && !after;
+        changed += before && after && grid.text[i] != other.text[i];
+    }
+    if (!blanks && (added || (pair && changed * 2 < grid.length)))
+        return true; /* a solution or a repair, right or wrong */
+    return !changed && (added || removed ? !added || !removed : pair);
+}
+
+/* The first word after `index` that is a grid and no long number, or 0. It has about `length`
+ * cells, or is a whole grid of another size. */
+static int find_further_grid(const struct splitter *s, int index, int length)
+{
+    while (++index < s->count) {
+        struct span word = s->word[index];
+        if ((word.length == length ||
+             (word.length > LONGEST_ALPHABET &&
+              (abs(word.length - length) <= length / 4 || square_side(word.length)))) &&
+            is_packed_grid(s, word))
+            return index;
+    }
+    return 0;
+}
+
+/* Stores the word at `index`, which may be the `first` grid of its line. Of the grids after it, the
+ * row notes its solution as `twin_field`, and another puzzle as `next_field`. */
+static enum sudoku_status store_record(const struct splitter *s, int index, bool first)
+{
+    /* A stray separator can cut a square number of cells off a larger grid. */
+    const struct span *grid = &s->word[index], *next = grid + 1;
+    int side = square_side(grid->length);
+    if (side && index + 1 < s->count && next->length >= SHORTEST_RECORD &&
+        next->length != grid->length && take_census(s, grid, 1).largest_digit > side)
+        return sudoku_fault(s->error, s->row->line, "a grid is cut into %d and %d cells",
+                            grid->length, next->length);
+    struct row *row = s->row;
+    row->whole = true;
+    row->field = index;
+    for (int other = find_further_grid(s, index, grid->length); other && !row->next_field;) {
+        int after = find_further_grid(s, other, grid->length);
+        if (!goes_with(*grid, s->word[other], s->options->blank,
+                       first && !row->twin_field && !after))
+            row->next_field = other;
+        else if (!row->twin_field)
+            row->twin_field = other;
+        other = after;
+    }
+    return store_cells(s, grid, 1, true);
+}
+
+/* The numbers above a grid that give its size, its box shape or a count. */
+
+enum { HEADER_DIGITS = 7 };
+
+/* Takes up to HEADER_DIGITS digits; -1 if there are none or more. */
+static int take_count(const char **at, const char *end)
+{
+    int value = 0, digits = 0;
+    for (; *at < end && is_digit(**at); ++*at) {
+        if (++digits > HEADER_DIGITS)
+            return -1;
+        value = value * 10 + (**at - '0');
+    }
+    return digits ? value : -1;
+}
+
+/* Notes in the row whether the words could be a header: "9", "3 4", "3x4" or "9 x 9". */
+static void note_header(const struct splitter *s)
+{
+    int last = s->count - 1;
+    while (last > 0 && !s->word[last].length)
+        last--;
+    const char *at = s->word[0].text, *end = s->word[last].text + s->word[last].length;
+    int first = take_count(&at, end), second = 0, size = 1;
+    bool crossed = false;
+    if (at < end && !(*at == '.' && at + 1 == end)) {
+        for (; at < end && strchr(" \t,;xX", *at); at++)
+            crossed |= letter_rank(*at) >= 0;
+        second = take_count(&at, end);
+        size = at == end ? 2 : 0;
+    }
+    /* 12x4 and 1x2x are packed rows with blanks. */
+    bool sides = first > 1 && second > 1 && (first == second || (first < 10 && second < 10));
+    if (first < 0 || second < 0 || (crossed && !sides) || last > (crossed ? 2 : 1))
+        return;
+    if (crossed && s->word[0].length == 4)
+        return;
+    s->row->header_size = size;
+    s->row->header[0] = first;
+    s->row->header[1] = second;
+    s->row->crossed = crossed && size;
+}
+
+/* A row whose blanks have a mark that the reader does not know looks like prose or a comment. So do
+ * all the rows of its grid, which would vanish without a word. These refuse such a row. */
+
+/* Of the words that are no cells, the one that makes up most of them, if one does. */
+static struct span commonest_other(const struct splitter *s)
+{
+    struct span leader = {"", 0};
+    for (int i = 0, lead = 0; i < s->count; i++) {
+        if (is_cell(s, s->word[i]))
+            continue;
+        if (!lead)
+            leader = s->word[i];
+        lead += same_text(leader, s->word[i]) ? 1 : -1;
+    }
+    return leader;
+}
+
+/* Whether the words are headings such as "Grid 1  Grid 2". */
+static bool numbers_headings(const struct splitter *s, struct span name)
+{
+    int64_t last = -1;
+    for (int i = 0; i < s->count; i++) {
+        struct cell number;
+        if (!same_text(s->word[i], name))
+            continue;
+        if (++i == s->count || sudoku_parse_cell(s->word[i], s->options, &number) != PARSE_CELL ||
+            number.value < 0 || (last >= 0 && number.value - 1 != last))
+            return false;
+        last = number.value;
+    }
+    return true;
+}
+
+/* Refuses words that are cells but for one, which stands wherever a cell is missing. */
+static enum sudoku_status refuse_unknown_mark(const struct splitter *s)
+{
+    struct span mark = commonest_other(s);
+    if (!mark.length || (s->count < FEWEST_BESIDE_WORDS && !is_grid_size(s->count)))
+        return SUDOKU_OK;
+    struct cell cell;
+    int marks = 0, others = 0, clues = 0;
+    for (int i = 0; i < s->count; i++) {
+        if (same_text(s->word[i], mark))
+            marks++;
+        else if (sudoku_parse_cell(s->word[i], s->options, &cell) != PARSE_CELL)
+            others++;
+        else
+            clues += cell.kind == CELL_NUMBER && cell.value >= 0 && cell.value <= s->count;
+    }
+    bool repeated = marks > 1 && others * 2 < marks &&
+                    (clues || (marks == s->count && letter_rank(mark.text[0]) >= 0)) &&
+                    !numbers_headings(s, mark);
+    /* Where it stands once, a capital, a colon or a bracket makes it a title, a label or code. */
+    bool completes_row = clues == s->count - 1 && square_side(s->count) && mark.text[0] >= 'a' &&
+                         strspn(mark.text + mark.length, ":[(") == 0;
+    return repeated || completes_row
+               ? sudoku_expect_cell(mark, s->options, &cell, s->row->line, s->error)
+               : SUDOKU_OK;
+}
+
+/* A comment mark before a row or a grid leaves it commented out. */
+static bool is_among_cells(const struct row *row, char mark)
+{
+    int count = row->count, marks = 0;
+    if (count && !square_side(count) && row->cells[count - 1].kind == CELL_EMPTY)
+        count--; /* a trailing separator */
+    bool clue = false, after_clue = false;
+    for (int i = 0; i < count; i++) {
+        bool marked = row->cells[i].kind == CELL_MARK && row->cells[i].value == mark;
+        clue |= row->cells[i].kind == CELL_NUMBER;
+        after_clue |= marked && clue;
+        marks += marked;
+    }
+    if (square_side(count))
+        return after_clue || (marks && clue && count > LONGEST_ALPHABET);
+    return after_clue && marks > 1 && (is_grid_size(count) || count > FEWEST_BESIDE_WORDS);
+}
+
+/* Whether the first word that is long enough for a packed grid lacks the mark. */
+static bool is_beside_grid(const struct words *words, char mark)
+{
+    for (const struct span *word = words->word; word < words->word + words->count; word++)
+        if (word->length > LONGEST_ALPHABET)
+            return !memchr(word->text, mark, (size_t)word->length);
+    return false;
+}
+
+/* Whether a line has colons that do not just part a label, a time of day or two boxes. */
+static bool has_odd_colons(struct span line)
+{
+    enum { USUAL_SIZE = 9 };
+    const char *colon = strchr(line.text, ':');
+    if (!colon || colon > line.text + strcspn(line.text, "#/"))
+        return false;
+    for (const char *at = line.text; *at; at += strspn(at, ":, \t")) {
+        size_t length = strcspn(at, ":, \t");
+        if (length >= SUDOKU_MIN_SIZE * SUDOKU_MIN_SIZE)
+            return false; /* a grid of its own, in a record whose fields may be empty */
+        at += length;
+    }
+    if (strstr(colon, "::") || strstr(colon, ": :"))
+        return true;
+    return strspn(line.text, "0123456789:") == (size_t)line.length &&
+           (colon == line.text ||
+            (line.length == USUAL_SIZE && colon != line.text + USUAL_SIZE / 2));
+}
+
+static enum sudoku_status refuse_if_blank(const char *mark, struct span line, long number,
+                                          const struct sudoku_read_options *options,
+                                          struct words *words, struct sudoku_read_error *error)
+{
+    if (options->blank && !strcmp(options->blank, mark))
+        return SUDOKU_OK;
+    struct sudoku_read_options supposed = *options;
+    supposed.blank = mark;
+    if (sudoku_cut_words(line, mark, words))
+        return SUDOKU_NO_MEMORY;
+    if (is_beside_grid(words, *mark))
+        return SUDOKU_OK;
+    struct row row = {0};
+    struct sudoku_read_error ignored;
+    if (sudoku_split_row(words, &supposed, &row, &ignored) == SUDOKU_NO_MEMORY)
+        return SUDOKU_NO_MEMORY;
+    struct cell last;
+    bool cells = row.cells && is_among_cells(&row, *mark) &&
+                 (row.packed ||
+                  sudoku_parse_cell(words->word[words->count - 1], &supposed, &last) == PARSE_CELL);
+    free(row.cells);
+    return cells ? sudoku_fault(error, number,
+                                "\"%s\" is not a cell; if it marks a blank, give --blank='%s'",
+                                mark, mark)
+                 : SUDOKU_OK;
+}
+
+enum sudoku_status sudoku_refuse_punctuation_as_blank(struct span line, long number,
+                                                      const struct sudoku_read_options *options,
+                                                      struct words *words,
+                                                      struct sudoku_read_error *error)
+{
+    const char *comment = strchr(line.text, '#') ? "#" : strstr(line.text, "//") ? "/" : NULL;
+    enum sudoku_status status =
+        comment ? refuse_if_blank(comment, line, number, options, words, error) : SUDOKU_OK;
+    return !status && has_odd_colons(line)
+               ? refuse_if_blank(":", line, number, options, words, error)
+               : status;
+}
 
 enum { MOST_BOXES = 15 }; /* in a row */
 
@@ -75,7 +523,7 @@ static enum sudoku_status store_framed(const struct splitter *s, int step)
     for (int box = 0; box < s->count; box++)
         for (int i = 0; i < s->count; i++)
             cells[count++] = (struct span){s->word[box].text + 1 + i * step, 1};
-    return sudoku_store_cells(s, cells, count, false);
+    return store_cells(s, cells, count, false);
 }
 
 /* How many cells stand between each two bars, if that is always the same. */
@@ -110,20 +558,20 @@ static enum sudoku_status store_separate(const struct splitter *s, bool sparse)
         return SUDOKU_OK; /* a time of day, or a numbered remark */
     if (colons > 1)
         first = 0;
-    while (!sparse && first < s->count && !sudoku_is_cell(s, s->word[first]) &&
+    while (!sparse && first < s->count && !is_cell(s, s->word[first]) &&
            is_plain_word(s->word[first]))
         first++;
 
     int end = first, note_cells = 0;
-    while (end < s->count && sudoku_is_cell(s, s->word[end]))
+    while (end < s->count && is_cell(s, s->word[end]))
         end++;
     for (int i = end; i < s->count; i++)
-        note_cells += sudoku_is_cell(s, s->word[i]);
+        note_cells += is_cell(s, s->word[i]);
     bool note = !sparse && end < s->count && note_cells * 2 <= s->count - end &&
                 (is_plain_word(s->word[end]) || end - first > LONGEST_ALPHABET);
     int count = (note ? end : s->count) - first;
     s->row->box_width = cells_between_bars(s->word + first, count);
-    return count ? sudoku_store_cells(s, s->word + first, count, false) : SUDOKU_OK;
+    return count ? store_cells(s, s->word + first, count, false) : SUDOKU_OK;
 }
 
 static enum sudoku_status split_separate(const struct splitter *s)
@@ -131,14 +579,14 @@ static enum sudoku_status split_separate(const struct splitter *s)
     int cells = 0, empty = 0, numbers = 0, letters = 0, prose = 0, names = 0;
     for (int i = 0; i < s->count; i++) {
         empty += !s->word[i].length;
-        cells += s->word[i].length && sudoku_is_cell(s, s->word[i]);
+        cells += s->word[i].length && is_cell(s, s->word[i]);
         numbers += s->word[i].length && is_digit(s->word[i].text[s->word[i].length - 1]);
         letters += s->word[i].length == 1 && letter_rank(s->word[i].text[0]) >= 0;
         names += s->word[i].length > 1 && letter_rank(s->word[i].text[0]) >= 0;
-        prose += is_plain_word(s->word[i]) && !sudoku_is_cell(s, s->word[i]);
+        prose += is_plain_word(s->word[i]) && !is_cell(s, s->word[i]);
     }
     int others = s->count - empty - cells;
-    if (others && sudoku_refuse_unknown_mark(s))
+    if (others && refuse_unknown_mark(s))
         return SUDOKU_BAD_INPUT;
     if (names && names == others && !cells)
         return SUDOKU_OK; /* headings such as V1,V2,V3 */
@@ -148,7 +596,7 @@ static enum sudoku_status split_separate(const struct splitter *s)
         (!prose && cells && cells + empty > 2 * others))
         return store_separate(s, empty > 1);
 
-    struct census census = sudoku_take_census(s, s->word, s->count);
+    struct census census = take_census(s, s->word, s->count);
     if (census.total >= FEWEST_BESIDE_WORDS && !census.strays && census.digits &&
         census.letters < census.digits + census.marks)
         return sudoku_fault(s->error, s->row->line,
@@ -159,23 +607,23 @@ static enum sudoku_status split_separate(const struct splitter *s)
 
 static enum sudoku_status split_words(const struct splitter *s)
 {
-    sudoku_note_header(s);
+    note_header(s);
     if (s->row->crossed)
-        return sudoku_store_cells(s, s->word, 0, false);
+        return store_cells(s, s->word, 0, false);
     int step = framed_step(s);
     if (step)
         return store_framed(s, step);
     bool dated = false;
     for (int i = 0; i < s->count && s->count < FEWEST_BESIDE_WORDS; i++)
         dated |= is_date(s->word[i]);
-    if (!dated && sudoku_is_packed(s)) {
+    if (!dated && is_packed(s)) {
         while (!s->word[s->row->field].length)
             s->row->field++;
-        return sudoku_store_cells(s, s->word, s->count, true);
+        return store_cells(s, s->word, s->count, true);
     }
-    int record = sudoku_find_record(s);
+    int record = find_record(s);
     if (record >= 0)
-        return sudoku_store_record(s, record, true);
+        return store_record(s, record, true);
     return dated ? SUDOKU_OK : split_separate(s);
 }
 
@@ -203,7 +651,7 @@ enum sudoku_status sudoku_split_row(const struct words *words,
                                 .row = row,
                                 .error = error};
     enum sudoku_status status =
-        row->field ? sudoku_store_record(&splitter, row->field, false) : split_words(&splitter);
+        row->field ? store_record(&splitter, row->field, false) : split_words(&splitter);
     if (status) {
         free(row->cells);
         row->cells = NULL;

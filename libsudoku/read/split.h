@@ -4,6 +4,18 @@
 
 #include "libsudoku/read/words.h"
 
+enum {
+    SHORTEST_RECORD = 14,    /* a 4x4 grid that is two cells short */
+    FEWEST_BESIDE_WORDS = 8, /* with fewer cells, a line that has words is a title */
+    LONGEST_NUMBER = 20,     /* characters, in 64 bits */
+};
+
+/* Refuses a line that is a row or a grid if its #, / or : is a blank. It overwrites `words`. */
+enum sudoku_status sudoku_refuse_punctuation_as_blank(struct span line, long number,
+                                                      const struct sudoku_read_options *options,
+                                                      struct words *words,
+                                                      struct sudoku_read_error *error);
+
 /* Whether a piece only draws a line, as ---+--- does. */
 bool sudoku_is_rule(struct span piece, const char *blank);
 

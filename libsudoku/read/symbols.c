@@ -1,7 +1,7 @@
 #include "libsudoku/read/symbols.h"
 
-#include "libsudoku/read/fault.h"
-#include "libsudoku/read/marks.h"
+#include "libsudoku/read/candidates.h"
+#include "libsudoku/read/error.h"
 
 enum { RANK_OF_X = 'x' - 'a', HEX = 16 };
 

@@ -2,7 +2,7 @@
 #undef _GNU_SOURCE
 #define _POSIX_C_SOURCE 200809L /* NOLINT(bugprone-reserved-identifier) */
 
-#include "libsudoku/read/fault.h"
+#include "libsudoku/read/error.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "libsudoku/read/marks.h"
+#include "libsudoku/read/candidates.h"
 
 enum {
     SIZE = 9,

@@ -1,7 +1,7 @@
 /* What solvers write into a 9x9 or smaller grid besides its values. A cell with one candidate has
  * that value, and a cell with several is blank. */
-#ifndef SUDOKU_READ_MARKS_H
-#define SUDOKU_READ_MARKS_H
+#ifndef SUDOKU_READ_CANDIDATES_H
+#define SUDOKU_READ_CANDIDATES_H
 
 #include "libsudoku/read/row.h"
 

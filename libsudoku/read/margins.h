@@ -1,7 +1,7 @@
 /* Which fields of a row are its cells, and which are labels, margins or padding. Like the
  * questions of judge.h, these are about the first row of the queue. */
-#ifndef SUDOKU_READ_FORMAT_H
-#define SUDOKU_READ_FORMAT_H
+#ifndef SUDOKU_READ_MARGINS_H
+#define SUDOKU_READ_MARGINS_H
 
 #include "libsudoku/read/rows.h"
 
@@ -35,5 +35,17 @@ enum verdict sudoku_judge_margin(struct rows *rows, struct format *format);
 
 /* Which of its last fields are blanks, and which were left by trailing separators. */
 struct format sudoku_judge_padding(struct rows *rows);
+
+/* Whether it gives a size, a count or a box shape. */
+bool sudoku_judge_header(struct rows *rows);
+
+/* Whether it is a row of strokes or empty fields that belongs to no grid. */
+bool sudoku_judge_ornament(struct rows *rows);
+
+/* Whether it numbers the columns of a table that has a whole grid on each line. */
+bool sudoku_judge_numbering(struct rows *rows);
+
+/* Whether it is one row too many for its grid: an alphabet, or a spreadsheet's empty row. */
+enum verdict sudoku_judge_spare(struct rows *rows, struct format format);
 
 #endif

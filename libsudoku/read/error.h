@@ -1,6 +1,6 @@
 /* How every stage of the reader reports what stopped it. */
-#ifndef SUDOKU_READ_FAULT_H
-#define SUDOKU_READ_FAULT_H
+#ifndef SUDOKU_READ_ERROR_H
+#define SUDOKU_READ_ERROR_H
 
 #include "libsudoku/read.h"
 

@@ -7,8 +7,8 @@
  * A later grid that follows the steps is read in one pass (alike.h). Any other text is left to the
  * stages, and gives the next layout. A layout is learnt only where the stages would read all such
  * text alike, so it changes no result. The fuzzer holds it to that. */
-#ifndef SUDOKU_READ_LAYOUT_H
-#define SUDOKU_READ_LAYOUT_H
+#ifndef SUDOKU_READ_FAST_PATH_H
+#define SUDOKU_READ_FAST_PATH_H
 
 #include "libsudoku/read/find.h"
 
@@ -55,5 +55,10 @@ void sudoku_layout_learn(struct layout *layout, const struct block *block, const
                          long first_line, const struct sudoku_read_options *options);
 
 void sudoku_layout_free(struct layout *layout);
+
+/* Takes up to `most` grids that lie whole in the buffer, stores their cells back to back, and
+ * returns their number. With `most` 1, any values out of range are left in `layout->grid.typed`. */
+size_t sudoku_take_alike(const struct layout *layout, struct lines *lines, uint8_t *cells,
+                         size_t most);
 
 #endif

@@ -18,20 +18,21 @@ int atomic_file_open(struct atomic_file *file, const char *path)
     *file = (struct atomic_file){0};
     struct stat old;
     if (stat(path, &old) == 0) {
-        /* A rename would replace even a device, or a file that its owner has made read-only. */
+        /* Refuse a device or a read-only file here, because the rename would replace it. */
         if (!S_ISREG(old.st_mode))
             return fail(EXIT_UNFINISHED, "cannot write %s: it is not a regular file", path);
         if (access(path, W_OK) != 0)
             return fail_to_write(path);
     }
-    char *part = must_format("%s.%llx.part", path, (unsigned long long)fresh_seed());
-    FILE *stream = fopen(part, "wxe");
+    char *temporary_path = must_format("%s.%llx.part", path, (unsigned long long)fresh_seed());
+    FILE *stream = fopen(temporary_path, "wxe");
     if (!stream) {
         int status = fail_to_write(path);
-        free(part);
+        free(temporary_path);
         return status;
     }
-    *file = (struct atomic_file){stream, must_format("%s", path), part};
+    *file = (struct atomic_file){
+        .stream = stream, .path = must_format("%s", path), .temporary_path = temporary_path};
     return 0;
 }
 
@@ -39,14 +40,14 @@ void atomic_file_discard(struct atomic_file *file)
 {
     if (file->stream)
         fclose(file->stream);
-    if (file->part)
-        unlink(file->part);
+    if (file->temporary_path)
+        unlink(file->temporary_path);
     free(file->path);
-    free(file->part);
+    free(file->temporary_path);
     *file = (struct atomic_file){0};
 }
 
-static int finish(struct atomic_file *file)
+static int close_stream(struct atomic_file *file)
 {
     FILE *stream = file->stream;
     file->stream = NULL;
@@ -58,9 +59,9 @@ int atomic_file_commit(struct atomic_file *files, int count)
 {
     int status = 0;
     for (int i = 0; i < count && !status; i++)
-        status = finish(&files[i]);
+        status = close_stream(&files[i]);
     for (int i = 0; i < count && !status; i++)
-        if (rename(files[i].part, files[i].path) != 0)
+        if (rename(files[i].temporary_path, files[i].path) != 0)
             status = fail_to_write(files[i].path);
     for (int i = 0; i < count; i++)
         atomic_file_discard(&files[i]);
@@ -72,8 +73,9 @@ int atomic_file_probe(const char *path)
     struct atomic_file file;
     int status = atomic_file_open(&file, path);
     if (!status) {
-        fputc('\n', file.stream); /* a full disk still has room for an empty file */
-        status = finish(&file);
+        /* Write a byte, because even a full disk has room for an empty file. */
+        fputc('\n', file.stream);
+        status = close_stream(&file);
     }
     atomic_file_discard(&file);
     return status;

@@ -1,26 +1,35 @@
-/* A file that is written under another name, and takes its own only when it is whole. */
+/* Writes a file under a temporary name, and renames it only when it is complete. So a failed or
+ * interrupted write never damages an older file of the same name.
+ *
+ * Each function that returns an int reports its own failure and returns an exit status, which is 0
+ * for success. */
 #ifndef HARNESS_ATOMIC_FILE_H
 #define HARNESS_ATOMIC_FILE_H
 
 #include <stdio.h>
 
 struct atomic_file {
-    FILE *stream;
-    char *path, *part;
+    FILE *stream; /* The caller writes to this, and does not close it. */
+    char *path, *temporary_path;
 };
 
+/* Starts a file that is to be called `path`. After success, the caller must commit or discard it.
+ * After failure, `file` is all zero. */
 int atomic_file_open(struct atomic_file *file, const char *path);
 
-/* Gives all of `files` their names, in order, or none if a write to any failed. */
+/* Closes all of `files` and renames them, in order. If a write to any of them failed, none is
+ * renamed. In either case they are all released. */
 int atomic_file_commit(struct atomic_file *files, int count);
 
-/* Leaves nothing behind. Harmless for a file that is {0}. */
+/* Closes and deletes the temporary file. It does nothing to a `file` that is all zero, as one is
+ * after it has been committed or discarded. */
 void atomic_file_discard(struct atomic_file *file);
 
-/* Finds out whether `path` could be written, so that a long job can fail before it starts. */
+/* Checks that `path` could be written, without changing it, so that a long job can fail before it
+ * starts. */
 int atomic_file_probe(const char *path);
 
-/* Makes a folder, unless it is there. */
+/* Creates a folder unless it already exists. Its parent must exist. */
 int make_folder(const char *path);
 
 #endif

@@ -22,7 +22,8 @@ static void add_unless_ignored(sigset_t *signals, int signal_number)
         sigaddset(signals, signal_number);
 }
 
-/* These are blocked and waited for, which needs no handler and leaves no race. */
+/* Returns the signals that the parent acts on while a child runs. It blocks them and receives them
+ * with sigtimedwait, so it needs no handler, and none can slip in between a check and a wait. */
 static sigset_t awaited_signals(void)
 {
     sigset_t signals;
@@ -30,7 +31,7 @@ static sigset_t awaited_signals(void)
     sigaddset(&signals, SIGCHLD);
     sigaddset(&signals, SIGINT);
     sigaddset(&signals, SIGTERM);
-    add_unless_ignored(&signals, SIGHUP); /* as it is under nohup */
+    add_unless_ignored(&signals, SIGHUP); /* nohup, for one, ignores this signal. */
     add_unless_ignored(&signals, SIGTSTP);
     return signals;
 }
@@ -43,17 +44,21 @@ void interrupts_hold(void)
 
 static _Noreturn void become_child(const struct child *child, pid_t parent, const sigset_t *signals)
 {
+    /* Die with the parent, which may already have died before prctl took effect. */
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
         _exit(EXIT_UNFINISHED);
-    setpgid(0, 0); /* Ctrl-C is for the parent, and one kill reaches all that this starts */
+    /* In a process group of its own, the child does not get the terminal's Ctrl-C, and one kill
+     * reaches all the processes that it starts. Ignoring SIGTTOU lets it still write to the
+     * terminal. */
+    setpgid(0, 0);
     signal(SIGTTOU, SIG_IGN);
     sigprocmask(SIG_UNBLOCK, signals, NULL);
     _exit(child->main(child->argument));
 }
 
-/* How the child last changed: CLD_EXITED, CLD_STOPPED and so on, or 0 while it runs. This leaves it
- * unreaped, so that its ID still names its group. */
-static int change_of(pid_t pid)
+/* Returns the child's state: CLD_EXITED, CLD_STOPPED and so on, or 0 while it runs. A dead child is
+ * not reaped here, so that its ID cannot be reused before its group has been killed. */
+static int state_of(pid_t pid)
 {
     siginfo_t info = {0};
     if (waitid(P_PID, (id_t)pid, &info, WEXITED | WSTOPPED | WNOHANG | WNOWAIT) != 0)
@@ -61,7 +66,8 @@ static int change_of(pid_t pid)
     return info.si_pid == pid ? info.si_code : 0;
 }
 
-/* Ctrl-Z reaches only this process, since the child has a group of its own. */
+/* Handles Ctrl-Z, which reaches only this process because the child has a group of its own. It
+ * stops the child and then this process, and continues the child when this process is continued. */
 static void suspend(const struct child *child, pid_t pid)
 {
     sigset_t stop;
@@ -70,40 +76,48 @@ static void suspend(const struct child *child, pid_t pid)
     int64_t start = now_ns();
     kill(-pid, child->has_children ? SIGTSTP : SIGSTOP);
     raise(SIGTSTP);
-    sigprocmask(SIG_UNBLOCK, &stop, NULL); /* this process stops here */
+    sigprocmask(SIG_UNBLOCK, &stop, NULL); /* This process stops here. */
     sigprocmask(SIG_BLOCK, &stop, NULL);
     if (child->link)
         child->link->suspended_ns += now_ns() - start;
     kill(-pid, SIGCONT);
 }
 
-/* Quiet time is counted in ticks, so time spent suspended by Ctrl-Z is no hang. */
-static enum child_end watch(const struct child *child, pid_t pid, const sigset_t *signals)
+/* Waits until the child ends, pauses or hangs, or this process is interrupted. The time without
+ * progress is counted in ticks and not read from a clock, so that time spent suspended by Ctrl-Z is
+ * not mistaken for a hang. */
+static enum child_end wait_for_child(const struct child *child, pid_t pid, const sigset_t *signals)
 {
     const struct timespec tick = {.tv_nsec = 1000000000 / TICKS_PER_SECOND};
-    for (long seen = 0, quiet = 0;;) {
+    for (long last_progress = 0, idle_ticks = 0;;) {
         int signal_number = sigtimedwait(signals, NULL, &tick);
         if (signal_number == SIGTSTP)
             suspend(child, pid);
         else if (signal_number > 0 && signal_number != SIGCHLD)
             return CHILD_INTERRUPTED;
-        int change = change_of(pid);
-        if (change && change != CLD_STOPPED)
+        int state = state_of(pid);
+        if (state && state != CLD_STOPPED)
             return CHILD_EXITED;
-        if (change && child->link && child->link->pauses > child->link->resumes)
+        if (state && child->link && child->link->pauses > child->link->resumes)
             return CHILD_PAUSED;
-        if (change && child->has_children)
-            kill(-pid, SIGCONT); /* it acted on a Ctrl-Z only after that had ended */
-        long now = child->progress ? *child->progress : 0;
-        quiet = now != seen ? 0 : quiet + (signal_number < 0);
-        seen = now;
-        if (child->patience > 0 && (double)quiet > child->patience * (double)TICKS_PER_SECOND)
+        /* A child that handles Ctrl-Z itself may stop only after suspend has tried to continue it.
+         */
+        if (state && child->has_children)
+            kill(-pid, SIGCONT);
+        long progress = child->progress ? *child->progress : 0;
+        if (progress != last_progress)
+            idle_ticks = 0;
+        else if (signal_number < 0)
+            idle_ticks++;
+        last_progress = progress;
+        if (child->patience > 0 && (double)idle_ticks > child->patience * (double)TICKS_PER_SECOND)
             return CHILD_LOST;
         if (child->tick)
             child->tick(child->context);
     }
 }
 
+/* Kills and reaps the child, unless it has only paused, and words what became of it. */
 static struct child_result finish(struct child *child, pid_t pid, enum child_end end)
 {
     child->pid = end == CHILD_PAUSED ? pid : 0;
@@ -122,8 +136,8 @@ static struct child_result finish(struct child *child, pid_t pid, enum child_end
     if (WIFSIGNALED(status))
         return (struct child_result){CHILD_LOST,
                                      .what = phrase("crashed (%s)", strsignal(WTERMSIG(status)))};
-    return (struct child_result){end, WEXITSTATUS(status),
-                                 phrase("exited with status %d", WEXITSTATUS(status))};
+    return (struct child_result){end, .status = WEXITSTATUS(status),
+                                 .what = phrase("exited with status %d", WEXITSTATUS(status))};
 }
 
 struct child_result child_run(struct child *child)
@@ -135,13 +149,15 @@ struct child_result child_run(struct child *child)
     pid_t parent = getpid(), pid = fork();
     if (pid == 0)
         become_child(child, parent, &signals);
+    /* Both processes set the group, so that it exists before it is signalled, whichever runs first.
+     */
     if (pid > 0)
-        setpgid(pid, pid); /* whichever comes first, the group exists before it is signalled */
+        setpgid(pid, pid);
     struct child_result result = {CHILD_LOST};
     if (pid < 0)
         result.what = phrase("could not start: %s", strerror(errno));
     else
-        result = finish(child, pid, watch(child, pid, &signals));
+        result = finish(child, pid, wait_for_child(child, pid, &signals));
     sigprocmask(SIG_SETMASK, &before, NULL);
     return result;
 }
@@ -151,7 +167,7 @@ struct child_result child_resume(struct child *child)
     sigset_t signals = awaited_signals();
     child->link->resumes++;
     kill(-child->pid, SIGCONT);
-    return finish(child, child->pid, watch(child, child->pid, &signals));
+    return finish(child, child->pid, wait_for_child(child, child->pid, &signals));
 }
 
 void child_kill(struct child *child)
@@ -160,7 +176,8 @@ void child_kill(struct child *child)
         finish(child, child->pid, CHILD_INTERRUPTED);
 }
 
-/* The end of a Ctrl-Z also continues a child that has just paused, which then stops again. */
+/* This loops because the SIGCONT that ends a Ctrl-Z also wakes a child that has just paused. Such a
+ * child has not been resumed, so it must stop again. */
 void child_pause(struct child_link *link)
 {
     for (int pauses = ++link->pauses; link->resumes < pauses;)
@@ -169,11 +186,12 @@ void child_pause(struct child_link *link)
 
 int memory_file(size_t size)
 {
-    int low = memfd_create("sudoku-bench", MFD_CLOEXEC);
-    if (low < 0)
+    int created = memfd_create("sudoku-bench", MFD_CLOEXEC);
+    if (created < 0)
         return -1;
-    int fd = ftruncate(low, (off_t)size) == 0 ? fcntl(low, F_DUPFD_CLOEXEC, FIRST_FREE_FD) : -1;
-    close(low);
+    int fd =
+        ftruncate(created, (off_t)size) == 0 ? fcntl(created, F_DUPFD_CLOEXEC, FIRST_FREE_FD) : -1;
+    close(created);
     return fd;
 }
 

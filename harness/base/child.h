@@ -1,5 +1,6 @@
-/* Runs something in a process of its own, so that a crash or a hang takes nothing else down. The
- * child dies with this process, and Ctrl-Z stops it too. */
+/* Runs a function in a child process, so that a crash or a hang there takes nothing else down. The
+ * child dies when this process does, and Ctrl-Z stops it too. This file also provides the memory
+ * through which a parent and its child talk. */
 #ifndef HARNESS_CHILD_H
 #define HARNESS_CHILD_H
 
@@ -9,55 +10,84 @@
 
 #include "harness/base/text.h"
 
-/* In shared memory, for a child that pauses. Other builds rely on this layout; see serve.h. */
+/* The state that a parent shares with a child that pauses itself. The child is paused while
+ * `pauses` exceeds `resumes`. The layout must not change, because `bench compare --against` shares
+ * this struct with other builds of the program. */
 struct child_link {
-    atomic_int pauses;         /* raised by the child */
-    atomic_int resumes;        /* raised by the parent */
-    atomic_llong suspended_ns; /* by the parent: how long Ctrl-Z has held the child so far */
+    atomic_int pauses;         /* The child adds 1 each time it pauses. */
+    atomic_int resumes;        /* The parent adds 1 each time it resumes the child. */
+    atomic_llong suspended_ns; /* The parent adds the time for which Ctrl-Z stopped the child. */
 };
 
+/* Describes a child to run. Only `main` is required. */
 struct child {
-    int (*main)(void *argument); /* runs in the child, and returns its exit status */
+    /* The child calls main(argument), and exits with the status that it returns. */
+    int (*main)(void *argument);
     void *argument;
-    const atomic_long *progress; /* optional, in shared memory: the child changes it as it works */
-    double patience;             /* seconds without progress after which it has hung; 0 for ever */
-    void (*tick)(void *context); /* optional: called about ten times a second */
+
+    /* A counter in shared memory, which the child changes as it works. */
+    const atomic_long *progress;
+
+    /* The child is killed as hung after this many seconds without progress. 0 means no limit. */
+    double patience;
+
+    /* The parent calls tick(context) about ten times a second while it waits. */
+    void (*tick)(void *context);
     void *context;
-    struct child_link *link; /* optional */
-    bool has_children;       /* it runs children in this way itself, and must be told of Ctrl-Z */
-    pid_t pid;               /* set while it is paused */
+
+    /* A child that calls child_pause needs this. It points into shared memory. */
+    struct child_link *link;
+
+    /* Set this if the child calls child_run itself. On Ctrl-Z it is then sent a signal that it can
+     * pass on to its own children. */
+    bool has_children;
+
+    /* The functions below set this to the child's ID while it is paused, and otherwise to 0. */
+    pid_t pid;
 };
 
-enum child_end { CHILD_EXITED, CHILD_PAUSED, CHILD_LOST, CHILD_INTERRUPTED };
+enum child_end {
+    CHILD_EXITED,      /* It exited by itself, with any status. */
+    CHILD_PAUSED,      /* It called child_pause, and is still alive. */
+    CHILD_LOST,        /* It crashed, hung, or could not be started. */
+    CHILD_INTERRUPTED, /* It was killed because this process got Ctrl-C, SIGTERM or SIGHUP. */
+};
 
 struct child_result {
     enum child_end end;
-    int status;         /* its exit status, if it exited */
-    struct phrase what; /* "crashed (Segmentation fault)", and so on */
+    int status;         /* the exit status, for CHILD_EXITED */
+    struct phrase what; /* what the child did, for a message: "crashed (Segmentation fault)" */
 };
 
-/* Both return when the child pauses, or else when it and all that it started are gone. Call
- * interrupts_hold before running a child that pauses. */
+/* Starts the child, and waits until it pauses or ends. When it ends, the processes that it started
+ * are killed too. Call interrupts_hold before running a child that pauses. */
 struct child_result child_run(struct child *child);
+
+/* Continues a paused child, and waits as child_run does. */
 struct child_result child_resume(struct child *child);
 
-/* Ends a paused child. Harmless for any other. */
+/* Kills a paused child. It does nothing if the child is not paused. */
 void child_kill(struct child *child);
 
-/* For the child: stops it, with all its threads and processes, until child_resume. */
+/* The child calls this to stop itself, with all its threads and processes, until the parent calls
+ * child_resume. */
 void child_pause(struct child_link *link);
 
-/* From now on Ctrl-C and SIGTERM only show as CHILD_INTERRUPTED, so that results can be saved. */
+/* Keeps Ctrl-C, SIGTERM and SIGHUP from ending this process, so that it can save its results. From
+ * now on, such a signal makes the current or next wait for a child return CHILD_INTERRUPTED. */
 void interrupts_hold(void);
 
-/* A file in memory that exec closes; -1 with errno on failure. Its descriptor is above the few that
- * a child may be handed things on. */
+/* Creates a nameless file of `size` zero bytes in memory, and returns a descriptor that exec
+ * closes. The descriptor is 10 or more, so it cannot collide with the fixed, low numbers on which a
+ * child is given its files. On failure, this returns -1 and sets errno. */
 int memory_file(size_t size);
 
-/* Maps the whole of such a file, to be shared. NULL on failure, and for a file that has a name. */
+/* Maps the whole of a memory file as shared memory. It returns NULL on failure, and also for a file
+ * that has a name, so that a wrong descriptor cannot damage a file on disk. */
 void *memory_file_map(int fd, bool writable);
 
-/* Zeroed memory that a child shares unless it calls exec. */
+/* Returns zeroed memory that later children share with this process until they call exec. It ends
+ * the program if memory runs out. Release the memory with shared_free, giving the same size. */
 void *shared_alloc(size_t size);
 void shared_free(void *memory, size_t size);
 

@@ -7,9 +7,9 @@
 #include "harness/base/child.h"
 #include "harness/base/program.h"
 
-enum { LOAD_PATIENCE_SECONDS = 10 };
+enum { LOAD_TIMEOUT_S = 10 };
 
-/* In shared memory. */
+/* This is in shared memory. The parent fills in the first two fields, and the child the rest. */
 struct inspection {
     const char *path;
     bool (*read)(const char *path, void *answer, char *why, size_t room);
@@ -20,9 +20,11 @@ struct inspection {
 
 static int inspect(void *argument)
 {
-    struct inspection *it = argument;
-    dup2(STDERR_FILENO, STDOUT_FILENO); /* a plug-in's prints stay out of the results */
-    it->answered = it->read(it->path, it->answer, it->why, sizeof it->why);
+    struct inspection *inspection = argument;
+    /* Keep whatever the plug-in prints out of the command's own output. */
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    inspection->answered = inspection->read(inspection->path, inspection->answer, inspection->why,
+                                            sizeof inspection->why);
     return 0;
 }
 
@@ -30,18 +32,18 @@ int plugin_inspect(const char *path,
                    bool (*read)(const char *path, void *answer, char *why, size_t room),
                    void *answer, size_t size)
 {
-    struct inspection *it = shared_alloc(sizeof *it + size);
-    it->path = path;
-    it->read = read;
+    struct inspection *inspection = shared_alloc(sizeof *inspection + size);
+    inspection->path = path;
+    inspection->read = read;
     struct child_result result = child_run(
-        &(struct child){.main = inspect, .argument = it, .patience = LOAD_PATIENCE_SECONDS});
+        &(struct child){.main = inspect, .argument = inspection, .patience = LOAD_TIMEOUT_S});
     int status = 0;
-    if (it->answered)
-        memcpy(answer, it->answer, size);
-    else if (*it->why)
-        status = fail(EXIT_USAGE, "%s", it->why);
+    if (inspection->answered)
+        memcpy(answer, inspection->answer, size);
+    else if (*inspection->why)
+        status = fail(EXIT_USAGE, "%s", inspection->why);
     else
         status = fail(EXIT_UNFINISHED, "loading %s %s", path, result.what.text);
-    shared_free(it, sizeof *it + size);
+    shared_free(inspection, sizeof *inspection + size);
     return status;
 }

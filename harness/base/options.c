@@ -27,12 +27,15 @@ void options_add_heading(struct command_line *line, const char *heading)
 
 int fail_unknown(const char *what, const char *name, const char *const *names)
 {
-    char list[1024] = "";
-    for (size_t i = 0, used = 0; names[i] && used < sizeof list; i++)
-        used += (size_t)snprintf(list + used, sizeof list - used, "%s%s", i ? ", " : "", names[i]);
-    return fail(EXIT_USAGE, "unknown %s '%.80s'; choose from %s", what, name, list);
+    char *list = text_format("%s", "");
+    for (int i = 0; names[i]; i++)
+        text_add_item(&list, ", ", "%s", names[i]);
+    tell("unknown %s '%.80s'; choose from %s", what, name, list);
+    free(list);
+    return EXIT_USAGE;
 }
 
+/* Prints `text` with the program's name in place of each %. */
 static void print_with_name(const char *text)
 {
     for (; *text; text++) {
@@ -78,7 +81,7 @@ static int print_help(const struct command_line *line)
     return EXIT_GOOD;
 }
 
-/* Takes "10000" and "1e4" alike. */
+/* Reads a decimal number such as "10000" or "1e4", and returns whether all of `text` is one. */
 static bool read_number(const char *text, double *value)
 {
     char *end;
@@ -154,6 +157,7 @@ static int set_value(const struct option *option, const char *text)
     return 0;
 }
 
+/* Returns the option that `argument` names. If there is none, it reports that and returns NULL. */
 static const struct option *find_option(const struct command_line *line, const char *argument)
 {
     size_t length = strcspn(argument, "=");
@@ -171,8 +175,8 @@ static const struct option *find_option(const struct command_line *line, const c
     return NULL;
 }
 
-/* Takes the option at argv[*at], and moves past its value if that is the next argument. */
-static int take_option(const struct command_line *line, int argc, char **argv, int *at)
+/* Parses the option at argv[*at]. If its value is the next argument, it advances `*at` to that. */
+static int parse_option(const struct command_line *line, int argc, char **argv, int *at)
 {
     const struct option *option = find_option(line, argv[*at]);
     if (!option)
@@ -186,6 +190,7 @@ static int take_option(const struct command_line *line, int argc, char **argv, i
     }
     if (equals)
         return set_value(option, equals + 1);
+    /* Where the value is optional, the next argument is the value only if it is all digits. */
     if (option->bare && !(next && *next && !next[strspn(next, "0123456789")]))
         return set_value(option, option->bare);
     ++*at;
@@ -194,24 +199,24 @@ static int take_option(const struct command_line *line, int argc, char **argv, i
 
 int options_parse(const struct command_line *line, int *argc, char **argv)
 {
-    int others = 0;
-    bool ended = false;
+    int operands = 0;
+    bool options_ended = false;
     for (int at = 1; at < *argc; at++) {
         char *argument = argv[at];
-        if (ended || argument[0] != '-' || !argument[1]) {
-            argv[others++] = argument;
+        if (options_ended || argument[0] != '-' || !argument[1]) {
+            argv[operands++] = argument;
         } else if (strcmp(argument, "--") == 0) {
-            ended = true;
+            options_ended = true;
         } else if (strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0) {
             return print_help(line);
         } else if (strcmp(argument, "--version") == 0) {
             puts("sudoku-bench " VERSION);
             return EXIT_GOOD;
-        } else if (take_option(line, *argc, argv, &at) != 0) {
+        } else if (parse_option(line, *argc, argv, &at) != 0) {
             return EXIT_USAGE;
         }
     }
-    *argc = others;
+    *argc = operands;
     return OPTIONS_GO_ON;
 }
 

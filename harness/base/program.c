@@ -21,13 +21,14 @@ void program_start(void)
 {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    /* So that no JSON is ever written with a part missing. */
+    /* Otherwise Jansson would go on after a failed allocation, and write JSON with a part missing.
+     */
     json_set_alloc_funcs(alloc_for_json, free);
 }
 
 int program_end(int status)
 {
-    /* A stream keeps that a write failed, but not why; one more write finds out. */
+    /* A stream remembers that a write failed, but not why. One more write sets errno again. */
     if (ferror(stdout))
         putchar('\n');
     if (fflush(stdout) != 0 || ferror(stdout))
@@ -42,12 +43,14 @@ int worse_status(int a, int b)
     return a > b ? a : b;
 }
 
-__attribute__((format(printf, 1, 0))) static void say(const char *format, va_list arguments)
+/* This uses fixed buffers, because it must work when memory has run out. */
+__attribute__((format(printf, 1, 0))) static void print_message(const char *format,
+                                                                va_list arguments)
 {
     char message[2048], line[4 * sizeof message];
     vsnprintf(message, sizeof message, format, arguments);
     escape_text(line, sizeof line, message);
-    fflush(stdout); /* keeps the order where both go to one place */
+    fflush(stdout); /* This keeps the lines in order when both streams go to one place. */
     fprintf(stderr, "%s: %s\n", program_invocation_short_name, line);
 }
 
@@ -55,7 +58,7 @@ int fail(int status, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    say(format, arguments);
+    print_message(format, arguments);
     va_end(arguments);
     return status;
 }
@@ -64,7 +67,7 @@ void tell(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    say(format, arguments);
+    print_message(format, arguments);
     va_end(arguments);
 }
 
@@ -91,7 +94,8 @@ void *must_resize(void *memory, size_t count, size_t size)
 
 void *must_grow(void *items, size_t count, size_t size)
 {
-    bool full = (count & (count - 1)) == 0; /* at none, and at each power of two */
+    /* The capacity doubles, so the array is full when `count` is 0 or a power of two. */
+    bool full = (count & (count - 1)) == 0;
     return full ? must_resize(items, 2 * count, size) : items;
 }
 
@@ -109,14 +113,14 @@ char *must_format(const char *format, ...)
 
 bool wants_colour(FILE *stream)
 {
-    const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
-    return isatty(fileno(stream)) && !(refusal && *refusal) &&
+    const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    return isatty(fileno(stream)) && !(no_colour && *no_colour) &&
            !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
 uint64_t fresh_seed(void)
 {
-    struct sudoku_random random = {(uint64_t)clock_read_ns(CLOCK_REALTIME) ^ (uint64_t)getpid()
-                                                                                 << 40};
+    uint64_t time = (uint64_t)clock_read_ns(CLOCK_REALTIME), process = (uint64_t)getpid();
+    struct sudoku_random random = {time ^ process << 40};
     return sudoku_random_next(&random) >> 33;
 }

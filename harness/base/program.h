@@ -1,7 +1,9 @@
-/* What the three commands share: exit statuses, messages, and how they start and end.
+/* What gen, sudoku and bench share: exit statuses, error messages, allocation that cannot fail, and
+ * the first and last steps of main.
  *
- * Above harness/runtime, a function that can fail says why with `fail`, once, and returns that exit
- * status; 0 is success. */
+ * All code above harness/runtime follows one convention for errors. A function that can fail
+ * reports the cause once, by calling `fail`, and returns that exit status. It returns 0 for
+ * success. Its callers pass the status on without another message. */
 #ifndef HARNESS_PROGRAM_H
 #define HARNESS_PROGRAM_H
 
@@ -11,38 +13,50 @@
 
 enum exit_status {
     EXIT_GOOD = 0,
-    EXIT_BAD_ANSWER = 1, /* an invalid or unsolvable grid, a wrong answer, a regression */
-    EXIT_USAGE = 2,      /* or unreadable input */
-    EXIT_UNFINISHED = 3, /* a time-out, no more threads or memory, a failed write */
+    EXIT_BAD_ANSWER = 1, /* an invalid or unsolvable grid, a wrong answer, or a regression */
+    EXIT_USAGE = 2,      /* a wrong command line, or unreadable input */
+    EXIT_UNFINISHED = 3, /* a time-out, a lack of threads or memory, or a failed write */
 };
 
-/* Makes a failed write an error that can be reported, not a fatal signal. */
+/* Call this first in main. It makes a write to a closed pipe, or past the limit on file size, an
+ * error that can be reported instead of a fatal signal. It also makes Jansson end the program when
+ * memory runs out. */
 void program_start(void);
 
-/* Flushes standard output, and returns the status to exit with. */
+/* Call this last in main. It flushes standard output and returns `status`, unless the output could
+ * not be written. Then it reports that, and returns EXIT_UNFINISHED. */
 int program_end(int status);
 
-/* The status for a command in which both things happened. */
+/* Returns the exit status for a command whose parts ended with `a` and `b`. EXIT_USAGE outranks all
+ * others, and otherwise the higher number does. */
 int worse_status(int a, int b);
 
-/* Both print one line on standard error, after the program's name, with control codes escaped. */
-__attribute__((format(printf, 2, 3))) int fail(int status, const char *format, ...);
+/* Prints one line on standard error, after the program's name and with control codes escaped. */
 __attribute__((format(printf, 1, 2))) void tell(const char *format, ...);
 
-/* These end the program with EXIT_UNFINISHED when memory runs out. New memory from must_alloc is
- * zeroed. */
+/* Prints a line as `tell` does, and returns `status`. */
+__attribute__((format(printf, 2, 3))) int fail(int status, const char *format, ...);
+
+/* Reports that memory has run out, and ends the program with EXIT_UNFINISHED. */
+_Noreturn void out_of_memory(void);
+
+/* These three work like calloc, reallocarray and asprintf, but call out_of_memory instead of
+ * failing. The caller frees the result. must_format escapes nothing, so it suits paths and
+ * arguments; for text that people will read, see text.h. */
 __attribute__((returns_nonnull)) void *must_alloc(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *must_resize(void *memory, size_t count, size_t size);
 __attribute__((returns_nonnull, format(printf, 1, 2))) char *must_format(const char *format, ...);
-_Noreturn void out_of_memory(void);
 
-/* Makes room for one more in an array of `count` items that only this function has allocated. */
+/* Makes room for one more item in an array that holds `count`, and returns the array, which may
+ * have moved. The array must have started as NULL and grown only through this function, which works
+ * out its capacity from `count`. */
 __attribute__((returns_nonnull)) void *must_grow(void *items, size_t count, size_t size);
 
-/* Whether `stream` is a terminal whose user has not turned colour off. */
+/* Returns whether `stream` is a terminal whose user has not turned colour off. */
 bool wants_colour(FILE *stream);
 
-/* A seed for a user who gave none; short enough to type again. */
+/* Returns a new random seed for a user who gave none. It has 31 bits, so that it is short enough to
+ * type again. */
 uint64_t fresh_seed(void);
 
 #endif

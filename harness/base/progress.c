@@ -7,7 +7,7 @@
 #include "harness/base/clock.h"
 #include "harness/base/text.h"
 
-/* Seldom, since the terminal competes with what is being measured. */
+/* The bar is seldom redrawn, because the terminal competes for the CPUs with what is measured. */
 enum { REDRAW_NS = 250000000, BAR_WIDTH = 30, LINE_WIDTH = 72 };
 
 struct progress progress_start(double steps)
@@ -22,14 +22,15 @@ void progress_tick(void *argument)
     if (!progress->shown || now - progress->drawn_ns < REDRAW_NS)
         return;
     progress->drawn_ns = now;
-    double share = progress->done / progress->steps;
-    double left =
-        share > 0 ? ceil((double)(now - progress->start_ns) / 1e9 * (1 - share) / share) : 0;
-    struct phrase time = share == 0   ? phrase("starting")
-                         : left < 120 ? phrase("%.0f s left", left)
-                                      : phrase("%.0f min left", left / 60);
+    double fraction = progress->done / progress->steps;
+    double left_s = fraction > 0
+                        ? ceil((double)(now - progress->start_ns) / 1e9 * (1 - fraction) / fraction)
+                        : 0;
+    struct phrase time = fraction == 0  ? phrase("starting")
+                         : left_s < 120 ? phrase("%.0f s left", left_s)
+                                        : phrase("%.0f min left", left_s / 60);
     fprintf(stderr, "\r[%-*.*s] %3.0f%%  %-14s%-18.18s", BAR_WIDTH,
-            (int)(share * (double)BAR_WIDTH), "##############################", 100 * share,
+            (int)(fraction * (double)BAR_WIDTH), "##############################", 100 * fraction,
             time.text, progress->stage ? progress->stage : "");
 }
 

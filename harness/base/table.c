@@ -12,7 +12,7 @@ const char *const table_style_names[] = {"text", "markdown", NULL};
 
 static struct table_row *add_row(struct table *table)
 {
-    table->rows = must_resize(table->rows, (size_t)table->count + 1, sizeof *table->rows);
+    table->rows = must_grow(table->rows, (size_t)table->count, sizeof *table->rows);
     table->rows[table->count] = (struct table_row){0};
     return &table->rows[table->count++];
 }
@@ -32,19 +32,22 @@ void table_row(struct table *table, const char *const *cells)
 void put_styled(FILE *out, const char *text, enum table_style style)
 {
     for (const char *start = text; *text; text++) {
-        if (style == TABLE_HTML && is_micro_sign(start, text))
+        if (style == TABLE_HTML && is_micro_sign(start, text)) {
             fputs("µ", out);
-        else if (style == TABLE_HTML && strncmp(text, "+/-", 3) == 0 && (text += 2))
+        } else if (style == TABLE_HTML && strncmp(text, "+/-", 3) == 0) {
             fputs("±", out);
-        else if (style == TABLE_HTML && strchr("<>&\"", *text))
+            text += 2;
+        } else if (style == TABLE_HTML && strchr("<>&\"", *text)) {
             fprintf(out, "&#%d;", *text);
-        else if (style == TABLE_MARKDOWN && strchr("\\|*_`<[", *text))
+        } else if (style == TABLE_MARKDOWN && strchr("\\|*_`<[", *text)) {
             fprintf(out, "\\%c", *text);
-        else
+        } else {
             putc(*text, out);
+        }
     }
 }
 
+/* Writes a list item for a terminal, breaking its lines between words. */
 static void put_wrapped(FILE *out, const char *text)
 {
     for (int column = fprintf(out, "  -"); *text; text += strspn(text, " ")) {
@@ -67,18 +70,22 @@ void put_list_item(FILE *out, const char *text, enum table_style style)
     putc('\n', out);
 }
 
+/* How the columns of a table are printed, which is the same in all its sections. */
 struct layout {
     enum table_style style;
-    int columns;
+    int columns; /* up to and including the last one that is used */
     int widths[TABLE_MOST_COLUMNS];
-    bool right[TABLE_MOST_COLUMNS], used[TABLE_MOST_COLUMNS];
+    bool right[TABLE_MOST_COLUMNS]; /* whether the column is aligned to the right */
+    bool used[TABLE_MOST_COLUMNS];  /* whether any of its cells has text */
     const char *headers[TABLE_MOST_COLUMNS];
 };
 
+/* Prints one row. `tag` is the HTML element for its cells: "th" or "td". */
 static void print_cells(FILE *out, const struct layout *layout, const char *const *cells,
                         const char *tag)
 {
     int columns = layout->columns;
+    /* A line on a terminal should not end in spaces. */
     while (layout->style == TABLE_TEXT && columns > 1 && !*cells[columns - 1])
         columns--;
     fputs(layout->style == TABLE_HTML ? "<tr>" : "", out);
@@ -102,11 +109,12 @@ static void print_cells(FILE *out, const struct layout *layout, const char *cons
     fputs(layout->style == TABLE_HTML ? "</tr>\n" : "\n", out);
 }
 
-/* Prints the rows from `row` to the next section, with their title, and returns that next row. */
+/* Prints the section that starts at `row`, and returns the index of the row that follows it. */
 static int print_section(FILE *out, const struct table *table, const struct layout *layout, int row)
 {
-    static const char *const around_title[][2] = {
-        {"", "\n"}, {"**", "**\n\n"}, {"<h3>", "</h3>\n"}};
+    static const char *const around_title[][2] = {[TABLE_TEXT] = {"", "\n"},
+                                                  [TABLE_MARKDOWN] = {"**", "**\n\n"},
+                                                  [TABLE_HTML] = {"<h3>", "</h3>\n"}};
     enum table_style style = layout->style;
     fputs(row > 0 ? "\n" : "", out);
     if (table->rows[row].title) {

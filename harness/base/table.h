@@ -1,4 +1,5 @@
-/* A table that prints for a terminal, as Markdown or as HTML. */
+/* Prints tables and lists for a terminal, as Markdown or as HTML. Text is marked up here so that it
+ * stays text in each style, but the caller must already have escaped control codes (see text.h). */
 #ifndef HARNESS_TABLE_H
 #define HARNESS_TABLE_H
 
@@ -11,28 +12,33 @@ extern const char *const table_style_names[];
 
 enum { TABLE_MOST_COLUMNS = 12 };
 
-/* Start from {headers}, which NULL ends. A header that starts with '>' aligns its column right. */
+/* To start a table, set `headers` and leave the rest zero. */
 struct table {
+    /* The list ends with NULL. A header that starts with '>' aligns its column to the right. */
     const char *const *headers;
     struct table_row {
-        char *title; /* of a section that starts here; such a row has no cells */
+        char *title; /* A row with a title starts a section, and has no cells. */
         char *cells[TABLE_MOST_COLUMNS];
     } * rows;
     int count;
 };
 
-/* Both copy their text. There is a cell for each header. */
+/* Starts a section, which is printed with a copy of `title` and with the headers again. */
 void table_section(struct table *table, const char *title);
+
+/* Adds a row. `cells` must have a string for each header, and the table copies them. */
 void table_row(struct table *table, const char *const *cells);
 
-/* Prints the columns that are not empty, and frees its rows. */
+/* Prints the table, leaving out each column whose cells are all empty. It then frees the rows, so
+ * the table is empty again. */
 void table_print(FILE *out, struct table *table, enum table_style style);
 
-/* Writes text so that it stays text in that style. HTML gets the signs that a terminal spells out.
- */
+/* Writes `text` so that none of it is taken for markup in `style`. In HTML, the "us" of a time and
+ * "+/-" become the micro and plus-minus signs. */
 void put_styled(FILE *out, const char *text, enum table_style style);
 
-/* The same, as one line of a list. */
+/* Writes `text` in the same way, as one item of a bulleted list. For a terminal, it wraps long
+ * lines. In HTML, the caller writes the <ul> around the items. */
 void put_list_item(FILE *out, const char *text, enum table_style style);
 
 #endif

@@ -12,16 +12,19 @@
 #include "harness/results/store.h"
 #include "harness/sweep.h"
 
-/* Loads the summary with the samples of the runs file, or whichever of the two is there. */
-static bool load_measurement(struct results *results, const char *runs_path)
+/* Loads one invocation's summary file, and adds the samples of its runs file. If only one of the
+ * two exists, it loads that. On failure it reports the cause, leaves `results` empty, and returns
+ * false. */
+static bool load_invocation(struct results *results, const char *runs_path)
 {
     char *summary_path = store_path(runs_path, FILE_SUMMARY);
     struct results runs = {.schema = results->schema};
     bool has_summary = access(summary_path, F_OK) == 0;
-    bool good = store_load(results, has_summary ? summary_path : runs_path) == 0 &&
-                (!has_summary || access(runs_path, F_OK) != 0 || store_load(&runs, runs_path) == 0);
+    bool loaded =
+        store_load(results, has_summary ? summary_path : runs_path) == 0 &&
+        (!has_summary || access(runs_path, F_OK) != 0 || store_load(&runs, runs_path) == 0);
     int *match = results_match(results, &runs);
-    for (int i = 0; good && runs.count && i < results->count; i++) {
+    for (int i = 0; loaded && runs.count && i < results->count; i++) {
         if (match[i] >= 0) {
             struct record *from = &runs.records[match[i]];
             results->records[i].samples = from->samples;
@@ -30,16 +33,16 @@ static bool load_measurement(struct results *results, const char *runs_path)
         }
     }
     free(match);
-    if (good && !results->context) {
+    if (loaded && !results->context) {
         tell("%s: its .json is missing or damaged, so its machine is unknown; left out",
              has_summary ? summary_path : runs_path);
-        good = false;
+        loaded = false;
     }
-    if (!good)
+    if (!loaded)
         results_free(results);
     results_free(&runs);
     free(summary_path);
-    return good;
+    return loaded;
 }
 
 static void warn_of_fault(struct results *catalogue, const struct record *record, bool quiet)
@@ -54,8 +57,9 @@ static void warn_of_fault(struct results *catalogue, const struct record *record
     free(name);
 }
 
-/* Whether `file` loaded the build of this plug-in that the catalogue holds. The first to name a
- * plug-in decides which that is. True for what is no plug-in. */
+/* Returns whether `file` used the same build of the plug-in at `path` as the catalogue does. The
+ * first file to name a plug-in, which is the newest, decides which build that is. For a name that
+ * is not a plug-in's, it returns true. */
 static bool same_plugin(struct results *catalogue, const struct results *file, const char *path)
 {
     json_t *known = json_object_get(catalogue->context, "plugins");
@@ -65,6 +69,8 @@ static bool same_plugin(struct results *catalogue, const struct results *file, c
     return !hash || json_equal(hash, json_object_get(known, path));
 }
 
+/* Returns the newest record of a case, or NULL. That is its first, since newer files are added
+ * first. */
 static const struct record *newest_of(const struct results *catalogue,
                                       const struct bench_case *asked)
 {
@@ -74,24 +80,38 @@ static const struct record *newest_of(const struct results *catalogue,
     return NULL;
 }
 
+int catalogue_source_count(const struct results *catalogue)
+{
+    return (int)json_array_size(json_object_get(catalogue->context, "sources"));
+}
+
+/* Returns whether invocation `source` measured a case to its end, and not by the user's choice. */
+static bool source_has_case(const struct results *catalogue, int source,
+                            const struct bench_case *asked)
+{
+    for (const struct record *each = catalogue->records;
+         each < catalogue->records + catalogue->count; each++)
+        if (each->source == source && !each->users_own && each->status != CASE_PARTIAL &&
+            case_equal(&each->asked, asked))
+            return true;
+    return false;
+}
+
 bool catalogue_has_together(const struct results *catalogue, const struct results *cases)
 {
-    for (int source = 0;
-         source < (int)json_array_size(json_object_get(catalogue->context, "sources")); source++) {
+    for (int source = 0; source < catalogue_source_count(catalogue); source++) {
         int found = 0;
-        for (int i = 0; i < cases->count && found == i; i++)
-            for (const struct record *each = catalogue->records;
-                 each < catalogue->records + catalogue->count && found == i; each++)
-                found += each->source == source && !each->users_own &&
-                         each->status != CASE_PARTIAL &&
-                         case_equal(&each->asked, &cases->records[i].asked);
+        while (found < cases->count &&
+               source_has_case(catalogue, source, &cases->records[found].asked))
+            found++;
         if (found == cases->count)
             return true;
     }
     return false;
 }
 
-/* Release 1 did not say what kind of invocation wrote a file. */
+/* Returns whether the user chose a case, rather than a suite or `breakeven`. The files of release 1
+ * do not say which command wrote them, so a case that no suite includes also counts as chosen. */
 static bool is_users_own(const struct results *file, const struct bench_case *asked)
 {
     const char *kind = context_text(file->context, "kind");
@@ -103,11 +123,13 @@ static bool is_users_own(const struct results *file, const struct bench_case *as
     return true;
 }
 
+/* Adds a line about the file's invocation to the catalogue, and its warnings if any of its cases
+ * was `used`. */
 static void add_source(struct results *catalogue, const struct results *file, bool used)
 {
-    char *line = must_format("%.16s UTC: %s", context_text(file->context, "date"),
+    char *line = text_format("%.16s UTC: %s", context_text(file->context, "date"),
                              context_text(file->context, "command"));
-    json_array_append_new(json_object_get(catalogue->context, "sources"), json_of_text(line));
+    json_array_append_new(json_object_get(catalogue->context, "sources"), json_string(line));
     free(line);
     const json_t *warnings = json_object_get(file->context, "warnings");
     for (size_t i = 0; used && i < json_array_size(warnings); i++)
@@ -116,10 +138,10 @@ static void add_source(struct results *catalogue, const struct results *file, bo
                       json_incref(json_array_get(warnings, i)));
 }
 
-/* Moves the file's cases into the catalogue. Returns how many were of another build of a plug-in.
- */
-static int absorb(struct results *catalogue, struct results *file,
-                  const struct catalogue_choice *choice)
+/* Moves the file's records into the catalogue, which must hold only newer ones. It returns how many
+ * it left out because they were measured with an earlier build of a plug-in. */
+static int merge_file(struct results *catalogue, struct results *file,
+                      const struct catalogue_choice *choice)
 {
     int before = catalogue->count, outdated = 0;
     for (struct record *from = file->records; from < file->records + file->count; from++) {
@@ -132,17 +154,19 @@ static int absorb(struct results *catalogue, struct results *file,
         }
         const struct record *newer = newest_of(catalogue, &from->asked);
         bool failed = from->status >= CASE_FAILED;
-        if ((newer && (failed || newer->status >= CASE_FAILED)) ||
-            (!failed && !(from->summary.runs > 0)))
+        bool superseded = newer && (failed || newer->status >= CASE_FAILED);
+        bool has_runs = from->summary.runs > 0;
+        if (superseded || (!failed && !has_runs))
             continue;
         if (failed)
             warn_of_fault(catalogue, from, choice->quiet);
         struct record *to = results_add(catalogue, &from->asked);
         *to = *from;
-        to->source = (int)json_array_size(json_object_get(catalogue->context, "sources"));
+        to->source = catalogue_source_count(catalogue);
         to->users_own = is_users_own(file, &from->asked);
         from->samples = NULL;
         from->trials = NULL;
+        /* A report presents every speed-up as one against seq, so any other is dropped. */
         const struct record *baseline = results_baseline(file, from);
         if (!baseline || !case_is_baseline(&baseline->asked)) {
             to->summary.speedup = to->summary.sustained = NO_ESTIMATE;
@@ -154,6 +178,7 @@ static int absorb(struct results *catalogue, struct results *file,
     return outdated;
 }
 
+/* Sorts by case, and the records of one case newest first. */
 static int compare_records(const void *left, const void *right)
 {
     const struct record *a = left, *b = right;
@@ -175,8 +200,8 @@ static int newest_first(const void *left, const void *right)
     return (x < y) - (x > y);
 }
 
-/* Returns the folder's measurements, newest first, which the caller frees, and their number in
- * `count`. */
+/* Returns the results of each invocation in the folder, newest first, and stores their number in
+ * `*count`. The caller frees them. If there are none, the array holds one entry that is empty. */
 static struct results *load_folder(const struct schema *schema, const char *folder, size_t *count)
 {
     struct dirent **names = NULL;
@@ -187,9 +212,9 @@ static struct results *load_folder(const struct schema *schema, const char *fold
         char *path = must_format("%s/%s", folder, names[i]->d_name);
         char *runs_path = store_path(path, FILE_RUNS);
         files[*count].schema = schema;
-        /* A summary is taken up with its runs file, if that is there. */
+        /* A summary is loaded along with its runs file, so it is skipped here if that exists. */
         if (strcmp(path, runs_path) == 0 || access(runs_path, F_OK) != 0)
-            *count += load_measurement(&files[*count], runs_path);
+            *count += load_invocation(&files[*count], runs_path);
         free(runs_path);
         free(path);
         free(names[i]);
@@ -199,9 +224,10 @@ static struct results *load_folder(const struct schema *schema, const char *fold
     return files;
 }
 
-/* Takes the files of one build, and frees them. Returns how many there were. */
-static size_t gather(struct results *catalogue, struct results *files, size_t count,
-                     const json_t *build, const struct catalogue_choice *choice)
+/* Makes a catalogue of those `files` that come from `build`, and leaves them empty. It returns how
+ * many they were. */
+static size_t merge_build(struct results *catalogue, struct results *files, size_t count,
+                          const json_t *build, const struct catalogue_choice *choice)
 {
     size_t used = 0;
     int outdated = 0;
@@ -212,7 +238,7 @@ static size_t gather(struct results *catalogue, struct results *files, size_t co
         json_object_set_new(catalogue->context, "plugins", json_object());
     for (struct results *file = files; file < files + count; file++) {
         if (file->context && context_same_build(file->context, catalogue->context)) {
-            outdated += absorb(catalogue, file, choice);
+            outdated += merge_file(catalogue, file, choice);
             results_free(file);
             used++;
         }
@@ -229,8 +255,8 @@ void catalogue_load(struct results *catalogue, const struct catalogue_choice *ch
 {
     size_t count;
     struct results *files = load_folder(catalogue->schema, choice->folder, &count);
-    size_t others = count - gather(catalogue, files, count,
-                                   choice->build ? choice->build : files->context, choice);
+    size_t others = count - merge_build(catalogue, files, count,
+                                        choice->build ? choice->build : files->context, choice);
     if (others && !choice->quiet)
         tell("leaving out %zu measurement%s of other builds or machines; --across shows them all",
              others, plural((double)others));
@@ -250,7 +276,7 @@ struct results *catalogues_load(const struct schema *schema, const struct catalo
         struct results *next = &catalogues[*count];
         *next = (struct results){.schema = schema};
         if (files[i].context)
-            gather(next, files, file_count, files[i].context, choice);
+            merge_build(next, files, file_count, files[i].context, choice);
         if (next->count)
             ++*count;
         else

@@ -5,8 +5,12 @@
 
 #include "harness/analyse/explain.h"
 #include "harness/base/program.h"
+#include "harness/plot/catalogue.h"
 #include "harness/plot/chart.h"
 
+/* The figures that sweeps declare. */
+
+/* Returns a pointer just past the last figure of a sweep. */
 static const struct figure *figures_end(const struct sweep *sweep)
 {
     const struct figure *end = sweep->figures;
@@ -29,13 +33,13 @@ void figures_remove(const struct plotter *plotter, const struct schema *schema)
     }
 }
 
-static void draw(struct plotter *plotter, const struct results *catalogue,
-                 const struct sweep *sweep, const struct figure *figure)
+static void draw_sweep(struct plotter *plotter, const struct results *catalogue,
+                       const struct sweep *sweep, const struct figure *figure)
 {
     struct curves curves = curves_of(catalogue, sweep, figure->measure);
     struct chart chart = {.figure = *figure, .along = sweep->along.axis};
     for (int i = 0; i < curves.count; i++)
-        chart_add(&chart, &curves.of[i], curve_name(&curves.of[i], sweep), NULL);
+        chart_add(&chart, &curves.of[i], curve_name(&curves.of[i], sweep));
     chart_draw(plotter, &chart);
     free(curves.of);
 }
@@ -45,11 +49,11 @@ void figures_draw(struct plotter *plotter, const struct results *catalogue)
     for (const struct sweep *sweep = NULL; (sweep = sweep_next(catalogue->schema, sweep));) {
         plotter->question = sweep->question;
         for (const struct figure *figure = sweep->figures; figure < figures_end(sweep); figure++) {
-            plotter->leads = sweep->role == ROLE_LEADS && figure == sweep->figures;
-            draw(plotter, catalogue, sweep, figure);
+            plotter->is_main = sweep->role == ROLE_LEADS && figure == sweep->figures;
+            draw_sweep(plotter, catalogue, sweep, figure);
         }
     }
-    plotter->leads = false;
+    plotter->is_main = false;
 }
 
 void shares_draw(struct plotter *plotter, const struct results *results, const char *name)
@@ -58,187 +62,201 @@ void shares_draw(struct plotter *plotter, const struct results *results, const c
                                      .title = "Where the CPUs' time goes",
                                      .caption = SHARES_CAPTION,
                                      .form = FORM_SHARES}};
-    struct curve *curves = must_alloc((size_t)results->count, sizeof *curves);
-    for (int i = 0; i < results->count; i++) {
-        const struct record *record = &results->records[i];
-        curves[i].points[curves[i].count++] = point_of(record, 0, MEASURE_TIME, 1);
-        chart_add(&chart, &curves[i], case_label(&record->asked, NULL),
-                  case_title(&record->asked, NULL));
-    }
+    for (const struct record *each = results->records; each < results->records + results->count;
+         each++)
+        chart_add_row(&chart, each, case_label(&each->asked, NULL), case_title(&each->asked, NULL));
     chart_draw(plotter, &chart);
-    free(curves);
 }
 
-enum { MOST_FAMILIES = 12, MOST_OTHERS = 120 }; /* the newest; the tables have them all */
+/* The figures of the cases that the user chose.
+ *
+ * No sweep describes these, so the code has to find what varied. A "family" is the cases of one
+ * invocation that do the same work except for the value of one variable. A family in which that
+ * value varies is drawn as curves. A case that is on no curve gets a row in the figure "others". */
 
-/* A numeric axis, or else one of a plug-in's params. */
+/* Only this many of the newest are drawn. The report's tables have them all. */
+enum { MOST_FAMILIES = 12, MOST_OTHERS = 120 };
+
+/* A number that can vary among cases: a numeric axis, or if `axis` is NULL, a plug-in's param. */
 struct variable {
     const struct axis *axis;
     char param[64];
 };
 
-/* The cases of one invocation. */
-struct own {
+struct family {
+    struct variable variable;
+    struct bench_case work; /* one of its cases, with the variable removed */
+};
+
+struct own_figures {
+    struct plotter *plotter;
+    int families, share_figures; /* how many of each have been drawn */
+    struct chart others;
+
+    /* The cases of the invocation that is being drawn, and whether each is on a curve yet. */
     int count;
     const struct record **records;
-    bool *drawn;
+    bool *on_curve;
 };
 
-struct drawing {
-    struct plotter *plotter;
-    int families, explained;
-    struct chart others;
-    struct curve *rows; /* for that chart */
-};
-
-/* Takes the variable out of a case, and gives its value; NAN if the case lacks it. */
-static double take_out(struct bench_case *asked, const struct record *record,
-                       const struct variable *variable)
+/* Stores in `*asked` the record's case with the variable removed. It returns the value that the
+ * variable had, or NAN if the case has no such variable. */
+static double remove_variable(struct bench_case *asked, const struct record *record,
+                              const struct variable *variable)
 {
+    double value = NAN;
+    *asked = record->asked;
     if (variable->axis) {
-        double value = variable->axis == &threads_axis   ? record->workers
-                       : case_has(asked, variable->axis) ? (double)case_get(asked, variable->axis)
-                                                         : NAN;
+        if (variable->axis == &threads_axis)
+            value = record->workers;
+        else if (case_has(asked, variable->axis))
+            value = case_get(asked, variable->axis);
         case_set(asked, variable->axis, UNSET);
         return value;
     }
-    char *all = must_format(";%s", asked->params),
-         *at = strstr(all, phrase(";%s=", variable->param).text), *rest;
-    double value = NAN;
-    if (at) {
-        value = strtod(strchr(at, '=') + 1, &rest);
-        memmove(at, rest, strlen(rest) + 1);
-        snprintf(asked->params, sizeof asked->params, "%s", all + (*all == ';'));
+    /* With a semicolon in front, every param in the list has the form ";name=value". */
+    char *params = must_format(";%s", asked->params);
+    char *param = strstr(params, phrase(";%s=", variable->param).text), *rest;
+    if (param) {
+        value = strtod(strchr(param, '=') + 1, &rest);
+        memmove(param, rest, strlen(rest) + 1);
+        snprintf(asked->params, sizeof asked->params, "%s", params + (*params == ';'));
     }
-    free(all);
+    free(params);
     return value;
 }
 
-/* `like` is without the variable. A curve's cases are the same but for it. */
-static struct curves family_of(const struct own *own, const struct bench_case *like,
-                               const struct variable *variable, enum measure measure, int cpus)
+static bool family_includes(const struct family *family, const struct record *record)
+{
+    struct bench_case asked;
+    return !isnan(remove_variable(&asked, record, &family->variable)) &&
+           case_same_work(&asked, &family->work);
+}
+
+/* Sorts a family's cases into curves. The cases on one curve differ only in the variable. */
+static struct curves curves_of_family(const struct own_figures *own, const struct family *family,
+                                      enum measure measure)
 {
     struct curves curves = {0};
     for (int i = 0; i < own->count; i++) {
-        struct bench_case asked = own->records[i]->asked;
-        double x = take_out(&asked, own->records[i], variable);
-        if (isnan(x) || !case_same_work(&asked, like))
+        if (!family_includes(family, own->records[i]))
             continue;
+        struct bench_case asked, of_curve;
+        double x = remove_variable(&asked, own->records[i], &family->variable);
         int index = 0;
         for (; index < curves.count; index++) {
-            struct bench_case first = curves.of[index].points->record->asked;
-            take_out(&first, curves.of[index].points->record, variable);
-            if (case_equal(&first, &asked))
+            remove_variable(&of_curve, curves.of[index].points->record, &family->variable);
+            if (case_equal(&of_curve, &asked))
                 break;
         }
-        curves_insert(&curves, index, point_of(own->records[i], x, measure, cpus));
+        curves_insert(&curves, index, point_of(own->records[i], x, measure, own->plotter->cpus));
     }
     return curves;
 }
 
-static void draw_curves(struct drawing *it, const struct curves *curves,
-                        const struct bench_case *like, const struct variable *variable,
-                        enum measure measure)
+/* Draws a family's times or its speed-ups. */
+static void draw_curves(struct own_figures *own, const struct family *family, enum measure measure)
 {
+    const struct variable *variable = &family->variable;
     const struct axis param_axis = {.option = variable->param, .label = variable->param};
     const struct axis *along = variable->axis ? variable->axis : &param_axis;
     bool time = measure == MEASURE_TIME;
-    char *work = case_title(like, along),
-         *title = must_format("%s against %s: %s", time ? "Time" : "Speed-up", along->option, work);
-    const struct phrase name = phrase("own-%d-%s", it->families, time ? "time" : "speedup");
+    char *work = case_title(&family->work, along);
+    char *title = text_format("%s against %s: %s", time ? "Time" : "Speed-up", along->option, work);
+    const struct phrase name = phrase("own-%d-%s", own->families, time ? "time" : "speedup");
     struct chart chart = {
         .figure = {.name = name.text,
                    .title = title,
                    .measure = measure,
-                   .level = !time && along != &threads_axis,
+                   .level = !time && along != &threads_axis ? 1 : 0,
                    .caption = time ? "Each point is a median, and its bar the 95% interval."
                                    : "Above the dashed line a strategy beats seq."},
         .along = along};
-    for (int i = 0; i < curves->count; i++)
-        chart_add(&chart, &curves->of[i], case_label(&curves->of[i].points->record->asked, along),
-                  NULL);
-    chart_draw(it->plotter, &chart);
+    struct curves curves = curves_of_family(own, family, measure);
+    for (const struct curve *curve = curves.of; curve < curves.of + curves.count; curve++)
+        chart_add(&chart, curve, case_label(&curve->points->record->asked, along));
+    chart_draw(own->plotter, &chart);
+    free(curves.of);
     free(work);
     free(title);
 }
 
-/* Draws the family of case `index` along the variable, if it is the first of that and it varies. */
-static void draw_family(struct drawing *it, struct own *own, int index,
-                        const struct variable *variable)
+/* Returns whether any of a family's curves has more than one point. */
+static bool family_varies(const struct own_figures *own, const struct family *family)
 {
-    struct bench_case like = own->records[index]->asked;
-    if (isnan(take_out(&like, own->records[index], variable)) || it->families == MOST_FAMILIES)
-        return;
-    for (int earlier = 0; earlier < index; earlier++) {
-        struct bench_case asked = own->records[earlier]->asked;
-        if (!isnan(take_out(&asked, own->records[earlier], variable)) &&
-            case_same_work(&asked, &like))
-            return;
-    }
-    struct curves times = family_of(own, &like, variable, MEASURE_TIME, it->plotter->cpus);
+    struct curves curves = curves_of_family(own, family, MEASURE_TIME);
     bool varies = false;
-    for (int i = 0; i < times.count; i++)
-        varies |= times.of[i].count > 1;
-    if (varies) {
-        struct curves speedups =
-            family_of(own, &like, variable, MEASURE_SPEEDUP, it->plotter->cpus);
-        it->families++;
-        draw_curves(it, &times, &like, variable, MEASURE_TIME);
-        draw_curves(it, &speedups, &like, variable, MEASURE_SPEEDUP);
-        free(speedups.of);
-        for (int i = 0; i < own->count; i++) {
-            struct bench_case asked = own->records[i]->asked;
-            own->drawn[i] |= !isnan(take_out(&asked, own->records[i], variable)) &&
-                             case_same_work(&asked, &like) && record_has_time(own->records[i]);
-        }
-    }
-    free(times.of);
+    for (int i = 0; i < curves.count; i++)
+        varies |= curves.of[i].count > 1;
+    free(curves.of);
+    return varies;
 }
 
-static void draw_families(struct drawing *it, struct own *own, int index)
+/* Draws the family that case `index` has along `variable`. It does so only for the first case of
+ * the family, so that no family is drawn twice. */
+static void draw_family(struct own_figures *own, int index, struct variable variable)
+{
+    struct family family = {.variable = variable};
+    if (isnan(remove_variable(&family.work, own->records[index], &variable)))
+        return;
+    for (int earlier = 0; earlier < index; earlier++)
+        if (family_includes(&family, own->records[earlier]))
+            return;
+    if (own->families == MOST_FAMILIES || !family_varies(own, &family))
+        return;
+    own->families++;
+    draw_curves(own, &family, MEASURE_TIME);
+    draw_curves(own, &family, MEASURE_SPEEDUP);
+    for (int i = 0; i < own->count; i++)
+        own->on_curve[i] |=
+            family_includes(&family, own->records[i]) && record_has_time(own->records[i]);
+}
+
+/* Tries each numeric axis and each param of case `index` as the variable of a family. */
+static void draw_families(struct own_figures *own, int index)
 {
     const struct bench_case *asked = &own->records[index]->asked;
     const struct axis *axis;
     for (int i = 0; (axis = case_axis(asked, i)); i++)
         if (!axis->choices)
-            draw_family(it, own, index, &(struct variable){.axis = axis});
+            draw_family(own, index, (struct variable){.axis = axis});
     for (const char *at = asked->params; *at; at += strcspn(at, ";"), at += *at == ';') {
         struct variable variable = {0};
-        snprintf(variable.param, sizeof variable.param, "%.*s", (int)sizeof variable.param - 1, at);
-        variable.param[strcspn(variable.param, "=")] = '\0';
-        draw_family(it, own, index, &variable);
+        snprintf(variable.param, sizeof variable.param, "%.*s", (int)strcspn(at, "="), at);
+        draw_family(own, index, variable);
     }
 }
 
-static void draw_invocation(struct drawing *it, struct own *own)
+/* Adds a row to the figure "others", unless that is full or has a newer record of the case. */
+static void add_other(struct chart *others, const struct record *record)
+{
+    for (int i = 0; i < others->count; i++)
+        if (case_equal(&others->series[i].curve.points->record->asked, &record->asked))
+            return;
+    if (others->count < MOST_OTHERS)
+        chart_add_row(others, record, case_label(&record->asked, NULL),
+                      case_title(&record->asked, NULL));
+}
+
+static void draw_invocation(struct own_figures *own)
 {
     struct results explained = {0};
     for (int i = 0; i < own->count; i++) {
-        draw_families(it, own, i);
+        draw_families(own, i);
         if (record_is_explained(own->records[i]))
             *results_add(&explained, &own->records[i]->asked) = *own->records[i];
     }
-    if (explained.count && it->explained < MOST_FAMILIES)
-        shares_draw(it->plotter, &explained, phrase("own-%d-shares", ++it->explained).text);
-    free(explained.records); /* they only borrowed their samples */
-}
-
-/* Of a case that was measured again, only the newest. */
-static void add_other(struct drawing *it, const struct record *record)
-{
-    for (int i = 0; i < it->others.count; i++)
-        if (case_equal(&it->rows[i].points->record->asked, &record->asked))
-            return;
-    if (it->others.count == MOST_OTHERS)
-        return;
-    struct curve *row = &it->rows[it->others.count];
-    row->points[row->count++] = point_of(record, 0, MEASURE_TIME, 1);
-    chart_add(&it->others, row, case_label(&record->asked, NULL), case_title(&record->asked, NULL));
+    if (explained.count && own->share_figures < MOST_FAMILIES)
+        shares_draw(own->plotter, &explained, phrase("own-%d-shares", ++own->share_figures).text);
+    free(explained.records); /* The copies' samples still belong to the catalogue. */
+    for (int i = 0; i < own->count; i++)
+        if (!own->on_curve[i])
+            add_other(&own->others, own->records[i]);
 }
 
 void own_figures_draw(struct plotter *plotter, const struct results *catalogue)
 {
-    struct drawing it = {
+    struct own_figures own = {
         .plotter = plotter,
         .others.figure = {.name = "others",
                           .title = "Your own cases",
@@ -246,34 +264,32 @@ void own_figures_draw(struct plotter *plotter, const struct results *catalogue)
                           .notes = true,
                           .caption = "The cases that you measured one by one. Each dot is a "
                                      "median, and its bar the 95% interval."},
-        .rows = must_alloc(MOST_OTHERS, sizeof *it.rows)};
-    struct own own = {.records = must_alloc((size_t)catalogue->count, sizeof(struct record *)),
-                      .drawn = must_alloc((size_t)catalogue->count, sizeof(bool))};
+        .records = must_alloc((size_t)catalogue->count, sizeof(struct record *)),
+        .on_curve = must_alloc((size_t)catalogue->count, sizeof(bool))};
     plotter->question = QUESTION_OWN;
-    for (int source = 0;
-         source < (int)json_array_size(json_object_get(catalogue->context, "sources")); source++) {
+    for (int source = 0; source < catalogue_source_count(catalogue); source++) {
         own.count = 0;
         for (const struct record *each = catalogue->records;
              each < catalogue->records + catalogue->count; each++) {
-            own.drawn[own.count] = false;
-            if (each->source == source && each->users_own)
+            if (each->source == source && each->users_own) {
+                own.on_curve[own.count] = false;
                 own.records[own.count++] = each;
+            }
         }
-        draw_invocation(&it, &own);
-        for (int i = 0; i < own.count; i++)
-            if (!own.drawn[i])
-                add_other(&it, own.records[i]);
+        draw_invocation(&own);
     }
-    chart_draw(plotter, &it.others);
-    free(it.rows);
+    chart_draw(plotter, &own.others);
     free(own.records);
-    free(own.drawn);
+    free(own.on_curve);
 }
 
-static const char CAPTION[] =
+/* The timeline of one traced run. */
+
+static const char TIMELINE_CAPTION[] =
     "Colour is work, and all that is grey is the price of threading. "
     "Tracing adds some tenths of a microsecond to each span, and the shortest are drawn wider.";
 
+/* Writes the data for timeline.gp. `run` is the span that covers the whole run. */
 static void put_spans(struct gnuplot_input *input, const struct trial_report *report,
                       const struct span *run)
 {
@@ -298,22 +314,24 @@ void timeline_draw(struct plotter *plotter, const struct sweep *sweep,
                    const struct trial_report *report)
 {
     const char *strategy = report->request.asked.strategy;
-    const struct span *run = report->spans + report->span_count;
-    while (run > report->spans && (--run)->kind != SPAN_RUN)
-        continue;
-    if (!report->span_count || run->kind != SPAN_RUN)
+    const struct span *run = NULL;
+    for (const struct span *span = report->spans; span < report->spans + report->span_count; span++)
+        if (span->kind == SPAN_RUN)
+            run = span;
+    if (!run)
         return;
-    char *title = must_format("Timeline of %s: %s", strategy, sweep->name);
+    char *title = text_format("Timeline of %s: %s", strategy, sweep->name);
     const struct phrase name = phrase("timeline-%s", strategy);
     struct gnuplot_input input;
     gnuplot_begin(&input);
     put_spans(&input, report, run);
     plotter->question = sweep->question;
-    gnuplot_draw(
-        &input, plotter, &(struct figure){.name = name.text, .title = title, .caption = CAPTION},
-        "timeline.gp",
-        phrase("This traced run took %s, about the median of %d.",
-               duration_phrase((double)(run->end_ns - run->start_ns)).text, report->trial.runs)
-            .text);
+    gnuplot_draw(&input, plotter,
+                 &(struct figure){.name = name.text, .title = title, .caption = TIMELINE_CAPTION},
+                 "timeline.gp",
+                 phrase("This traced run took %s, about the median of %d.",
+                        duration_phrase((double)(run->end_ns - run->start_ns)).text,
+                        report->trial.runs)
+                     .text);
     free(title);
 }

@@ -1,25 +1,28 @@
-/* The figures. Each is drawn only if there are data for it. */
+/* Decides which figures a report has, and which cases each one shows.
+ *
+ * A figure is drawn only if there are data for it, and is then added to the plotter's list. A
+ * failure is reported, and stored in `plotter->status`. */
 #ifndef HARNESS_FIGURES_H
 #define HARNESS_FIGURES_H
 
 #include "harness/plot/gnuplot.h"
 #include "harness/trial/trial.h"
 
-/* Removes every figure that any of these may have drawn before. */
+/* Deletes from the plotter's folder every figure that an earlier report may have left there. */
 void figures_remove(const struct plotter *plotter, const struct schema *schema);
 
-/* Those that the sweeps declare. */
+/* Draws the figures that the sweeps declare. */
 void figures_draw(struct plotter *plotter, const struct results *catalogue);
 
-/* The cases that the user chose: curves along whatever varied in an invocation, and rows for the
- * rest.
- */
+/* Draws the cases that the user chose. Where a number varied within an invocation, the cases become
+ * curves along that number. Each of the other cases becomes a row. */
 void own_figures_draw(struct plotter *plotter, const struct results *catalogue);
 
-/* A stacked bar for each case that was to be explained. */
+/* Draws a figure called `name`, with a stacked bar for each case whose time was split into shares.
+ */
 void shares_draw(struct plotter *plotter, const struct results *results, const char *name);
 
-/* A traced run of a case of the sweep. */
+/* Draws what each thread did during the traced run in `report`, which is of a case of `sweep`. */
 void timeline_draw(struct plotter *plotter, const struct sweep *sweep,
                    const struct trial_report *report);
 

@@ -13,9 +13,10 @@
 #include "harness/results/context.h"
 #include "strategies/registry.h"
 
-enum { GNUPLOT_PATIENCE_SECONDS = 120 };
+enum { GNUPLOT_TIMEOUT_S = 120 };
 
-/* The strategies' colours are mostly Okabe and Ito's and Paul Tol's, for colour-blind readers. */
+/* Most of the strategies' colours come from the palettes of Okabe and Ito and of Paul Tol, which
+ * colour-blind readers can tell apart. A plug-in gets one of three more, by a hash of its path. */
 unsigned strategy_colour(const char *strategy)
 {
     static const unsigned for_plugins[] = {0x44aa99, 0x785ef0, 0x777777};
@@ -73,16 +74,20 @@ void gnuplot_begin(struct gnuplot_input *input)
         out_of_memory();
 }
 
-/* Between single quotes gnuplot expands nothing, and a doubled quote is a quote. But it cuts a line
- * at a line end even there, and its macro pass loses track of quotes after a backslash; so those
- * characters go in by their codes. */
-static void put_string(FILE *out, const char *variable, const char *text, bool shown)
+/* Writes the assignment of a string to a gnuplot variable.
+ *
+ * Gnuplot expands nothing between single quotes. But it ends a command at a line break even there,
+ * and its macro pass loses track of quotes after a backslash. So control codes, and the characters
+ * that mean something to its parser, are written as octal escapes between double quotes.
+ *
+ * If the text is for display, and not a path, the "us" of a time gets a micro sign. */
+static void put_string(FILE *out, const char *variable, const char *text, bool for_display)
 {
     fprintf(out, "%s = '", variable);
     for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
         if (*at < ' ' || strchr("'\"\\`@#", *at))
             fprintf(out, "' . \"\\%03o\" . '", *at);
-        else if (shown && is_micro_sign(text, (const char *)at))
+        else if (for_display && is_micro_sign(text, (const char *)at))
             fputs("µ", out);
         else
             putc(*at, out);
@@ -97,7 +102,7 @@ void gnuplot_text(struct gnuplot_input *input, const char *variable, const char 
 
 static int exec_gnuplot(void *script_fd)
 {
-    setenv("LC_ALL", "C.UTF-8", 1); /* the figures are the same in any locale */
+    setenv("LC_ALL", "C.UTF-8", 1); /* The user's locale must not change the figures. */
     if (dup2(*(const int *)script_fd, STDIN_FILENO) >= 0)
         execlp("gnuplot", "gnuplot", "--default-settings", "/dev/stdin", (char *)NULL);
     return fail(EXIT_UNFINISHED, "cannot run gnuplot: %s; run `make setup`", strerror(errno));
@@ -109,8 +114,8 @@ static int run_gnuplot(const struct gnuplot_input *input, const char *name)
     if (fd < 0 || pwrite(fd, input->text, input->length, 0) != (ssize_t)input->length) {
         status = fail(EXIT_UNFINISHED, "cannot write gnuplot's input: %s", strerror(errno));
     } else {
-        struct child_result result =
-            child_run(&(struct child){exec_gnuplot, &fd, .patience = GNUPLOT_PATIENCE_SECONDS});
+        struct child_result result = child_run(
+            &(struct child){.main = exec_gnuplot, .argument = &fd, .patience = GNUPLOT_TIMEOUT_S});
         if (result.end != CHILD_EXITED || result.status)
             status = fail(EXIT_UNFINISHED, "drawing %s: gnuplot %s", name, result.what.text);
     }
@@ -119,8 +124,8 @@ static int run_gnuplot(const struct gnuplot_input *input, const char *name)
     return status;
 }
 
-/* gnuplot does not report a failed write. */
-static int require_whole(const char *stem)
+/* Checks that STEM.svg has its closing tag, because gnuplot does not report a failed write. */
+static int check_svg_is_complete(const char *stem)
 {
     char *svg = must_format("%s.svg", stem), tail[32] = "";
     FILE *in = fopen(svg, "re");
@@ -142,20 +147,23 @@ void gnuplot_draw(struct gnuplot_input *input, struct plotter *plotter, const st
     gnuplot_text(input, "basis", basis);
     put_string(input->out, "scripts", plotter->scripts, false);
     put_string(input->out, "stem", stem, false);
-    put_string(input->out, "script", script ? script : "", false);
+    put_string(input->out, "script", script, false);
     fputs("load scripts . '/style.gp'\n", input->out);
     if (fclose(input->out) != 0 || !input->text)
         out_of_memory();
-    if (script && !plotter->status && !(plotter->status = run_gnuplot(input, figure->name)) &&
-        !(plotter->status = require_whole(stem))) {
+    if (!plotter->status)
+        plotter->status = run_gnuplot(input, figure->name);
+    if (!plotter->status)
+        plotter->status = check_svg_is_complete(stem);
+    if (!plotter->status) {
         plotter->figures =
             must_grow(plotter->figures, (size_t)plotter->count, sizeof *plotter->figures);
         plotter->figures[plotter->count++] =
             (struct drawn_figure){.name = must_format("%s", figure->name),
-                                  .title = must_format("%s", figure->title),
-                                  .caption = must_format("%s %s", figure->caption, basis),
+                                  .title = text_format("%s", figure->title),
+                                  .caption = text_format("%s %s", figure->caption, basis),
                                   .question = plotter->question,
-                                  .leads = plotter->leads};
+                                  .is_main = plotter->is_main};
     }
     free(input->text);
     free(stem);

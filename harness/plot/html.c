@@ -27,46 +27,62 @@ static const char STYLE[] =
 
 void html_text(FILE *out, const char *before, const char *text, const char *after)
 {
+    char *safe = text_format("%s", text);
     fputs(before, out);
-    put_styled(out, text, TABLE_HTML);
+    put_styled(out, safe, TABLE_HTML);
     fputs(after, out);
+    free(safe);
 }
 
-void html_begin(FILE *out, const char *title)
+int html_begin(struct atomic_file *file, const char *path, const char *title)
 {
-    fprintf(out,
+    int status = atomic_file_open(file, path);
+    if (status)
+        return status;
+    fprintf(file->stream,
             "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
             "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
             "<link rel=\"icon\" "
             "href=\"data:,\">\n<title>%s</title>\n<style>\n%s</style>\n<h1>%s</h1>\n",
             title, STYLE, title);
+    return 0;
+}
+
+int html_end(struct atomic_file *file, const struct plotter *plotter)
+{
+    if (plotter->status) {
+        atomic_file_discard(file);
+        return plotter->status;
+    }
+    fputs("</html>\n", file->stream);
+    return atomic_file_commit(file, 1);
 }
 
 static void put_key_entry(FILE *out, const char *strategy)
 {
     const struct strategy_entry *entry = strategy_find(strategy);
-    char *name = text_extend(NULL, "", strategy);
     fprintf(out, "<dt><i style=\"background: #%06x\"></i>", strategy_colour(strategy));
-    html_text(out, "", name, "<dd>");
+    html_text(out, "", strategy, "<dd>");
     if (entry)
         html_text(out, "<b>", entry->key, ":</b> ");
     html_text(out, "", entry ? entry->strategy.summary : "a plug-in of your own", "\n");
-    free(name);
 }
 
 void html_key(FILE *out, const struct results *results)
 {
-    json_t *seen = json_object();
+    /* This object is a set of names. The built-in strategies are taken out of it in the order of
+     * the registry, which leaves the plug-ins. */
+    json_t *names = json_object();
     for (int i = 0; i < results->count; i++)
-        json_object_set_new_nocheck(seen, results->records[i].asked.strategy, json_true());
+        json_object_set_new_nocheck(names, results->records[i].asked.strategy, json_true());
     fputs("<h2 id=\"key\">The strategies</h2>\n<dl>\n", out);
     for (const struct strategy_entry *const *each = strategy_registry; *each; each++)
-        if (json_object_del(seen, (*each)->strategy.name) == 0)
+        if (json_object_del(names, (*each)->strategy.name) == 0)
             put_key_entry(out, (*each)->strategy.name);
-    for (void *at = json_object_iter(seen); at; at = json_object_iter_next(seen, at))
+    for (void *at = json_object_iter(names); at; at = json_object_iter_next(names, at))
         put_key_entry(out, json_object_iter_key(at));
     fputs("</dl>\n", out);
-    json_decref(seen);
+    json_decref(names);
 }
 
 static void put_base64(FILE *out, FILE *in)
@@ -81,19 +97,24 @@ static void put_base64(FILE *out, FILE *in)
     }
 }
 
-int html_figure(FILE *out, const struct plotter *plotter, const struct drawn_figure *figure)
+void html_figure(FILE *out, struct plotter *plotter, const struct drawn_figure *figure, bool folded)
 {
+    if (plotter->status)
+        return;
     char *svg = must_format("%s/%s.svg", plotter->folder, figure->name);
     FILE *in = fopen(svg, "re");
-    int status = in ? 0 : fail(EXIT_UNFINISHED, "cannot read %s: %s", svg, strerror(errno));
     if (in) {
-        /* As an image, because inline figures would share their IDs. */
+        if (folded)
+            html_text(out, "<details><summary>", figure->title, "</summary>\n");
+        /* The SVG goes in as an image, because the IDs within inline figures would collide. */
         html_text(out, "<figure id=\"", figure->name, "\">");
         html_text(out, "<img alt=\"", figure->title, "\" src=\"data:image/svg+xml;base64,");
         put_base64(out, in);
         html_text(out, "\">\n<figcaption>", figure->caption, "</figcaption></figure>\n");
+        fputs(folded ? "</details>\n" : "", out);
         fclose(in);
+    } else {
+        plotter->status = fail(EXIT_UNFINISHED, "cannot read %s: %s", svg, strerror(errno));
     }
     free(svg);
-    return status;
 }

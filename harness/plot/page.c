@@ -4,12 +4,12 @@
 
 #include "harness/analyse/answers.h"
 #include "harness/analyse/breakeven.h"
-#include "harness/base/atomic_file.h"
-#include "harness/base/program.h"
+#include "harness/plot/catalogue.h"
 #include "harness/plot/html.h"
 #include "harness/results/context.h"
 #include "harness/results/overview.h"
 
+/* The anchor and the heading of each question's section. */
 static const struct {
     const char *id, *title;
 } questions[QUESTION_COUNT] = {
@@ -25,17 +25,15 @@ static const struct {
 struct page {
     FILE *out;
     const struct results *catalogue;
-    const struct plotter *plotter;
+    struct plotter *plotter;
     struct findings findings;
-    int status;
 };
 
+/* Writes one fact about the machine, and frees `text`. */
 static void put_fact(FILE *out, const char *name, char *text)
 {
-    char *safe = text_extend(NULL, "", text);
     fprintf(out, "<dt>%s", name);
-    html_text(out, "<dd>", safe, "\n");
-    free(safe);
+    html_text(out, "<dd>", text, "\n");
     free(text);
 }
 
@@ -47,73 +45,64 @@ static void put_machine(FILE *out, const json_t *context)
     double quota = json_number_value(json_object_get(context, "cpu_quota"));
     fputs("<dl class=\"facts\">\n", out);
     put_fact(out, "Machine",
-             must_format("%s; %d CPU%s on %d core%s%s", context_text(context, "cpu"), cpus,
+             text_format("%s; %d CPU%s on %d core%s%s", context_text(context, "cpu"), cpus,
                          plural(cpus), cores, plural(cores),
                          quota > 0 ? phrase(", under a quota of %g", quota).text : ""));
     put_fact(out, "System",
-             must_format("%s; governor %s", context_text(context, "kernel"),
+             text_format("%s; governor %s", context_text(context, "kernel"),
                          context_text(context, "governor")));
     put_fact(out, "Build",
-             must_format("sudoku-bench %s, commit %s; %s %s; %s", context_text(context, "version"),
+             text_format("sudoku-bench %s, commit %s; %s %s; %s", context_text(context, "version"),
                          context_text(context, "commit"), context_text(context, "compiler"),
                          context_text(context, "flags"), context_text(context, "openmp_runtime")));
-    put_fact(out, "Date", must_format("%.10s", context_text(context, "date")));
+    put_fact(out, "Date", text_format("%.10s", context_text(context, "date")));
     fputs("</dl>\n", out);
 }
 
-/* The main figure of a question, or failing that its first; NULL if it has none. */
+/* Returns the figure that a question's section shows unfolded: the first that is marked as main, or
+ * else the first of all. It returns NULL if the question has no figure. */
 static const struct drawn_figure *main_figure(const struct plotter *plotter, enum question question)
 {
     const struct drawn_figure *first = NULL;
     for (const struct drawn_figure *each = plotter->figures;
          each < plotter->figures + plotter->count; each++)
-        if (each->question == question && (!first || (each->leads && !first->leads)))
+        if (each->question == question && (!first || (each->is_main && !first->is_main)))
             first = each;
     return first;
 }
 
-/* The table of those cases of one invocation that a sweep includes, or of all if that is NULL.
- * Returns how many there are, and with no stream only counts them. */
-static int put_table(FILE *out, const struct results *catalogue, int source,
-                     const struct sweep *sweep)
+/* Writes a table of the cases of invocation `source` that belong to `sweep`. If `sweep` is NULL,
+ * the table has all the cases of that invocation. */
+static void put_table(FILE *out, const struct results *catalogue, int source,
+                      const struct sweep *sweep)
 {
-    struct results some = {0};
+    struct results chosen = {0};
     for (const struct record *each = catalogue->records;
          each < catalogue->records + catalogue->count; each++)
         if (each->source == source && (!sweep || sweep_includes(sweep, &each->asked)))
-            *results_add(&some, &each->asked) = *each;
-    if (out)
-        overview_print(out, &some, TABLE_HTML);
-    free(some.records); /* they only borrowed their samples */
-    return some.count;
+            *results_add(&chosen, &each->asked) = *each;
+    overview_print(out, &chosen, TABLE_HTML);
+    free(chosen.records); /* The copies' samples still belong to the catalogue. */
 }
 
-static void put_figure(struct page *page, const struct drawn_figure *figure)
-{
-    page->status = page->status ? page->status : html_figure(page->out, page->plotter, figure);
-}
-
+/* Writes a question's answer, its main figure, its tables, and then its other figures, folded. */
 static void put_section(struct page *page, enum question question, const char *answer)
 {
     FILE *out = page->out;
-    const struct plotter *plotter = page->plotter;
+    struct plotter *plotter = page->plotter;
     const struct drawn_figure *first = main_figure(plotter, question);
     fprintf(out, "<h2 id=\"%s\">%s</h2>\n", questions[question].id, questions[question].title);
     if (*answer)
         html_text(out, "<p>", answer, "</p>\n");
     if (first)
-        put_figure(page, first);
+        html_figure(out, plotter, first, false);
     for (const struct sweep *sweep = NULL; (sweep = sweep_next(page->catalogue->schema, sweep));)
         if (sweep->question == question && sweep->has_table)
             put_table(out, page->catalogue, fullest_source(page->catalogue, sweep), sweep);
     for (const struct drawn_figure *each = plotter->figures;
-         each < plotter->figures + plotter->count; each++) {
-        if (each->question == question && each != first) {
-            html_text(out, "<details><summary>", each->title, "</summary>\n");
-            put_figure(page, each);
-            fputs("</details>\n", out);
-        }
-    }
+         each < plotter->figures + plotter->count; each++)
+        if (each->question == question && each != first)
+            html_figure(out, plotter, each, true);
 }
 
 static void put_warnings(FILE *out, const json_t *warnings)
@@ -125,6 +114,7 @@ static void put_warnings(FILE *out, const json_t *warnings)
     fputs(count ? "</ul>\n" : "", out);
 }
 
+/* Writes the last section, which has a folded table for each invocation. */
 static void put_invocations(FILE *out, const struct results *catalogue)
 {
     const json_t *sources = json_object_get(catalogue->context, "sources");
@@ -133,8 +123,10 @@ static void put_invocations(FILE *out, const struct results *catalogue)
           "and CPU time is that of all workers. Each invocation has its own tables, since only "
           "what was measured together is compared.</p>\n",
           out);
-    for (int source = 0; source < (int)json_array_size(sources); source++) {
-        int count = put_table(NULL, catalogue, source, NULL);
+    for (int source = 0; source < catalogue_source_count(catalogue); source++) {
+        int count = 0;
+        for (int i = 0; i < catalogue->count; i++)
+            count += catalogue->records[i].source == source;
         if (!count)
             continue;
         html_text(out, "<details><summary>",
@@ -181,23 +173,19 @@ static void put_body(struct page *page)
     put_invocations(out, page->catalogue);
 }
 
-int page_write(const char *path, const struct results *catalogue, const struct plotter *plotter)
+int page_write(const char *path, const struct results *catalogue, struct plotter *plotter)
 {
     struct atomic_file file;
-    int status = atomic_file_open(&file, path);
+    int status = html_begin(&file, path, "What threading costs on this machine");
     if (status)
         return status;
     struct page page = {.out = file.stream,
                         .catalogue = catalogue,
                         .plotter = plotter,
                         .findings = findings_of(catalogue)};
-    html_begin(page.out, "What threading costs on this machine");
     put_machine(page.out, catalogue->context);
     html_key(page.out, catalogue);
     put_body(&page);
-    fputs("</html>\n", page.out);
     free(page.findings.of);
-    if (page.status)
-        atomic_file_discard(&file);
-    return page.status ? page.status : atomic_file_commit(&file, 1);
+    return html_end(&file, plotter);
 }

@@ -1,7 +1,17 @@
-# A line for each strategy.
-# Takes curves, $curves (x, y, low, high, and 1 for a marker; a block for each), arrays name, colour,
-# shape, dashes and crossing, x_label, y_label, x_scale, y_scale, tics with arrays tic_at and tic_text,
-# ring_text, lowest_peak, spread, level and cpus. A crossing, a level or cpus of 0 is none.
+# Draws a line for each curve. It needs these variables:
+#   curves              the number of lines
+#   $curves             a block of points for each line: x, y, low, high, and 1 if it has a marker
+#   name, colour, shape, dashes
+#                       arrays that give each line its label and its look
+#   level               the y of a dashed horizontal line, or 0 for none
+#   crossing            an array of the x at which each line rises above the level, or 0 for none
+#   ring_text           the key's label for the rings that mark those crossings
+#   x_label, y_label    the titles of the axes
+#   x_scale, y_scale    'linear', 'log', or a log scale labelled as a 'time' or a 'count'
+#   tics                the length of the arrays tic_at and tic_text, or 0 for automatic x tics
+#   lowest_peak         the lowest of the lines' highest points
+#   spread              1 if y is a percentage of the runs
+#   cpus                the x of a vertical line that marks the number of CPUs, or 0 for none
 height = 530
 eval canvas
 name_width = 12
@@ -13,16 +23,15 @@ set key at screen right + 0.005, graph 1 left top Left reverse samplen 2.5 spaci
 set xlabel x_label
 set ylabel y_label
 
-stats $curves using 1 name 'across' nooutput
-stats $curves using 2 name 'up' nooutput
+stats $curves using 1 name 'xs' nooutput
 stats $curves using 3 name 'low' nooutput
 stats $curves using 4 name 'high' nooutput
 if (x_scale eq 'linear') {
-    room = (across_max - across_min) * 0.04 + 0.1
-    set xrange [across_min - room : across_max + room]
+    margin = (xs_max - xs_min) * 0.04 + 0.1
+    set xrange [xs_min - margin : xs_max + margin]
 } else {
     if (x_scale eq 'log') { set logscale x } else { eval decades('x', x_scale) }
-    set xrange [across_min / 1.2 : across_max * 1.2]
+    set xrange [xs_min / 1.2 : xs_max * 1.2]
 }
 if (tics > 0) {
     set xtics (tic_text[1] tic_at[1])
@@ -33,7 +42,8 @@ if (tics > 0) {
 top = high_max > level ? high_max : level
 if (y_scale eq 'linear') { set yrange [0 : spread ? 100 : top * 1.1] }
 if (y_scale eq 'log') {
-    # What is a hundred times slower is far from paying, and would only flatten the rest.
+    # Speed-ups below 0.01 are cut off, because they would flatten the rest of the figure. But the
+    # axis goes lower if a whole line would otherwise be lost.
     set logscale y
     bottom = lowest_peak > 0.02 && low_min < 0.01 ? 0.01 : (low_min < 1 ? low_min : 1) / 1.3
     set yrange [bottom : top * 1.3]
@@ -48,7 +58,7 @@ if (y_scale eq 'time' || y_scale eq 'count') {
 if (level > 0) {
     set arrow from graph 0, first level to graph 1, first level nohead dashtype 2 linecolor rgb grey
 }
-if (cpus > 0 && cpus >= across_min && cpus <= across_max) {
+if (cpus > 0 && cpus >= xs_min && cpus <= xs_max) {
     set arrow from cpus, graph 0 to cpus, graph 1 nohead dashtype 3 linecolor rgb grey
     set label sprintf('%d CPU%s', cpus, cpus > 1 ? 's' : '') at cpus, graph 0.97 offset 0.6, 0 \
         textcolor rgb grey
@@ -61,8 +71,9 @@ do for [i = 1:curves] {
             linecolor rgb colour[i]
     }
 }
-# Shapes tell the lines apart without colour.
+# Each line has its own marker, so that the lines can be told apart without colour.
 mark(i) = int(word('7 5 9 11 13 15 4 8 10 12 14 2 3 1', shape[i] % 14 + 1))
+# The layers are the intervals, the lines, their markers, and then the entries of the key.
 set errorbars 0.5
 plot for [i = 1:curves] $curves index i - 1 using 1:2:3:4 with yerrorbars notitle \
         pointtype -1 linecolor rgb colour[i], \

@@ -1,5 +1,9 @@
-# The frame of a figure that has a row for each case: its size, and the names on its left.
-# Takes rows, row_pixels, and arrays heading (above a row), group (left of it), name and place.
+# Sets the size of a figure that has a row for each case, and writes the labels on its left.
+# rows.gp and shares.gp load it. It needs these variables:
+#   rows, row_pixels    the number of rows, and the height of each
+#   place               an array of each row's distance from the top, counted in rows
+#   name                an array of each row's label
+#   group, heading      arrays of bold text to the left of that label and above the row, or ''
 height = above + below + row_pixels * (place[rows] + 0.5)
 eval canvas
 name_width = 0; group_width = 0

@@ -1,6 +1,8 @@
-# A row for each case: a time and its interval, on a log scale.
-# Takes x_label, what row-names.gp does, and arrays note, colour, value, low and high.
-# A value of 0 is a case with no time.
+# Draws a row for each case, with its time and the interval on a log scale.
+# It needs the variables of row-names.gp, except row_pixels, and also these:
+#   x_label             the title of the axis
+#   value, low, high    arrays of each time and its interval, in nanoseconds; 0 if there is no time
+#   note, colour        arrays of the text above each dot, and of the dot's colour
 row_pixels = 32
 load scripts . '/row-names.gp'
 set rmargin at screen 0.97
@@ -11,11 +13,11 @@ do for [i = 1:rows] {
     if (high[i] > most) { most = high[i] }
 }
 if (most == 0) { least = most = 1 }
-room = (most / least)**0.06 * 1.3
-start = least / room; end = most * room
+margin = (most / least)**0.06 * 1.3
+start = least / margin; end = most * margin
 eval decades('x', 'time')
 if (end / start < 100) {
-    # Too narrow for powers of ten alone.
+    # The range is too narrow to be labelled by powers of ten alone, so add tics between them.
     do for [p = 0:11] { do for [m in end / start < 6 ? '1.5 2 3 5 7' : '2 5'] {
         set xtics add (sprintf('%g %s', m * 10.0**(p % 3), word('ns µs ms s', p / 3 + 1)) m * 10.0**p)
     } }
@@ -24,11 +26,11 @@ set xrange [start : end]
 unset key
 set xlabel x_label
 
-# Each note stands over its dot, and leans inward where it would leave the figure.
+# Each note is centred above its dot, but is moved inward if it would stick out of the figure.
 do for [i = 1:rows] {
     at = value[i] > 0 ? log(value[i] / start) / log(end / start) : 0
-    half = 3.6 * strlen(note[i]) / (width * (0.97 - left))
-    at = at < half ? half : at > 1.02 - half ? 1.02 - half : at
+    half_width = 3.6 * strlen(note[i]) / (width * (0.97 - left))
+    at = at < half_width ? half_width : at > 1.02 - half_width ? 1.02 - half_width : at
     set label note[i] at graph at, first place[i] - (value[i] > 0 ? 0.4 : 0) center \
         textcolor rgb 0x444444 font font_of('', 12)
 }

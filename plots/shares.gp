@@ -1,6 +1,9 @@
-# A stacked bar for each case: where the CPUs' time went.
-# Takes what row-names.gp does, and arrays note and share, which has four numbers for each row.
+# Draws a stacked bar for each case, which shows where the CPUs' time went.
+# It needs the variables of row-names.gp, except row_pixels, and also these:
+#   share               an array with four fractions for each row, in the order of `parts` below
+#   note                an array of the text to the right of each bar
 row_pixels = 26
+# This figure needs a larger bottom margin than the others, for its key.
 below = 92.0
 load scripts . '/row-names.gp'
 below = 66.0
@@ -14,6 +17,7 @@ set style fill solid noborder
 
 parts = 'work contention imbalance dispatch'
 array shades[4] = [0x009e73, 0xd55e00, 0xf0c54a, 0x8a94a6]
+# Returns the sum of the first k shares of row i, in percent.
 upto(i, k) = 100 * (sum [j = 1:k] share[4 * (i - 1) + j])
 do for [i = 1:rows] {
     set label note[i] at graph 1, first place[i] offset 1, 0 textcolor rgb 0x444444

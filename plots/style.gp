@@ -1,13 +1,17 @@
-# What all figures share. `bench plot` sets title_text, machine, basis, stem, scripts and script, and
-# the data that the script names at its top; this draws it as SVG and as PNG.
+# Sets the style that all figures share, and runs a figure's own script twice: once for SVG and once
+# for PNG. `bench plot` sets the variables that the script lists at its top, and also these:
+#   title_text, machine, basis    the three lines above the figure
+#   stem                          the path of the output files, without .svg or .png
+#   scripts, script               the folder of the scripts, and the name of the one to run
 set encoding utf8
 width = 900
 grey = 0x666666
-# The pixels above and below the plot itself.
+# These are the margins above and below the plot itself, in pixels.
 above = 84.0
 below = 66.0
 
-# Returns the command that labels the powers of ten on an axis: scale is 'time' or 'count'.
+# decades(axis, scale) returns the command that makes an axis logarithmic and labels its powers of
+# ten. `scale` is 'time', for nanoseconds, or 'count'.
 time_tic(power) = sprintf('%d %s', 10**(power % 3), word('ns µs ms s', power / 3 + 1))
 count_tic(power) = sprintf('%d%s', 10**(power % 3), power < 3 ? '' : word('k M G', power / 3))
 tic(scale, power) = scale eq 'time' ? time_tic(power) : count_tic(power)
@@ -18,7 +22,7 @@ do for [kind in 'svg png'] {
     reset
     font_of(face, pixels) = sprintf('%s,%g', face, kind eq 'svg' ? pixels : 0.75 * pixels)
     title_pixels = strlen(title_text) > 90 ? 1530.0 / strlen(title_text) : 17
-    # The script sets `height`, in pixels, and then evaluates this.
+    # A figure's script sets `height`, in pixels, and then runs `eval canvas` to start the figure.
     canvas = "if (kind eq 'svg') { \
             set terminal svg size width, height dynamic font 'sans,13' background 'white' noenhanced \
         } else { \

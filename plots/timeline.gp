@@ -1,6 +1,10 @@
-# One run: a lane for each thread, and a bar for each span.
-# Takes $spans (kind, worker or -1 for main, start and end in microseconds), workers, caller_works,
-# length and colour.
+# Draws one run, with a lane for each thread and a bar for each span. It needs these variables:
+#   $spans          a line for each span: its kind, its worker or -1 for the main thread, and its
+#                   start and end in microseconds
+#   workers         the number of workers
+#   caller_works    1 if the main thread is also worker 0, and so needs no lane of its own
+#   length          the length of the run, in microseconds
+#   colour          the colour of the bars of work
 top = caller_works ? 0 : -1
 height = 168 + (workers > 12 ? 16 : 24) * (workers - top)
 height = height < 250 ? 250 : height
@@ -20,10 +24,12 @@ do for [w = 0:workers - 1] {
 
 kinds = 'create join wait work'
 array shades[4] = [0x666666, 0xa8a8a8, 0xdddddd, colour]
-array halves[4] = [0.36, 0.22, 0.22, 0.4]
+array half_heights[4] = [0.36, 0.22, 0.22, 0.4]
 lane(kind) = strcol(1) eq kind ? column(2) : NaN
-wide(start, end) = end - start > length / 400 ? end : start + length / 400
+# Returns the end of a bar, moved to the right if the bar would be too thin to see.
+visible_end(start, end) = end - start > length / 400 ? end : start + length / 400
 set style fill solid noborder
 plot for [k = 1:4] $spans \
-        using 3:(y = lane(word(kinds, k))):3:(wide($3, $4)):(y - halves[k]):(y + halves[k]) \
+        using 3:(y = lane(word(kinds, k))):3:(visible_end($3, $4)): \
+            (y - half_heights[k]):(y + half_heights[k]) \
         with boxxyerror title word(kinds, k) linecolor rgb shades[k]

@@ -2,6 +2,7 @@
 #
 #     awk -v program=./bench -v name=sudoku-bench -v summary=TEXT -v version=1.0 -f scripts/man.awk
 
+# Escapes a line for roff, and sets the words between backquotes in bold.
 function roff(text) {
     gsub(/\\/, "\\e", text)
     gsub(/-/, "\\-", text)
@@ -10,13 +11,13 @@ function roff(text) {
     return "\\&" text
 }
 
-# The help names the program by the path that started it.
+# The help calls the program by the path that started it. This puts its installed name there.
 function renamed(text,    at) {
     at = index(text, program)
     return at ? substr(text, 1, at - 1) name renamed(substr(text, at + length(program))) : text
 }
 
-# A term and its meaning, which two spaces or more set apart.
+# Prints an option or a subcommand with its description, which follows two or more spaces.
 function item(text,    gap) {
     gap = index(text "  ", "  ")
     print ".TP\n.B " roff(substr(text, 1, gap - 1))
@@ -29,11 +30,13 @@ function prose(text) {
         print roff(text)
 }
 
-# A subcommand's parts are subsections of its own section.
+# Prints a heading. A subcommand has a section to itself, so its headings start subsections.
 function heading(title, subcommand) {
     print subcommand ? ".SS " title : ".SH " toupper(title)
 }
 
+# Converts the help of one subcommand, or of the command itself if `subcommand` is empty. In that
+# case it also collects the names of the subcommands.
 function describe(subcommand,    help, line, part, word) {
     help = "'" program "' " subcommand " --help"
     exit_status = ""

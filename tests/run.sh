@@ -1,23 +1,27 @@
 #!/usr/bin/env bash
 # Runs test programs from the project's root, TEST_JOBS at a time, and adds up their results.
 #
-# A program prints a line for each test, "ok ..." or "not ok ...", with "# SKIP reason" if it could
-# not run. One that prints no such line is a single test. A failing exit status always counts.
+# A program prints a line for each test, "ok ..." or "not ok ...", and adds "# SKIP reason" if the
+# test could not run. A program that prints no such line counts as a single test. A program that
+# exits with a status other than 0 counts as at least one failure, whatever it printed.
 set -u
 # shellcheck source=tests/environment.sh
 . tests/environment.sh
 export CMOCKA_MESSAGE_OUTPUT=TAP
-patience=${TEST_PATIENCE:-900} # seconds; only a guard against a hang
+# This limit on each program only guards against a hang.
+timeout_s=${TEST_TIMEOUT:-900}
 
 logs=$(mktemp -d)
 trap 'rm -rf "$logs"' EXIT
 trap 'jobs -p | xargs -r kill; wait; exit 130' INT TERM
 
+# run_program PROGRAM LOG: runs one program, under the command in $RUN if that is set. It prints the
+# result, and leaves the numbers of passed and failed tests in LOG.counts.
 run_program() {
-    local program=$1 log=$2 through passed failed
-    read -ra through <<<"${RUN:-}"
-    [[ $program != *.sh || -x $program ]] || through=(bash)
-    timeout -k 5 "$patience" "${through[@]}" "$program" </dev/null >"$log" 2>&1 &
+    local program=$1 log=$2 launcher passed failed
+    read -ra launcher <<<"${RUN:-}"
+    [[ $program != *.sh || -x $program ]] || launcher=(bash)
+    timeout -k 5 "$timeout_s" "${launcher[@]}" "$program" </dev/null >"$log" 2>&1 &
     trap 'kill $!; exit' TERM
     wait $!
     local status=$?
@@ -45,6 +49,7 @@ for program; do
 done
 wait
 
+# A program that left no counts is one more failure.
 cat "$logs"/*.counts | awk -v programs=$# '
     { passed += $1; failed += $2 }
     END { failed += programs - NR; print passed + 0 " passed, " failed " failed"; exit failed > 0 }'

@@ -1,10 +1,12 @@
-/* Usage: soak STRATEGY THREADS CHECKS REPAIRS MILLISECONDS. Runs one strategy until it has made
- * that many checks and repairs or the time is up, and prints the counts that it reached. It fails
- * on a wrong answer, a hang, or growth in memory, threads or descriptors. tests/soak.sh drives it.
+/* Usage: soak STRATEGY THREADS CHECKS REPAIRS MILLISECONDS
  *
- * A pool is most likely to go wrong as its workers fall asleep or wake. So most runs follow each
- * other at once, but some come after an idle gap, and some last long enough for sleepers to join.
- */
+ * Runs one strategy until it has made that many checks and repairs or the time is up, and prints
+ * the counts that it reached. It fails on a wrong answer, a hang, or growth in memory, threads or
+ * descriptors. tests/soak.sh runs it for each strategy.
+ *
+ * A pool is most likely to go wrong as its workers fall asleep or wake. So while most runs follow
+ * each other at once, some come after an idle gap, and some are given extra work (a grain) so that
+ * they last long enough for sleeping workers to wake and take part. */
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,17 +22,18 @@
 
 enum {
     MOST_ERRORS = 8,
-    GRIDS = 64,            /* kept for reuse, since making one takes longer than checking it */
-    PATIENCE_SECONDS = 60, /* for one run, after which SIGALRM ends the process */
-    WARM_RUNS = 200,
-    SLACK_KB = 2048, /* two bytes a run, in a million */
+    GRIDS = 64,          /* Grids are reused, since making one takes longer than checking it. */
+    HANG_TIMEOUT_S = 60, /* If one run takes longer, SIGALRM ends the process. */
+    WARM_RUNS = 200,     /* Growth is measured only after at least this many runs. */
+    SLACK_KB = 2048, /* Memory may grow this much, which is 2 bytes a run over a million runs. */
 };
 
-/* A gap lasts from half of its nominal length to twice that length. */
+/* The gaps match the times after which the pools change how they wait. Each actual gap is random,
+ * from half of its nominal length to twice that length. */
 enum {
-    SHORT_GAP_US = 200,  /* SPIN_NS of pool.c and steal.c */
-    LONG_GAP_US = 64000, /* WATCH_NS of steal.c */
-    GRAIN_NS = 4000,     /* for each unit, so that a run is well over steal's WORTH_WAKING_NS */
+    SHORT_GAP_US = 200,  /* the time for which idle workers of pool and steal spin */
+    LONG_GAP_US = 64000, /* the same as steal's WATCH_NS */
+    GRAIN_NS = 4000,     /* work for each unit; enough that steal wakes its workers */
     RUNS_PER_SHORT_GAP = 256,
     RUNS_PER_LONG_GAP = 200000,
     RUNS_PER_GRAIN = 256,
@@ -51,8 +54,9 @@ struct counts {
 
 struct soak {
     struct team team;
-    struct check *checks[2][2];   /* without a grain and with one, for each policy of cancelling */
-    struct repair *repairs[2][2]; /* likewise */
+    /* The first index says whether the work has a grain, and the second is the cancel policy. */
+    struct check *checks[2][2];
+    struct repair *repairs[2][2];
     struct flawed_grid grids[GRIDS];
     struct sudoku_random random;
     long most_checks, most_repairs;
@@ -69,7 +73,7 @@ static long count_entries(const char *path)
     DIR *folder = opendir(path);
     if (!folder)
         exit(fail(EXIT_UNFINISHED, "cannot read %s", path));
-    long count = -2; /* . and .. */
+    long count = -2; /* The entries . and .. do not count. */
     while (readdir(folder))
         count++;
     closedir(folder);
@@ -89,7 +93,8 @@ static struct footprint footprint_now(void)
                               strtol(line + strlen("VmRSS:"), NULL, 10)};
 }
 
-/* A sanitizer holds on to freed memory, so there its growth says nothing. */
+/* Returns a message about what has grown since `before`, or NULL if nothing has. Memory is not
+ * checked under a sanitizer, which holds on to what has been freed. */
 static const char *growth_since(struct footprint before)
 {
     struct footprint after = footprint_now();
@@ -113,16 +118,17 @@ static bool one_in(struct soak *soak, int chances)
     return sudoku_random_below(&soak->random, chances) == 0;
 }
 
-static void make_grid(struct soak *soak, struct flawed_grid *it)
+static void make_grid(struct soak *soak, struct flawed_grid *flawed)
 {
     struct injected_error errors[MOST_ERRORS];
-    it->errors = 1 + sudoku_random_below(&soak->random, MOST_ERRORS);
-    generate_grid(nine, &soak->random, it->grid.cells);
-    if (inject_errors(&it->grid, it->errors, &default_error_kinds, &soak->random, errors))
+    flawed->errors = 1 + sudoku_random_below(&soak->random, MOST_ERRORS);
+    generate_grid(nine, &soak->random, flawed->grid.cells);
+    if (inject_errors(&flawed->grid, flawed->errors, &default_error_kinds, &soak->random, errors))
         out_of_memory();
 }
 
-/* Returns whether there was a gap. The first long one comes early, so that a short soak has one. */
+/* Sometimes sleeps before a run, and returns whether it did. The first long gap comes early, so
+ * that even a short soak has one. */
 static bool maybe_idle(struct soak *soak, long run)
 {
     bool is_long = run % RUNS_PER_LONG_GAP == WARM_RUNS;
@@ -135,6 +141,7 @@ static bool maybe_idle(struct soak *soak, long run)
     return true;
 }
 
+/* Returns whether a worker other than the first found an error. */
 static bool was_helped(const struct check *check)
 {
     for (int unit = 0; unit < 3 * nine.size; unit++)
@@ -143,9 +150,10 @@ static bool was_helped(const struct check *check)
     return false;
 }
 
-static const char *check_once(struct soak *soak, struct check *check, const struct flawed_grid *it)
+static const char *check_once(struct soak *soak, struct check *check,
+                              const struct flawed_grid *flawed)
 {
-    int error = check_run(check, &it->grid);
+    int error = check_run(check, &flawed->grid);
     soak->done.checks++;
     soak->done.cancellations += work_count_cancellations(&check->work);
     soak->done.helped += was_helped(check);
@@ -153,15 +161,15 @@ static const char *check_once(struct soak *soak, struct check *check, const stru
 }
 
 static const char *repair_once(struct soak *soak, struct repair *repair,
-                               const struct flawed_grid *it)
+                               const struct flawed_grid *flawed)
 {
-    int error = repair_run(repair, &it->grid);
+    int error = repair_run(repair, &flawed->grid);
     soak->done.repairs++;
     soak->done.cancellations += work_count_cancellations(&repair->apply->work);
-    return error ? team_error_text(error) : reference_judge_repair(repair, it->errors);
+    return error ? team_error_text(error) : reference_judge_repair(repair, flawed->errors);
 }
 
-static double share(int64_t done, int64_t most)
+static double fraction_done(int64_t done, int64_t most)
 {
     return done < most ? (double)done / (double)most : 1;
 }
@@ -169,8 +177,8 @@ static double share(int64_t done, int64_t most)
 /* Makes a check or a repair, whichever is further from its limit. Returns the fault, or NULL. */
 static const char *run_once(struct soak *soak, long run)
 {
-    bool repairs =
-        share(soak->done.repairs, soak->most_repairs) < share(soak->done.checks, soak->most_checks);
+    bool repairs = fraction_done(soak->done.repairs, soak->most_repairs) <
+                   fraction_done(soak->done.checks, soak->most_checks);
     struct flawed_grid *grid = &soak->grids[sudoku_random_below(&soak->random, GRIDS)];
     if (repairs || one_in(soak, GRIDS))
         make_grid(soak, grid);
@@ -181,16 +189,19 @@ static const char *run_once(struct soak *soak, long run)
                    : check_once(soak, soak->checks[grained][policy], grid);
 }
 
-/* From 0 to 1, by the counts or by the clock, whichever is further. */
+/* Returns how much of the soak is done, from 0 to 1, by the counts or by the clock, whichever is
+ * further on. */
 static double progress(const struct soak *soak, int64_t start)
 {
-    double runs =
-        share(soak->done.checks + soak->done.repairs, soak->most_checks + soak->most_repairs);
-    double time = share(now_ns() - start, soak->most_ns);
+    double runs = fraction_done(soak->done.checks + soak->done.repairs,
+                                soak->most_checks + soak->most_repairs);
+    double time = fraction_done(now_ns() - start, soak->most_ns);
     return runs > time ? runs : time;
 }
 
-static bool endure(struct soak *soak)
+/* Runs the soak, printing a dot for each tenth and then the counts. It returns whether all was
+ * well. */
+static bool run_soak(struct soak *soak)
 {
     struct footprint warm = {0};
     const char *fault = NULL;
@@ -198,7 +209,7 @@ static bool endure(struct soak *soak)
     printf("  %-12s", soak->team.strategy->name);
     fflush(stdout);
     for (long run = 0, tenths = 0; tenths < 10 && !fault; run++) {
-        alarm(PATIENCE_SECONDS);
+        alarm(HANG_TIMEOUT_S);
         if (soak->most_checks + soak->most_repairs > 0)
             fault = run_once(soak, run);
         for (long reached = (long)(10 * progress(soak, start)); tenths < reached; tenths++) {
@@ -269,7 +280,7 @@ int main(int argc, char **argv)
     if (error)
         return fail(EXIT_UNFINISHED, "%s", team_error_text(error));
     prepare(&soak);
-    bool good = endure(&soak);
+    bool good = run_soak(&soak);
     release(&soak);
     return good ? EXIT_GOOD : EXIT_BAD_ANSWER;
 }

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Usage: soak.sh SECONDS BUSY THREADS CHECKS REPAIRS [STRATEGY...]
-# Runs tests/soak.c for each strategy, on one CPU and on two, beside a busy process unless BUSY is
-# 0. Each turn gets an equal share of the time that is left, so none of that time goes unused when
-# an earlier turn reaches its counts.
+# Runs tests/soak.c for each strategy, first on one CPU and then on two. Unless BUSY is 0, a busy
+# process competes for those CPUs. Each soak gets an equal share of the time that is left, so when
+# one reaches its counts early, the later ones get the time that it saved.
 set -u
 . tests/shell.sh
 
@@ -21,7 +21,7 @@ now_ms() {
 deadline=$(($(now_ms) + seconds * 1000))
 ((${#chosen[@]})) || mapfile -t chosen < <(strategies)
 most_cpus=$(allowed_cpus | sed -n 1,2p | wc -l)
-turns=$((most_cpus * ${#chosen[@]}))
+soaks_left=$((most_cpus * ${#chosen[@]}))
 failures=0
 
 if ((with_busy)); then
@@ -36,9 +36,10 @@ for ((count = 1; count <= most_cpus; count++)); do
     ((!with_busy)) || taskset -pc "$cpus" "$busy" >/dev/null
     for strategy in "${chosen[@]}"; do
         threads=$most_threads
-        # Its threads never yield, so two on one CPU spend a time slice on every run.
+        # pthreadpool's threads never yield, so two on one CPU would spend a whole time slice on
+        # every run.
         [[ $strategy != pthreadpool ]] || threads=$count
-        share_ms=$(((deadline - $(now_ms)) / turns--))
+        share_ms=$(((deadline - $(now_ms)) / soaks_left--))
         OMP_CANCELLATION=true taskset -c "$cpus" \
             "$BUILD/tests/soak" "$strategy" "$threads" "$checks" "$repairs" "$share_ms" && continue
         echo "  $strategy FAILED, with exit status $? (142 is a hang)"

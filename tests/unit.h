@@ -1,4 +1,4 @@
-/* cmocka, with the headers that it needs before it. */
+/* Includes cmocka for a unit test, after the standard headers that it needs. */
 #ifndef TESTS_UNIT_H
 #define TESTS_UNIT_H
 

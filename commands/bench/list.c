@@ -1,3 +1,4 @@
+/* `bench list` prints what this build can run, and the machine that it runs on. */
 #include <stdlib.h>
 
 #include "commands/bench/bench.h"
@@ -11,19 +12,20 @@
 #include "workloads/registry.h"
 #include "workloads/sudoku/solve.h"
 
+/* Prints the table of strategies, and then the members of each group. */
 static void print_strategies(void)
 {
     static const char *const headers[] = {"strategy", "also", "workers", NULL};
     struct table table = {headers};
     for (const struct strategy_entry *const *each = strategy_registry; *each; each++) {
         const struct strategy *strategy = &(*each)->strategy;
-        table_row(&table,
-                  (const char *const[]){
-                      strategy->name, strategy->alias ? strategy->alias : "",
-                      strategy_is_built(*each)
-                          ? strategy->summary
-                          : phrase("missing: %s was not found; run `make setup`", (*each)->package)
-                                .text});
+        char *summary =
+            strategy_is_built(*each)
+                ? text_format("%s", strategy->summary)
+                : text_format("missing: %s was not found; run `make setup`", (*each)->package);
+        table_row(&table, (const char *const[]){strategy->name,
+                                                strategy->alias ? strategy->alias : "", summary});
+        free(summary);
     }
     table_row(&table, (const char *const[]){"./FILE.so", "", "a plug-in of your own"});
     table_print(stdout, &table, TABLE_TEXT);
@@ -34,12 +36,15 @@ static void print_strategies(void)
             if ((*each)->groups & 1U << group && strategy_is_built(*each))
                 printf(" %s", (*each)->strategy.name);
     }
+    putchar('\n');
 }
 
+/* Prints the workloads, the solvers and the kernels. Workloads that share a name stand next to each
+ * other in the schema, and are listed once. */
 static void print_workloads(void)
 {
     const struct workload *const *workloads = bench_schema.workloads;
-    fputs("\nWorkloads: ", stdout);
+    fputs("Workloads: ", stdout);
     for (int i = 0; workloads[i]; i++)
         if (!workloads[i]->name)
             fputs(", ./FILE.so (a loop of your own)", stdout);
@@ -55,6 +60,8 @@ static void print_workloads(void)
            sudoku_vector_available() ? "AVX2" : "no AVX2 here, so the same as scalar");
 }
 
+/* Prints the order in which `policy` gives CPUs to workers. Before the first policy, PIN_SPREAD, it
+ * also prints the topology. */
 static void print_placement(enum pin_policy policy)
 {
     struct placement placement;

@@ -1,3 +1,4 @@
+/* `bench plot` draws the figures of a folder of results, and writes the report. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,8 +18,8 @@
 
 struct settings {
     const char *from, *to, *scripts;
-    const char *strategies;       /* NULL for all that there are results of */
-    struct strategy_list *chosen; /* the same, parsed */
+    const char *strategies;       /* the value of --strategy; NULL means every strategy */
+    struct strategy_list *chosen; /* that list after parsing, or NULL */
     bool measure, across;
     int trials;
 };
@@ -28,7 +29,8 @@ static bool is_measured(const void *catalogue, const struct results *cases)
     return catalogue_has_together(catalogue, cases);
 }
 
-/* Sets `interrupted` if nothing is to be drawn. */
+/* Measures the parts of the quick suite that the folder lacks for this build, which `here`
+ * describes. It sets `*interrupted` if the user stopped the measurement. */
 static int measure_missing(const struct settings *settings, json_t *here, bool *interrupted)
 {
     struct invocation invocation = invocation_new("plot --measure", settings->trials, 0, NULL);
@@ -66,7 +68,8 @@ static bool has_strategy(const struct results *catalogue, const char *name)
     return false;
 }
 
-/* Traces each built-in strategy of the results, here and now. */
+/* Draws a timeline of each built-in strategy that the catalogue has. Result files hold no traces,
+ * so this runs and traces each strategy now. */
 static void draw_timelines(struct plotter *plotter, const struct results *catalogue)
 {
     const struct sweep *sweep = NULL;
@@ -86,6 +89,7 @@ static void draw_timelines(struct plotter *plotter, const struct results *catalo
     }
 }
 
+/* Draws the figures of one build, and writes its report to `page`. */
 static int draw_report(struct plotter *plotter, const struct results *catalogue, const char *page,
                        const json_t *here)
 {
@@ -100,36 +104,42 @@ static int draw_report(struct plotter *plotter, const struct results *catalogue,
     return plotter->status ? plotter->status : page_write(page, catalogue, plotter);
 }
 
+/* Replaces the figures and the report in the output folder, and says what it drew. */
 static int draw(const struct settings *settings, const char *scripts,
                 const struct results *catalogues, int count, const json_t *here)
 {
-    int status = make_folder(settings->to), cases = 0;
-    char *folder = status ? NULL : realpath(settings->to, NULL),
-         *page = must_format("%s/index.html", settings->to);
-    if (!status)
-        status = folder
-                     ? atomic_file_probe(page)
-                     : fail(EXIT_UNFINISHED, "cannot write %s: %s", settings->to, strerror(errno));
+    int status = make_folder(settings->to);
+    if (status)
+        return status;
+    char *folder = realpath(settings->to, NULL);
+    if (!folder)
+        return fail(EXIT_UNFINISHED, "cannot write %s: %s", settings->to, strerror(errno));
+    char *page = must_format("%s/index.html", settings->to);
     struct plotter plotter = {.scripts = scripts, .folder = folder};
+    status = atomic_file_probe(page);
     if (!status) {
         figures_remove(&plotter, &bench_schema);
         status = settings->across ? across_page_write(page, catalogues, count, &plotter)
                                   : draw_report(&plotter, catalogues, page, here);
     }
-    for (int i = 0; i < count; i++)
-        cases += catalogues[i].count;
-    char *shown = text_extend(NULL, "", page);
-    if (!status)
-        printf("Drew %d figure%s of %d case%s, as SVG and PNG. The report is %s\n", plotter.count,
-               plural(plotter.count), cases, plural(cases), shown);
+    if (!status) {
+        int cases = 0;
+        for (int i = 0; i < count; i++)
+            cases += catalogues[i].count;
+        char *summary =
+            text_format("Drew %d figure%s of %d case%s, as SVG and PNG. The report is %s",
+                        plotter.count, plural(plotter.count), cases, plural(cases), page);
+        puts(summary);
+        free(summary);
+    }
     plotter_free(&plotter);
-    free(shown);
     free(folder);
     free(page);
     return status;
 }
 
-/* The build that is running, with the plug-ins that were named as they are now. */
+/* Returns a new context that describes the running program, and the present contents of the
+ * plug-ins that --strategy names. */
 static json_t *this_build(const struct settings *settings)
 {
     json_t *here = context_capture(&bench_schema);
@@ -173,8 +183,7 @@ int plot_command(int argc, char **argv)
     struct command_line line = {
         .usage = "% plot [options]",
         .about = "Draws the results with gnuplot, and writes the report, index.html. It uses one "
-                 "build on "
-                 "one\nmachine: the newest, or with --measure this one.",
+                 "build on one\nmachine: the newest, or with --measure this one.",
         .examples = "  % plot --measure --strategy=course\n  % plot --across --from class-results\n"
                     "  % plot --from results/reference --to reference-plots\n",
     };

@@ -1,3 +1,5 @@
+/* `bench verify` tests for right answers instead of timing them. It either runs the conformance
+ * suite on each strategy, or runs a user's loop under each strategy. */
 #include <limits.h>
 #include <stdlib.h>
 
@@ -12,9 +14,10 @@
 #include "workloads/registry.h"
 #include "workloads/sudoku/conformance.h"
 
-enum { RUNS_A_ROUND = 8 };
+enum { RUNS_PER_ROUND = 8 };
 
-/* In shared memory. */
+/* One strategy's run of the conformance suite. It is in shared memory: the child process writes
+ * `passed` and `record`, so the parent can tell how far it got even after a crash. */
 struct verification {
     const char *strategy;
     int threads, rounds;
@@ -23,6 +26,7 @@ struct verification {
     struct conformance record;
 };
 
+/* This runs in the child process. */
 static int run_suite(void *argument)
 {
     struct verification *verification = argument;
@@ -47,23 +51,25 @@ static void print_last_grid(const struct conformance *record)
     sudoku_grid_free(&grid);
 }
 
-static int report(const struct verification *verification, struct child_result result)
+/* Prints whether a strategy passed the suite, and returns the exit status for that. */
+static int report_strategy(const struct verification *verification, struct child_result result)
 {
     const struct conformance *record = &verification->record;
-    char name[4096];
-    escape_text(name, sizeof name, verification->strategy);
-    bool ended_well = result.end == CHILD_EXITED && result.status == EXIT_GOOD;
-    if (verification->passed && ended_well) {
+    char *name = text_format("%s", verification->strategy);
+    bool passed = verification->passed && result.end == CHILD_EXITED && result.status == EXIT_GOOD;
+    if (passed) {
         printf("%s: passed, in %ld runs\n", name, (long)record->runs);
-        return EXIT_GOOD;
+    } else {
+        printf("%s: FAILED in run %ld, %s: %s%s\n", name, (long)record->runs, record->stage,
+               *record->fault ? "" : "it ", *record->fault ? record->fault : result.what.text);
+        print_last_grid(record);
     }
-    printf("%s: FAILED in run %ld, %s: %s%s\n", name, (long)record->runs, record->stage,
-           *record->fault ? "" : "it ", *record->fault ? record->fault : result.what.text);
-    print_last_grid(record);
-    return record->wrong ? EXIT_BAD_ANSWER : EXIT_UNFINISHED;
+    free(name);
+    return passed ? EXIT_GOOD : record->wrong ? EXIT_BAD_ANSWER : EXIT_UNFINISHED;
 }
 
-/* Prints the first fault of the strategy in `slot`, or that it passed. */
+/* Prints that the loop passed under the strategy at position `slot` of --strategy, or else the
+ * worst of its faults there. It prints nothing if no case has that slot. */
 static void report_workload(const struct results *results, int slot)
 {
     const struct record *first = NULL, *worst = NULL;
@@ -78,7 +84,7 @@ static void report_workload(const struct results *results, int slot)
     }
     if (!first || !worst)
         return;
-    char *name = text_extend(NULL, "", first->asked.strategy);
+    char *name = text_format("%s", first->asked.strategy);
     char *title = case_title(&worst->asked, NULL), *label = case_label(&worst->asked, NULL);
     if (worst->status >= CASE_FAILED)
         printf("%s: FAILED on %s, under %s: %s\n", name, title, label, worst->reason);
@@ -90,8 +96,8 @@ static void report_workload(const struct results *results, int slot)
     free(label);
 }
 
-/* Runs a workload as the benchmark would, but cut in many ways: with fewer items than workers, with
- * ranges of uneven length, and under each schedule. */
+/* Runs a user's loop as the benchmark would, but divides its items in many ways: with fewer items
+ * than workers, with ranges of uneven length, and under each schedule. */
 static int verify_workload(struct request *request, const struct verification *settings)
 {
     static const struct int_list items = {5, {1, 2, 5, 29, UNSET}}, threads = {2, {UNSET, 3}},
@@ -103,7 +109,7 @@ static int verify_workload(struct request *request, const struct verification *s
     *request_list(request, &threads_axis) =
         settings->threads ? (struct int_list){1, {settings->threads}} : threads;
     *request_list(request, &schedule_axis) = schedules;
-    request->effort.runs = RUNS_A_ROUND * settings->rounds;
+    request->effort.runs = RUNS_PER_ROUND * settings->rounds;
     request->runs_given = request->timeout_given = true;
     int status = request_add_cases(request, &experiment);
     if (!status && !(status = experiment_run(&experiment))) {
@@ -115,6 +121,7 @@ static int verify_workload(struct request *request, const struct verification *s
     return status;
 }
 
+/* Runs the conformance suite on each strategy in `list`, in a process of its own. */
 static int verify_strategies(const char *list, const struct verification *settings, double timeout)
 {
     struct strategy_list strategies = {0};
@@ -130,7 +137,7 @@ static int verify_strategies(const char *list, const struct verification *settin
                                            .argument = verification,
                                            .progress = &verification->record.runs,
                                            .patience = timeout});
-        status = worse_status(status, report(verification, result));
+        status = worse_status(status, report_strategy(verification, result));
     }
     shared_free(verification, sizeof *verification);
     return status;
@@ -149,8 +156,8 @@ int verify_command(int argc, char **argv)
             "every\nanswer judged by a plain reference. Each strategy runs in a process of its "
             "own.\nWith --workload, runs your loop under each strategy, cut in many ways, and "
             "verifies each run.",
-        .examples = "  % verify --strategy=./mine.so\n  % verify --strategy=pool --rounds 100\n  % "
-                    "verify --workload=./mine.so\n",
+        .examples = "  % verify --strategy=./mine.so\n  % verify --strategy=pool --rounds 100\n"
+                    "  % verify --workload=./mine.so\n",
     };
     const struct option table[] = {
         {.help = "Options:"},

@@ -100,8 +100,7 @@ static enum child_end wait_for_child(const struct child *child, pid_t pid, const
             return CHILD_EXITED;
         if (state && child->link && child->link->pauses > child->link->resumes)
             return CHILD_PAUSED;
-        /* A child that handles Ctrl-Z itself may stop only after suspend has tried to continue it.
-         */
+        /* A child that handles Ctrl-Z itself may stop late, after it was sent SIGCONT. */
         if (state && child->has_children)
             kill(-pid, SIGCONT);
         long progress = child->progress ? *child->progress : 0;
@@ -149,8 +148,7 @@ struct child_result child_run(struct child *child)
     pid_t parent = getpid(), pid = fork();
     if (pid == 0)
         become_child(child, parent, &signals);
-    /* Both processes set the group, so that it exists before it is signalled, whichever runs first.
-     */
+    /* Parent and child both set the group, since either of them may run first. */
     if (pid > 0)
         setpgid(pid, pid);
     struct child_result result = {CHILD_LOST};

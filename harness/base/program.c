@@ -21,8 +21,7 @@ void program_start(void)
 {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    /* Otherwise Jansson would go on after a failed allocation, and write JSON with a part missing.
-     */
+    /* Without this, a failed allocation could make Jansson write JSON with a part missing. */
     json_set_alloc_funcs(alloc_for_json, free);
 }
 

@@ -18,8 +18,7 @@ void figures_draw(struct plotter *plotter, const struct results *catalogue);
  * curves along that number. Each of the other cases becomes a row. */
 void own_figures_draw(struct plotter *plotter, const struct results *catalogue);
 
-/* Draws a figure called `name`, with a stacked bar for each case whose time was split into shares.
- */
+/* Draws the figure `name`, with a stacked bar for each case whose time was split into shares. */
 void shares_draw(struct plotter *plotter, const struct results *results, const char *name);
 
 /* Draws what each thread did during the traced run in `report`, which is of a case of `sweep`. */

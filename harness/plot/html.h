@@ -1,5 +1,4 @@
-/* Writes the parts that both kinds of report share. A report is one HTML file that needs no other.
- */
+/* Writes the parts that both kinds of report share. A report is one self-contained HTML file. */
 #ifndef HARNESS_HTML_H
 #define HARNESS_HTML_H
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# bench plot, and its report.
+# Tests `bench plot` and the report that it writes.
 # shellcheck source=tests/shell.sh
 . tests/shell.sh
 
@@ -7,15 +7,27 @@ plot() {
     bench plot --scripts "$ROOT/plots" "$@"
 }
 
+# measure NAME OPTION...: makes a quick measurement, and saves it as results/NAME.csv.
 measure() {
     mkdir -p results
     bench --n 6 --out "results/$1.csv" "${@:2}" >/dev/null
 }
 
-# Passes a measurement off as that of another build, which also spares the timelines.
-elsewhere() {
-    jq '.context.build = "other" | .context.cpu = "Other CPU"' "results/$1.json" >edited
-    mv edited "results/$1.json"
+# Makes the named measurements look as if another build had made them. That also makes a test
+# faster, since no timelines are traced for another build.
+mark_as_other_build() {
+    local name
+    for name; do
+        jq '.context.build = "other" | .context.cpu = "Other CPU"' "results/$name.json" >edited
+        mv edited "results/$name.json"
+    done
+}
+
+# set_column NAME VALUE FILE: sets a column to VALUE in every row of a CSV file.
+set_column() {
+    awk -F, -v OFS=, -v name="$1" -v value="$2" 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
+        NR > 1 { $at[name] = value } 1' "$3" >edited
+    mv edited "$3"
 }
 
 test_figures_with_data_are_drawn_into_one_self_contained_report() {
@@ -42,10 +54,8 @@ test_the_newest_measurement_of_one_build_is_used() {
     measure second --strategy=seq
     measure here --strategy=spec
     measure last --strategy=unit
-    elsewhere first && elsewhere second && elsewhere last
-    awk -F, -v OFS=, 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
-        NR > 1 { $at["median_ns"] = 4.56e9 } 1' results/second.summary.csv >edited
-    mv edited results/second.summary.csv
+    mark_as_other_build first second last
+    set_column median_ns 4.56e9 results/second.summary.csv
     exits 0 plot
     has err 'leaving out 1 measurement'
     has plots/time.svg 'Other CPU'
@@ -57,7 +67,7 @@ test_the_newest_measurement_of_one_build_is_used() {
 test_a_damaged_file_is_named_and_the_rest_drawn() {
     measure good --strategy=seq
     measure cut --strategy=split
-    elsewhere good && elsewhere cut
+    mark_as_other_build good cut
     truncate -s -9 results/cut.csv
     : >results/empty.csv
     exits 0 plot
@@ -70,7 +80,7 @@ test_a_damaged_file_is_named_and_the_rest_drawn() {
 test_a_wrong_answer_is_not_hidden_behind_an_older_time() {
     measure older --strategy=seq,split
     measure newer --strategy=split
-    elsewhere older && elsewhere newer
+    mark_as_other_build older newer
     sed -i 's/,ok,/,wrong,/' results/newer.summary.csv
     exits 0 plot
     has err 'check/split/.* gave a wrong answer'
@@ -83,24 +93,17 @@ test_names_stay_text_in_figures_and_in_the_report() {
     local name='a'\''b"c`touch ran`\d@e<i>%s_x.txt'
     gen --seed 1 >"$name"
     measure odd --strategy=seq --input "$name"
-    elsewhere odd
+    mark_as_other_build odd
     exits 0 plot --to "my 'plots'"
     [[ ! -e ran ]]
     has "my 'plots'/others.svg" 'touch ran.*@e&lt;i.*%s_x\.txt'
     lacks "my 'plots'/index.html" '<i>'
 }
 
-# set_column NAME VALUE FILE
-set_column() {
-    awk -F, -v OFS=, -v name="$1" -v value="$2" 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
-        NR > 1 { $at[name] = value } 1' "$3" >edited
-    mv edited "$3"
-}
-
 test_a_ratio_never_mixes_invocations_and_a_figure_says_when_times_do() {
     measure pins --strategy=seq,split --pin=spread,none
     measure again --strategy=split
-    elsewhere pins && elsewhere again
+    mark_as_other_build pins again
     set_column median_ns 1e6 results/pins.summary.csv
     set_column median_ns 4e6 results/again.summary.csv
     exits 0 plot
@@ -115,7 +118,7 @@ test_any_numeric_list_becomes_a_curve_of_at_most_six_lines() {
     cp "$BUILD/examples/loop.so" .
     measure grains --grain 0,1000 --n 1
     measure params --strategy=seq,pool --workload=./loop.so --items 10 --param rounds=-1,2 --n 1
-    elsewhere grains && elsewhere params
+    mark_as_other_build grains params
     exits 0 plot
     has plots/own-1-time.svg 'Time against rounds: ./loop.so, 10 items'
     has plots/own-2-speedup.svg 'Speed-up against grain'

@@ -19,8 +19,8 @@ static double median_of(double *values)
     return stats_median(values, ROUNDS, USUAL_CONFIDENCE).value;
 }
 
-void add_pairing(struct table *table, const char *name, void (*harness)(void *),
-                 void (*floor)(void *), void *context, int runs)
+void add_comparison(struct table *table, const char *name, void (*harness)(void *),
+                    void (*floor)(void *), void *context, int runs)
 {
     double times[2][ROUNDS], ratios[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {

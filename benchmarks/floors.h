@@ -9,8 +9,8 @@
 #include "harness/base/table.h"
 
 /* Times the harness's side and the floor in turn, each doing `runs` runs a call, and adds a row. */
-void add_pairing(struct table *table, const char *name, void (*harness)(void *),
-                 void (*floor)(void *), void *context, int runs);
+void add_comparison(struct table *table, const char *name, void (*harness)(void *),
+                    void (*floor)(void *), void *context, int runs);
 
 /* Ends the program unless it holds. */
 void require(bool condition);

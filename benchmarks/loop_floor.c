@@ -52,7 +52,7 @@ void add_loop_floor(struct table *table, const char *path)
             loop_load(&it.loop, path, setup.why, sizeof setup.why) &&
             it.loop.open(&it.setup, &it.state) == 0);
     table_section(table, "examples/loop.c");
-    add_pairing(table, "seq, against a direct call", run_harness, run_directly, &it, RUNS);
+    add_comparison(table, "seq, against a direct call", run_harness, run_directly, &it, RUNS);
     loop_workload.close(it.instance);
     team_close(&team);
     arena_free(it.arena);

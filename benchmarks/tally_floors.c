@@ -98,7 +98,7 @@ void add_tally_floors(struct table *table)
         struct trial_setup setup = {.asked = &asked, .team = &it.team, .seed = 1, .timeout = 10};
         require(tally_workload.open(&setup, &it.tally) == 0);
         it.job.run = loops[sync];
-        add_pairing(table, axis_phrase(&sync_axis, sync).text, run_harness, run_bare, &it, RUNS);
+        add_comparison(table, axis_phrase(&sync_axis, sync).text, run_harness, run_bare, &it, RUNS);
         tally_workload.close(it.tally);
     }
     team_close(&it.team);

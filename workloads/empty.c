@@ -54,7 +54,6 @@ struct empty {
     int64_t grain_steps;
     int64_t *skewed_steps; /* for each task; NULL if all have `grain_steps` */
     struct task_log log;
-    struct arena arena;
     alignas(LINE_PAIR) int unverified; /* runs; away from what the workers read */
 };
 
@@ -69,31 +68,25 @@ static int run_task(struct job *job, int task, int worker)
 }
 
 /* For a strategy whose workers have one task each. */
-static int run_range(struct job *job, int range, int worker)
+static int run_range(struct job *job, int job_task, int worker)
 {
-    int tasks = ((struct empty *)job)->tasks, end = range_start(tasks, job->tasks, range + 1);
-    for (int task = range_start(tasks, job->tasks, range); task < end; task++)
+    struct item_range range = work_range(job, ((struct empty *)job)->tasks, job_task);
+    for (int task = range.first; task < range.end; task++)
         run_task(job, task, worker);
     return 1;
 }
 
 struct empty *empty_new(struct team *team, int tasks, int64_t grain_steps)
 {
-    struct arena arena = team_arena(team);
-    struct empty *empty = arena_alloc(&arena, 1, sizeof *empty);
+    int ranges = team_ranges(team, tasks, tasks);
+    struct empty *empty =
+        work_new(team, sizeof *empty, ranges, ranges == tasks ? run_task : run_range);
     if (!empty)
         return NULL;
-    int ranges = team_ranges(team, tasks, tasks);
-    work_init(&empty->work, team, &arena, ranges, ranges == tasks ? run_task : run_range);
-    work_arrange(&empty->work, (struct work_rules){.tasks = ranges, .first_cancellable = ranges});
     empty->tasks = tasks;
     empty->grain_steps = grain_steps;
-    empty->log = task_log_new(team, &arena);
-    empty->arena = arena;
-    if (!arena.failed)
-        return empty;
-    arena_free(arena);
-    return NULL;
+    empty->log = task_log_new(&empty->work);
+    return work_unless_failed(&empty->work);
 }
 
 int empty_run(void *instance)
@@ -106,7 +99,7 @@ int empty_run(void *instance)
 void empty_free(void *instance)
 {
     if (instance)
-        arena_free(((struct empty *)instance)->arena);
+        work_free(instance);
 }
 
 const char *empty_fault(struct empty *empty)
@@ -163,11 +156,9 @@ static int open_instance(struct trial_setup *setup, void **instance)
         empty_new(setup->team, case_get(setup->asked, &tasks_axis), grain_steps(setup));
     if (!empty || skew == SKEW_EVEN)
         return empty ? 0 : ENOMEM;
-    if (!(empty->skewed_steps =
-              arena_alloc(&empty->arena, (size_t)empty->tasks, sizeof(int64_t)))) {
-        empty_free(empty);
+    empty->skewed_steps = work_alloc(&empty->work, (size_t)empty->tasks, sizeof(int64_t));
+    if (!work_unless_failed(&empty->work))
         return ENOMEM;
-    }
     skew_spread(skew, empty->grain_steps, setup->seed, empty->tasks, empty->skewed_steps);
     return 0;
 }

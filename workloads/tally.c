@@ -34,7 +34,6 @@ struct tally {
     atomic_long *packed;
     struct task_log log;
     const struct trial_setup *setup;
-    struct arena arena;
     atomic_bool timed_out;
 
     alignas(LINE_PAIR) atomic_long counter;
@@ -127,10 +126,10 @@ static int run_range(struct job *job, int task, int worker)
     struct tally *tally = (struct tally *)job;
     if (!task_log_add(&tally->log, task, worker))
         return 1;
-    int end = range_start(tally->items, job->tasks, task + 1);
+    struct item_range range = work_range(job, tally->items, task);
     long local = 0;
-    for (int first = range_start(tally->items, job->tasks, task), next;
-         first < end && !tally->timed_out; first = next) {
+    for (int first = range.first, end = range.end, next; first < end && !tally->timed_out;
+         first = next) {
         next = end - first > tally->items_per_look ? first + tally->items_per_look : end;
         local += count_items(tally, first, next, worker);
         if (next < end && now_ns() > tally->deadline)
@@ -175,7 +174,7 @@ static const char *verify(void *instance, struct sample *sample)
 
 static int open_lock(struct tally *tally)
 {
-    bool shared = tally->arena.shared;
+    bool shared = tally->work.arena.shared;
     switch (tally->sync) {
     case SYNC_SPIN:
         return pthread_spin_init(&tally->spin,
@@ -191,29 +190,27 @@ static int open_lock(struct tally *tally)
 
 static int open_instance(struct trial_setup *setup, void **instance)
 {
-    struct arena arena = team_arena(setup->team);
-    struct tally *tally = *instance = arena_alloc(&arena, 1, sizeof *tally);
+    int items = case_get(setup->asked, &items_axis);
+    struct tally *tally = *instance =
+        work_new(setup->team, sizeof *tally, team_even_ranges(setup->team, items), run_range);
     if (!tally)
         return ENOMEM;
     tally->setup = setup;
     tally->sync = (enum sync)case_get(setup->asked, &sync_axis);
-    tally->items = case_get(setup->asked, &items_axis);
+    tally->items = items;
     tally->items_per_look =
         case_get(setup->asked, &grain_axis) < LONG_GRAIN_NS ? ITEMS_PER_LOOK : 1;
     tally->grain_steps = grain_steps(setup);
     generate_grid(shape, &(struct sudoku_random){setup->seed}, tally->cells);
     sudoku_list_units(shape, tally->unit_cells);
 
-    int tasks = team_even_ranges(setup->team, tally->items);
-    work_init(&tally->work, setup->team, &arena, tasks, run_range);
-    work_arrange(&tally->work, (struct work_rules){.tasks = tasks, .first_cancellable = tasks});
-    tally->log = task_log_new(setup->team, &arena);
-    tally->padded = arena_alloc(&arena, (size_t)tally->log.workers, sizeof *tally->padded);
-    tally->packed = arena_alloc(&arena, (size_t)tally->log.workers, sizeof *tally->packed);
-    tally->arena = arena;
-    int error = arena.failed ? ENOMEM : open_lock(tally);
+    struct work *work = &tally->work;
+    tally->log = task_log_new(work);
+    tally->padded = work_alloc(work, (size_t)tally->log.workers, sizeof *tally->padded);
+    tally->packed = work_alloc(work, (size_t)tally->log.workers, sizeof *tally->packed);
+    int error = work->arena.failed ? ENOMEM : open_lock(tally);
     if (error)
-        arena_free(arena);
+        work_free(work);
     return error;
 }
 
@@ -226,7 +223,7 @@ static void close_instance(void *instance)
         pthread_mutex_destroy(&tally->mutex);
     else if (tally->sync == SYNC_SEM)
         sem_destroy(&tally->semaphore);
-    arena_free(tally->arena);
+    work_free(&tally->work);
 }
 
 const struct axis sync_axis = {

@@ -1,10 +1,10 @@
 #include "workloads/task_log.h"
 
-struct task_log task_log_new(const struct team *team, struct arena *arena)
+struct task_log task_log_new(struct work *work)
 {
-    return (struct task_log){
-        .workers = team->setup.workers,
-        .of = arena_alloc(arena, (size_t)team->setup.workers, sizeof(struct worker_log))};
+    int workers = work->team->setup.workers;
+    return (struct task_log){.workers = workers,
+                             .of = work_alloc(work, (size_t)workers, sizeof(struct worker_log))};
 }
 
 const char *task_log_verify(const struct task_log *log, int tasks, int runs)

@@ -16,7 +16,7 @@ struct task_log {
 };
 
 /* A want of memory shows in the arena. */
-struct task_log task_log_new(const struct team *team, struct arena *arena);
+struct task_log task_log_new(struct work *work);
 
 /* False if there is no such worker, and then the task must not be run. */
 static inline bool task_log_add(const struct task_log *log, int task, int worker)

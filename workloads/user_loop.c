@@ -256,15 +256,15 @@ struct instance {
     struct task_log log;
     struct bench_loop_setup setup;
     long params[MOST_PARAMS];
-    struct arena arena;
 };
 
 static int run_range(struct job *job, int task, int worker)
 {
     const struct instance *it = (const struct instance *)job;
-    if (task_log_add(&it->log, task, worker) && (unsigned)task < (unsigned)job->tasks)
-        it->loop.run(it->state, (size_t)range_start(it->items, job->tasks, task),
-                     (size_t)range_start(it->items, job->tasks, task + 1), worker);
+    if (task_log_add(&it->log, task, worker) && (unsigned)task < (unsigned)job->tasks) {
+        struct item_range range = work_range(job, it->items, task);
+        it->loop.run(it->state, (size_t)range.first, (size_t)range.end, worker);
+    }
     return 1;
 }
 
@@ -272,19 +272,15 @@ static void *alloc(const struct bench_loop_setup *setup, size_t bytes)
 {
     struct instance *it =
         (struct instance *)((const char *)setup - offsetof(struct instance, setup));
-    return arena_alloc(&it->arena, bytes, 1);
+    return work_alloc(&it->work, bytes, 1);
 }
 
 static int open_loop(struct instance *it, struct trial_setup *setup)
 {
     if (!loop_load(&it->loop, setup->asked->workload_name, setup->why, sizeof setup->why))
         return ENOEXEC;
-    it->items = case_get(setup->asked, &items_axis);
-    int tasks = team_even_ranges(setup->team, it->items);
-    work_init(&it->work, setup->team, &it->arena, tasks, run_range);
-    work_arrange(&it->work, (struct work_rules){.tasks = tasks, .first_cancellable = tasks});
-    it->log = task_log_new(setup->team, &it->arena);
-    if (it->arena.failed)
+    it->log = task_log_new(&it->work);
+    if (it->work.arena.failed)
         return ENOMEM;
     it->log.workers = team_ranges(setup->team, it->items, 1);
     read_params(setup->asked, it->params);
@@ -301,14 +297,15 @@ static int open_loop(struct instance *it, struct trial_setup *setup)
 
 static int open_instance(struct trial_setup *setup, void **instance)
 {
-    struct arena arena = team_arena(setup->team);
-    struct instance *it = *instance = arena_alloc(&arena, 1, sizeof *it);
+    int items = case_get(setup->asked, &items_axis);
+    struct instance *it = *instance =
+        work_new(setup->team, sizeof *it, team_even_ranges(setup->team, items), run_range);
     if (!it)
         return ENOMEM;
-    it->arena = arena;
+    it->items = items;
     int error = open_loop(it, setup);
     if (error)
-        arena_free(it->arena);
+        work_free(&it->work);
     return error;
 }
 
@@ -335,10 +332,10 @@ static const char *verify(void *instance, struct sample *sample)
 
 static void close_instance(void *instance)
 {
-    const struct instance *it = instance;
+    struct instance *it = instance;
     if (it->loop.close)
         it->loop.close(it->state);
-    arena_free(it->arena);
+    work_free(&it->work);
 }
 
 static struct needs needs(const struct bench_case *asked)

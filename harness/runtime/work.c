@@ -2,7 +2,7 @@
 
 #include <errno.h>
 #include <sched.h>
-#include <unistd.h>
+#include <string.h>
 
 #include "harness/base/clock.h"
 
@@ -18,7 +18,7 @@ static bool claim(struct work *work, int task, enum task_state state)
 {
     if (work->team->setup.workers > 1)
         return job_claim(&work->job, task, state);
-    if (atomic_load_explicit(&work->states[task], memory_order_relaxed) != TASK_PENDING)
+    if (!work_is_pending(work, task))
         return false;
     atomic_store_explicit(&work->states[task], (unsigned char)state, memory_order_relaxed);
     return true;
@@ -95,19 +95,50 @@ static int run_observed(struct job *job, int task, int worker)
     return result;
 }
 
-void work_init(struct work *work, struct team *team, struct arena *arena, int most_tasks,
-               int (*body)(struct job *job, int task, int worker))
+/* Sets `work` up for `tasks` tasks that cannot be cancelled, with its arrays in `arena`. */
+static void init_work(struct work *work, struct team *team, struct arena *arena, int tasks,
+                      task_function *body)
 {
     *work = (struct work){
         .job = {.note = team->observed ? note_event : NULL,
-                .joined = arena_alloc(arena, (size_t)most_tasks, sizeof(int)),
+                .joined = arena_alloc(arena, (size_t)tasks, sizeof(int)),
                 .means = BY_FLAG},
         .team = team,
         .body = body,
-        .states = arena_alloc(arena, (size_t)most_tasks, sizeof *work->states),
-        .tasks = arena_alloc(arena, (size_t)most_tasks, sizeof *work->tasks),
+        .states = arena_alloc(arena, (size_t)tasks, sizeof *work->states),
+        .tasks = arena_alloc(arena, (size_t)tasks, sizeof *work->tasks),
         .workers = arena_alloc(arena, (size_t)team->setup.workers, sizeof *work->workers),
     };
+    work_arrange(work, (struct work_rules){.tasks = tasks, .first_cancellable = tasks});
+}
+
+void *work_new(struct team *team, size_t size, int tasks, task_function *body)
+{
+    struct arena arena = team_arena(team);
+    struct work *work = arena_alloc(&arena, 1, size);
+    if (!work)
+        return NULL;
+    init_work(work, team, &arena, tasks, body);
+    work->arena = arena;
+    return work_unless_failed(work);
+}
+
+void *work_alloc(struct work *work, size_t count, size_t size)
+{
+    return arena_alloc(&work->arena, count, size);
+}
+
+void *work_unless_failed(struct work *work)
+{
+    if (!work->arena.failed)
+        return work;
+    work_free(work);
+    return NULL;
+}
+
+void work_free(struct work *work)
+{
+    arena_free(work->arena);
 }
 
 void work_arrange(struct work *work, struct work_rules rules)
@@ -122,15 +153,11 @@ void work_arrange(struct work *work, struct work_rules rules)
     work->job.run = work->team->observed ? run_observed : cancellable ? run_claiming : work->body;
 }
 
-struct work *work_for_each_worker(struct team *team, struct arena *arena,
-                                  int (*body)(struct job *job, int task, int worker))
+struct work *work_for_each_worker(struct team *team, struct arena *arena, task_function *body)
 {
     struct work *work = arena_alloc(arena, 1, sizeof *work);
-    if (!work)
-        return NULL;
-    int tasks = team_ranges(team, team->setup.workers, 1);
-    work_init(work, team, arena, tasks, body);
-    work_arrange(work, (struct work_rules){.tasks = tasks, .first_cancellable = tasks});
+    if (work)
+        init_work(work, team, arena, team_ranges(team, team->setup.workers, 1), body);
     return arena->failed ? NULL : work;
 }
 
@@ -159,10 +186,8 @@ int work_run(struct work *work)
     if (job->tasks == 0)
         return 0;
     /* Relaxed: starting a worker publishes these, as it does all else that main wrote. */
-    if (job->states) {
-        for (int task = 0, tasks = job->tasks; task < tasks; task++)
-            atomic_store_explicit(&job->states[task], TASK_PENDING, memory_order_relaxed);
-    }
+    if (job->states)
+        memset(job->states, TASK_PENDING, (size_t)job->tasks * sizeof *job->states);
     if (job->ended) {
         atomic_store_explicit(&work->ended, false, memory_order_relaxed);
         atomic_store_explicit(&work->ended_by, NOBODY, memory_order_relaxed);
@@ -173,7 +198,9 @@ int work_run(struct work *work)
     return team->observed ? run_and_record(work) : team->strategy->run(team->state, job);
 }
 
-bool work_cancel(struct work *work, int task, int by)
+/* Cancels a task through the strategy's hook if it has one, and adds the span to any trace. It is
+ * not inlined, so that work_cancel needs no stack frame when there is neither. */
+__attribute__((noinline)) static bool cancel_with_hook_or_trace(struct work *work, int task, int by)
 {
     struct team *team = work->team;
     int64_t start = team->trace ? now_ns() : 0;
@@ -184,6 +211,16 @@ bool work_cancel(struct work *work, int task, int by)
         trace_worker(work, SPAN_CANCEL, by, task, start);
     }
     return won;
+}
+
+bool work_cancel(struct work *work, int task, int by)
+{
+    if (work->team->strategy->cancel || work->team->trace)
+        return cancel_with_hook_or_trace(work, task, by);
+    if (!claim(work, task, TASK_CANCELLED))
+        return false;
+    work->tasks[task].cancelled_by = by;
+    return true;
 }
 
 void work_end(struct work *work, int by)
@@ -231,11 +268,6 @@ int work_lock_init(const struct work *work, pthread_mutex_t *lock)
         error = pthread_mutex_init(lock, &attributes);
     pthread_mutexattr_destroy(&attributes);
     return error;
-}
-
-bool work_never_ran(const struct work *work, int task)
-{
-    return work->job.states && work->states[task] == TASK_CANCELLED;
 }
 
 bool work_cancellation(const struct work *work, int task, struct cancellation *cancellation)

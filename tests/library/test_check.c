@@ -20,7 +20,7 @@ static struct sudoku_grid valid_grid(int size)
 static int check_unit(const struct sudoku_grid *grid, int unit, bool partial,
                       struct sudoku_finding *findings, uint16_t *cells)
 {
-    uint16_t members[SUDOKU_MAX_SIZE];
+    uint16_t members[SUDOKU_MAX_SIZE] = {0};
     for (int i = 0; i < grid->shape.size; i++)
         members[i] = (uint16_t)sudoku_unit_cell(grid->shape, unit, i);
     return sudoku_check_unit(grid, members, partial, findings, cells);
@@ -131,6 +131,58 @@ TEST(no_value_can_stand_in_for_another_in_a_unit)
     }
 }
 
+/* Asserts that the findings of the first row are those that the definition gives: one for each
+ * wrong value, in the order of their first cells, and each with all the cells that hold it. */
+static void assert_findings_of_first_row(const struct sudoku_grid *grid, bool partial)
+{
+    struct sudoku_finding findings[SUDOKU_MAX_SIZE], *finding = findings;
+    uint16_t cells[SUDOKU_MAX_SIZE], holders[SUDOKU_MAX_SIZE];
+    int size = grid->shape.size, found = check_unit(grid, 0, partial, findings, cells);
+    for (int cell = 0; cell < size; cell++) {
+        int64_t value = sudoku_grid_get(grid, cell);
+        size_t count = 0;
+        for (int other = 0; other < size; other++)
+            if (sudoku_grid_get(grid, other) == value)
+                holders[count++] = (uint16_t)other;
+        bool out_of_range = value < 0 || value > size;
+        if (!(value == 0 ? !partial : out_of_range || count > 1) || holders[0] != cell)
+            continue;
+        assert_true(finding < findings + found);
+        assert_int_equal(finding->value, value);
+        assert_int_equal(finding->reason, value == 0     ? SUDOKU_REASON_BLANK
+                                          : out_of_range ? SUDOKU_REASON_RANGE
+                                                         : SUDOKU_REASON_REPEAT);
+        assert_int_equal(finding->count, count);
+        assert_memory_equal(cells + finding->first, holders, count * sizeof *holders);
+        finding++;
+    }
+    assert_int_equal(finding - findings, found);
+}
+
+/* Size 9, the other sizes up to 64, and the larger sizes each have code of their own. */
+TEST(random_units_of_any_size_give_the_findings_of_the_definition)
+{
+    static const int sizes[] = {4, 9, 16, 63, 64, 65, 225};
+    struct sudoku_random random = {1};
+    for (size_t s = 0; s < sizeof sizes / sizeof *sizes; s++) {
+        int size = sizes[s];
+        struct sudoku_grid grid = valid_grid(size);
+        for (int round = 0; round < 300; round++) {
+            for (int cell = 0; cell < size; cell++)
+                sudoku_grid_set(&grid, cell, cell + 1);
+            /* Every other round draws from few values, so that those out of range repeat too. */
+            int choices = round % 2 ? size + 6 : 6;
+            for (int left = sudoku_random_below(&random, 2 * size); left > 0; left--) {
+                int cell = sudoku_random_below(&random, size);
+                sudoku_grid_set(&grid, cell, sudoku_random_below(&random, choices) - 3);
+            }
+            assert_findings_of_first_row(&grid, false);
+            assert_findings_of_first_row(&grid, true);
+        }
+        sudoku_grid_free(&grid);
+    }
+}
+
 TEST(a_partial_check_forgives_only_blanks)
 {
     struct sudoku_grid grid = valid_grid(6);
@@ -178,6 +230,7 @@ int main(void)
         cmocka_unit_test(a_copy_keeps_every_value_as_it_was_typed),
         cmocka_unit_test(a_finding_is_one_value_with_all_its_cells),
         cmocka_unit_test(no_value_can_stand_in_for_another_in_a_unit),
+        cmocka_unit_test(random_units_of_any_size_give_the_findings_of_the_definition),
         cmocka_unit_test(a_partial_check_forgives_only_blanks),
         cmocka_unit_test(a_line_is_packed_only_while_every_value_is_in_range),
     };

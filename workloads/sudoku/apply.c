@@ -69,7 +69,11 @@ static void put(struct apply *apply, int index, int64_t value, int from, int wor
 static void settle(struct apply *apply, int index, int task, int worker)
 {
     struct entry mine = apply->entries[index];
-    struct move move = {MOVE_SET, index, worker, choose_partner(apply, &mine), NOBODY};
+    struct move move = {.kind = MOVE_SET,
+                        .entry = index,
+                        .worker = worker,
+                        .partner = choose_partner(apply, &mine),
+                        .signalled = NOBODY};
     if (move.partner == NOBODY) {
         put(apply, index, mine.target, NOBODY, worker);
     } else {
@@ -190,31 +194,30 @@ int apply_resting_place(const struct apply *apply, int entry)
 
 struct apply *apply_new(struct team *team, struct sudoku_shape shape, int permits, bool cancels)
 {
-    struct arena arena = team_arena(team);
-    struct apply *apply = arena_alloc(&arena, 1, sizeof *apply);
-    if (!apply)
-        return NULL;
     size_t cells = (size_t)sudoku_cell_count(shape);
     int units = 3 * shape.size;
-    work_init(&apply->work, team, &arena, units, repair_region);
+    struct apply *apply = work_new(team, sizeof *apply, units, repair_region);
+    if (!apply)
+        return NULL;
+    struct work *work = &apply->work;
     apply->shape = shape;
     apply->cancels = cancels;
     apply->permits = permits;
-    apply->grid = (struct sudoku_grid){shape, arena_alloc(&arena, cells, sizeof(uint8_t)),
-                                       arena_alloc(&arena, cells, sizeof(int64_t))};
-    apply->entries = arena_alloc(&arena, cells, sizeof *apply->entries);
-    apply->moves = arena_alloc(&arena, cells, sizeof *apply->moves);
-    apply->tasks = arena_alloc(&arena, (size_t)units, sizeof *apply->tasks);
-    apply->regions = arena_alloc(&arena, (size_t)units, sizeof *apply->regions);
-    apply->arena = arena;
+    apply->grid = (struct sudoku_grid){.shape = shape,
+                                       .cells = work_alloc(work, cells, sizeof(uint8_t)),
+                                       .typed = work_alloc(work, cells, sizeof(int64_t))};
+    apply->entries = work_alloc(work, cells, sizeof *apply->entries);
+    apply->moves = work_alloc(work, cells, sizeof *apply->moves);
+    apply->tasks = work_alloc(work, (size_t)units, sizeof *apply->tasks);
+    apply->regions = work_alloc(work, (size_t)units, sizeof *apply->regions);
 
-    bool failed = arena.failed || work_lock_init(&apply->work, &apply->lock) != 0 ||
-                  sem_init(&apply->free_permits, arena.shared, (unsigned)permits) != 0;
+    bool failed = work->arena.failed || work_lock_init(work, &apply->lock) != 0 ||
+                  sem_init(&apply->free_permits, work->arena.shared, (unsigned)permits) != 0;
     for (int task = 0; task < units && !failed; task++)
-        failed = sem_init(&apply->tasks[task].signals, arena.shared, 0) != 0;
+        failed = sem_init(&apply->tasks[task].signals, work->arena.shared, 0) != 0;
     if (!failed)
         return apply;
-    arena_free(arena);
+    work_free(work);
     return NULL;
 }
 
@@ -226,5 +229,5 @@ void apply_free(struct apply *apply)
         sem_destroy(&apply->tasks[task].signals);
     sem_destroy(&apply->free_permits);
     pthread_mutex_destroy(&apply->lock);
-    arena_free(apply->arena);
+    work_free(&apply->work);
 }

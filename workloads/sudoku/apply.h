@@ -49,7 +49,6 @@ struct apply {
     int entry_count, move_count;
     struct repair_task *tasks; /* one for each task, as is `regions` */
     struct region *regions;
-    struct arena arena;
 };
 
 struct apply *apply_new(struct team *team, struct sudoku_shape shape, int permits, bool cancels);

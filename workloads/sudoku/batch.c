@@ -10,8 +10,8 @@ static int check_range(struct job *job, int task, int worker)
 {
     (void)worker;
     struct batch *batch = (struct batch *)job;
-    int first = range_start(batch->count, job->tasks, task);
-    int count = range_start(batch->count, job->tasks, task + 1) - first;
+    struct item_range range = work_range(job, batch->count, task);
+    int first = range.first, count = range.end - range.first;
     size_t stride = (size_t)sudoku_cell_count(batch->shape);
     const uint8_t *cells = batch->cells + (size_t)first * stride;
 
@@ -46,25 +46,19 @@ int batch_run(struct batch *batch, const uint8_t *cells, int count)
 struct batch *batch_new(struct team *team, struct sudoku_shape shape, int most_grids,
                         const struct batch_options *options)
 {
-    struct arena arena = team_arena(team);
-    struct batch *batch = arena_alloc(&arena, 1, sizeof *batch);
+    int most_tasks = team_even_ranges(team, most_grids);
+    struct batch *batch = work_new(team, sizeof *batch, most_tasks, check_range);
     if (!batch)
         return NULL;
-    int most_tasks = team_even_ranges(team, most_grids);
-    work_init(&batch->work, team, &arena, most_tasks, check_range);
     batch->options = *options;
     batch->shape = shape;
-    batch->valid = arena_alloc(&arena, (size_t)most_grids, sizeof *batch->valid);
-    batch->done = arena_alloc(&arena, (size_t)most_tasks, sizeof *batch->done);
-    batch->arena = arena;
-    if (!arena.failed)
-        return batch;
-    arena_free(arena);
-    return NULL;
+    batch->valid = work_alloc(&batch->work, (size_t)most_grids, sizeof *batch->valid);
+    batch->done = work_alloc(&batch->work, (size_t)most_tasks, sizeof *batch->done);
+    return work_unless_failed(&batch->work);
 }
 
 void batch_free(struct batch *batch)
 {
     if (batch)
-        arena_free(batch->arena);
+        work_free(&batch->work);
 }

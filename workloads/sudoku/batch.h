@@ -20,7 +20,6 @@ struct batch {
     int count;
     uint8_t *valid; /* 1 or 0 for each grid; a task writes its own range */
     bool *done;     /* a task sets its own */
-    struct arena arena;
 };
 
 struct batch *batch_new(struct team *team, struct sudoku_shape shape, int most_grids,

@@ -41,6 +41,7 @@ struct check {
     const struct sudoku_grid *grid;
     struct region *regions; /* one for each task */
     uint16_t *unit_cells;   /* from sudoku_list_units */
+    uint8_t *box_of_cell;   /* sudoku_box_of for each cell, which saves three divisions */
     int first_box;          /* the task of box 0; the other boxes follow it */
 
     bool locked;               /* the course's rules: a worker writes its slot under `lock` */
@@ -51,7 +52,6 @@ struct check {
     pthread_mutex_t lock;
 
     bool valid, complete; /* the verdict, and whether every unit was checked */
-    struct arena arena;
 };
 
 struct check *check_new(struct team *team, struct sudoku_shape shape,

@@ -222,27 +222,25 @@ int solve_run(struct solve *solve, const uint8_t *puzzles, int count)
 struct solve *solve_new(struct team *team, struct sudoku_shape shape, int most_puzzles,
                         const struct solve_options *options)
 {
-    struct arena arena = team_arena(team);
-    struct solve *solve = arena_alloc(&arena, 1, sizeof *solve);
-    if (!solve)
-        return NULL;
     size_t cells = (size_t)sudoku_cell_count(shape);
     int subtrees = team->setup.workers *
                    (options->limit > 1 ? COUNTED_SUBTREES_PER_WORKER : SUBTREES_PER_WORKER);
     subtrees = subtrees < MOST_SUBTREES ? subtrees : MOST_SUBTREES;
-    work_init(&solve->work, team, &arena, most_puzzles > subtrees ? most_puzzles : subtrees,
-              run_pieces);
+    struct solve *solve = work_new(team, sizeof *solve,
+                                   most_puzzles > subtrees ? most_puzzles : subtrees, run_pieces);
+    if (!solve)
+        return NULL;
+    struct work *work = &solve->work;
     solve->options = *options;
     solve->shape = shape;
     solve->most_subtrees = subtrees;
-    solve->subtrees = arena_alloc(&arena, (size_t)subtrees, cells);
-    solve->answers = arena_alloc(&arena, (size_t)most_puzzles, sizeof *solve->answers);
-    solve->solutions = arena_alloc(&arena, (size_t)most_puzzles, cells);
-    solve->scratch = arena_alloc(&arena, (size_t)team->setup.workers, cells);
-    solve->arena = arena;
-    if (!arena.failed && work_lock_init(&solve->work, &solve->lock) == 0)
+    solve->subtrees = work_alloc(work, (size_t)subtrees, cells);
+    solve->answers = work_alloc(work, (size_t)most_puzzles, sizeof *solve->answers);
+    solve->solutions = work_alloc(work, (size_t)most_puzzles, cells);
+    solve->scratch = work_alloc(work, (size_t)team->setup.workers, cells);
+    if (!work->arena.failed && work_lock_init(work, &solve->lock) == 0)
         return solve;
-    arena_free(arena);
+    work_free(work);
     return NULL;
 }
 
@@ -250,7 +248,7 @@ void solve_free(struct solve *solve)
 {
     if (solve) {
         pthread_mutex_destroy(&solve->lock);
-        arena_free(solve->arena);
+        work_free(&solve->work);
     }
 }
 

@@ -50,7 +50,6 @@ struct solve {
     uint8_t *scratch;     /* a solution for each worker */
     pthread_mutex_t lock; /* guards the first answer and solution, and these two */
     int pieces_finished, pieces_stopped;
-    struct arena arena;
 };
 
 struct solve *solve_new(struct team *team, struct sudoku_shape shape, int most_puzzles,

@@ -16,7 +16,7 @@
 static void print_strategies(void)
 {
     static const char *const headers[] = {"strategy", "also", "workers", NULL};
-    struct table table = {headers};
+    struct table table = {.headers = headers};
     for (const struct strategy_entry *const *each = strategy_registry; *each; each++) {
         const struct strategy *strategy = &(*each)->strategy;
         char *summary =

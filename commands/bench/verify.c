@@ -129,7 +129,7 @@ static int verify_strategies(const char *list, const struct verification *settin
     if (status)
         return status;
     struct verification *verification = shared_alloc(sizeof *verification);
-    struct child_result result = {CHILD_EXITED};
+    struct child_result result = {.end = CHILD_EXITED};
     for (int i = 0; i < strategies.count && result.end != CHILD_INTERRUPTED; i++) {
         *verification = *settings;
         verification->strategy = strategies.of[i].name;

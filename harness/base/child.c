@@ -121,21 +121,23 @@ static struct child_result finish(struct child *child, pid_t pid, enum child_end
 {
     child->pid = end == CHILD_PAUSED ? pid : 0;
     if (end == CHILD_PAUSED)
-        return (struct child_result){end};
+        return (struct child_result){.end = end};
     kill(-pid, SIGKILL);
     kill(pid, SIGKILL);
     int status = 0;
     while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
         continue;
     if (end == CHILD_INTERRUPTED)
-        return (struct child_result){end, .what = phrase("was interrupted")};
+        return (struct child_result){.end = end, .what = phrase("was interrupted")};
     if (end == CHILD_LOST)
         return (struct child_result){
-            end, .what = phrase("hung: no progress in %.3g s (see --timeout)", child->patience)};
+            .end = end,
+            .what = phrase("hung: no progress in %.3g s (see --timeout)", child->patience)};
     if (WIFSIGNALED(status))
-        return (struct child_result){CHILD_LOST,
+        return (struct child_result){.end = CHILD_LOST,
                                      .what = phrase("crashed (%s)", strsignal(WTERMSIG(status)))};
-    return (struct child_result){end, .status = WEXITSTATUS(status),
+    return (struct child_result){.end = end,
+                                 .status = WEXITSTATUS(status),
                                  .what = phrase("exited with status %d", WEXITSTATUS(status))};
 }
 
@@ -151,7 +153,7 @@ struct child_result child_run(struct child *child)
     /* Parent and child both set the group, since either of them may run first. */
     if (pid > 0)
         setpgid(pid, pid);
-    struct child_result result = {CHILD_LOST};
+    struct child_result result = {.end = CHILD_LOST};
     if (pid < 0)
         result.what = phrase("could not start: %s", strerror(errno));
     else

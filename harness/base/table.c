@@ -160,5 +160,5 @@ void table_print(FILE *out, struct table *table, enum table_style style)
             free(table->rows[row].cells[column]);
     }
     free(table->rows);
-    *table = (struct table){table->headers};
+    *table = (struct table){.headers = table->headers};
 }

@@ -159,7 +159,7 @@ static void put_table(FILE *out, const struct builds *builds)
     static const char *const headers[] = {
         "strategy", "build", ">workers", ">runs", ">median", ">95% interval", "against its own seq",
         NULL};
-    struct table table = {headers};
+    struct table table = {.headers = headers};
     for (const struct record *each = builds->all.records;
          each < builds->all.records + builds->all.count; each++) {
         char *title = case_title(&each->asked, NULL), *label = case_label(&each->asked, NULL);

@@ -1,6 +1,6 @@
-/* Sets the harness beside the barest code that does the same job, in paired rounds. A ratio near 1
- * shows that ./bench measures the threading, and not its own overhead. Run it with `make floors`.
- */
+/* Compares the harness with "floors". A floor is the barest code that does the same job. A ratio
+ * near 1 shows that ./bench measures the threading, and not its own overhead. Run the comparisons
+ * with `make floors`. */
 #ifndef BENCHMARKS_FLOORS_H
 #define BENCHMARKS_FLOORS_H
 
@@ -8,17 +8,18 @@
 
 #include "harness/base/table.h"
 
-/* Times the harness's side and the floor in turn, each doing `runs` runs a call, and adds a row. */
+/* Times `harness` and `floor` in alternating rounds, and adds a row with their times and the median
+ * ratio. Each call of either function must do `runs` runs. */
 void add_comparison(struct table *table, const char *name, void (*harness)(void *),
                     void (*floor)(void *), void *context, int runs);
 
-/* Ends the program unless it holds. */
+/* Ends the program with a message unless `condition` is true. */
 void require(bool condition);
 
 void add_check_floors(struct table *table);
 void add_tally_floors(struct table *table);
 
-/* `path` is that of examples/loop.c, built. */
+/* `path` names the plug-in that is built from examples/loop.c. */
 void add_loop_floor(struct table *table, const char *path);
 
 #endif

@@ -1,4 +1,5 @@
-/* A user's loop under seq, with the clock read as for each sample, beside a direct call of it. */
+/* Compares a user's loop under seq, including the cost of reading the clock, with a direct call of
+ * the loop. */
 #include <stdlib.h>
 
 #include "benchmarks/floors.h"
@@ -8,9 +9,9 @@
 #include "workloads/registry.h"
 #include "workloads/user_loop.h"
 
-enum { ITEMS = 150, RUNS = 100 }; /* about 2 microseconds a run */
+enum { ITEMS = 150, RUNS = 100 }; /* A run takes about 2 microseconds. */
 
-struct pairing {
+struct fixture {
     struct bench_loop_setup setup;
     struct arena arena;
     struct bench_loop loop;
@@ -19,27 +20,28 @@ struct pairing {
 
 static void *alloc(const struct bench_loop_setup *setup, size_t bytes)
 {
-    return arena_alloc(&((struct pairing *)setup)->arena, bytes, 1);
+    return arena_alloc(&((struct fixture *)setup)->arena, bytes, 1);
 }
 
-/* Of the two readings round a sample, about one falls inside it. */
+/* ./bench reads the clock before and after a sample, and about one reading's cost falls inside the
+ * time that it measures. So each run here reads the clock once. */
 static void run_harness(void *context)
 {
-    const struct pairing *it = context;
+    const struct fixture *fixture = context;
     for (int run = 0; run < RUNS; run++)
-        require(now_ns() > 0 && loop_workload.run(it->instance) == 0);
+        require(now_ns() > 0 && loop_workload.run(fixture->instance) == 0);
 }
 
 static void run_directly(void *context)
 {
-    const struct pairing *it = context;
+    const struct fixture *fixture = context;
     for (int run = 0; run < RUNS; run++)
-        it->loop.run(it->state, 0, ITEMS, 0);
+        fixture->loop.run(fixture->state, 0, ITEMS, 0);
 }
 
 void add_loop_floor(struct table *table, const char *path)
 {
-    struct pairing it = {
+    struct fixture fixture = {
         .setup = {.items = ITEMS, .workers = 1, .params = (const long[]){16}, .alloc = alloc}};
     struct bench_case asked = case_new(&loop_workload, path);
     case_set(&asked, &items_axis, ITEMS);
@@ -48,12 +50,12 @@ void add_loop_floor(struct table *table, const char *path)
     struct trial_setup setup = {.asked = &asked, .team = &team};
     require(team_open(&team, &(struct team_options){.strategy = &seq_entry.strategy},
                       item_tasks(ITEMS)) == 0 &&
-            loop_workload.open(&setup, &it.instance) == 0 &&
-            loop_load(&it.loop, path, setup.why, sizeof setup.why) &&
-            it.loop.open(&it.setup, &it.state) == 0);
+            loop_workload.open(&setup, &fixture.instance) == 0 &&
+            loop_load(&fixture.loop, path, setup.why, sizeof setup.why) &&
+            fixture.loop.open(&fixture.setup, &fixture.state) == 0);
     table_section(table, "examples/loop.c");
-    add_comparison(table, "seq, against a direct call", run_harness, run_directly, &it, RUNS);
-    loop_workload.close(it.instance);
+    add_comparison(table, "seq, against a direct call", run_harness, run_directly, &fixture, RUNS);
+    loop_workload.close(fixture.instance);
     team_close(&team);
-    arena_free(it.arena);
+    arena_free(fixture.arena);
 }

@@ -1,4 +1,4 @@
-/* A loop that computes: it hashes each item's number over and over.
+/* A loop whose speed is limited by the CPU. It hashes each item's number over and over.
  *
  *     cc -O2 -shared -fPIC -Iworkloads -o mine.so examples/loop.c
  *     ./bench --workload=./mine.so --items 100,10000 --param rounds=1,8
@@ -10,10 +10,10 @@
 
 struct hashes {
     const struct bench_loop_setup *setup;
-    uint64_t *got, *expected;
+    uint64_t *actual, *expected;
 };
 
-/* The code to be measured. */
+/* This is the code to be measured. Put your own in its place. */
 static void hash_items(uint64_t *out, size_t first, size_t end, long rounds)
 {
     for (size_t item = first; item < end; item++) {
@@ -26,34 +26,36 @@ static void hash_items(uint64_t *out, size_t first, size_t end, long rounds)
 
 static int hashes_open(const struct bench_loop_setup *setup, void **state)
 {
-    struct hashes *it = *state = setup->alloc(setup, sizeof *it);
-    uint64_t *got = setup->alloc(setup, setup->items * sizeof *got);
+    struct hashes *hashes = *state = setup->alloc(setup, sizeof *hashes);
+    uint64_t *actual = setup->alloc(setup, setup->items * sizeof *actual);
     uint64_t *expected = setup->alloc(setup, setup->items * sizeof *expected);
-    if (!it || !got || !expected)
+    if (!hashes || !actual || !expected)
         return ENOMEM;
-    *it = (struct hashes){.setup = setup, .got = got, .expected = expected};
+    *hashes = (struct hashes){.setup = setup, .actual = actual, .expected = expected};
     hash_items(expected, 0, setup->items, setup->params[0]);
     return 0;
 }
 
 static void hashes_reset(void *state)
 {
-    struct hashes *it = state;
-    memset(it->got, 0, it->setup->items * sizeof *it->got); /* so that the run must write them */
+    struct hashes *hashes = state;
+    /* A hash that the run fails to write will then be wrong. */
+    memset(hashes->actual, 0, hashes->setup->items * sizeof *hashes->actual);
 }
 
 static void hashes_run(void *state, size_t first, size_t end, int worker)
 {
-    struct hashes *it = state;
+    struct hashes *hashes = state;
     (void)worker;
-    hash_items(it->got, first, end, it->setup->params[0]);
+    hash_items(hashes->actual, first, end, hashes->setup->params[0]);
 }
 
 static const char *hashes_verify(void *state)
 {
-    struct hashes *it = state;
-    return memcmp(it->got, it->expected, it->setup->items * sizeof *it->got) ? "a hash is wrong"
-                                                                             : NULL;
+    struct hashes *hashes = state;
+    return memcmp(hashes->actual, hashes->expected, hashes->setup->items * sizeof *hashes->actual)
+               ? "a hash is wrong"
+               : NULL;
 }
 
 const struct bench_loop sudoku_bench_loop = {
@@ -62,7 +64,9 @@ const struct bench_loop sudoku_bench_loop = {
     .summary = "hashes each item's number over and over",
     .flags = BENCH_LOOP_PROCESSES,
     .items = 10000,
-    .params = (const struct bench_loop_param[]){{"rounds", "of hashing for each item", 16}, {0}},
+    .params =
+        (const struct bench_loop_param[]){{"rounds", "how many times each item is hashed", 16},
+                                          {0}},
     .open = hashes_open,
     .reset = hashes_reset,
     .run = hashes_run,

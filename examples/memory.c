@@ -1,5 +1,5 @@
-/* A loop that memory limits: it adds up a large array, and does almost nothing with each cache line
- * that it fetches. It stops scaling once the workers together use all the bandwidth.
+/* A loop whose speed is limited by memory. It adds up a large array, and does almost nothing with
+ * each cache line that it fetches. It stops scaling once the workers use all the bandwidth.
  *
  *     cc -O2 -shared -fPIC -Iworkloads -o memory.so examples/memory.c
  *     ./bench --workload=./memory.so --items 1000,100000,2000000 --n 100
@@ -9,11 +9,11 @@
 
 #include "loop.h"
 
-struct line { /* an item */
+struct line { /* Each item fills one cache line. */
     alignas(64) uint64_t value;
 };
 
-struct sum { /* processors fetch cache lines in pairs, so workers write two lines apart */
+struct sum { /* Processors fetch cache lines in pairs, so the workers' sums lie two lines apart. */
     alignas(64) uint64_t value;
     char padding[64];
 };
@@ -22,45 +22,45 @@ struct array {
     int workers;
     uint64_t expected;
     struct line *lines;
-    struct sum *sums; /* one for each worker */
+    struct sum *sums; /* a sum for each worker */
 };
 
 static int array_open(const struct bench_loop_setup *setup, void **state)
 {
-    struct array *it = *state = setup->alloc(setup, sizeof *it);
+    struct array *array = *state = setup->alloc(setup, sizeof *array);
     struct line *lines = setup->alloc(setup, setup->items * sizeof *lines);
     struct sum *sums = setup->alloc(setup, (size_t)setup->workers * sizeof *sums);
-    if (!it || !lines || !sums)
+    if (!array || !lines || !sums)
         return ENOMEM;
-    *it = (struct array){.workers = setup->workers, .lines = lines, .sums = sums};
+    *array = (struct array){.workers = setup->workers, .lines = lines, .sums = sums};
     for (size_t item = 0; item < setup->items; item++)
-        it->expected += lines[item].value = setup->seed + item * item;
+        array->expected += lines[item].value = setup->seed + item * item;
     return 0;
 }
 
 static void array_reset(void *state)
 {
-    struct array *it = state;
-    for (int worker = 0; worker < it->workers; worker++)
-        it->sums[worker].value = 0;
+    struct array *array = state;
+    for (int worker = 0; worker < array->workers; worker++)
+        array->sums[worker].value = 0;
 }
 
 static void array_run(void *state, size_t first, size_t end, int worker)
 {
-    struct array *it = state;
+    struct array *array = state;
     uint64_t sum = 0;
     for (size_t item = first; item < end; item++)
-        sum += it->lines[item].value;
-    it->sums[worker].value += sum;
+        sum += array->lines[item].value;
+    array->sums[worker].value += sum;
 }
 
 static const char *array_verify(void *state)
 {
-    struct array *it = state;
+    struct array *array = state;
     uint64_t sum = 0;
-    for (int worker = 0; worker < it->workers; worker++)
-        sum += it->sums[worker].value;
-    return sum == it->expected ? NULL : "the sum is wrong";
+    for (int worker = 0; worker < array->workers; worker++)
+        sum += array->sums[worker].value;
+    return sum == array->expected ? NULL : "the sum is wrong";
 }
 
 const struct bench_loop sudoku_bench_loop = {

@@ -1,4 +1,5 @@
-/* A plug-in strategy: new threads for each run, which take the tasks in turns, as cards are dealt.
+/* A plug-in strategy. It creates new threads for each run, and they take the tasks in turns: with T
+ * threads, thread t runs the tasks t, t + T, t + 2T, and so on.
  *
  *     cc -O2 -shared -fPIC -pthread -Istrategies -o turns.so examples/turns.c
  *     ./bench verify --strategy=./turns.so
@@ -28,7 +29,8 @@ static void *worker_main(void *argument)
 
 static int turns_run(void *state, struct job *job)
 {
-    const struct strategy_setup *setup = state; /* there is no `open` hook to replace it */
+    /* Without an `open` hook, the state is the setup. */
+    const struct strategy_setup *setup = state;
     struct worker *workers = calloc((size_t)setup->workers, sizeof *workers);
     if (!workers)
         return ENOMEM;

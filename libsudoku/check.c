@@ -131,7 +131,7 @@ int sudoku_check_unit(const struct sudoku_grid *grid, const uint16_t *unit, bool
                : sudoku_list_findings(grid, unit, partial, findings, cells);
 }
 
-/* Whether the rectangle of cells that starts at `corner` is a valid unit. */
+/* Returns whether the rectangle of cells that starts at `corner` is a valid unit. */
 static bool rectangle_is_valid(const uint8_t *corner, int size, int height, int width, bool partial)
 {
     bool seen[SUDOKU_MAX_SIZE + 1];

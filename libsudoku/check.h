@@ -1,4 +1,4 @@
-/* What is wrong with a grid, unit by unit. */
+/* Finds what is wrong with a grid, unit by unit. */
 #ifndef SUDOKU_CHECK_H
 #define SUDOKU_CHECK_H
 
@@ -7,30 +7,35 @@
 SUDOKU_API_BEGIN
 
 enum sudoku_reason {
-    SUDOKU_REASON_REPEAT, /* a digit in range, more than once */
-    SUDOKU_REASON_RANGE,  /* a value below 0 or above N */
+    SUDOKU_REASON_REPEAT, /* a digit from 1 to N occurs more than once */
+    SUDOKU_REASON_RANGE,  /* a value is below 0 or above N */
     SUDOKU_REASON_BLANK,
 };
 
-/* One value in one unit, with all its cells there. */
+/* A finding is one wrong value in one unit, together with all the cells of the unit that hold
+ * it. */
 struct sudoku_finding {
-    int64_t value; /* as it was typed */
+    int64_t value; /* the value as it was typed, even if it is out of range */
     enum sudoku_reason reason;
-    uint16_t first, count; /* its cells, as a run of the `cells` that sudoku_check_unit filled */
+    /* Its cells are the `count` elements, from index `first`, of the `cells` that sudoku_check_unit
+     * filled. */
+    uint16_t first, count;
 };
 
-/* "repeat", "range" or "blank". */
+/* Returns "repeat", "range" or "blank". */
 const char *sudoku_reason_name(enum sudoku_reason reason);
 
-/* Fills `cells` with the N cells of each of the 3N units in turn, which spares a check its
- * divisions. */
+/* Fills `cells`, which has room for 3 * N * N elements, with the N cells of each unit in turn. With
+ * this list, a check needs no divisions to find a unit's cells. */
 void sudoku_list_units(struct sudoku_shape shape, uint16_t *cells);
 
-/* The quick test with which sudoku_check_unit starts, for callers that cannot spare a call. True
- * only for a unit that holds each digit once; false says nothing from size 63 up.
+/* The quick test with which sudoku_check_unit starts. It is inline, for callers that cannot afford
+ * a call. Below size 63, it returns whether the unit holds each digit once. From size 63 up, it
+ * always returns false.
  *
- * N cells that cover N digits hold each once. A blank sets bit 0 and an out-of-range cell bit 63,
- * so neither can stand in for a digit. */
+ * The test sets one bit for each cell's value. If N cells set the bits of all N digits, then they
+ * hold each digit once. A blank sets bit 0 and a value that is out of range sets bit 63, so neither
+ * can pass for a digit. */
 static inline bool sudoku_unit_is_plainly_valid(const struct sudoku_grid *grid,
                                                 const uint16_t *unit)
 {
@@ -47,13 +52,13 @@ static inline bool sudoku_unit_is_plainly_valid(const struct sudoku_grid *grid,
     return size < 63 && seen == (UINT64_C(2) << size) - 2;
 }
 
-/* Checks the unit whose N cells `unit` lists, and returns the number of findings. They are ordered
- * by their first cell. `findings` and `cells` have room for N each, and are untouched for a valid
- * unit. With `partial`, a blank is no finding. */
+/* Checks the unit whose N cells are listed in `unit`, and returns the number of findings. The
+ * findings are ordered by their first cell. `findings` and `cells` must have room for N elements
+ * each, and are not written for a valid unit. If `partial` is true, a blank is not a finding. */
 int sudoku_check_unit(const struct sudoku_grid *grid, const uint16_t *unit, bool partial,
                       struct sudoku_finding *findings, uint16_t *cells);
 
-/* Whether no unit has a finding. The cells may hold any bytes. */
+/* Returns whether no unit has a finding. The cells may hold any bytes. */
 bool sudoku_is_valid(struct sudoku_shape shape, const uint8_t *cells, bool partial);
 
 SUDOKU_API_END

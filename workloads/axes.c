@@ -12,7 +12,7 @@ const struct axis grain_axis = {
     .label = "grain (work added to each task)",
 };
 
-static struct phrase word_items(int items)
+static struct phrase items_phrase(int items)
 {
     return phrase("%d item%s", items, plural(items));
 }
@@ -21,13 +21,13 @@ const struct axis items_axis = {
     .option = "items",
     .column = "items",
     .value = "N",
-    .help = "in one run of tally (default 10000), or of a loop (default: its own)",
+    .help = "items in one run of tally (default 10000), or of a loop (default: its own)",
     .least = 1,
     .most = 2000000000,
     .label = "items in a run",
     .fallback = 1000,
     .always_in_title = true,
-    .word = word_items,
+    .word = items_phrase,
 };
 
 const struct metric cancelled_metric = {.column = "cancelled", .in_runs = true};

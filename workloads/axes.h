@@ -7,10 +7,11 @@
 extern const struct axis grain_axis, items_axis;
 extern const struct metric cancelled_metric;
 
-/* The trial's --grain, for grain_burn. */
+/* Returns the case's --grain as a number of steps, which grain_burn takes. */
 int64_t grain_steps(const struct trial_setup *setup);
 
-/* For items that belong to no grid: spec and unit get the 11 and 27 workers of a 9x9 one. */
+/* Returns into how many tasks `items` items can be cut when they belong to no grid. spec and unit
+ * get 11 and 27 workers, as they do for a 9x9 grid. */
 struct task_counts item_tasks(int items);
 
 #endif

@@ -13,7 +13,7 @@
 #include "workloads/sweeps.h"
 #include "workloads/task_log.h"
 
-enum { TASKS_PER_HEAVY = 9, MOST_HEAVY = 8 };
+enum { TASKS_PER_HEAVY = 9, MOST_HEAVY_TASKS = 8 };
 static const double HEAVY_SHARE = 0.8;
 
 const struct axis skew_axis = {
@@ -29,10 +29,12 @@ const struct axis skew_axis = {
 
 void skew_spread(enum skew skew, int64_t mean, uint64_t seed, int tasks, int64_t *steps)
 {
-    int heavy = (int)fmax(fmin((double)tasks / (double)TASKS_PER_HEAVY, MOST_HEAVY), 1);
+    int heavy = (int)fmax(fmin((double)tasks / (double)TASKS_PER_HEAVY, MOST_HEAVY_TASKS), 1);
     struct sudoku_random random = {seed};
     int64_t total = mean * tasks, given = 0;
-    double share = 0; /* of the total, so far; rounding it keeps errors from adding up */
+    /* This is the share of the total that the tasks so far should have. Rounding this sum, and not
+     * each task's own share, keeps rounding errors from adding up. */
+    double share = 0;
     for (int task = 0, heavy_left = heavy; task < tasks; task++) {
         if (skew == SKEW_EVEN || tasks == 1) {
             share += 1.0 / tasks;
@@ -52,22 +54,26 @@ struct empty {
     struct work work;
     int tasks;
     int64_t grain_steps;
-    int64_t *skewed_steps; /* for each task; NULL if all have `grain_steps` */
+    int64_t *skewed_steps; /* the steps of each task, or NULL if every task takes `grain_steps` */
     struct task_log log;
-    alignas(LINE_PAIR) int unverified; /* runs; away from what the workers read */
+    /* The main thread writes this in each run, so it is kept off the cache lines that workers
+     * read. */
+    alignas(LINE_PAIR) int unverified_runs;
 };
 
 static int run_task(struct job *job, int task, int worker)
 {
     struct empty *empty = (struct empty *)job;
     task_log_add(&empty->log, task, worker);
-    /* With no grain a task takes about 3 ns, and a taken branch would add a tenth to that. */
+    /* With no grain a task takes about 3 ns, and a taken branch would add a tenth to that. So the
+     * compiler is told to lay out that case without a jump. */
     if (__builtin_expect(!empty->grain_steps, 1))
         return 1;
     return grain_burn(empty->skewed_steps ? empty->skewed_steps[task] : empty->grain_steps, NULL);
 }
 
-/* For a strategy whose workers have one task each. */
+/* Runs several of the workload's tasks as one task of the job. A strategy that has a fixed number
+ * of workers, with one task each, needs this. */
 static int run_range(struct job *job, int job_task, int worker)
 {
     struct item_range range = work_range(job, ((struct empty *)job)->tasks, job_task);
@@ -92,7 +98,7 @@ struct empty *empty_new(struct team *team, int tasks, int64_t grain_steps)
 int empty_run(void *instance)
 {
     struct empty *empty = instance;
-    empty->unverified++;
+    empty->unverified_runs++;
     return work_run(&empty->work);
 }
 
@@ -104,12 +110,12 @@ void empty_free(void *instance)
 
 const char *empty_fault(struct empty *empty)
 {
-    int runs = empty->unverified;
-    empty->unverified = 0;
+    int runs = empty->unverified_runs;
+    empty->unverified_runs = 0;
     return task_log_verify(&empty->log, empty->tasks, runs);
 }
 
-static int one_for_each_unit(const struct bench_case *asked)
+static int default_tasks(const struct bench_case *asked)
 {
     return 3 * case_get(asked, &size_axis);
 }
@@ -122,13 +128,12 @@ static const struct axis tasks_axis = {
     .least = 1,
     .most = 10000000,
     .label = "tasks in a run",
-    .fallback_of = one_for_each_unit,
+    .fallback_of = default_tasks,
     .always_in_title = true,
 };
 
 static int add_cases(struct expansion *expansion, struct bench_case *draft)
 {
-    struct sudoku_shape shape;
     if (!case_has_default(draft, &skew_axis) && !case_get(draft, &grain_axis) &&
         expansion->experiment->warnings)
         warn_once(expansion->experiment->warnings,
@@ -138,7 +143,7 @@ static int add_cases(struct expansion *expansion, struct bench_case *draft)
         case_set(draft, &size_axis, NOT_APPLICABLE);
         return expansion_add(expansion, draft, NULL);
     }
-    int status = grid_case_shape(expansion, draft, &shape);
+    int status = grid_case_set_shape(expansion, draft);
     return status ? status : expansion_add(expansion, draft, NULL);
 }
 

@@ -1,4 +1,5 @@
-/* Tasks that do nothing but their grain: what is left is the cost of the strategy. */
+/* The `empty` workload. Its tasks do nothing except for the work that --grain adds, so a run shows
+ * what the strategy itself costs. */
 #ifndef WORKLOADS_EMPTY_H
 #define WORKLOADS_EMPTY_H
 
@@ -7,26 +8,29 @@
 
 struct empty;
 
-/* NULL when memory runs out. */
+/* Prepares runs of `tasks` tasks, each of which takes `grain_steps` steps. Returns NULL when memory
+ * runs out. */
 struct empty *empty_new(struct team *team, int tasks, int64_t grain_steps);
 
-/* These take a struct empty, and are the workload's hooks. */
+/* These two are the workload's hooks, so they take their struct empty as a void pointer. empty_run
+ * returns 0 or an errno value. empty_free accepts NULL. */
 int empty_run(void *instance);
 void empty_free(void *instance);
 
-/* NULL if all the runs since the last call were whole, or else the fault. */
+/* Returns NULL if every run since the last call ran each task exactly once, and otherwise a static
+ * text that says what is wrong. */
 const char *empty_fault(struct empty *empty);
 
-/* How a fixed total of work is spread over tasks. */
+/* The ways in which a fixed total of work can be spread over the tasks. */
 enum skew {
     SKEW_EVEN,
-    SKEW_RAMP, /* rising in a line from nothing */
-    SKEW_TAIL, /* a few tasks, chosen by the seed, hold four fifths of it */
+    SKEW_RAMP, /* the work rises linearly, from none in the first task */
+    SKEW_TAIL, /* a few tasks, which the seed chooses, hold four fifths of the work */
 };
 
 extern const struct axis skew_axis;
 
-/* Fills in the steps of each task, which add up to exactly `tasks` times `mean`. */
+/* Fills `steps` with the work of each task. The values add up to exactly `tasks` times `mean`. */
 void skew_spread(enum skew skew, int64_t mean, uint64_t seed, int tasks, int64_t *steps);
 
 #endif

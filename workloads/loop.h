@@ -1,16 +1,17 @@
-/* A loop of your own, for the benchmark to time under every strategy. One run does what this does,
- * with the items cut into ranges that workers take in any order, and at the same time:
+/* The contract for a loop of your own, which the benchmark then times under every strategy. One run
+ * does the same as the calls below, except that the items are cut into ranges, and workers process
+ * those ranges in any order and at the same time:
  *
  *     reset(state);                      untimed
  *     run(state, 0, setup->items, 0);    timed
  *     verify(state);                     untimed
  *
- * A plug-in, in C11 or C++17, defines one `const struct bench_loop sudoku_bench_loop`. Only `run`
- * is ever called off the main thread. `open` may be called more than once, for independent states,
- * so keep what a run writes in the state, not in globals.
+ * A plug-in, in C11 or C++17, defines one `const struct bench_loop sudoku_bench_loop`. Every hook
+ * but `run` is called on the main thread. `open` may be called more than once, to make independent
+ * states, so keep what a run writes in the state, and not in globals.
  *
- * These structs grow as those of strategy.h do: only at their ends, with a new version, and a
- * plug-in of an earlier version still loads. */
+ * Like the structs of strategy.h, these grow only at their ends, and only with a new version. A
+ * plug-in that was built against an earlier version still loads. */
 #ifndef BENCH_LOOP_H
 #define BENCH_LOOP_H
 
@@ -19,43 +20,49 @@
 
 #ifdef __cplusplus
 extern "C" {
-extern const struct bench_loop sudoku_bench_loop; /* or C++ would not export a const */
+extern const struct bench_loop sudoku_bench_loop; /* without this, C++ would not export a const */
 #endif
 
 enum { BENCH_LOOP_VERSION = 1 };
 
-/* A flag: `run` writes only memory from `alloc`, so workers may be processes. */
+/* Set this flag if `run` writes only to memory from `alloc`. Workers may then be processes. */
 enum { BENCH_LOOP_PROCESSES = 1 };
 
-/* A number that --param NAME=V1,V2 sets. Its name has no `=`, `,` or `;`. */
+/* A parameter of the loop: a number that the user sets with --param NAME=V1,V2. Its name must not
+ * contain `=`, `,` or `;`. It has the value `fallback` unless the user sets it. */
 struct bench_loop_param {
     const char *name, *help;
     long fallback;
 };
 
-struct bench_loop_setup { /* outlives the state */
+struct bench_loop_setup { /* The harness keeps this alive for as long as the state. */
     size_t items;
-    int workers;        /* numbered from 0 */
-    uint64_t seed;      /* the same for every strategy */
-    const long *params; /* in the order declared */
-    /* For `open`. The memory is zeroed, aligned to a cache line, writable by every worker, and
-     * freed by the harness. NULL when there is none left. */
+    int workers;        /* how many workers there are; they are numbered from 0 */
+    uint64_t seed;      /* a seed for the input, which is the same for every strategy */
+    const long *params; /* the values of the parameters, in the order of their declaration */
+    /* Allocates memory, and is meant to be called from `open`. The memory is zeroed, aligned to a
+     * cache line, writable by every worker, and freed by the harness. Returns NULL when there is
+     * none left. */
     void *(*alloc)(const struct bench_loop_setup *setup, size_t bytes);
 };
 
 struct bench_loop {
-    int version; /* BENCH_LOOP_VERSION */
+    int version; /* set this to BENCH_LOOP_VERSION */
     const char *name, *summary;
     unsigned flags;
-    size_t items;                          /* the default of --items; 0 for 1,000 */
-    const struct bench_loop_param *params; /* optional; ended by a null name */
-    int (*open)(const struct bench_loop_setup *setup, void **state); /* 0 or an errno value */
-    void (*reset)(void *state);                                      /* optional */
-    /* Does the items from `first` to before `end`. Ranges never overlap, and no two calls at once
-     * have the same `worker`. */
+    size_t items;                          /* the default of --items; 0 stands for 1,000 */
+    const struct bench_loop_param *params; /* optional; the last entry has a null name */
+    /* Makes the input, and sets `*state`, which the other hooks are given. Returns 0 or an errno
+     * value. */
+    int (*open)(const struct bench_loop_setup *setup, void **state);
+    void (*reset)(void *state); /* optional; prepares the state for a run */
+    /* Processes the items from `first` up to, but not including, `end`. Ranges never overlap, and
+     * no two calls that run at the same time have the same `worker`. */
     void (*run)(void *state, size_t first, size_t end, int worker);
-    const char *(*verify)(void *state); /* NULL, or what is wrong */
-    void (*close)(void *state);         /* optional */
+    /* Returns NULL if the last run gave the right answer, and otherwise a text that says what is
+     * wrong. */
+    const char *(*verify)(void *state);
+    void (*close)(void *state); /* optional; releases what did not come from `alloc` */
 };
 
 #ifdef __cplusplus

@@ -16,8 +16,9 @@ const struct schema bench_schema = {
         (const struct workload *const[]){&check_workload, &batch_workload, &repair_workload,
                                          &solve_workload, &empty_workload, &tally_workload,
                                          &loop_workload, NULL},
-    /* The columns that have been released. A new one needs no entry, but gets one at the end here
-     * before a release, so that it keeps its place when the next is added. */
+    /* These lists fix the order of the columns that have been released. A new column appears
+     * without being listed. Before a release, add it at the end of its list, so that it keeps its
+     * place when further columns are added. */
     .runs_columns =
         CASE_COLUMNS "trial,run,inner,wall_ns,cancelled,ok,plan_ns,apply_ns,guesses,"
                      "default_threads,status,params,asked_threads,busy,turn,skew,items,sync,lost",
@@ -25,7 +26,7 @@ const struct schema bench_schema = {
     "runs,trials,median_ns,ci_low_ns,ci_high_ns,mean_ns,min_ns,p95_ns,p99_ns,max_ns,speedup,"
     "speedup_low,speedup_high,cpu_ns,switches,setup_ns,max_rss_kb,plan_ns,apply_ns,guesses,"
     "timeouts,inner,alone,baseline,default_threads,pinned,status,params,asked_threads,busy,"
-    "sustained,sustained_low,sustained_high,mean_low_ns,mean_high_ns,repaid_runs,first_ns,round_"
-    "trip_ns,work,contention,imbalance,dispatch,caveats,skew,items,sync,lost",
+    "sustained,sustained_low,sustained_high,mean_low_ns,mean_high_ns,repaid_runs,first_ns,"
+    "round_trip_ns,work,contention,imbalance,dispatch,caveats,skew,items,sync,lost",
     .describe = describe,
 };

@@ -7,6 +7,7 @@
 extern const struct workload check_workload, batch_workload, repair_workload, solve_workload,
     empty_workload, tally_workload, loop_workload;
 
+/* Lists those workloads, and the columns of the CSV files, for the harness. */
 extern const struct schema bench_schema;
 
 #endif

@@ -47,7 +47,6 @@ const struct sweep check_sweeps[] = {
         .workload = &check_workload,
         .fixed = {{&invalid_axis, 0}, {&cancel_axis, CANCEL_NONE}},
         .along = {&gap_axis, {VALUES(0, 10000)}},
-
         .for_breakeven = true,
         .question = QUESTION_CONDITIONS,
         .role = ROLE_LEADS,
@@ -290,7 +289,8 @@ const struct sweep solve_sweeps[] = {
             .measure = MEASURE_SPEEDUP,
         }},
     },
-    /* Last, or a case that it shares with those would get its short time limit. */
+    /* This sweep must come last. Otherwise a case that it shares with the sweeps above would get
+     * its short time limit. */
     {
         .name = "one puzzle on one thread",
         .workload = &solve_workload,
@@ -370,11 +370,10 @@ const struct sweep tally_sweeps[] = {
                         .name = "sharing",
                         .title =
                             "What sharing costs: 10,000 small items, each counted in one tally",
-                        .caption = "Local and padded share nothing while they run. Packed shares "
-                                   "only a cache line, "
-                                   "atomic one counter, and the last three a lock. Any row to the "
-                                   "right of seq's first is "
-                                   "slower than having no threads.",
+                        .caption =
+                            "Local and padded share nothing while they run. Packed shares only a "
+                            "cache line, atomic one counter, and the last three a lock. Any row to "
+                            "the right of seq's first is slower than having no threads.",
                         .form = FORM_ROWS,
                     },
                     {

@@ -1,5 +1,6 @@
-/* The course's result array, grown up. Each item checks one unit of a grid, does its grain, and
- * counts the result in a tally that all workers share. `count` has the eight ways to share it. */
+/* The `tally` workload compares eight ways for workers to share a counter. Each item checks one
+ * unit of a grid, does the work of --grain, and adds its result to the counter. The function
+ * `count` shows the eight ways side by side. */
 #include <errno.h>
 #include <semaphore.h>
 
@@ -14,7 +15,7 @@
 #include "workloads/tally.h"
 #include "workloads/task_log.h"
 
-enum { SIZE = 9, UNITS = 3 * SIZE, ITEMS_PER_LOOK = 256, LONG_GRAIN_NS = 10000 };
+enum { SIZE = 9, UNITS = 3 * SIZE, ITEMS_PER_CLOCK_READ = 256, LONG_GRAIN_NS = 10000 };
 
 static const struct sudoku_shape shape = {SIZE, 3, 3};
 
@@ -26,11 +27,11 @@ struct tally {
     struct work work;
     enum sync sync;
     int items;
-    int items_per_look; /* at the clock */
+    int items_per_clock_read; /* how many items a task does between two tests for the deadline */
     int64_t grain_steps, deadline;
     uint8_t cells[SIZE * SIZE];
     uint16_t unit_cells[UNITS * SIZE];
-    struct padded_slot *padded; /* a slot for each worker, as is `packed` */
+    struct padded_slot *padded; /* this array and `packed` each have a slot for every worker */
     atomic_long *packed;
     struct task_log log;
     const struct trial_setup *setup;
@@ -38,16 +39,17 @@ struct tally {
 
     alignas(LINE_PAIR) atomic_long counter;
     long guarded;
-    union { /* whichever is in use shares a cache line with what it guards */
+    /* The lock that is in use shares a cache line with `guarded`, as it would in most programs. */
+    union {
         pthread_spinlock_t spin;
         pthread_mutex_t mutex;
         sem_t semaphore;
     };
 };
 
-/* What `*slot += valid` does: a load, an add, and a store, with nothing to keep another thread from
- * coming in between. The two relaxed atomics cost nothing more. They only make that well-defined C,
- * and keep the compiler from holding the sum in a register. */
+/* Does what `*slot += valid` does: a load, an addition and a store, with nothing to keep another
+ * thread from coming in between. Relaxed atomics compile to the same instructions. They are used to
+ * make the race well-defined in C, and to keep the compiler from holding the sum in a register. */
 static inline void add_unguarded(atomic_long *slot, long valid)
 {
     long seen = atomic_load_explicit(slot, memory_order_relaxed);
@@ -58,35 +60,35 @@ __attribute__((always_inline)) static inline void count(struct tally *tally, enu
                                                         int worker, long *local, long valid)
 {
     switch (sync) {
-    case SYNC_LOCAL: /* nothing is shared until the task ends */
+    case SYNC_LOCAL: /* Nothing is shared until the task ends. */
         *local += valid;
         break;
-    case SYNC_PADDED: /* no other worker touches this slot, or its cache line */
+    case SYNC_PADDED: /* No other worker touches this slot, or its cache line. */
         add_unguarded(&tally->padded[worker].count, valid);
         break;
-    case SYNC_PACKED: /* no other worker touches this slot, but they all write its cache line */
+    case SYNC_PACKED: /* No other worker touches this slot, but they all write its cache line. */
         add_unguarded(&tally->packed[worker], valid);
         break;
-    case SYNC_ATOMIC: /* the processor makes one step of the load, the add and the store */
+    case SYNC_ATOMIC: /* The processor does the load, the addition and the store as one step. */
         atomic_fetch_add_explicit(&tally->counter, valid, memory_order_relaxed);
         break;
-    case SYNC_SPIN: /* a worker that finds the lock taken keeps its CPU, and tries again */
+    case SYNC_SPIN: /* A worker that finds the lock taken keeps its CPU, and tries again. */
         pthread_spin_lock(&tally->spin);
         tally->guarded += valid;
         pthread_spin_unlock(&tally->spin);
         break;
-    case SYNC_MUTEX: /* it sleeps in the kernel, and the holder must wake it */
+    case SYNC_MUTEX: /* A worker that finds the lock taken sleeps until the holder wakes it. */
         pthread_mutex_lock(&tally->mutex);
         tally->guarded += valid;
         pthread_mutex_unlock(&tally->mutex);
         break;
-    case SYNC_SEM: /* the same, by a semaphore with one permit */
+    case SYNC_SEM: /* A semaphore with one permit works as the mutex does. */
         while (sem_wait(&tally->semaphore) != 0)
             continue;
         tally->guarded += valid;
         sem_post(&tally->semaphore);
         break;
-    case SYNC_NONE: /* the race: two workers load the same count, and one's update is lost */
+    case SYNC_NONE: /* This is a race: when two workers load the same count, one update is lost. */
         add_unguarded(&tally->counter, valid);
         break;
     }
@@ -108,7 +110,9 @@ count_items_by(struct tally *tally, enum sync sync, int first, int end, int work
     return local;
 }
 
-/* Unrolled, this gives each way a loop of its own, so that no item pays for the choice. */
+/* Counts a range of items, and returns the part of the count that is still local. The compiler
+ * unrolls this loop, so each way of sharing gets its own copy of count_items_by, and no item pays
+ * for the switch in `count`. */
 static long count_items(struct tally *tally, int first, int end, int worker)
 {
     long local = 0;
@@ -119,8 +123,8 @@ static long count_items(struct tally *tally, int first, int end, int worker)
     return local;
 }
 
-/* It watches the time, since a spin lock whose holder has lost its CPU can make a run take hours.
- */
+/* Runs one task. It stops at the deadline, because a spin lock whose holder has lost its CPU can
+ * make a run take hours. */
 static int run_range(struct job *job, int task, int worker)
 {
     struct tally *tally = (struct tally *)job;
@@ -130,7 +134,8 @@ static int run_range(struct job *job, int task, int worker)
     long local = 0;
     for (int first = range.first, end = range.end, next; first < end && !tally->timed_out;
          first = next) {
-        next = end - first > tally->items_per_look ? first + tally->items_per_look : end;
+        next =
+            end - first > tally->items_per_clock_read ? first + tally->items_per_clock_read : end;
         local += count_items(tally, first, next, worker);
         if (next < end && now_ns() > tally->deadline)
             tally->timed_out = true;
@@ -153,7 +158,9 @@ static int run(void *instance)
 static const struct metric lost_metric = {
     .column = "lost", .reduction = REDUCE_MEAN, .in_runs = true, .in_summary = true};
 
-/* Every unit is valid, so the total should be the number of items. */
+/* Checks the total, and resets the counters. Every unit is valid, so the total should equal the
+ * number of items. Under --sync=none a shortfall is expected, and is recorded as the share of
+ * updates that were lost. */
 static const char *verify(void *instance, struct sample *sample)
 {
     struct tally *tally = instance;
@@ -198,8 +205,8 @@ static int open_instance(struct trial_setup *setup, void **instance)
     tally->setup = setup;
     tally->sync = (enum sync)case_get(setup->asked, &sync_axis);
     tally->items = items;
-    tally->items_per_look =
-        case_get(setup->asked, &grain_axis) < LONG_GRAIN_NS ? ITEMS_PER_LOOK : 1;
+    tally->items_per_clock_read =
+        case_get(setup->asked, &grain_axis) < LONG_GRAIN_NS ? ITEMS_PER_CLOCK_READ : 1;
     tally->grain_steps = grain_steps(setup);
     generate_grid(shape, &(struct sudoku_random){setup->seed}, tally->cells);
     sudoku_list_units(shape, tally->unit_cells);
@@ -229,7 +236,7 @@ static void close_instance(void *instance)
 const struct axis sync_axis = {
     .option = "sync",
     .column = "sync",
-    .help = "how the workers of tally share it (default local; none is a race)",
+    .help = "how the workers of tally share its counter (default local; none is a race)",
     .choices = (const char *const[]){[SYNC_LOCAL] = "local",
                                      [SYNC_PADDED] = "padded",
                                      [SYNC_PACKED] = "packed",
@@ -247,6 +254,8 @@ static int add_cases(struct expansion *expansion, struct bench_case *draft)
 {
     if (!case_has(draft, &items_axis))
         case_set(draft, &items_axis, DEFAULT_TALLY_ITEMS);
+    /* Every way of sharing is compared with seq under --sync=local, which is what a program without
+     * threads would do. */
     struct bench_case baseline = *draft;
     case_set(&baseline, &sync_axis, SYNC_LOCAL);
     int status = expansion_add_baseline(expansion, &baseline, NULL);

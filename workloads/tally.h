@@ -1,4 +1,4 @@
-/* The ways in which workers can share a tally; tally.c has each in a few lines. */
+/* The ways in which workers can share a counter. `count` in tally.c shows each in a few lines. */
 #ifndef WORKLOADS_TALLY_H
 #define WORKLOADS_TALLY_H
 

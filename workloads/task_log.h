@@ -1,4 +1,5 @@
-/* Shows whether a strategy ran each task exactly once, at the cost of two additions a task. */
+/* A task log shows whether a strategy ran each task exactly once. It costs two additions for each
+ * task. */
 #ifndef WORKLOADS_TASK_LOG_H
 #define WORKLOADS_TASK_LOG_H
 
@@ -8,17 +9,22 @@
 
 struct task_log {
     int workers;
-    /* Each is written by one worker, on lines of its own, and read only between runs. */
+    /* Each worker writes only its own entry, which has cache lines to itself. The entries are read
+     * only between runs. */
     struct worker_log {
         alignas(LINE_PAIR) uint64_t tasks;
-        uint64_t squares; /* of their numbers, which shows a task that ran in place of another */
+        /* The sum of the squares of the tasks' numbers, counted from 1. It reveals a task that ran
+         * in place of another. */
+        uint64_t squares;
     } * of;
 };
 
-/* A want of memory shows in the arena. */
+/* Returns an empty log for the workers of `work`. It allocates with work_alloc, so the caller tests
+ * for a lack of memory as it does after that function. */
 struct task_log task_log_new(struct work *work);
 
-/* False if there is no such worker, and then the task must not be run. */
+/* Records that `worker` is running `task`. Returns false if there is no such worker, and then the
+ * caller must not index anything by that worker. */
 static inline bool task_log_add(const struct task_log *log, int task, int worker)
 {
     if ((unsigned)worker >= (unsigned)log->workers)
@@ -28,8 +34,8 @@ static inline bool task_log_add(const struct task_log *log, int task, int worker
     return true;
 }
 
-/* Empties the log. Returns NULL if it held `runs` whole runs of `tasks` tasks, or else the fault.
- */
+/* Empties the log. Returns NULL if it held exactly `runs` runs of `tasks` tasks each, and otherwise
+ * a static text that says what is wrong. */
 const char *task_log_verify(const struct task_log *log, int tasks, int runs);
 
 #endif

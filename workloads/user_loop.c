@@ -15,7 +15,8 @@
 
 enum { MOST_PARAMS = 8, LONGEST_PARAM_NAME = 31 };
 
-/* What a loop declares, with no pointer into it. */
+/* What a loop declares. A child process loads the loop and sends this struct back, so it holds no
+ * pointers. That way a loop that crashes as it is loaded does not take the benchmark with it. */
 struct loop_facts {
     unsigned flags;
     int items, param_count;
@@ -27,65 +28,73 @@ struct loop_facts {
 
 #define END_OF(field) (offsetof(struct bench_loop, field) + sizeof((struct bench_loop *)0)->field)
 
-/* How many bytes of a struct bench_loop each version of the contract has. */
+/* The number of bytes that a struct bench_loop has in each version of the contract. */
 static const size_t size_in_version[] = {[1] = END_OF(close)};
 
 _Static_assert(sizeof size_in_version / sizeof *size_in_version == BENCH_LOOP_VERSION + 1,
                "each version of the contract needs its size");
 
-static struct phrase flaw_of_params(const struct bench_loop_param *params)
+/* Returns the rest of a sentence that says what is wrong with the params, or NULL if nothing is.
+ * The caller frees it. */
+static char *find_fault_in_params(const struct bench_loop_param *params)
 {
     for (int i = 0; params && params[i].name; i++) {
         const char *name = params[i].name;
         if (i == MOST_PARAMS)
-            return phrase("has more than %d params, or no null name after the last", MOST_PARAMS);
+            return text_format("has more than %d params, or no null name after the last",
+                               MOST_PARAMS);
         if (!*name || strlen(name) > LONGEST_PARAM_NAME || strpbrk(name, "=,;"))
-            return phrase("has the param '%.40s'; a name takes 1 to %d characters, none of = , ;",
-                          name, LONGEST_PARAM_NAME);
+            return text_format(
+                "has the param '%.40s'; a name takes 1 to %d characters, none of = , ;", name,
+                LONGEST_PARAM_NAME);
         for (int earlier = 0; earlier < i; earlier++)
             if (strcmp(params[earlier].name, name) == 0)
-                return phrase("has the param '%s' twice", name);
+                return text_format("has the param '%s' twice", name);
     }
-    return (struct phrase){""};
+    return NULL;
 }
 
-/* "" for a loop that can be run. */
-static struct phrase flaw_of(const struct bench_loop *loop)
+/* Does the same for the loop that `library` declares, which it copies to `loop`. */
+static char *read_declaration(void *library, struct bench_loop *loop)
 {
-    const char *lacking = !loop->open     ? "open"
+    const struct bench_loop *declared = dlsym(library, "sudoku_bench_loop");
+    if (!declared && dlsym(library, "sudoku_bench_strategy"))
+        return text_format("is a strategy, not a loop; name it with --strategy");
+    if (!declared)
+        return text_format("is no loop: it does not define sudoku_bench_loop");
+    if (declared->version < 1 || declared->version > BENCH_LOOP_VERSION)
+        return text_format("has contract version %d, but this program takes up to version %d",
+                           declared->version, BENCH_LOOP_VERSION);
+    /* The fields that the plug-in's version does not have stay zero. */
+    *loop = (struct bench_loop){0};
+    memcpy(loop, declared, size_in_version[declared->version]);
+    const char *missing = !loop->open     ? "open"
                           : !loop->run    ? "run"
                           : !loop->verify ? "verify"
                                           : NULL;
-    if (lacking)
-        return phrase("lacks the hook `%s`", lacking);
+    if (missing)
+        return text_format("lacks the hook `%s`", missing);
     if (loop->items > (size_t)items_axis.most)
-        return phrase("asks for more than %d items", items_axis.most);
-    return flaw_of_params(loop->params);
+        return text_format("asks for more than %d items", items_axis.most);
+    return find_fault_in_params(loop->params);
 }
 
 bool loop_load(struct bench_loop *loop, const char *path, char *why, size_t room)
 {
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    const struct bench_loop *declared = library ? dlsym(library, "sudoku_bench_loop") : NULL;
     if (!library) {
         snprintf(why, room, "cannot load the loop: %s", dlerror());
-    } else if (!declared && dlsym(library, "sudoku_bench_strategy")) {
-        snprintf(why, room, "%s is a strategy, not a loop; name it with --strategy", path);
-    } else if (!declared) {
-        snprintf(why, room, "%s is no loop: it does not define sudoku_bench_loop", path);
-    } else if (declared->version < 1 || declared->version > BENCH_LOOP_VERSION) {
-        snprintf(why, room, "%s has contract version %d, but this program takes up to version %d",
-                 path, declared->version, BENCH_LOOP_VERSION);
-    } else {
-        *loop = (struct bench_loop){0};
-        memcpy(loop, declared, size_in_version[declared->version]);
-        if (!*flaw_of(loop).text)
-            return true;
-        snprintf(why, room, "%s %s", path, flaw_of(loop).text);
+        return false;
     }
+    char *fault = read_declaration(library, loop);
+    if (!fault)
+        return true;
+    snprintf(why, room, "%s %s", path, fault);
+    free(fault);
     return false;
 }
 
+/* Runs in the child process, and fills in a struct loop_facts. */
 static bool read_facts(const char *path, void *answer, char *why, size_t room)
 {
     struct loop_facts *facts = answer;
@@ -103,11 +112,13 @@ static bool read_facts(const char *path, void *answer, char *why, size_t room)
     return true;
 }
 
+/* The values of --param, and what is known of the loops that they are for. */
 struct loop_values {
-    struct text_list given; /* each is NAME=V1,V2 */
+    struct text_list given; /* each text has the form NAME=V1,V2 */
+    /* Whether some loop has a parameter with the name of each of those. */
     bool used[MAX_LIST];
-    char known[1024];    /* the params of the loops so far, for a message */
-    char path[MAX_NAME]; /* of the loop that was inspected last */
+    char *known; /* lists the parameters of all the loops so far, for a message; may be NULL */
+    char path[MAX_NAME]; /* the path of the loop that `facts` describes */
     struct loop_facts facts;
 };
 
@@ -128,18 +139,26 @@ static int refuse_unknown_params(const void *argument)
         const char *given = values->given.values[i];
         if (!values->used[i])
             return fail(EXIT_USAGE, "unknown --param '%.*s'; %s%s", (int)strcspn(given, "="), given,
-                        *values->known ? "choose from " : "the workload has none", values->known);
+                        values->known ? "choose from " : "the workload has none",
+                        values->known ? values->known : "");
     }
     return 0;
+}
+
+static void free_values(void *values)
+{
+    free(((struct loop_values *)values)->known);
 }
 
 const struct workload_options loop_options = {
     .size = sizeof(struct loop_values),
     .declare = declare,
     .check = refuse_unknown_params,
+    .free = free_values,
 };
 
-/* Takes "10000" and "1e4" alike, and moves past the comma after it. */
+/* Reads a whole number, written as "10000" or as "1e4", and moves `at` past it and past any comma
+ * that follows. Returns false if the text is not such a number. */
 static bool read_value(const char **at, long *value)
 {
     char *end;
@@ -155,7 +174,8 @@ static bool read_value(const char **at, long *value)
     return good;
 }
 
-/* Goes through every combination of values for the params from `index` onward. */
+/* Adds a case for every combination of values of the parameters from `index` onward. A case holds
+ * its values as text, in the form "NAME=V;NAME=V". */
 static int expand_params(struct expansion *expansion, struct loop_values *values,
                          const struct bench_case *draft, int index)
 {
@@ -191,6 +211,7 @@ static int expand_params(struct expansion *expansion, struct loop_values *values
     return status;
 }
 
+/* Reads that text back. The values are in the order in which the loop declares its parameters. */
 static void read_params(const struct bench_case *asked, long values[MOST_PARAMS])
 {
     const char *at = asked->params;
@@ -206,15 +227,16 @@ static int inspect(struct loop_values *values, const char *path)
     snprintf(values->path, sizeof values->path, "%s", path);
     for (int i = 0; i < values->facts.param_count; i++) {
         const struct param_facts *param = &values->facts.params[i];
-        size_t used = strlen(values->known);
-        snprintf(values->known + used, sizeof values->known - used, "%s%s (%s%sdefault %ld)",
-                 used ? ", " : "", param->name, param->help, *param->help ? "; " : "",
-                 param->fallback);
+        text_add_item(&values->known, ", ", "%s (%s%sdefault %ld)", param->name, param->help,
+                      *param->help ? "; " : "", param->fallback);
     }
     return 0;
 }
 
-static int leave_out_processes(struct strategy_list *strategies, const char *path, bool say_so)
+/* Leaves out the strategies whose workers are processes. It is an error if the user asked for one
+ * of them by name. */
+static int leave_out_process_strategies(struct strategy_list *strategies, const char *path,
+                                        bool announce)
 {
     static const char why[] = "a child process's writes are lost unless the loop declares "
                               "BENCH_LOOP_PROCESSES, and writes only memory from `alloc`";
@@ -224,7 +246,7 @@ static int leave_out_processes(struct strategy_list *strategies, const char *pat
             continue;
         if (strategy->named)
             return fail(EXIT_USAGE, "%s cannot run %s: %s", strategy->name, path, why);
-        if (say_so)
+        if (announce)
             tell("leaving out %s for %s: %s", strategy->name, path, why);
         strategy->left_out = true;
     }
@@ -237,15 +259,17 @@ static int add_cases(struct expansion *expansion, struct bench_case *draft)
     bool is_new = strcmp(values->path, draft->workload_name) != 0;
     int status = is_new ? inspect(values, draft->workload_name) : 0;
     if (!status && !(values->facts.flags & BENCH_LOOP_PROCESSES))
-        status = leave_out_processes(&expansion->strategies, draft->workload_name, is_new);
+        status = leave_out_process_strategies(&expansion->strategies, draft->workload_name, is_new);
     if (!case_has(draft, &items_axis))
         case_set(draft, &items_axis, values->facts.items);
     return status ? status : expand_params(expansion, values, draft, 0);
 }
 
-/* Adapts a user's loop to the harness's own interface, so that the public one can stay small. */
+/* The rest of this file runs in a trial. It adapts the loop's hooks to those of struct workload, so
+ * that the public contract can stay small. */
 
-/* What a thread gets by default on Linux, and so what the user's code may count on. */
+/* Workers get the stack that a thread has by default on Linux, because the user's code may count on
+ * that much. */
 enum { LOOP_STACK = 8 << 20 };
 
 struct instance {
@@ -260,82 +284,83 @@ struct instance {
 
 static int run_range(struct job *job, int task, int worker)
 {
-    const struct instance *it = (const struct instance *)job;
-    if (task_log_add(&it->log, task, worker) && (unsigned)task < (unsigned)job->tasks) {
-        struct item_range range = work_range(job, it->items, task);
-        it->loop.run(it->state, (size_t)range.first, (size_t)range.end, worker);
+    const struct instance *instance = (const struct instance *)job;
+    if (task_log_add(&instance->log, task, worker) && (unsigned)task < (unsigned)job->tasks) {
+        struct item_range range = work_range(job, instance->items, task);
+        instance->loop.run(instance->state, (size_t)range.first, (size_t)range.end, worker);
     }
     return 1;
 }
 
 static void *alloc(const struct bench_loop_setup *setup, size_t bytes)
 {
-    struct instance *it =
+    struct instance *instance =
         (struct instance *)((const char *)setup - offsetof(struct instance, setup));
-    return work_alloc(&it->work, bytes, 1);
+    return work_alloc(&instance->work, bytes, 1);
 }
 
-static int open_loop(struct instance *it, struct trial_setup *setup)
+static int open_loop(struct instance *instance, struct trial_setup *setup)
 {
-    if (!loop_load(&it->loop, setup->asked->workload_name, setup->why, sizeof setup->why))
+    if (!loop_load(&instance->loop, setup->asked->workload_name, setup->why, sizeof setup->why))
         return ENOEXEC;
-    it->log = task_log_new(&it->work);
-    if (it->work.arena.failed)
+    instance->log = task_log_new(&instance->work);
+    if (instance->work.arena.failed)
         return ENOMEM;
-    it->log.workers = team_ranges(setup->team, it->items, 1);
-    read_params(setup->asked, it->params);
-    it->setup = (struct bench_loop_setup){.items = (size_t)it->items,
-                                          .workers = it->log.workers,
-                                          .seed = setup->seed,
-                                          .params = it->params,
-                                          .alloc = alloc};
-    int error = it->loop.open(&it->setup, &it->state);
+    /* A team may have room for more workers than take part. The loop is told how many really do. */
+    instance->log.workers = team_ranges(setup->team, instance->items, 1);
+    read_params(setup->asked, instance->params);
+    instance->setup = (struct bench_loop_setup){.items = (size_t)instance->items,
+                                                .workers = instance->log.workers,
+                                                .seed = setup->seed,
+                                                .params = instance->params,
+                                                .alloc = alloc};
+    int error = instance->loop.open(&instance->setup, &instance->state);
     if (error)
         snprintf(setup->why, sizeof setup->why, "the loop's `open` failed: %s", strerror(error));
     return error;
 }
 
-static int open_instance(struct trial_setup *setup, void **instance)
+static int open_instance(struct trial_setup *setup, void **context)
 {
     int items = case_get(setup->asked, &items_axis);
-    struct instance *it = *instance =
-        work_new(setup->team, sizeof *it, team_even_ranges(setup->team, items), run_range);
-    if (!it)
+    struct instance *instance = *context =
+        work_new(setup->team, sizeof *instance, team_even_ranges(setup->team, items), run_range);
+    if (!instance)
         return ENOMEM;
-    it->items = items;
-    int error = open_loop(it, setup);
+    instance->items = items;
+    int error = open_loop(instance, setup);
     if (error)
-        work_free(&it->work);
+        work_free(&instance->work);
     return error;
 }
 
-static void load(void *instance, size_t run)
+static void load(void *context, size_t run)
 {
-    const struct instance *it = instance;
+    const struct instance *instance = context;
     (void)run;
-    if (it->loop.reset)
-        it->loop.reset(it->state);
+    if (instance->loop.reset)
+        instance->loop.reset(instance->state);
 }
 
-static int run(void *instance)
+static int run(void *context)
 {
-    return work_run(&((struct instance *)instance)->work);
+    return work_run(&((struct instance *)context)->work);
 }
 
-static const char *verify(void *instance, struct sample *sample)
+static const char *verify(void *context, struct sample *sample)
 {
-    const struct instance *it = instance;
+    const struct instance *instance = context;
     (void)sample;
-    const char *fault = task_log_verify(&it->log, it->work.job.tasks, 1);
-    return fault ? fault : it->loop.verify(it->state);
+    const char *fault = task_log_verify(&instance->log, instance->work.job.tasks, 1);
+    return fault ? fault : instance->loop.verify(instance->state);
 }
 
-static void close_instance(void *instance)
+static void close_instance(void *context)
 {
-    struct instance *it = instance;
-    if (it->loop.close)
-        it->loop.close(it->state);
-    work_free(&it->work);
+    struct instance *instance = context;
+    if (instance->loop.close)
+        instance->loop.close(instance->state);
+    work_free(&instance->work);
 }
 
 static struct needs needs(const struct bench_case *asked)

@@ -5,12 +5,14 @@
 #include <string.h>
 #include <sys/mman.h>
 
-/* Two cache lines, because processors fetch them in pairs. Shared items are packed into mappings of
- * at least SHARED_BLOCK, since each mapping makes a fork dearer; private ones are allocated one by
- * one, where AddressSanitizer can guard them. */
+/* Allocations are aligned to two cache lines, because processors fetch lines in pairs.
+ *
+ * A shared arena packs its allocations into mappings of at least SHARED_BLOCK bytes, because each
+ * mapping makes a fork slower. A private arena gives each allocation its own block, so that
+ * AddressSanitizer can detect an overrun. */
 enum { ALIGNMENT = 128, SHARED_BLOCK = 1 << 16 };
 
-/* The first ALIGNMENT bytes of each block. */
+/* This header takes up the first ALIGNMENT bytes of each block. */
 struct arena_block {
     struct arena_block *next;
     size_t size, used;

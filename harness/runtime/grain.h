@@ -1,5 +1,7 @@
-/* Extra CPU work, counted in steps. A wait on the clock would pass while a thread was off its CPU,
- * and so make too many threads look free. */
+/* The grain is CPU work that is added to a task, to see how the task's length affects a strategy.
+ * It is counted in steps of arithmetic, and not by the clock. Time also passes while a thread is
+ * off its CPU, so waiting on the clock would make more threads than CPUs look faster than they
+ * are. */
 #ifndef HARNESS_GRAIN_H
 #define HARNESS_GRAIN_H
 
@@ -7,10 +9,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* How many steps this machine takes in a nanosecond. It measures for a few milliseconds. */
+/* Returns how many steps this machine takes in a nanosecond. Measuring that takes a few
+ * milliseconds. */
 double grain_calibrate(void);
 
-/* Takes `steps` steps. False if it gave up because `ended`, which may be NULL, was set. */
+/* Takes `steps` steps, and returns true. If `ended` is not NULL and becomes true meanwhile, it
+ * stops early and returns false. Any thread may call it. */
 bool grain_burn(int64_t steps, const atomic_bool *ended);
 
 #endif

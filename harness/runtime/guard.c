@@ -6,7 +6,8 @@
 
 #include "harness/base/program.h"
 
-/* An exit handler can be neither removed nor given an argument. */
+/* These are global because an exit handler takes no argument. It cannot be removed either, so
+ * `opening` tells it whether to act. */
 static volatile sig_atomic_t registered, opening;
 
 static void on_exit_while_opening(void)

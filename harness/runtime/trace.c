@@ -32,11 +32,17 @@ void trace_add(struct trace *trace, enum span_kind kind, int worker, int tid, in
                int64_t start_ns)
 {
     int64_t end_ns = now_ns();
-    /* Relaxed: the add only reserves a place. Spans are read after their job has ended. */
+    /* A relaxed addition is enough, because it only reserves a place. Nobody reads the spans until
+     * their job has ended. */
     long place = atomic_fetch_add_explicit(&trace->count, 1, memory_order_relaxed);
     if (place < TRACE_CAPACITY)
-        trace->spans[place] =
-            (struct span){start_ns, end_ns, kind, worker, subject, tid, sched_getcpu()};
+        trace->spans[place] = (struct span){.start_ns = start_ns,
+                                            .end_ns = end_ns,
+                                            .kind = kind,
+                                            .worker = worker,
+                                            .subject = subject,
+                                            .tid = tid,
+                                            .cpu = sched_getcpu()};
 }
 
 void trace_add_main(struct trace *trace, enum span_kind kind, int subject, int64_t start_ns)
@@ -51,7 +57,8 @@ long trace_kept(const struct trace *trace)
 
 const char *span_name(enum span_kind kind)
 {
-    static const char *const names[] = {"run",  "create", "wait", "work",
-                                        "lock", "cancel", "join", "plan"};
+    static const char *const names[] = {
+        [SPAN_RUN] = "run",   [SPAN_CREATE] = "create", [SPAN_WAIT] = "wait", [SPAN_WORK] = "work",
+        [SPAN_LOCK] = "lock", [SPAN_CANCEL] = "cancel", [SPAN_JOIN] = "join", [SPAN_PLAN] = "plan"};
     return names[kind];
 }

@@ -7,7 +7,8 @@
 #include "harness/base/program.h"
 #include "harness/base/text.h"
 
-/* By thread, then by time, with a span before those that it holds. */
+/* Orders spans by thread, and then by their start. A span comes before the spans that it
+ * contains. */
 static int compare_spans(const void *left, const void *right)
 {
     const struct span *a = left, *b = right;
@@ -33,12 +34,13 @@ static void write_span(FILE *out, const struct span *span, int64_t origin_ns)
     fputs("}}", out);
 }
 
-static void write_name(FILE *out, const char *of, int tid, const char *name)
+/* Writes the event that names a process or a thread. `kind` is "process" or "thread". */
+static void write_name(FILE *out, const char *kind, int tid, const char *name)
 {
     fprintf(
         out,
         "\n{\"name\":\"%s_name\",\"ph\":\"M\",\"pid\":%d,\"tid\":%d,\"args\":{\"name\":\"%s\"}}",
-        of, getpid(), tid, name);
+        kind, getpid(), tid, name);
 }
 
 int trace_write(const struct trace *trace, const char *path)

@@ -1,9 +1,11 @@
-/* A trace in Chrome's JSON format, which Perfetto opens. */
+/* Saves a trace in Chrome's JSON format, which Perfetto opens. */
 #ifndef HARNESS_TRACE_FILE_H
 #define HARNESS_TRACE_FILE_H
 
 #include "harness/runtime/trace.h"
 
+/* Writes the file at `path`, either whole or not at all. It prints any error, and returns an exit
+ * status. */
 int trace_write(const struct trace *trace, const char *path);
 
 #endif

@@ -8,12 +8,8 @@
 
 static const char BY_FLAG[] = "flag";
 
-static bool has_worker_per_task(const struct work *work)
-{
-    return work->team->strategy->cut != CUT_SHARED;
-}
-
-/* A lone worker has nobody to race, and does not pay for an atomic exchange. */
+/* Moves a pending task to `state`, and returns false if the task was no longer pending. A team with
+ * one worker has no race to settle, so it does not pay for a compare-and-swap. */
 static bool claim(struct work *work, int task, enum task_state state)
 {
     if (work->team->setup.workers > 1)
@@ -24,13 +20,15 @@ static bool claim(struct work *work, int task, enum task_state state)
     return true;
 }
 
-/* A strategy with a cancel hook has made the claim already, under its own lock. */
+/* Claims a task for running, and returns false if it has been cancelled. A strategy with a `cancel`
+ * hook has already made the claim, under its own lock, so the task is then found to be running. */
 static bool may_start(struct work *work, int task)
 {
     return task < work->first_cancellable || claim(work, task, TASK_RUNNING) ||
            work->states[task] == TASK_RUNNING;
 }
 
+/* Runs a task of a job in which tasks can be cancelled. */
 static int run_claiming(struct job *job, int task, int worker)
 {
     struct work *work = (struct work *)job;
@@ -44,6 +42,7 @@ static void trace_worker(const struct work *work, enum span_kind kind, int worke
         trace_add(work->team->trace, kind, worker, work->workers[worker].tid, subject, start_ns);
 }
 
+/* Records an event that the strategy reports about a worker, and adds a span to any trace. */
 static void note_event(struct job *job, int worker, enum job_event event)
 {
     struct work *work = (struct work *)job;
@@ -59,7 +58,8 @@ static void note_event(struct job *job, int worker, enum job_event event)
             trace_add_main(trace, SPAN_CREATE, worker, record->since_ns);
         return;
     case JOB_JOINED:
-        /* Main may wait for several at once, but the spans of one thread must not overlap. */
+        /* The main thread may wait for several workers at once, but the spans of one thread must
+         * not overlap. So a join's span starts no earlier than the previous one ended. */
         if (trace)
             trace_add_main(trace, SPAN_JOIN, worker,
                            record->since_ns > work->last_joined_ns ? record->since_ns
@@ -71,13 +71,15 @@ static void note_event(struct job *job, int worker, enum job_event event)
         if (!record->tid)
             record->tid = thread_id();
         record->cpu = sched_getcpu();
-        /* The caller does not wait to be admitted: it is busy starting the others. */
+        /* When the main thread is also a worker, it gets no span of waiting, because it spent that
+         * time starting the other workers. */
         if (event == JOB_ADMITTED && record->idle_ns && trace && record->tid != trace->main_tid)
             trace_worker(work, SPAN_WAIT, worker, -1, record->idle_ns);
         record->idle_ns = event == JOB_ARRIVED ? now_ns() : 0;
     }
 }
 
+/* Runs a task for an observed team, and records who ran it and when. */
 static int run_observed(struct job *job, int task, int worker)
 {
     struct work *work = (struct work *)job;
@@ -185,7 +187,8 @@ int work_run(struct work *work)
     struct job *job = &work->job;
     if (job->tasks == 0)
         return 0;
-    /* Relaxed: starting a worker publishes these, as it does all else that main wrote. */
+    /* These writes need no ordering of their own. The strategy makes all that the main thread wrote
+     * visible to the workers when it starts them. */
     if (job->states)
         memset(job->states, TASK_PENDING, (size_t)job->tasks * sizeof *job->states);
     if (job->ended) {
@@ -230,7 +233,8 @@ void work_end(struct work *work, int by)
         return;
     for (int task = work->first_cancellable; task < work->job.tasks; task++)
         work_cancel(work, task, by);
-    /* Last, because a strategy that sees it may drop every task that has not started. */
+    /* This comes last, because a strategy that sees `ended` may drop every task that has not
+     * started. */
     work->ended = true;
 }
 
@@ -274,11 +278,13 @@ bool work_cancellation(const struct work *work, int task, struct cancellation *c
 {
     const struct task_record *record = &work->tasks[task];
     if (work_never_ran(work, task)) {
-        int worker = has_worker_per_task(work) ? task : NOBODY;
-        *cancellation = (struct cancellation){record->cancelled_by, worker, work->job.means};
+        int worker = work->team->strategy->cut == CUT_SHARED ? NOBODY : task;
+        *cancellation = (struct cancellation){
+            .by = record->cancelled_by, .worker = worker, .means = work->job.means};
         return !work->team->strategy->cancel || work->job.joined[task] == JOINED_CANCELLED;
     }
-    *cancellation = (struct cancellation){record->cancelled_by, record->worker, BY_FLAG};
+    *cancellation = (struct cancellation){
+        .by = record->cancelled_by, .worker = record->worker, .means = BY_FLAG};
     return work->job.ended && record->cancelled_by != NOBODY;
 }
 

@@ -1,4 +1,4 @@
-/* The conformance suite, as a test for each registered strategy. */
+/* Runs the conformance suite on each strategy that is built, as one test for each. */
 #include "strategies/registry.h"
 #include "tests/unit.h"
 #include "workloads/sudoku/conformance.h"

@@ -1,4 +1,5 @@
-/* The judge can fail: each test spoils a right answer in one way at a time. */
+/* Tests that the reference notices wrong answers. Each test spoils a right answer in one way at a
+ * time. */
 #include <string.h>
 
 #include "strategies/registry.h"
@@ -9,7 +10,7 @@ static const struct sudoku_shape four = {4, 2, 2};
 static const uint8_t valid[16] = {1, 2, 3, 4, 3, 4, 1, 2, 2, 1, 4, 3, 4, 3, 2, 1};
 static const uint8_t latin[16] = {1, 2, 3, 4, 2, 3, 4, 1, 3, 4, 1, 2, 4, 1, 2, 3};
 
-/* A check and a repair of a grid with two cells swapped. */
+/* Holds a finished check and a finished repair of a grid in which two cells are swapped. */
 struct fixture {
     struct team team;
     struct sudoku_grid grid;
@@ -19,30 +20,32 @@ struct fixture {
 
 static int set_up(void **state)
 {
-    static struct fixture it;
+    static struct fixture fixture;
     assert_int_equal(
-        team_open(&it.team, &(struct team_options){&seq_entry.strategy}, grid_tasks(four, 12)), 0);
-    assert_int_equal(sudoku_grid_blank(&it.grid, four), SUDOKU_OK);
-    memcpy(it.grid.cells, valid, sizeof valid);
-    it.grid.cells[0] = valid[14];
-    it.grid.cells[14] = valid[0];
-    it.check = check_new(&it.team, four, &(struct check_options){CANCEL_BOXES});
-    it.repair = repair_new(&it.team, four, &(struct repair_options){.permits = 1});
-    *state = &it;
-    return check_run(it.check, &it.grid) || repair_run(it.repair, &it.grid);
+        team_open(&fixture.team, &(struct team_options){&seq_entry.strategy}, grid_tasks(four, 12)),
+        0);
+    assert_int_equal(sudoku_grid_blank(&fixture.grid, four), SUDOKU_OK);
+    memcpy(fixture.grid.cells, valid, sizeof valid);
+    fixture.grid.cells[0] = valid[14];
+    fixture.grid.cells[14] = valid[0];
+    fixture.check = check_new(&fixture.team, four, &(struct check_options){CANCEL_BOXES});
+    fixture.repair = repair_new(&fixture.team, four, &(struct repair_options){.permits = 1});
+    *state = &fixture;
+    return check_run(fixture.check, &fixture.grid) || repair_run(fixture.repair, &fixture.grid);
 }
 
 static int tear_down(void **state)
 {
-    struct fixture *it = *state;
-    check_free(it->check);
-    repair_free(it->repair);
-    sudoku_grid_free(&it->grid);
-    team_close(&it->team);
+    struct fixture *fixture = *state;
+    check_free(fixture->check);
+    repair_free(fixture->repair);
+    sudoku_grid_free(&fixture->grid);
+    team_close(&fixture->team);
     return 0;
 }
 
-/* `judge` accepts the answer, and names `fault` while `field` holds `wrong`. */
+/* Asserts that `judge` accepts the answer as it is, and that its complaint contains `fault` while
+ * `field` is set to `wrong`. */
 #define assert_noticed(judge, field, wrong, fault)                                                 \
     do {                                                                                           \
         __typeof__(field) right = (field);                                                         \

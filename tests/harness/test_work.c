@@ -1,4 +1,5 @@
-/* What check, repair and solve promise under every strategy, on hard cases and on seeded grids. */
+/* Tests what check, repair and solve promise under every strategy, on hard cases and on seeded
+ * grids. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +18,7 @@ struct example {
     uint8_t cells[CELLS];
     int64_t typed[CELLS];
     struct sudoku_grid grid;
-    char line[256]; /* of a case, with its note */
+    char line[256]; /* the line that the grid was read from, which ends with a note */
 };
 
 static void with_every_strategy(void (*property)(struct team *))
@@ -41,7 +42,7 @@ static void with_every_strategy(void (*property)(struct team *))
     }
 }
 
-/* A test whose body runs once for each strategy, with its `team` open. */
+/* Defines a test whose body runs once for each strategy, with `team` open. */
 #define TEAM_TEST(name)                                                                            \
     static void name##_for(struct team *team);                                                     \
     TEST(name)                                                                                     \
@@ -50,34 +51,37 @@ static void with_every_strategy(void (*property)(struct team *))
     }                                                                                              \
     static void name##_for(struct team *team)
 
-static void generate(struct example *it, int seed, int invalid, const struct error_kinds *kinds)
+static void generate(struct example *example, int seed, int invalid,
+                     const struct error_kinds *kinds)
 {
     struct sudoku_random random = {(uint64_t)seed};
     struct injected_error errors[CELLS];
-    it->grid = (struct sudoku_grid){nine, it->cells, it->typed};
-    generate_grid(nine, &random, it->cells);
-    assert_int_equal(inject_errors(&it->grid, invalid, kinds, &random, errors), SUDOKU_OK);
+    example->grid = (struct sudoku_grid){nine, example->cells, example->typed};
+    generate_grid(nine, &random, example->cells);
+    assert_int_equal(inject_errors(&example->grid, invalid, kinds, &random, errors), SUDOKU_OK);
 }
 
-/* False past the last case, which is never the first. */
-static bool read_case(struct example *it, const char *path, int index)
+/* Reads line number `index` of a file of cases, and returns false if there is no such line. An
+ * empty file fails the test. */
+static bool read_case(struct example *example, const char *path, int index)
 {
     FILE *file = fopen(path, "r");
     assert_non_null(file);
     int lines = 0;
-    while (lines <= index && fgets(it->line, sizeof it->line, file))
+    while (lines <= index && fgets(example->line, sizeof example->line, file))
         lines++;
     fclose(file);
     assert_true(lines > 0);
-    it->grid = (struct sudoku_grid){nine, it->cells, it->typed};
+    example->grid = (struct sudoku_grid){nine, example->cells, example->typed};
     for (int cell = 0; cell < CELLS && lines > index; cell++)
-        it->cells[cell] = it->line[cell] == '.' ? SUDOKU_BLANK : (uint8_t)(it->line[cell] - '0');
+        example->cells[cell] =
+            example->line[cell] == '.' ? SUDOKU_BLANK : (uint8_t)(example->line[cell] - '0');
     return lines > index;
 }
 
-static long number_in_note(const struct example *it)
+static long number_in_note(const struct example *example)
 {
-    return strtol(strpbrk(it->line + CELLS, "0123456789"), NULL, 10);
+    return strtol(strpbrk(example->line + CELLS, "0123456789"), NULL, 10);
 }
 
 static void assert_no_fault(const char *fault)
@@ -89,11 +93,11 @@ TEAM_TEST(hard_checks_find_every_invalid_unit)
 {
     for (enum cancel_policy cancel = CANCEL_NONE; cancel <= CANCEL_ALL; cancel++) {
         struct check *check = check_new(team, nine, &(struct check_options){cancel});
-        struct example it;
-        for (int i = 0; read_case(&it, "tests/cases/check.txt", i); i++) {
-            assert_int_equal(check_run(check, &it.grid), 0);
+        struct example example;
+        for (int i = 0; read_case(&example, "tests/cases/check.txt", i); i++) {
+            assert_int_equal(check_run(check, &example.grid), 0);
             assert_no_fault(reference_judge_check(check));
-            long invalid = 0, all = number_in_note(&it);
+            long invalid = 0, all = number_in_note(&example);
             for (int unit = 0; unit < UNITS; unit++)
                 invalid += check->units[unit].found > 0;
             assert_in_range(invalid, cancel == CANCEL_ALL ? 1 : all, all);
@@ -105,10 +109,10 @@ TEAM_TEST(hard_checks_find_every_invalid_unit)
 TEAM_TEST(only_the_boxes_that_hold_a_bad_cell_of_a_line_are_cancelled)
 {
     struct check *check = check_new(team, nine, &(struct check_options){CANCEL_BOXES});
-    struct example it;
+    struct example example;
     for (int seed = 0; seed < SEEDS; seed++) {
-        generate(&it, seed, 3, &default_error_kinds);
-        assert_int_equal(check_run(check, &it.grid), 0);
+        generate(&example, seed, 3, &default_error_kinds);
+        assert_int_equal(check_run(check, &example.grid), 0);
         bool suspect[9] = {0};
         for (int unit = 0; unit < SUDOKU_BOX * 9; unit++) {
             const struct sudoku_finding *finding = check_findings(check, unit);
@@ -121,36 +125,37 @@ TEAM_TEST(only_the_boxes_that_hold_a_bad_cell_of_a_line_are_cancelled)
             bool cancelled = work_cancellation(&check->work, task, &cancellation);
             bool may = task >= check->first_box && suspect[task - check->first_box];
             assert_true(may || !cancelled);
-            /* Behind a start gate, no box worker can have begun. */
+            /* A strategy with a `cancel` hook holds the boxes' workers at a start gate. None of
+             * them can have begun, so every suspect box must be cancelled. */
             assert_true(!team->strategy->cancel || cancelled == may);
         }
     }
     check_free(check);
 }
 
-static void assert_repairs(struct repair *repair, const struct example *it, int most_changes)
+static void assert_repairs(struct repair *repair, const struct example *example, int most_changes)
 {
-    assert_int_equal(repair_run(repair, &it->grid), 0);
+    assert_int_equal(repair_run(repair, &example->grid), 0);
     assert_no_fault(reference_judge_repair(repair, most_changes));
     assert_true(repair->plan.minimal);
 }
 
-/* These plans are slow, so each is made once and then applied by every strategy. */
+/* These repairs are slow to plan, so each plan is made once and then applied by every strategy. */
 TEAM_TEST(hard_repairs_take_the_fewest_changes)
 {
     static uint8_t targets[16][CELLS];
     struct repair *repair = repair_new(team, nine, &(struct repair_options){{CANCEL_BOXES}, 2});
-    struct example it;
-    for (int i = 0; i < 16 && read_case(&it, "tests/cases/repair.txt", i); i++) {
-        int fewest = (int)number_in_note(&it);
+    struct example example;
+    for (int i = 0; i < 16 && read_case(&example, "tests/cases/repair.txt", i); i++) {
+        int fewest = (int)number_in_note(&example);
         if (!targets[i][0]) {
-            assert_repairs(repair, &it, fewest);
+            assert_repairs(repair, &example, fewest);
             memcpy(targets[i], repair->target, CELLS);
         }
         memcpy(repair->target, targets[i], CELLS);
-        repair->input = &it.grid;
+        repair->input = &example.grid;
         repair->plan = (struct sudoku_plan){fewest, true};
-        assert_int_equal(apply_run(repair->apply, &it.grid, repair->target), 0);
+        assert_int_equal(apply_run(repair->apply, &example.grid, repair->target), 0);
         assert_no_fault(reference_judge_repair(repair, fewest));
     }
     repair_free(repair);
@@ -159,10 +164,10 @@ TEAM_TEST(hard_repairs_take_the_fewest_changes)
 TEAM_TEST(two_swapped_cells_take_one_swap)
 {
     struct repair *repair = repair_new(team, nine, &(struct repair_options){{CANCEL_BOXES}, 2});
-    struct example it;
+    struct example example;
     for (int seed = 0; seed < SEEDS; seed++) {
-        generate(&it, seed, 2, &default_error_kinds);
-        assert_repairs(repair, &it, 2);
+        generate(&example, seed, 2, &default_error_kinds);
+        assert_repairs(repair, &example, 2);
         assert_int_equal(repair->apply->move_count, 1);
         assert_int_equal(repair->apply->moves[0].kind, MOVE_SWAP);
         assert_int_equal(apply_resting_place(repair->apply, 0), 1);
@@ -176,13 +181,13 @@ TEAM_TEST(a_repair_is_the_plan_whatever_the_permits_and_gives_them_all_back)
     for (int permits = 1; permits <= 3; permits++) {
         const struct repair_options options = {{(enum cancel_policy)(permits % 3)}, permits};
         struct repair *repair = repair_new(team, nine, &options);
-        struct example it;
+        struct example example;
         for (int seed = 0; seed < SEEDS; seed++) {
-            generate(&it, seed, 1 + seed, &default_error_kinds);
-            assert_repairs(repair, &it, 1 + seed);
+            generate(&example, seed, 1 + seed, &default_error_kinds);
+            assert_repairs(repair, &example, 1 + seed);
             uint8_t planned[CELLS];
             struct sudoku_plan plan;
-            sudoku_nearest(nine, it.cells, 0, (struct sudoku_stop){0}, planned, &plan);
+            sudoku_nearest(nine, example.cells, 0, (struct sudoku_stop){0}, planned, &plan);
             assert_memory_equal(repair->apply->grid.cells, planned, CELLS);
 
             int left = 0;
@@ -199,12 +204,12 @@ TEAM_TEST(a_repair_is_the_plan_whatever_the_permits_and_gives_them_all_back)
 TEAM_TEST(a_valid_grid_comes_back_untouched_with_no_repair_workers)
 {
     struct repair *repair = repair_new(team, nine, &(struct repair_options){{CANCEL_BOXES}, 2});
-    struct example it;
+    struct example example;
     for (int invalid = 3; invalid >= 0; invalid -= 3) {
-        generate(&it, 1, invalid, &default_error_kinds);
-        assert_repairs(repair, &it, invalid);
+        generate(&example, 1, invalid, &default_error_kinds);
+        assert_repairs(repair, &example, invalid);
     }
-    assert_memory_equal(repair->apply->grid.cells, it.cells, CELLS);
+    assert_memory_equal(repair->apply->grid.cells, example.cells, CELLS);
     assert_int_equal(repair->apply->move_count, 0);
     assert_int_equal(repair->apply->work.worker_count, 0);
     repair_free(repair);
@@ -213,13 +218,13 @@ TEAM_TEST(a_valid_grid_comes_back_untouched_with_no_repair_workers)
 TEAM_TEST(hard_puzzles_are_solved_or_refuted)
 {
     struct solve *solve = solve_new(team, nine, 1, &(struct solve_options){SUDOKU_SOLVER_AUTO, 1});
-    struct example it;
-    for (int i = 0; read_case(&it, "tests/cases/solve.txt", i); i++) {
-        assert_int_equal(solve_run(solve, it.cells, 1), 0);
-        bool solvable = !strstr(it.line, "unsolvable");
+    struct example example;
+    for (int i = 0; read_case(&example, "tests/cases/solve.txt", i); i++) {
+        assert_int_equal(solve_run(solve, example.cells, 1), 0);
+        bool solvable = !strstr(example.line, "unsolvable");
         assert_int_equal(solve->answers->status, solvable ? SOLVE_SOLVED : SOLVE_UNSOLVABLE);
         if (solvable)
-            assert_no_fault(reference_judge_solution(nine, it.cells, solve->solutions));
+            assert_no_fault(reference_judge_solution(nine, example.cells, solve->solutions));
     }
     solve_free(solve);
 }

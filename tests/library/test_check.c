@@ -1,4 +1,4 @@
-/* Shapes, cells, findings and writers. */
+/* Tests the shapes of grids, the values of cells, the findings of a check, and the writers. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -111,7 +111,7 @@ TEST(a_finding_is_one_value_with_all_its_cells)
     sudoku_grid_free(&grid);
 }
 
-/* The fast path keeps digits in 64 bits, so the sizes around 64 matter most. */
+/* The fast code keeps a unit's digits in 64 bits, so the sizes around 64 matter most. */
 TEST(no_value_can_stand_in_for_another_in_a_unit)
 {
     static const int sizes[] = {4, 9, 62, 63, 64, 65, 128};

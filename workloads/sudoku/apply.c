@@ -1,7 +1,8 @@
-/* Why it ends. Every move settles at least one cell, and a settled cell never changes again.
- * Why it cannot deadlock. A worker takes a permit, then the grid's lock, then (to cancel) the
- * strategy's lock, always in that order, and waits for nothing else. Only a worker that has not
- * started can be cancelled, so it holds none of them. */
+/* A run ends because every move settles at least one cell, and a settled cell never changes again.
+ *
+ * A run cannot deadlock, because a worker takes its locks in one order and waits for nothing else:
+ * first a permit, then the grid's lock, and then, if it cancels a task, the strategy's lock. Only a
+ * worker that has not started can be cancelled, and such a worker holds none of them. */
 #include "workloads/sudoku/apply.h"
 
 #include <errno.h>
@@ -23,15 +24,16 @@ static void return_permit(struct apply *apply)
     sem_post(&apply->free_permits);
 }
 
-/* The criterion of consent, which the mover tests for the other cell's worker: its cell is wrong
- * (as every entry is), unsettled, and holds the digit. */
+/* This is the criterion of consent to a swap. The worker that wants the swap tests it on behalf of
+ * the other cell's worker. That cell must be wrong (as every entry is), be unsettled, and hold the
+ * digit that is needed. */
 static bool consents(const struct entry *other, int digit)
 {
     return other->owner == NOBODY && other->holds == digit;
 }
 
-/* A swap that settles both cells if there is one, else any; NOBODY if no wrong cell has the digit.
- */
+/* Returns the entry with which to swap `entry`. It prefers a swap that settles both cells. Returns
+ * NOBODY if no wrong cell holds the digit that is needed. */
 static int choose_partner(const struct apply *apply, const struct entry *entry)
 {
     int partner = NOBODY;
@@ -45,8 +47,9 @@ static int choose_partner(const struct apply *apply, const struct entry *entry)
     return partner;
 }
 
-/* Puts a value in a wrong cell. If that settles it, the worker owns it, and cancels each worker
- * that now has nothing left to settle. */
+/* Puts a value in a wrong cell. `from` is the entry whose old value it is, or NOBODY. If the value
+ * settles the cell, the worker becomes its owner, and cancels each task that now has nothing left
+ * to settle. */
 static void put(struct apply *apply, int index, int64_t value, int from, int worker)
 {
     struct entry *entry = &apply->entries[index];
@@ -62,10 +65,13 @@ static void put(struct apply *apply, int index, int64_t value, int from, int wor
     for (int kind = SUDOKU_ROW; kind <= SUDOKU_BOX; kind++) {
         int task = entry->tasks[kind];
         if (task != NOBODY && --apply->tasks[task].unsettled == 0 && apply->cancels)
-            work_cancel(&apply->work, task, worker); /* fails for one that has started */
+            /* This does nothing to a task that has started. */
+            work_cancel(&apply->work, task, worker);
     }
 }
 
+/* Gives an entry its digit, by a swap if one is possible and otherwise by setting it, and logs the
+ * move. The caller holds the grid's lock. */
 static void settle(struct apply *apply, int index, int task, int worker)
 {
     struct entry mine = apply->entries[index];
@@ -88,14 +94,15 @@ static void settle(struct apply *apply, int index, int task, int worker)
     apply->moves[apply->move_count++] = move;
 }
 
-/* A signal says only that one of the worker's cells has changed, which it is about to look at. */
+/* Consumes a task's signals. A signal says only that one of the task's cells has changed. The
+ * worker is about to read its cells anyway, so there is nothing more to do about it. */
 static void take_signals(struct repair_task *repair_task)
 {
     while (sem_trywait(&repair_task->signals) == 0)
         continue;
 }
 
-/* What every worker runs. */
+/* The task function: it settles each wrong cell of one region that no other worker has settled. */
 static int repair_region(struct job *job, int task, int worker)
 {
     struct apply *apply = (struct apply *)job;
@@ -141,7 +148,8 @@ static void list_entries(struct apply *apply, const struct sudoku_grid *input,
     }
 }
 
-/* Makes a task for each unit of `kind` that holds a wrong cell, and returns the new total. */
+/* Adds a task for each unit of `kind` that holds a wrong cell. `tasks` is the number of tasks so
+ * far, and the new number is returned. */
 static int add_tasks(struct apply *apply, enum sudoku_unit_kind kind, int tasks)
 {
     int n = apply->shape.size, wrong[SUDOKU_MAX_SEARCH_SIZE] = {0};
@@ -161,7 +169,7 @@ static int add_tasks(struct apply *apply, enum sudoku_unit_kind kind, int tasks)
         struct repair_task *repair_task = &apply->tasks[task_of[index] = tasks++];
         repair_task->unsettled = wrong[index];
         repair_task->done = false;
-        take_signals(repair_task); /* any that are left over from the last run */
+        take_signals(repair_task); /* Some may be left over from the last run. */
     }
     for (int i = 0; i < apply->entry_count; i++)
         apply->entries[i].tasks[kind] = task_of[apply->entries[i].tasks[kind]];

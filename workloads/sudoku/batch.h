@@ -1,4 +1,5 @@
-/* Many grids, cut into ranges of whole grids, for their verdicts alone. */
+/* Checks many grids in one run. Each task takes a range of whole grids, and gives only a verdict on
+ * each, without findings. */
 #ifndef WORKLOADS_SUDOKU_BATCH_H
 #define WORKLOADS_SUDOKU_BATCH_H
 
@@ -9,7 +10,7 @@
 struct batch_options {
     enum sudoku_kernel kernel;
     bool partial;
-    int64_t grain_steps; /* for each unit of each grid */
+    int64_t grain_steps; /* the work that is added to each unit of each grid */
 };
 
 struct batch {
@@ -18,15 +19,18 @@ struct batch {
     struct sudoku_shape shape;
     const uint8_t *cells;
     int count;
-    uint8_t *valid; /* 1 or 0 for each grid; a task writes its own range */
-    bool *done;     /* a task sets its own */
+    uint8_t *valid; /* 1 or 0 for each grid; each task writes only its own range */
+    bool *done;     /* each task sets its own element, which reveals a task that was lost */
 };
 
+/* Prepares runs of up to `most_grids` grids. Returns NULL when memory runs out. batch_free accepts
+ * NULL. */
 struct batch *batch_new(struct team *team, struct sudoku_shape shape, int most_grids,
                         const struct batch_options *options);
 void batch_free(struct batch *batch);
 
-/* Checks `count` grids that lie back to back. */
+/* Checks `count` grids that lie back to back in `cells`, and leaves the verdicts in `valid`.
+ * Returns 0 or an errno value. */
 int batch_run(struct batch *batch, const uint8_t *cells, int count);
 
 #endif

@@ -1,4 +1,4 @@
-/* --workload=check with a --batch above 1, as the benchmark measures it. */
+/* The rest of this file is the benchmark's workload for --workload=check with a --batch above 1. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,44 +38,49 @@ static struct needs needs(const struct bench_case *asked)
                           .added_ns = grid_case_grain_ns(asked, grids)};
 }
 
-static int open_instance(struct trial_setup *setup, void **instance)
+static int open_instance(struct trial_setup *setup, void **context)
 {
     const struct batch_options options = {
         .kernel = (enum sudoku_kernel)case_get(setup->asked, &kernel_axis),
         .grain_steps = grain_steps(setup)};
-    struct instance *it = *instance = calloc(1, sizeof *it);
-    if (it && (it->ring = grid_ring_of(setup)) &&
-        (it->batch = batch_new(setup->team, it->ring->shape, it->ring->batch, &options)))
+    struct instance *instance = *context = calloc(1, sizeof *instance);
+    if (instance && (instance->ring = grid_ring_of(setup)) &&
+        (instance->batch =
+             batch_new(setup->team, instance->ring->shape, instance->ring->batch, &options)))
         return 0;
-    free(it);
+    free(instance);
     return ENOMEM;
 }
 
-static void load(void *instance, size_t run)
+static void load(void *context, size_t run)
 {
-    struct instance *it = instance;
-    it->first = grid_ring_first(it->ring, run);
+    struct instance *instance = context;
+    instance->first = grid_ring_first(instance->ring, run);
 }
 
-static int run(void *instance)
+static int run(void *context)
 {
-    const struct instance *it = instance;
-    return batch_run(it->batch, grid_ring_cells(it->ring, it->first), it->ring->batch);
+    const struct instance *instance = context;
+    return batch_run(instance->batch, grid_ring_cells(instance->ring, instance->first),
+                     instance->ring->batch);
 }
 
-static const char *verify(void *instance, struct sample *sample)
+static const char *verify(void *context, struct sample *sample)
 {
-    const struct instance *it = instance;
-    size_t count = (size_t)it->ring->batch;
-    bool right = memcmp(it->batch->valid, it->ring->valid + it->first, count) == 0;
-    memset(it->batch->valid, -1, count); /* so that the next run must write them all */
+    const struct instance *instance = context;
+    size_t count = (size_t)instance->ring->batch;
+    bool right =
+        memcmp(instance->batch->valid, instance->ring->valid + instance->first, count) == 0;
+    /* A verdict that the next run fails to write will then be wrong. */
+    memset(instance->batch->valid, -1, count);
     sample->metrics[0] = 0;
     return right ? NULL : "a verdict is wrong";
 }
 
-static void close_instance(void *instance)
+static void close_instance(void *context)
 {
-    batch_free(((struct instance *)instance)->batch);
+    struct instance *instance = context;
+    batch_free(instance->batch);
     free(instance);
 }
 

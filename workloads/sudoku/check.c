@@ -225,6 +225,7 @@ static int decide(struct check *check)
 
 int check_run(struct check *check, const struct sudoku_grid *grid)
 {
+    /* As in `decide`, a needless write would take a cache line away from the workers. */
     if (check->grid != grid)
         check->grid = grid;
     memset(check->slots, SLOT_EMPTY, (size_t)check->work.job.tasks);
@@ -246,10 +247,15 @@ int check_run(struct check *check, const struct sudoku_grid *grid)
 struct region region_of(struct sudoku_shape shape, int unit, int units)
 {
     int corner = sudoku_unit_cell(shape, unit, 0), n = shape.size;
-    return (struct region){(enum sudoku_unit_kind)(unit / n), unit % n, corner / n, corner % n,
-                           units};
+    return (struct region){.kind = (enum sudoku_unit_kind)(unit / n),
+                           .index = unit % n,
+                           .row = corner / n,
+                           .column = corner % n,
+                           .units = units};
 }
 
+/* Gives each task its region. Under the course's cut, one task takes all the rows and one takes all
+ * the columns. Otherwise each unit is a task. */
 static void cut_into_regions(struct check *check)
 {
     int n = check->shape.size, tasks = 0;

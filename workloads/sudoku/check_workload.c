@@ -1,4 +1,5 @@
-/* --workload=check with one grid a run, as the benchmark measures it. */
+/* The rest of this file is the benchmark's workload for --workload=check with one grid in each
+ * run. */
 #include <errno.h>
 #include <stdlib.h>
 
@@ -27,47 +28,47 @@ static struct needs needs(const struct bench_case *asked)
                           .added_ns = grid_case_grain_ns(asked, 1)};
 }
 
-static void close_instance(void *instance)
+static void close_instance(void *context)
 {
-    struct instance *it = instance;
-    check_free(it->check);
-    sudoku_grid_free(&it->grid);
-    free(it);
+    struct instance *instance = context;
+    check_free(instance->check);
+    sudoku_grid_free(&instance->grid);
+    free(instance);
 }
 
-static int open_instance(struct trial_setup *setup, void **instance)
+static int open_instance(struct trial_setup *setup, void **context)
 {
-    struct instance *it = *instance = calloc(1, sizeof *it);
-    if (!it)
+    struct instance *instance = *context = calloc(1, sizeof *instance);
+    if (!instance)
         return ENOMEM;
     const struct check_options options = {
         .cancel = (enum cancel_policy)case_get(setup->asked, &cancel_axis),
         .grain_steps = grain_steps(setup)};
-    it->set = grid_set_view(setup->input);
-    it->check = check_new(setup->team, it->set.shape, &options);
-    if (it->check && sudoku_grid_blank(&it->grid, it->set.shape) == SUDOKU_OK)
+    instance->set = grid_set_view(setup->input);
+    instance->check = check_new(setup->team, instance->set.shape, &options);
+    if (instance->check && sudoku_grid_blank(&instance->grid, instance->set.shape) == SUDOKU_OK)
         return 0;
-    close_instance(it);
+    close_instance(instance);
     return ENOMEM;
 }
 
-static void load(void *instance, size_t run)
+static void load(void *context, size_t run)
 {
-    struct instance *it = instance;
-    grid_set_get(&it->set, run, &it->grid);
+    struct instance *instance = context;
+    grid_set_get(&instance->set, run, &instance->grid);
 }
 
-static int run(void *instance)
+static int run(void *context)
 {
-    struct instance *it = instance;
-    return check_run(it->check, &it->grid);
+    struct instance *instance = context;
+    return check_run(instance->check, &instance->grid);
 }
 
-static const char *verify(void *instance, struct sample *sample)
+static const char *verify(void *context, struct sample *sample)
 {
-    const struct instance *it = instance;
-    sample->metrics[0] = work_count_cancellations(&it->check->work);
-    return reference_judge_check(it->check);
+    const struct instance *instance = context;
+    sample->metrics[0] = work_count_cancellations(&instance->check->work);
+    return reference_judge_check(instance->check);
 }
 
 const struct workload check_workload = {

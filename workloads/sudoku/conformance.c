@@ -22,12 +22,12 @@ struct tester {
     struct conformance *record;
     struct team team;
     struct sudoku_random random;
-    int grids; /* for each part */
+    int grids; /* how many grids to test in the current configuration */
     struct sudoku_grid grid;
 };
 
-/* Notes what is about to run, in case it never returns. */
-static void announce(struct tester *tester, const char *what, const char *detail, bool has_grid)
+/* Records what is about to run, so that it can be reported even if the run hangs or crashes. */
+static void record_stage(struct tester *tester, const char *what, const char *detail, bool has_grid)
 {
     struct conformance *record = tester->record;
     const struct strategy_setup *setup = &tester->team.setup;
@@ -43,6 +43,8 @@ static void announce(struct tester *tester, const char *what, const char *detail
     record->runs++;
 }
 
+/* Returns true if a run had neither an error nor a fault in its answer. Otherwise it records what
+ * went wrong. */
 static bool passes(struct tester *tester, int error, const char *fault)
 {
     struct conformance *record = tester->record;
@@ -61,12 +63,13 @@ static void make_grid(struct tester *tester, int invalid, const struct error_kin
         out_of_memory();
 }
 
-/* A valid grid first, then ever more errors of every kind. Returns their number. */
-static int make_faulty_grid(struct tester *tester, int turn, int most)
+/* Makes the grid with this `index` in a series, and returns its number of invalid entries. Of every
+ * four grids, the first is valid, the second has one error, and the others have up to `most`. */
+static int make_faulty_grid(struct tester *tester, int index, int most)
 {
     static const struct error_kinds kinds = {4,
                                              {ERROR_DIGIT, ERROR_SWAP, ERROR_RANGE, ERROR_BLANK}};
-    int invalid = turn % 4 < 2 ? turn % 4 : 1 + sudoku_random_below(&tester->random, most);
+    int invalid = index % 4 < 2 ? index % 4 : 1 + sudoku_random_below(&tester->random, most);
     make_grid(tester, invalid, &kinds);
     return invalid;
 }
@@ -76,9 +79,9 @@ static bool test_check(struct tester *tester, enum cancel_policy cancel)
     struct sudoku_shape shape = tester->grid.shape;
     struct check *check = check_new(&tester->team, shape, &(struct check_options){cancel});
     bool good = passes(tester, check ? 0 : ENOMEM, NULL);
-    for (int turn = 0; check && good && turn < tester->grids; turn++) {
-        make_faulty_grid(tester, turn, turn % 8 == 7 ? sudoku_cell_count(shape) : shape.size);
-        announce(tester, "check --cancel=", cancel_policy_names[cancel], true);
+    for (int index = 0; check && good && index < tester->grids; index++) {
+        make_faulty_grid(tester, index, index % 8 == 7 ? sudoku_cell_count(shape) : shape.size);
+        record_stage(tester, "check --cancel=", cancel_policy_names[cancel], true);
         int error = check_run(check, &tester->grid);
         good = passes(tester, error, error ? NULL : reference_judge_check(check));
     }
@@ -88,12 +91,13 @@ static bool test_check(struct tester *tester, enum cancel_policy cancel)
 
 static bool test_repair(struct tester *tester, enum cancel_policy cancel, int permits)
 {
-    const struct repair_options options = {{cancel}, permits, DEFAULT_REPAIR_SECONDS};
+    const struct repair_options options = {
+        .check.cancel = cancel, .permits = permits, .timeout = DEFAULT_REPAIR_SECONDS};
     struct repair *repair = repair_new(&tester->team, tester->grid.shape, &options);
     bool good = passes(tester, repair ? 0 : ENOMEM, NULL);
-    for (int turn = 0; repair && good && turn < tester->grids / 2; turn++) {
-        int invalid = make_faulty_grid(tester, turn, tester->grid.shape.size);
-        announce(tester, "repair --cancel=", cancel_policy_names[cancel], true);
+    for (int index = 0; repair && good && index < tester->grids / 2; index++) {
+        int invalid = make_faulty_grid(tester, index, tester->grid.shape.size);
+        record_stage(tester, "repair --cancel=", cancel_policy_names[cancel], true);
         int error = repair_run(repair, &tester->grid);
         good = passes(tester, error, error ? NULL : reference_judge_repair(repair, invalid));
     }
@@ -114,7 +118,7 @@ static bool test_batch(struct tester *tester)
     struct batch *batch = batch_new(&tester->team, shape, BATCH_GRIDS, &(struct batch_options){0});
     bool good = passes(tester, batch ? 0 : ENOMEM, NULL);
     for (int count = 1; batch && good && count <= BATCH_GRIDS; count += 12) {
-        announce(tester, "a batch of ", phrase("%d", count).text, false);
+        record_stage(tester, "a batch of ", phrase("%d", count).text, false);
         memset(batch->valid, -1, BATCH_GRIDS);
         int error = batch_run(batch, grids, count);
         bool right = memcmp(batch->valid, expected, (size_t)count) == 0;
@@ -124,31 +128,33 @@ static bool test_batch(struct tester *tester)
     return good;
 }
 
-/* With a grain, so that a `run` which returns before its tasks do is caught. */
+/* Runs tasks that take a little time, in order to catch a strategy whose `run` returns before its
+ * tasks have finished. */
 static bool test_empty(struct tester *tester, int tasks)
 {
     struct empty *empty = empty_new(&tester->team, tasks, 20000 / tasks);
-    announce(tester, phrase("%d", tasks).text, " empty tasks", false);
+    record_stage(tester, phrase("%d", tasks).text, " empty tasks", false);
     int error = empty ? empty_run(empty) : ENOMEM;
     const char *fault = error ? NULL : empty_fault(empty);
     empty_free(empty);
     return passes(tester, error, fault);
 }
 
-/* Puzzles with half their cells blank have a few solutions, which one thread counts too. */
+/* Solves puzzles in which two thirds of the cells are blank, so that most have several solutions.
+ * The team must find as many as one thread does. */
 static bool test_solve(struct tester *tester, uint64_t limit)
 {
     struct sudoku_shape shape = tester->grid.shape;
-    const struct solve_options options = {SUDOKU_SOLVER_PROPAGATE, limit, 0};
+    const struct solve_options options = {.solver = SUDOKU_SOLVER_PROPAGATE, .limit = limit};
     struct solve *solve = solve_new(&tester->team, shape, 1, &options);
     bool good = passes(tester, solve ? 0 : ENOMEM, NULL);
-    for (int turn = 0; solve && good && turn < tester->grids / 4; turn++) {
+    for (int index = 0; solve && good && index < tester->grids / 4; index++) {
         make_grid(tester, sudoku_cell_count(shape) * 2 / 3,
                   &(struct error_kinds){1, {ERROR_BLANK}});
         const uint8_t *puzzle = tester->grid.cells;
         uint8_t solution[MOST_CELLS];
         uint64_t expected = solve_alone(shape, puzzle, &options, solution).solutions;
-        announce(tester, "solve", limit > 1 ? " --count" : "", true);
+        record_stage(tester, "solve", limit > 1 ? " --count" : "", true);
         int error = solve_run(solve, puzzle, 1);
         good =
             passes(tester, error,
@@ -173,11 +179,12 @@ static bool test_all(struct tester *tester)
 bool conformance_run(struct conformance *record, const struct strategy *strategy, int threads,
                      int rounds, uint64_t seed)
 {
-    /* Between them, the parts cover each number of threads, schedule, wait and pinning. */
+    /* Together, these cover several numbers of threads, both schedules, and each way of waiting and
+     * of pinning. */
     static const struct {
         int size, grids;
         struct team_options options;
-    } parts[] = {
+    } configurations[] = {
         {9, 24, {.observed = true}},
         {9, 16, {.threads = 3, .schedule = SCHEDULE_DYNAMIC}},
         {4, 16, {.threads = 1, .pin = PIN_COMPACT, .observed = true}},
@@ -187,25 +194,28 @@ bool conformance_run(struct conformance *record, const struct strategy *strategy
     };
     struct tester tester = {.record = record, .random = {seed}};
     bool good = true;
-    for (size_t i = 0; good && i < sizeof parts / sizeof *parts; i++) {
-        struct team_options options = parts[i].options;
+    for (size_t i = 0; good && i < sizeof configurations / sizeof *configurations; i++) {
+        struct team_options options = configurations[i].options;
         options.strategy = strategy;
         options.threads = threads ? threads : options.threads;
         options.stack_size = SOLVER_STACK;
         struct sudoku_shape shape;
-        if (!sudoku_shape_for_size(parts[i].size, &shape) || sudoku_grid_blank(&tester.grid, shape))
+        if (!sudoku_shape_for_size(configurations[i].size, &shape) ||
+            sudoku_grid_blank(&tester.grid, shape))
             out_of_memory();
-        tester.grids = parts[i].grids * rounds;
+        tester.grids = configurations[i].grids * rounds;
         record->cell_count = 0;
         snprintf(record->stage, sizeof record->stage, "its `open` hook");
         good = passes(&tester,
                       guarded_team_open(&tester.team, &options, grid_tasks(shape, MAX_THREADS)),
                       NULL) &&
                test_all(&tester);
-        if (good) /* after a fault its workers may be anywhere, and closing could hide that */
-            announce(&tester, "its `close` hook", "", false);
-        if (good)
+        /* After a fault the workers may be in any state, and closing could hang or crash, which
+         * would hide the fault. */
+        if (good) {
+            record_stage(&tester, "its `close` hook", "", false);
             team_close(&tester.team);
+        }
     }
     sudoku_grid_free(&tester.grid);
     return good;

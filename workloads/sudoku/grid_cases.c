@@ -17,7 +17,7 @@
 #include "workloads/sudoku/input.h"
 #include "workloads/sudoku/shape.h"
 
-static struct phrase word_size(int size)
+static struct phrase size_phrase(int size)
 {
     return phrase("%dx%d", size, size);
 }
@@ -26,16 +26,16 @@ const struct axis size_axis = {
     .option = "size",
     .column = "size",
     .value = "N",
-    .help = "of the grids (default 9)",
+    .help = "cells on each side of a grid (default 9)",
     .least = SUDOKU_MIN_SIZE,
     .most = SUDOKU_MAX_SIZE,
     .label = "grid size N (cells a side)",
     .fallback = 9,
     .always_in_title = true,
-    .word = word_size,
+    .word = size_phrase,
 };
 
-static struct phrase word_invalid(int count)
+static struct phrase invalid_phrase(int count)
 {
     return count ? phrase("%d invalid", count) : phrase("valid");
 }
@@ -49,13 +49,13 @@ const struct axis invalid_axis = {
     .label = "invalid entries (cells)",
     .fallback = 3,
     .always_in_title = true,
-    .word = word_invalid,
+    .word = invalid_phrase,
 };
 
 const struct axis cancel_axis = {
     .option = "cancel",
     .column = "cancel",
-    .help = "whom a worker may cancel (default boxes)",
+    .help = "which tasks a worker may cancel once it finds an error (default boxes)",
     .choices = cancel_policy_names,
     .fallback = CANCEL_BOXES,
     .always_in_title = true,
@@ -64,7 +64,7 @@ const struct axis cancel_axis = {
 const struct axis difficulty_axis = {
     .option = "difficulty",
     .column = "difficulty",
-    .help = "of the puzzles (default medium)",
+    .help = "how hard the generated puzzles are (default medium)",
     .choices = difficulty_names,
     .fallback = DIFFICULTY_MEDIUM,
     .always_in_title = true,
@@ -81,19 +81,20 @@ const struct axis batch_axis = {
     .fallback = 1,
 };
 
-/* How much to generate: 1,024 grids or 128 puzzles at 9x9, and fewer as they get larger. */
-enum { GRID_CELLS = 1024 * 81, FEWEST_GRIDS = 8, PUZZLE_EFFORT = 128 * 9 * 81, FEWEST_PUZZLES = 2 };
+/* These set how much input is generated: 1,024 grids or 128 puzzles at 9x9, and fewer at larger
+ * sizes. */
+enum { GRID_CELLS = 1024 * 81, FEWEST_GRIDS = 8, PUZZLE_BUDGET = 128 * 9 * 81, FEWEST_PUZZLES = 2 };
 
 struct grid_values {
-    const char *path; /* of --input */
+    const char *path; /* the argument of --input, or NULL */
     struct int_list errors;
     struct input input;
-    int set_count; /* this and the rest are set once the file is read */
+    int set_count; /* 0 until the file has been read */
     struct file_set {
         struct sudoku_shape shape;
         char name[288];
         struct input_file *input;
-    } sets[MAX_LIST]; /* one for each size in it */
+    } sets[MAX_LIST]; /* the file's grids, in one set for each size */
 };
 
 static void declare(void *argument, struct command_line *line)
@@ -109,7 +110,7 @@ static void declare(void *argument, struct command_line *line)
     input_add_options(&values->input, line);
 }
 
-static int tell_unused_input(const void *argument)
+static int warn_of_unused_input(const void *argument)
 {
     const struct grid_values *values = argument;
     if (values->path && !values->set_count)
@@ -120,7 +121,7 @@ static int tell_unused_input(const void *argument)
 const struct workload_options grid_options = {
     .size = sizeof(struct grid_values),
     .declare = declare,
-    .check = tell_unused_input,
+    .check = warn_of_unused_input,
 };
 
 const char *grid_options_path(const void *values)
@@ -143,19 +144,17 @@ double grid_case_grain_ns(const struct bench_case *asked, double grids)
     return grids * 3 * case_get(asked, &size_axis) * case_get(asked, &grain_axis);
 }
 
-static void add_to_input(struct bench_case *draft, const char *joint, const char *text)
+/* Sets the draft's size, and the name of its input. That name is `source`, followed by the shape of
+ * the boxes if they are not the usual ones for the size. */
+static void set_input(struct bench_case *draft, const char *source, struct sudoku_shape shape)
 {
-    size_t used = strlen(draft->input);
-    snprintf(draft->input + used, sizeof draft->input - used, "%s%s", used ? joint : "", text);
-}
-
-/* Boxes that are not the usual ones become part of the input's name. */
-static void set_shape(struct bench_case *draft, struct sudoku_shape shape)
-{
+    char *name = text_format("%s", source);
     struct sudoku_shape usual;
-    case_set(draft, &size_axis, shape.size);
     if (sudoku_shape_for_size(shape.size, &usual) && !sudoku_shape_equal(shape, usual))
-        add_to_input(draft, " ", phrase("box=%dx%d", shape.box_height, shape.box_width).text);
+        text_add_item(&name, " ", "box=%dx%d", shape.box_height, shape.box_width);
+    snprintf(draft->input, sizeof draft->input, "%s", name);
+    free(name);
+    case_set(draft, &size_axis, shape.size);
 }
 
 static int asked_shape(const struct grid_values *values, const struct bench_case *draft,
@@ -165,20 +164,22 @@ static int asked_shape(const struct grid_values *values, const struct bench_case
     return shape_from_options(size, values->input.box, shape);
 }
 
-int grid_case_shape(struct expansion *expansion, struct bench_case *draft,
-                    struct sudoku_shape *shape)
+int grid_case_set_shape(struct expansion *expansion, struct bench_case *draft)
 {
-    int status = asked_shape(request_options(expansion->request, &grid_options), draft, shape);
+    struct sudoku_shape shape;
+    int status = asked_shape(request_options(expansion->request, &grid_options), draft, &shape);
     if (!status)
-        set_shape(draft, *shape);
+        set_input(draft, "", shape);
     return status;
 }
 
-/* Enough for the runs to differ, within reason. */
-static int how_many(const struct grid_plan *plan, double used)
+/* Returns how many grids or puzzles to generate. There should be enough that the processor cannot
+ * learn their branches. Puzzles are slow to make, so no more are made than the runs will use, which
+ * is `used`. */
+static int grids_to_generate(const struct grid_plan *plan, double used)
 {
     int cells = sudoku_cell_count(plan->shape);
-    int grids = GRID_CELLS / cells, puzzles = PUZZLE_EFFORT / cells / plan->shape.size;
+    int grids = GRID_CELLS / cells, puzzles = PUZZLE_BUDGET / cells / plan->shape.size;
     return (int)(plan->puzzles ? fmin(used, fmax(puzzles, FEWEST_PUZZLES))
                                : fmax(grids, FEWEST_GRIDS));
 }
@@ -199,13 +200,15 @@ static int add_generated(struct expansion *expansion, struct bench_case *draft, 
         (plan.invalid &&
          errors_from_options(&values->errors, plan.shape, plan.invalid, &plan.kinds)))
         return EXIT_USAGE;
+    char *kinds = NULL;
     for (int i = 0; i < plan.kinds.count; i++)
-        add_to_input(draft, "+", error_kind_names[plan.kinds.kind[i]]);
-    set_shape(draft, plan.shape);
-    plan.count =
-        how_many(&plan, (double)expansion->request->effort.runs * case_get(draft, &batch_axis));
+        text_add_item(&kinds, "+", "%s", error_kind_names[plan.kinds.kind[i]]);
+    set_input(draft, kinds ? kinds : "", plan.shape);
+    free(kinds);
+    plan.count = grids_to_generate(&plan, (double)expansion->request->effort.runs *
+                                              case_get(draft, &batch_axis));
     char *name =
-        must_format("%d of size %d, %d invalid, %s, %s", plan.count, plan.shape.size, plan.invalid,
+        text_format("%d of size %d, %d invalid, %s, %s", plan.count, plan.shape.size, plan.invalid,
                     plan.puzzles ? difficulty_names[plan.difficulty] : "full", draft->input);
     struct input_file *input = inputs_find_or_add(&expansion->experiment->inputs, name,
                                                   grid_set_generate, &plan, sizeof plan);
@@ -213,6 +216,7 @@ static int add_generated(struct expansion *expansion, struct bench_case *draft, 
     return expansion_add(expansion, draft, input);
 }
 
+/* Writes a set that was read from a file as a trial's input. The seed has no effect on it. */
 static void copy_set(FILE *out, const void *bytes, uint64_t seed)
 {
     (void)seed;
@@ -220,17 +224,18 @@ static void copy_set(FILE *out, const void *bytes, uint64_t seed)
     grid_set_write(out, &set);
 }
 
-/* Names a file's grids by its last component and a hash of their values. */
-static struct file_set keep_set(struct experiment *experiment, const struct grid_set *set,
-                                const char *path)
+/* Stores a set from a file as an input of the experiment. Its name is the last component of the
+ * path and a hash of the values, so that results for different contents are never mixed. */
+static struct file_set store_set(struct experiment *experiment, const struct grid_set *set,
+                                 const char *path)
 {
     uint64_t hash =
         hash_bytes(HASH_START, set->cells, set->count * (size_t)sudoku_cell_count(set->shape));
     hash = hash_bytes(hash, set->outliers, set->outlier_count * sizeof *set->outliers);
-    struct file_set kept = {.shape = set->shape};
+    struct file_set stored = {.shape = set->shape};
     char name[256], *bytes;
     escape_text(name, sizeof name, strcmp(path, "-") == 0 ? "stdin" : basename(path));
-    snprintf(kept.name, sizeof kept.name, "%s#%08" PRIx32, name, (uint32_t)(hash ^ hash >> 32));
+    snprintf(stored.name, sizeof stored.name, "%s#%08" PRIx32, name, (uint32_t)(hash ^ hash >> 32));
     if (set->count == 1 && experiment->warnings)
         warn_once(experiment->warnings,
                   json_string("The one grid of --input is run over and over, so branch prediction "
@@ -241,11 +246,12 @@ static struct file_set keep_set(struct experiment *experiment, const struct grid
         grid_set_write(out, set);
     if (!out || ferror(out) | fclose(out) || !bytes)
         out_of_memory();
-    kept.input = inputs_find_or_add(&experiment->inputs, kept.name, copy_set, bytes, size);
+    stored.input = inputs_find_or_add(&experiment->inputs, stored.name, copy_set, bytes, size);
     free(bytes);
-    return kept;
+    return stored;
 }
 
+/* Reads all the grids of --input, and stores one set for each size. */
 static int read_file(struct expansion *expansion, struct grid_values *values)
 {
     struct request *request = expansion->request;
@@ -275,7 +281,7 @@ static int read_file(struct expansion *expansion, struct grid_values *values)
     sudoku_grid_free(&grid);
     for (; values->set_count < count; grid_set_free(&sets[values->set_count++]))
         values->sets[values->set_count] =
-            keep_set(expansion->experiment, &sets[values->set_count], values->path);
+            store_set(expansion->experiment, &sets[values->set_count], values->path);
     return worse_status(status, input_end(&values->input));
 }
 
@@ -289,8 +295,7 @@ static int add_cases(struct expansion *expansion, struct bench_case *draft, bool
     case_set(draft, &difficulty_axis, NOT_APPLICABLE);
     for (int i = 0; i < values->set_count && !status; i++) {
         const struct file_set *set = &values->sets[i];
-        snprintf(draft->input, sizeof draft->input, "%s", set->name);
-        set_shape(draft, set->shape);
+        set_input(draft, set->name, set->shape);
         status = searches ? shape_require_searchable(set->shape, draft->workload_name) : 0;
         status = status ? status : expansion_add(expansion, draft, set->input);
     }

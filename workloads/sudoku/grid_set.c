@@ -78,7 +78,8 @@ void grid_set_get(const struct grid_set *set, size_t index, struct sudoku_grid *
     }
 }
 
-/* The struct itself, whose pointers then mean nothing; the outliers; and the cells. */
+/* The bytes are the struct itself, then the outliers, and then the cells. The struct's pointers
+ * mean nothing to the reader, so grid_set_view replaces them. */
 void grid_set_write(FILE *out, const struct grid_set *set)
 {
     fwrite(set, sizeof *set, 1, out);
@@ -97,8 +98,9 @@ struct grid_set grid_set_view(const void *bytes)
 
 enum { HUGE_PAGE = 2 << 20 };
 
-/* A fork copies the table of every private page, and a child that ends tears it down again. With
- * small pages, that would bill a process strategy for the size of the harness's own input. */
+/* Allocates memory, in huge pages if it is large. A fork copies the page table entry of every
+ * private page, and the child removes each again as it exits. With small pages, a strategy that
+ * forks would thus be charged for the size of the harness's own input. */
 static void *alloc_in_huge_pages(size_t size)
 {
     if (size < HUGE_PAGE / 4)
@@ -106,7 +108,8 @@ static void *alloc_in_huge_pages(size_t size)
     size = (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
     void *memory = aligned_alloc(HUGE_PAGE, size);
     if (memory)
-        madvise(memory, size, MADV_HUGEPAGE); /* only a wish */
+        /* The memory is still usable if the kernel declines. */
+        madvise(memory, size, MADV_HUGEPAGE);
     return memory;
 }
 

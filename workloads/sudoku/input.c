@@ -64,7 +64,7 @@ static bool open_next_file(struct input *input)
     bool standard = strcmp(path, "-") == 0;
     input->name = standard ? "standard input" : path;
     struct stat file;
-    /* Opening a named pipe waits for its writer. */
+    /* Opening a named pipe blocks until it has a writer, so that counts as a wait for input. */
     if (!standard && stat(path, &file) == 0 && S_ISFIFO(file.st_mode) && !may_wait(input))
         return false;
     input->fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);

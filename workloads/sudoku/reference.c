@@ -26,19 +26,19 @@ bool reference_is_valid(struct sudoku_shape shape, const uint8_t *cells)
 {
     int members[SUDOKU_MAX_SIZE] = {0};
     for (int unit = 0; unit < 3 * shape.size; unit++) {
-        uint8_t times[256] = {0};
+        uint8_t occurrences[256] = {0};
         list_unit(shape, unit, members);
         for (int i = 0; i < shape.size; i++)
-            times[cells[members[i]]]++;
+            occurrences[cells[members[i]]]++;
         for (int digit = 1; digit <= shape.size; digit++)
-            if (times[digit] != 1)
+            if (occurrences[digit] != 1)
                 return false;
     }
     return true;
 }
 
-/* Whether `finding` lists exactly the unit's cells that hold its value, and for the right reason.
- */
+/* Returns whether `finding` lists exactly those cells of the unit that hold its value, and gives
+ * the right reason. */
 static bool finding_is_true(const struct check *check, int unit, const int *members,
                             const struct sudoku_finding *finding)
 {
@@ -60,12 +60,12 @@ static bool finding_is_true(const struct check *check, int unit, const int *memb
 static int count_bad_cells(const struct check *check, const int *members)
 {
     int n = check->shape.size, bad = 0;
-    uint8_t times[256] = {0};
+    uint8_t occurrences[256] = {0};
     for (int i = 0; i < n; i++)
-        times[check->grid->cells[members[i]]]++;
+        occurrences[check->grid->cells[members[i]]]++;
     for (int i = 0; i < n; i++) {
         int value = check->grid->cells[members[i]];
-        bad += value == 0 ? !check->options.partial : value > n || times[value] > 1;
+        bad += value == 0 ? !check->options.partial : value > n || occurrences[value] > 1;
     }
     return bad;
 }
@@ -100,6 +100,7 @@ const char *reference_judge_check(const struct check *check)
     return NULL;
 }
 
+/* Returns whether the logged moves, made one by one on the input, give the repaired grid. */
 static bool log_replays(const struct apply *apply, const struct sudoku_grid *input)
 {
     uint8_t cells[SUDOKU_MAX_SEARCH_SIZE * SUDOKU_MAX_SEARCH_SIZE];

@@ -1,4 +1,5 @@
-/* Phase 2 of the course project: check, plan, apply, and check again. */
+/* Repairs a grid in four steps: it checks the grid, plans the fewest changes that make it valid,
+ * has the workers apply them, and checks the result. This is phase 2 of the course project. */
 #ifndef WORKLOADS_SUDOKU_REPAIR_H
 #define WORKLOADS_SUDOKU_REPAIR_H
 
@@ -9,25 +10,30 @@ enum { DEFAULT_PERMITS = 2, DEFAULT_REPAIR_SECONDS = 10 };
 
 struct repair_options {
     struct check_options check;
+    /* How many workers may apply changes at once. */
     int permits;
-    double timeout; /* seconds for the plan; 0 for no limit */
+    double timeout; /* the seconds that planning may take; 0 for no limit */
 };
 
 struct repair {
-    struct check *check; /* after a run, it holds the second check */
-    struct apply *apply; /* its `grid` is the result */
+    struct check *check; /* after a run that changed the grid, this holds the second check */
+    struct apply *apply; /* its `grid` is the repaired grid */
     double timeout;
     const struct sudoku_grid *input;
     struct sudoku_plan plan;
     int64_t plan_ns, apply_ns;
+    /* The cells of the valid grid that the plan chose. */
     uint8_t target[];
 };
 
+/* Prepares repairs of grids of this shape, which must be small enough to search. Returns NULL when
+ * memory runs out. repair_free accepts NULL. */
 struct repair *repair_new(struct team *team, struct sudoku_shape shape,
                           const struct repair_options *options);
 void repair_free(struct repair *repair);
 
-/* The results last until the next run, and refer to `input`. */
+/* Repairs a copy of `input`, and returns 0 or an errno value. The results are left in `repair`.
+ * They last until the next run, and refer to `input`, which must live as long. */
 int repair_run(struct repair *repair, const struct sudoku_grid *input);
 
 #endif

@@ -1,4 +1,4 @@
-/* --workload=repair, as the benchmark measures it. */
+/* The rest of this file is the benchmark's workload for --workload=repair. */
 #include <errno.h>
 #include <stdlib.h>
 
@@ -21,6 +21,7 @@ static const struct axis permits_axis = {
     .always_in_title = true,
 };
 
+/* These are the indexes of the workload's metrics in a sample. */
 enum { CANCELLED, PLAN, APPLY };
 static const struct metric plan_metric = {.column = "plan_ns", .in_runs = true, .in_summary = true};
 static const struct metric apply_metric = {
@@ -41,56 +42,58 @@ static struct needs needs(const struct bench_case *asked)
                           .time_limits = 1};
 }
 
-static void close_instance(void *instance)
+static void close_instance(void *context)
 {
-    struct instance *it = instance;
-    repair_free(it->repair);
-    sudoku_grid_free(&it->grid);
-    free(it);
+    struct instance *instance = context;
+    repair_free(instance->repair);
+    sudoku_grid_free(&instance->grid);
+    free(instance);
 }
 
-static int open_instance(struct trial_setup *setup, void **instance)
+static int open_instance(struct trial_setup *setup, void **context)
 {
-    struct instance *it = *instance = malloc(sizeof *it);
-    if (!it)
+    struct instance *instance = *context = malloc(sizeof *instance);
+    if (!instance)
         return ENOMEM;
     const struct repair_options options = {
         .check = {.cancel = (enum cancel_policy)case_get(setup->asked, &cancel_axis),
                   .grain_steps = grain_steps(setup)},
         .permits = case_get(setup->asked, &permits_axis)};
-    *it = (struct instance){.setup = setup, .set = grid_set_view(setup->input)};
-    it->repair = repair_new(setup->team, it->set.shape, &options);
-    if (it->repair && sudoku_grid_blank(&it->grid, it->set.shape) == SUDOKU_OK)
+    *instance = (struct instance){.setup = setup, .set = grid_set_view(setup->input)};
+    instance->repair = repair_new(setup->team, instance->set.shape, &options);
+    if (instance->repair && sudoku_grid_blank(&instance->grid, instance->set.shape) == SUDOKU_OK)
         return 0;
-    close_instance(it);
+    close_instance(instance);
     return ENOMEM;
 }
 
-static void load(void *instance, size_t run)
+static void load(void *context, size_t run)
 {
-    struct instance *it = instance;
-    grid_set_get(&it->set, run, &it->grid);
-    it->repair->timeout = it->setup->timeout;
+    struct instance *instance = context;
+    grid_set_get(&instance->set, run, &instance->grid);
+    instance->repair->timeout = instance->setup->timeout;
 }
 
-static int run(void *instance)
+static int run(void *context)
 {
-    struct instance *it = instance;
-    return repair_run(it->repair, &it->grid);
+    struct instance *instance = context;
+    return repair_run(instance->repair, &instance->grid);
 }
 
-static const char *verify(void *instance, struct sample *sample)
+static const char *verify(void *context, struct sample *sample)
 {
-    const struct instance *it = instance;
-    const struct repair *repair = it->repair;
-    const struct bench_case *asked = it->setup->asked;
+    const struct instance *instance = context;
+    const struct repair *repair = instance->repair;
+    const struct bench_case *asked = instance->setup->asked;
     sample->metrics[CANCELLED] = work_count_cancellations(&repair->apply->work);
     sample->metrics[PLAN] = repair->plan.minimal ? (double)repair->plan_ns : NAN;
     sample->metrics[APPLY] = (double)repair->apply_ns;
     sample->outcome = repair->plan.minimal ? OUTCOME_OK : OUTCOME_TIMEOUT;
+    /* A generated grid can be repaired by undoing its errors. For a user's grid, no better limit is
+     * known than changing every cell. */
     return reference_judge_repair(repair, case_has(asked, &invalid_axis)
                                               ? case_get(asked, &invalid_axis)
-                                              : sudoku_cell_count(it->set.shape));
+                                              : sudoku_cell_count(instance->set.shape));
 }
 
 static struct phrase note(const struct summary *summary)

@@ -8,21 +8,23 @@
 #include "harness/base/clock.h"
 #include "harness/base/program.h"
 
-/* Subtrees differ in size by orders of magnitude, so it takes many to keep all workers busy to the
- * end. A count visits every one, and so repays a finer cut than a search for one solution. */
+/* Subtrees differ in size by orders of magnitude, so it takes many of them to keep all the workers
+ * busy to the end. Counting solutions visits every subtree, so it gains from a finer cut than a
+ * search for one solution does. */
 enum { SUBTREES_PER_WORKER = 16, COUNTED_SUBTREES_PER_WORKER = 256, MOST_SUBTREES = 8192 };
 
 const char *const solver_names[] = {"auto", "brute", "dlx", "propagate", "sat", NULL};
 
-struct limit {
+/* A search stops at the deadline, or when another worker ends the run. */
+struct stop_rule {
     int64_t deadline;
     const atomic_bool *ended; /* may be NULL */
 };
 
 static bool should_stop(void *context)
 {
-    const struct limit *limit = context;
-    return (limit->ended && *limit->ended) || now_ns() >= limit->deadline;
+    const struct stop_rule *rule = context;
+    return (rule->ended && *rule->ended) || now_ns() >= rule->deadline;
 }
 
 static enum solve_status status_of(bool finished, uint64_t solutions)
@@ -35,12 +37,12 @@ static struct answer search_alone(struct sudoku_shape shape, const uint8_t *puzz
                                   uint8_t *solution)
 {
     int64_t start = now_ns();
-    struct limit limit = {
+    struct stop_rule rule = {
         .deadline = options->timeout > 0 ? start + (int64_t)(options->timeout * 1e9) : INT64_MAX};
     struct sudoku_search search = {.solver = options->solver,
                                    .limit = options->limit,
                                    .brief = brief,
-                                   .stop = {should_stop, &limit}};
+                                   .stop = {should_stop, &rule}};
     struct sudoku_outcome outcome = {0};
     enum sudoku_status status = sudoku_solve(shape, puzzle, &search, solution, &outcome);
     return (struct answer){
@@ -79,8 +81,9 @@ static void solve_whole(struct solve *solve, int puzzle, int worker)
     solve->answers[puzzle] = answer;
 }
 
-/* Adds a piece's outcome to the answer, and tells whether the whole search is over. Subtrees share
- * no solution, so their counts add up; racers all search the same puzzle. */
+/* Adds the outcome of one piece to the answer, and returns whether the whole search is over.
+ * Subtrees have no solution in common, so their counts are added. The entrants of a race all search
+ * the same puzzle, so the largest count is kept. The caller holds the lock. */
 static bool merge(struct solve *solve, const struct sudoku_outcome *outcome,
                   const uint8_t *solution, int worker)
 {
@@ -100,20 +103,21 @@ static bool merge(struct solve *solve, const struct sudoku_outcome *outcome,
            solve->method == METHOD_RACE;
 }
 
-/* Searches one subtree, or runs one racer. False if this task should take no more. */
+/* Searches one subtree, or runs one entrant of a race. Returns false if the whole search is
+ * over. */
 static bool search_piece(struct solve *solve, int piece, int task, int worker)
 {
     size_t cells = (size_t)sudoku_cell_count(solve->shape);
     bool race = solve->method == METHOD_RACE;
-    struct limit limit = {solve->deadline, &solve->work.ended};
+    struct stop_rule rule = {.deadline = solve->deadline, .ended = &solve->work.ended};
     struct sudoku_search search = {.solver = solve->options.solver,
                                    .limit = solve->options.limit,
                                    .order = race ? (unsigned)piece : 0,
-                                   .stop = {should_stop, &limit}};
+                                   .stop = {should_stop, &rule}};
     struct sudoku_outcome outcome = {0};
     uint8_t *solution = solve->scratch + (size_t)worker * cells;
     enum sudoku_status status = SUDOKU_OK;
-    if (!should_stop(&limit))
+    if (!should_stop(&rule))
         status = sudoku_solve(solve->shape, solve->puzzles + (race ? 0 : (size_t)piece * cells),
                               &search, solution, &outcome);
     if (!outcome.finished && solve->work.ended)
@@ -129,7 +133,8 @@ static bool search_piece(struct solve *solve, int piece, int task, int worker)
     return !over;
 }
 
-/* A strategy with a fixed number of workers gets fewer tasks than pieces, and deals them round. */
+/* The task function. A strategy with a fixed number of workers may have fewer tasks than there are
+ * pieces. Task t of T then takes the pieces t, t + T, t + 2T, and so on. */
 static int run_pieces(struct job *job, int task, int worker)
 {
     struct solve *solve = (struct solve *)job;
@@ -142,8 +147,8 @@ static int run_pieces(struct job *job, int task, int worker)
     return 1;
 }
 
-static int share_out(struct solve *solve, enum solve_method method, const uint8_t *puzzles,
-                     int pieces)
+static int run_on_team(struct solve *solve, enum solve_method method, const uint8_t *puzzles,
+                       int pieces)
 {
     solve->method = method;
     solve->puzzles = puzzles;
@@ -156,9 +161,9 @@ static int share_out(struct solve *solve, enum solve_method method, const uint8_
     return work_run(&solve->work);
 }
 
-/* Each racer holds a whole solver's memory, so a strategy that makes a worker for every unit races
- * only as many as can run at once. */
-static int racers(const struct team *team)
+/* Returns how many workers enter a race. Each needs the memory of a whole solver, so a strategy
+ * that makes a worker for every region enters no more than there are CPUs. */
+static int count_racers(const struct team *team)
 {
     int workers = team->setup.workers, cpus = team->setup.cpu_count;
     return team->strategy->cut != CUT_SHARED && cpus < workers ? cpus : workers;
@@ -166,19 +171,21 @@ static int racers(const struct team *team)
 
 static int share_one_search(struct solve *solve, const uint8_t *puzzle)
 {
-    struct limit limit = {.deadline = solve->deadline};
+    struct stop_rule rule = {.deadline = solve->deadline};
     struct sudoku_search search = {.solver = solve->options.solver,
                                    .limit = solve->options.limit,
-                                   .stop = {should_stop, &limit}};
+                                   .stop = {should_stop, &rule}};
     if (sudoku_search_races(solve->shape, &search))
-        return share_out(solve, METHOD_RACE, puzzle, racers(solve->work.team));
+        return run_on_team(solve, METHOD_RACE, puzzle, count_racers(solve->work.team));
     size_t count;
     if (sudoku_split(solve->shape, puzzle, &search, (size_t)solve->most_subtrees, solve->subtrees,
                      &count) != SUDOKU_OK)
         return ENOMEM;
-    return share_out(solve, METHOD_SUBTREES, solve->subtrees, (int)count);
+    return run_on_team(solve, METHOD_SUBTREES, solve->subtrees, (int)count);
 }
 
+/* Solves one puzzle with several workers, unless the calling thread can solve it sooner than they
+ * would start. */
 static int solve_one(struct solve *solve, const uint8_t *puzzle)
 {
     struct answer *answer = solve->answers;
@@ -209,7 +216,7 @@ int solve_run(struct solve *solve, const uint8_t *puzzles, int count)
         solve->answers[i].status = SOLVE_PENDING;
     int error = count == 1 && solve->work.team->setup.workers > 1
                     ? solve_one(solve, puzzles)
-                    : share_out(solve, METHOD_WHOLE, puzzles, count);
+                    : run_on_team(solve, METHOD_WHOLE, puzzles, count);
     for (int i = 0; i < count && !error; i++) {
         if (solve->answers[i].status == SOLVE_PENDING)
             error = EPROTO;

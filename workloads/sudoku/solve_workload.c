@@ -1,4 +1,4 @@
-/* --workload=solve, as the benchmark measures it. */
+/* The rest of this file is the benchmark's workload for --workload=solve. */
 #include <errno.h>
 #include <stdlib.h>
 
@@ -20,13 +20,14 @@ static const char *missing_solver(int solver)
 const struct axis solver_axis = {
     .option = "solver",
     .column = "solver",
-    .help = "for solve (default auto)",
+    .help = "the solver that the solve workload uses (default auto)",
     .choices = solver_names,
     .fallback = SUDOKU_SOLVER_AUTO,
     .always_in_title = true,
     .missing = missing_solver,
 };
 
+/* These are the indexes of the workload's metrics in a sample. */
 enum { CANCELLED, GUESSES, ALONE };
 static const struct metric guesses_metric = {
     .column = "guesses", .in_runs = true, .in_summary = true, .counts_work = true};
@@ -49,72 +50,77 @@ static struct needs needs(const struct bench_case *asked)
                           .time_limits = puzzles};
 }
 
-static int open_instance(struct trial_setup *setup, void **instance)
+static int open_instance(struct trial_setup *setup, void **context)
 {
     const struct solve_options options = {
         .solver = (enum sudoku_solver)case_get(setup->asked, &solver_axis), .limit = 1};
-    struct instance *it = *instance = calloc(1, sizeof *it);
-    if (it && (it->ring = grid_ring_of(setup)) &&
-        (it->solve = solve_new(setup->team, it->ring->shape, it->ring->batch, &options))) {
-        it->setup = setup;
+    struct instance *instance = *context = calloc(1, sizeof *instance);
+    if (instance && (instance->ring = grid_ring_of(setup)) &&
+        (instance->solve =
+             solve_new(setup->team, instance->ring->shape, instance->ring->batch, &options))) {
+        instance->setup = setup;
         return 0;
     }
-    free(it);
+    free(instance);
     return ENOMEM;
 }
 
-static void load(void *instance, size_t run)
+static void load(void *context, size_t run)
 {
-    struct instance *it = instance;
-    it->first = grid_ring_first(it->ring, run);
-    it->solve->options.timeout = it->setup->timeout;
+    struct instance *instance = context;
+    instance->first = grid_ring_first(instance->ring, run);
+    instance->solve->options.timeout = instance->setup->timeout;
 }
 
-static int run(void *instance)
+static int run(void *context)
 {
-    const struct instance *it = instance;
-    return solve_run(it->solve, grid_ring_cells(it->ring, it->first), it->ring->batch);
+    const struct instance *instance = context;
+    return solve_run(instance->solve, grid_ring_cells(instance->ring, instance->first),
+                     instance->ring->batch);
 }
 
-/* No rule confirms that there is no solution. A generated puzzle has one; for a user's, another
- * solver gets a try. */
-static bool has_solution(const struct instance *it, const uint8_t *puzzle)
+/* Tests the claim that a puzzle has no solution, which cannot be checked against the rules as a
+ * solution can. A generated puzzle always has a solution. A user's puzzle is given to a different
+ * solver. */
+static bool has_solution(const struct instance *instance, const uint8_t *puzzle)
 {
-    if (case_has(it->setup->asked, &difficulty_axis))
+    if (case_has(instance->setup->asked, &difficulty_axis))
         return true;
-    struct solve_options other = it->solve->options;
+    struct solve_options other = instance->solve->options;
     other.solver = other.solver == SUDOKU_SOLVER_AUTO ? SUDOKU_SOLVER_DLX : SUDOKU_SOLVER_AUTO;
     uint8_t solution[SUDOKU_MAX_SEARCH_SIZE * SUDOKU_MAX_SEARCH_SIZE];
-    return solve_alone(it->ring->shape, puzzle, &other, solution).solutions > 0;
+    return solve_alone(instance->ring->shape, puzzle, &other, solution).solutions > 0;
 }
 
-static const char *verify(void *instance, struct sample *sample)
+static const char *verify(void *context, struct sample *sample)
 {
-    const struct instance *it = instance;
-    struct solve *solve = it->solve;
+    const struct instance *instance = context;
+    struct solve *solve = instance->solve;
     const char *fault = NULL;
     sample->metrics[CANCELLED] = work_count_cancellations(&solve->work);
     sample->metrics[GUESSES] = solve->options.solver == SUDOKU_SOLVER_SAT ? NAN : 0;
     sample->metrics[ALONE] = solve->answers->method == METHOD_CALLER;
-    for (size_t i = 0; i < (size_t)it->ring->batch && !fault; i++) {
+    for (size_t i = 0; i < (size_t)instance->ring->batch && !fault; i++) {
         const struct answer *answer = &solve->answers[i];
-        const uint8_t *puzzle = grid_ring_cells(it->ring, it->first + i);
+        const uint8_t *puzzle = grid_ring_cells(instance->ring, instance->first + i);
         uint8_t *solution = solve->solutions + i * (size_t)sudoku_cell_count(solve->shape);
         sample->metrics[GUESSES] += (double)answer->guesses;
         if (answer->status == SOLVE_TIMEOUT)
             sample->outcome = OUTCOME_TIMEOUT;
         else if (answer->status == SOLVE_SOLVED)
             fault = reference_judge_solution(solve->shape, puzzle, solution);
-        else if (has_solution(it, puzzle))
+        else if (has_solution(instance, puzzle))
             fault = "a puzzle with a solution was called unsolvable";
-        *solution = SUDOKU_BLANK; /* so that the next run must write it */
+        /* A solution that the next run fails to write will then be wrong. */
+        *solution = SUDOKU_BLANK;
     }
     return fault;
 }
 
-static void close_instance(void *instance)
+static void close_instance(void *context)
 {
-    solve_free(((struct instance *)instance)->solve);
+    struct instance *instance = context;
+    solve_free(instance->solve);
     free(instance);
 }
 

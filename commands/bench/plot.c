@@ -8,7 +8,6 @@
 #include "harness/base/atomic_file.h"
 #include "harness/base/program.h"
 #include "harness/experiment/suite.h"
-#include "harness/experiment/traced.h"
 #include "harness/plot/catalogue.h"
 #include "harness/plot/figures.h"
 #include "harness/plot/page.h"

@@ -1,14 +1,45 @@
 #include "harness/experiment/experiment.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "harness/base/clock.h"
 #include "harness/base/program.h"
-#include "harness/experiment/rounds.h"
-#include "harness/experiment/traced_copies.h"
+#include "harness/experiment/launch.h"
+#include "harness/results/context.h"
 #include "harness/results/summary.h"
 #include "harness/runtime/grain.h"
-#include "harness/trial/facts.h"
+#include "strategies/registry.h"
+
+/* Adding cases, and preparing them. */
+
+struct input_file *inputs_find_or_add(struct input_file **list, const char *name,
+                                      void (*write)(FILE *, const void *, uint64_t),
+                                      const void *argument, size_t size)
+{
+    for (struct input_file *each = *list; each; each = each->next)
+        if (strcmp(each->name, name) == 0)
+            return each;
+    struct input_file *input = must_alloc(1, sizeof *input);
+    *input = (struct input_file){.name = must_format("%s", name),
+                                 .write = write,
+                                 .argument = memcpy(must_alloc(size, 1), argument, size),
+                                 .next = *list};
+    return *list = input;
+}
+
+static int write_input(struct input_file *input, uint64_t seed)
+{
+    input->fd = memory_file(0);
+    FILE *out = input->fd < 0 ? NULL : fdopen(dup(input->fd), "w");
+    if (out)
+        input->write(out, input->argument, seed);
+    if (!out || ferror(out) | fclose(out))
+        return fail(EXIT_UNFINISHED, "cannot write the inputs to memory: %s", strerror(errno));
+    return 0;
+}
 
 void experiment_add(struct experiment *experiment, const struct bench_case *asked, int slot,
                     const struct plan *plan)
@@ -35,25 +66,39 @@ void experiment_add_like(struct experiment *experiment, int index, const struct 
 
 int experiment_prepare(struct experiment *experiment)
 {
+    /* If a placement cannot be loaded, the trials go unpinned and say so. */
     for (enum pin_policy policy = PIN_SPREAD; policy < PIN_NONE; policy++)
         if (!experiment->placements[policy].cpus)
-            placement_load(&experiment->placements[policy], policy); /* or the trials go unpinned */
+            placement_load(&experiment->placements[policy], policy);
     for (int i = experiment->measured; i < experiment->results.count; i++) {
         const struct bench_case *asked = &experiment->results.records[i].asked;
-        if (input_make(experiment->plans[i].input, experiment->seed) != 0)
+        struct input_file *input = experiment->plans[i].input;
+        if (input && input->fd <= 0 && write_input(input, experiment->seed) != 0)
             return EXIT_UNFINISHED;
-        /* Once, so that every trial and every strategy gets the same work. */
+        /* The grain is calibrated only once, so that all trials and strategies do the same work. */
         if (asked->workload->needs(asked).added_ns > 0 && experiment->steps_per_ns == 0)
             experiment->steps_per_ns = grain_calibrate();
     }
     return 0;
 }
 
-int experiment_trials_of(const struct experiment *experiment, int index)
+/* Returns the number of trials among which a case's runs are shared. */
+static int planned_trials(const struct experiment *experiment, int index)
 {
     const struct effort *effort = &experiment->plans[index].effort;
     int trials = experiment->trials * (effort->trial_factor > 1 ? effort->trial_factor : 1);
     return effort->runs < trials ? effort->runs : trials;
+}
+
+/* Returns a trial's time limit. A trial gets an equal share of what is left of its case's budget,
+ * so that a short budget costs runs before it costs trials. */
+static double trial_seconds(const struct plan *plan, int trials_left)
+{
+    const struct effort *effort = &plan->effort;
+    if (effort->budget == 0)
+        return effort->slice;
+    double share = fmax(effort->budget - plan->spent, 1e-9) / fmax(trials_left, 1);
+    return effort->slice > 0 ? fmin(effort->slice, share) : share;
 }
 
 struct trial_request experiment_trial_request(const struct experiment *experiment, int index,
@@ -61,27 +106,20 @@ struct trial_request experiment_trial_request(const struct experiment *experimen
 {
     const struct record *record = &experiment->results.records[index];
     const struct plan *plan = &experiment->plans[index];
-    const struct effort *effort = &plan->effort;
-    int64_t trials = experiment_trials_of(experiment, index),
-            first_run = (int64_t)effort->runs * round / trials;
-    /* Each trial gets its share of what is left, so that a budget costs runs before trials. */
-    double share =
-        fmax(effort->budget - plan->spent, 1e-9) / (double)(round < trials ? trials - round : 1);
-    share = effort->budget > 0 ? share : INFINITY;
+    int trials = planned_trials(experiment, index);
+    int64_t first_run = (int64_t)plan->effort.runs * round / trials;
     struct trial_request request = {
         .asked = record->asked,
         .input_fd = plan->input ? plan->input->fd : 0,
         .placement = &experiment->placements[case_get(&record->asked, &pin_axis)],
         .seed = experiment->seed,
         .steps_per_ns = experiment->steps_per_ns,
-        .timeout = effort->timeout,
-        .runs = (int)((int64_t)effort->runs * (round + 1) / trials - first_run),
+        .timeout = plan->effort.timeout,
+        .runs = (int)((int64_t)plan->effort.runs * (round + 1) / trials - first_run),
         .first_run = (size_t)first_run,
-        .seconds = effort->slice > 0    ? fmin(effort->slice, share)
-                   : effort->budget > 0 ? share
-                                        : 0,
+        .seconds = trial_seconds(plan, trials - round),
         .crowded = experiment->crowded || case_get(&record->asked, &busy_axis) > 0,
-        .inspects = record->trial_count == 0 && !plan->copy_of,
+        .gathers_facts = record->trial_count == 0 && !plan->copy_of,
         .traced = plan->copy_of,
     };
     while (experiment->results.schema->workloads[request.workload] != record->asked.workload)
@@ -89,8 +127,58 @@ struct trial_request experiment_trial_request(const struct experiment *experimen
     return request;
 }
 
-void experiment_absorb(struct experiment *experiment, int index, const struct live_trial *trial,
-                       int round)
+/* Recording a trial that has ended. */
+
+static json_t *object_in(json_t *parent, const char *key)
+{
+    if (!json_object_get(parent, key))
+        json_object_set_new(parent, key, json_object());
+    return json_object_get(parent, key);
+}
+
+static bool is_threading_library(const char *name)
+{
+    bool known = strncmp(name, "libc.so", strlen("libc.so")) == 0 ||
+                 strncmp(name, "libpthread.so", strlen("libpthread.so")) == 0;
+    for (const struct strategy_entry *const *each = strategy_registry; *each; each++)
+        known |= (*each)->library && strncmp(name, (*each)->library, strlen((*each)->library)) == 0;
+    return known;
+}
+
+/* A library is usually loaded through a link. The file behind the link has the full version. */
+static void record_library(json_t *libraries, const char *path)
+{
+    const char *name = basename(path);
+    if (!is_threading_library(name) || json_object_get(libraries, name))
+        return;
+    char *real = realpath(path, NULL);
+    json_object_set_new(libraries, name,
+                        json_pack("{so so}", "file", json_of_text(basename(real ? real : path)),
+                                  "hash", file_hash(path)));
+    free(real);
+}
+
+/* Adds the threading libraries that a trial loaded, and their settings, to the context. */
+static void record_facts(const struct trial_facts *facts, const struct bench_case *asked,
+                         json_t *context)
+{
+    char *lines = must_format("%.*s", (int)sizeof facts->libraries, facts->libraries);
+    for (char *rest = lines; rest;)
+        record_library(object_in(context, "libraries"), strsep(&rest, "\n"));
+    free(lines);
+    char *label = case_label(asked, NULL);
+    lines = must_format("%.*s", (int)sizeof facts->settings, facts->settings);
+    for (char *rest = lines; rest && *rest;) {
+        char *value = strsep(&rest, "\n"), *name = strsep(&value, "=");
+        json_object_set_new(object_in(object_in(context, "settings_in_effect"), label), name,
+                            json_of_text(value ? value : ""));
+    }
+    free(lines);
+    free(label);
+}
+
+static void record_trial(struct experiment *experiment, int index, const struct live_trial *trial,
+                         int round)
 {
     struct record *record = &experiment->results.records[index];
     const struct trial_report *report = trial->report;
@@ -98,44 +186,291 @@ void experiment_absorb(struct experiment *experiment, int index, const struct li
         record_mark(record, CASE_FAILED, report->fault);
         return;
     }
-    struct trial done = report->trial;
-    done.round = experiment->rounds + round;
-    if (!record_add_trial(record, &done, report->samples))
+    struct trial figures = report->trial;
+    figures.round = experiment->rounds + round;
+    if (!record_add_trial(record, &figures, report->samples))
         return;
     if (*report->fault)
         record_mark(record, CASE_WRONG, report->fault);
-    if (done.runs < trial->request.runs &&
-        trial->request.seconds != experiment->plans[index].effort.slice)
+    bool limited_by_budget = trial->request.seconds != experiment->plans[index].effort.slice;
+    if (figures.runs < trial->request.runs && limited_by_budget)
         record_mark(record, CASE_BUDGET, "");
     record->workers = report->workers;
     record->unpinned |= report->facts.unpinned;
-    if (trial->request.inspects)
-        facts_record(&report->facts, &record->asked, experiment->results.context);
+    if (trial->request.gathers_facts && experiment->results.context)
+        record_facts(&report->facts, &record->asked, experiment->results.context);
+}
+
+/* The hooks through which rounds.c measures the cases. */
+
+struct measuring {
+    struct experiment *experiment;
+    struct live_trial *trials; /* one for each record */
+    struct progress progress;
+    struct load last_load; /* the reading at which crowding was last judged */
+    int rounds;            /* how many have had a trial */
+};
+
+/* Judges whether other processes are keeping a CPU busy. The kernel counts CPU time in ticks, so
+ * only a long enough stretch of time tells anything. */
+static void look_for_crowding(struct measuring *measuring)
+{
+    const double least_seconds = 0.08, crowding_cpus = 0.6;
+    if ((double)now_ns() / 1e9 - measuring->last_load.seconds < least_seconds)
+        return;
+    struct load since = {0};
+    load_add_since(measuring->last_load, &since);
+    measuring->experiment->crowded = since.others_seconds > crowding_cpus * since.seconds;
+    measuring->last_load = load_read();
+}
+
+static bool is_over_budget(const struct plan *plan)
+{
+    return plan->effort.budget > 0 && plan->spent >= plan->effort.budget;
+}
+
+/* Under --precision, the cases of a group stop together: when all are known closely enough, or when
+ * one of them has used up its budget. */
+static bool has_reached_precision(struct experiment *experiment, struct group *group, int round)
+{
+    bool over_budget = false, precise = true;
+    for (int i = 0; i < group->count; i++)
+        over_budget |= is_over_budget(&experiment->plans[group->cases[i]]);
+    if (!over_budget && (round < experiment->trials || !group_look_is_due(group, round)))
+        return false;
+    results_summarise_some(&experiment->results, group->cases, group->count);
+    for (int i = 0; i < group->count; i++) {
+        struct record *record = &experiment->results.records[group->cases[i]];
+        bool has_no_time = record->status >= CASE_FAILED || record->summary.timeouts > 0;
+        if (has_no_time || 100 * record_uncertainty(record) <= experiment->precision)
+            continue;
+        precise = false;
+        if (over_budget)
+            record_mark(record, CASE_BUDGET, "");
+    }
+    return over_budget || precise;
+}
+
+static bool needs_trial(struct experiment *experiment, int index, int round)
+{
+    struct record *record = &experiment->results.records[index];
+    if (record->status >= CASE_FAILED)
+        return false;
+    if (experiment->precision > 0)
+        return true;
+    if (round >= planned_trials(experiment, index))
+        return false;
+    if (is_over_budget(&experiment->plans[index])) {
+        record_mark(record, CASE_BUDGET, "");
+        return false;
+    }
+    return true;
+}
+
+static int choose_cases(void *context, struct group *group, int round, int *chosen)
+{
+    struct measuring *measuring = context;
+    struct experiment *experiment = measuring->experiment;
+    if (experiment->precision > 0 && has_reached_precision(experiment, group, round))
+        return 0;
+    if (experiment->precision > 0 && round >= experiment->trials)
+        measuring->progress.stage = "for --precision";
+    look_for_crowding(measuring);
+    int count = 0;
+    for (int i = 0; i < group->count; i++)
+        if (needs_trial(experiment, group->cases[i], round))
+            chosen[count++] = group->cases[i];
+    return count;
+}
+
+/* Charges a case's budget with the time since `start_ns`. Both ends leave out the time that Ctrl-Z
+ * has held the trial. */
+static void charge(struct measuring *measuring, int index, int64_t start_ns)
+{
+    const struct live_trial *trial = &measuring->trials[index];
+    int64_t end_ns = now_ns() - trial->report->link.suspended_ns;
+    measuring->experiment->plans[index].spent += (double)(end_ns - start_ns) / 1e9;
+    measuring->experiment->interrupted |= trial->state == TRIAL_INTERRUPTED;
+}
+
+static struct started_trial start_trial(void *context, int index, int round, bool takes_turns)
+{
+    struct measuring *measuring = context;
+    struct live_trial *trial = &measuring->trials[index];
+    struct trial_request request = experiment_trial_request(measuring->experiment, index, round);
+    request.takes_turns = takes_turns;
+    int64_t start_ns = now_ns();
+    trial_start(trial, &request, &measuring->progress);
+    charge(measuring, index, start_ns);
+    if (trial->state != TRIAL_PAUSED)
+        return (struct started_trial){.state = trial->state};
+    return (struct started_trial){
+        .state = TRIAL_PAUSED,
+        .wanted_turns = trial_wanted_turns(trial),
+        .threads = measuring->experiment->results.records[index].workers,
+        .memory_kb = fmax(trial->report->trial.metrics[METRIC_MEMORY], 0)};
+}
+
+static enum trial_state take_turn(void *context, int index, struct trial_turn turn)
+{
+    struct measuring *measuring = context;
+    struct live_trial *trial = &measuring->trials[index];
+    int64_t start_ns = now_ns() - trial->report->link.suspended_ns;
+    trial_take_turn(trial, turn);
+    charge(measuring, index, start_ns);
+    return trial->state;
+}
+
+static void collect_trials(void *context, const int *indexes, int count, int round)
+{
+    struct measuring *measuring = context;
+    double round_trip = round_trip_ns(&measuring->experiment->placements[PIN_SPREAD]);
+    for (int i = 0; i < count; i++) {
+        struct live_trial *trial = &measuring->trials[indexes[i]];
+        trial->report->trial.metrics[METRIC_ROUND_TRIP] = round_trip;
+        if (trial->state == TRIAL_ENDED)
+            record_trial(measuring->experiment, indexes[i], trial, round);
+        trial_free(trial);
+    }
+    measuring->rounds = round + 1;
+}
+
+/* Sorts the cases that are not yet measured into groups that do the same work, and returns how many
+ * groups there are. The first `seq` of a group, which will be its baseline, goes to the front. */
+static int form_groups(const struct experiment *experiment, struct group *groups)
+{
+    const struct record *records = experiment->results.records;
+    int count = 0;
+    for (int index = experiment->measured; index < experiment->results.count; index++) {
+        struct group *group = groups;
+        while (group < groups + count &&
+               !case_same_work(&records[group->cases[0]].asked, &records[index].asked))
+            group++;
+        if (group == groups + count)
+            groups[count++].planned_rounds = planned_trials(experiment, index);
+        group->cases = must_grow(group->cases, (size_t)group->count, sizeof *group->cases);
+        group->cases[group->count++] = index;
+        if (case_is_baseline(&records[index].asked) &&
+            !case_is_baseline(&records[group->cases[0]].asked)) {
+            group->cases[group->count - 1] = group->cases[0];
+            group->cases[0] = index;
+        }
+    }
+    return count;
+}
+
+static void mark_partial_cases(struct experiment *experiment, const struct group *group)
+{
+    for (int i = 0; i < group->count; i++) {
+        struct record *record = &experiment->results.records[group->cases[i]];
+        if (experiment->precision > 0 ||
+            record->trial_count < planned_trials(experiment, group->cases[i]))
+            record_mark(record, CASE_PARTIAL, "");
+    }
+}
+
+static void measure_new_cases(struct experiment *experiment)
+{
+    static const struct round_hooks hooks = {.choose = choose_cases,
+                                             .start = start_trial,
+                                             .take_turn = take_turn,
+                                             .collect = collect_trials};
+    size_t cases = (size_t)experiment->results.count;
+    struct group *groups = must_alloc(cases, sizeof *groups);
+    int count = form_groups(experiment, groups);
+    const struct load before = load_read();
+    struct measuring measuring = {.experiment = experiment,
+                                  .trials = must_alloc(cases, sizeof *measuring.trials),
+                                  .progress = progress_start(0),
+                                  .last_load = before};
+    measuring.progress.stage = experiment->stage;
+    rounds_run(&hooks, &measuring, groups, count, experiment->seed + (uint64_t)experiment->measured,
+               &measuring.progress);
+    load_add_since(before, &experiment->load);
+    experiment->rounds += measuring.rounds;
+    for (int i = 0; i < count; i++) {
+        if (!groups[i].done)
+            mark_partial_cases(experiment, &groups[i]);
+        free(groups[i].cases);
+    }
+    free(groups);
+    free(measuring.trials);
+}
+
+/* Explaining a case. Tracing slows a run down, so the case is measured as it is, beside a copy of
+ * itself whose runs are traced. The copy is removed again before anything is reported. */
+
+static void add_traced_copies(struct experiment *experiment)
+{
+    for (int i = experiment->measured, count = experiment->results.count; i < count; i++) {
+        if (!experiment->plans[i].explained)
+            continue;
+        experiment_add_like(experiment, i, NULL, 0);
+        experiment->plans[experiment->results.count - 1].copy_of = i + 1;
+    }
+}
+
+static const struct trial *trial_in_round(const struct record *record, int round)
+{
+    for (int i = 0; i < record->trial_count; i++)
+        if (record->trials[i].round == round)
+            return &record->trials[i];
+    return NULL;
+}
+
+/* Gives each trial its shares, from the trials of the copy and of the baseline in its round. */
+static void set_shares(struct record *record, const struct record *copy,
+                       const struct record *baseline, int cpus)
+{
+    for (int i = 0; i < record->trial_count; i++) {
+        struct trial *trial = &record->trials[i];
+        const struct trial *traced = trial_in_round(copy, trial->round);
+        const struct trial *sequential = trial_in_round(baseline, trial->round);
+        if (!traced || !sequential)
+            continue;
+        struct task_time time = {.sum = traced->metrics[METRIC_IN_TASKS],
+                                 .most = traced->metrics[METRIC_MOST_IN_TASKS],
+                                 .tasks = traced->metrics[METRIC_TASKS]};
+        if (record == baseline)
+            time = (struct task_time){.sum = trial->median_ns, .most = trial->median_ns};
+        shares_of(time, trial->median_ns, sequential->median_ns,
+                  record->workers < cpus ? record->workers : cpus, &trial->metrics[METRIC_SHARES]);
+    }
+}
+
+/* The results must be summarised before this, and again afterwards. */
+static void fold_traced_copies(struct experiment *experiment)
+{
+    struct results *results = &experiment->results;
+    for (; results->count > 0 && experiment->plans[results->count - 1].copy_of; results->count--) {
+        struct record *copy = &results->records[results->count - 1];
+        struct record *record =
+            &results->records[experiment->plans[results->count - 1].copy_of - 1];
+        const struct record *baseline = results_baseline(results, record);
+        if (copy->status >= CASE_FAILED)
+            record_mark(record, copy->status, copy->reason);
+        else if (baseline || case_is_baseline(&record->asked))
+            set_shares(record, copy, baseline ? baseline : record, context_cpus(results->context));
+        free(copy->samples);
+        free(copy->trials);
+    }
 }
 
 int experiment_run(struct experiment *experiment)
 {
     struct results *results = &experiment->results;
-    int status = experiment_prepare(experiment);
+    int status = experiment_prepare(experiment), cases = results->count;
     if (status)
         return status;
     interrupts_hold();
     results->precision = experiment->precision;
-    struct load before = load_read();
-    int cases = results->count;
-    traced_copies_add(experiment);
-    rounds_run(experiment);
-    load_add_since(before, &experiment->load);
+    add_traced_copies(experiment);
+    measure_new_cases(experiment);
     if (results->count > cases) {
         results_summarise(results);
-        traced_copies_fold(experiment);
+        fold_traced_copies(experiment);
     }
-    for (; experiment->measured < results->count; experiment->measured++) {
-        const struct record *record = &results->records[experiment->measured];
-        if (record->trial_count &&
-            record->trials[record->trial_count - 1].round >= experiment->rounds)
-            experiment->rounds = record->trials[record->trial_count - 1].round + 1;
-    }
+    experiment->measured = results->count;
     results_summarise(results);
     return 0;
 }
@@ -155,7 +490,14 @@ int experiment_status(const struct experiment *experiment, bool timeouts_expecte
 
 void experiment_free(struct experiment *experiment)
 {
-    inputs_free(experiment->inputs);
+    for (struct input_file *input = experiment->inputs, *next; input; input = next) {
+        next = input->next;
+        if (input->fd > 0)
+            close(input->fd);
+        free(input->name);
+        free(input->argument);
+        free(input);
+    }
     for (enum pin_policy policy = PIN_SPREAD; policy < PIN_NONE; policy++)
         placement_free(&experiment->placements[policy]);
     json_decref(experiment->warnings);

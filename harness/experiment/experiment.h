@@ -1,83 +1,96 @@
-/* Cases that are measured together, and how much of each. Functions that return int give an exit
- * status, unless they say otherwise. */
+/* An experiment is a list of cases that are measured together, with a plan for each. Functions that
+ * return int give an exit status, unless they say otherwise. */
 #ifndef HARNESS_EXPERIMENT_H
 #define HARNESS_EXPERIMENT_H
 
-#include "harness/experiment/inputs.h"
-#include "harness/experiment/load.h"
+#include <stdio.h>
+
+#include "harness/experiment/conditions.h"
 #include "harness/trial/trial.h"
 
 enum { DEFAULT_TRIALS = 20 };
 
-/* How much to measure of one case. The limits are in seconds, and 0 for none. */
+/* The data that cases run on. An input is written once, to a file in memory, when it is first
+ * needed. Every trial then maps the same bytes. */
+struct input_file {
+    char *name; /* two inputs have the same name only if they have the same bytes */
+    void (*write)(FILE *out, const void *argument, uint64_t seed);
+    void *argument;
+    int fd; /* 0 until the input is written */
+    struct input_file *next;
+};
+
+/* How much to measure of one case. The limits are in seconds, and 0 means no limit. */
 struct effort {
     int runs;
-    int trial_factor; /* if above 1, it gets that many times the experiment's trials */
-    double timeout;
-    double budget; /* for the case, which is marked if it runs out */
-    double slice;  /* for each trial, as the usual way to end it */
+    int trial_factor; /* if above 1, the case gets that many times the experiment's trials */
+    double timeout;   /* for one run */
+    double budget;    /* for the whole case, which is marked if the budget runs out */
+    double slice;     /* for each trial; ending a trial in this way leaves no mark */
 };
 
 /* How a case is to be measured. */
 struct plan {
     struct effort effort;
     struct input_file *input; /* may be NULL */
-    enum strategy_cut cut;    /* these two are its strategy's */
+    enum strategy_cut cut;    /* the cut and the flags of the case's strategy */
     unsigned flags;
-    bool of_a_sweep; /* the user did not choose it, so it needs no warning */
+    bool of_a_sweep; /* the user did not choose this case, so it gets no warnings */
     bool explained;  /* its time is to be split into shares */
-    int copy_of;     /* the number of the case whose runs this one traces for that; else 0 */
-    double spent;    /* seconds so far */
+    int copy_of;     /* for a traced copy, the number of the case that it explains; otherwise 0 */
+    double spent;    /* the seconds that its trials have taken so far */
 };
 
 /* Start from {.trials, .seed, .results.schema}. */
 struct experiment {
     int trials;
     uint64_t seed;
-    double precision; /* percent; if not 0, rounds go on after `trials` until it is reached */
+    double precision; /* in percent; if not 0, rounds go on after `trials` until it is reached */
     struct results results;
-    struct plan *plans; /* one for each record */
+    struct plan *plans; /* one for each record of the results */
     struct input_file *inputs;
     const char *stage; /* optional: what the progress bar says is going on */
-    int measured;      /* records that earlier runs have dealt with */
-    int rounds;        /* that those runs took */
-    double steps_per_ns;
-    struct placement placements[PIN_NONE + 1]; /* for each policy; {0} where there is none */
+    json_t *warnings;  /* optional: an array of sentences, to which workloads add theirs */
+
+    /* experiment_run may be called again after more cases are added. */
+    int measured; /* how many records the earlier calls have measured */
+    int rounds;   /* how many rounds those calls took */
+
+    double steps_per_ns;                       /* for grain_burn */
+    struct placement placements[PIN_NONE + 1]; /* for each policy; zeroed where there is none */
     struct load load;
-    json_t *warnings; /* optional: an array to which workloads add theirs */
-    bool crowded;     /* other processes have been keeping a CPU busy */
+    bool crowded; /* other processes have lately been keeping a CPU busy */
     bool interrupted;
 };
 
+/* Returns the list's input of that name. If there is none, adds one with a copy of the argument. */
+struct input_file *inputs_find_or_add(struct input_file **list, const char *name,
+                                      void (*write)(FILE *, const void *, uint64_t),
+                                      const void *argument, size_t size);
+
+/* Adds a case. `slot` is its strategy's place in --strategy. */
 void experiment_add(struct experiment *experiment, const struct bench_case *asked, int slot,
                     const struct plan *plan);
 
-/* Adds case `index` again, with another value on an axis that its input does not depend on, or on
- * none if that is NULL. */
+/* Adds case `index` again, with another value on `axis`, or unchanged if `axis` is NULL. The case's
+ * input must not depend on that axis. */
 void experiment_add_like(struct experiment *experiment, int index, const struct axis *axis,
                          int value);
 
-/* Makes what the cases that are not yet measured need: their inputs, their CPUs, and the length of
- * a grain. */
+/* Makes what the cases that are not yet measured need: their inputs, the list of CPUs for pinning,
+ * and the speed of grain_burn. */
 int experiment_prepare(struct experiment *experiment);
 
-/* The number of trials among which a case's runs are shared. */
-int experiment_trials_of(const struct experiment *experiment, int index);
-
-/* For a prepared case, in a round that counts from 0 in each call of experiment_run. */
+/* Returns the request for a prepared case's trial. Rounds count from 0 in each experiment_run. */
 struct trial_request experiment_trial_request(const struct experiment *experiment, int index,
                                               int round);
 
-/* Adds a trial that has ended to its case's record. */
-void experiment_absorb(struct experiment *experiment, int index, const struct live_trial *trial,
-                       int round);
-
-/* Measures the cases that were added since the last call, and summarises all. A case that fails
- * does not stop the others, and an interruption leaves the finished trials: those show in the
- * records and in `interrupted`, not in the status. */
+/* Measures the cases that were added since the last call, and summarises all the results. A case
+ * that fails does not stop the others, and an interruption keeps the finished trials. Both show in
+ * the records and in `interrupted`, and not in the status. */
 int experiment_run(struct experiment *experiment);
 
-/* The exit status that the records call for. */
+/* Returns the exit status that the records call for. */
 int experiment_status(const struct experiment *experiment, bool timeouts_expected);
 
 void experiment_free(struct experiment *experiment);

@@ -10,11 +10,12 @@
 #include "harness/base/program.h"
 #include "harness/results/store.h"
 
-enum { PROBE_PATIENCE_SECONDS = 10 };
+enum { PROBE_TIMEOUT_S = 10 };
 
+/* One start of the build. */
 struct call {
     struct other_build *build;
-    int mailbox_fd; /* 0 unless it is to serve */
+    int mailbox_fd; /* 0 unless the build is to serve */
     int runs, trials;
     uint64_t seed;
     char *csv, *log;
@@ -40,7 +41,7 @@ static int exec_probe(void *argument)
 bool other_build_serves(struct other_build *build)
 {
     struct child_result result = child_run(
-        &(struct child){.main = exec_probe, .argument = build, .patience = PROBE_PATIENCE_SECONDS});
+        &(struct child){.main = exec_probe, .argument = build, .patience = PROBE_TIMEOUT_S});
     return result.end == CHILD_EXITED && result.status == EXIT_GOOD;
 }
 
@@ -49,8 +50,8 @@ static int exec_bench(void *argument)
     const struct call *call = argument;
     const struct other_build *build = call->build;
     char **argv = must_alloc((size_t)build->option_count + 7, sizeof *argv), **next = argv;
-    *next++ =
-        program_invocation_name; /* one name for both builds, since its length moves the stack */
+    /* Both builds get one name, since its length moves the stack, and that can change a time. */
+    *next++ = program_invocation_name;
     if (call->mailbox_fd && dup2(call->mailbox_fd, SERVE_FD) >= 0)
         *next++ = must_format("serve");
     for (int i = 0; i < build->option_count; i++)
@@ -62,7 +63,7 @@ static int exec_bench(void *argument)
     exec_quietly(build->program, argv, call->log);
 }
 
-/* Its last line is the one that says why it ended. */
+/* Says that the build failed, and quotes the last line of its log, which should say why. */
 static int fail_with_log(const struct call *call, struct child_result result)
 {
     char line[512] = "";
@@ -84,7 +85,8 @@ static int remove_entry(const char *path, const struct stat *file, int kind, str
     return remove(path);
 }
 
-/* A wrong or failed case is no error here: it is in the summary, marked. */
+/* Runs the build with its output in a temporary folder, and loads its summary. A wrong or failed
+ * case is no error here, since the summary marks it. */
 static int make_call(struct call call, struct results *results)
 {
     struct other_build *build = call.build;
@@ -136,7 +138,7 @@ int other_build_serve(struct other_build *build, int runs, int trials, uint64_t 
     return status;
 }
 
-int other_build_obey(struct other_build *build)
+int other_build_send(struct other_build *build)
 {
     struct child_result result = child_resume(&build->child);
     build->mailbox->reason[sizeof build->mailbox->reason - 1] = '\0';
@@ -145,7 +147,8 @@ int other_build_obey(struct other_build *build)
                : fail(EXIT_UNFINISHED, "%s %s", build->name, result.what.text);
 }
 
-/* It is asked to exit, and not killed, so that the CPU time of its trials counts as our own. */
+/* The server is asked to exit and not simply killed, so that the CPU time of its trials counts as
+ * ours, and not as other load. */
 void other_build_end(struct other_build *build)
 {
     if (build->child.pid) {

@@ -1,3 +1,5 @@
+/* For rounds.c, each case is a group of two: number 2 * i + OLD is case i in the old build, and
+ * 2 * i + NEW is the same case in the new one. */
 #include "harness/experiment/paired_builds.h"
 
 #include <stdlib.h>
@@ -5,19 +7,49 @@
 #include "harness/base/clock.h"
 #include "harness/base/program.h"
 #include "harness/base/progress.h"
+#include "harness/experiment/rounds.h"
 #include "harness/experiment/warnings.h"
 #include "harness/results/summary.h"
 #include "harness/runtime/grain.h"
-#include "libsudoku/random.h"
 
 enum {
     ROUNDS_WITHOUT_TURNS = 40,
-    USUAL_SECONDS = 25, /* for all the cases, unless that leaves each less than the next */
-    USUAL_SECONDS_A_CASE = 2,
+    /* The default budget is shared by all cases. It is the larger of these two. */
+    DEFAULT_SECONDS = 25,
+    DEFAULT_SECONDS_A_CASE = 2,
 };
 
-/* Adds the medians of one invocation to the results, as trials of one sample. */
-static void absorb(struct results *all, const struct results *one, int round)
+/* A case of the new build. */
+struct pairing {
+    int members[2]; /* its group, as described above */
+    int index[2];   /* its place in each build's results; -1 if the old build lacks it */
+    double spent;   /* seconds */
+};
+
+struct comparing {
+    struct paired_builds *pair;
+    struct pairing *pairings;
+    int count, shared; /* how many cases the new build has, and how many both have */
+    double steps_per_ns;
+    int status;
+    /* Each build's current trial, as its turns come in. */
+    struct trial trials[2];
+    struct sample *samples[2];
+};
+
+/* The hooks for a build that cannot take turns. There is one group, whose trials are whole
+ * invocations. */
+
+static int choose_invocations(void *context, struct group *group, int round, int *chosen)
+{
+    const struct comparing *comparing = context;
+    chosen[0] = OLD;
+    chosen[1] = NEW;
+    return round < comparing->pair->rounds ? group->count : 0;
+}
+
+/* Adds each median of one invocation to the results, as a trial that has one sample. */
+static void add_invocation(struct results *all, const struct results *one, int round)
 {
     if (!all->context)
         all->context = json_incref(one->context);
@@ -37,185 +69,200 @@ static void absorb(struct results *all, const struct results *one, int round)
     free(match);
 }
 
-static int run_invocations(struct paired_builds *pair, struct sudoku_random *random)
+static struct started_trial run_invocation(void *context, int side, int round, bool takes_turns)
 {
-    int status = 0, rounds = pair->rounds = pair->rounds ? pair->rounds : ROUNDS_WITHOUT_TURNS;
-    struct progress progress = progress_start(2.0 * rounds);
-    for (int round = 0; round < rounds && !status; round++) {
-        for (int i = 0, first = sudoku_random_below(random, 2); i < 2 && !status; i++) {
-            int side = (first + i) % 2;
-            struct results one = {.schema = pair->results->schema};
-            status = other_build_measure(&pair->builds[side],
-                                         pair->runs > rounds ? pair->runs / rounds : 1,
-                                         pair->seed + (uint64_t)round, &one);
-            absorb(&pair->results[side], &one, round);
-            results_free(&one);
-            progress_step(&progress);
-        }
-    }
-    progress_end(&progress);
-    return status;
+    struct comparing *comparing = context;
+    struct paired_builds *pair = comparing->pair;
+    struct results one = {.schema = pair->results->schema};
+    int runs = pair->runs > pair->rounds ? pair->runs / pair->rounds : 1;
+    (void)takes_turns;
+    comparing->status =
+        other_build_measure(&pair->builds[side], runs, pair->seed + (uint64_t)round, &one);
+    add_invocation(&pair->results[side], &one, round);
+    results_free(&one);
+    return (struct started_trial){.state = comparing->status ? TRIAL_INTERRUPTED : TRIAL_ENDED};
 }
 
-/* A case that the new build has. */
-struct pairing {
-    int index[2]; /* in each build's results; -1 if the old one lacks it */
-    int rounds, next_look;
-    double spent; /* seconds */
-    bool done;
-};
-
-/* One build's trial, as its turns come in. */
-struct incoming {
-    struct trial trial;
-    struct sample *samples;
-    bool paused;
-};
-
-static int obey(struct paired_builds *pair, const struct pairing *it, int side, int turn,
-                struct incoming *in)
+static int run_invocations(struct paired_builds *pair)
 {
-    const struct mailbox *mailbox = pair->builds[side].mailbox;
-    int status = other_build_obey(&pair->builds[side]);
-    in->paused = !status && mailbox->paused;
-    if (!status && mailbox->status >= CASE_FAILED)
-        record_mark(&pair->results[side].records[it->index[side]],
-                    mailbox->status == CASE_WRONG ? CASE_WRONG : CASE_FAILED, mailbox->reason);
-    for (int i = 0; !status && i < mailbox->runs && i < MOST_RUNS_A_TURN; i++) {
-        in->samples = must_grow(in->samples, (size_t)in->trial.runs, sizeof *in->samples);
-        struct sample *sample = &in->samples[in->trial.runs++];
-        *sample = sample_new(mailbox->wall_ns[i]);
-        sample->outcome = isinf(sample->wall_ns) ? OUTCOME_TIMEOUT : OUTCOME_OK;
-        sample->turn = turn;
-    }
-    return status;
+    static const struct round_hooks hooks = {.choose = choose_invocations, .start = run_invocation};
+    pair->rounds = pair->rounds ? pair->rounds : ROUNDS_WITHOUT_TURNS;
+    struct comparing comparing = {.pair = pair};
+    struct group group = {.count = 2, .planned_rounds = pair->rounds};
+    struct progress progress = progress_start(0);
+    rounds_run(&hooks, &comparing, &group, 1, pair->seed, &progress);
+    return comparing.status;
 }
 
-static int run_round(struct paired_builds *pair, const struct pairing *it,
-                     struct sudoku_random *random, double steps_per_ns)
+/* The hooks for two builds that serve. */
+
+static struct record *record_of(const struct comparing *comparing, int member)
 {
-    struct incoming in[2] = {{.trial = trial_new(it->rounds, 1)},
-                             {.trial = trial_new(it->rounds, 1)}};
-    int status = 0, turns = 0;
-    /* Step 0 starts both trials, and each later one is a turn. */
-    for (int step = 0; step <= turns && !status; step++) {
-        for (int i = 0, first = sudoku_random_below(random, 2); i < 2 && !status; i++) {
-            int side = (first + i) % 2;
-            struct mailbox *mailbox = pair->builds[side].mailbox;
-            if (step ? !in[side].paused : it->index[side] < 0)
-                continue;
-            mailbox->command = step ? SERVE_TURN : SERVE_START;
-            mailbox->index = it->index[side];
-            mailbox->round = it->rounds;
-            mailbox->turns = turns;
-            mailbox->steps_per_ns = steps_per_ns;
-            status = obey(pair, it, side, step - 1, &in[side]);
-            turns = mailbox->turns > turns ? mailbox->turns : turns;
-        }
-    }
-    for (int side = 0; side < 2; side++) {
-        if (in[side].trial.runs && it->index[side] >= 0)
-            record_add_trial(&pair->results[side].records[it->index[side]], &in[side].trial,
-                             in[side].samples);
-        free(in[side].samples);
-    }
-    return status;
+    int side = member % 2;
+    return &comparing->pair->results[side].records[comparing->pairings[member / 2].index[side]];
 }
 
-/* A case of the new build alone gets one round, which shows whether it works. */
-static bool is_done(struct paired_builds *pair, struct pairing *it, int cases, double budget)
+/* The default budget is shared, so that what a clear case does not need goes to the others. It
+ * never cuts a case off before it has had the rounds of a plain benchmark. */
+static bool is_over_budget(const struct comparing *comparing, const struct pairing *pairing,
+                           int round)
 {
-    if (it->index[OLD] < 0)
-        return true;
-    const struct record *old = &pair->results[OLD].records[it->index[OLD]];
-    const struct record *new = &pair->results[NEW].records[it->index[NEW]];
-    if (old->status >= CASE_FAILED || new->status >= CASE_FAILED || it->rounds == pair->rounds ||
-        (budget > 0 && it->spent >= budget))
-        return true;
-    if (pair->rounds || it->rounds < it->next_look)
-        return false;
-    it->next_look = it->rounds + 1 + it->rounds / 16; /* a look goes through all the samples */
-    for (int side = 0; side < 2; side++)
-        results_summarise_some(&pair->results[side], &it->index[side], 1);
-    return pair->is_clear(pair->context, old, new, cases);
-}
-
-/* The usual budget is shared, so what a clear case does not need goes to the others. It never cuts
- * a case off before it has had the rounds of a plain benchmark. */
-static double budget_for(const struct paired_builds *pair, const struct pairing *all, int count,
-                         const struct pairing *it)
-{
+    const struct paired_builds *pair = comparing->pair;
     if (!isnan(pair->budget))
-        return pair->budget;
-    double left = fmax(USUAL_SECONDS, USUAL_SECONDS_A_CASE * count);
-    for (int i = 0; i < count; i++)
-        left -= all[i].spent;
-    return pair->rounds || it->rounds < DEFAULT_TRIALS ? 0 : fmax(it->spent + left, 1e-9);
+        return pair->budget > 0 && pairing->spent >= pair->budget;
+    double left = fmax(DEFAULT_SECONDS, DEFAULT_SECONDS_A_CASE * comparing->count);
+    for (int i = 0; i < comparing->count; i++)
+        left -= comparing->pairings[i].spent;
+    return !pair->rounds && round >= DEFAULT_TRIALS && left <= 0;
 }
 
-/* The time, without what was spent under Ctrl-Z. */
-static int64_t clock_ns(const struct paired_builds *pair)
+static bool is_settled(const struct comparing *comparing, struct group *group, int round)
 {
-    return now_ns() - pair->builds[OLD].mailbox->link.suspended_ns -
-           pair->builds[NEW].mailbox->link.suspended_ns;
+    struct paired_builds *pair = comparing->pair;
+    const struct pairing *pairing = &comparing->pairings[group->cases[0] / 2];
+    /* A case that only the new build has gets one round, which shows whether it works. */
+    if (pairing->index[OLD] < 0)
+        return true;
+    const struct record *old = record_of(comparing, pairing->members[OLD]);
+    const struct record *new = record_of(comparing, pairing->members[NEW]);
+    if (old->status >= CASE_FAILED || new->status >= CASE_FAILED || round == pair->rounds ||
+        is_over_budget(comparing, pairing, round))
+        return true;
+    if (pair->rounds || !group_look_is_due(group, round))
+        return false;
+    for (int side = OLD; side <= NEW; side++)
+        results_summarise_some(&pair->results[side], &pairing->index[side], 1);
+    return pair->is_clear(pair->context, old, new, comparing->shared);
 }
 
-static int run_pairings(struct paired_builds *pair, struct sudoku_random *random)
+static int choose_sides(void *context, struct group *group, int round, int *chosen)
 {
-    int count = pair->results[NEW].count, shared = 0, status = 0;
-    int *old_of = results_match(&pair->results[NEW], &pair->results[OLD]);
-    struct pairing *all = must_alloc((size_t)count, sizeof *all);
+    if (round > 0 && is_settled(context, group, round))
+        return 0;
+    for (int i = 0; i < group->count; i++)
+        chosen[i] = group->cases[i];
+    return group->count;
+}
+
+/* Sends the command that is in the build's mailbox, and keeps the samples of the reply. */
+static enum trial_state send_command(struct comparing *comparing, int member, int turn)
+{
+    int side = member % 2;
+    struct other_build *build = &comparing->pair->builds[side];
+    const struct mailbox *mailbox = build->mailbox;
+    int64_t start_ns = now_ns() - mailbox->link.suspended_ns;
+    if ((comparing->status = other_build_send(build)))
+        return TRIAL_INTERRUPTED;
+    comparing->pairings[member / 2].spent +=
+        (double)(now_ns() - mailbox->link.suspended_ns - start_ns) / 1e9;
+    if (mailbox->status >= CASE_FAILED)
+        record_mark(record_of(comparing, member),
+                    mailbox->status == CASE_WRONG ? CASE_WRONG : CASE_FAILED, mailbox->reason);
+    struct trial *trial = &comparing->trials[side];
+    for (int i = 0; i < mailbox->runs && i < MOST_RUNS_A_TURN; i++) {
+        struct sample sample = sample_new(mailbox->wall_ns[i]);
+        sample.outcome = isinf(sample.wall_ns) ? OUTCOME_TIMEOUT : OUTCOME_OK;
+        sample.turn = turn;
+        comparing->samples[side] =
+            must_grow(comparing->samples[side], (size_t)trial->runs, sizeof sample);
+        comparing->samples[side][trial->runs++] = sample;
+    }
+    return mailbox->paused ? TRIAL_PAUSED : TRIAL_ENDED;
+}
+
+static struct started_trial start_served_trial(void *context, int member, int round,
+                                               bool takes_turns)
+{
+    struct comparing *comparing = context;
+    int side = member % 2;
+    struct mailbox *mailbox = comparing->pair->builds[side].mailbox;
+    (void)takes_turns; /* A served trial always does. */
+    comparing->trials[side] = trial_new(round, 1);
+    mailbox->command = SERVE_START;
+    mailbox->index = comparing->pairings[member / 2].index[side];
+    mailbox->round = round;
+    mailbox->steps_per_ns = comparing->steps_per_ns;
+    enum trial_state state = send_command(comparing, member, 0);
+    return (struct started_trial){.state = state, .wanted_turns = mailbox->turns};
+}
+
+/* A group of two is never measured in parts, so `turn.total` is the number of turns. */
+static enum trial_state take_served_turn(void *context, int member, struct trial_turn turn)
+{
+    struct comparing *comparing = context;
+    struct mailbox *mailbox = comparing->pair->builds[member % 2].mailbox;
+    mailbox->command = SERVE_TURN;
+    mailbox->turns = (int32_t)turn.total;
+    return send_command(comparing, member, turn.number);
+}
+
+static void collect_served_trials(void *context, const int *members, int count, int round)
+{
+    struct comparing *comparing = context;
+    (void)round;
     for (int i = 0; i < count; i++) {
-        all[i].index[OLD] = old_of[i];
-        all[i].index[NEW] = i;
-        shared += old_of[i] >= 0;
+        int side = members[i] % 2;
+        if (comparing->trials[side].runs)
+            record_add_trial(record_of(comparing, members[i]), &comparing->trials[side],
+                             comparing->samples[side]);
+        free(comparing->samples[side]);
+        comparing->samples[side] = NULL;
     }
-    double steps_per_ns = grain_calibrate();
-    struct progress progress = progress_start(count);
-    for (int open = count; open > 0 && !status;) {
-        for (struct pairing *it = all; it < all + count && !status; it++) {
-            if (it->done)
-                continue;
-            int64_t start = clock_ns(pair);
-            status = run_round(pair, it, random, steps_per_ns);
-            it->spent += (double)(clock_ns(pair) - start) / 1e9;
-            it->rounds++;
-            it->done = is_done(pair, it, shared, budget_for(pair, all, count, it));
-            open -= it->done;
-            progress.done = count - open;
-            progress_tick(&progress);
-        }
-    }
-    progress_end(&progress);
-    free(old_of);
-    free(all);
-    return status;
 }
 
-static int run_turns(struct paired_builds *pair, struct sudoku_random *random)
+static int run_served_rounds(struct paired_builds *pair, int planned_rounds)
+{
+    static const struct round_hooks hooks = {.choose = choose_sides,
+                                             .start = start_served_trial,
+                                             .take_turn = take_served_turn,
+                                             .collect = collect_served_trials};
+    int count = pair->results[NEW].count;
+    int *old_index = results_match(&pair->results[NEW], &pair->results[OLD]);
+    struct group *groups = must_alloc((size_t)count, sizeof *groups);
+    struct comparing comparing = {.pair = pair,
+                                  .pairings = must_alloc((size_t)count, sizeof(struct pairing)),
+                                  .count = count,
+                                  .steps_per_ns = grain_calibrate()};
+    for (int i = 0; i < count; i++) {
+        bool in_both = old_index[i] >= 0;
+        struct pairing *pairing = &comparing.pairings[i];
+        *pairing = (struct pairing){.members = {[OLD] = 2 * i + OLD, [NEW] = 2 * i + NEW},
+                                    .index = {[OLD] = old_index[i], [NEW] = i}};
+        groups[i] = (struct group){.count = in_both ? 2 : 1,
+                                   .cases = &pairing->members[in_both ? OLD : NEW],
+                                   .planned_rounds = planned_rounds};
+        comparing.shared += in_both;
+    }
+    struct progress progress = progress_start(0);
+    rounds_run(&hooks, &comparing, groups, count, pair->seed, &progress);
+    free(old_index);
+    free(groups);
+    free(comparing.pairings);
+    return comparing.status;
+}
+
+static int run_servers(struct paired_builds *pair)
 {
     int status = 0, trials = pair->rounds ? pair->rounds : DEFAULT_TRIALS;
-    for (int side = 0; side < 2 && !status; side++)
+    for (int side = OLD; side <= NEW && !status; side++)
         status = other_build_serve(&pair->builds[side], pair->runs > trials ? pair->runs : trials,
                                    trials, pair->seed, &pair->results[side]);
-    status = status ? status : run_pairings(pair, random);
-    for (int side = 0; side < 2; side++)
+    status = status ? status : run_served_rounds(pair, trials);
+    for (int side = OLD; side <= NEW; side++)
         other_build_end(&pair->builds[side]);
     return status;
 }
 
 int paired_builds_run(struct paired_builds *pair)
 {
-    struct sudoku_random random = {pair->seed};
     struct load before = load_read(), load = {0};
     interrupts_hold();
-    bool takes_turns = other_build_serves(&pair->builds[OLD]);
-    int status = takes_turns ? run_turns(pair, &random) : run_invocations(pair, &random);
+    int status = other_build_serves(&pair->builds[OLD]) ? run_servers(pair) : run_invocations(pair);
     load_add_since(before, &load);
-    for (int side = 0; side < 2 && !status; side++) {
+    for (int side = OLD; side <= NEW && !status; side++) {
         json_t *context = pair->results[side].context;
         results_summarise(&pair->results[side]);
-        /* What a single round was warned of, such as too few trials, is not true of them all. */
+        /* The warnings of one round, such as too few trials, are not true of all the rounds. */
         json_object_set_new(context, "warnings", json_array());
         warn_of_build(json_object_get(context, "warnings"), context);
         warn_of_load(json_object_get(context, "warnings"), load, context);

@@ -1,5 +1,5 @@
-/* The options of a benchmark, and the cases that they stand for. Functions that return int give an
- * exit status. */
+/* A request holds the options of a benchmark, and expands them into cases. Functions that return
+ * int give an exit status. */
 #ifndef HARNESS_REQUEST_H
 #define HARNESS_REQUEST_H
 
@@ -14,7 +14,7 @@ struct request {
     const char *strategies, *workloads; /* comma lists */
     struct effort effort;
     bool runs_given, timeout_given, budget_given;
-    bool of_a_sweep, explained; /* as in a plan */
+    bool of_a_sweep, explained; /* copied to the struct plan of each case */
     bool adds_baseline;         /* measure seq too, whether or not it is named */
     int axis_count, set_count;
     struct axis_values {
@@ -27,12 +27,12 @@ struct request {
     } sets[MOST_OPTION_SETS];
 };
 
-/* What a benchmark with no options asks for. */
+/* Returns the request of a benchmark that has no options. */
 struct request request_new(const struct schema *schema);
 void request_free(struct request *request);
 
-/* These declare options: the few common ones, all the others, or for a command that takes only
- * some, one axis or one set. */
+/* These add options to a command line, whose values then go into the request. A benchmark takes the
+ * common options and all the others. A command that takes only some adds single axes and sets. */
 void request_add_common_options(struct request *request, struct command_line *line);
 void request_add_other_options(struct request *request, struct command_line *line);
 void request_add_axis_option(struct request *request, struct command_line *line,
@@ -40,22 +40,23 @@ void request_add_axis_option(struct request *request, struct command_line *line,
 void request_add_workload_options(struct request *request, struct command_line *line,
                                   const struct workload_options *kind);
 
+/* These return the values that the request holds for an axis, and for a set of options. */
 struct int_list *request_list(struct request *request, const struct axis *axis);
 void *request_options(const struct request *request, const struct workload_options *kind);
 
-/* Whether --workload names this one. */
+/* Returns whether --workload names this workload. */
 bool request_names(const struct request *request, const struct workload *workload);
 
-/* Adds a case for each combination of a workload, a strategy and the axes that they heed, unless an
+/* Adds a case for each combination of a workload, a strategy and the axes that they use, unless an
  * earlier request has added that case. */
 int request_add_cases(struct request *request, struct experiment *experiment);
 
-/* What a workload's add_cases is given. */
+/* A request while it is being expanded. A workload's add_cases is given this. */
 struct expansion {
     struct request *request;
     struct experiment *experiment;
     struct strategy_list strategies;
-    int first_record;
+    int first_record; /* the index of the first case that this request adds */
 };
 
 /* Adds `draft` under each strategy, with its default on each axis that is UNSET. `input` may be
@@ -63,7 +64,8 @@ struct expansion {
 int expansion_add(struct expansion *expansion, const struct bench_case *draft,
                   struct input_file *input);
 
-/* The same under seq alone, whether or not that is named. Add it before those that it is for. */
+/* Adds `draft` under seq, even if --strategy does not name seq. Call this before adding the cases
+ * that are to be compared with it. */
 int expansion_add_baseline(struct expansion *expansion, const struct bench_case *draft,
                            struct input_file *input);
 

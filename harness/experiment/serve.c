@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "harness/base/program.h"
+#include "harness/experiment/launch.h"
 
 static void start(struct experiment *experiment, struct mailbox *mailbox, struct live_trial *trial)
 {
@@ -10,34 +11,47 @@ static void start(struct experiment *experiment, struct mailbox *mailbox, struct
     struct trial_request request =
         experiment_trial_request(experiment, mailbox->index, mailbox->round);
     request.takes_turns = true;
-    request.inspects = false;
+    request.gathers_facts = false;
     trial_free(trial);
-    trial_start(trial, &request, NULL, NULL);
+    trial_start(trial, &request, NULL);
+    /* The times of a turn must fit in the mailbox. */
     int fewest = (request.runs + MOST_RUNS_A_TURN - 1) / MOST_RUNS_A_TURN;
-    int wish = trial->paused ? trial_turns(trial) : 1;
-    mailbox->turns = wish > fewest ? wish : fewest;
+    int wanted = trial->state == TRIAL_PAUSED ? trial_wanted_turns(trial) : 1;
+    mailbox->turns = wanted > fewest ? wanted : fewest;
+}
+
+/* Writes the trial's state in the mailbox, with its samples from number `first` onward. */
+static void reply(struct mailbox *mailbox, const struct live_trial *trial, int first)
+{
+    const struct trial_report *report = trial->report;
+    mailbox->paused = trial->state == TRIAL_PAUSED;
+    mailbox->status = !mailbox->paused && !report->finished ? CASE_FAILED
+                      : *report->fault                      ? CASE_WRONG
+                                                            : CASE_OK;
+    snprintf(mailbox->reason, sizeof mailbox->reason, "%s", report->fault);
+    for (mailbox->runs = 0; first < report->trial.runs && mailbox->runs < MOST_RUNS_A_TURN;)
+        mailbox->wall_ns[mailbox->runs++] = sample_time(&report->samples[first++]);
 }
 
 int serve(struct experiment *experiment, struct mailbox *mailbox)
 {
     struct live_trial trial = {0};
     interrupts_hold();
-    while (!trial.interrupted && (child_pause(&mailbox->link), mailbox->command != SERVE_END)) {
-        int first = mailbox->command == SERVE_TURN && trial.paused ? trial.report->trial.runs : 0;
-        if (mailbox->command == SERVE_START && mailbox->index < experiment->results.count)
+    for (int turn = 0; trial.state != TRIAL_INTERRUPTED;) {
+        child_pause(&mailbox->link);
+        int earlier_runs = 0;
+        if (mailbox->command == SERVE_START && mailbox->index < experiment->results.count) {
             start(experiment, mailbox, &trial);
-        else if (trial.paused)
-            trial_take_turn(&trial, mailbox->turns);
-        else
+            turn = 0;
+        } else if (mailbox->command == SERVE_TURN && trial.state == TRIAL_PAUSED) {
+            earlier_runs = trial.report->trial.runs;
+            trial_take_turn(&trial, (struct trial_turn){
+                                        .number = turn, .done = turn + 1, .total = mailbox->turns});
+            turn++;
+        } else {
             break;
-        const struct trial_report *report = trial.report;
-        mailbox->paused = trial.paused;
-        mailbox->status = !trial.paused && !report->finished ? CASE_FAILED
-                          : *report->fault                   ? CASE_WRONG
-                                                             : CASE_OK;
-        snprintf(mailbox->reason, sizeof mailbox->reason, "%s", report->fault);
-        for (mailbox->runs = 0; first < report->trial.runs && mailbox->runs < MOST_RUNS_A_TURN;)
-            mailbox->wall_ns[mailbox->runs++] = sample_time(&report->samples[first++]);
+        }
+        reply(mailbox, &trial, earlier_runs);
     }
     trial_free(&trial);
     return mailbox->command == SERVE_END ? EXIT_GOOD : EXIT_UNFINISHED;

@@ -1,11 +1,11 @@
-/* `bench serve` lets another build of the benchmark run this one's trials a turn at a time, so that
- * `compare --against` can alternate between the two. Every later release keeps to this protocol.
+/* `bench serve` lets another build of the benchmark run this build's trials a turn at a time, so
+ * that `compare --against` can alternate between the two. Every later release keeps this protocol.
  *
  * The server takes the options of a benchmark. It is started in a process group of its own, with a
  * struct mailbox on SERVE_FD. It writes its cases, with no runs, as the three result files of
- * --out, and pauses as child_pause does. Each time that it is resumed, it obeys the mailbox,
- * answers in it, and pauses again. `bench serve --help` succeeds, which shows that a build can do
- * this. */
+ * --out, and pauses as child_pause does. Each time that it is resumed, it carries out the command in
+ * the mailbox, writes its reply there, and pauses again. A build has this protocol if
+ * `bench serve --help` succeeds. */
 #ifndef HARNESS_SERVE_H
 #define HARNESS_SERVE_H
 
@@ -22,14 +22,16 @@ enum serve_command {
 struct mailbox {
     struct child_link link;
 
-    int32_t command;      /* these are written by the client */
-    int32_t index, round; /* to start: the case's row in the summary, and the round, both from 0 */
-    int32_t turns;        /* how many the trial gets; the server answers a start with its wish */
-    double steps_per_ns;  /* to start: so that both builds add the same grain */
+    /* The client writes these. */
+    int32_t command;
+    int32_t index, round; /* for a start: the case's row in the summary, and the round, from 0 */
+    int32_t turns;        /* how many the trial gets; a start's reply has how many it wants */
+    double steps_per_ns;  /* for a start, so that both builds add the same grain */
 
-    int32_t status; /* the rest by the server: the case's enum case_status so far */
+    /* The server writes these. */
+    int32_t status; /* the case's enum case_status so far */
     int32_t paused; /* 0 once the trial has ended */
-    int32_t runs;   /* in the last turn, whose times follow; INFINITY is a time-out */
+    int32_t runs;   /* in the last turn; their times follow, with INFINITY for a time-out */
     double wall_ns[MOST_RUNS_A_TURN];
     char reason[160];
 };

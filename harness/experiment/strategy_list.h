@@ -1,4 +1,5 @@
-/* The strategies that --strategy names. No plug-in's code ever runs in the process that asks. */
+/* Parses the list of --strategy. A plug-in is inspected in a child process, so that none of its
+ * code runs in the parent. */
 #ifndef HARNESS_STRATEGY_LIST_H
 #define HARNESS_STRATEGY_LIST_H
 
@@ -10,24 +11,24 @@ struct listed_strategy {
     char name[MAX_NAME];
     enum strategy_cut cut;
     unsigned flags;
-    bool named;    /* by itself, and not through a group */
-    bool left_out; /* a workload sets this for one that cannot run it */
+    bool named;    /* the list names it by itself, and not through a group */
+    bool left_out; /* set by a workload that this strategy cannot run */
 };
 
 /* Start from {0}. */
 struct strategy_list {
-    bool only_names; /* nothing is to be run, so a strategy need not be built, nor a plug-in be
-                        there */
+    /* Set this if nothing is to be run. Then a strategy need not be built, nor a plug-in exist. */
+    bool only_names;
     int count;
     struct listed_strategy of[MAX_LIST];
 };
 
 bool strategy_list_has(const struct strategy_list *strategies, const char *name);
 
-/* From a comma list of names, paths and groups, of which `all` is one. Returns an exit status. */
+/* Parses a comma list of names, paths and groups such as `all`. Returns an exit status. */
 int strategy_list_parse(struct strategy_list *strategies, const char *list);
 
-/* Makes seq the first, and names it nowhere else. */
+/* Makes seq the first strategy, and removes it from any other place. Returns an exit status. */
 int strategy_list_put_baseline_first(struct strategy_list *strategies);
 
 #endif

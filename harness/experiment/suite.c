@@ -7,8 +7,11 @@
 #include "strategies/quota.h"
 #include "strategies/registry.h"
 
-/* With nine, an interval no longer rests on the best trial and the worst. */
-enum { QUICK_TRIALS = 9, TABLE_TRIAL_FACTOR = 12, FEW = 6 };
+enum {
+    QUICK_TRIALS = 9, /* from nine on, an interval does not rest on the best and the worst trial */
+    TABLE_TRIAL_FACTOR = 12,
+    MOST_IN_A_FIGURE = 6, /* strategies */
+};
 
 const char *const suite_names[] = {[SUITE_QUICK] = "quick", [SUITE_FULL] = "full", NULL};
 
@@ -22,6 +25,7 @@ static void append(struct int_list *list, int value)
     list->values[list->count++] = value;
 }
 
+/* Returns the values that a sweep gives an axis in this suite; see struct varied. */
 static struct int_list values_in(const struct varied *varied, enum suite suite)
 {
     const struct axis *axis = varied->axis;
@@ -55,7 +59,8 @@ void sweep_set_lists(const struct sweep *sweep, enum suite suite, struct request
         *request_list(request, sweep->along.axis) = values_in(&sweep->along, suite);
 }
 
-/* Higher is better. The sweeps for one pool compare schedules, among other things. */
+/* Ranks a strategy for the sweeps that use only one pool; higher is better. Some of those sweeps
+ * compare schedules, so it matters most that the strategy has them. */
 static int fitness_as_pool(const struct listed_strategy *listed)
 {
     const struct strategy_entry *entry = strategy_find(listed->name);
@@ -75,7 +80,7 @@ static bool takes_part(const struct sweep *sweep, enum suite suite,
     bool baseline = strcmp(listed->name, BASELINE_STRATEGY) == 0;
     switch (sweep->who) {
     case WHO_FEW:
-        return suite == SUITE_FULL || chosen->count <= FEW || listed->named || entry->featured ||
+        return suite == SUITE_FULL || chosen->count <= MOST_IN_A_FIGURE || listed->named || entry->featured ||
                entry->groups & GROUP_COURSE;
     case WHO_ONE_POOL:
         return listed == pool && !baseline;
@@ -89,7 +94,7 @@ static bool takes_part(const struct sweep *sweep, enum suite suite,
 static int add_sweep(struct experiment *experiment, const struct sweep *sweep, enum suite suite,
                      const char *strategies)
 {
-    /* A trial ends by the clock, so that slow and fast cases cost alike. */
+    /* Trials end by the clock, so that slow and fast cases take equally long to measure. */
     static const struct effort usual[] = {[SUITE_QUICK] = {.runs = 900, .slice = 0.003},
                                           [SUITE_FULL] = {.runs = 2000, .slice = 0.012}};
     struct request request = request_new(experiment->results.schema);
@@ -138,10 +143,34 @@ int suite_add(struct experiment *experiment, const struct suite_choice *choice)
         char *names = NULL;
         for (int i = 0; i < chosen.count; i++)
             if (takes_part(sweep, choice->suite, &chosen, &chosen.of[i]))
-                names = text_extend(names, names ? "," : "", chosen.of[i].name);
+                text_add_item(&names, ",", "%s", chosen.of[i].name);
         if (names && (has_baseline || !(sweep->explained || sweep->who == WHO_ONE_POOL)))
             status = add_if_missing(experiment, sweep, choice, names);
         free(names);
     }
+    return status;
+}
+
+int trace_strategy(const struct schema *schema, const struct sweep *sweep, const char *strategy,
+                   struct live_trial *trial)
+{
+    enum { TRACED_RUNS = 41 };
+    struct experiment experiment = {.trials = 1, .seed = 1, .results.schema = schema};
+    struct request request = request_new(schema);
+    request.workloads = sweep->workload->name;
+    request.strategies = strategy;
+    sweep_set_lists(sweep, SUITE_QUICK, &request);
+    request.effort.runs = TRACED_RUNS;
+    int status = request_add_cases(&request, &experiment);
+    if (!status && !(status = experiment_prepare(&experiment))) {
+        struct trial_request traced = experiment_trial_request(&experiment, 0, 0);
+        traced.traced = true;
+        traced.gathers_facts = false;
+        trial_start(trial, &traced, NULL);
+        if (trial->state == TRIAL_INTERRUPTED)
+            status = fail(EXIT_UNFINISHED, "interrupted");
+    }
+    request_free(&request);
+    experiment_free(&experiment);
     return status;
 }

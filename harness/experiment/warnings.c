@@ -7,9 +7,9 @@
 #include "harness/results/context.h"
 #include "strategies/registry.h"
 
-static const double BUSY_SHARE = 0.2;    /* of one CPU */
+static const double BUSY_SHARE = 0.2;    /* the share of one CPU that other load may take */
 static const double TICK_SLACK = 0.03;   /* seconds that /proc/stat may be off by, for each CPU */
-static const double SCATTERED_RATIO = 2; /* between the ends of an interval */
+static const double SCATTERED_RATIO = 2; /* the most that the ends of an interval may differ by */
 
 void warn_once(json_t *list, json_t *warning)
 {
@@ -34,6 +34,7 @@ static void warn_of_strategy(json_t *list, const struct record *record, int cpus
             warn_once(list, json_string(entry->warning(&setup, i)));
 }
 
+/* Returns whether the case's workers may run on both fast and slow cores. */
 static bool mixes_kinds(const struct placement *placement, const struct record *record)
 {
     bool anywhere = case_get(&record->asked, &pin_axis) == PIN_NONE;

@@ -9,58 +9,84 @@
 #include "harness/base/clock.h"
 #include "harness/base/program.h"
 
-struct meter meter_new(void)
+struct cpu_meter cpu_meter_new(void)
 {
-    struct meter meter = {0};
-    DIR *tasks = opendir("/proc/self/task");
-    for (struct dirent *entry; tasks && (entry = readdir(tasks));) {
+    struct cpu_meter meter = {0};
+    DIR *threads = opendir("/proc/self/task");
+    for (struct dirent *entry; threads && (entry = readdir(threads));) {
         if (entry->d_name[0] == '.')
             continue;
-        meter.tids = must_resize(meter.tids, (size_t)meter.count + 1, sizeof *meter.tids);
-        meter.tids[meter.count++] = (int)strtol(entry->d_name, NULL, 10);
+        meter.thread_ids =
+            must_grow(meter.thread_ids, (size_t)meter.thread_count, sizeof *meter.thread_ids);
+        meter.thread_ids[meter.thread_count++] = (int)strtol(entry->d_name, NULL, 10);
     }
-    if (tasks)
-        closedir(tasks);
+    if (threads)
+        closedir(threads);
     return meter;
 }
 
-/* Linux's ID for a thread's CPU clock. pthread_getcpuclockid wants a pthread_t, which a library
- * does not give out for its workers. */
-static clockid_t thread_clock(int tid)
+void cpu_meter_free(struct cpu_meter *meter)
 {
-    return (clockid_t)(~(unsigned)tid << 3 | 6);
+    free(meter->thread_ids);
 }
 
-static int64_t to_ns(struct timeval time)
+/* Returns Linux's ID for a thread's CPU clock. pthread_getcpuclockid would need a pthread_t, which
+ * a threading library does not give out for its workers. */
+static clockid_t thread_clock(int thread_id)
 {
-    return time.tv_sec * INT64_C(1000000000) + time.tv_usec * INT64_C(1000);
+    return (clockid_t)(~(unsigned)thread_id << 3 | 6);
 }
 
-struct usage meter_read(const struct meter *meter)
+struct cpu_usage cpu_meter_read(const struct cpu_meter *meter)
 {
-    /* A thread that spins on another CPU is charged only at each tick, milliseconds apart, unless
-     * its own clock is read. */
-    for (int i = 0; i < meter->count; i++)
-        clock_read_ns(thread_clock(meter->tids[i]));
-    struct usage usage = {.cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID),
-                          .own_cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID)};
+    /* The kernel charges a thread that spins on another CPU only at each tick, and ticks are
+     * milliseconds apart. Reading the thread's own clock brings its account up to date. */
+    for (int i = 0; i < meter->thread_count; i++)
+        clock_read_ns(thread_clock(meter->thread_ids[i]));
+    struct cpu_usage usage = {.total_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID),
+                              .caller_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID)};
     struct rusage self = {0}, children = {0};
     getrusage(RUSAGE_SELF, &self);
     getrusage(RUSAGE_CHILDREN, &children);
-    usage.cpu_ns += to_ns(children.ru_utime) + to_ns(children.ru_stime);
+    usage.total_ns += rusage_cpu_ns(&children);
     usage.switches = self.ru_nvcsw + self.ru_nivcsw + children.ru_nvcsw + children.ru_nivcsw;
     return usage;
 }
 
-void meter_add_since(const struct meter *meter, struct usage before, struct usage *total)
+void cpu_meter_add_since(const struct cpu_meter *meter, struct cpu_usage before,
+                         struct cpu_usage *sum)
 {
-    struct usage now = meter_read(meter);
-    total->cpu_ns += now.cpu_ns - before.cpu_ns;
-    total->switches += now.switches - before.switches;
-    total->own_cpu_ns += now.own_cpu_ns - before.own_cpu_ns;
+    struct cpu_usage now = cpu_meter_read(meter);
+    sum->total_ns += now.total_ns - before.total_ns;
+    sum->caller_ns += now.caller_ns - before.caller_ns;
+    sum->switches += now.switches - before.switches;
 }
 
-/* Not from getrusage, whose figure survives exec, and so would be the parent's. */
+double cpu_time_in_runs(struct cpu_usage used, double timed_ns, double untimed_ns, int pool_workers)
+{
+    double timed_share = timed_ns / (timed_ns + untimed_ns);
+    double caller_ns = (double)used.caller_ns;
+    double others_ns = fmax((double)used.total_ns - caller_ns, 0);
+
+    /* The caller is normally busy for all of the untimed part, so that is subtracted. It may have
+     * lost its CPU for a while, though, so no more is taken off than the untimed part's share. If
+     * the caller plainly slept there, nothing tells how much to subtract. In any case it cannot
+     * have used more than the timed runs lasted. */
+    bool caller_slept = caller_ns < untimed_ns / 2;
+    if (!caller_slept)
+        caller_ns = fmax(caller_ns - untimed_ns, caller_ns * timed_share);
+    caller_ns = fmin(caller_ns, timed_ns);
+
+    /* A pool's workers spin through the untimed part too. Other workers exist only during runs. */
+    if (pool_workers && caller_slept)
+        others_ns = fmin(others_ns, timed_ns * pool_workers - caller_ns);
+    else if (pool_workers)
+        others_ns *= timed_share;
+    return caller_ns + others_ns;
+}
+
+/* The process's own peak comes from /proc. The figure of getrusage survives an exec, and so would
+ * be the parent's. */
 double peak_rss_kb(void)
 {
     static const char key[] = "VmHWM:";

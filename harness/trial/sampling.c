@@ -1,254 +1,253 @@
+/* A trial goes through these steps, which take_all_samples at the end of this file sets in order:
+ *
+ *   1. The first run, whose time with the strategy's start-up is a figure of its own.
+ *   2. A warm-up, which also finds how many runs a sample needs.
+ *   3. Its turns. Each starts with a shorter warm-up, and then takes timed samples.
+ *   4. The CPU time of a run, from what the meter showed around the timed samples. */
 #include "harness/trial/sampling.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 #include "harness/base/program.h"
 #include "harness/trial/cpu_time.h"
+#include "harness/trial/traced_runs.h"
 #include "libsudoku/random.h"
-#include "strategies/affinity.h"
 
 enum {
-    SHORTEST_SAMPLE_NS = 2000,     /* reading the clock then costs about 1% */
-    LONGEST_OPENING_NS = 20000000, /* for all instances, which bounds the memory that they touch */
-    WARM_RUNS = 3,
-    WARM_NS = 2000000,
-    LONGEST_WARM_NS = 20000000,
-    REWARM_NS = 300000, /* after a pause */
-    LONGEST_REWARMED_RUN_NS = 20000000,
-    SETTLE_NS = 20000000,
-    TIME_SLICE_NS = 4000000,
+    SHORTEST_SAMPLE_NS = 2000,     /* reading the clock then costs about 1% of a sample */
+    LONGEST_OPENING_NS = 20000000, /* for all instances together, which also bounds their memory */
+
+    /* A warm-up has three runs unless they are slow. Short runs go on for WARM_UP_NS. */
+    WARM_UP_RUNS = 3,
+    WARM_UP_NS = 2000000,
+    SLOW_RUN_NS = 20000000,
+
+    TURN_WARM_UP_NS = 300000,
+    CROWDED_WARM_UP_NS = 20000000,
+    TIME_SLICE_NS = 4000000, /* about how long the kernel lets one of two competing threads run */
     BURST_NS = 1000000,
 };
 
 struct sampler {
-    struct runner *runner;
+    struct stopwatch *watch;
     const struct trial_request *request;
     struct trial_report *report;
     int gap_us;
-    struct meter meter;           /* knows the threads that live across runs */
-    size_t warm_runs;             /* so far */
-    double fastest_ns;            /* of those */
-    int64_t turns_ns;             /* that the timed samples have taken, with all around them */
-    struct usage used;            /* by those */
-    struct task_time *task_times; /* of each, if they are traced */
+    struct cpu_meter meter;
+    struct traced_runs traced;
+
+    size_t warm_samples; /* how many untimed samples there have been */
+    double fastest_ns;   /* the time of a run in the fastest of them */
+
+    /* These are sums over the timed samples. */
+    int64_t timed_ns, untimed_ns; /* as in struct stopwatch */
+    int64_t elapsed_ns;           /* all of their wall time, gaps included */
+    struct cpu_usage used;
 };
 
-/* On later inputs, or the timed runs would meet branches that are already learnt. It counts for
- * nothing, and a search is cut short. */
-static bool warm_sample(struct sampler *it, int gap_us, struct sample *sample)
+/* Runs one untimed sample. It uses inputs that come after those of the timed runs, so that it does
+ * not train their branches. A search is cut short, since its answer is not needed. */
+static bool warm_sample(struct sampler *sampler, int gap_us, struct sample *sample)
 {
-    struct runner *runner = it->runner;
-    const struct trial_request *request = it->request;
-    int64_t wall_ns = runner->wall_ns, aside_ns = runner->aside_ns;
-    runner->setup.timeout =
-        fmin(request->timeout > 0 ? request->timeout : INFINITY, (double)LONGEST_WARM_NS / 1e9);
-    bool good = runner_sample(runner, request->first_run + (size_t)request->runs + it->warm_runs++,
-                              gap_us, sample);
-    it->report->sample_ns =
-        (double)(runner->wall_ns - wall_ns + runner->aside_ns - aside_ns) + it->gap_us * 1e3;
-    it->fastest_ns = fmin(it->fastest_ns, sample->wall_ns);
-    runner->setup.timeout = request->timeout;
-    runner->wall_ns = wall_ns;
-    runner->aside_ns = aside_ns;
+    struct stopwatch *watch = sampler->watch;
+    const struct trial_request *request = sampler->request;
+    size_t run = request->first_run + (size_t)request->runs + sampler->warm_samples++;
+    watch->setup.timeout =
+        fmin(request->timeout > 0 ? request->timeout : INFINITY, (double)SLOW_RUN_NS / 1e9);
+    bool good = stopwatch_sample(watch, run, gap_us, sample);
+    watch->setup.timeout = request->timeout;
+    sampler->report->sample_ns =
+        (double)(watch->timed_ns + watch->untimed_ns) + sampler->gap_us * 1e3;
+    sampler->fastest_ns = fmin(sampler->fastest_ns, sample->wall_ns);
     return good;
 }
 
-/* Fills caches and stack pools, and finds how many runs a sample needs. */
-static bool warm_up(struct sampler *it)
+static bool time_first_run(struct sampler *sampler)
 {
-    struct runner *runner = it->runner;
-    bool may_repeat = !it->gap_us && runner->workload->repeats && !it->request->traced;
-    int64_t start = runner_clock_ns(runner);
-    /* Of the first run. */
-    double timed_ns = it->fastest_ns > (double)LONGEST_WARM_NS ? it->fastest_ns : 0;
-    for (int run = 1; timed_ns < (run < WARM_RUNS ? LONGEST_WARM_NS : WARM_NS); run++) {
+    struct sample first;
+    if (!warm_sample(sampler, 0, &first))
+        return false;
+    if (first.outcome == OUTCOME_OK)
+        sampler->report->trial.metrics[METRIC_FIRST] =
+            (double)sampler->watch->team.open_ns + first.wall_ns;
+    return true;
+}
+
+/* Returns whether a sample is too short for the clock, and can be given twice as many runs. After a
+ * gap only the first run would be cold, and a trace holds one run, so those samples stay single. */
+static bool needs_more_instances(const struct sampler *sampler)
+{
+    const struct stopwatch *watch = sampler->watch;
+    return watch->workload->repeats && !sampler->gap_us && !sampler->request->traced &&
+           sampler->fastest_ns * watch->inner < (double)SHORTEST_SAMPLE_NS &&
+           watch->inner < MOST_INSTANCES && 2 * watch->opening_ns < LONGEST_OPENING_NS;
+}
+
+/* Fills the caches and the pools of stacks, and opens as many instances as a sample needs. */
+static bool warm_up(struct sampler *sampler)
+{
+    struct stopwatch *watch = sampler->watch;
+    if (sampler->fastest_ns > (double)SLOW_RUN_NS)
+        return true; /* A slow first run counts as the warm-up. */
+    int64_t start = stopwatch_now_ns(watch);
+    double in_runs_ns = 0;
+    for (int run = 1; in_runs_ns < (run < WARM_UP_RUNS ? SLOW_RUN_NS : WARM_UP_NS); run++) {
         struct sample sample;
-        if (!warm_sample(it, 0, &sample))
+        if (!warm_sample(sampler, 0, &sample))
             return false;
-        timed_ns += sample.wall_ns * runner->inner;
-        bool too_short =
-            may_repeat && it->fastest_ns * runner->inner < (double)SHORTEST_SAMPLE_NS &&
-            runner->inner < MOST_INSTANCES && 2 * runner->opening_ns < LONGEST_OPENING_NS;
-        if (too_short && !runner_open(runner, 2 * runner->inner))
-            return false;
-        if (too_short)
-            timed_ns = 0; /* the new instances are cold */
-        else if (run >= WARM_RUNS &&
-                 (!runner->workload->repeats || runner_clock_ns(runner) - start > WARM_NS))
+        in_runs_ns += (double)watch->timed_ns;
+        if (needs_more_instances(sampler)) {
+            if (!stopwatch_open_instances(watch, 2 * watch->inner))
+                return false;
+            in_runs_ns = 0; /* The new instances are cold. */
+        } else if (run >= WARM_UP_RUNS &&
+                   (!watch->workload->repeats || stopwatch_now_ns(watch) - start > WARM_UP_NS)) {
             break;
+        }
     }
     return true;
 }
 
-/* The scheduler favours a thread that has been asleep, and takes a while to spread out those that
- * compete. So a crowded trial first runs until that is over. It then adds a random number of runs,
- * or its timed ones would tend to start just after a stall. */
-static bool settle(struct sampler *it, int turn)
+/* Runs untimed samples for `duration_ns`, and at least `least` of them. `*shortest_ns` is lowered
+ * to the whole time of the quickest. */
+static bool keep_warm(struct sampler *sampler, int64_t duration_ns, int least, double *shortest_ns)
 {
-    double usual_ns = INFINITY;
-    struct sample sample;
-    for (int64_t until = runner_clock_ns(it->runner) + SETTLE_NS;
-         runner_clock_ns(it->runner) < until;) {
-        if (!warm_sample(it, 0, &sample))
+    int64_t until = stopwatch_now_ns(sampler->watch) + duration_ns;
+    for (int run = 0; run < least || stopwatch_now_ns(sampler->watch) < until; run++) {
+        struct sample sample;
+        if (!warm_sample(sampler, 0, &sample))
             return false;
-        usual_ns = fmin(usual_ns, it->report->sample_ns);
+        *shortest_ns = fmin(*shortest_ns, sampler->report->sample_ns);
     }
-    struct sudoku_random random = {it->request->seed + it->request->first_run + (uint64_t)turn};
-    for (int runs = (int)(sudoku_random_below(&random, TIME_SLICE_NS) / usual_ns); runs > 0; runs--)
-        if (!warm_sample(it, 0, &sample))
-            return false;
     return true;
 }
 
-/* Another trial has had the CPUs and their caches; or the runs so far had no gap. The number of
- * runs here varies from turn to turn, so that a stall which comes every so many runs cannot always
- * fall among them. */
-static bool warm_again(struct sampler *it, int turn)
+/* Warms the trial up again, since another trial has had the CPUs and their caches. */
+static bool warm_up_for_turn(struct sampler *sampler, int turn)
 {
-    struct sample sample;
-    if (it->fastest_ns + it->gap_us * 1e3 > (double)LONGEST_REWARMED_RUN_NS)
+    const struct trial_request *request = sampler->request;
+    double shortest_ns = INFINITY;
+    if (sampler->fastest_ns + sampler->gap_us * 1e3 > (double)SLOW_RUN_NS)
         return true;
-    if (it->gap_us)
-        return warm_sample(it, it->gap_us, &sample) &&
-               (turn > 0 || warm_sample(it, it->gap_us, &sample));
-    if (it->request->crowded)
-        return settle(it, turn);
-    int least = 1 + (turn % 7 == 3);
-    int64_t until = runner_clock_ns(it->runner) + REWARM_NS;
-    for (int run = 0; run < least || runner_clock_ns(it->runner) < until; run++)
-        if (!warm_sample(it, 0, &sample))
-            return false;
-    return true;
-}
 
-/* Keeps what the last run's trace shows, if its time is about the middle one so far. */
-static void keep_typical_trace(struct trial_report *report, struct trace *trace)
-{
-    enum { MOST_COMPARED = 64 };
-    int runs = report->trial.runs, compared = runs < MOST_COMPARED ? runs : MOST_COMPARED,
-        faster = 0;
-    double wall_ns = report->samples[runs - 1].wall_ns;
-    for (int i = runs - compared; i < runs; i++)
-        faster += report->samples[i].wall_ns < wall_ns;
-    if (abs(2 * faster - (compared - 1)) > compared / 3)
-        return;
-    report->span_count = trace->count < MOST_KEPT_SPANS ? (int)trace->count : MOST_KEPT_SPANS;
-    memcpy(report->spans, trace->spans, (size_t)report->span_count * sizeof *report->spans);
-}
-
-/* A trial has the median of each part. */
-static void record_task_time(struct sampler *it)
-{
-    struct trial *trial = &it->report->trial;
-    double *values = must_alloc((size_t)trial->runs, sizeof *values);
-    for (int metric = METRIC_IN_TASKS; metric <= METRIC_TASKS; metric++) {
-        for (int i = 0; i < trial->runs; i++)
-            values[i] = metric == METRIC_IN_TASKS ? it->task_times[i].sum
-                        : metric == METRIC_TASKS  ? it->task_times[i].tasks
-                                                  : it->task_times[i].most;
-        stats_sort(values, (size_t)trial->runs);
-        trial->metrics[metric] = stats_quantile(values, (size_t)trial->runs, 0.5);
+    /* The runs of the first warm-up had no gap, so the first turn needs one more that has. */
+    if (sampler->gap_us) {
+        struct sample sample;
+        return warm_sample(sampler, sampler->gap_us, &sample) &&
+               (sampler->report->trial.runs > 0 || warm_sample(sampler, sampler->gap_us, &sample));
     }
-    free(values);
+
+    /* Some turns get an extra run, so that a stall which comes every so many runs cannot always
+     * fall on an untimed one. */
+    if (!request->crowded)
+        return keep_warm(sampler, TURN_WARM_UP_NS, 1 + (turn % 7 == 3), &shortest_ns);
+
+    /* The kernel favours a thread that has been asleep, and takes a while to spread out threads
+     * that compete. So a crowded trial runs until that is over. It then adds a random number of
+     * runs, since its timed runs would otherwise tend to start just after a stall. */
+    struct sudoku_random random = {request->seed + request->first_run + (uint64_t)turn};
+    return keep_warm(sampler, CROWDED_WARM_UP_NS, 1, &shortest_ns) &&
+           keep_warm(sampler, 0, (int)(sudoku_random_below(&random, TIME_SLICE_NS) / shortest_ns),
+                     &shortest_ns);
 }
 
-static void read_trace(struct sampler *it, const struct sample *sample)
+/* Moves the calling thread to the CPU on which every trial starts this turn. A caller that makes
+ * new workers for each run is not pinned, but it tends to stay where it is, and CPUs differ. */
+static void move_caller(const struct sampler *sampler, int turn)
 {
-    struct trace *trace = it->runner->team.trace;
-    keep_typical_trace(it->report, trace);
-    struct task_time *time = &it->task_times[it->report->trial.runs - 1];
-    *time = task_time_of(trace->spans, (size_t)trace_kept(trace), sample->wall_ns);
-    if (trace->count > TRACE_CAPACITY)
-        time->tasks = INFINITY; /* too many to split the run by */
-}
-
-/* A caller that makes its workers anew for each run is not pinned, but tends to stay where it is,
- * and CPUs differ. So in each turn the callers of all trials start on the same CPU. */
-static void place_caller(const struct sampler *it, int turn)
-{
-    const struct strategy_setup *setup = &it->runner->team.setup;
-    if (it->request->takes_turns && setup->cpus && it->meter.count == 1)
+    const struct strategy_setup *setup = &sampler->watch->team.setup;
+    if (sampler->request->takes_turns && setup->cpus && sampler->meter.thread_count == 1)
         affinity_move_to(setup->cpus[turn % setup->cpu_count]);
 }
 
-/* By the end of a turn, a trial has had that share of its runs, or of its time. */
-static bool take_turn(struct sampler *it, int turn, int turns)
+static bool take_turn(struct sampler *sampler, struct trial_turn turn)
 {
-    struct runner *runner = it->runner;
-    const struct trial_request *request = it->request;
-    struct trial *trial = &it->report->trial;
-    int runs = (int)((int64_t)request->runs * (turn + 1) / turns);
-    double left_ns = request->seconds > 0
-                         ? request->seconds * 1e9 * (turn + 1) / turns - (double)it->turns_ns
-                         : INFINITY;
-    if (trial->runs >= runs || left_ns <= 0)
+    struct stopwatch *watch = sampler->watch;
+    const struct trial_request *request = sampler->request;
+    struct trial *trial = &sampler->report->trial;
+    int runs_by_end = (int)(request->runs * turn.done / turn.total);
+    double left_ns = INFINITY;
+    if (request->seconds > 0)
+        left_ns = request->seconds * 1e9 * (double)turn.done / (double)turn.total - (double)sampler->elapsed_ns;
+    if (trial->runs >= runs_by_end || left_ns <= 0)
         return true;
-    place_caller(it, turn);
-    if ((request->takes_turns || request->crowded || it->gap_us) && !warm_again(it, turn))
+
+    move_caller(sampler, turn.number);
+    if ((request->takes_turns || request->crowded || sampler->gap_us) &&
+        !warm_up_for_turn(sampler, turn.number))
         return false;
-    int64_t start = runner_clock_ns(runner);
-    struct usage before = meter_read(&it->meter);
-    runner->aside_ns += runner_clock_ns(runner) - start;
+
+    int64_t start = stopwatch_now_ns(watch);
+    struct cpu_usage before = cpu_meter_read(&sampler->meter);
+    sampler->untimed_ns += stopwatch_now_ns(watch) - start;
     do {
-        struct sample *sample = &it->report->samples[trial->runs];
-        if (!runner_sample(runner, request->first_run + (size_t)trial->runs, it->gap_us, sample))
+        struct sample *sample = &sampler->report->samples[trial->runs];
+        size_t run = request->first_run + (size_t)trial->runs;
+        if (!stopwatch_sample(watch, run, sampler->gap_us, sample))
             return false;
-        sample->turn = turn;
+        sample->turn = turn.number;
         trial->runs++;
+        sampler->timed_ns += watch->timed_ns;
+        sampler->untimed_ns += watch->untimed_ns;
         if (request->traced)
-            read_trace(it, sample);
-    } while (trial->runs < runs && (double)(runner_clock_ns(runner) - start) < left_ns);
-    meter_add_since(&it->meter, before, &it->used);
-    it->turns_ns += runner_clock_ns(runner) - start;
+            traced_runs_add(&sampler->traced, watch->team.trace, sampler->report);
+    } while (trial->runs < runs_by_end && (double)(stopwatch_now_ns(watch) - start) < left_ns);
+    cpu_meter_add_since(&sampler->meter, before, &sampler->used);
+    sampler->elapsed_ns += stopwatch_now_ns(watch) - start;
     return true;
 }
 
-/* Takes the loading and verifying out of the CPU time. Main was busy with them, and cannot have had
- * more than the timed runs lasted. Workers that live across hot runs spun through them. */
-static void record_usage(const struct sampler *it)
+static bool take_turns(struct sampler *sampler)
 {
-    const struct runner *runner = it->runner;
-    struct trial *trial = &it->report->trial;
-    double wall_ns = (double)runner->wall_ns, aside_ns = (double)runner->aside_ns;
-    double timed_share = wall_ns / (wall_ns + aside_ns), main_ns = (double)it->used.own_cpu_ns;
-    double others_ns = fmax((double)it->used.cpu_ns - main_ns, 0);
-    double runs = (double)trial->runs * runner->inner;
-    /* If main slept while it loaded or verified, there is no telling how much to take out, but no
-     * worker can have had more than the timed runs lasted. */
-    bool slept = main_ns < aside_ns / 2;
-    main_ns = fmin(slept ? main_ns : fmax(main_ns - aside_ns, main_ns * timed_share), wall_ns);
-    if (runner->waker && slept)
-        others_ns = fmin(others_ns, wall_ns * runner->team.setup.workers - main_ns);
-    else if (runner->waker)
-        others_ns *= timed_share;
-    trial->metrics[METRIC_CPU] = (main_ns + others_ns) / runs;
-    /* Each gap is a switch of its own. */
-    trial->metrics[METRIC_SWITCHES] = fmax((double)it->used.switches / runs - (it->gap_us > 0), 0);
+    struct trial_report *report = sampler->report;
+    if (!sampler->request->takes_turns)
+        return take_turn(sampler, (struct trial_turn){.done = 1, .total = 1});
+    /* The parent needs this to decide how many trials can be alive at once. */
+    report->trial.metrics[METRIC_MEMORY] = peak_rss_kb();
+    do {
+        child_pause(&report->link);
+        if (!take_turn(sampler, report->turn))
+            return false;
+    } while (report->turn.done < report->turn.total);
+    return true;
 }
 
-/* Where verifying takes much of the time, that correction is too rough. Then a burst of runs with
- * nothing in between shows how many CPUs a run keeps busy. Its own speed is no guide, since it
- * repeats its inputs. */
-static bool meter_burst(struct sampler *it)
+static void record_cpu_time(const struct sampler *sampler)
 {
-    struct runner *runner = it->runner;
-    struct trial *trial = &it->report->trial;
-    if (it->gap_us || it->request->traced || !runner->workload->reruns ||
-        runner->aside_ns < runner->wall_ns / 4)
+    const struct stopwatch *watch = sampler->watch;
+    struct trial *trial = &sampler->report->trial;
+    double runs = (double)trial->runs * watch->inner;
+    double cpu_ns =
+        cpu_time_in_runs(sampler->used, (double)sampler->timed_ns, (double)sampler->untimed_ns,
+                         watch->wake_job ? watch->team.setup.workers : 0);
+    trial->metrics[METRIC_CPU] = cpu_ns / runs;
+    /* Sleeping for the gap is a context switch, but not one that the strategy caused. */
+    trial->metrics[METRIC_SWITCHES] =
+        fmax((double)sampler->used.switches / runs - (sampler->gap_us > 0), 0);
+}
+
+/* Where loading and verifying take much of the time, subtracting them is too rough. Then a burst of
+ * runs with nothing between them shows how many CPUs a run keeps busy, and the CPU time is that
+ * many times the mean timed run. The burst's own speed is no guide, since it repeats its inputs. */
+static bool refine_cpu_time(struct sampler *sampler)
+{
+    struct stopwatch *watch = sampler->watch;
+    struct trial *trial = &sampler->report->trial;
+    if (sampler->gap_us || sampler->request->traced || !watch->workload->reruns ||
+        sampler->untimed_ns < sampler->timed_ns / 4)
         return true;
-    int64_t rounds = 1 + BURST_NS * (int64_t)trial->runs / (runner->wall_ns + 1);
-    int error = runner_run(runner);
-    struct usage before = meter_read(&it->meter), used = {0};
-    int64_t start = runner_clock_ns(runner);
-    for (int64_t round = 0; round < rounds && !error; round++)
-        error = runner_run(runner);
-    meter_add_since(&it->meter, before, &used);
-    double busy_cpus = (double)used.cpu_ns / (double)(runner_clock_ns(runner) - start);
-    trial->metrics[METRIC_CPU] = busy_cpus * (double)runner->wall_ns / trial->runs / runner->inner;
-    trial->metrics[METRIC_SWITCHES] = (double)used.switches / (double)rounds / runner->inner;
-    struct sample sample = sample_new(NAN);
-    return runner_verify(runner, error, &sample);
+    int64_t samples = 1 + BURST_NS * (int64_t)trial->runs / (sampler->timed_ns + 1);
+    int error = stopwatch_run_instances(watch); /* This run wakes the workers. */
+    struct cpu_usage before = cpu_meter_read(&sampler->meter), used = {0};
+    int64_t start = stopwatch_now_ns(watch);
+    for (int64_t i = 0; i < samples && !error; i++)
+        error = stopwatch_run_instances(watch);
+    cpu_meter_add_since(&sampler->meter, before, &used);
+
+    double busy_cpus = (double)used.total_ns / (double)(stopwatch_now_ns(watch) - start);
+    double mean_run_ns = (double)sampler->timed_ns / trial->runs / watch->inner;
+    trial->metrics[METRIC_CPU] = busy_cpus * mean_run_ns;
+    trial->metrics[METRIC_SWITCHES] = (double)used.switches / (double)samples / watch->inner;
+    struct sample unused = sample_new(NAN);
+    return stopwatch_verify(watch, error, &unused);
 }
 
 static int do_nothing(struct job *job, int task, int worker)
@@ -257,49 +256,33 @@ static int do_nothing(struct job *job, int task, int worker)
     return 1;
 }
 
-static bool take_turns(struct sampler *it)
+bool take_all_samples(struct stopwatch *watch)
 {
-    struct trial_report *report = it->report;
-    for (int turn = 0; turn == 0 || turn < report->turns; turn++) {
-        if (it->request->takes_turns) {
-            report->trial.metrics[METRIC_MEMORY] = turn ? NAN : peak_rss_kb();
-            child_pause(&report->link);
-        }
-        if (!take_turn(it, turn, report->turns))
-            return false;
-    }
-    record_usage(it);
-    if (it->request->traced)
-        record_task_time(it);
-    return meter_burst(it);
-}
-
-bool take_all_samples(struct runner *runner)
-{
-    struct sampler it = {.runner = runner,
-                         .request = runner->request,
-                         .report = runner->report,
-                         .gap_us = case_get(&runner->request->asked, &gap_axis),
-                         .fastest_ns = INFINITY};
-    struct sample first;
-    if (!warm_sample(&it, 0, &first))
+    struct sampler sampler = {.watch = watch,
+                              .request = watch->request,
+                              .report = watch->report,
+                              .gap_us = case_get(&watch->request->asked, &gap_axis),
+                              .fastest_ns = INFINITY};
+    if (!time_first_run(&sampler))
         return false;
-    if (first.outcome == OUTCOME_OK)
-        it.report->trial.metrics[METRIC_FIRST] = (double)runner->team.open_ns + first.wall_ns;
 
-    struct arena arena = team_arena(&runner->team);
-    it.meter = meter_new();
-    it.task_times =
-        must_alloc(it.request->traced ? (size_t)it.request->runs : 0, sizeof *it.task_times);
-    if (!it.gap_us && it.meter.count > 1 &&
-        !(runner->waker = work_for_each_worker(&runner->team, &arena, do_nothing)))
+    /* Threads that are still there after a run belong to a pool. */
+    sampler.meter = cpu_meter_new();
+    struct arena arena = team_arena(&watch->team);
+    if (!sampler.gap_us && sampler.meter.thread_count > 1 &&
+        !(watch->wake_job = work_for_each_worker(&watch->team, &arena, do_nothing)))
         out_of_memory();
-    bool good = warm_up(&it);
-    it.report->trial.inner = runner->inner;
-    good = good && take_turns(&it);
-    runner->waker = NULL;
+
+    bool good = warm_up(&sampler);
+    sampler.report->trial.inner = watch->inner;
+    good = good && take_turns(&sampler);
+    if (good)
+        record_cpu_time(&sampler);
+    good = good && refine_cpu_time(&sampler);
+    traced_runs_finish(&sampler.traced, &sampler.report->trial);
+
+    watch->wake_job = NULL;
     arena_free(arena);
-    free(it.meter.tids);
-    free(it.task_times);
+    cpu_meter_free(&sampler.meter);
     return good;
 }

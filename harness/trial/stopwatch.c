@@ -6,113 +6,135 @@
 
 #include "harness/base/clock.h"
 
-int64_t runner_clock_ns(const struct runner *runner)
+static void load_inputs(struct stopwatch *watch, size_t run)
 {
-    return now_ns() - runner->report->link.suspended_ns;
+    for (int i = 0; i < watch->inner && watch->workload->load; i++)
+        watch->workload->load(watch->instances[i], run * (size_t)watch->inner + (size_t)i);
 }
 
-bool runner_give_up(struct runner *runner, int error)
+/* Wakes a pool's workers, which may have fallen asleep while the last answer was verified. A
+ * program that ran its loop constantly would find them awake.
+ *
+ * On a crowded machine this would also wait for a worker that has lost its CPU, and so hide a stall
+ * that belongs in the timed run. There, the workers are woken only after a long pause. */
+static int wake_workers(struct stopwatch *watch)
 {
-    snprintf(runner->report->fault, sizeof runner->report->fault, "%s",
-             *runner->setup.why ? runner->setup.why : team_error_text(error));
-    return false;
+    enum { LONG_PAUSE_NS = 50000 };
+    if (!watch->wake_job ||
+        (watch->request->crowded && now_ns() - watch->last_run_ended_ns <= LONG_PAUSE_NS))
+        return 0;
+    return work_run(watch->wake_job);
 }
 
-bool runner_open(struct runner *runner, int count)
+static void sleep_for(int gap_us)
 {
-    int64_t start = now_ns();
-    for (; runner->inner < count; runner->inner++) {
-        int error = runner->workload->open(&runner->setup, &runner->instances[runner->inner]);
-        if (error)
-            return runner_give_up(runner, error);
-        runner->report->progress++;
-    }
-    runner->opening_ns += now_ns() - start;
-    return true;
+    struct timespec left = {gap_us / 1000000, gap_us % 1000000 * 1000L};
+    while (gap_us && nanosleep(&left, &left) != 0 && errno == EINTR)
+        continue;
 }
 
-void runner_close(struct runner *runner)
+int stopwatch_run_instances(struct stopwatch *watch)
 {
-    for (int i = 0; i < runner->inner; i++)
-        runner->workload->close(runner->instances[i]);
-    free(runner->setup.shared);
-}
-
-int runner_run(struct runner *runner)
-{
-    int (*run)(void *) = runner->workload->run;
+    int (*run)(void *) = watch->workload->run;
     int error = 0;
-    for (int i = 0; i < runner->inner && !error; i++)
-        error = run(runner->instances[i]);
+    for (int i = 0; i < watch->inner && !error; i++)
+        error = run(watch->instances[i]);
     return error;
 }
 
-static void note_wrong_answer(struct runner *runner, struct sample *sample, const char *fault)
+bool stopwatch_sample(struct stopwatch *watch, size_t run, int gap_us, struct sample *sample)
+{
+    for (;;) {
+        int64_t suspended_ns = watch->report->link.suspended_ns, began = now_ns();
+        load_inputs(watch, run);
+        int error = wake_workers(watch);
+        if (watch->team.trace)
+            watch->team.trace->count = 0;
+        int64_t loaded = now_ns();
+        sleep_for(gap_us);
+
+        /* These three lines are all that is timed. */
+        int64_t start = now_ns();
+        error = error ? error : stopwatch_run_instances(watch);
+        int64_t end = now_ns();
+
+        watch->last_run_ended_ns = end;
+        *sample = sample_new((double)(end - start) / watch->inner);
+        if (!stopwatch_verify(watch, error, sample))
+            return false;
+        watch->report->progress++;
+        watch->timed_ns = end - start;
+        watch->untimed_ns = (loaded - began) + (now_ns() - end);
+
+        /* If Ctrl-Z fell in this sample, its time means nothing, and it is taken again. */
+        if (watch->report->link.suspended_ns == suspended_ns)
+            return true;
+    }
+}
+
+static void mark_wrong(struct stopwatch *watch, struct sample *sample, const char *fault)
 {
     sample->outcome = OUTCOME_WRONG;
-    if (!*runner->report->fault)
-        snprintf(runner->report->fault, sizeof runner->report->fault, "%s",
+    if (!*watch->report->fault)
+        snprintf(watch->report->fault, sizeof watch->report->fault, "%s",
                  *fault ? fault : "the workload did not say what was wrong");
 }
 
-bool runner_verify(struct runner *runner, int error, struct sample *sample)
+bool stopwatch_verify(struct stopwatch *watch, int error, struct sample *sample)
 {
-    /* A strategy that broke its contract has given a wrong answer, and left none to look at. */
-    if (error == EPROTO)
-        note_wrong_answer(runner, sample, team_error_text(error));
+    /* A strategy that broke its contract left no answer to look at, which counts as a wrong one. */
+    if (error == EPROTO) {
+        mark_wrong(watch, sample, team_error_text(error));
+        return true;
+    }
     if (error)
-        return error == EPROTO || runner_give_up(runner, error);
+        return stopwatch_fail(watch, error);
+
+    /* The sample gets the worst outcome of the instances, and the mean of each metric. */
     double totals[MOST_RUN_METRICS] = {0};
-    for (int i = 0; i < runner->inner; i++) {
+    for (int i = 0; i < watch->inner; i++) {
         struct sample one = sample_new(NAN);
-        const char *fault = runner->workload->verify(runner->instances[i], &one);
+        const char *fault = watch->workload->verify(watch->instances[i], &one);
         if (fault)
-            note_wrong_answer(runner, &one, fault);
-        sample->outcome = one.outcome > sample->outcome ? one.outcome : sample->outcome;
+            mark_wrong(watch, &one, fault);
+        if (one.outcome > sample->outcome)
+            sample->outcome = one.outcome;
         for (int m = 0; m < MOST_RUN_METRICS; m++)
             totals[m] += one.metrics[m];
     }
     for (int m = 0; m < MOST_RUN_METRICS; m++)
-        sample->metrics[m] = totals[m] / runner->inner;
+        sample->metrics[m] = totals[m] / watch->inner;
     return true;
 }
 
-/* Workers may have gone to sleep during the last verification. But waking one that has lost its CPU
- * would take the stall out of the timed run, so a crowded trial does it only after a long while. */
-static bool needs_waking(const struct runner *runner)
+bool stopwatch_open_instances(struct stopwatch *watch, int count)
 {
-    enum { LONG_WHILE_NS = 50000 };
-    return runner->waker &&
-           (!runner->request->crowded || now_ns() - runner->ended_ns > LONG_WHILE_NS);
+    int64_t start = now_ns();
+    for (; watch->inner < count; watch->inner++) {
+        int error = watch->workload->open(&watch->setup, &watch->instances[watch->inner]);
+        if (error)
+            return stopwatch_fail(watch, error);
+        watch->report->progress++;
+    }
+    watch->opening_ns += now_ns() - start;
+    return true;
 }
 
-bool runner_sample(struct runner *runner, size_t run, int gap_us, struct sample *sample)
+void stopwatch_close_instances(struct stopwatch *watch)
 {
-    for (;;) {
-        int64_t suspended_ns = runner->report->link.suspended_ns, began = now_ns();
-        for (int i = 0; i < runner->inner && runner->workload->load; i++)
-            runner->workload->load(runner->instances[i], run * (size_t)runner->inner + (size_t)i);
-        int error = needs_waking(runner) ? work_run(runner->waker) : 0;
-        if (runner->team.trace)
-            runner->team.trace->count = 0;
-        int64_t loaded = now_ns();
-        struct timespec gap = {gap_us / 1000000, gap_us % 1000000 * 1000L};
-        while (gap_us && nanosleep(&gap, &gap) != 0 && errno == EINTR)
-            continue;
+    for (int i = 0; i < watch->inner; i++)
+        watch->workload->close(watch->instances[i]);
+    free(watch->setup.shared);
+}
 
-        int64_t start = now_ns();
-        error = error ? error : runner_run(runner);
-        int64_t end = runner->ended_ns = now_ns();
+bool stopwatch_fail(struct stopwatch *watch, int error)
+{
+    snprintf(watch->report->fault, sizeof watch->report->fault, "%s",
+             *watch->setup.why ? watch->setup.why : team_error_text(error));
+    return false;
+}
 
-        *sample = sample_new((double)(end - start) / runner->inner);
-        if (!runner_verify(runner, error, sample))
-            return false;
-        runner->report->progress++;
-        int64_t verified = now_ns();
-        if (runner->report->link.suspended_ns != suspended_ns)
-            continue; /* Ctrl-Z fell in this sample, so its time means nothing */
-        runner->wall_ns += end - start;
-        runner->aside_ns += loaded - began + verified - end;
-        return true;
-    }
+int64_t stopwatch_now_ns(const struct stopwatch *watch)
+{
+    return now_ns() - watch->report->link.suspended_ns;
 }

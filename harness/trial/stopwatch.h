@@ -1,45 +1,57 @@
-/* Inside a trial: the instances of its workload, and the timing of one sample. A function that
- * returns false has put the reason in the report. */
-#ifndef HARNESS_RUNNER_H
-#define HARNESS_RUNNER_H
+/* The stopwatch: every time that the benchmark reports is read in stopwatch_sample.
+ *
+ * A run can be too short for the clock. So a trial may open several instances of its workload, each
+ * with its own input and its own answer. A sample runs each instance once, back to back, and its
+ * time is their mean.
+ *
+ * A function here that returns false has put the reason in the trial's report. */
+#ifndef HARNESS_STOPWATCH_H
+#define HARNESS_STOPWATCH_H
 
 #include "harness/runtime/work.h"
 #include "harness/trial/trial.h"
 
 enum { MOST_INSTANCES = 256 };
 
-struct runner {
+struct stopwatch {
     struct trial_report *report;
     const struct trial_request *request;
     const struct workload *workload;
     struct team team;
     struct trial_setup setup;
+
     void *instances[MOST_INSTANCES];
-    int inner;          /* how many of those are open; a sample runs each once */
-    int64_t opening_ns; /* that they took to open */
-    struct work *waker; /* an empty job for workers that live on; NULL if they are to go cold */
-    int64_t ended_ns;   /* when the last run did */
-    int64_t wall_ns, aside_ns; /* so far: inside timed runs, and loading or verifying */
+    int inner;          /* the number of instances that are open */
+    int64_t opening_ns; /* how long they took to open */
+
+    /* An empty job that is run before each sample, to wake a pool's workers. It is NULL if there is
+     * no pool, or if the workers are meant to fall asleep in a gap. */
+    struct work *wake_job;
+    int64_t last_run_ended_ns;
+
+    /* What the latest sample took: in its runs, and in loading, waking and verifying. */
+    int64_t timed_ns, untimed_ns;
 };
 
-bool runner_give_up(struct runner *runner, int error);
-
 /* Opens instances until there are `count`. */
-bool runner_open(struct runner *runner, int count);
-void runner_close(struct runner *runner);
+bool stopwatch_open_instances(struct stopwatch *watch, int count);
+void stopwatch_close_instances(struct stopwatch *watch);
 
-/* Loads the inputs of run number `run`, idles for the gap, times each instance once, and verifies.
- */
-bool runner_sample(struct runner *runner, size_t run, int gap_us, struct sample *sample);
+/* Takes one sample: loads the inputs of run number `run`, sleeps for the gap, times the instances,
+ * and verifies their answers. */
+bool stopwatch_sample(struct stopwatch *watch, size_t run, int gap_us, struct sample *sample);
 
-/* Runs each instance once, as it stands. Returns 0 or an errno value. */
-int runner_run(struct runner *runner);
+/* Runs each instance once on the input that it holds. Returns 0 or an errno value. */
+int stopwatch_run_instances(struct stopwatch *watch);
 
-/* Judges what `error` and the instances say of the last runs, and fills in the sample but for its
- * time. A wrong answer is no reason to give up. */
-bool runner_verify(struct runner *runner, int error, struct sample *sample);
+/* Verifies the latest runs, which returned `error`, and fills in all of the sample but its time. A
+ * wrong answer marks the sample, but the trial goes on. */
+bool stopwatch_verify(struct stopwatch *watch, int error, struct sample *sample);
 
-/* The time, without what was spent under Ctrl-Z. */
-int64_t runner_clock_ns(const struct runner *runner);
+/* Reports the errno value as the reason why the trial cannot go on, and returns false. */
+bool stopwatch_fail(struct stopwatch *watch, int error);
+
+/* Reads a clock that stands still while Ctrl-Z has the benchmark suspended. */
+int64_t stopwatch_now_ns(const struct stopwatch *watch);
 
 #endif

@@ -1,20 +1,111 @@
-/* The trial's own side: open the strategy and the workload, measure, and close them. */
+/* The trial's process from start to end. It starts any busy processes, opens the strategy and the
+ * workload, has sampling.c measure them, and then looks at what really took effect. */
 #include "harness/trial/trial.h"
 
 #include <errno.h>
+#include <link.h>
+#include <signal.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "harness/base/program.h"
 #include "harness/runtime/guard.h"
-#include "harness/trial/busy.h"
 #include "harness/trial/cpu_time.h"
-#include "harness/trial/facts.h"
 #include "harness/trial/sampling.h"
 #include "strategies/registry.h"
 
-static int open_team(struct runner *runner, const struct strategy *strategy)
+/* For --busy: processes that only spin, and so stand for the other users of a shared server. */
+struct busy_processes {
+    int count;
+    pid_t pids[MOST_BUSY];
+};
+
+/* Returns 0 or an errno value. The processes pause whenever the trial does, and die with it. */
+static int start_busy_processes(struct busy_processes *busy, int count)
 {
-    const struct trial_request *request = runner->request;
+    for (pid_t parent = getpid(); busy->count < count;) {
+        pid_t pid = fork();
+        if (pid < 0)
+            return errno;
+        if (pid > 0) {
+            busy->pids[busy->count++] = pid;
+            continue;
+        }
+        /* The parent may have died before the death signal was asked for. */
+        if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
+            _exit(1);
+        for (;;)
+            __asm__ volatile("");
+    }
+    return 0;
+}
+
+/* Waiting for the processes makes their CPU time count as ours, and not as other load. */
+static void end_busy_processes(struct busy_processes *busy)
+{
+    for (int i = 0; i < busy->count; i++)
+        kill(busy->pids[i], SIGKILL);
+    while (busy->count > 0)
+        waitpid(busy->pids[--busy->count], NULL, 0);
+}
+
+/* A task in which a worker checks that it is bound to its CPU. It then sleeps long enough for the
+ * other workers to wake and take a task each. */
+static int check_pinning(struct job *job, int task, int worker)
+{
+    enum { LINGER_US = 500 };
+    const struct strategy_setup *setup = &((struct work *)job)->team->setup;
+    (void)task;
+    if (worker < 0 || !affinity_is_only(setup->cpus[worker % setup->cpu_count]))
+        *setup->unpinned = true;
+    usleep(LINGER_US);
+    return 1;
+}
+
+static int list_library(struct dl_phdr_info *library, size_t size, void *out)
+{
+    (void)size;
+    fprintf(out, "%s\n", library->dlpi_name);
+    return 0;
+}
+
+/* Opens a stream that writes into zeroed `text`, and leaves its last byte as the terminator. */
+static FILE *open_text(char *text, size_t room)
+{
+    FILE *out = fmemopen(text, room - 1, "w");
+    if (!out)
+        out_of_memory();
+    return out;
+}
+
+static void gather_facts(struct trial_facts *facts, struct team *team, const char *strategy)
+{
+    if (team->setup.cpus) {
+        struct arena arena = team_arena(team);
+        struct work *work = work_for_each_worker(team, &arena, check_pinning);
+        if (!work)
+            out_of_memory();
+        work_run(work);
+        arena_free(arena);
+    }
+    facts->unpinned = *team->setup.unpinned;
+
+    FILE *out = open_text(facts->libraries, sizeof facts->libraries);
+    dl_iterate_phdr(list_library, out);
+    fclose(out);
+
+    const struct strategy_entry *entry = strategy_find(strategy);
+    if (entry && entry->describe) {
+        out = open_text(facts->settings, sizeof facts->settings);
+        entry->describe(out, entry, &team->setup);
+        fclose(out);
+    }
+}
+
+static int open_team(struct stopwatch *watch, const struct strategy *strategy)
+{
+    const struct trial_request *request = watch->request;
     const struct bench_case *asked = &request->asked;
     const struct needs needs = asked->workload->needs(asked);
     int schedule =
@@ -29,48 +120,48 @@ static int open_team(struct runner *runner, const struct strategy *strategy)
         .stack_size = needs.stack_size,
         .trace = request->traced ? trace_new() : NULL,
     };
-    if ((request->traced && !options.trace) || (request->input_fd && !runner->setup.input))
+    if ((request->traced && !options.trace) || (request->input_fd && !watch->setup.input))
         return ENOMEM;
-    return guarded_team_open(&runner->team, &options, needs.tasks);
+    return guarded_team_open(&watch->team, &options, needs.tasks);
 }
 
-static void measure(struct runner *runner)
+static void measure(struct stopwatch *watch)
 {
-    struct trial_report *report = runner->report;
-    struct team *team = &runner->team;
-    report->finished = runner_open(runner, 1) && take_all_samples(runner);
+    struct trial_report *report = watch->report;
+    struct team *team = &watch->team;
+    report->finished = stopwatch_open_instances(watch, 1) && take_all_samples(watch);
     report->trial.metrics[METRIC_SETUP] = (double)team->open_ns;
     report->trial.metrics[METRIC_MEMORY] = peak_rss_kb();
     report->workers = team_ranges(team, team->tasks.most, 1);
-    if (report->finished && runner->request->inspects)
-        facts_gather(&report->facts, team, &runner->request->asked);
-    runner_close(runner);
+    if (report->finished && watch->request->gathers_facts)
+        gather_facts(&report->facts, team, watch->request->asked.strategy);
+    stopwatch_close_instances(watch);
 }
 
 static void carry_out(struct trial_report *report, const struct trial_request *request)
 {
     const struct bench_case *asked = &request->asked;
-    struct runner runner = {
+    struct stopwatch watch = {
         .report = report,
         .request = request,
         .workload = asked->workload,
         .setup = {.asked = asked,
-                  .team = &runner.team,
+                  .team = &watch.team,
                   .input = request->input_fd ? memory_file_map(TRIAL_INPUT_FD, false) : NULL,
                   .seed = request->seed,
                   .steps_per_ns = request->steps_per_ns},
     };
-    struct busy busy = {0};
+    struct busy_processes busy = {0};
     struct strategy strategy;
-    int error = busy_start(&busy, case_get(asked, &busy_axis));
+    int error = start_busy_processes(&busy, case_get(asked, &busy_axis));
     if (!error && strategy_load(&strategy, asked->strategy, report->fault, sizeof report->fault) &&
-        !(error = open_team(&runner, &strategy))) {
-        measure(&runner);
-        team_close(&runner.team);
+        !(error = open_team(&watch, &strategy))) {
+        measure(&watch);
+        team_close(&watch.team);
     }
     if (error)
-        runner_give_up(&runner, error);
-    busy_end(&busy);
+        stopwatch_fail(&watch, error);
+    end_busy_processes(&busy);
 }
 
 int trial_main(const struct schema *schema)
@@ -78,7 +169,7 @@ int trial_main(const struct schema *schema)
     struct trial_report *report = memory_file_map(TRIAL_REPORT_FD, true);
     if (!report)
         return fail(EXIT_USAGE, "`trial` is only for the benchmark itself to run");
-    prctl(PR_SET_NAME, program_invocation_short_name); /* or ps would call it "exe" */
+    prctl(PR_SET_NAME, program_invocation_short_name); /* Otherwise ps would show "exe". */
     struct trial_request request = report->request;
     request.asked.workload = schema->workloads[request.workload];
     report->placement.cpus = report->cpus;

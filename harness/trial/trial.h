@@ -1,8 +1,9 @@
-/* A trial: one case, measured in a fresh process. The parent and the trial are the same program,
- * and talk through one struct in shared memory.
+/* A trial measures one case in a fresh process. This header is all that the trial (harness/trial)
+ * and its parent (harness/experiment) share: the parent's request, and the trial's report. The two
+ * processes are the same program, and both map one struct trial_report.
  *
- * Trials that are compared take turns. Each warms up and pauses; then the parent resumes one at a
- * time, for its share of the runs, until all have had `turns` turns. */
+ * Trials that are to be compared take turns. Each warms up and then pauses. The parent resumes one
+ * at a time, and that trial times some of its runs and pauses again. */
 #ifndef HARNESS_TRIAL_H
 #define HARNESS_TRIAL_H
 
@@ -11,77 +12,67 @@
 #include "harness/workload.h"
 #include "strategies/affinity.h"
 
-/* The descriptors on which a trial finds that struct, and its input. */
+/* The descriptors on which a trial finds its report and its input. */
 enum { TRIAL_REPORT_FD = 3, TRIAL_INPUT_FD = 4 };
 
 enum { MOST_KEPT_SPANS = 1024 };
 
+/* Pointers do not survive the exec, so the trial sets `asked.workload` and `placement` again. */
 struct trial_request {
-    struct bench_case asked;           /* the trial must set its `workload` again */
-    int workload;                      /* from this place in the schema */
-    int input_fd;                      /* in the parent; 0 for none */
-    const struct placement *placement; /* likewise; a copy of it is in the report */
+    struct bench_case asked;
+    int workload; /* the index of the case's workload in the schema */
+    int input_fd; /* the parent's descriptor for the input, or 0 if there is no input */
+    const struct placement *placement;
     uint64_t seed;
-    double steps_per_ns;
-    double timeout; /* seconds for a run; 0 for no limit */
+    double steps_per_ns; /* for grain_burn */
+    double timeout;      /* seconds for one run, or 0 for no limit */
     int runs;
-    size_t first_run; /* how many earlier trials have had, so that inputs are used in turn */
-    double seconds;   /* end early once the runs have taken this long; 0 for never */
+    size_t first_run; /* the runs of earlier trials, so that this one goes on with later inputs */
+    double seconds;   /* the trial ends early once its runs have taken this long; 0 for no limit */
     bool takes_turns;
-    bool crowded;  /* other processes want its CPUs, so a turn must span several time slices */
-    bool inspects; /* afterwards, find out where the workers ran and what they loaded */
-    bool traced;   /* record each run, and keep the spans of a typical one */
+    bool crowded;       /* other processes compete for the CPUs */
+    bool gathers_facts; /* the trial fills in a struct trial_facts after its runs */
+    bool traced;        /* the trial traces each run, and keeps the spans of a typical one */
 };
 
-/* What a trial that inspects finds. The texts have a line for each thing. */
+/* A turn lasts until the trial has done the fraction `done / total` of its runs, or has used that
+ * fraction of its time. The trial ends after the turn in which the fraction reaches 1. */
+struct trial_turn {
+    int number; /* from 0; samples are paired only if their turns have the same number */
+    int64_t done, total;
+};
+
+/* What really took effect in a trial, as against what was asked for. */
 struct trial_facts {
-    bool unpinned;        /* pinning was asked for, and some worker was not on its CPU alone */
-    char libraries[4096]; /* the paths of all that it loaded */
-    char settings[512];   /* name=value, for those of the strategy's library that took effect */
+    bool unpinned;        /* pinning was asked for, and some worker was not bound to its CPU */
+    char libraries[4096]; /* the path of each library that the trial loaded, one to a line */
+    char settings[512];   /* the settings of the strategy's library, as lines of name=value */
 };
 
-/* While the trial runs, the parent reads only `progress`. */
 struct trial_report {
-    struct trial_request request; /* these four are the parent's to write */
-    struct placement placement;   /* reading the machine in each trial would take milliseconds */
+    /* The parent writes these before the trial starts. It passes on the placement because reading
+     * the machine's topology would cost each trial milliseconds. */
+    struct trial_request request;
+    struct placement placement;
     int cpus[MAX_CPUS];
-    int turns;
+
+    struct trial_turn turn; /* written by the parent while the trial is paused */
     struct child_link link;
-    atomic_long progress; /* goes up with every run */
-    double sample_ns;     /* after the warm-up: about what a sample takes, with all around it */
+
+    /* The trial writes the rest. While it runs, the parent reads only `progress`. */
+    atomic_long progress; /* goes up with every run, which shows that the trial has not hung */
+    double sample_ns;     /* about what one sample takes, with its gap, loading and verifying */
     bool finished;
     int workers;
-    char fault[128]; /* why it did not finish, or the first thing that was wrong */
+    char fault[128]; /* why the trial did not finish, or what was wrong with its first bad answer */
     struct trial_facts facts;
     struct trial trial;
     int span_count;
     struct span spans[MOST_KEPT_SPANS];
-    struct sample samples[];
+    struct sample samples[]; /* one for each run of the request */
 };
 
-/* The parent's hold on a trial. It must not move. */
-struct live_trial {
-    struct trial_request request;
-    struct trial_report *report; /* if it has ended unfinished, `fault` says why */
-    struct child child;
-    int report_fd;
-    bool paused, interrupted;
-};
-
-/* Runs a trial until it first pauses, or ends. `tick` is as for a child. */
-void trial_start(struct live_trial *trial, const struct trial_request *request,
-                 void (*tick)(void *), void *context);
-
-/* Gives a paused trial the next of its `turns` turns. It ends after the last. */
-void trial_take_turn(struct live_trial *trial, int turns);
-
-/* How many turns suit a trial that has warmed up. */
-int trial_turns(const struct live_trial *trial);
-
-/* Ends the trial if it is paused. Harmless for one that is {0}. */
-void trial_free(struct live_trial *trial);
-
-/* The trial's own main. */
+/* The main function of the trial's process. Returns an exit status. */
 int trial_main(const struct schema *schema);
 
 #endif

@@ -11,21 +11,14 @@ test_trials_of_the_same_work_alternate_and_the_runs_say_in_which_turn() {
     (($(uniq log | wc -l) >= 6 && $(sort -u log | wc -l) == 2))
 }
 
-test_quick_runs_are_shared_evenly_among_however_many_turns() {
-    exits 0 bench --strategy=seq,seq --workload=repair --n 20 --trials 1 --out r.csv
-    local found turns expected=()
-    found=$(field turn r.csv)
-    turns=${found##* }
-    for run in {1..20}; do expected+=($(((run * turns + 19) / 20))); done
-    same "$found" "${expected[*]} ${expected[*]}"
-}
-
 test_a_large_group_is_measured_in_parts() {
     local list=seq
     for _ in {1..19}; do list+=,seq; done
     exits 0 bench --strategy=$list --workload=empty --n 2 --trials 2 --out r.csv
     same "$(field trials r.summary.csv | xargs -n 1 | uniq -c | xargs)" "20 2"
     [[ $(field speedup r.summary.csv) =~ ^[0-9.]+( [0-9.]+){19}$ ]]
+    # Each trial has one run, and so one turn. The baseline's comes in the second part.
+    same "$(field turn r.csv | xargs -n 1 | sort | uniq -c | xargs)" "30 1 10 2"
 }
 
 test_precision_goes_on_until_it_is_reached_or_the_budget_ends() {
@@ -95,12 +88,6 @@ test_warnings_come_once_and_not_for_what_is_by_design() {
     gen --seed 1 >one 2>/dev/null
     exits 0 bench --strategy=seq,split --workload=check,repair --input one --n 1 --out r.csv
     same "$(grep -c 'branch prediction' err) $(sort err | uniq -d)" "1 "
-}
-
-# The untimed runs are left out when a stall makes the timed run long, so this may need another try.
-test_a_breach_of_the_contract_in_an_untimed_run_is_a_wrong_answer() {
-    FAULT=late eventually exits 1 bench --strategy="$FIXTURES/faulty.so" --size 4 --n 1 --out r.csv
-    same "$(field status r.summary.csv) $(field status r.csv)" "wrong ok wrong"
 }
 
 run_tests

@@ -1,9 +1,11 @@
 /* What a trial reports when every duration is known.
  *
- * This file defines clock_gettime, nanosleep and getrusage, so the linker gives the trial a
+ * This file defines clock_gettime, nanosleep, getrusage and kill, so the linker gives the trial a
  * scripted machine in place of the C library's. The product's code is the same as ever, and pays
  * nothing for being testable. Time passes only when the scripted workload says so. */
+#include <errno.h>
 #include <pthread.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -26,8 +28,9 @@ struct script {
     bool worker_spins;   /* another thread uses a CPU all the time */
     int suspended_input; /* if not 0, Ctrl-Z falls in the first run on this input */
     int wrong_input;     /* if not 0, the answer for this input is wrong */
-    bool repeats, reruns;
-    int runs, gap_us;
+    int lost_run;        /* if not 0, the strategy breaks its contract in this run of all */
+    bool repeats, reruns, crowded;
+    int runs, gap_us, turns;
     size_t first_run;
     double seconds;
 };
@@ -37,7 +40,7 @@ static struct {
     struct script script;
     struct trial_report *report;
     int64_t wall_ns, caller_ns, worker_ns, children_ns, switches;
-    int runs, sleeps;
+    int runs, sleeps, turns;
 } machine;
 
 static void pass_time(int64_t wall_ns, int64_t caller_ns)
@@ -76,6 +79,20 @@ int getrusage(__rusage_who_t who, struct rusage *usage)
     return 0;
 }
 
+/* A trial pauses by stopping itself. This plays the parent, which lets another trial have a second,
+ * and then gives this one its next turn. */
+int kill(pid_t pid, int sig)
+{
+    (void)pid;
+    assert_int_equal(sig, SIGSTOP);
+    machine.wall_ns += SECOND;
+    machine.report->turn = (struct trial_turn){
+        .number = machine.turns, .done = machine.turns + 1, .total = machine.script.turns};
+    machine.turns++;
+    machine.report->link.resumes++;
+    return 0;
+}
+
 /* An instance of the scripted workload is the number of the input that it holds. */
 static int scripted_open(struct trial_setup *setup, void **instance)
 {
@@ -106,7 +123,7 @@ static int scripted_run(void *instance)
         machine.wall_ns += SECOND;
         machine.report->link.suspended_ns += SECOND;
     }
-    return 0;
+    return machine.runs == script->lost_run ? EPROTO : 0;
 }
 
 static const char *scripted_verify(void *instance, struct sample *sample)
@@ -150,11 +167,10 @@ static struct summary measure(struct script script)
     struct trial_report *report = machine.report = memory_file_map(TRIAL_REPORT_FD, true);
     workload.repeats = script.repeats;
     workload.reruns = script.reruns;
-    report->turns = 1;
     report->request = (struct trial_request){.asked = case_new(&workload, "scripted"),
                                              .runs = script.runs,
                                              .first_run = script.first_run,
-                                             .seconds = script.seconds};
+                                             .seconds = script.seconds, .takes_turns = script.turns > 0, .crowded = script.crowded};
     strcpy(report->request.asked.strategy, "seq"); // NOLINT: the name fits
     case_set(&report->request.asked, &gap_axis, script.gap_us);
     assert_int_equal(trial_main(&schema), 0);
@@ -333,6 +349,42 @@ TEST(a_wrong_answer_marks_its_sample_even_among_runs_that_went_back_to_back)
     assert_string_equal(machine.report->fault, "scripted to be wrong");
 }
 
+TEST(a_breach_of_the_contract_in_an_untimed_run_is_a_wrong_answer)
+{
+    struct script script = {FIVE_RUNS, .verify = MS, .reruns = true};
+    measure(script);
+    assert_string_equal(machine.report->fault, "");
+    assert_true(machine.runs > 1 + 3 + 5);
+    script.lost_run = machine.runs; /* the last run of the burst */
+    measure(script);
+    assert_string_equal(machine.report->fault, team_error_text(EPROTO));
+}
+
+TEST(runs_are_shared_evenly_among_turns_and_pauses_are_not_timed)
+{
+    assert_five_runs(measure((struct script){FIVE_RUNS, .turns = 3, .seconds = 0.5}));
+    const int expected[] = {0, 1, 1, 2, 2};
+    for (int i = 0; i < 5; i++)
+        assert_int_equal(machine.report->samples[i].turn, expected[i]);
+    assert_int_equal(machine.turns, 3);
+    assert_int_equal(machine.runs, 1 + 3 + 3 + 5); /* each turn starts with an untimed run */
+}
+
+TEST(a_time_limit_is_shared_evenly_among_turns)
+{
+    measure((struct script){.runs = 50, .warm = MS, .turns = 2, .seconds = 0.0055});
+    assert_int_equal(machine.report->trial.runs, 6);
+    assert_int_equal(machine.report->samples[2].turn, 0);
+    assert_int_equal(machine.report->samples[3].turn, 1);
+}
+
+TEST(a_crowded_trial_runs_for_20_ms_before_it_is_timed)
+{
+    assert_five_runs(measure((struct script){FIVE_RUNS, .crowded = true}));
+    int extra = machine.runs - (1 + 3 + 5);
+    assert_in_range(extra, 29, 29 + 5); /* 29 runs of 700 us, and up to 4 ms of them at random */
+}
+
 #define SCRIPTED(name) cmocka_unit_test_teardown(name, forget_results)
 
 int main(void)
@@ -352,6 +404,10 @@ int main(void)
         SCRIPTED(where_verifying_is_slow_a_burst_of_runs_shows_the_cpu_time),
         SCRIPTED(a_stall_shows_in_the_sustained_speed_up_and_not_in_the_typical_one),
         SCRIPTED(a_wrong_answer_marks_its_sample_even_among_runs_that_went_back_to_back),
+        SCRIPTED(a_breach_of_the_contract_in_an_untimed_run_is_a_wrong_answer),
+        SCRIPTED(runs_are_shared_evenly_among_turns_and_pauses_are_not_timed),
+        SCRIPTED(a_time_limit_is_shared_evenly_among_turns),
+        SCRIPTED(a_crowded_trial_runs_for_20_ms_before_it_is_timed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

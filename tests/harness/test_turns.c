@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "harness/base/program.h"
-#include "harness/trial/trial.h"
+#include "harness/experiment/launch.h"
 #include "tests/unit.h"
 #include "workloads/registry.h"
 
@@ -12,7 +12,7 @@ static int turns_of(struct trial_request request, double sample_ns, int gap_us)
     case_set(&request.asked, &gap_axis, gap_us);
     struct live_trial trial = {.request = request, .report = must_alloc(1, sizeof *trial.report)};
     trial.report->sample_ns = sample_ns;
-    int turns = trial_turns(&trial);
+    int turns = trial_wanted_turns(&trial);
     free(trial.report);
     return turns;
 }

@@ -1,0 +1,167 @@
+/* The order of trials and turns. The hooks here run nothing, and only keep a log. */
+#include <string.h>
+
+#include "harness/base/progress.h"
+#include "harness/experiment/rounds.h"
+#include "tests/unit.h"
+
+enum { MOST_CASES = 40, MOST_TURNS = 256 };
+
+struct script {
+    int cases, rounds;
+    int wanted_turns[MOST_CASES]; /* 0 stands for 2 */
+    struct started_trial size;    /* the threads and memory of each trial */
+    int interrupted_turn;         /* if not 0, this turn of all is interrupted */
+
+    int alive, most_alive, all_turns, collected;
+    int starts[MOST_CASES], first_starts[MOST_CASES], first_turns[MOST_CASES];
+    bool had_turn[MOST_CASES][MOST_TURNS];
+    double done[MOST_CASES]; /* the fraction of its runs that each trial has had */
+};
+
+static int choose(void *context, struct group *group, int round, int *chosen)
+{
+    memcpy(chosen, group->cases, (size_t)group->count * sizeof *chosen);
+    return round < ((struct script *)context)->rounds ? group->count : 0;
+}
+
+static struct started_trial start(void *context, int index, int round, bool takes_turns)
+{
+    struct script *script = context;
+    assert_true(takes_turns);
+    assert_int_equal(script->starts[index]++, round);
+    script->first_starts[index] += script->alive == 0;
+    script->done[index] = 0;
+    if (++script->alive > script->most_alive)
+        script->most_alive = script->alive;
+    struct started_trial trial = script->size;
+    trial.state = TRIAL_PAUSED;
+    trial.wanted_turns = script->wanted_turns[index] ? script->wanted_turns[index] : 2;
+    return trial;
+}
+
+static enum trial_state take_turn(void *context, int index, struct trial_turn turn)
+{
+    struct script *script = context;
+    double done = (double)turn.done / (double)turn.total;
+    assert_true(done > script->done[index] && done <= 1);
+    script->first_turns[index] += script->all_turns % script->cases == 0;
+    script->done[index] = done;
+    script->had_turn[index][turn.number] = true;
+    if (++script->all_turns == script->interrupted_turn)
+        return TRIAL_INTERRUPTED;
+    script->alive -= done == 1;
+    return done == 1 ? TRIAL_ENDED : TRIAL_PAUSED;
+}
+
+static void collect(void *context, const int *indexes, int count, int round)
+{
+    struct script *script = context;
+    (void)round;
+    for (int i = 0; i < count && !script->interrupted_turn; i++)
+        assert_true(script->done[indexes[i]] == 1);
+    script->collected += count;
+}
+
+/* Runs the cases as one group, and returns whether that group was finished. */
+static bool run(struct script *script)
+{
+    static const struct round_hooks hooks = {choose, start, take_turn, collect};
+    int cases[MOST_CASES];
+    for (int i = 0; i < script->cases; i++)
+        cases[i] = i;
+    struct group group = {.count = script->cases, .cases = cases};
+    rounds_run(&hooks, script, &group, 1, 1, &(struct progress){0});
+    return group.done;
+}
+
+static int shared_turns(const struct script *script, int a, int b)
+{
+    int count = 0;
+    for (int turn = 0; turn < MOST_TURNS; turn++)
+        count += script->had_turn[a][turn] && script->had_turn[b][turn];
+    return count;
+}
+
+TEST(all_trials_get_as_many_turns_as_any_wants)
+{
+    struct script script = {.cases = 3, .rounds = 4, .wanted_turns = {1, 7, 3}};
+    assert_true(run(&script));
+    assert_int_equal(script.all_turns, 3 * 4 * 7);
+    assert_int_equal(shared_turns(&script, 0, 2), 7);
+    assert_int_equal(script.collected, 3 * 4);
+}
+
+TEST(neither_of_two_trials_always_goes_first)
+{
+    struct script script = {.cases = 2, .rounds = 100};
+    run(&script);
+    assert_in_range(script.first_starts[0], 30, 70);
+    assert_in_range(script.first_turns[0], 70, 130);
+}
+
+TEST(in_a_large_group_every_case_takes_turns_with_the_baseline)
+{
+    struct script script = {.cases = 40, .rounds = 1};
+    run(&script);
+    assert_int_equal(script.most_alive, 16);
+    assert_int_equal(script.starts[0], 1);
+    for (int i = 1; i < 40; i++) {
+        assert_int_equal(shared_turns(&script, 0, i), 2);
+        int partners = 0; /* Only those that were alive beside it share its turn numbers. */
+        for (int other = 0; other < 40; other++)
+            partners += shared_turns(&script, i, other) > 0;
+        assert_true(partners == 16 || partners == 10);
+    }
+}
+
+TEST(large_trials_are_alive_only_two_at_a_time)
+{
+    struct script script = {.cases = 5, .rounds = 1, .size.memory_kb = 180 << 10};
+    run(&script);
+    assert_true(script.most_alive <= 2);
+    script = (struct script){.cases = 5, .rounds = 1, .size.threads = 600};
+    run(&script);
+    assert_int_equal(script.most_alive, 2);
+    assert_int_equal(shared_turns(&script, 0, 4), 2);
+}
+
+TEST(trials_that_cannot_be_alive_together_share_no_turn)
+{
+    struct script script = {.cases = 3, .rounds = 1, .size.memory_kb = 1e15};
+    run(&script);
+    assert_int_equal(script.most_alive, 1);
+    assert_int_equal(shared_turns(&script, 0, 1) + shared_turns(&script, 1, 2), 0);
+    assert_int_equal(script.collected, 3);
+}
+
+TEST(nothing_runs_after_an_interruption_but_all_is_collected)
+{
+    struct script script = {.cases = 3, .rounds = 5, .interrupted_turn = 8};
+    assert_false(run(&script));
+    assert_int_equal(script.all_turns, 8);
+    assert_int_equal(script.collected, 6);
+}
+
+TEST(intervals_are_looked_at_ever_less_often)
+{
+    struct group group = {0};
+    assert_true(group_look_is_due(&group, 15));
+    assert_true(group_look_is_due(&group, 16));
+    assert_false(group_look_is_due(&group, 17));
+    assert_true(group_look_is_due(&group, 18));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(all_trials_get_as_many_turns_as_any_wants),
+        cmocka_unit_test(neither_of_two_trials_always_goes_first),
+        cmocka_unit_test(in_a_large_group_every_case_takes_turns_with_the_baseline),
+        cmocka_unit_test(large_trials_are_alive_only_two_at_a_time),
+        cmocka_unit_test(trials_that_cannot_be_alive_together_share_no_turn),
+        cmocka_unit_test(nothing_runs_after_an_interruption_but_all_is_collected),
+        cmocka_unit_test(intervals_are_looked_at_ever_less_often),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

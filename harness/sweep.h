@@ -1,5 +1,5 @@
 /* A sweep is a family of cases. The suites, `breakeven` and the figures all read it from this one
- * declaration. Every axis that it does not name is at its default. */
+ * declaration. Every axis that a sweep does not name stays at its default. */
 #ifndef HARNESS_SWEEP_H
 #define HARNESS_SWEEP_H
 
@@ -7,23 +7,24 @@
 
 enum suite { SUITE_QUICK, SUITE_FULL, SUITE_COUNT };
 
-/* What is read off a case. */
+/* The figure that is read from a case's summary. */
 enum measure {
-    MEASURE_TIME,       /* of a run, in nanoseconds */
-    MEASURE_MEAN,       /* the same with every stall counted */
-    MEASURE_FIRST,      /* of a first run, with the start-up */
+    MEASURE_TIME,       /* the median time of a run, in nanoseconds */
+    MEASURE_MEAN,       /* the mean time, in which every stall counts */
+    MEASURE_FIRST,      /* the time of a first run, with the start-up */
     MEASURE_SPEEDUP,    /* against the baseline */
     MEASURE_EFFICIENCY, /* the speed-up for each CPU used */
-    MEASURE_THROUGHPUT, /* the axis's value for each second */
+    MEASURE_THROUGHPUT, /* the axis's value, such as the batch size, per second */
 };
 
-/* A list of an axis's values. */
+/* Makes a list of an axis's values, ended by UNSET. */
 #define VALUES(...) ((const int[]){__VA_ARGS__, UNSET})
 
+/* An axis that a sweep varies. */
 struct varied {
     const struct axis *axis;
-    /* In each suite. NULL is the quick suite's, and if that is NULL too, all that the axis has: its
-     * choices, or for threads, counts up to four times the CPUs. */
+    /* The values in each suite. NULL stands for those of the quick suite. If that is NULL too, the
+     * sweep takes all the axis's choices, or for threads, counts up to four times the CPUs. */
     const int *values[SUITE_COUNT];
 };
 
@@ -35,7 +36,7 @@ enum form {
 };
 
 struct figure {
-    const char *name; /* of its files */
+    const char *name; /* the stem of its file names */
     const char *title, *caption;
     enum form form;
     enum measure measure;
@@ -59,20 +60,20 @@ enum question {
     QUESTION_COUNT
 };
 
-/* What a sweep gives to its section. */
+/* How much a sweep contributes to its section of the report. */
 enum role {
-    ROLE_FOLDED,  /* figures that are folded away */
-    ROLE_ANSWERS, /* a sentence of the answer too */
-    ROLE_LEADS,   /* and its first figure is the main one */
+    ROLE_FOLDED,  /* only figures, which are folded away */
+    ROLE_ANSWERS, /* also a sentence of the section's answer */
+    ROLE_LEADS,   /* also the section's main figure, which is the sweep's first */
 };
 
-/* Which of the chosen strategies the suites measure. */
+/* Which of the chosen strategies the suites measure a sweep with. */
 enum who {
-    WHO_FEW, /* all; but in the quick suite, no more than fit one figure */
+    WHO_FEW, /* all, but in the quick suite no more than fit in one figure */
     WHO_ALL,
-    WHO_ONE_POOL, /* one that keeps its workers, and seq */
+    WHO_ONE_POOL, /* seq, and one strategy that keeps its workers */
     WHO_BASELINE, /* seq alone, since the sweep compares something other than strategies */
-    WHO_NO_SUITE,
+    WHO_NO_SUITE, /* none, since only `breakeven` uses the sweep */
 };
 
 /* A break-even point: where along a sweep a measure rises above a level. */
@@ -94,19 +95,19 @@ struct sweep {
         const struct axis *axis;
         int value;
     } fixed[MOST_FIXED];
-    struct varied along;               /* what a figure runs along; may have no axis */
+    struct varied along;               /* the horizontal axis of its figures, if they have one */
     struct varied across[MOST_ACROSS]; /* each combination makes curves or groups of its own */
     enum who who;
     bool explained; /* the time of its cases is split into shares */
 
-    /* In each suite, if not as usual. With `runs`, trials do not end by the clock, and so all cases
-     * meet the same inputs. */
+    /* These override the defaults of each suite, unless they are 0. With `runs`, trials do not end
+     * by the clock, so that all cases meet the same inputs. */
     int runs[SUITE_COUNT];
     double timeout[SUITE_COUNT];
 
-    /* `breakeven` measures it. Along the gap it gives the fixed costs, along threads the best
-     * count, and along any other axis its crossings, from a ladder that starts at `ladder_from` and
-     * goes up to `ladder_to` at most. */
+    /* Whether `breakeven` measures the sweep. A sweep along the gap gives the fixed costs, and one
+     * along threads gives the best thread count. Along any other axis, `breakeven` finds the
+     * crossings by trying values from `ladder_from` up to at most `ladder_to`. */
     bool for_breakeven;
     int ladder_from, ladder_to;
     struct crossing crossings[MOST_CROSSINGS];
@@ -119,9 +120,10 @@ struct sweep {
     bool timelines; /* the report traces a run of its first case under each strategy */
 };
 
-/* Goes through all sweeps of the schema: pass NULL for the first. Gives NULL after the last. */
+/* Returns the schema's sweep after this one, the first for NULL, and NULL after the last. */
 const struct sweep *sweep_next(const struct schema *schema, const struct sweep *sweep);
 
+/* Returns whether the case is one of the sweep's. */
 bool sweep_includes(const struct sweep *sweep, const struct bench_case *asked);
 
 #endif

@@ -1,5 +1,5 @@
-/* What a workload declares. The harness knows workloads only through this header, and finds them
- * all in a struct schema. */
+/* A workload is the work that is measured, such as checking a grid. The harness knows workloads
+ * only through this header, and finds them all in a struct schema. */
 #ifndef HARNESS_WORKLOAD_H
 #define HARNESS_WORKLOAD_H
 
@@ -14,9 +14,9 @@ struct sweep;     /* see sweep.h */
 struct needs {
     struct task_counts tasks;
     size_t stack_size; /* for one task; 0 for very little */
-    bool ends_early;   /* a task may end the run before all have run */
+    bool ends_early;   /* a task may end the run before all tasks have run */
     bool racy;         /* its answer is wrong by design, so its time gets no speed-up */
-    double added_ns;   /* CPU work that a run adds with grain_burn, in all */
+    double added_ns;   /* the total CPU work that a run adds with grain_burn */
     int time_limits;   /* how often a run may use up --timeout and stop by itself; 0 if it cannot */
 };
 
@@ -24,39 +24,41 @@ struct needs {
 struct trial_setup {
     const struct bench_case *asked;
     struct team *team;
-    const void *input; /* what the case's struct input wrote, or NULL */
+    const void *input; /* the bytes of the case's struct input_file, or NULL */
     uint64_t seed;
     double steps_per_ns; /* for grain_burn; the same in every trial */
-    double timeout;      /* seconds, or 0 for none. It is shorter during the warm-up */
-    void *shared;        /* the workload's own, at first NULL; the harness calls free on it */
-    char why[128];       /* `open` may word its failure here */
+    double timeout;      /* in seconds, or 0 for none; shorter during the warm-up */
+    void *shared;        /* for the workload's use; starts as NULL, and the harness frees it */
+    char why[128];       /* `open` may explain its failure here */
 };
 
-/* Options that are no axes. Several workloads may share one set, and then share its values. */
+/* A set of options that are not axes, such as --input. Workloads that share a set also share its
+ * values. */
 struct workload_options {
     size_t size; /* of the values, which start zeroed */
     void (*declare)(void *values, struct command_line *line);
-    /* Optional, once all cases are added: reports what no workload used. Returns an exit status. */
+    /* Optional: once all cases are added, reports any option that no workload used. Returns an exit
+     * status. */
     int (*check)(const void *values);
-    void (*free)(void *values); /* optional: what the values point to */
+    void (*free)(void *values); /* optional: frees what the values point to */
 };
 
 struct workload {
     const char *name; /* for --workload; NULL for the one that takes the paths of plug-ins */
-    /* Optional, for workloads that share a name: whether the case is this one's. */
+    /* Optional, for workloads that share a name: returns whether the case belongs to this one. */
     bool (*accepts)(const struct bench_case *asked);
     const struct axis *axes[MOST_OWN_AXES + 1];     /* beside those that all workloads have */
-    const struct metric *metrics[MOST_RUN_METRICS]; /* the places in a sample's `metrics` */
+    const struct metric *metrics[MOST_RUN_METRICS]; /* what a sample's `metrics` hold, in order */
     const struct workload_options *options;         /* may be NULL */
     const struct sweep *sweeps;                     /* ended by one with no name; may be NULL */
-    const char *usual_input; /* a case's `input` when no option changes it, unless that is "" */
-    double timeout;          /* the default of --timeout; 0 for the usual */
+    const char *usual_input; /* a case's `input` if no option changes it; NULL stands for "" */
+    double timeout;          /* the default of --timeout; 0 for the common one */
     bool uneven;             /* its tasks differ in length, so the default schedule is dynamic */
     bool repeats; /* a run can be too short for the clock, so a sample may hold several */
     bool reruns;  /* an instance may run again before it is verified and loaded */
 
-    /* Makes cases of one combination of the axes' values, in which only those that the user gave
-     * are set, and passes each to expansion_add. Returns an exit status. */
+    /* Turns a draft into cases, and passes each to expansion_add. The draft is one combination of
+     * the values that the user gave, and its other axes are UNSET. Returns an exit status. */
     int (*add_cases)(struct expansion *expansion, struct bench_case *draft);
     struct needs (*needs)(const struct bench_case *asked);
 
@@ -71,18 +73,19 @@ struct workload {
     const char *(*verify)(void *instance, struct sample *sample);
     void (*close)(void *instance);
 
-    /* Optional: what the table should say beside the case's times. */
+    /* Optional: returns what the table should say beside the case's times. */
     struct phrase (*note)(const struct summary *summary);
 };
 
 struct schema {
     const struct workload *const *workloads; /* ended by NULL; the first is the default */
-    /* The columns of the two CSVs whose places are promised, with commas. Others follow them. */
+    /* The released columns of the two CSV files, in their promised order and joined by commas. Any
+     * other columns follow them. */
     const char *runs_columns, *summary_columns;
     void (*describe)(json_t *context); /* adds what the workloads know of the machine */
 };
 
-/* Whether --workload=`name` means this workload. */
+/* Returns whether --workload=`name` means this workload. */
 bool workload_has_name(const struct workload *workload, const char *name);
 
 #endif

@@ -46,7 +46,8 @@ static bool has_warning(const struct results *side, const json_t *warning)
     return false;
 }
 
-/* Each only once; and the comparison speaks for itself of too few trials. */
+/* Prints the warnings that either side stored, each only once. The one about too few trials is left
+ * out, since the comparison says that itself. */
 static void repeat_warnings(const struct results sides[2])
 {
     for (int side = OLD; side <= NEW; side++) {
@@ -64,7 +65,8 @@ static void repeat_warnings(const struct results sides[2])
     }
 }
 
-/* Keeps the arguments that are not among `own`, each of which takes a value. Returns how many. */
+/* Copies to `kept` the arguments that are not among the options `own`, all of which take a value.
+ * Returns how many it kept. */
 static int keep_other_options(int argc, char **argv, const struct option *own, char **kept)
 {
     int count = 0;
@@ -81,6 +83,7 @@ static int keep_other_options(int argc, char **argv, const struct option *own, c
     return count;
 }
 
+/* Loads the two files, or measures the two builds. */
 static int gather(struct paired_builds *pair, const char *input, int files, char **paths)
 {
     const char *old_bench = pair->builds[OLD].program;
@@ -146,7 +149,8 @@ int compare_command(int argc, char **argv)
     how.paired = pair.builds[OLD].program != NULL;
     const char *input = grid_options_path(request_options(&request, &grid_options));
     if (status == OPTIONS_GO_ON && !(status = gather(&pair, input, argc, argv))) {
-        /* Known only now: measuring sets the number of rounds if the old build takes no turns. */
+        /* This is known only now, since measuring fixes the rounds if the old build takes no turns.
+         */
         how.repeated_looks = how.paired && !pair.rounds;
         tell_differences(pair.results);
         repeat_warnings(pair.results);

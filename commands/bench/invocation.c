@@ -18,12 +18,9 @@
 struct invocation invocation_new(const char *subcommand, int trials, int argc, char **argv)
 {
     char *command =
-        must_format("%s%s%s", program_invocation_short_name, *subcommand ? " " : "", subcommand);
-    for (int i = 1; i < argc; i++) {
-        char *longer = must_format("%s %s", command, argv[i]);
-        free(command);
-        command = longer;
-    }
+        text_format("%s%s%s", program_invocation_short_name, *subcommand ? " " : "", subcommand);
+    for (int i = 1; i < argc; i++)
+        text_add(&command, " %s", argv[i]);
     return (struct invocation){.experiment = {.trials = trials,
                                               .seed = fresh_seed(),
                                               .results.schema = &bench_schema,
@@ -35,7 +32,7 @@ struct invocation invocation_new(const char *subcommand, int trials, int argc, c
 void invocation_add_options(struct invocation *invocation, struct command_line *line)
 {
     const struct option table[] = {
-        {"trials", "T", "fresh processes that share a case's runs; 6 give an interval",
+        {"trials", "T", "number of processes to measure each case in (an interval needs 6)",
          .integer = &invocation->experiment.trials, .least = 1, .most = MOST_TRIALS},
         {"out", "FILE.csv", "where the results go (default: a new name in results/)",
          .text = &invocation->out},
@@ -162,7 +159,7 @@ void invocation_tell_path(const struct invocation *invocation, const char *label
 {
     char safe[4096];
     escape_text(safe, sizeof safe, path);
-    /* Markdown is for pasting, so there the paths are no part of the output. */
+    /* Markdown is for pasting, so with it the paths go to standard error. */
     fprintf(invocation->style == TABLE_TEXT ? stdout : stderr, "%s %s\n", label, safe);
 }
 

@@ -1,4 +1,5 @@
-/* An experiment from start to end, as every measuring command goes through it. */
+/* The steps that every measuring command shares: taking options, recording the context, saving the
+ * results, and telling the user. Functions that return int give an exit status. */
 #ifndef COMMANDS_BENCH_INVOCATION_H
 #define COMMANDS_BENCH_INVOCATION_H
 
@@ -14,11 +15,11 @@ struct invocation {
     const char *folder;
     int style; /* an enum table_style */
     char *command, *path;
-    size_t told; /* warnings so far */
+    size_t told; /* how many of the warnings have been printed */
     bool saved;
 };
 
-/* Call it before the arguments are parsed: it records them, from argv[1]. */
+/* Call this before the arguments are parsed, since it records them from argv[1] onward. */
 struct invocation invocation_new(const char *subcommand, int trials, int argc, char **argv);
 
 /* Adds --trials, --seed, --out and --format. */
@@ -29,18 +30,18 @@ void invocation_add_options(struct invocation *invocation, struct command_line *
 int invocation_parse_benchmark(struct invocation *invocation, struct request *request,
                                struct command_line *line, int argc, char **argv);
 
-/* Makes sure that results can be saved, takes the context, and tells the warnings that
- * are known already. `kind` goes in a new file's name. */
+/* Makes sure that results can be saved, records the context, and prints the warnings that are known
+ * already. `kind` becomes part of a new file's name. */
 int invocation_begin(struct invocation *invocation, const char *kind);
 
 /* Finds the warnings and writes the three files. */
 int invocation_save(struct invocation *invocation);
 
-/* Prints the other warnings, and the paths of the files. */
+/* Prints the remaining warnings, the cases that failed, and the paths of the files. */
 void invocation_tell(struct invocation *invocation);
 void invocation_tell_path(const struct invocation *invocation, const char *label, const char *path);
 
-/* Writes one more file beside the three, and tells its path. */
+/* Writes one more file beside the three, and prints its path after `label`. */
 int invocation_write(const struct invocation *invocation, enum result_file kind, const char *label,
                      void (*write)(FILE *out, const void *argument), const void *argument);
 

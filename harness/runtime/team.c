@@ -17,18 +17,39 @@ int team_size(enum strategy_cut cut, unsigned flags, int threads, struct task_co
     return size < tasks.most ? size : tasks.most;
 }
 
+/* How long this thread has spent in pin_worker. That is a hook of the strategy contract, and has no
+ * context in which to keep the sum. */
+static _Thread_local int64_t pinning_ns;
+
 static void pin_worker(const struct strategy_setup *setup, int worker)
 {
-    if (!setup->cpus) {
+    int64_t start = now_ns();
+    if (setup->cpus) {
+        struct affinity only = affinity_of_cpu(setup->cpus[worker % setup->cpu_count]);
+        if (!affinity_apply(&only))
+            *setup->unpinned = true;
+    } else {
         affinity_restore();
-        return;
     }
-    struct affinity only = affinity_of_cpu(setup->cpus[worker % setup->cpu_count]);
-    if (!affinity_apply(&only))
-        *setup->unpinned = true;
+    pinning_ns += now_ns() - start;
 }
 
-/* Pinning is a wish: without a true picture of the machine, the team goes on unpinned. */
+/* Opens the strategy, and times that as a plain program would see it. Such a program does not pin
+ * its main thread, so the caller is moved to its CPU beforehand, and the time that it then spends
+ * pinning itself is left out. */
+static int open_strategy(struct team *team)
+{
+    if (!team->strategy->open)
+        return 0;
+    if (team->setup.cpus)
+        affinity_move_to(team->setup.cpus[0]);
+    int64_t start = now_ns() - pinning_ns;
+    int error = team->strategy->open(&team->setup, &team->state);
+    team->open_ns = now_ns() - pinning_ns - start;
+    return error;
+}
+
+/* Chooses the CPUs of the workers. Without a true picture of the machine, they stay unpinned. */
 static void place(struct team *team, enum pin_policy policy, const struct placement *known)
 {
     team->setup.cpu_count = affinity_count(affinity_allowed());
@@ -46,7 +67,7 @@ static void place(struct team *team, enum pin_policy policy, const struct placem
 
 static void release(struct team *team)
 {
-    affinity_restore(); /* the caller may have been a pinned worker */
+    affinity_restore(); /* The caller may have been pinned as a worker. */
     placement_free(&team->placement);
     arena_free(team->arena);
     *team = (struct team){0};
@@ -55,7 +76,8 @@ static void release(struct team *team)
 int team_open(struct team *team, const struct team_options *options, struct task_counts tasks)
 {
     const struct strategy *strategy = options->strategy;
-    /* With a worker for each task, make room for the finer cut: a later job may need it. */
+    /* A strategy with a worker for each task gets enough for the finer of the two cuts, since a
+     * later job may need that many. */
     int workers = strategy->cut != CUT_SHARED
                       ? tasks.unit
                       : team_size(CUT_SHARED, strategy->flags, options->threads, tasks);
@@ -75,11 +97,9 @@ int team_open(struct team *team, const struct team_options *options, struct task
     team->setup.unpinned = arena_alloc(&team->arena, 1, sizeof(atomic_bool));
     int error = team->setup.unpinned ? 0 : ENOMEM;
     if (!error) {
-        affinity_restore(); /* OpenMP may have bound main as it loaded */
+        affinity_restore(); /* An OpenMP runtime may have bound this thread as it loaded. */
         place(team, options->pin, options->placement);
-        int64_t start = now_ns();
-        error = strategy->open ? strategy->open(&team->setup, &team->state) : 0;
-        team->open_ns = now_ns() - start;
+        error = open_strategy(team);
     }
     if (error) {
         release(team);

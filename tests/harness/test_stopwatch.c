@@ -1,8 +1,8 @@
 /* What a trial reports when every duration is known.
  *
- * This file defines clock_gettime, nanosleep, getrusage and kill, so the linker gives the trial a
- * scripted machine in place of the C library's. The product's code is the same as ever, and pays
- * nothing for being testable. Time passes only when the scripted workload says so. */
+ * This file defines clock_gettime, nanosleep, getrusage and a few more, so the linker gives the
+ * trial a scripted machine in place of the C library's. The product's code is the same as ever, and
+ * pays nothing for being testable. Time passes only when the scripted workload says so. */
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
@@ -22,6 +22,7 @@ struct script {
     int64_t timed[MOST_INPUTS]; /* the run on each input; 0 for an input that is never timed */
     int64_t first, warm;        /* the first run of all, and any other run on an untimed input */
     int64_t open, load, verify;
+    int64_t pin;         /* each call of sched_setaffinity; if not 0, the trial is pinned */
     int64_t asleep;      /* the part of each run for which the caller does not use its CPU */
     int64_t child;       /* the CPU time that a child process adds to each run */
     int switches;        /* the context switches of each run */
@@ -40,7 +41,7 @@ static struct {
     struct script script;
     struct trial_report *report;
     int64_t wall_ns, caller_ns, worker_ns, children_ns, switches;
-    int runs, sleeps, turns;
+    int runs, sleeps, turns, pinnings;
 } machine;
 
 static void pass_time(int64_t wall_ns, int64_t caller_ns)
@@ -76,6 +77,14 @@ int getrusage(__rusage_who_t who, struct rusage *usage)
             (struct timeval){machine.children_ns / SECOND, machine.children_ns % SECOND / US};
     else
         usage->ru_nvcsw = machine.switches;
+    return 0;
+}
+
+int sched_setaffinity(pid_t pid, size_t cpusetsize, const cpu_set_t *cpuset)
+{
+    (void)pid, (void)cpusetsize, (void)cpuset;
+    pass_time(machine.script.pin, machine.script.pin);
+    machine.pinnings++;
     return 0;
 }
 
@@ -165,12 +174,15 @@ static struct summary measure(struct script script)
     memset(&machine, 0, sizeof machine);
     machine.script = script;
     struct trial_report *report = machine.report = memory_file_map(TRIAL_REPORT_FD, true);
+    report->placement = (struct placement){.real = script.pin > 0, .cpu_count = 1};
     workload.repeats = script.repeats;
     workload.reruns = script.reruns;
     report->request = (struct trial_request){.asked = case_new(&workload, "scripted"),
                                              .runs = script.runs,
                                              .first_run = script.first_run,
-                                             .seconds = script.seconds, .takes_turns = script.turns > 0, .crowded = script.crowded};
+                                             .seconds = script.seconds,
+                                             .takes_turns = script.turns > 0,
+                                             .crowded = script.crowded};
     strcpy(report->request.asked.strategy, "seq"); // NOLINT: the name fits
     case_set(&report->request.asked, &gap_axis, script.gap_us);
     assert_int_equal(trial_main(&schema), 0);
@@ -213,6 +225,14 @@ TEST(warming_up_shows_in_no_figure_but_the_first_run)
     assert_five_runs(summary);
     assert_exactly(summary.of_trials[METRIC_FIRST], 900 * US);
     assert_int_equal(machine.runs, 1 + 3 + 5); /* the first run, the warm-up, the timed runs */
+}
+
+TEST(pinning_the_caller_is_no_part_of_the_first_run)
+{
+    struct summary summary = measure((struct script){FIVE_RUNS, .pin = 60 * US});
+    assert_true(machine.pinnings > 0);
+    assert_exactly(summary.of_trials[METRIC_SETUP], 0);
+    assert_exactly(summary.of_trials[METRIC_FIRST], 700 * US);
 }
 
 TEST(a_slow_first_run_counts_as_the_warm_up)
@@ -391,6 +411,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRIPTED(warming_up_shows_in_no_figure_but_the_first_run),
+        SCRIPTED(pinning_the_caller_is_no_part_of_the_first_run),
         SCRIPTED(a_slow_first_run_counts_as_the_warm_up),
         SCRIPTED(opening_loading_and_verifying_are_not_timed),
         SCRIPTED(the_gap_is_slept_before_each_run_and_is_not_timed),

@@ -37,7 +37,7 @@ static int search(struct invocation *invocation, struct request *request)
     if (status || (status = invocation_begin(invocation, "breakeven")))
         return status;
     struct findings findings;
-    status = ladder_search(&invocation->experiment, &findings);
+    status = ladder_search(&invocation->experiment, experiment_run, &findings);
     if (invocation->experiment.measured)
         status = worse_status(status, report(invocation, &findings));
     free(findings.of);

@@ -88,40 +88,46 @@ static void add_point(struct experiment *experiment, const struct finding *findi
     add_once(experiment, finding->record, axis, (int)round(x));
 }
 
-/* A ladder goes on until its last two rungs are above the level, the last one clearly. */
-static bool needs_another_rung(const struct results *results, const struct finding *finding)
+/* Adds the next size of the finding's ladder, unless the ladder is finished. It is finished when
+ * its last two sizes are above the level, the last one clearly, or when it has reached its limit.
+ */
+static void add_next_size(struct experiment *experiment, const struct finding *finding)
 {
-    struct curves curves = curves_of(results, finding->sweep, finding->crossing->measure);
+    struct curves curves =
+        curves_of(&experiment->results, finding->sweep, finding->crossing->measure);
     const struct curve *curve = curves_find(&curves, finding->sweep, &finding->asked);
-    const struct point *last = &curve->points[curve->count - 1];
-    double level = finding->crossing->level;
-    bool won = curve->count > 1 && last->y.low > level && last[-1].y.value > level;
-    bool at_the_top = last->x * (double)STEP > finding->sweep->ladder_to ||
-                      curve_baseline_ns(curve, last->x) > (double)LONGEST_RUN_NS;
+    /* Another sweep may have put a point far up this curve. The ladder must not jump to it. */
+    const struct point *last = curve->points;
+    while (last + 1 < curve->points + curve->count && last[1].x <= last->x * (double)STEP)
+        last++;
+    double level = finding->crossing->level, next = last->x * (double)STEP;
+    bool won = last > curve->points && last->y.low > level && last[-1].y.value > level;
+    bool at_limit = next > finding->sweep->ladder_to ||
+                    curve_baseline_ns(curve, last->x) > (double)LONGEST_RUN_NS;
     free(curves.of);
-    return !won && !at_the_top;
+    if (!won && !at_limit)
+        add_point(experiment, finding, next);
 }
 
-static int run_stage(struct experiment *experiment, const char *stage)
+static int run_stage(struct experiment *experiment, measure_function *measure, const char *stage)
 {
     experiment->stage = stage;
-    int status = experiment->interrupted ? 0 : experiment_run(experiment);
+    int status = experiment->interrupted ? 0 : measure(experiment);
     experiment->stage = NULL;
     return status;
 }
 
-static int climb(struct experiment *experiment)
+static int climb(struct experiment *experiment, measure_function *measure)
 {
     int status = 0;
     for (int rung = 1;
          !status && !experiment->interrupted && experiment->measured < experiment->results.count;
          rung++) {
-        status = run_stage(experiment, phrase("size step %d", rung).text);
+        status = run_stage(experiment, measure, phrase("size step %d", rung).text);
         struct findings findings = findings_of(&experiment->results);
         for (const struct finding *it = findings.of; it < findings.of + findings.count; it++)
-            if (it->crossing && !experiment->interrupted &&
-                needs_another_rung(&experiment->results, it))
-                add_point(experiment, it, it->tried * (double)STEP);
+            if (it->crossing && !experiment->interrupted)
+                add_next_size(experiment, it);
         free(findings.of);
     }
     return status;
@@ -148,21 +154,22 @@ static void read_checks(const struct results *results, struct finding *finding)
     free(curves.of);
 }
 
-int ladder_search(struct experiment *experiment, struct findings *findings)
+int ladder_search(struct experiment *experiment, measure_function *measure,
+                  struct findings *findings)
 {
-    int status = climb(experiment);
+    int status = climb(experiment, measure);
     if (!status) {
         struct findings rough = findings_of(&experiment->results);
         add_points(experiment, &rough, 1);
         free(rough.of);
-        status = run_stage(experiment, "at each point");
+        status = run_stage(experiment, measure, "at each point");
     }
     *findings = findings_of(&experiment->results);
     if (status)
         return status;
     add_points(experiment, findings, 1.0 / (double)STEP);
     add_points(experiment, findings, STEP);
-    status = run_stage(experiment, "checking each");
+    status = run_stage(experiment, measure, "checking each");
     for (int i = 0; i < findings->count; i++)
         if (findings->of[i].crossing)
             read_checks(&experiment->results, &findings->of[i]);

@@ -10,7 +10,13 @@
 /* Adds the first cases, of every sweep for `breakeven` that the request's workloads have. */
 int ladder_begin(struct experiment *experiment, struct request *request);
 
-/* Measures those, and all the rest. `findings` is set even after an interruption. */
-int ladder_search(struct experiment *experiment, struct findings *findings);
+/* Measures the cases that were added since its last call. This is experiment_run, except in tests.
+ */
+typedef int measure_function(struct experiment *experiment);
+
+/* Measures the cases of ladder_begin, and then all the others that the search needs. It sets
+ * `findings` even after an interruption. */
+int ladder_search(struct experiment *experiment, measure_function *measure,
+                  struct findings *findings);
 
 #endif

@@ -96,7 +96,8 @@ static void estimate_paired(struct judgement *it, const struct record *old,
 struct judgement judge(const struct judging *how, const struct record *old,
                        const struct record *new)
 {
-    struct judgement it = {.verdict = INCONCLUSIVE, .ratio = NO_ESTIMATE, .total = NO_ESTIMATE};
+    struct judgement it = {
+        .verdict = VERDICT_INCONCLUSIVE, .ratio = NO_ESTIMATE, .total = NO_ESTIMATE};
     double risk = INTERVAL_RISK / fmax(how->cases, 1),
            limit = 1 + how->threshold / 100; /* Bonferroni */
     bool had_time = old && record_has_time(old);
@@ -106,27 +107,28 @@ struct judgement judge(const struct judging *how, const struct record *old,
         estimate_unpaired(&it, old, new, risk, how->drift);
 
     if (new->status == CASE_WRONG)
-        it.verdict = WRONG;
+        it.verdict = VERDICT_WRONG;
     else if (new->status == CASE_FAILED || (had_time && !record_has_time(new)))
-        it.verdict = UNFINISHED;
+        it.verdict = VERDICT_UNFINISHED;
     else if (it.ratio.low > limit)
-        it.verdict = SLOWER;
+        it.verdict = VERDICT_SLOWER;
     else if (it.total.low > limit)
-        it.verdict = SLOWER_IN_TOTAL;
+        it.verdict = VERDICT_SLOWER_IN_TOTAL;
     else if (it.ratio.high < 1 / limit)
-        it.verdict = FASTER;
+        it.verdict = VERDICT_FASTER;
     else if (it.ratio.low >= 1 / limit && it.ratio.high <= limit)
-        it.verdict = SAME;
+        it.verdict = VERDICT_SAME;
     return it;
 }
 
-static const char *const verdict_names[VERDICT_COUNT] = {[FASTER] = "faster",
-                                                         [SAME] = "the same",
-                                                         [INCONCLUSIVE] = "inconclusive",
-                                                         [SLOWER] = "slower",
-                                                         [SLOWER_IN_TOTAL] = "slower in total",
-                                                         [WRONG] = "wrong",
-                                                         [UNFINISHED] = "unfinished"};
+static const char *const verdict_names[VERDICT_COUNT] = {[VERDICT_FASTER] = "faster",
+                                                         [VERDICT_SAME] = "the same",
+                                                         [VERDICT_INCONCLUSIVE] = "inconclusive",
+                                                         [VERDICT_SLOWER] = "slower",
+                                                         [VERDICT_SLOWER_IN_TOTAL] =
+                                                             "slower in total",
+                                                         [VERDICT_WRONG] = "wrong",
+                                                         [VERDICT_UNFINISHED] = "unfinished"};
 
 /* A good verdict waits while the total time looks bad, since stalls take more rounds to be sure of.
  */
@@ -137,9 +139,9 @@ bool comparison_is_clear(const void *context, const struct record *old, const st
     how.cases = cases;
     how.repeated_looks = true;
     struct judgement it = judge(&how, old, new);
-    if (isnan(it.ratio.value) || it.verdict >= SLOWER)
+    if (isnan(it.ratio.value) || it.verdict >= VERDICT_SLOWER)
         return true;
-    return it.verdict != INCONCLUSIVE && !(it.total.value > 1 + how.threshold / 100);
+    return it.verdict != VERDICT_INCONCLUSIVE && !(it.total.value > 1 + how.threshold / 100);
 }
 
 static struct phrase time_phrase(const struct record *record)
@@ -233,12 +235,12 @@ int comparison_print(const struct results *olds, const struct results *news, str
         const struct record *new = &news->records[i],
                             *old = old_of[i] < 0 ? NULL : &olds->records[old_of[i]];
         struct judgement it = judge(&how, old, new);
-        bool judged = old || it.verdict >= WRONG;
+        bool judged = old || it.verdict >= VERDICT_WRONG;
         counts.of_verdict[it.verdict] += judged;
         counts.judged += judged;
         counts.too_few += isfinite(it.ratio.value) && isnan(it.ratio.low);
         counts.approximate += it.approximate;
-        counts.undecided += it.verdict == INCONCLUSIVE && isfinite(it.ratio.value);
+        counts.undecided += it.verdict == VERDICT_INCONCLUSIVE && isfinite(it.ratio.value);
         tell_failure("old", old);
         tell_failure("new", new);
         add_row(&table, old, new, &new->asked, &it,
@@ -255,7 +257,10 @@ int comparison_print(const struct results *olds, const struct results *news, str
         print_closing(&how, &counts);
     else
         tell("the two sides have no case in common; measure both with the same options");
-    if (counts.of_verdict[SLOWER] || counts.of_verdict[SLOWER_IN_TOTAL] || counts.of_verdict[WRONG])
+    if (counts.of_verdict[VERDICT_SLOWER] || counts.of_verdict[VERDICT_SLOWER_IN_TOTAL] ||
+        counts.of_verdict[VERDICT_WRONG])
         return EXIT_BAD_ANSWER;
-    return !how.cases ? EXIT_USAGE : counts.of_verdict[UNFINISHED] ? EXIT_UNFINISHED : EXIT_GOOD;
+    return !how.cases                              ? EXIT_USAGE
+           : counts.of_verdict[VERDICT_UNFINISHED] ? EXIT_UNFINISHED
+                                                   : EXIT_GOOD;
 }

@@ -15,13 +15,13 @@ struct judging {
 
 /* The last four fail a comparison. */
 enum verdict {
-    FASTER,
-    SAME,
-    INCONCLUSIVE,
-    SLOWER,
-    SLOWER_IN_TOTAL,
-    WRONG,
-    UNFINISHED,
+    VERDICT_FASTER,
+    VERDICT_SAME,
+    VERDICT_INCONCLUSIVE,
+    VERDICT_SLOWER,
+    VERDICT_SLOWER_IN_TOTAL,
+    VERDICT_WRONG,
+    VERDICT_UNFINISHED,
     VERDICT_COUNT
 };
 

@@ -50,7 +50,15 @@ test_explain_measures_seq_and_gives_shares_that_add_up() {
     awk -F, 'NR > 1 { sum = $3 + $4 + $5 + $6; if (sum < 0.9999 || sum > 1.0001 || /,-/) exit 1 }' \
         r.explain.csv
     has out '- spec: [0-9]+% of the time'
-    [[ -n $SANITIZERS || ! -e $(dirname "$(command -v bench)")/plots ]] || has r.explain.svg '>imbalance<'
+    }
+
+test_explain_draws_the_shares() {
+    # The program looks for its gnuplot scripts beside itself, and BIN may have put it elsewhere.
+    mkdir bin
+    cp "$(command -v bench)" bin
+    ln -s "$ROOT/plots" bin/plots
+    exits 0 bin/bench explain --strategy=pool --workload=empty --grain 20000 --n 2 --out r.csv
+    has r.explain.svg '>imbalance<'
 }
 
 test_explain_says_when_there_are_too_many_tasks_to_split_by() {

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "harness/analyse/breakeven.h"
-#include "tests/unit.h"
+#include "tests/harness/scripted.h"
 #include "workloads/axes.h"
 #include "workloads/registry.h"
 #include "workloads/sudoku/check.h"
@@ -112,6 +112,95 @@ TEST(advice_gives_the_work_of_a_whole_run)
     assert_advice(1e9, 0.1, "mine does not pay by 65.5 us");
 }
 
+TEST(a_point_that_never_clearly_pays_is_not_confirmed)
+{
+    assert_false(finding_confirmed(&(struct finding){.crossing = &(struct crossing){.level = 1},
+                                                     .at = {100, 50, INFINITY},
+                                                     .quarter = {0.4, 0.3, 0.5},
+                                                     .fourfold = {1.5, 1.4, 1.6}}));
+}
+
+TEST(a_metg_that_was_not_reached_is_bounded_by_the_longest_run_tried)
+{
+    struct finding *found = findings_for(1e7, 0.1).of;
+    assert_true(isinf(found[METG].shown.value));
+    assert_close(found[METG].shown_tried, (1e7 + 27 * 65536.0 / 4) * 4 / 27);
+    free(found);
+}
+
+TEST(a_curve_that_starts_above_the_level_pays_from_its_first_point)
+{
+    struct curve curve = {2, {{16, {2, 2, 2}}, {64, {3, 3, 3}}}};
+    assert_estimate(curve_crossing(&curve, 1), 16, 0, 16);
+}
+
+TEST(each_measure_is_read_from_the_summary)
+{
+    struct record record = {
+        .workers = 8,
+        .summary = {.median = {200, 100, 400}, .speedup = {3, 2, 4}, .sustained = {0.5, 0.25, 1}}};
+    assert_estimate(point_of(&record, 10, MEASURE_THROUGHPUT, 4).y, 5e7, 2.5e7, 1e8);
+    assert_estimate(point_of(&record, 10, MEASURE_EFFICIENCY, 4).y, 0.75, 0.5, 1);
+    assert_estimate(point_of(&record, 10, MEASURE_EFFICIENCY, 16).y, 0.375, 0.25, 0.5);
+    record.summary.caveats = CAVEAT_STALLS;
+    assert_estimate(point_of(&record, 10, MEASURE_SPEEDUP, 4).y, 0.5, 0.25, 1);
+}
+
+TEST(of_two_files_with_the_same_curve_the_one_with_more_points_is_used)
+{
+    struct results results = {.schema = &bench_schema};
+    add_case(&results, 16, 40500, 0.1);
+    add_case(&results, 64, 40500, 0.1);
+    add_case(&results, 256, 40500, 0.1);
+    results.records[1].source = results.records[2].source = 1;
+    struct findings findings = findings_of(&results);
+    assert_close(findings.of->first_tried, 64);
+    assert_close(findings.of->tried, 256);
+    free(findings.of);
+    results_free(&results);
+}
+
+TEST(the_cold_cost_is_that_after_the_longest_gap)
+{
+    struct results results = {.schema = &bench_schema};
+    for (int i = 0; i < 3; i++) {
+        add_case(&results, 0, 1000 * (i + 1), 0.1);
+        case_set(&results.records[i].asked, &gap_axis, 5000 * i);
+    }
+    struct findings findings = findings_of(&results);
+    assert_close(findings.of[COST].hot.value, 1000);
+    assert_close(findings.of[COST].cold.value, 3000);
+    assert_close(findings.of[COST].gap_ns, 1e7);
+    free(findings.of);
+    results_free(&results);
+}
+
+TEST(the_best_thread_count_is_the_one_with_the_highest_speed_up)
+{
+    const struct sweep *sweep = NULL;
+    do
+        sweep = sweep_next(&bench_schema, sweep);
+    while (!sweep->for_breakeven || sweep->along.axis != &threads_axis);
+    struct bench_case asked = case_new(sweep->workload, sweep->workload->name);
+    for (int i = 0; i < MOST_FIXED; i++)
+        case_set(&asked, sweep->fixed[i].axis, sweep->fixed[i].value);
+    const double speedups[] = {1, 1.9, 1.5};
+    struct results results = {.schema = &bench_schema};
+    for (int threads = 1; threads <= 3; threads++) {
+        case_set(&asked, &threads_axis, threads);
+        struct record *record = results_add(&results, &asked);
+        record->workers = threads;
+        record->summary.median.value = 100;
+        record->summary.speedup.value = speedups[threads - 1];
+    }
+    struct findings findings = findings_of(&results);
+    assert_int_equal(findings.count, 1);
+    assert_close(findings.of->best_threads, 2);
+    assert_close(findings.of->best_speedup.value, 1.9);
+    free(findings.of);
+    results_free(&results);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -120,6 +209,13 @@ int main(void)
         cmocka_unit_test(one_lucky_point_is_no_crossing),
         cmocka_unit_test(a_threshold_is_confirmed_only_by_a_loss_below_and_a_win_above),
         cmocka_unit_test(advice_gives_the_work_of_a_whole_run),
+        cmocka_unit_test(a_point_that_never_clearly_pays_is_not_confirmed),
+        cmocka_unit_test(a_metg_that_was_not_reached_is_bounded_by_the_longest_run_tried),
+        cmocka_unit_test(a_curve_that_starts_above_the_level_pays_from_its_first_point),
+        cmocka_unit_test(each_measure_is_read_from_the_summary),
+        cmocka_unit_test(of_two_files_with_the_same_curve_the_one_with_more_points_is_used),
+        cmocka_unit_test(the_cold_cost_is_that_after_the_longest_gap),
+        cmocka_unit_test(the_best_thread_count_is_the_one_with_the_highest_speed_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -154,7 +154,7 @@ TEST(stalls_show_in_the_sustained_speed_up_which_is_then_the_one_to_act_on)
         assert_int_equal(
             judge(&(struct judging){.threshold = 10, .cases = 1, .paired = paired}, seq, mine)
                 .verdict,
-            SLOWER_IN_TOTAL);
+            VERDICT_SLOWER_IN_TOTAL);
     results_free(&results);
 }
 

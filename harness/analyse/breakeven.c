@@ -29,6 +29,13 @@ static void read_best_threads(struct finding *finding, const struct curve *curve
     }
 }
 
+/* Returns the number of tasks in a run, which is the most workers that the case could keep busy. */
+static int tasks_in_a_run(const struct record *record)
+{
+    struct task_counts tasks = record->asked.workload->needs(&record->asked).tasks;
+    return team_size(record->cut, 0, tasks.most, tasks);
+}
+
 static void read_crossing(struct finding *finding, const struct curve *curve)
 {
     finding->at = curve_crossing(curve, finding->crossing->level);
@@ -40,8 +47,7 @@ static void read_crossing(struct finding *finding, const struct curve *curve)
     if (finding->crossing->measure != MEASURE_EFFICIENCY)
         return;
     /* At the level, time x CPUs is the baseline's time over that level. */
-    double scale =
-        1 / finding->crossing->level / finding->asked.workload->needs(&finding->asked).tasks.most;
+    double scale = 1 / finding->crossing->level / tasks_in_a_run(curve->points->record);
     double *values[] = {&finding->shown.value, &finding->shown.low, &finding->shown.high};
     for (size_t i = 0; i < sizeof values / sizeof *values; i++)
         if (*values[i] > 0 && isfinite(*values[i]))

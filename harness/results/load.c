@@ -126,9 +126,18 @@ static struct record *add_record(struct loader *loader, int number)
     return record;
 }
 
+/* Reads how the strategy cuts its work, if the file says so. This is done for every row, so that a
+ * file which ends in the middle of that field is refused. */
+static void read_cut(struct loader *loader, struct record *record)
+{
+    if (find_column(loader, "cut") >= 0)
+        record->cut = (enum strategy_cut)choice_of(loader, "cut", cut_names);
+}
+
 static void read_summary_row(struct loader *loader)
 {
     struct record *record = add_record(loader, whole_of(loader, "case"));
+    read_cut(loader, record);
     struct summary_figure figures[MOST_SUMMARY_FIGURES];
     int count = summary_figures(&record->summary, record->asked.workload, figures);
     for (int i = 0; i < count; i++)
@@ -182,6 +191,7 @@ static struct sample *insert_sample(struct record *record, int round, int turn, 
 static void read_run_row(struct loader *loader)
 {
     struct record *record = loader->record = record_of_row(loader);
+    read_cut(loader, record);
     struct sample sample = sample_new(number_of(loader, "wall_ns"));
     int fault = find_name(case_status_names, text_of(loader, "status"));
     if (fault >= CASE_FAILED && isnan(sample.wall_ns)) {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "harness/base/program.h"
+#include "strategies/registry.h"
 
 const struct metric trial_metrics[TRIAL_METRIC_COUNT] = {
     [METRIC_CPU] = {.column = "cpu_ns", .in_summary = true},
@@ -27,6 +28,8 @@ const char *const outcome_names[] = {"ok", "timeout", "wrong", NULL};
 const char *const case_status_names[] = {"ok",     "budget", "timeout", "partial",
                                          "failed", "wrong",  NULL};
 
+const char *const cut_names[] = {
+    [CUT_SHARED] = "shared", [CUT_COURSE] = "course", [CUT_UNIT] = "unit", NULL};
 const char *const caveat_names[] = {"stalls", "above_cpus", "other_work", "racy", NULL};
 
 struct sample sample_new(double wall_ns)
@@ -50,7 +53,9 @@ struct record *results_add(struct results *results, const struct bench_case *ask
     results->records =
         must_grow(results->records, (size_t)results->count, sizeof *results->records);
     struct record *record = &results->records[results->count++];
-    *record = (struct record){.asked = *asked, .number = results->count};
+    const struct strategy_entry *entry = strategy_find(asked->strategy);
+    *record = (struct record){
+        .asked = *asked, .number = results->count, .cut = entry ? entry->strategy.cut : CUT_SHARED};
     return record;
 }
 

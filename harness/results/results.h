@@ -7,6 +7,7 @@
 #include "harness/results/case.h"
 #include "harness/results/shares.h"
 #include "harness/results/stats.h"
+#include "strategies/strategy.h"
 
 enum { FORMAT_VERSION = 1, FEWEST_TRIALS = 6 /* for an interval of 95% */ };
 
@@ -72,7 +73,7 @@ struct trial trial_new(int round, int inner);
 enum case_status { CASE_OK, CASE_BUDGET, CASE_TIMEOUT, CASE_PARTIAL, CASE_FAILED, CASE_WRONG };
 
 /* Their names, ended by NULL. */
-extern const char *const outcome_names[], *const case_status_names[];
+extern const char *const outcome_names[], *const case_status_names[], *const cut_names[];
 
 /* Reasons not to take a speed-up at face value. */
 enum caveat {
@@ -102,10 +103,11 @@ struct record {
     int number; /* from 1 */
     int slot;   /* its place in --strategy, which tells a strategy that is named twice apart */
     int source; /* where several files are read together: which it came from, the newest being 0 */
-    bool users_own;       /* and whether the user chose the case, not a suite or a ladder */
-    int workers;          /* that it really had; 0 if that is unknown */
-    bool default_threads; /* it asked for as many as it would have had without --threads */
-    bool asked_unknown;   /* its file does not say how many it asked for, only how many it had */
+    bool users_own;        /* and whether the user chose the case, not a suite or a ladder */
+    int workers;           /* that it really had; 0 if that is unknown */
+    bool default_threads;  /* it asked for as many as it would have had without --threads */
+    bool asked_unknown;    /* its file does not say how many it asked for, only how many it had */
+    enum strategy_cut cut; /* how its strategy cuts the work into tasks */
     enum case_status status;
     char reason[160];       /* why it failed, or what was wrong */
     bool unpinned;          /* pinning was asked for, and did not take */

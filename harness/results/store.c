@@ -109,6 +109,7 @@ static void set_case(struct row *row, const struct record *record)
     }
     field(row, threads_axis.column)->number = record->workers;
     field(row, "default_threads")->number = record->default_threads;
+    field(row, "cut")->text = cut_names[record->cut];
 }
 
 static void set_summary(struct row *row, const struct record *record)

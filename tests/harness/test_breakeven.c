@@ -15,10 +15,11 @@ enum { CPUS = 4, REGIONS = 27 };
 enum { COST, GRAIN, METG }; /* the findings, in the order of the sweeps */
 
 /* Its intervals reach `doubt` to either side. */
-static void add_case(struct results *results, int grain, double fixed_ns, double doubt)
+static void add_case_under(const char *strategy, struct results *results, int grain,
+                           double fixed_ns, double doubt)
 {
     struct bench_case asked = case_new(&check_workload, "check");
-    snprintf(asked.strategy, sizeof asked.strategy, "mine");
+    snprintf(asked.strategy, sizeof asked.strategy, "%s", strategy);
     case_set(&asked, &invalid_axis, 0);
     case_set(&asked, &cancel_axis, CANCEL_NONE);
     case_set(&asked, &grain_axis, grain);
@@ -29,6 +30,11 @@ static void add_case(struct results *results, int grain, double fixed_ns, double
     record->summary.median = (struct estimate){time, time / (1 + doubt), time * (1 + doubt)};
     record->summary.speedup =
         (struct estimate){speedup, speedup / (1 + doubt), speedup * (1 + doubt)};
+}
+
+static void add_case(struct results *results, int grain, double fixed_ns, double doubt)
+{
+    add_case_under("mine", results, grain, fixed_ns, doubt);
 }
 
 static struct findings findings_for(double fixed_ns, double doubt)
@@ -201,6 +207,26 @@ TEST(the_best_thread_count_is_the_one_with_the_highest_speed_up)
     results_free(&results);
 }
 
+TEST(metg_divides_by_the_tasks_that_the_strategy_really_has)
+{
+    const char *const strategies[] = {"spec", "unit", "pool", "./eleven.so"};
+    const int tasks[] = {11, 27, 27, 11};
+    for (int i = 0; i < 4; i++) {
+        struct results results = {.schema = &bench_schema,
+                                  .context = json_pack("{si}", "num_cpus", CPUS)};
+        add_case_under(strategies[i], &results, 0, 40500, 0.1);
+        for (int grain = 16; grain <= 65536; grain *= 4)
+            add_case_under(strategies[i], &results, grain, 40500, 0.1);
+        for (int j = 0; j < results.count && strchr(strategies[i], '/'); j++)
+            results.records[j].cut = CUT_COURSE;
+        struct findings findings = findings_of(&results);
+        /* At half the efficiency a run takes 81,000 ns. */
+        assert_close(findings.of[METG].shown.value, 81000.0 * 4 / tasks[i]);
+        free(findings.of);
+        results_free(&results);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -216,6 +242,7 @@ int main(void)
         cmocka_unit_test(of_two_files_with_the_same_curve_the_one_with_more_points_is_used),
         cmocka_unit_test(the_cold_cost_is_that_after_the_longest_gap),
         cmocka_unit_test(the_best_thread_count_is_the_one_with_the_highest_speed_up),
+        cmocka_unit_test(metg_divides_by_the_tasks_that_the_strategy_really_has),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -58,6 +58,7 @@ static void add_case(struct results *results, const char *strategy, double ns)
     case_set(&asked, &threads_axis, 3);
     struct record *record = results_add(results, &asked);
     record->workers = 2;
+    record->cut = CUT_COURSE;
     record->samples = must_alloc(TRIALS * RUNS_EACH, sizeof *record->samples);
     record->trials = must_alloc(TRIALS, sizeof *record->trials);
     for (int round = 0; round < TRIALS; round++)
@@ -123,6 +124,7 @@ static void either_csv_gives_back_the_cases_and_their_summary(void **state)
         assert_true(summary->median.low == 225 && summary->median.high == 600);
         assert_true(summary->min_ns == 200 && summary->max_ns == 625);
         assert_true(summary->speedup.value == 4 && loaded.records[1].workers == 2);
+        assert_int_equal(loaded.records[1].cut, CUT_COURSE);
         results_free(&loaded);
     }
 }

@@ -56,6 +56,16 @@ static struct estimate with_drift(struct estimate ratio, double percent)
                              ratio.value * exp(hypot(log(ratio.high / ratio.value), moved))};
 }
 
+/* Returns a case's mean, with the lower half of its interval mirrored as the upper half. The stored
+ * upper half allows for stalls that were never seen, and those are no reason to excuse a build for
+ * the stalls that were. */
+static struct estimate measured_mean(const struct record *record)
+{
+    struct estimate mean = record->summary.mean;
+    mean.high = mean.value * mean.value / mean.low;
+    return mean;
+}
+
 static void estimate_unpaired(struct judgement *it, const struct record *old,
                               const struct record *new, double risk, double drift)
 {
@@ -75,7 +85,7 @@ static void estimate_unpaired(struct judgement *it, const struct record *old,
     it->ratio.high = fmax(it->ratio.high, least.high);
     it->ratio = with_drift(it->ratio, drift);
     it->total = with_drift(
-        stretched_ratio(old->summary.mean, new->summary.mean, risk, (int)trials - 1), drift);
+        stretched_ratio(measured_mean(old), measured_mean(new), risk, (int)trials - 1), drift);
     /* A total that the median's interval could explain shows no stalls. */
     if (it->total.value <= it->ratio.high)
         it->total.low = fmin(it->total.low, it->ratio.low);

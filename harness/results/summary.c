@@ -9,9 +9,15 @@
 #include "harness/results/ratio.h"
 #include "harness/workload.h"
 
-/* Stalls are few and large, and then an interval from Student's t holds less often than it claims.
- */
+/* Stalls skew total times, and Student's interval then holds less often than it claims. It is
+ * therefore taken at 99%. */
 static const double SUSTAINED_RISK = 0.01;
+
+/* Trials that met no stall cannot show that there are none. An event that was never seen may still
+ * be expected up to three times, at 95% confidence (the "rule of three"). Nothing in the data says
+ * how long such a stall would be, so we assume up to 20 ms, which is a few of the scheduler's time
+ * slices, or the longest stall that was seen if that is more. */
+static const double UNSEEN_STALLS = 3, UNSEEN_STALL_NS = 20e6;
 
 /* Differences smaller than these are no caveat. */
 static const double STALL_FACTOR = 1.15, CPU_FACTOR = 1.05, WORK_FACTOR = 1.1;
@@ -56,6 +62,43 @@ static void summarise_runs(struct record *record, double *room)
     summary->max_ns = stats_quantile(room, count, 1);
 }
 
+/* The factors by which luck with rare stalls may separate a case's true mean from its measured one.
+ */
+struct stall_allowance {
+    double down; /* its longest stall may have been a freak */
+    double up;   /* it may have missed some stalls */
+};
+
+static struct stall_allowance stall_allowance_of(const struct record *record)
+{
+    double total_ns = 0, longest_stall_ns = 0;
+    const struct sample *sample = record->samples;
+    for (int i = 0; i < record->trial_count; i++) {
+        const struct trial *trial = &record->trials[i];
+        total_ns += trial->total_ns * trial->inner;
+        for (int run = 0; run < trial->runs; run++, sample++)
+            longest_stall_ns =
+                fmax(longest_stall_ns, (sample->wall_ns - trial->median_ns) * trial->inner);
+    }
+    return (struct stall_allowance){
+        .down = 1 - longest_stall_ns / total_ns,
+        .up = 1 + UNSEEN_STALLS * fmax(longest_stall_ns, UNSEEN_STALL_NS) / total_ns};
+}
+
+/* Widens `ratio`, which is from ratio_of_totals(a, b). Student's interval knows only the stalls
+ * that happened to be measured, so by itself it is far too narrow when those are none or few. */
+static struct estimate allow_for_rare_stalls(struct estimate ratio, const struct record *a,
+                                             const struct record *b)
+{
+    if (isnan(ratio.low))
+        return ratio;
+    struct stall_allowance above = stall_allowance_of(a);
+    struct stall_allowance below = b ? stall_allowance_of(b) : (struct stall_allowance){1, 1};
+    ratio.low = fmin(ratio.low, ratio.value * above.down) / below.up;
+    ratio.high = fmax(ratio.high, ratio.value / below.down) * above.up;
+    return ratio;
+}
+
 static void summarise_trials(struct record *record, struct confidence confidence, double *room)
 {
     struct summary *summary = &record->summary;
@@ -77,7 +120,8 @@ static void summarise_trials(struct record *record, struct confidence confidence
     for (size_t i = 0; i < count; i++)
         room[i] = record->trials[i].median_ns;
     summary->median = stats_median(room, count, confidence);
-    summary->mean = ratio_of_totals(record, NULL, confidence.risk);
+    summary->mean =
+        allow_for_rare_stalls(ratio_of_totals(record, NULL, confidence.risk), record, NULL);
 }
 
 static bool share_rounds(const struct record *a, const struct record *b)
@@ -116,13 +160,12 @@ static bool is_outside(double value, struct estimate interval)
 }
 
 static unsigned find_caveats(const struct results *results, const struct record *record,
-                             const struct record *baseline)
+                             const struct record *baseline, struct estimate in_total)
 {
     const struct summary *own = &record->summary;
     unsigned caveats = 0;
-    if (differ(own->speedup.value, own->sustained.value, STALL_FACTOR) &&
-        is_outside(own->speedup.value, own->sustained) &&
-        is_outside(own->sustained.value, own->speedup))
+    if (differ(own->speedup.value, in_total.value, STALL_FACTOR) &&
+        is_outside(own->speedup.value, in_total) && is_outside(in_total.value, own->speedup))
         caveats |= CAVEAT_STALLS;
     double cpus =
         fmin(record->workers, results->context ? context_usable_cpus(results->context) : INFINITY);
@@ -148,12 +191,14 @@ static void set_against(const struct results *results, struct record *record,
         return;
     }
     own->speedup = ratio_of_medians(baseline, record, confidence);
-    own->sustained = ratio_of_totals(baseline, record, SUSTAINED_RISK);
-    own->caveats = find_caveats(results, record, baseline);
+    struct estimate in_total = ratio_of_totals(baseline, record, SUSTAINED_RISK);
+    own->sustained = allow_for_rare_stalls(in_total, baseline, record);
+    /* The notes below are about the runs that were measured, so unseen stalls do not count. */
+    own->caveats = find_caveats(results, record, baseline, in_total);
     struct estimate speedup = record_speedup(record);
     double gain_ns = baseline->summary.median.value * (1 - 1 / speedup.value);
     double owed_ns = own->of_trials[METRIC_FIRST] - baseline->summary.of_trials[METRIC_FIRST];
-    if (speedup.low > 1 && own->sustained.low > 1 && !isnan(owed_ns))
+    if (speedup.low > 1 && in_total.low > 1 && !isnan(owed_ns))
         own->repaid_runs = 1 + ceil(fmax(owed_ns, 0) / gain_ns);
 }
 

@@ -4,7 +4,7 @@
 #include "harness/analyse/compare.h"
 #include "harness/results/summary.h"
 #include "libsudoku/random.h"
-#include "tests/unit.h"
+#include "tests/harness/scripted.h"
 #include "workloads/registry.h"
 
 static double uniform(struct sudoku_random *random)
@@ -195,6 +195,87 @@ TEST(turns_cancel_a_drift_within_a_trial)
     results_free(&results);
 }
 
+enum { STALL_TRIALS = 20, STALL_RUNS = 3 };
+
+/* Adds a case whose runs take `ns` on average, and then stall at random with the given chance. */
+static void add_stalling_case(struct results *results, const char *strategy, double ns,
+                              double chance, double stall_ns, struct sudoku_random *random)
+{
+    struct record *record = script_case(results, strategy);
+    for (int round = 0; round < STALL_TRIALS; round++) {
+        double times[STALL_RUNS], usual_ns = ns * (0.95 + 0.1 * uniform(random));
+        for (int run = 0; run < STALL_RUNS; run++)
+            times[run] = usual_ns + (uniform(random) < chance ? stall_ns : 0);
+        script_trial(record, STALL_RUNS, times);
+    }
+}
+
+static bool holds(struct estimate interval, double truth)
+{
+    return interval.low <= truth && truth <= interval.high;
+}
+
+/* `stalls` is the number that one set of trials expects. The baseline and the other case take turns
+ * to be the one that stalls. An interval that is withheld counts as a miss. */
+static void assert_coverage(double ns, double stalls, double stall_ns)
+{
+    enum { EXPERIMENTS = 200 };
+    struct sudoku_random random = {11};
+    double chance = stalls / (STALL_TRIALS * STALL_RUNS), true_mean = ns + chance * stall_ns;
+    int sustained_held = 0, mean_held = 0;
+    for (int experiment = 0; experiment < EXPERIMENTS; experiment++) {
+        int stalling = experiment % 2;
+        struct results results = {0};
+        add_stalling_case(&results, "seq", ns, stalling ? 0 : chance, stall_ns, &random);
+        add_stalling_case(&results, "pool", ns, stalling ? chance : 0, stall_ns, &random);
+        results_summarise(&results);
+        sustained_held +=
+            holds(results.records[1].summary.sustained, stalling ? ns / true_mean : true_mean / ns);
+        mean_held += holds(results.records[stalling].summary.mean, true_mean);
+        results_free(&results);
+    }
+    assert_in_range(sustained_held, EXPERIMENTS * 9 / 10, EXPERIMENTS);
+    assert_in_range(mean_held, EXPERIMENTS * 9 / 10, EXPERIMENTS);
+}
+
+TEST(intervals_of_total_time_hold_the_truth_90_times_in_100_though_stalls_are_rare)
+{
+    static const double stalls[] = {0.1, 0.5, 1, 3, 10};
+    for (size_t i = 0; i < sizeof stalls / sizeof *stalls; i++) {
+        assert_coverage(2e3, stalls[i], 1e5);
+        assert_coverage(2e3, stalls[i], 20e6);
+        assert_coverage(5e6, stalls[i], 20e6);
+    }
+    /* Longer stalls are covered once they are common enough to be seen. */
+    assert_coverage(5e6, 3, 1e9);
+}
+
+TEST(the_allowance_for_unseen_stalls_shrinks_as_more_time_is_measured)
+{
+    struct results results = {0};
+    script_repeated(&results, "seq", 6, TIMES(1e9));
+    struct record *pool = script_repeated(&results, "pool", 6, TIMES(5e8));
+    results_summarise(&results);
+    /* Three stalls of 20 ms are 2% of the pool's 3 s, and 1% of the baseline's 6 s. */
+    assert_estimate(pool->summary.mean, 5e8, 5e8, 5e8 * 1.02);
+    assert_estimate(pool->summary.sustained, 2, 2 / 1.02, 2 * 1.01);
+    for (int round = 0; round < 6; round++)
+        pool->trials[round].inner = 2;
+    results_summarise(&results);
+    assert_close(pool->summary.mean.high, 5e8 * 1.01);
+    results_free(&results);
+}
+
+TEST(a_single_huge_stall_does_not_raise_the_lower_end_of_the_mean)
+{
+    struct results results = {0};
+    struct record *record = script_repeated(&results, "pool", 5, TIMES(100, 100, 100));
+    script_trial(record, TIMES(100, 100, 1e9 + 100));
+    results_summarise(&results);
+    assert_close(record->summary.mean.low, 100);
+    results_free(&results);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -206,6 +287,10 @@ int main(void)
         cmocka_unit_test(start_up_is_repaid_by_the_gain_of_each_later_run),
         cmocka_unit_test(a_speed_up_that_threads_cannot_explain_is_marked),
         cmocka_unit_test(turns_cancel_a_drift_within_a_trial),
+        cmocka_unit_test(
+            intervals_of_total_time_hold_the_truth_90_times_in_100_though_stalls_are_rare),
+        cmocka_unit_test(the_allowance_for_unseen_stalls_shrinks_as_more_time_is_measured),
+        cmocka_unit_test(a_single_huge_stall_does_not_raise_the_lower_end_of_the_mean),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -53,7 +53,13 @@ void load_add_since(struct load before, struct load *total)
     total->throttled += now.throttled - before.throttled;
 }
 
-enum { BATCHES = 9, TRIPS = 32, SPINS_PER_CHECK = 4096, LONGEST_WAIT_NS = 10000000, STACK = 64 << 10 };
+enum {
+    BATCHES = 9,
+    TRIPS = 32,
+    SPINS_PER_CHECK = 4096,
+    LONGEST_WAIT_NS = 10000000,
+    STACK = 64 << 10
+};
 
 /* The caller writes odd numbers, and the other thread answers each with the next. */
 struct exchange {
@@ -64,7 +70,8 @@ struct exchange {
 /* Spins until the number appears. The order is relaxed, since nothing else is handed over. */
 static bool await(struct exchange *exchange, int number)
 {
-    for (int spins = 1; atomic_load_explicit(&exchange->number, memory_order_relaxed) != number; spins++)
+    for (int spins = 1; atomic_load_explicit(&exchange->number, memory_order_relaxed) != number;
+         spins++)
         if (spins % SPINS_PER_CHECK == 0 && now_ns() > exchange->deadline)
             return false;
     return true;

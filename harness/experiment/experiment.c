@@ -304,11 +304,11 @@ static struct started_trial start_trial(void *context, int index, int round, boo
     charge(measuring, index, start_ns);
     if (trial->state != TRIAL_PAUSED)
         return (struct started_trial){.state = trial->state};
-    return (struct started_trial){
-        .state = TRIAL_PAUSED,
-        .wanted_turns = trial_wanted_turns(trial),
-        .threads = measuring->experiment->results.records[index].workers,
-        .memory_kb = fmax(trial->report->trial.metrics[METRIC_MEMORY], 0)};
+    return (struct started_trial){.state = TRIAL_PAUSED,
+                                  .wanted_turns = trial_wanted_turns(trial),
+                                  .threads = measuring->experiment->results.records[index].workers,
+                                  .memory_kb =
+                                      fmax(trial->report->trial.metrics[METRIC_MEMORY], 0)};
 }
 
 static enum trial_state take_turn(void *context, int index, struct trial_turn turn)

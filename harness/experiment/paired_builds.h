@@ -1,4 +1,5 @@
-/* Measures an old build of the benchmark and this one in the same rounds, for `compare --against`. */
+/* Measures an old build of the benchmark and this one in the same rounds, for `compare --against`.
+ */
 #ifndef HARNESS_PAIRED_BUILDS_H
 #define HARNESS_PAIRED_BUILDS_H
 

@@ -74,8 +74,9 @@ void request_add_common_options(struct request *request, struct command_line *li
          .text = &request->strategies},
         {"workload", "LIST", "names from `list` (default: the first), or paths of your own loops",
          .text = &request->workloads},
-        {"n", "RUNS", "number of timed runs of each case (default 1000)", .integer = &request->effort.runs,
-         .least = 1, .most = MOST_RUNS, .given = &request->runs_given},
+        {"n", "RUNS", "number of timed runs of each case (default 1000)",
+         .integer = &request->effort.runs, .least = 1, .most = MOST_RUNS,
+         .given = &request->runs_given},
         {0},
     };
     options_add(line, table);
@@ -154,8 +155,12 @@ static struct bench_case case_under(const struct bench_case *draft,
     if (!(strategy->flags & STRATEGY_WAITS))
         case_set(&asked, &wait_axis, NOT_APPLICABLE);
     int threads = case_get(&asked, &threads_axis), most = asked.workload->needs(&asked).tasks.most;
-    bool takes_threads = threads && strategy->cut == CUT_SHARED && !(strategy->flags & STRATEGY_SERIAL);
-    case_set(&asked, &threads_axis, !takes_threads ? NOT_APPLICABLE : threads < most ? threads : most);
+    bool takes_threads =
+        threads && strategy->cut == CUT_SHARED && !(strategy->flags & STRATEGY_SERIAL);
+    case_set(&asked, &threads_axis,
+             !takes_threads   ? NOT_APPLICABLE
+             : threads < most ? threads
+                              : most);
     return asked;
 }
 

@@ -76,10 +76,10 @@ static int give_turns(struct scheduler *scheduler, struct part *part, struct str
             if (trial->state != TRIAL_PAUSED)
                 continue;
             struct stretch own = order[i] == 0 ? baseline : (struct stretch){.to = 1, .of = 1};
-            const struct trial_turn next = {
-                .number = first_turn + turn,
-                .done = (int64_t)own.from * turns + (int64_t)(own.to - own.from) * (turn + 1),
-                .total = (int64_t)own.of * turns};
+            const struct trial_turn next = {.number = first_turn + turn,
+                                            .done = (int64_t)own.from * turns +
+                                                    (int64_t)(own.to - own.from) * (turn + 1),
+                                            .total = (int64_t)own.of * turns};
             trial->state =
                 scheduler->hooks->take_turn(scheduler->context, part->cases[order[i]], next);
             scheduler->interrupted |= trial->state == TRIAL_INTERRUPTED;

@@ -40,7 +40,8 @@ struct round_hooks {
     /* Starts a trial, and lets it run until it pauses or ends. */
     struct started_trial (*start)(void *context, int index, int round, bool takes_turns);
     enum trial_state (*take_turn)(void *context, int index, struct trial_turn turn);
-    /* Optional: collects the trials of a group's round, and ends any that an interruption left paused. */
+    /* Optional: collects the trials of a group's round, and ends any that an interruption left
+     * paused. */
     void (*collect)(void *context, const int *indexes, int count, int round);
 };
 

@@ -80,8 +80,8 @@ static bool takes_part(const struct sweep *sweep, enum suite suite,
     bool baseline = strcmp(listed->name, BASELINE_STRATEGY) == 0;
     switch (sweep->who) {
     case WHO_FEW:
-        return suite == SUITE_FULL || chosen->count <= MOST_IN_A_FIGURE || listed->named || entry->featured ||
-               entry->groups & GROUP_COURSE;
+        return suite == SUITE_FULL || chosen->count <= MOST_IN_A_FIGURE || listed->named ||
+               entry->featured || entry->groups & GROUP_COURSE;
     case WHO_ONE_POOL:
         return listed == pool && !baseline;
     case WHO_BASELINE:

@@ -166,7 +166,8 @@ static bool take_turn(struct sampler *sampler, struct trial_turn turn)
     int runs_by_end = (int)(request->runs * turn.done / turn.total);
     double left_ns = INFINITY;
     if (request->seconds > 0)
-        left_ns = request->seconds * 1e9 * (double)turn.done / (double)turn.total - (double)sampler->elapsed_ns;
+        left_ns = request->seconds * 1e9 * (double)turn.done / (double)turn.total -
+                  (double)sampler->elapsed_ns;
     if (trial->runs >= runs_by_end || left_ns <= 0)
         return true;
 

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "harness/results/summary.h"
+#include "harness/trial/cpu_time.h"
 #include "harness/trial/trial.h"
 #include "tests/unit.h"
 
@@ -21,7 +22,7 @@ enum { US = 1000, MS = 1000000, SECOND = 1000000000, MOST_INPUTS = 64 };
 struct script {
     int64_t timed[MOST_INPUTS]; /* the run on each input; 0 for an input that is never timed */
     int64_t first, warm;        /* the first run of all, and any other run on an untimed input */
-    int64_t open, load, verify;
+    int64_t open, load, verify, read_clock;
     int64_t pin;         /* each call of sched_setaffinity; if not 0, the trial is pinned */
     int64_t asleep;      /* the part of each run for which the caller does not use its CPU */
     int64_t child;       /* the CPU time that a child process adds to each run */
@@ -57,6 +58,7 @@ int clock_gettime(clockid_t clock_id, struct timespec *tp)
                  : clock_id == CLOCK_THREAD_CPUTIME_ID ? machine.caller_ns
                                                        : machine.wall_ns;
     *tp = (struct timespec){ns / SECOND, ns % SECOND};
+    machine.wall_ns += machine.script.read_clock;
     return 0;
 }
 
@@ -235,6 +237,20 @@ TEST(pinning_the_caller_is_no_part_of_the_first_run)
     assert_exactly(summary.of_trials[METRIC_FIRST], 700 * US);
 }
 
+TEST(the_first_run_includes_the_start_up_of_the_strategy)
+{
+    /* Opening seq takes only the time of the clock readings within it. */
+    struct summary summary = measure((struct script){FIVE_RUNS, .read_clock = US});
+    assert_true(summary.of_trials[METRIC_SETUP] > 0);
+    assert_exactly(summary.of_trials[METRIC_FIRST], summary.of_trials[METRIC_SETUP] + 701 * US);
+}
+
+TEST(a_first_run_that_was_wrong_has_no_time)
+{
+    struct summary summary = measure((struct script){FIVE_RUNS, .wrong_input = 5});
+    assert_true(isnan(summary.of_trials[METRIC_FIRST]));
+}
+
 TEST(a_slow_first_run_counts_as_the_warm_up)
 {
     assert_five_runs(measure((struct script){FIVE_RUNS, .first = 21 * MS}));
@@ -351,6 +367,21 @@ TEST(where_verifying_is_slow_a_burst_of_runs_shows_the_cpu_time)
     assert_exactly(summary.of_trials[METRIC_SWITCHES], 2);
 }
 
+TEST(a_burst_of_short_runs_gives_figures_for_one_run)
+{
+    struct summary summary = measure((struct script){
+        .runs = 3, .repeats = true, .reruns = true, .warm = 600, .verify = US, .switches = 2});
+    assert_exactly(summary.inner, 4);
+    assert_exactly(summary.of_trials[METRIC_CPU], 600);
+    assert_exactly(summary.of_trials[METRIC_SWITCHES], 2);
+}
+
+TEST(if_the_caller_slept_while_verifying_a_pool_is_billed_no_more_than_its_runs_lasted)
+{
+    struct cpu_usage used = {.total_ns = 1100, .caller_ns = 90};
+    assert_exactly(cpu_time_in_runs(used, 100, 900, 2), 200);
+}
+
 TEST(a_stall_shows_in_the_sustained_speed_up_and_not_in_the_typical_one)
 {
     measure((struct script){.runs = 4, .warm = MS, .timed = {8 * US, 8 * US, 8 * US, 8 * US}});
@@ -412,6 +443,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCRIPTED(warming_up_shows_in_no_figure_but_the_first_run),
         SCRIPTED(pinning_the_caller_is_no_part_of_the_first_run),
+        SCRIPTED(the_first_run_includes_the_start_up_of_the_strategy),
+        SCRIPTED(a_first_run_that_was_wrong_has_no_time),
         SCRIPTED(a_slow_first_run_counts_as_the_warm_up),
         SCRIPTED(opening_loading_and_verifying_are_not_timed),
         SCRIPTED(the_gap_is_slept_before_each_run_and_is_not_timed),
@@ -423,6 +456,8 @@ int main(void)
         SCRIPTED(cpu_time_leaves_out_what_the_caller_sleeps_and_takes_in_its_children),
         SCRIPTED(a_spinning_worker_is_billed_for_the_timed_runs_only),
         SCRIPTED(where_verifying_is_slow_a_burst_of_runs_shows_the_cpu_time),
+        SCRIPTED(a_burst_of_short_runs_gives_figures_for_one_run),
+        SCRIPTED(if_the_caller_slept_while_verifying_a_pool_is_billed_no_more_than_its_runs_lasted),
         SCRIPTED(a_stall_shows_in_the_sustained_speed_up_and_not_in_the_typical_one),
         SCRIPTED(a_wrong_answer_marks_its_sample_even_among_runs_that_went_back_to_back),
         SCRIPTED(a_breach_of_the_contract_in_an_untimed_run_is_a_wrong_answer),

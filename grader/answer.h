@@ -1,4 +1,5 @@
-/* What one run of a validator amounts to. */
+/* Works out what a validator answered, from its output and from the way in which it ended.
+ * docs/grading.md gives the rules. */
 #ifndef GRADER_ANSWER_H
 #define GRADER_ANSWER_H
 
@@ -7,35 +8,46 @@
 
 #include "grader/supervisor.h"
 
-enum outcome {
-    OUTCOME_VALID,
-    OUTCOME_INVALID,
-    OUTCOME_UNCLEAR,
-    OUTCOME_CRASH,
-    OUTCOME_TIMEOUT,
+/* The result of giving a validator one grid. Only the first two are verdicts. */
+enum validator_result {
+    RESULT_VALID,
+    RESULT_INVALID,
+    RESULT_UNCLEAR, /* no verdict was found, or the program printed too much */
+    RESULT_CRASH,
+    RESULT_TIMEOUT,
 };
 
-/* The outcomes' names in reports. */
-extern const char *const outcome_names[];
+/* The name that reports give to each result. */
+extern const char *const validator_result_names[];
 
-/* How a verdict is told. With neither pattern nor `by_status`, it is read by read_verdict. */
+/* The user's rules for finding the verdict. If none is set, read_verdict finds it. */
 struct answer_rules {
-    const regex_t *says_valid, *says_invalid;
-    bool by_status;
+    const regex_t *says_valid, *says_invalid; /* either may be NULL */
+    bool by_status;                           /* exit status 0 means valid, and any other invalid */
 };
 
 enum { QUOTED_LINES = 3, QUOTED_BYTES = 200 };
 
 struct program_answer {
-    enum outcome outcome;
-    enum run_end end;
-    int code; /* as in struct run */
-    /* The line that gave the verdict or named the crash, or else the last lines. They are escaped.
-     */
+    enum validator_result result;
+    enum process_end end;
+    int code; /* the exit status, or the signal that ended the program */
+    /* The output that a report quotes, already escaped. It is the line that gave the verdict or
+     * named the crash or, if there is no such line, the last few lines. */
     char lines[QUOTED_LINES][QUOTED_BYTES];
     int line_count;
 };
 
-struct program_answer answer_of_run(const struct answer_rules *rules, const struct run *run);
+/* Returns the answer of a program that has ended. The answer keeps no pointer into `process`. */
+struct program_answer answer_of_program(const struct answer_rules *rules,
+                                        const struct process_result *process);
+
+struct verdict_line {
+    enum validator_result result; /* valid, invalid or unclear */
+    const char *line;             /* the start of the line that gave the verdict, or NULL */
+};
+
+/* Finds the verdict in English text, such as "The grid is not valid". */
+struct verdict_line read_verdict(const char *output);
 
 #endif

@@ -1,32 +1,34 @@
-/* From a validator's answers to what it passed, and to its likely mistakes. */
+/* Decides, from a validator's answers, which criteria it passed and why it failed the others. */
 #ifndef GRADER_ASSESS_H
 #define GRADER_ASSESS_H
 
 #include "grader/grading.h"
 
-/* One thing that a program passes or fails: a kind of case, or --expect-threads. */
+enum failure_reason {
+    FAILURE_NONE,         /* the criterion passed, or none of its cases ran */
+    FAILURE_SAME_RESULT,  /* the program never told two grids apart, which fails every kind */
+    FAILURE_WRONG_RESULT, /* a case of this kind had the wrong result */
+    FAILURE_THREADS_NOT_SEEN,
+    FAILURE_THREAD_COUNT,
+    FAILURE_JOINS_ONE_BY_ONE,
+};
+
+/* One thing that a program passes or fails: a kind of case, or the expected number of threads. */
 struct criterion {
     const char *name, *summary;
     bool passed;
-    int cases, right;
-    const struct grade_case *example; /* a case that failed, or NULL */
-    char *mistake; /* sentences; NULL if it passed, did not run, or failed for the common cause */
+    int cases, right; /* how many cases ran, and how many of them had the right result */
+    enum failure_reason reason;
+    const struct grade_case *example; /* a case that shows the failure, or NULL */
 };
 
 struct assessment {
-    bool passed;
-    struct criterion criteria[KIND_COUNT + 1];
+    bool passed;                               /* whether every criterion passed */
+    struct criterion criteria[KIND_COUNT + 1]; /* one for each kind, and then any for the threads */
     int count;
-    /* A program that never tells two grids apart passes no kind, and all fail for this one cause.
-     * Its mistake is NULL for any other program. */
-    struct criterion common;
 };
 
-/* The result points into `grading`. */
+/* Assesses a grading in which at least one case ran. The result points into `grading`. */
 struct assessment assess(const struct grading *grading);
-void assessment_free(struct assessment *assessment);
-
-/* Such as "rows 4 and 5, and box 6", for a set of units. The caller frees it. */
-char *name_units(uint32_t units);
 
 #endif

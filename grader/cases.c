@@ -10,11 +10,11 @@
 enum { CELLS = GRADE_SIZE * GRADE_SIZE };
 
 /* What the functions below share while they add the cases of one kind. */
-struct maker {
+struct case_builder {
     struct case_list *list;
     enum case_kind kind;
     struct sudoku_random random;
-    struct sudoku_grid grid; /* the next case */
+    struct sudoku_grid grid; /* the grid that add_case will copy */
 };
 
 static uint32_t invalid_units(const struct sudoku_grid *grid)
@@ -25,140 +25,148 @@ static uint32_t invalid_units(const struct sudoku_grid *grid)
     return units;
 }
 
-static void add(struct maker *maker, enum delay delay)
+static void add_case(struct case_builder *builder, enum delay delay)
 {
-    struct case_list *list = maker->list;
+    struct case_list *list = builder->list;
     list->cases = must_grow(list->cases, (size_t)list->count, sizeof *list->cases);
-    struct grade_case *item = &list->cases[list->count++];
-    *item = (struct grade_case){
-        .kind = maker->kind, .invalid_units = invalid_units(&maker->grid), .delay = delay};
-    if (sudoku_grid_copy(&item->grid, &maker->grid) != SUDOKU_OK)
+    struct grade_case *test = &list->cases[list->count++];
+    *test = (struct grade_case){
+        .kind = builder->kind, .invalid_units = invalid_units(&builder->grid), .delay = delay};
+    if (sudoku_grid_copy(&test->grid, &builder->grid) != SUDOKU_OK)
         out_of_memory();
 }
 
-static void make_trap(struct maker *maker, enum trap_kind kind, uint64_t turn)
+static void make_trap(struct case_builder *builder, enum trap_kind kind, uint64_t turn)
 {
     uint8_t solution[CELLS];
-    generate_trap((struct trap){.kind = kind, .turn = turn}, &maker->random, &maker->grid,
+    generate_trap((struct trap){.kind = kind, .turn = turn}, &builder->random, &builder->grid,
                   solution);
 }
 
-static void add_valid(struct maker *maker)
+static void add_valid(struct case_builder *builder)
 {
     for (int i = 0; i < 10; i++) {
-        generate_grid(maker->grid.shape, &maker->random, maker->grid.cells);
-        add(maker, DELAY_NONE);
+        generate_grid(builder->grid.shape, &builder->random, builder->grid.cells);
+        add_case(builder, DELAY_NONE);
     }
 }
 
-/* Adds traps in which `units` units are invalid, until `sets` different sets of units have come. */
-static void add_each_set(struct maker *maker, enum trap_kind kind, int units, int sets)
+/* Adds `sets` traps. Each has exactly `units` invalid units, and no two have the same ones. A trap
+ * is an invalid grid that a plausible wrong validator accepts. */
+static void add_distinct_traps(struct case_builder *builder, enum trap_kind kind, int units,
+                               int sets)
 {
-    const struct case_list *list = maker->list;
+    const struct case_list *list = builder->list;
     for (int first = list->count; list->count < first + sets;) {
-        make_trap(maker, kind, 0);
-        uint32_t set = invalid_units(&maker->grid);
+        make_trap(builder, kind, 0);
+        uint32_t set = invalid_units(&builder->grid);
         bool wanted = __builtin_popcount(set) == units;
         for (int i = first; i < list->count; i++)
             wanted &= list->cases[i].invalid_units != set;
         if (wanted)
-            add(maker, DELAY_NONE);
+            add_case(builder, DELAY_NONE);
     }
 }
 
-/* Each of the 9 pairs of rows that share a band. */
-static void add_rows(struct maker *maker)
+/* Adds a trap for each of the 9 pairs of rows that pass through the same boxes. */
+static void add_rows(struct case_builder *builder)
 {
-    add_each_set(maker, TRAP_ROWS, 2, 9);
+    add_distinct_traps(builder, TRAP_ROWS, 2, 9);
 }
 
-static void add_columns(struct maker *maker)
+static void add_columns(struct case_builder *builder)
 {
-    add_each_set(maker, TRAP_COLUMNS, 2, 9);
+    add_distinct_traps(builder, TRAP_COLUMNS, 2, 9);
 }
 
-/* Each of the 9 ways in which two bands cross two stacks. */
-static void add_boxes(struct maker *maker)
+/* Adds a trap for each of the 9 sets of four boxes that form the corners of a rectangle. */
+static void add_boxes(struct case_builder *builder)
 {
-    add_each_set(maker, TRAP_BOXES, 4, 9);
+    add_distinct_traps(builder, TRAP_BOXES, 4, 9);
 }
 
-static void add_diagonal(struct maker *maker)
+static void add_diagonal(struct case_builder *builder)
 {
     for (int i = 0; i < 3; i++) {
-        make_trap(maker, TRAP_DIAGONAL, 0);
-        add(maker, DELAY_NONE);
+        make_trap(builder, TRAP_DIAGONAL, 0);
+        add_case(builder, DELAY_NONE);
     }
 }
 
-/* A program may add up one kind of unit and check the others properly. To catch it, two traps of
- * that kind are laid over each other, until their effects on the sums cancel. */
-static void add_sums_of(struct maker *maker, enum trap_kind kind, enum case_kind plain)
+/* Adds a grid whose sums are all right, and in which only one kind of unit repeats a digit. It
+ * catches a program that adds up that kind and checks the others properly. The grid is found by
+ * making two random changes, again and again until their effects on the sums cancel. It is left out
+ * if the program has failed `prerequisite`, since it would then fail for that reason. */
+static void add_sums_of(struct case_builder *builder, enum trap_kind kind,
+                        enum case_kind prerequisite)
 {
     do {
-        make_trap(maker, kind, 0);
-        trap_change((struct trap){.kind = kind}, &maker->random, &maker->grid);
-    } while (!sums_are_right(&maker->grid) || !invalid_units(&maker->grid));
-    if (!cases_find(maker->list, plain, false))
-        add(maker, DELAY_NONE);
+        make_trap(builder, kind, 0);
+        trap_change((struct trap){.kind = kind}, &builder->random, &builder->grid);
+    } while (!sums_are_right(&builder->grid) || !invalid_units(&builder->grid));
+    if (!cases_find(builder->list, prerequisite, false))
+        add_case(builder, DELAY_NONE);
 }
 
-static void add_sums(struct maker *maker)
+static void add_sums(struct case_builder *builder)
 {
     for (int added = 0; added < 3;) {
-        make_trap(maker, TRAP_SUMS, 0);
-        if (__builtin_popcount(invalid_units(&maker->grid)) == 5) { /* 2 rows, 2 columns, a box */
-            add(maker, DELAY_NONE);
+        make_trap(builder, TRAP_SUMS, 0);
+        if (__builtin_popcount(invalid_units(&builder->grid)) == 5) { /* 2 rows, 2 columns, a box */
+            add_case(builder, DELAY_NONE);
             added++;
         }
     }
-    add_sums_of(maker, TRAP_ROWS, KIND_ROWS);
-    add_sums_of(maker, TRAP_COLUMNS, KIND_COLUMNS);
-    add_sums_of(maker, TRAP_BOXES, KIND_BOXES);
+    add_sums_of(builder, TRAP_ROWS, KIND_ROWS);
+    add_sums_of(builder, TRAP_COLUMNS, KIND_COLUMNS);
+    add_sums_of(builder, TRAP_BOXES, KIND_BOXES);
 }
 
-/* Nine cells, from the first to the last, of which no two share a row, a column or a box. */
-static void add_single(struct maker *maker)
+/* Adds nine grids with one wrong cell each. No two of those cells share a row, a column or a box,
+ * and they include the first cell and the last. */
+static void add_single(struct case_builder *builder)
 {
     for (int row = 0; row < GRADE_SIZE; row++) {
-        generate_grid(maker->grid.shape, &maker->random, maker->grid.cells);
+        generate_grid(builder->grid.shape, &builder->random, builder->grid.cells);
         int column = row % GRADE_BOX_SIDE * GRADE_BOX_SIDE + row / GRADE_BOX_SIDE;
-        uint8_t *cell = &maker->grid.cells[row * GRADE_SIZE + column];
-        *cell = (uint8_t)(1 + (*cell + sudoku_random_below(&maker->random, GRADE_SIZE - 1)) %
+        uint8_t *cell = &builder->grid.cells[row * GRADE_SIZE + column];
+        *cell = (uint8_t)(1 + (*cell + sudoku_random_below(&builder->random, GRADE_SIZE - 1)) %
                                   GRADE_SIZE);
-        add(maker, DELAY_NONE);
+        add_case(builder, DELAY_NONE);
     }
 }
 
-/* An answer that comes too early may be either verdict, and may lack the work of any thread. */
-static void add_repeats(struct maker *maker)
+/* Adds grids that the program has answered correctly, to be run again with its threads delayed.
+ * They are of several kinds, because a program that answers too early may give either verdict, and
+ * may miss the result of any one thread. */
+static void add_repeats(struct case_builder *builder)
 {
     static const enum case_kind sources[] = {KIND_VALID, KIND_ROWS, KIND_COLUMNS, KIND_BOXES,
                                              KIND_SINGLE};
     static const enum delay delays[] = {DELAY_UNTIL_JOIN, DELAY_RANDOM, DELAY_RANDOM};
     for (size_t i = 0; i < sizeof sources / sizeof *sources; i++) {
-        const struct grade_case *source = cases_find(maker->list, sources[i], true);
+        const struct grade_case *source = cases_find(builder->list, sources[i], true);
         if (!source)
             continue;
-        memcpy(maker->grid.cells, source->grid.cells, CELLS);
+        memcpy(builder->grid.cells, source->grid.cells, CELLS);
         for (size_t k = 0; k < sizeof delays / sizeof *delays; k++)
-            add(maker, delays[k]);
+            add_case(builder, delays[k]);
     }
 }
 
-/* Each of the three values twice. */
-static void add_range(struct maker *maker)
+/* Adds two grids that hold 0, two that hold 10, and two that hold a negative number. */
+static void add_range(struct case_builder *builder)
 {
     for (uint64_t turn = 0; turn < 6; turn++) {
-        make_trap(maker, TRAP_RANGE, turn);
-        if (!maker->list->one_digit_values || memchr(maker->grid.cells, SUDOKU_BLANK, CELLS))
-            add(maker, DELAY_NONE);
+        make_trap(builder, TRAP_RANGE, turn);
+        if (!builder->list->one_digit_values || memchr(builder->grid.cells, SUDOKU_BLANK, CELLS))
+            add_case(builder, DELAY_NONE);
     }
 }
 
 static const struct {
     const char *name, *summary;
-    void (*add)(struct maker *maker);
+    void (*add)(struct case_builder *builder);
 } kinds[KIND_COUNT] = {
     [KIND_VALID] = {.name = "valid", .summary = "valid grids", .add = add_valid},
     [KIND_ROWS] = {.name = "rows", .summary = "only rows are invalid", .add = add_rows},
@@ -191,12 +199,12 @@ void cases_add(struct case_list *list, enum case_kind kind, uint64_t seed)
 {
     const struct sudoku_shape shape = {
         .size = GRADE_SIZE, .box_height = GRADE_BOX_SIDE, .box_width = GRADE_BOX_SIDE};
-    struct maker maker = {
+    struct case_builder builder = {
         .list = list, .kind = kind, .random = {.state = seed * KIND_COUNT + kind}};
-    if (sudoku_grid_blank(&maker.grid, shape) != SUDOKU_OK)
+    if (sudoku_grid_blank(&builder.grid, shape) != SUDOKU_OK)
         out_of_memory();
-    kinds[kind].add(&maker);
-    sudoku_grid_free(&maker.grid);
+    kinds[kind].add(&builder);
+    sudoku_grid_free(&builder.grid);
 }
 
 void cases_drop(struct case_list *list, int first)

@@ -1,16 +1,16 @@
-/* The grids on which a validator is tried. All are 9x9. */
+/* Makes the test cases: the 9x9 grids on which a validator is tried. */
 #ifndef GRADER_CASES_H
 #define GRADER_CASES_H
 
 #include "grader/answer.h"
-#include "grader/preload/record.h"
+#include "grader/preload/counters.h"
 #include "libsudoku/grid.h"
 #include "libsudoku/random.h"
 
 enum { GRADE_SIZE = 9, GRADE_BOX_SIDE = 3 };
 
-/* In the order in which they run. KIND_RANGE is last: it is the likeliest to hang a program that is
- * otherwise right, and hanging ends the grading. */
+/* The kinds of case, in the order in which they run. KIND_RANGE is last because it is the likeliest
+ * to hang a program that is otherwise right, and a few hangs end the grading. */
 enum case_kind {
     KIND_VALID,
     KIND_ROWS,
@@ -27,41 +27,42 @@ enum case_kind {
 struct grade_case {
     enum case_kind kind;
     struct sudoku_grid grid;
-    uint32_t invalid_units; /* a bit for each unit; none in a valid grid */
+    uint32_t invalid_units; /* one bit for each invalid row, column and box, in that order */
     enum delay delay;
-    struct program_answer answer; /* once it has run */
+    struct program_answer answer; /* set once the case has run */
 };
 
-/* Start from {0}. */
+/* Initialise a list with {0}, and free it with cases_drop. */
 struct case_list {
     struct grade_case *cases;
     int count;
-    bool one_digit_values; /* leaves out the grids that hold 10 or a negative number */
+    bool one_digit_values; /* whether to leave out grids that hold 10 or a negative number */
 };
 
-/* Such as "rows", and "only rows are invalid". */
+/* These return a kind's name, such as "rows", and its summary, such as "only rows are invalid". */
 const char *kind_name(enum case_kind kind);
 const char *kind_summary(enum case_kind kind);
 
-/* Adds the cases of one kind. All that the list holds must have run: some cases are added only if
- * earlier ones were answered rightly, so that one mistake does not fail kinds that are not about
- * it. The grids of the other cases depend on nothing but the seed. */
+/* Adds the cases of one kind. Every case that is already in the list must have run, because some
+ * new cases are added only if earlier ones were answered correctly. That keeps one mistake from
+ * failing kinds that test something else. All other grids depend only on the seed. */
 void cases_add(struct case_list *list, enum case_kind kind, uint64_t seed);
 
-/* Frees the cases from `first` on; from 0, the list too. */
+/* Frees the cases from index `first` onward. If `first` is 0, it frees the list's array too. */
 void cases_drop(struct case_list *list, int first);
 
-/* The first case of a kind that passed, or that failed; NULL if there is none. */
+/* Returns the first case of a kind that passed or, if `passed` is false, that failed. Returns NULL
+ * if there is none. */
 const struct grade_case *cases_find(const struct case_list *list, enum case_kind kind, bool passed);
 
-static inline enum outcome expected_outcome(const struct grade_case *item)
+static inline enum validator_result expected_result(const struct grade_case *test)
 {
-    return item->invalid_units ? OUTCOME_INVALID : OUTCOME_VALID;
+    return test->invalid_units ? RESULT_INVALID : RESULT_VALID;
 }
 
-static inline bool case_passed(const struct grade_case *item)
+static inline bool case_passed(const struct grade_case *test)
 {
-    return item->answer.outcome == expected_outcome(item);
+    return test->answer.result == expected_result(test);
 }
 
 #endif

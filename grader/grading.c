@@ -8,22 +8,31 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "commands/output/format.h"
 #include "harness/base/atomic_file.h"
 #include "harness/base/program.h"
+#include "libsudoku/write.h"
 
-/* The temporary folder in which one case runs, and a command line that works from there. */
-
-/* The grid's file, for which {} stands. It is short, since students' buffers for names are. */
+/* The file that holds the grid, and for which {} stands. Its name is short because many students'
+ * programs copy it into a small buffer. */
 #define GRID_FILE "grid.txt"
 
-struct folder_plan {
-    char *parent;           /* an absolute path */
-    const char *extra_file; /* a second name for the grid, or NULL */
-    enum format layout;
-    char **argv; /* with {} replaced, and the paths of the user's files made absolute */
+/* The exit statuses with which a shell, env or the dynamic loader says that it could not start a
+ * program. */
+enum { STATUS_NOT_EXECUTABLE = 126, STATUS_NOT_FOUND = 127 };
+
+/* The state that is needed only while the cases run. */
+struct case_runner {
+    char *temporary; /* the absolute path under which each case gets a folder of its own */
+    char **argv;     /* the command, rewritten so that it works from such a folder */
+    struct supervisor supervisor;
+    struct thread_tracker tracker;
+    struct sudoku_random random; /* gives each case the seed of its delays */
+    int64_t *times_ns;
+    size_t time_count;
 };
 
+/* Returns whether `name` is a relative path to a file that cannot lie outside the current folder.
+ */
 static bool stays_inside(const char *name)
 {
     char *enclosed = must_format("/%s/", name);
@@ -38,8 +47,9 @@ static const char *without_dot_slash(const char *path)
     return strncmp(path, "./", 2) == 0 ? path + 2 : path;
 }
 
-/* Whether an argument names a file of the user's. A bare word that happens to name a folder, such
- * as the "run" of `go run`, does not; nor does the name that the grid will have. */
+/* Returns whether an argument names one of the user's files. A bare word that happens to name a
+ * folder, such as the "run" of `go run`, does not count. Nor does the name that the grid will have.
+ */
 static bool names_users_file(const char *argument, const char *extra_file)
 {
     struct stat file;
@@ -48,6 +58,7 @@ static bool names_users_file(const char *argument, const char *extra_file)
     return stat(argument, &file) == 0 && (!S_ISDIR(file.st_mode) || strpbrk(argument, "./"));
 }
 
+/* Returns a copy of the argument with the grid's file name in place of each {}. */
 static char *with_grid_file(const char *argument)
 {
     char *text = must_format("%s", argument);
@@ -59,9 +70,9 @@ static char *with_grid_file(const char *argument)
     return text;
 }
 
-/* Call it from the user's folder. Refuses an `extra_file` that would lie outside the new folder. */
-static int folder_plan_make(struct folder_plan *plan, char *const *command, const char *extra_file,
-                            enum format layout)
+/* Sets the runner's `temporary` and `argv`. The program will run in another folder, so the paths of
+ * the user's files are made absolute. Call it while the user's folder is still the current one. */
+static int prepare_command(struct case_runner *runner, char *const *command, const char *extra_file)
 {
     if (extra_file && !stays_inside(extra_file))
         return fail(EXIT_USAGE, "--file takes a file name inside the program's folder, not '%.80s'",
@@ -90,21 +101,23 @@ static int folder_plan_make(struct folder_plan *plan, char *const *command, cons
             argv[i] = must_format("%s/%s", here, without_dot_slash(word));
     }
     free(here);
-    *plan = (struct folder_plan){
-        .parent = parent, .extra_file = extra_file, .layout = layout, .argv = argv};
+    runner->temporary = parent;
+    runner->argv = argv;
     return 0;
 }
 
-static void folder_plan_free(struct folder_plan *plan)
+void write_in_layout(FILE *out, enum grid_layout layout, const struct sudoku_grid *grid)
 {
-    for (char **word = plan->argv; *word; word++)
-        free(*word);
-    free(plan->argv);
-    free(plan->parent);
+    if (layout == LAYOUT_GRID)
+        sudoku_write_rows(out, grid);
+    else if (layout == LAYOUT_LINE)
+        sudoku_write_line(out, grid);
+    else
+        sudoku_write_separated(out, grid, layout == LAYOUT_CSV ? ',' : '\t');
 }
 
-/* Also makes the folders that `name` passes through. */
-static int write_grid(const char *name, enum format layout, const struct sudoku_grid *grid)
+/* Writes the grid to a file, after making any folders that its name passes through. */
+static int write_grid(const char *name, enum grid_layout layout, const struct sudoku_grid *grid)
 {
     int status = 0;
     for (const char *slash = name; !status && (slash = strchr(slash, '/')); slash++) {
@@ -114,27 +127,10 @@ static int write_grid(const char *name, enum format layout, const struct sudoku_
     }
     FILE *file = status ? NULL : fopen(name, "w");
     if (file)
-        format_write_grid(file, layout, 1, grid);
+        write_in_layout(file, layout, grid);
     if (!status && (!file || fclose(file) != 0))
         status = fail(EXIT_UNFINISHED, "cannot write %s: %s", name, strerror(errno));
     return status;
-}
-
-/* Makes a folder that holds the grid, and makes it the current one. Sets `path` whenever there is
- * something for folder_remove to do, even after a failure. */
-static int folder_enter(const struct folder_plan *plan, const struct sudoku_grid *grid, char **path)
-{
-    char *name = must_format("%s/sudoku-grade-XXXXXX", plan->parent);
-    *path = mkdtemp(name);
-    if (!*path || chdir(name) != 0) {
-        int status =
-            fail(EXIT_UNFINISHED, "cannot make a folder in %s: %s", plan->parent, strerror(errno));
-        if (!*path)
-            free(name);
-        return status;
-    }
-    int status = write_grid(GRID_FILE, plan->layout, grid);
-    return status || !plan->extra_file ? status : write_grid(plan->extra_file, plan->layout, grid);
 }
 
 static int remove_one(const char *path, const struct stat *file, int type, struct FTW *place)
@@ -143,30 +139,17 @@ static int remove_one(const char *path, const struct stat *file, int type, struc
     return remove(path);
 }
 
-/* Removes the folder with all that is in it, and frees `path`, which may be NULL. */
-static void folder_remove(char *path)
+/* Removes a folder with all that is in it. The program may have removed it already. */
+static void remove_folder(const char *path)
 {
     enum { OPEN_FOLDERS = 16 };
-    if (path && nftw(path, remove_one, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) != 0 &&
+    if (nftw(path, remove_one, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) != 0 &&
         errno != ENOENT)
         tell("cannot remove %s: %s", path, strerror(errno));
-    free(path);
 }
 
-/* The exit statuses of a shell, env or the dynamic loader that could not start a program. */
-enum { STATUS_NOT_EXECUTABLE = 126, STATUS_NOT_FOUND = 127 };
-
-/* What is needed only while the cases run. */
-struct runner {
-    struct folder_plan plan;
-    struct supervisor supervisor;
-    struct probe probe;
-    struct sudoku_random random; /* seeds the delays */
-    int64_t *times_ns;
-    size_t time_count;
-};
-
-/* The delays are ours, so they do not count against the program's time. */
+/* Returns the seconds allowed for a case. The time for which the grader may delay the threads is
+ * added, so that it does not count against the program. */
 static double time_limit(const struct grade_request *request, enum delay delay)
 {
     return request->timeout > 0 && delay != DELAY_NONE
@@ -174,42 +157,61 @@ static double time_limit(const struct grade_request *request, enum delay delay)
                : request->timeout;
 }
 
-static int run_case(struct grading *grading, struct runner *runner, struct grade_case *item)
+/* Runs the program on one grid, in a new folder that is removed afterwards. */
+static int run_in_new_folder(const struct grade_request *request, struct case_runner *runner,
+                             const struct grade_case *test, struct process_result *process)
+{
+    char *folder = must_format("%s/sudoku-grade-XXXXXX", runner->temporary);
+    bool made = mkdtemp(folder) != NULL;
+    int status = made && chdir(folder) == 0
+                     ? write_grid(GRID_FILE, request->layout, &test->grid)
+                     : fail(EXIT_UNFINISHED, "cannot make a folder in %s: %s", runner->temporary,
+                            strerror(errno));
+    if (!status && request->extra_file)
+        status = write_grid(request->extra_file, request->layout, &test->grid);
+    if (!status)
+        status = supervisor_run(&runner->supervisor, runner->argv, GRID_FILE,
+                                time_limit(request, test->delay), process);
+    if (made)
+        remove_folder(folder);
+    free(folder);
+    return status;
+}
+
+/* Runs one case, and notes the program's answer, threads and time. */
+static int run_case(struct grading *grading, struct case_runner *runner, struct grade_case *test)
 {
     const struct grade_request *request = grading->request;
-    char *folder = NULL;
-    struct run run = {0};
-    probe_reset(&runner->probe, item->delay, sudoku_random_next(&runner->random));
-    int status = folder_enter(&runner->plan, &item->grid, &folder);
-    if (!status)
-        status = supervisor_run(&runner->supervisor, runner->plan.argv, GRID_FILE,
-                                time_limit(request, item->delay), &run);
-    folder_remove(folder);
+    struct process_result process = {0};
+    thread_tracker_reset(&runner->tracker, test->delay, sudoku_random_next(&runner->random));
+    int status = run_in_new_folder(request, runner, test, &process);
     if (status)
         return status;
 
-    item->answer = answer_of_run(&request->rules, &run);
-    bool exited = item->answer.end == RUN_EXITED;
-    if (item == grading->list.cases && exited &&
-        (run.code == STATUS_NOT_EXECUTABLE || run.code == STATUS_NOT_FOUND))
-        return fail(EXIT_USAGE, "cannot run %s (exit status %d): %s", request->command[0], run.code,
-                    item->answer.lines[0]);
-    probe_collect(&runner->probe, exited && !item->invalid_units, &grading->threads);
-    grading->hangs += run.end != RUN_EXITED && run.end != RUN_SIGNALLED;
-    if (exited && item->delay == DELAY_NONE) {
+    test->answer = answer_of_program(&request->rules, &process);
+    bool exited = test->answer.end == PROCESS_EXITED;
+    if (test == grading->list.cases && exited &&
+        (process.code == STATUS_NOT_EXECUTABLE || process.code == STATUS_NOT_FOUND))
+        return fail(EXIT_USAGE, "cannot run %s (exit status %d): %s", request->command[0],
+                    process.code, test->answer.lines[0]);
+    /* A program may stop at the first error, so only a valid grid must have all threads joined. */
+    thread_tracker_collect(&runner->tracker, exited && !test->invalid_units, &grading->threads);
+    grading->hangs += process.end != PROCESS_EXITED && process.end != PROCESS_SIGNALLED;
+    if (exited && test->delay == DELAY_NONE) {
         runner->times_ns = must_grow(runner->times_ns, runner->time_count, sizeof(int64_t));
-        runner->times_ns[runner->time_count++] = run.ns;
+        runner->times_ns[runner->time_count++] = process.ns;
     }
     return 0;
 }
 
-static int run_cases(struct grading *grading, struct runner *runner)
+/* Makes and runs the cases one kind at a time, since later kinds depend on earlier answers. */
+static int run_cases(struct grading *grading, struct case_runner *runner)
 {
     struct case_list *list = &grading->list;
     int status = 0, done = 0;
     for (enum case_kind kind = 0; kind < KIND_COUNT && done == list->count; kind++) {
         cases_add(list, kind, grading->request->seed);
-        while (done < list->count && !status && grading->hangs < MOST_HANGS)
+        while (done < list->count && !status && grading->hangs < MAX_HANGS)
             status = run_case(grading, runner, &list->cases[done++]);
     }
     cases_drop(list, done);
@@ -234,24 +236,26 @@ static double median_of(int64_t *times, size_t count)
 int grading_run(struct grading *grading, const struct grade_request *request)
 {
     *grading = (struct grading){.request = request,
-                                .list = {.one_digit_values = request->layout == FORMAT_LINE}};
-    struct runner runner = {.random = {.state = request->seed}};
-    int status =
-        folder_plan_make(&runner.plan, request->command, request->extra_file, request->layout);
+                                .list = {.one_digit_values = request->layout == LAYOUT_LINE}};
+    struct case_runner runner = {.random = {.state = request->seed}};
+    int status = prepare_command(&runner, request->command, request->extra_file);
     if (status)
         return status;
     status = supervisor_start(&runner.supervisor);
     if (!status) {
-        status = probe_open(&runner.probe);
+        status = thread_tracker_open(&runner.tracker);
         if (!status) {
             status = run_cases(grading, &runner);
-            probe_close(&runner.probe);
+            thread_tracker_close(&runner.tracker);
         }
         supervisor_stop(&runner.supervisor);
     }
     grading->median_ns = median_of(runner.times_ns, runner.time_count);
     free(runner.times_ns);
-    folder_plan_free(&runner.plan);
+    for (char **word = runner.argv; *word; word++)
+        free(*word);
+    free(runner.argv);
+    free(runner.temporary);
     return status;
 }
 

@@ -1,7 +1,9 @@
-/* Why nothing is left running. The supervisor is a subreaper, so every orphan below it becomes its
- * child; and it is a new process, so all its children come from the program. It kills its children
- * until it has none. It has a session of its own, so it outlives a SIGKILL to the user's process
- * group, and then does the same. */
+/* No process of the graded program outlives its case, for these reasons. The supervisor is a
+ * subreaper, so every orphan below it becomes its child. It is a new process, so all its children
+ * come from the program. After each case it kills its children until it has none.
+ *
+ * The supervisor also has a session of its own. So it survives a SIGKILL to the user's process
+ * group, learns that its parent has died, and cleans up in the same way. */
 #include "grader/supervisor.h"
 
 #include <dirent.h>
@@ -20,17 +22,18 @@
 #include "harness/base/clock.h"
 #include "harness/base/program.h"
 
-/* How long a program's children may take to follow it. */
+/* After a program has exited, the processes that it started have this long to end too. */
 static const double GRACE_SECONDS = 0.25;
 
-/* A program under way. */
-struct process {
-    pid_t pid; /* 0 once it is reaped */
-    int pipe;  /* -1 once it is at its end */
-    size_t printed;
+struct running_program {
+    pid_t pid;      /* 0 once it has been reaped */
+    int pipe;       /* the pipe that carries its output, or -1 after the end of the output */
+    size_t printed; /* the bytes of output that have been read */
     int64_t start_ns, deadline_ns;
 };
 
+/* Runs in the parent. It turns any interruption into a SIGTERM for the supervisor, and exits when
+ * the supervisor does. */
 static _Noreturn void wait_for_supervisor(pid_t pid, const sigset_t *signals)
 {
     int status = 0;
@@ -51,7 +54,7 @@ int supervisor_start(struct supervisor *supervisor)
     const int awaited[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP};
     for (size_t i = 0; i < sizeof awaited / sizeof *awaited; i++)
         sigaddset(&signals, awaited[i]);
-    if (signal(SIGHUP, SIG_DFL) == SIG_IGN) { /* under nohup */
+    if (signal(SIGHUP, SIG_DFL) == SIG_IGN) { /* nohup asked for SIGHUP to be ignored */
         signal(SIGHUP, SIG_IGN);
         sigdelset(&signals, SIGHUP);
     }
@@ -66,7 +69,7 @@ int supervisor_start(struct supervisor *supervisor)
         (supervisor->signals = signalfd(-1, &signals, SFD_CLOEXEC)) < 0)
         return fail(EXIT_UNFINISHED, "cannot start a process: %s", strerror(errno));
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
-    supervisor->output = must_alloc(MOST_OUTPUT + 2, 1);
+    supervisor->output = must_alloc(MAX_OUTPUT_BYTES + 2, 1);
     return 0;
 }
 
@@ -101,56 +104,60 @@ static int spawn(char *const *argv, const char *input, int output, pid_t *pid)
 }
 
 /* Reads what the pipe holds now, up to one byte more than the limit. */
-static void read_output(struct process *process, char *output)
+static void read_output(struct running_program *program, char *output)
 {
-    while (process->pipe >= 0 && process->printed <= MOST_OUTPUT) {
+    while (program->pipe >= 0 && program->printed <= MAX_OUTPUT_BYTES) {
         ssize_t count =
-            read(process->pipe, output + process->printed, MOST_OUTPUT + 1 - process->printed);
+            read(program->pipe, output + program->printed, MAX_OUTPUT_BYTES + 1 - program->printed);
         if (count < 0)
             return;
-        process->printed += (size_t)count;
+        program->printed += (size_t)count;
         if (count == 0) {
-            close(process->pipe);
-            process->pipe = -1;
+            close(program->pipe);
+            program->pipe = -1;
         }
     }
 }
 
-/* Reaps the children that have ended, and notes the program's own end. False if none is left. */
-static bool reap(struct process *process, struct run *run)
+/* Reaps the children that have ended. If the program itself is among them, it notes how the program
+ * ended. Returns whether any child is still running. */
+static bool reap(struct running_program *program, struct process_result *result)
 {
     int status;
     pid_t pid;
     while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
-        if (pid != process->pid)
+        if (pid != program->pid)
             continue;
-        *run = (struct run){.end = WIFEXITED(status) ? RUN_EXITED : RUN_SIGNALLED,
-                            .code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status),
-                            .ns = now_ns() - process->start_ns};
-        process->pid = 0;
+        *result = (struct process_result){
+            .end = WIFEXITED(status) ? PROCESS_EXITED : PROCESS_SIGNALLED,
+            .code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status),
+            .ns = now_ns() - program->start_ns};
+        program->pid = 0;
         int64_t grace_ends = WIFEXITED(status) ? deadline_after(GRACE_SECONDS) : now_ns();
-        if (grace_ends < process->deadline_ns)
-            process->deadline_ns = grace_ends;
+        if (grace_ends < program->deadline_ns)
+            program->deadline_ns = grace_ends;
     }
     return pid == 0;
 }
 
-/* Waits until the program and its children have ended or must be stopped. False if interrupted. */
-static bool watch(const struct supervisor *supervisor, struct process *process, struct run *run)
+/* Waits until the program and its children have ended, or must be stopped. Returns false if the
+ * user interrupted the wait. */
+static bool watch(const struct supervisor *supervisor, struct running_program *program,
+                  struct process_result *result)
 {
     for (;;) {
-        bool running = reap(process, run);
-        read_output(process, supervisor->output);
-        int64_t left_ms = (process->deadline_ns - now_ns()) / 1000000;
-        if (process->printed > MOST_OUTPUT)
-            run->end = RUN_FLOODED;
-        else if (running && left_ms <= 0 && run->end == RUN_EXITED)
-            run->end = RUN_LEFT_CHILDREN;
-        if (run->end == RUN_FLOODED || !running || left_ms <= 0)
+        bool running = reap(program, result);
+        read_output(program, supervisor->output);
+        int64_t left_ms = (program->deadline_ns - now_ns()) / 1000000;
+        if (program->printed > MAX_OUTPUT_BYTES)
+            result->end = PROCESS_TOO_MUCH_OUTPUT;
+        else if (running && left_ms <= 0 && result->end == PROCESS_EXITED)
+            result->end = PROCESS_LEFT_CHILDREN;
+        if (result->end == PROCESS_TOO_MUCH_OUTPUT || !running || left_ms <= 0)
             return true;
 
         struct pollfd files[] = {{.fd = supervisor->signals, .events = POLLIN},
-                                 {.fd = process->pipe, .events = POLLIN}};
+                                 {.fd = program->pipe, .events = POLLIN}};
         struct signalfd_siginfo signal;
         if (poll(files, 2, left_ms < INT32_MAX ? (int)left_ms : INT32_MAX) > 0 &&
             files[0].revents && read(supervisor->signals, &signal, sizeof signal) > 0 &&
@@ -159,7 +166,8 @@ static bool watch(const struct supervisor *supervisor, struct process *process, 
     }
 }
 
-/* Kills each child, with the process group that it leads, if any. Returns how many it killed. */
+/* Kills each child of this process, and any process group that the child leads. Returns how many
+ * children it killed. */
 static int kill_children(void)
 {
     int killed = 0;
@@ -167,7 +175,7 @@ static int kill_children(void)
     for (struct dirent *entry; processes && (entry = readdir(processes));) {
         pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
         siginfo_t ignored;
-        /* Only a child can be waited for. */
+        /* waitid succeeds only for a child, so no other process is killed. */
         if (pid > 0 && waitid(P_PID, (id_t)pid, &ignored, WEXITED | WNOHANG | WNOWAIT) == 0) {
             kill(-pid, SIGKILL);
             killed += kill(pid, SIGKILL) == 0;
@@ -178,24 +186,24 @@ static int kill_children(void)
     return killed;
 }
 
-static void kill_descendants(const struct process *process)
+static void kill_descendants(const struct running_program *program)
 {
-    if (process->pid)
-        kill(-process->pid, SIGKILL);
+    if (program->pid)
+        kill(-program->pid, SIGKILL);
     for (pid_t pid; (pid = waitpid(-1, NULL, WNOHANG)) >= 0;)
         if (pid == 0 && (kill_children() == 0 || wait(NULL) < 0))
             return;
 }
 
 int supervisor_run(struct supervisor *supervisor, char *const *argv, const char *input,
-                   double seconds, struct run *run)
+                   double seconds, struct process_result *result)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0 || fcntl(ends[0], F_SETFL, O_NONBLOCK) != 0)
         return fail(EXIT_UNFINISHED, "cannot make a pipe: %s", strerror(errno));
-    struct process process = {
+    struct running_program program = {
         .pipe = ends[0], .start_ns = now_ns(), .deadline_ns = deadline_after(seconds)};
-    int error = spawn(argv, input, ends[1], &process.pid);
+    int error = spawn(argv, input, ends[1], &program.pid);
     close(ends[1]);
     if (error) {
         close(ends[0]);
@@ -204,15 +212,15 @@ int supervisor_run(struct supervisor *supervisor, char *const *argv, const char 
                     strchr(argv[0], '/') ? "" : "; a program in this folder needs ./ before it");
     }
 
-    *run = (struct run){.end = RUN_TIMED_OUT};
-    bool finished = watch(supervisor, &process, run);
-    kill_descendants(&process);
-    if (process.pipe >= 0)
-        close(process.pipe);
-    for (size_t i = 0; i < process.printed; i++)
+    *result = (struct process_result){.end = PROCESS_TIMED_OUT};
+    bool finished = watch(supervisor, &program, result);
+    kill_descendants(&program);
+    if (program.pipe >= 0)
+        close(program.pipe);
+    for (size_t i = 0; i < program.printed; i++)
         if (!supervisor->output[i])
             supervisor->output[i] = ' ';
-    supervisor->output[process.printed] = '\0';
-    run->output = supervisor->output;
+    supervisor->output[program.printed] = '\0';
+    result->output = supervisor->output;
     return finished ? 0 : fail(EXIT_UNFINISHED, "interrupted");
 }

@@ -6,38 +6,42 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MOST_OUTPUT = 1 << 20 };
+enum { MAX_OUTPUT_BYTES = 1 << 20 };
 
-enum run_end {
-    RUN_EXITED,
-    RUN_SIGNALLED,
-    RUN_TIMED_OUT,
-    RUN_FLOODED,       /* it printed more than MOST_OUTPUT bytes */
-    RUN_LEFT_CHILDREN, /* it ended, and a process that it had started did not */
+enum process_end {
+    PROCESS_EXITED,
+    PROCESS_SIGNALLED,
+    PROCESS_TIMED_OUT,
+    PROCESS_TOO_MUCH_OUTPUT, /* it printed more than MAX_OUTPUT_BYTES */
+    PROCESS_LEFT_CHILDREN,   /* it exited, but a process that it had started did not */
 };
 
-struct run {
-    enum run_end end;
-    int code;           /* the exit status or the signal */
-    int64_t ns;         /* from its start to its end; 0 if it had to be stopped */
-    const char *output; /* both streams, with a space for each NUL; lasts until the next run */
+struct process_result {
+    enum process_end end;
+    int code;   /* the exit status, or the signal that ended it */
+    int64_t ns; /* the time from its start to its end, or 0 if it had to be stopped */
+    /* Its standard output and standard error together, with a space in place of each NUL. The text
+     * is valid until the next call of supervisor_run. */
+    const char *output;
 };
 
 struct supervisor {
-    int signals;   /* a signalfd */
-    sigset_t mask; /* as it was before */
+    int signals;   /* a signalfd that reports interruptions and the ends of children */
+    sigset_t mask; /* the signal mask that supervisor_stop restores */
     char *output;
 };
 
-/* Returns in a new process, which has no children and may change its folder and environment freely.
- * The old process waits for it, passes interruptions on to it, and exits with its status. */
+/* Forks, and returns only in the child, which becomes the supervisor. That process has no children
+ * of its own yet, and may change its folder and environment freely. The parent waits for it, passes
+ * interruptions on to it, and exits with its status. */
 int supervisor_start(struct supervisor *supervisor);
 void supervisor_stop(struct supervisor *supervisor);
 
-/* Runs `argv` in the current folder with the file `input` on its standard input, for at most
- * `seconds`, or without limit for 0. On return, all that it started is gone. Fails with EXIT_USAGE
- * if the program cannot be run, and with EXIT_UNFINISHED at an interruption. */
+/* Runs `argv` in the current folder, with the file `input` as its standard input. The program may
+ * take `seconds`, or any time if that is 0. On return, every process that it started is gone. Fails
+ * with EXIT_USAGE if the program cannot be run, and with EXIT_UNFINISHED if the user interrupts it.
+ */
 int supervisor_run(struct supervisor *supervisor, char *const *argv, const char *input,
-                   double seconds, struct run *run);
+                   double seconds, struct process_result *result);
 
 #endif

@@ -1,3 +1,4 @@
+/* ./sudoku grade: its four reports, and its options. The testing itself is done by grader/. */
 #include <inttypes.h>
 #include <limits.h>
 #include <math.h>
@@ -5,18 +6,16 @@
 #include <string.h>
 
 #include "commands/output/json.h"
+#include "commands/sudoku/grade_mistakes.h"
 #include "commands/sudoku/session.h"
-#include "grader/assess.h"
 #include "harness/base/program.h"
 #include "harness/base/text.h"
 
-/* The reports of ./sudoku grade. */
-
 enum { WIDTH = 80 };
 
-static const char *const tool_names[TOOL_COUNT] = {[TOOL_MUTEX] = "mutexes",
-                                                   [TOOL_SEMAPHORE] = "semaphores",
-                                                   [TOOL_CANCELLATION] = "cancellation"};
+static const char *const feature_names[FEATURE_COUNT] = {[FEATURE_MUTEX] = "mutexes",
+                                                         [FEATURE_SEMAPHORE] = "semaphores",
+                                                         [FEATURE_CANCELLATION] = "cancellation"};
 
 static void print_command(FILE *out, char *const *command)
 {
@@ -27,7 +26,7 @@ static void print_command(FILE *out, char *const *command)
     }
 }
 
-/* Breaks lines between words. */
+/* Prints text in lines of at most WIDTH columns, which it breaks between words. */
 static void print_paragraph(FILE *out, const char *text)
 {
     for (int column = 0; *text; text += *text == ' ') {
@@ -42,20 +41,21 @@ static void print_paragraph(FILE *out, const char *text)
     putc('\n', out);
 }
 
-/* The grid is shown as the program got it, so that it can be pasted into a file. */
-static void print_example(FILE *out, const struct grading *grading, const struct grade_case *item)
+/* Prints a failed case, and what the program said about it. The grid is shown as the program got
+ * it, so that it can be pasted into a file. */
+static void print_example(FILE *out, const struct grading *grading, const struct grade_case *test)
 {
-    char *units = name_units(item->invalid_units);
-    if (item->invalid_units)
+    char *units = name_units(test->invalid_units);
+    if (test->invalid_units)
         fprintf(out, "\nThis grid is invalid in %s:\n\n", units);
     else
         fputs("\nThis grid is valid:\n\n", out);
     free(units);
-    format_write_grid(out, grading->request->layout, 1, &item->grid);
+    write_in_layout(out, grading->request->layout, &test->grid);
 
-    const struct program_answer *answer = &item->answer;
-    fprintf(out, "\nThe result was \"%s\"", outcome_names[answer->outcome]);
-    if (answer->end == RUN_EXITED && (answer->code != 0 || grading->request->rules.by_status))
+    const struct program_answer *answer = &test->answer;
+    fprintf(out, "\nThe result was \"%s\"", validator_result_names[answer->result]);
+    if (answer->end == PROCESS_EXITED && (answer->code != 0 || grading->request->rules.by_status))
         fprintf(out, ", with exit status %d", answer->code);
     fputs(answer->line_count ? ". The program said:\n" : ". The program printed nothing.\n", out);
     for (int i = 0; i < answer->line_count; i++)
@@ -65,7 +65,9 @@ static void print_example(FILE *out, const struct grading *grading, const struct
 static void print_mistake(FILE *out, const struct grading *grading,
                           const struct criterion *criterion)
 {
-    print_paragraph(out, criterion->mistake);
+    char *mistake = explain_mistake(grading, criterion);
+    print_paragraph(out, mistake);
+    free(mistake);
     if (criterion->example)
         print_example(out, grading, criterion->example);
 }
@@ -80,9 +82,9 @@ static void print_threads(FILE *out, const struct thread_use *threads)
     if (threads->never_joined > 0)
         fprintf(out, ", %d never joined", threads->never_joined);
     fputs(".\nUsed:   ", out);
-    for (int tool = 0; tool < TOOL_COUNT; tool++)
-        fprintf(out, " %s %s%s", tool_names[tool], threads->used[tool] ? "yes" : "no",
-                tool + 1 < TOOL_COUNT ? "," : ".\n");
+    for (int feature = 0; feature < FEATURE_COUNT; feature++)
+        fprintf(out, " %s %s%s", feature_names[feature], threads->used[feature] ? "yes" : "no",
+                feature + 1 < FEATURE_COUNT ? "," : ".\n");
 }
 
 static int count_right(const struct case_list *list)
@@ -93,14 +95,15 @@ static int count_right(const struct case_list *list)
     return right;
 }
 
-static void print_summary(FILE *out, const struct grading *grading, const struct assessment *result)
+static void print_summary(FILE *out, const struct grading *grading,
+                          const struct assessment *assessment)
 {
     fprintf(out, "%s: %d of %d answers were right (seed %" PRIu64 ").\n",
-            result->passed ? "PASS" : "FAIL", count_right(&grading->list), grading->list.count,
+            assessment->passed ? "PASS" : "FAIL", count_right(&grading->list), grading->list.count,
             grading->request->seed);
-    if (grading->hangs == MOST_HANGS)
+    if (grading->hangs == MAX_HANGS)
         fprintf(out, "Grading ended early, after the program had to be stopped %d times.\n",
-                MOST_HANGS);
+                MAX_HANGS);
     if (grading->list.one_digit_values)
         fputs("10 and negative values were not tried: a line of digits cannot hold them.\n", out);
     print_threads(out, &grading->threads);
@@ -111,46 +114,50 @@ static void print_summary(FILE *out, const struct grading *grading, const struct
                 duration_phrase(grading->median_ns).text);
 }
 
-static bool did_not_run(const struct criterion *criterion)
+/* Returns whether a criterion failed for a reason that is not shared by all the kinds of case. */
+static bool has_own_failure(const struct criterion *criterion)
 {
-    return !criterion->passed && !criterion->cases && !criterion->mistake;
+    return criterion->reason != FAILURE_NONE && criterion->reason != FAILURE_SAME_RESULT;
 }
 
-static void grade_report_text(FILE *out, const struct grading *grading,
-                              const struct assessment *result)
+static void print_criterion(FILE *out, const struct criterion *criterion)
+{
+    bool ran = criterion->passed || criterion->cases > 0 || has_own_failure(criterion);
+    struct phrase score = criterion->cases ? phrase("%d of %d", criterion->right, criterion->cases)
+                                           : phrase("%s", ran ? "" : "not run");
+    const char *status = criterion->passed ? "pass" : "FAIL";
+    fprintf(out, "  %-4s  %-8s  %8s  %s\n", ran ? status : "-", criterion->name, score.text,
+            criterion->summary);
+}
+
+static void print_text(FILE *out, const struct grading *grading,
+                       const struct assessment *assessment)
 {
     fputs("Grading ", out);
     print_command(out, grading->request->command);
     fputs("\n\n", out);
-    const struct criterion *first = result->criteria, *end = first + result->count;
-    for (const struct criterion *at = first; at < end; at++)
-        fprintf(out, "  %-4s  %-8s  %8s  %s\n",
-                at->passed        ? "pass"
-                : did_not_run(at) ? "-"
-                                  : "FAIL",
-                at->name,
-                at->cases         ? phrase("%d of %d", at->right, at->cases).text
-                : did_not_run(at) ? "not run"
-                                  : "",
-                at->summary);
-    if (result->common.mistake) {
-        fprintf(out, "\n== %s\n", result->common.name);
-        print_mistake(out, grading, &result->common);
+    const struct criterion *criteria = assessment->criteria;
+    for (int i = 0; i < assessment->count; i++)
+        print_criterion(out, &criteria[i]);
+    /* A failure that all the kinds share is explained once. */
+    if (criteria[0].reason == FAILURE_SAME_RESULT) {
+        fputs("\n== every grid\n", out);
+        print_mistake(out, grading, &criteria[0]);
     }
-    for (const struct criterion *at = first; at < end; at++) {
-        if (at->mistake) {
-            fprintf(out, "\n== %s\n", at->name);
-            print_mistake(out, grading, at);
+    for (int i = 0; i < assessment->count; i++) {
+        if (has_own_failure(&criteria[i])) {
+            fprintf(out, "\n== %s\n", criteria[i].name);
+            print_mistake(out, grading, &criteria[i]);
         }
     }
     putc('\n', out);
-    print_summary(out, grading, result);
+    print_summary(out, grading, assessment);
 }
 
-static void grade_report_line(FILE *out, const struct grading *grading,
-                              const struct assessment *result)
+static void print_line(FILE *out, const struct grading *grading,
+                       const struct assessment *assessment)
 {
-    fputs(result->passed ? "PASS\t" : "FAIL\t", out);
+    fputs(assessment->passed ? "PASS\t" : "FAIL\t", out);
     print_command(out, grading->request->command);
     fprintf(out, "\t%d of %d right\t", count_right(&grading->list), grading->list.count);
     if (grading->threads.seen)
@@ -159,63 +166,61 @@ static void grade_report_line(FILE *out, const struct grading *grading,
     else
         fputs("threads not seen", out);
     fprintf(out, "\t%s", duration_phrase(grading->median_ns).text);
-    const char *joint = "\t";
-    if (result->common.mistake) {
-        fprintf(out, "\talways %s", outcome_names[result->common.example->answer.outcome]);
-        joint = ", ";
-    }
-    for (int i = 0; i < result->count; i++) {
-        if (result->criteria[i].mistake) {
-            fprintf(out, "%s%s", joint, result->criteria[i].name);
-            joint = ", ";
-        }
-    }
+    const struct criterion *criteria = assessment->criteria;
+    char *failures = NULL;
+    if (criteria[0].reason == FAILURE_SAME_RESULT)
+        text_add(&failures, "always %s",
+                 validator_result_names[criteria[0].example->answer.result]);
+    for (int i = 0; i < assessment->count; i++)
+        if (has_own_failure(&criteria[i]))
+            text_add_item(&failures, ", ", "%s", criteria[i].name);
+    if (failures)
+        fprintf(out, "\t%s", failures);
     putc('\n', out);
+    free(failures);
 }
 
-static json_t *json_of_tools(const struct thread_use *threads)
+static json_t *json_of_features(const struct thread_use *threads)
 {
-    json_t *tools = json_object();
-    for (int tool = 0; tool < TOOL_COUNT; tool++)
-        json_object_set_new(tools, tool_names[tool], json_boolean(threads->used[tool]));
-    return tools;
+    json_t *features = json_object();
+    for (int feature = 0; feature < FEATURE_COUNT; feature++)
+        json_object_set_new(features, feature_names[feature], json_boolean(threads->used[feature]));
+    return features;
 }
 
-/* The criterion that says why this one failed: itself, or the common cause. NULL if none does. */
-static const struct criterion *cause_of(const struct assessment *result, const struct criterion *at)
-{
-    return at->mistake ? at : !at->passed && result->common.mistake ? &result->common : NULL;
-}
-
-static void grade_report_json(FILE *out, const struct grading *grading,
-                              const struct assessment *result)
+static void print_json(FILE *out, const struct grading *grading,
+                       const struct assessment *assessment)
 {
     json_t *cases = json_array(), *criteria = json_array();
     for (int i = 0; i < grading->list.count; i++) {
-        const struct grade_case *item = &grading->list.cases[i];
-        json_array_append_new(cases, json_pack("{ss ss ss so}", "kind", kind_name(item->kind),
-                                               "expected", outcome_names[expected_outcome(item)],
-                                               "got", outcome_names[item->answer.outcome], "grid",
-                                               json_of_grid(&item->grid)));
+        const struct grade_case *test = &grading->list.cases[i];
+        json_array_append_new(cases,
+                              json_pack("{ss ss ss so}", "kind", kind_name(test->kind), "expected",
+                                        validator_result_names[expected_result(test)], "got",
+                                        validator_result_names[test->answer.result], "grid",
+                                        json_of_grid(&test->grid)));
     }
-    for (int i = 0; i < result->count; i++) {
-        const struct criterion *at = &result->criteria[i], *cause = cause_of(result, at);
-        json_array_append_new(criteria,
-                              json_pack("{ss sb ss?}", "name", at->name, "passed", at->passed,
-                                        "mistake", cause ? cause->mistake : NULL));
+    for (int i = 0; i < assessment->count; i++) {
+        const struct criterion *criterion = &assessment->criteria[i];
+        char *mistake = explain_mistake(grading, criterion);
+        json_array_append_new(criteria, json_pack("{ss sb ss?}", "name", criterion->name, "passed",
+                                                  criterion->passed, "mistake", mistake));
+        free(mistake);
     }
     const struct thread_use *threads = &grading->threads;
     json_t *counts = threads->seen
                          ? json_pack("{si si}", "made", threads->made, "at_once", threads->at_once)
                          : json_null();
     json_print_line(
-        out, json_pack("{sb so so}", "passed", result->passed, "cases", cases, "threads", counts),
-        json_pack("{so so so}", "used", threads->seen ? json_of_tools(threads) : json_null(),
+        out,
+        json_pack("{sb so so}", "passed", assessment->passed, "cases", cases, "threads", counts),
+        json_pack("{so so so}", "used", threads->seen ? json_of_features(threads) : json_null(),
                   "criteria", criteria, "median_ns",
                   json_of_index(isnan(grading->median_ns) ? -1 : (int64_t)grading->median_ns)));
 }
 
-/* Text that is printed to become a JSON string. */
+/* A stream in memory, so that text of several lines can be printed and then become a JSON string.
+ */
 struct capture {
     FILE *stream;
     char *text;
@@ -238,30 +243,31 @@ static json_t *capture_end(struct capture *capture)
     return string;
 }
 
-/* Gradescope's results.json, with one point for each criterion. */
-static void grade_report_gradescope(FILE *out, const struct grading *grading,
-                                    const struct assessment *result)
+/* Prints Gradescope's results.json, with one point for each criterion. */
+static void print_gradescope(FILE *out, const struct grading *grading,
+                             const struct assessment *assessment)
 {
     struct capture output;
     json_t *tests = json_array();
     int score = 0;
-    for (int i = 0; i < result->count; i++) {
-        const struct criterion *at = &result->criteria[i], *cause = cause_of(result, at);
+    for (int i = 0; i < assessment->count; i++) {
+        const struct criterion *criterion = &assessment->criteria[i];
         capture_start(&output);
-        if (cause)
-            print_mistake(output.stream, grading, cause);
-        else if (!at->passed)
+        if (criterion->reason != FAILURE_NONE)
+            print_mistake(output.stream, grading, criterion);
+        else if (!criterion->passed)
             fputs("Not run, because of earlier failures.\n", output.stream);
-        json_array_append_new(tests, json_pack("{so si si ss so}", "name",
-                                               json_sprintf("%s: %s", at->name, at->summary),
-                                               "score", at->passed, "max_score", 1, "status",
-                                               at->passed ? "passed" : "failed", "output",
-                                               capture_end(&output)));
-        score += at->passed;
+        json_array_append_new(tests,
+                              json_pack("{so si si ss so}", "name",
+                                        json_sprintf("%s: %s", criterion->name, criterion->summary),
+                                        "score", criterion->passed, "max_score", 1, "status",
+                                        criterion->passed ? "passed" : "failed", "output",
+                                        capture_end(&output)));
+        score += criterion->passed;
     }
     capture_start(&output);
-    print_summary(output.stream, grading, result);
-    /* With "text", Gradescope renders no HTML that a program may have printed. */
+    print_summary(output.stream, grading, assessment);
+    /* The format "text" keeps Gradescope from rendering any HTML that the program printed. */
     json_print_line(out,
                     json_pack("{si so ss ss}", "score", score, "output", capture_end(&output),
                               "output_format", "text", "test_output_format", "text"),
@@ -277,23 +283,27 @@ static const char *const report_names[] = {[REPORT_TEXT] = "text",
                                            NULL};
 
 static void (*const reports[])(FILE *, const struct grading *, const struct assessment *) = {
-    [REPORT_TEXT] = grade_report_text,
-    [REPORT_LINE] = grade_report_line,
-    [REPORT_JSON] = grade_report_json,
-    [REPORT_GRADESCOPE] = grade_report_gradescope,
+    [REPORT_TEXT] = print_text,
+    [REPORT_LINE] = print_line,
+    [REPORT_JSON] = print_json,
+    [REPORT_GRADESCOPE] = print_gradescope,
 };
 
-struct choices {
+struct grade_options {
     struct grade_request request;
     const char *says_valid, *says_invalid;
     int report;
 };
 
-static int parse(struct choices *choices, int argc, char **argv)
+static int parse(struct grade_options *options, int argc, char **argv)
 {
-    static const char *const layouts[] = {"grid", "line", "csv", "tsv", NULL};
-    struct grade_request *request = &choices->request;
-    int layout = 0;
+    static const char *const layouts[] = {[LAYOUT_GRID] = "grid",
+                                          [LAYOUT_LINE] = "line",
+                                          [LAYOUT_CSV] = "csv",
+                                          [LAYOUT_TSV] = "tsv",
+                                          NULL};
+    struct grade_request *request = &options->request;
+    int layout = LAYOUT_GRID;
     struct command_line line = {
         .usage = "% grade [options] -- PROGRAM [ARG...]",
         .about =
@@ -318,32 +328,32 @@ static int parse(struct choices *choices, int argc, char **argv)
          .value = "N",
          .integer = &request->expected_threads,
          .most = INT_MAX,
-         .help = "fail unless it makes N threads, and does not join them one by one"},
+         .help = "require N threads, which must not be joined one by one"},
         {.name = "timeout",
          .value = "SECONDS",
          .real = &request->timeout,
          .most = MAX_SECONDS,
-         .help = "for each grid (default 2; 0 for none)"},
+         .help = "time limit for each grid (default 2; 0 for no limit)"},
         {.name = "seed",
          .value = "S",
          .large = &request->seed,
-         .help = "chooses the grids and the delays (default 1)"},
+         .help = "seed for the grids and the thread delays (default 1)"},
         {.name = "format",
          .choices = report_names,
-         .integer = &choices->report,
-         .help = "the report (default text); line is for a class list"},
+         .integer = &options->report,
+         .help = "form of the report (default text); line suits a list of a whole class"},
         {.help = "The verdict (needed only where the program's words are not understood):"},
         {.name = "says-valid",
          .value = "REGEX",
-         .text = &choices->says_valid,
-         .help = "output that matches means valid"},
+         .text = &options->says_valid,
+         .help = "take output that matches REGEX to mean valid"},
         {.name = "says-invalid",
          .value = "REGEX",
-         .text = &choices->says_invalid,
-         .help = "output that matches means invalid; this is tried first"},
+         .text = &options->says_invalid,
+         .help = "take output that matches REGEX to mean invalid; this is tried first"},
         {.name = "by-status",
          .flag = &request->rules.by_status,
-         .help = "exit status 0 means valid, and any other invalid"},
+         .help = "take exit status 0 to mean valid, and any other to mean invalid"},
         {0},
     };
     options_add(&line, table);
@@ -352,17 +362,19 @@ static int parse(struct choices *choices, int argc, char **argv)
         return status;
     if (argc == 0)
         return fail(EXIT_USAGE, "name the program to grade, as in: grade -- ./a.out {}");
-    if (request->rules.by_status && (choices->says_valid || choices->says_invalid))
+    if (request->rules.by_status && (options->says_valid || options->says_invalid))
         return fail(EXIT_USAGE, "--by-status ignores the output, so it cannot go with --says-valid "
                                 "or --says-invalid");
     argv[argc] = NULL;
     request->command = argv;
-    request->layout = (enum format)find_name(format_names, layouts[layout]);
+    request->layout = (enum grid_layout)layout;
     return OPTIONS_GO_ON;
 }
 
-/* Points `rule` at `storage` if the user gave a pattern and it is sound. */
-static int compile(const char *option, const char *pattern, regex_t *storage, const regex_t **rule)
+/* If the user gave a pattern, compiles it into `storage` and points `rule` at it. Returns an exit
+ * status. */
+static int compile_pattern(const char *option, const char *pattern, regex_t *storage,
+                           const regex_t **rule)
 {
     if (!pattern)
         return 0;
@@ -376,15 +388,14 @@ static int compile(const char *option, const char *pattern, regex_t *storage, co
     return 0;
 }
 
-static int grade(const struct choices *choices)
+static int grade(const struct grade_options *options)
 {
     struct grading grading;
-    int status = grading_run(&grading, &choices->request);
+    int status = grading_run(&grading, &options->request);
     if (!status) {
         struct assessment assessment = assess(&grading);
-        reports[choices->report](stdout, &grading, &assessment);
+        reports[options->report](stdout, &grading, &assessment);
         status = assessment.passed ? EXIT_GOOD : EXIT_BAD_ANSWER;
-        assessment_free(&assessment);
     }
     grading_free(&grading);
     return status;
@@ -392,18 +403,19 @@ static int grade(const struct choices *choices)
 
 int grade_command(int argc, char **argv)
 {
-    struct choices choices = {
+    struct grade_options options = {
         .request = {.expected_threads = ANY_THREADS, .timeout = 2, .seed = 1}};
-    int status = parse(&choices, argc, argv);
+    int status = parse(&options, argc, argv);
     if (status != OPTIONS_GO_ON)
         return status;
-    struct answer_rules *rules = &choices.request.rules;
+    struct answer_rules *rules = &options.request.rules;
     regex_t valid, invalid;
-    status = compile("says-valid", choices.says_valid, &valid, &rules->says_valid);
+    status = compile_pattern("says-valid", options.says_valid, &valid, &rules->says_valid);
     if (!status)
-        status = compile("says-invalid", choices.says_invalid, &invalid, &rules->says_invalid);
+        status =
+            compile_pattern("says-invalid", options.says_invalid, &invalid, &rules->says_invalid);
     if (!status)
-        status = grade(&choices);
+        status = grade(&options);
     if (rules->says_valid)
         regfree(&valid);
     if (rules->says_invalid)

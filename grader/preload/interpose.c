@@ -1,9 +1,11 @@
-/* The library that ./sudoku grade preloads. It stands in front of the C library's thread functions,
- * counts their calls in the shared record, and starts threads late when the record asks for it.
+/* This is the library that ./sudoku grade preloads into a validator. It wraps the C library's
+ * thread functions, counts their calls in shared memory, and starts threads late when the grader
+ * asks.
  *
- * A delayed thread uses only raw system calls and static memory. The library's sleeps are
- * cancellation points, which the program may not have; and a sanitizer that is linked into the
- * program cannot serve a thread before that thread's own start routine runs. */
+ * A delayed thread uses only raw system calls and static memory, for two reasons. The C library's
+ * sleep functions are cancellation points, which would let a thread be cancelled where the program
+ * does not expect it. And a sanitizer in the program is not ready to serve a thread until that
+ * thread's own start routine runs. */
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <linux/futex.h>
@@ -16,13 +18,14 @@
 #include <threads.h>
 #include <unistd.h>
 
-#include "grader/preload/record.h"
+#include "grader/preload/counters.h"
 #include "libsudoku/random.h"
 
-enum { MOST_DELAYED = 1024, NS_PER_SECOND = 1000000000 };
+enum { MAX_DELAYED = 1024, NS_PER_SECOND = 1000000000 };
 
-/* A delayed thread. Its creator fills this in; whoever joins it sets `awaited`. */
-struct delayed {
+/* A thread whose start is delayed. Its creator fills this in, and whoever joins it sets `awaited`.
+ */
+struct delayed_thread {
     void *(*posix_start)(void *);
     thrd_start_t c11_start;
     void *argument;
@@ -31,9 +34,10 @@ struct delayed {
     atomic_int awaited;
 };
 
-/* These functions have their callers' signatures, so their state has to be global. */
-static struct thread_record unshared, *record = &unshared;
-static struct delayed delayed[MOST_DELAYED];
+/* The wrappers must have the C library's signatures, so their state has to be global. Calls are
+ * counted in `unshared` until the grader's memory has been mapped. */
+static struct thread_counters unshared, *counters = &unshared;
+static struct delayed_thread delayed[MAX_DELAYED];
 static atomic_int delayed_count;
 static _Atomic int64_t wait_ends_ns;
 
@@ -44,25 +48,25 @@ static void *find_next(const char *name, void *_Atomic *cache)
     return *cache;
 }
 
-/* The function that `name` would be without this library. It is looked up at its first use, which
- * may come before the constructor. */
+/* Gives the function that `name` would be without this library. It is looked up at its first use,
+ * because that may come before the constructor has run. */
 #define NEXT(name)                                                                                 \
     __extension__({                                                                                \
         static void *_Atomic cache;                                                                \
         (__typeof__(&(name)))find_next(#name, &cache);                                             \
     })
 
-__attribute__((constructor)) static void map_record(void)
+__attribute__((constructor)) static void map_counters(void)
 {
-    const char *path = getenv(RECORD_VARIABLE);
+    const char *path = getenv(COUNTERS_VARIABLE);
     int file = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
     if (file < 0)
         return;
-    void *shared = mmap(NULL, sizeof *record, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    void *shared = mmap(NULL, sizeof *counters, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     close(file);
     if (shared != MAP_FAILED) {
-        record = shared;
-        record->loaded = true;
+        counters = shared;
+        counters->loaded = true;
     }
 }
 
@@ -73,24 +77,25 @@ static int64_t monotonic_ns(void)
     return now.tv_sec * (int64_t)NS_PER_SECOND + now.tv_nsec;
 }
 
-/* NULL if the next thread is to start at once. */
-static struct delayed *plan_delay(void *argument)
+/* Chooses the delay of the thread that is about to be made. Returns NULL if it is to start at once.
+ */
+static struct delayed_thread *plan_delay(void *argument)
 {
-    int index = record->delay == DELAY_NONE ? MOST_DELAYED : delayed_count++;
-    if (index >= MOST_DELAYED)
+    int index = counters->delay == DELAY_NONE ? MAX_DELAYED : delayed_count++;
+    if (index >= MAX_DELAYED)
         return NULL;
     int64_t unset = 0;
     atomic_compare_exchange_strong(&wait_ends_ns, &unset, monotonic_ns() + JOIN_WAIT_NS);
-    struct sudoku_random random = {.state = record->seed + (uint64_t)index};
+    struct sudoku_random random = {.state = counters->seed + (uint64_t)index};
     delayed[index].delay_ns = sudoku_random_below(&random, RANDOM_DELAY_NS);
     delayed[index].argument = argument;
     return &delayed[index];
 }
 
-static void wait_to_start(struct delayed *thread)
+static void wait_to_start(struct delayed_thread *thread)
 {
     syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = thread->delay_ns}, NULL);
-    while (record->delay == DELAY_UNTIL_JOIN && !thread->awaited) {
+    while (counters->delay == DELAY_UNTIL_JOIN && !thread->awaited) {
         int64_t left_ns = wait_ends_ns - monotonic_ns();
         if (left_ns <= 0)
             return;
@@ -101,53 +106,56 @@ static void wait_to_start(struct delayed *thread)
 
 static void *start_posix_thread(void *argument)
 {
-    struct delayed *thread = argument;
+    struct delayed_thread *thread = argument;
     wait_to_start(thread);
     return thread->posix_start(thread->argument);
 }
 
 static int start_c11_thread(void *argument)
 {
-    struct delayed *thread = argument;
+    struct delayed_thread *thread = argument;
     wait_to_start(thread);
     return thread->c11_start(thread->argument);
 }
 
-/* Takes and returns the status of a creation. Success is 0 in both POSIX's and C11's functions. */
-static int count_creation(int status, const pthread_t *id, struct delayed *thread)
+/* Counts a new thread if `status` says that it was made, and returns `status`. Success is 0 for
+ * both pthread_create and thrd_create. */
+static int count_creation(int status, const pthread_t *id, struct delayed_thread *thread)
 {
     if (status != 0)
         return status;
     if (thread)
         thread->id = *id;
-    record->made++;
-    int unjoined = ++record->unjoined, most = record->at_once;
-    while (unjoined > most && !atomic_compare_exchange_weak(&record->at_once, &most, unjoined))
+    counters->made++;
+    int unjoined = ++counters->unjoined, highest = counters->at_once;
+    while (unjoined > highest &&
+           !atomic_compare_exchange_weak(&counters->at_once, &highest, unjoined))
         continue;
     return 0;
 }
 
-/* Lets the thread start. An ID is used again after a join, so more than one entry may have it. */
-static void announce_join(pthread_t id)
+/* Lets a thread start if it is waiting to be joined. A thread ID can be reused after a join, so
+ * more than one entry may have it. */
+static void release_for_join(pthread_t id)
 {
-    for (int i = 0; i < delayed_count && i < MOST_DELAYED; i++)
+    for (int i = 0; i < delayed_count && i < MAX_DELAYED; i++)
         if (pthread_equal(delayed[i].id, id) && !atomic_exchange(&delayed[i].awaited, true))
             syscall(SYS_futex, &delayed[i].awaited, FUTEX_WAKE_PRIVATE, 1);
 }
 
 static int count_join(int status)
 {
-    record->unjoined -= status == 0;
+    counters->unjoined -= status == 0;
     return status;
 }
 
-/* The C library's headers give these parameters reserved names. */
+/* The C library's headers give these parameters reserved names, which cannot be copied here. */
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 
 int pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(*start)(void *),
                    void *argument)
 {
-    struct delayed *thread = plan_delay(argument);
+    struct delayed_thread *thread = plan_delay(argument);
     if (thread) {
         thread->posix_start = start;
         start = start_posix_thread;
@@ -158,7 +166,7 @@ int pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(*star
 
 int thrd_create(thrd_t *id, thrd_start_t start, void *argument)
 {
-    struct delayed *thread = plan_delay(argument);
+    struct delayed_thread *thread = plan_delay(argument);
     if (thread) {
         thread->c11_start = start;
         start = start_c11_thread;
@@ -169,61 +177,61 @@ int thrd_create(thrd_t *id, thrd_start_t start, void *argument)
 
 int pthread_join(pthread_t id, void **result)
 {
-    announce_join(id);
+    release_for_join(id);
     return count_join(NEXT(pthread_join)(id, result));
 }
 
 int pthread_tryjoin_np(pthread_t id, void **result)
 {
-    announce_join(id);
+    release_for_join(id);
     return count_join(NEXT(pthread_tryjoin_np)(id, result));
 }
 
 int pthread_timedjoin_np(pthread_t id, void **result, const struct timespec *deadline)
 {
-    announce_join(id);
+    release_for_join(id);
     return count_join(NEXT(pthread_timedjoin_np)(id, result, deadline));
 }
 
 int thrd_join(thrd_t id, int *result)
 {
-    announce_join(id);
+    release_for_join(id);
     return count_join(NEXT(thrd_join)(id, result));
 }
 
 int pthread_mutex_lock(pthread_mutex_t *mutex)
 {
-    record->used[TOOL_MUTEX] = true;
+    counters->used[FEATURE_MUTEX] = true;
     return NEXT(pthread_mutex_lock)(mutex);
 }
 
 int pthread_mutex_trylock(pthread_mutex_t *mutex)
 {
-    record->used[TOOL_MUTEX] = true;
+    counters->used[FEATURE_MUTEX] = true;
     return NEXT(pthread_mutex_trylock)(mutex);
 }
 
 int mtx_lock(mtx_t *mutex)
 {
-    record->used[TOOL_MUTEX] = true;
+    counters->used[FEATURE_MUTEX] = true;
     return NEXT(mtx_lock)(mutex);
 }
 
 int sem_wait(sem_t *semaphore)
 {
-    record->used[TOOL_SEMAPHORE] = true;
+    counters->used[FEATURE_SEMAPHORE] = true;
     return NEXT(sem_wait)(semaphore);
 }
 
 int sem_post(sem_t *semaphore)
 {
-    record->used[TOOL_SEMAPHORE] = true;
+    counters->used[FEATURE_SEMAPHORE] = true;
     return NEXT(sem_post)(semaphore);
 }
 
 int pthread_cancel(pthread_t id)
 {
-    record->used[TOOL_CANCELLATION] = true;
+    counters->used[FEATURE_CANCELLATION] = true;
     return NEXT(pthread_cancel)(id);
 }
 

@@ -1,11 +1,11 @@
-#include "grader/verdict.h"
+#include "grader/answer.h"
 #include "tests/unit.h"
 
-static void assert_all_read_as(enum verdict expected, const char *const *outputs)
+static void assert_all_read_as(enum validator_result expected, const char *const *outputs)
 {
     for (; *outputs; outputs++)
-        if (read_verdict(*outputs).verdict != expected)
-            fail_msg("read as %d, not %d: %s", read_verdict(*outputs).verdict, expected, *outputs);
+        if (read_verdict(*outputs).result != expected)
+            fail_msg("read as %d, not %d: %s", read_verdict(*outputs).result, expected, *outputs);
 }
 
 TEST(the_ways_to_say_valid)
@@ -37,7 +37,7 @@ TEST(the_ways_to_say_valid)
         "Row 3 is invalid\nThe grid is valid\n",
         NULL,
     };
-    assert_all_read_as(VERDICT_VALID, outputs);
+    assert_all_read_as(RESULT_VALID, outputs);
 }
 
 TEST(the_ways_to_say_invalid)
@@ -73,7 +73,7 @@ TEST(the_ways_to_say_invalid)
         "Row 9 is valid\nThe grid is invalid\n",
         NULL,
     };
-    assert_all_read_as(VERDICT_INVALID, outputs);
+    assert_all_read_as(RESULT_INVALID, outputs);
 }
 
 TEST(what_is_no_verdict)
@@ -97,7 +97,7 @@ TEST(what_is_no_verdict)
         "\033[",
         NULL,
     };
-    assert_all_read_as(VERDICT_UNCLEAR, outputs);
+    assert_all_read_as(RESULT_UNCLEAR, outputs);
 }
 
 TEST(the_line_that_decided_is_given)

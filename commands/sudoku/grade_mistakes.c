@@ -1,0 +1,198 @@
+#include "commands/sudoku/grade_mistakes.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/base/text.h"
+
+enum { NINE_UNITS_MASK = (1 << GRADE_SIZE) - 1 };
+
+static const char *const plural_units[] = {
+    [SUDOKU_ROW] = "rows", [SUDOKU_COLUMN] = "columns", [SUDOKU_BOX] = "boxes"};
+
+/* Returns only the rows, the columns or the boxes of a set of units, in the lowest nine bits. */
+static uint32_t units_of_kind(uint32_t units, int kind)
+{
+    return units >> kind * GRADE_SIZE & NINE_UNITS_MASK;
+}
+
+char *name_units(uint32_t units)
+{
+    char *text = NULL;
+    for (int kind = SUDOKU_ROW; kind <= SUDOKU_BOX; kind++) {
+        uint32_t set = units_of_kind(units, kind);
+        int count = __builtin_popcount(set);
+        if (count == GRADE_SIZE) {
+            text_add_item(&text, ", ", "all %s", plural_units[kind]);
+        } else if (count > 0) {
+            text_add_item(&text, ", ", "%s ",
+                          count > 1 ? plural_units[kind]
+                                    : sudoku_unit_name((enum sudoku_unit_kind)kind));
+            for (int i = 0; set; set &= set - 1, i++)
+                text_add(&text, "%s%d", list_joint(i, count), __builtin_ctz(set) + 1);
+        }
+    }
+    return text ? text : text_format("no unit");
+}
+
+static bool is_verdict(enum validator_result result)
+{
+    return result == RESULT_VALID || result == RESULT_INVALID;
+}
+
+static char *explain_missing_verdict(const struct grading *grading, const struct grade_case *test)
+{
+    const struct program_answer *answer = &test->answer;
+    const char *cause = test->kind == KIND_RANGE
+                            ? " Does it use a value as an index before it has checked its range?"
+                            : "";
+    switch (answer->end) {
+    case PROCESS_SIGNALLED:
+        return text_format("It crashed (%s).%s", strsignal(answer->code), cause);
+    case PROCESS_TIMED_OUT:
+        return text_format("It did not end within %g s. Does it wait for more input, or for a lock "
+                           "or a thread that is never released?",
+                           grading->request->timeout);
+    case PROCESS_TOO_MUCH_OUTPUT:
+        return text_format(
+            "It printed more than %d MB, and was stopped. Does it ask again for ever "
+            "at the end of its input?",
+            MAX_OUTPUT_BYTES >> 20);
+    case PROCESS_LEFT_CHILDREN:
+        return text_format("It left a process running. It must wait for each one that it starts.");
+    case PROCESS_EXITED:
+        break;
+    }
+    if (answer->result == RESULT_CRASH)
+        return text_format("It crashed, with exit status %d.%s", answer->code, cause);
+    return text_format(
+        "No verdict was found in its output. It should say \"valid\" or \"invalid\"; "
+        "for other words, use --says-valid and --says-invalid.");
+}
+
+/* Returns the invalid units of all the grids of one kind that the program called valid. */
+static uint32_t overlooked_units(const struct case_list *list, enum case_kind kind)
+{
+    uint32_t units = 0;
+    for (int i = 0; i < list->count; i++)
+        if (list->cases[i].kind == kind && list->cases[i].answer.result == RESULT_VALID)
+            units |= list->cases[i].invalid_units;
+    return units;
+}
+
+static char *explain_units(const struct case_list *list, enum case_kind kind)
+{
+    if (kind != KIND_SINGLE && !cases_find(list, kind, true))
+        return text_format("It does not check the %s, or it loses their results.",
+                           kind == KIND_DIAGONAL ? "boxes" : kind_name(kind));
+    char *units = name_units(overlooked_units(list, kind));
+    char *text =
+        text_format("It overlooked repeats in %s. Check where its loops start and end, and "
+                    "that it uses the result of every thread.",
+                    units);
+    free(units);
+    return text;
+}
+
+static char *explain_sums(const struct case_list *list)
+{
+    if (!cases_find(list, KIND_SUMS, true))
+        return text_format("It accepts every grid whose sums are 45. Nine numbers can add up to 45 "
+                           "and still repeat a digit.");
+    char *text = NULL;
+    for (int kind = SUDOKU_ROW; kind <= SUDOKU_BOX; kind++)
+        if (units_of_kind(overlooked_units(list, KIND_SUMS), kind))
+            text_add(&text, "%s %s", text ? " and" : "It accepts", plural_units[kind]);
+    text_add(&text, " that repeat a digit when their sums are 45.");
+    return text;
+}
+
+static char *explain_range(const struct grade_case *test)
+{
+    int64_t value = 1;
+    for (int cell = 0; value >= 1 && value <= GRADE_SIZE; cell++)
+        value = sudoku_grid_get(&test->grid, cell);
+    return text_format("It accepts the value %" PRId64 ". It looks for repeats, but not that each "
+                       "value is from 1 to 9%s.",
+                       value, value < 0 ? "; or it drops the minus sign when it reads" : "");
+}
+
+/* Explains a wrong verdict on a grid that the program got right before its threads were delayed. */
+static char *explain_repeat(const struct grading *grading)
+{
+    int unjoined = grading->threads.never_joined;
+    char *text = text_format("It answered this grid rightly before, so its answer changes from run "
+                             "to run.");
+    if (unjoined > 0)
+        text_add(&text,
+                 " It never joins %d of its threads: does it answer before they have finished?",
+                 unjoined);
+    else
+        text_add(&text, " Does it answer before its joins, do its threads share a variable or an "
+                        "argument that changes, or is a variable never set?");
+    return text;
+}
+
+static char *explain_wrong_verdict(const struct grading *grading, const struct grade_case *test)
+{
+    const struct case_list *list = &grading->list;
+    if (test->kind == KIND_REPEAT)
+        return explain_repeat(grading);
+    const struct grade_case *repeat = cases_find(list, KIND_REPEAT, false);
+    if (repeat && is_verdict(repeat->answer.result))
+        return text_format("This may be chance, since its answers change: see \"repeat\".");
+    if (test->kind == KIND_VALID)
+        return text_format("It rejects a valid grid. Look for an index that is off by one, or a "
+                           "table of digits that is not cleared between units.");
+    if (test->kind == KIND_DIAGONAL && cases_find(list, KIND_BOXES, true))
+        return text_format("It seems to check only boxes 1, 5 and 9. Does one variable give both "
+                           "the row and the column at which a box starts?");
+    if (test->kind == KIND_SUMS)
+        return explain_sums(list);
+    return test->kind == KIND_RANGE ? explain_range(test) : explain_units(list, test->kind);
+}
+
+/* Explains why a program gave the same result, that of `test`, for every grid. */
+static char *explain_same_result(const struct grading *grading, const struct grade_case *test)
+{
+    enum validator_result result = test->answer.result;
+    char *text = is_verdict(result)
+                     ? text_format("It says \"%s\" for every grid, so it passes no kind.",
+                                   validator_result_names[result])
+                     : explain_missing_verdict(grading, test);
+    if (test->answer.end == PROCESS_EXITED || test->answer.end == PROCESS_SIGNALLED)
+        text_add(
+            &text,
+            " Does it read its input? The grid is on standard input; {} among the arguments passes "
+            "it as a file, --file NAME gives it a fixed name, and --layout another form.");
+    if (is_verdict(result) && grading->threads.never_joined > 0)
+        text_add(&text,
+                 " Or does it answer before its threads have finished? It leaves some unjoined.");
+    return text;
+}
+
+char *explain_mistake(const struct grading *grading, const struct criterion *criterion)
+{
+    const struct grade_case *test = criterion->example;
+    int made = grading->threads.made;
+    switch (criterion->reason) {
+    case FAILURE_SAME_RESULT:
+        return explain_same_result(grading, test);
+    case FAILURE_WRONG_RESULT:
+        return is_verdict(test->answer.result) ? explain_wrong_verdict(grading, test)
+                                               : explain_missing_verdict(grading, test);
+    case FAILURE_THREADS_NOT_SEEN:
+        return text_format("Its threads could not be seen, so they could not be counted. Link it "
+                           "without -static.");
+    case FAILURE_THREAD_COUNT:
+        return text_format("It makes %d thread%s, not %d.", made, plural(made),
+                           grading->request->expected_threads);
+    case FAILURE_JOINS_ONE_BY_ONE:
+        return text_format("It joins each thread before it makes the next, so no two ever run "
+                           "together. Make them all in one loop, and join them in another.");
+    case FAILURE_NONE:
+        break;
+    }
+    return NULL;
+}

@@ -1,0 +1,88 @@
+/* The library to preload is embedded in this executable. It is copied to a file in memory, which
+ * LD_PRELOAD names by its path under /proc. So nothing needs to be installed or removed, and the
+ * path has no space or colon, which LD_PRELOAD could not hold. */
+#include "grader/thread_tracker.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "harness/base/child.h"
+#include "harness/base/program.h"
+#include "harness/base/text.h"
+
+/* The bytes of the library lie between these two symbols. grader.mk builds the file, and tells the
+ * assembler where it is. */
+__asm__(".pushsection .rodata\n"
+        "preload_start: .incbin \"interpose.so\"\n"
+        "preload_end:\n"
+        ".popsection");
+__attribute__((visibility("hidden"))) extern const char preload_start[], preload_end[];
+
+/* Returns the path by which another process can open a descriptor of this one. */
+static struct phrase path_of(int file)
+{
+    return phrase("/proc/%d/fd/%d", getpid(), file);
+}
+
+/* Puts an entry first in an environment variable that holds a list separated by colons. */
+static void prepend_to(const char *variable, const char *entry)
+{
+    const char *old = getenv(variable);
+    char *list = old && *old ? must_format("%s:%s", entry, old) : must_format("%s", entry);
+    if (setenv(variable, list, true) != 0)
+        out_of_memory();
+    free(list);
+}
+
+int thread_tracker_open(struct thread_tracker *tracker)
+{
+    size_t library_size = (uintptr_t)preload_end - (uintptr_t)preload_start;
+    *tracker = (struct thread_tracker){.library_file = memory_file(library_size),
+                                       .counters_file = memory_file(sizeof *tracker->counters)};
+    if (tracker->library_file < 0 || tracker->counters_file < 0 ||
+        write(tracker->library_file, preload_start, library_size) != (ssize_t)library_size)
+        return fail(EXIT_UNFINISHED, "cannot make a file in memory: %s", strerror(errno));
+    tracker->counters = memory_file_map(tracker->counters_file, true);
+    if (!tracker->counters ||
+        setenv(COUNTERS_VARIABLE, path_of(tracker->counters_file).text, true) != 0)
+        out_of_memory();
+    prepend_to("LD_PRELOAD", path_of(tracker->library_file).text);
+    /* Without these options, a program built with AddressSanitizer would refuse to start when
+     * another library is preloaded, and a leak would count as a crash. The user's own options come
+     * later in the list, and so overrule these. */
+    prepend_to("ASAN_OPTIONS", "verify_asan_link_order=0:detect_leaks=0");
+    return 0;
+}
+
+void thread_tracker_close(struct thread_tracker *tracker)
+{
+    munmap(tracker->counters, sizeof *tracker->counters);
+    close(tracker->counters_file);
+    close(tracker->library_file);
+}
+
+void thread_tracker_reset(const struct thread_tracker *tracker, enum delay delay, uint64_t seed)
+{
+    *tracker->counters = (struct thread_counters){.delay = delay, .seed = seed};
+}
+
+static void raise_to(int *highest, int value)
+{
+    *highest = value > *highest ? value : *highest;
+}
+
+void thread_tracker_collect(const struct thread_tracker *tracker, bool should_join_all,
+                            struct thread_use *use)
+{
+    struct thread_counters *counters = tracker->counters;
+    use->seen |= counters->loaded != 0;
+    raise_to(&use->made, counters->made);
+    raise_to(&use->at_once, counters->at_once);
+    if (should_join_all)
+        raise_to(&use->never_joined, counters->unjoined);
+    for (int feature = 0; feature < FEATURE_COUNT; feature++)
+        use->used[feature] |= counters->used[feature] != 0;
+}

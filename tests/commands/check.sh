@@ -2,7 +2,7 @@
 # shellcheck disable=SC2016 # the variables in single quotes are jq's
 . tests/shell.sh
 
-# Two cells swapped, at (4,7) and (8,2), and an 11 at (2,2).
+# Prints a grid in which the cells (4,7) and (8,2) are swapped, and (2,2) holds 11.
 three_errors() {
     gen --invalid 3 --seed 1 >grid 2>/dev/null
 }
@@ -76,7 +76,7 @@ test_each_reported_cancellation_happened() {
             reported=$(jq -s '[.[].cancellations[]] | length' out)
             joined=$(awk '/joined cancelled/ { n++ } END { print n + 0 }' calls)
             same "$(grep -c pthread_cancel calls)" "$joined"
-            # A repair does not report those of its first check.
+            # A repair does not report the cancellations of its first check.
             if [[ $command == repair ]]; then
                 ((joined > reported))
             else
@@ -99,7 +99,7 @@ test_verdicts_keep_their_order_across_chunks_sizes_and_files() {
     gen --invalid 1 --errors=digit --count 2 --format=line --seed 7 >>a
     { gen --size 16 --count 2 --seed 7 && gen --size 4 --invalid 3 --count 3; } >b
     for strategy in $(strategies); do
-        # shellcheck disable=SC2094 # both only read
+        # shellcheck disable=SC2094 # the file is only read, never written
         exits 1 sudoku check --format=line --strategy="$strategy" --threads 3 a b - <a
         same "$(uniq -c out | xargs)" "3500 valid 2 invalid 2 valid 3 invalid 3500 valid 2 invalid"
     done

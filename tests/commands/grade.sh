@@ -5,12 +5,13 @@
 COURSE=$BUILD/examples/course
 VALIDATOR=$BUILD/tests/grade/validator
 
-# No limit on time, so that a busy machine fails nothing.
+# Grades with no time limit, so that a busy machine cannot fail a test.
 grade() {
     sudoku grade --timeout 0 "$@"
 }
 
-# finds FAULT KINDS PATTERN: that fault fails just those kinds, and the mistake is named.
+# finds FAULT KINDS PATTERN: requires that the validator with FAULT fails exactly the criteria KINDS,
+# and that the explanation matches PATTERN.
 finds() {
     exits 1 grade --format=json --expect-threads 11 -- "$VALIDATOR" "$1"
     same "$(jq -r '.criteria[] | select(.passed | not).name' out | xargs)" "$2"
@@ -18,7 +19,7 @@ finds() {
     has mistakes "$3"
 }
 
-# all_gone FILE: of the process IDs in it, of which there is one at least.
+# all_gone FILE: succeeds if FILE lists at least one process ID, and none of them still exists.
 all_gone() {
     [[ -s $1 ]] || fail "no process was started"
     while read -r pid; do [[ ! -e /proc/$pid ]] || return 1; done <"$1"
@@ -60,6 +61,7 @@ test_each_planted_fault_is_found_and_named() {
     finds ten range 'value 10'
     finds negative range 'value -[2-9]'
     finds join-each threads 'joins each thread before'
+    holds '.passed == false and .threads == {made: 11, at_once: 1}'
 }
 
 test_a_missing_join_shows() {
@@ -72,6 +74,19 @@ test_another_number_of_threads_fails() {
     exits 1 grade --expect-threads 27 --format=line -- "$VALIDATOR" c11
     has out $'^FAIL\t.*c11\t([0-9]+) of \\1 right\t11 threads, 11 at once\t.*s\tthreads$'
     same "$(wc -l <out)" 1
+}
+
+test_a_program_may_take_shortcuts_on_invalid_grids() {
+    exits 0 grade --expect-threads 11 -- "$VALIDATOR" shortcuts
+    has out '^Threads: 11 made, at most 11 unjoined at once\.$'
+}
+
+test_the_seed_chooses_the_grids() {
+    for seed in 1 2 1; do
+        exits 1 grade --seed "$seed" --format=json -- yes
+        jq -c '.cases[0].grid' out >>grids
+    done
+    same "$(uniq grids | wc -l) $(sort -u grids | wc -l)" "3 2"
 }
 
 test_the_threads_of_a_static_program_are_not_guessed() {
@@ -100,6 +115,9 @@ test_gradescope_gets_a_point_for_each_criterion() {
 test_one_answer_for_all_earns_nothing() {
     exits 1 grade --format=gradescope -- echo invalid
     holds '.score == 0 and (.tests[0].output | test("Does it read its input"))'
+    # It is right only about the ten valid grids, and the three repeats of one of them.
+    exits 1 grade --format=line -- echo valid
+    has out $'\t13 of 61 right\t.*\talways valid$'
     exits 1 grade --format=json -- echo Sudoku Solution Validator
     holds 'all(.cases[]; .got == "unclear")'
 }
@@ -128,7 +146,7 @@ test_a_line_holds_only_digits() {
 
 test_a_crash_fails_whatever_was_said() {
     exits 1 grade --format=json -- sh -c 'echo valid; kill -SEGV $$'
-    holds 'all(.cases[]; .got == "crash")'
+    holds 'all(.cases[]; .got == "crash") and .cases[-1].kind == "range" and .median_ns == null'
     exits 1 grade --format=line -- sh -c 'echo "Traceback (most recent call last): invalid"; exit 1'
     has out 'always crash'
 }
@@ -142,6 +160,26 @@ test_a_flood_is_stopped() {
     exits 1 grade -- yes valid
     has out 'printed more than 1 MB'
     has out '^FAIL: 0 of 3 '
+}
+
+test_criteria_that_never_ran_earn_no_points() {
+    exits 1 grade --format=gradescope -- sh -c '"$0" || yes' "$COURSE"
+    holds '.score == 1 and [.tests[].score] == [1, 0, 0, 0, 0, 0, 0, 0, 0]'
+    holds '.tests[2].output | test("Not run")'
+}
+
+# The grader itself ignores SIGPIPE. After the first case, this program ends the grading by printing
+# too much, and so does the one in the next test.
+test_a_program_starts_with_the_default_signal_handlers() {
+    exits 1 grade --format=json -- sh -c '[ -e "$0" ] && exec yes; : >"$0"; kill -PIPE $$' "$PWD/ran"
+    holds '.cases[0].got == "crash"'
+}
+
+# Under the stepping clock, the time that children are allowed does not run out.
+test_a_child_may_end_just_after_the_program() {
+    exits 1 preloading stepping_clock sudoku grade --format=json --by-status -- \
+        sh -c '[ -e "$0" ] && exec yes; : >"$0"; sleep 0.05 &' "$PWD/ran"
+    holds '.cases[0].got == "valid"'
 }
 
 test_children_that_are_left_fail_and_are_killed() {

@@ -57,9 +57,12 @@ test_a_search_with_no_end_times_out_under_every_strategy() {
     done
 }
 
+# Under the stepping clock, each puzzle may read the clock 50 times, however slow the machine is.
+# The second puzzle is hard enough to read it, so it would time out too if it had no limit of its own.
 test_the_puzzles_after_a_time_out_are_still_solved() {
-    { empty_grid 9 && gen --format=line --seed 7 2>/dev/null; } >puzzles
-    exits 3 sudoku solve puzzles --strategy=seq --count --timeout 0.3 --format=json
+    { empty_grid 9 && sudoku convert "$ROOT/puzzles/16x16-hard.txt" --format=line | sed -n 1p; } >puzzles
+    exits 3 preloading stepping_clock sudoku solve puzzles --strategy=seq --count --timeout 0.00005 \
+        --format=json
     same "$(jq -r .status out | xargs)" "timeout solved"
 }
 

@@ -3,8 +3,9 @@
 # shellcheck source=tests/shell.sh
 . tests/shell.sh
 
-# start COMMAND...: runs it as $server on the named pipe `in`, which stays open as descriptor 3.
-# The shell would have it ignore SIGINT.
+# start COMMAND...: runs the command in the background, with its process ID in $server. It reads the
+# named pipe `in`, which stays open as descriptor 3. env restores SIGINT, which the shell would make a
+# background command ignore.
 start() {
     rm -f in out
     mkfifo in
@@ -13,7 +14,7 @@ start() {
     exec 3>in
 }
 
-# ends_with STATUS
+# ends_with STATUS: waits for $server, and requires that exit status.
 ends_with() {
     local status=0
     wait "$server" || status=$?
@@ -87,7 +88,7 @@ test_an_interrupt_ends_a_wait_and_a_long_search() {
     holds '.solutions == 1'
 }
 
-# The output is a pipe that has been read only in part, so the command is caught within a record.
+# The output is a pipe that has been read only in part, so the interrupt arrives in mid-record.
 test_an_interrupt_leaves_whole_records() {
     gen --size 16 --count 3000 --seed 1 >grids
     mkfifo pipe
@@ -106,7 +107,7 @@ test_an_interrupt_leaves_whole_records() {
     done
 }
 
-# tasks_of OPTION...: how many tasks a check with those options ran.
+# tasks_of OPTION...: prints how many tasks a check with those options ran.
 tasks_of() {
     run sudoku check --cancel=none --trace trace.json "$@"
     jq '[.traceEvents[] | select(.name | test("^work")) ] | length' trace.json

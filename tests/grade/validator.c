@@ -1,5 +1,6 @@
-/* A validator with 11 threads, for ./sudoku grade to find fault with. Its argument names the one
- * fault to have; any other word leaves it right. It reads standard input. */
+/* A validator with 11 threads, in which the tests of ./sudoku grade plant faults. It reads a grid
+ * from standard input. Its argument names the one fault to have, and any other word leaves it
+ * correct. The words "semaphore", "c11" and "shortcuts" choose other correct ways of working. */
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdbool.h>
@@ -10,7 +11,7 @@
 enum { WORKERS = 11 };
 
 struct worker {
-    const char *fault;
+    const char *mode;
     const int *grid;
     int index;
     bool found_error;
@@ -18,26 +19,30 @@ struct worker {
     pthread_t id;
 };
 
-static bool has(const struct worker *worker, const char *fault)
+static bool in_mode(const struct worker *worker, const char *mode)
 {
-    return strcmp(worker->fault, fault) == 0;
+    return strcmp(worker->mode, mode) == 0;
 }
 
+/* Checks the nine cells that start at `corner` and are `width` to a row: 9 for a row of the grid, 1
+ * for a column and 3 for a box. */
 static bool unit_is_valid(const struct worker *worker, int corner, int width)
 {
     int values[9], sum = 0;
-    bool sound = true;
+    bool valid = true;
     for (int i = 0; i < 9; i++) {
         int cell = corner + i / width * 9 + i % width;
         sum += values[i] = worker->grid[cell];
-        if (cell == 80 && has(worker, "last-cell"))
+        if (cell == 80 && in_mode(worker, "last-cell"))
             continue;
-        sound &= values[i] >= 1 || (values[i] == 0 ? has(worker, "zero") : has(worker, "negative"));
-        sound &= values[i] <= 9 || has(worker, "ten");
+        valid &= values[i] >= 1 ||
+                 (values[i] == 0 ? in_mode(worker, "zero") : in_mode(worker, "negative"));
+        valid &= values[i] <= 9 || in_mode(worker, "ten");
         for (int k = 0; k < i; k++)
-            sound &= values[k] != values[i];
+            valid &= values[k] != values[i];
     }
-    return has(worker, "sums") || (width == 3 && has(worker, "box-sums")) ? sum == 45 : sound;
+    return in_mode(worker, "sums") || (width == 3 && in_mode(worker, "box-sums")) ? sum == 45
+                                                                                  : valid;
 }
 
 static void *check(void *argument)
@@ -45,17 +50,18 @@ static void *check(void *argument)
     struct worker *worker = argument;
     bool valid = true;
     if (worker->index == 0) {
-        for (int row = 0; row < (has(worker, "seven-rows") ? 7 : 9); row++)
+        for (int row = 0; row < (in_mode(worker, "seven-rows") ? 7 : 9); row++)
             valid &= unit_is_valid(worker, row * 9, 9);
     } else if (worker->index == 1) {
-        for (int column = 0; column < 9 && !has(worker, "no-columns"); column++)
+        for (int column = 0; column < 9 && !in_mode(worker, "no-columns"); column++)
             valid &= unit_is_valid(worker, column, 1);
-    } else if (!has(worker, "no-boxes")) {
+    } else if (!in_mode(worker, "no-boxes")) {
         int band = (worker->index - 2) / 3, stack = (worker->index - 2) % 3;
-        valid = unit_is_valid(worker, band * 27 + (has(worker, "diagonal") ? band : stack) * 3, 3);
+        valid =
+            unit_is_valid(worker, band * 27 + (in_mode(worker, "diagonal") ? band : stack) * 3, 3);
     }
     worker->found_error = !valid;
-    if (has(worker, "semaphore"))
+    if (in_mode(worker, "semaphore"))
         sem_post(worker->done);
     return NULL;
 }
@@ -68,11 +74,12 @@ static int check_in_c11(void *argument)
 
 static void wait_for(struct worker *worker)
 {
-    if (has(worker, "semaphore"))
+    if (in_mode(worker, "semaphore"))
         sem_wait(worker->done);
-    else if (has(worker, "c11"))
+    else if (in_mode(worker, "c11"))
         thrd_join(worker->id, NULL);
-    else if (!has(worker, "join-each") && !(has(worker, "missing-join") && worker->index == 1))
+    else if (!in_mode(worker, "join-each") &&
+             !(in_mode(worker, "missing-join") && worker->index == 1))
         pthread_join(worker->id, NULL);
 }
 
@@ -85,18 +92,27 @@ int main(int argc, char **argv)
     for (int cell = 0; cell < 81; cell++)
         if (argc != 2 || scanf("%9d", &grid[cell]) != 1)
             return 2;
+    /* The first shortcut is to make no threads for a grid with a value out of range. */
+    for (int cell = 0; cell < 81; cell++)
+        if (strcmp(argv[1], "shortcuts") == 0 && (grid[cell] < 1 || grid[cell] > 9))
+            return puts("The solution is not valid") == EOF;
     sem_init(&done, 0, 0);
     for (int i = 0; i < WORKERS; i++) {
         struct worker *worker = &workers[i];
-        *worker = (struct worker){.fault = argv[1], .grid = grid, .index = i, .done = &done};
-        if (has(worker, "c11") ? thrd_create(&worker->id, check_in_c11, worker)
-                               : pthread_create(&worker->id, NULL, check, worker))
+        *worker = (struct worker){.mode = argv[1], .grid = grid, .index = i, .done = &done};
+        if (in_mode(worker, "c11") ? thrd_create(&worker->id, check_in_c11, worker)
+                                   : pthread_create(&worker->id, NULL, check, worker))
             return 2;
-        if (has(worker, "join-each"))
+        if (in_mode(worker, "join-each"))
             pthread_join(worker->id, NULL);
     }
-    for (int i = 0; i < WORKERS; i++)
+    for (int i = 0; i < WORKERS; i++) {
         wait_for(&workers[i]);
+        /* The second shortcut is to answer at the first error, without joining the other threads.
+         */
+        if (in_mode(&workers[i], "shortcuts") && workers[i].found_error)
+            return puts("The solution is not valid") == EOF;
+    }
     bool valid = true;
     for (int i = 0; i < WORKERS; i++)
         valid &= !workers[i].found_error;

@@ -3,7 +3,7 @@ VERSION := 1.2.0
 
 CFLAGS ?= -O2 -g
 PREFIX ?= /usr/local
-# Where objects go, and where the three commands go.
+# Objects go into BUILD, and the three commands into BIN.
 BUILD ?= build
 BIN ?= .
 
@@ -20,12 +20,14 @@ $(LATER): setup ; @:
 else
 
 HASH := \#
+# $(call has,HEADER) gives "yes" if the compiler finds the header, and `need` stops make if it does not.
 has = $(shell echo '$(HASH)include <$1>' | $(CC) $(CPPFLAGS) -E -x c - >/dev/null 2>&1 && echo yes)
 need = $(if $(call has,$1),,$(error $2 is missing. Run `make setup`, or install $3))
 
+# $(call links,FLAG) gives the flag if a program links with it, and otherwise nothing.
 links = $(shell echo 'int main(void) { return 0; }' | $(CC) $(LDFLAGS) -x c - $1 -o /dev/null 2>/dev/null && echo $1)
 
-# Optional libraries. `make CADICAL= PTHREADPOOL= TBB= LLVM_OMP=` builds without them.
+# These libraries are optional. `make CADICAL= PTHREADPOOL= TBB= LLVM_OMP=` builds without them.
 CADICAL := $(call has,ccadical.h)
 PTHREADPOOL := $(call has,pthreadpool.h)
 TBB := $(shell echo '$(HASH)include <oneapi/tbb/version.h>' | $(CXX) $(CPPFLAGS) -E -x c++ - >/dev/null 2>&1 && echo yes)
@@ -37,15 +39,18 @@ DEFINES := -D_GNU_SOURCE -DVERSION='"$(VERSION)"' \
 	$(if $(CADICAL),-DHAVE_CADICAL) $(if $(PTHREADPOOL),-DHAVE_PTHREADPOOL) \
 	$(if $(TBB),-DHAVE_TBB) $(if $(LLVM_OMP),-DHAVE_LLVM_OMP)
 SOURCE_FLAGS := -std=c11 -I. $(DEFINES) $(CPPFLAGS) $(WARNINGS)
-# Lets libsudoku go into a shared object, with calls still inlined as they are in an executable.
+# These flags let libsudoku go into a shared object, while its calls are still inlined as they would
+# be in an executable.
 PIC := -fPIC -fno-semantic-interposition -fvisibility=hidden
 LIBRARY_LIBS := -ljansson $(if $(CADICAL),-lcadical -lstdc++) -lm
 HARNESS_LIBS := -pthread -lhwloc $(if $(PTHREADPOOL),-lpthreadpool) -ldl $(LIBRARY_LIBS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^
 
+# $(call objects,FOLDER) lists the objects of a folder, apart from each main.c and the code that is
+# built into shared objects of its own.
 objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out %/main.c strategies/modules/% grader/preload/%,$(wildcard $1/*.c $1/*/*.c $1/*/*/*.c)))
 LIBRARY := $(BUILD)/libsudoku.a
-# Each part uses only those after it.
+# Each part uses only the parts after it, so this is also the order in which they are linked.
 PARTS := commands grader workloads harness strategies generator
 ARCHIVES := $(PARTS:%=$(BUILD)/lib%.a) $(LIBRARY)
 SHARED_LIBRARY := $(BUILD)/libsudoku.so.1
@@ -78,7 +83,8 @@ thread-libraries: libraries
 	@: $(call need,hwloc.h,hwloc,libhwloc-dev) $(call need,omp.h,OpenMP,libomp-dev)
 $(call objects,strategies): | thread-libraries
 
-# Each of these files changes only when its text does, and then all that depends on it is rebuilt.
+# $(call remember,TEXT) writes TEXT to the target only if it differs from what is there. So a change
+# of the flags or of the commit rebuilds what depends on it, and nothing else does.
 remember = mkdir -p $(@D); text='$(subst ','\'',$1)'; \
 	[ "$$text" = "$$(cat $@ 2>/dev/null)" ] || printf '%s\n' "$$text" >$@
 COMMIT = $(shell test -e .git && git describe --always --dirty 2>/dev/null || cat COMMIT 2>/dev/null)

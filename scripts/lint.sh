@@ -1,5 +1,5 @@
 #!/bin/sh
-# Run by `make lint`, which gives the compiler's flags as arguments. The code is kept clean under
+# `make lint` runs this, with the compiler's flags as its arguments. The code is kept clean under
 # LLVM 14; CLANG_FORMAT and CLANG_TIDY name other versions of the tools.
 set -eu
 

@@ -1,3 +1,5 @@
+/* ./gen: makes valid grids, grids with errors, traps and puzzles. The generating itself is done by
+ * generator/. */
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -11,7 +13,7 @@
 #include "harness/base/program.h"
 #include "workloads/sudoku/shape.h"
 
-struct request {
+struct gen_options {
     struct sudoku_shape shape;
     int count, invalid, format, difficulty, trap_kind;
     uint64_t seed;
@@ -19,24 +21,25 @@ struct request {
     struct error_kinds kinds;
 };
 
-/* A grid and its answer key. */
+/* A grid with its answer key: the valid grid that it was made from, and the errors put into it. */
 struct keyed_grid {
     struct sudoku_grid grid, solution;
-    struct injected_error *errors; /* with room for every cell */
+    struct injected_error *errors; /* has room for an error in every cell */
     int error_count;
 };
 
-static int check_trap(const struct request *request, bool has_errors)
+/* Refuses a --trap that conflicts with another option, or cannot be made at this size. */
+static int check_trap(const struct gen_options *options, bool has_errors)
 {
-    if (request->puzzle || request->invalid || has_errors)
+    if (options->puzzle || options->invalid || has_errors)
         return fail(EXIT_USAGE, "--trap chooses its own errors, so it cannot go with --invalid, "
                                 "--errors or --puzzle");
-    const char *obstacle = trap_obstacle(request->shape, (enum trap_kind)request->trap_kind);
-    return obstacle ? fail(EXIT_USAGE, "--trap=%s: %s", trap_names[request->trap_kind], obstacle)
+    const char *obstacle = trap_obstacle(options->shape, (enum trap_kind)options->trap_kind);
+    return obstacle ? fail(EXIT_USAGE, "--trap=%s: %s", trap_names[options->trap_kind], obstacle)
                     : 0;
 }
 
-static int parse(struct request *request, int argc, char **argv)
+static int parse(struct gen_options *options, int argc, char **argv)
 {
     int size = 0;
     const char *box = NULL;
@@ -53,61 +56,64 @@ static int parse(struct request *request, int argc, char **argv)
     const struct option table[] = {
         {.help = "Options:"},
         {"invalid", "K", "change exactly K cells, and leave the grid invalid",
-         .integer = &request->invalid, .most = INT_MAX},
-        {"errors", NULL, "a list of kinds, taken in turn (default swap,range,digit)",
+         .integer = &options->invalid, .most = INT_MAX},
+        {"errors", NULL, "kinds of error, which are used in turn (default swap,range,digit)",
          .list = &errors, .choices = error_kind_names},
         {"trap", NULL, "make invalid grids that a plausible wrong checker accepts",
-         .integer = &request->trap_kind, .choices = trap_names, .given = &request->trap},
-        {"puzzle", NULL, "make puzzles with exactly one solution", .flag = &request->puzzle},
-        {"difficulty", NULL, "of the puzzles (default medium); implies --puzzle",
-         .integer = &request->difficulty, .choices = difficulty_names, .given = &request->puzzle},
-        {"size", "N", "4 to 225, and up to 64 for puzzles (default 9)", .integer = &size,
-         .least = SUDOKU_MIN_SIZE, .most = SUDOKU_MAX_SIZE},
-        {"box", "HxW", "the shape of the boxes, if not the squarest", .text = &box},
-        {"count", "C", "how many grids (default 1)", .integer = &request->count, .least = 1,
-         .most = INT_MAX},
-        {"seed", "S", "the same seed gives the same bytes on every machine",
-         .large = &request->seed},
-        {"format", NULL, "json holds the answer key too (default grid)",
-         .integer = &request->format, .choices = format_names},
+         .integer = &options->trap_kind, .choices = trap_names, .given = &options->trap},
+        {"puzzle", NULL, "make puzzles with exactly one solution", .flag = &options->puzzle},
+        {"difficulty", NULL, "how hard the puzzles are (default medium); implies --puzzle",
+         .integer = &options->difficulty, .choices = difficulty_names, .given = &options->puzzle},
+        {"size", "N", "cells in a row: 4 to 225, but at most 64 for puzzles (default 9)",
+         .integer = &size, .least = SUDOKU_MIN_SIZE, .most = SUDOKU_MAX_SIZE},
+        {"box", "HxW", "height and width of the boxes (default: as square as possible)",
+         .text = &box},
+        {"count", "C", "number of grids to make (default 1)", .integer = &options->count,
+         .least = 1, .most = INT_MAX},
+        {"seed", "S", "random seed; a seed gives the same output on every machine",
+         .large = &options->seed},
+        {"format", NULL, "how to write the grids (default grid); json adds the answer key",
+         .integer = &options->format, .choices = format_names},
         {0},
     };
     options_add(&line, table);
     int status = options_parse_all(&line, argc, argv);
     if (status != OPTIONS_GO_ON)
         return status;
-    if (request->puzzle && request->invalid)
+    if (options->puzzle && options->invalid)
         return fail(EXIT_USAGE, "--invalid changes full grids, so it cannot go with --puzzle");
-    if (shape_from_options(size, box, &request->shape) ||
-        (request->trap && check_trap(request, errors.count > 0)) ||
-        (request->puzzle && shape_require_searchable(request->shape, "--puzzle")) ||
-        errors_from_options(&errors, request->shape, request->invalid, &request->kinds))
+    if (shape_from_options(size, box, &options->shape) ||
+        (options->trap && check_trap(options, errors.count > 0)) ||
+        (options->puzzle && shape_require_searchable(options->shape, "--puzzle")) ||
+        errors_from_options(&errors, options->shape, options->invalid, &options->kinds))
         return EXIT_USAGE;
     return OPTIONS_GO_ON;
 }
 
-static void print_json(const struct request *request, long number, const struct keyed_grid *made)
+static void print_json(const struct gen_options *options, long number,
+                       const struct keyed_grid *made)
 {
     json_t *list = json_array();
     for (int i = 0; i < made->error_count; i++) {
         const struct injected_error *error = &made->errors[i];
         json_array_append_new(list, json_pack("{so si sI ss}", "cell",
-                                              json_of_cell(request->shape, error->cell), "was",
+                                              json_of_cell(options->shape, error->cell), "was",
                                               error->was, "now", (json_int_t)error->now, "kind",
                                               error_kind_names[error->kind]));
     }
     json_t *more = json_pack("{so so}", "solution", json_of_grid(&made->solution), "errors", list);
-    if (request->puzzle)
-        json_object_set_new(more, "difficulty", json_string(difficulty_names[request->difficulty]));
-    if (request->trap)
-        json_object_set_new(more, "trap", json_string(trap_names[request->trap_kind]));
+    if (options->puzzle)
+        json_object_set_new(more, "difficulty", json_string(difficulty_names[options->difficulty]));
+    if (options->trap)
+        json_object_set_new(more, "trap", json_string(trap_names[options->trap_kind]));
     json_print_line(stdout, json_of_record(number, &made->grid), more);
 }
 
-static void tell_key(const struct request *request, const struct keyed_grid *made)
+/* Prints the seed and the errors on standard error. */
+static void tell_key(const struct gen_options *options, const struct keyed_grid *made)
 {
-    int n = request->shape.size;
-    tell("seed %" PRIu64, request->seed);
+    int n = options->shape.size;
+    tell("seed %" PRIu64, options->seed);
     for (int i = 0; i < made->error_count; i++) {
         const struct injected_error *error = &made->errors[i];
         tell("%s at row %d, column %d: %d became %" PRId64, error_kind_names[error->kind],
@@ -115,51 +121,50 @@ static void tell_key(const struct request *request, const struct keyed_grid *mad
     }
 }
 
-/* False if memory ran out. */
-static bool make_one(const struct request *request, long number, struct sudoku_random *random,
+/* Makes the next grid and its key. Returns false if memory ran out. */
+static bool make_one(const struct gen_options *options, long number, struct sudoku_random *random,
                      struct keyed_grid *made)
 {
-    if (request->puzzle)
-        return generate_puzzle(request->shape, (enum difficulty)request->difficulty, random,
+    if (options->puzzle)
+        return generate_puzzle(options->shape, (enum difficulty)options->difficulty, random,
                                made->grid.cells, made->solution.cells) == SUDOKU_OK;
-    if (request->trap) {
-        struct trap trap = {.kind = (enum trap_kind)request->trap_kind,
-                            .turn = request->seed + (uint64_t)number};
+    if (options->trap) {
+        struct trap trap = {.kind = (enum trap_kind)options->trap_kind,
+                            .turn = options->seed + (uint64_t)number};
         generate_trap(trap, random, &made->grid, made->solution.cells);
         made->error_count = trap_errors(trap.kind, &made->grid, made->solution.cells, made->errors);
         return true;
     }
-    generate_grid(request->shape, random, made->solution.cells);
-    made->error_count = request->invalid;
+    generate_grid(options->shape, random, made->solution.cells);
+    made->error_count = options->invalid;
     return sudoku_grid_copy(&made->grid, &made->solution) == SUDOKU_OK &&
-           inject_errors(&made->grid, request->invalid, &request->kinds, random, made->errors) ==
+           inject_errors(&made->grid, options->invalid, &options->kinds, random, made->errors) ==
                SUDOKU_OK;
 }
 
-/* ./gen. Returns the exit status. */
 static int gen_command(int argc, char **argv)
 {
-    struct request request = {
+    struct gen_options options = {
         .count = 1, .format = FORMAT_GRID, .difficulty = DIFFICULTY_MEDIUM, .seed = fresh_seed()};
-    int status = parse(&request, argc, argv);
+    int status = parse(&options, argc, argv);
     if (status != OPTIONS_GO_ON)
         return status;
 
     struct keyed_grid made = {
-        .errors = must_alloc((size_t)sudoku_cell_count(request.shape), sizeof *made.errors)};
-    if (sudoku_grid_blank(&made.grid, request.shape) ||
-        sudoku_grid_blank(&made.solution, request.shape))
+        .errors = must_alloc((size_t)sudoku_cell_count(options.shape), sizeof *made.errors)};
+    if (sudoku_grid_blank(&made.grid, options.shape) ||
+        sudoku_grid_blank(&made.solution, options.shape))
         out_of_memory();
-    struct sudoku_random random = {request.seed};
-    for (long number = 1; number <= request.count && !ferror(stdout); number++) {
-        if (!make_one(&request, number, &random, &made))
+    struct sudoku_random random = {.state = options.seed};
+    for (long number = 1; number <= options.count && !ferror(stdout); number++) {
+        if (!make_one(&options, number, &random, &made))
             out_of_memory();
-        if (request.count == 1)
-            tell_key(&request, &made);
-        if (request.format == FORMAT_JSON)
-            print_json(&request, number, &made);
+        if (options.count == 1)
+            tell_key(&options, &made);
+        if (options.format == FORMAT_JSON)
+            print_json(&options, number, &made);
         else
-            format_print_grid((enum format)request.format, number, &made.grid);
+            format_print_grid((enum format)options.format, number, &made.grid);
     }
     free(made.errors);
     sudoku_grid_free(&made.grid);

@@ -7,7 +7,7 @@
 #include "harness/base/text.h"
 #include "libsudoku/write.h"
 
-enum { LARGEST_SIDE_BY_SIDE = 25, MOST_FRAMES = 2 };
+enum { LARGEST_SIDE_BY_SIDE = 25, MAX_SIDE_BY_SIDE = 2 };
 
 static const char GAP[] = "    ";
 
@@ -18,7 +18,7 @@ static void print_cell(FILE *out, const struct frame *frame, int cell, int width
         const char *colour;
     } styles[] = {
         [MARK_NONE] = {' ', ' ', NULL},    [MARK_CONFLICT] = {'(', ')', "33"},
-        [MARK_WRONG] = {'[', ']', "1;31"}, [MARK_MENDED] = {'[', ']', "1;32"},
+        [MARK_WRONG] = {'[', ']', "1;31"}, [MARK_REPAIRED] = {'[', ']', "1;32"},
         [MARK_FILLED] = {' ', ' ', "36"},
     };
     int mark = frame->marks ? frame->marks[cell] : MARK_NONE;
@@ -31,28 +31,28 @@ static void print_cell(FILE *out, const struct frame *frame, int cell, int width
             colour ? "\033[0m" : "");
 }
 
-/* Line 0 is the top rule; another rule follows each band. */
+/* Prints one line of a frame. Line 0 is the top border, and a border follows each row of boxes. */
 static void print_line(FILE *out, const struct frame *frame, int line, int width, bool colour)
 {
     struct sudoku_shape shape = frame->grid->shape;
-    bool rule = line % (shape.box_height + 1) == 0;
+    bool border = line % (shape.box_height + 1) == 0;
     int row = line - 1 - line / (shape.box_height + 1);
     for (int column = 0; column < shape.size; column++) {
         if (column % shape.box_width == 0)
-            putc(rule ? '+' : '|', out);
-        for (int i = 0; rule && i < width + 2; i++)
+            putc(border ? '+' : '|', out);
+        for (int i = 0; border && i < width + 2; i++)
             putc('-', out);
-        if (!rule)
+        if (!border)
             print_cell(out, frame, row * shape.size + column, width, colour);
     }
-    putc(rule ? '+' : '|', out);
+    putc(border ? '+' : '|', out);
 }
 
 static void print_side_by_side(FILE *out, const struct frame *frames, int count)
 {
     struct sudoku_shape shape = frames->grid->shape;
     bool colour = wants_colour(out);
-    int widths[MOST_FRAMES];
+    int widths[MAX_SIDE_BY_SIDE];
     for (int i = 0; i < count; i++) {
         widths[i] = sudoku_value_width(frames[i].grid);
         int room = shape.size * (widths[i] + 2) + shape.box_height + (int)sizeof GAP;
@@ -71,12 +71,14 @@ static void print_side_by_side(FILE *out, const struct frame *frames, int count)
 
 void frames_print(FILE *out, const struct frame *frames, int count)
 {
-    int abreast = frames->grid->shape.size <= LARGEST_SIDE_BY_SIDE ? MOST_FRAMES : 1;
-    for (int i = 0; i < count; i += abreast)
-        print_side_by_side(out, frames + i, count - i < abreast ? count - i : abreast);
+    int per_row = frames->grid->shape.size <= LARGEST_SIDE_BY_SIDE ? MAX_SIDE_BY_SIDE : 1;
+    for (int i = 0; i < count; i += per_row)
+        print_side_by_side(out, frames + i, count - i < per_row ? count - i : per_row);
 }
 
-const char *const format_names[] = {"text", "grid", "line", "json", "csv", "tsv", "c", NULL};
+const char *const format_names[] = {
+    [FORMAT_TEXT] = "text", [FORMAT_GRID] = "grid", [FORMAT_LINE] = "line", [FORMAT_JSON] = "json",
+    [FORMAT_CSV] = "csv",   [FORMAT_TSV] = "tsv",   [FORMAT_C] = "c",       NULL};
 
 void format_begin_record(enum format format, long number)
 {
@@ -84,35 +86,30 @@ void format_begin_record(enum format format, long number)
         putchar('\n');
 }
 
-void format_write_grid(FILE *out, enum format format, long number, const struct sudoku_grid *grid)
-{
-    switch (format) {
-    case FORMAT_TEXT:
-        frames_print(out, &(struct frame){.grid = grid}, 1);
-        break;
-    case FORMAT_GRID:
-        sudoku_write_rows(out, grid);
-        break;
-    case FORMAT_LINE:
-        sudoku_write_line(out, grid);
-        break;
-    case FORMAT_JSON:
-        json_print_line(out, json_of_record(number, grid), json_object());
-        break;
-    case FORMAT_CSV:
-        sudoku_write_separated(out, grid, ',');
-        break;
-    case FORMAT_TSV:
-        sudoku_write_separated(out, grid, '\t');
-        break;
-    case FORMAT_C:
-        sudoku_write_c(out, grid, number == 1 ? "grid" : phrase("grid%ld", number).text);
-        break;
-    }
-}
-
 void format_print_grid(enum format format, long number, const struct sudoku_grid *grid)
 {
     format_begin_record(format, number);
-    format_write_grid(stdout, format, number, grid);
+    switch (format) {
+    case FORMAT_TEXT:
+        frames_print(stdout, &(struct frame){.grid = grid}, 1);
+        break;
+    case FORMAT_GRID:
+        sudoku_write_rows(stdout, grid);
+        break;
+    case FORMAT_LINE:
+        sudoku_write_line(stdout, grid);
+        break;
+    case FORMAT_JSON:
+        json_print_line(stdout, json_of_record(number, grid), json_object());
+        break;
+    case FORMAT_CSV:
+        sudoku_write_separated(stdout, grid, ',');
+        break;
+    case FORMAT_TSV:
+        sudoku_write_separated(stdout, grid, '\t');
+        break;
+    case FORMAT_C:
+        sudoku_write_c(stdout, grid, number == 1 ? "grid" : phrase("grid%ld", number).text);
+        break;
+    }
 }

@@ -1,4 +1,5 @@
-/* --format, and grids written in it. */
+/* Prints grids in each of the formats that --format offers. The text format draws a frame round a
+ * grid, and can mark cells in a way that is readable without colour. */
 #ifndef COMMANDS_OUTPUT_FORMAT_H
 #define COMMANDS_OUTPUT_FORMAT_H
 
@@ -16,25 +17,23 @@ enum format {
     FORMAT_C,
 };
 
-/* The formats' names, ended by NULL. */
+/* The name of each format. The list ends with NULL. */
 extern const char *const format_names[];
 
-/* Prints the blank line that parts the record of this number, from 1, from the one before it, in
- * the formats that have one. */
+/* Prints the blank line that separates a record from the one before it, in the formats that have
+ * one. A record is all that is printed for one grid, and `number` counts them from 1. */
 void format_begin_record(enum format format, long number);
 
-/* Writes a grid and nothing else. */
-void format_write_grid(FILE *out, enum format format, long number, const struct sudoku_grid *grid);
-
-/* Does both, on standard output. */
+/* Prints a record that holds only a grid, on standard output. */
 void format_print_grid(enum format format, long number, const struct sudoku_grid *grid);
 
+/* How a cell is shown in a frame. The examples are for a cell that holds 5. */
 enum mark {
     MARK_NONE,
     MARK_CONFLICT, /* (5) */
     MARK_WRONG,    /* [5] */
-    MARK_MENDED,   /* [5], in another colour */
-    MARK_FILLED,   /* colour alone */
+    MARK_REPAIRED, /* [5], in another colour */
+    MARK_FILLED,   /* 5, in colour */
 };
 
 struct frame {

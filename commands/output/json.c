@@ -23,7 +23,7 @@ json_t *json_of_cell(struct sudoku_shape shape, int cell)
     return json_pack("[ii]", cell / shape.size + 1, cell % shape.size + 1);
 }
 
-json_t *json_of_index(int64_t value)
+json_t *json_of_optional(int64_t value)
 {
     return value < 0 ? json_null() : json_integer(value);
 }

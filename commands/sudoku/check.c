@@ -1,3 +1,5 @@
+/* ./sudoku check: checks each grid, and reports what is wrong and which worker found it. This is
+ * phase 1 of the course assignment. --format=line takes a faster path, in check_lines.c. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -10,20 +12,22 @@
 #include "libsudoku/nearest.h"
 #include "workloads/sudoku/check.h"
 
-/* The report of phase 1. */
-
+/* What the text and JSON reports of one grid are made from. */
 struct check_report {
     long number;
     const char *strategy;
-    const struct check *check; /* observed */
+    const struct check *check; /* a finished check, whose workers were recorded */
     int conflicting_cells;
-    int invalid_entries; /* -1 where it is not proven */
+    int invalid_entries; /* the fewest cells that must change, or -1 if that is not proven */
     uint8_t *marks;      /* an enum mark for each cell */
 };
 
+/* A report asks the repair planner which cells must change. Its effort is limited in steps, not in
+ * time, so that every machine prints the same report. */
 enum { PLANNER_EFFORT = 20000000 };
 
-/* Marks the fewest cells that must change, and returns their number, or -1 if it is not proven. */
+/* Marks the fewest cells that must change, and returns their number. If the planner cannot prove
+ * that number, it marks nothing and returns -1. */
 static int mark_invalid_entries(const struct check *check, uint8_t *marks)
 {
     if (check->shape.size > SUDOKU_MAX_SEARCH_SIZE)
@@ -46,23 +50,21 @@ static int mark_invalid_entries(const struct check *check, uint8_t *marks)
     return count;
 }
 
-/* Fills in the last three fields, with a small fixed effort from the repair planner. */
-static void check_report_prepare(struct check_report *report)
+/* Prepares the report of the grid that was just checked. The caller frees its `marks`. */
+static struct check_report prepare_report(const struct session *session, const struct check *check)
 {
-    const struct check *check = report->check;
     size_t cells = (size_t)sudoku_cell_count(check->shape);
     bool *conflicting = must_alloc(cells, sizeof *conflicting);
-    report->conflicting_cells = check_mark_conflicts(check, conflicting);
-    report->marks = must_alloc(cells, sizeof *report->marks);
+    struct check_report report = {.number = session->number,
+                                  .strategy = session->label,
+                                  .check = check,
+                                  .conflicting_cells = check_mark_conflicts(check, conflicting),
+                                  .marks = must_alloc(cells, sizeof *report.marks)};
     for (size_t cell = 0; cell < cells; cell++)
-        report->marks[cell] = conflicting[cell] ? MARK_CONFLICT : MARK_NONE;
+        report.marks[cell] = conflicting[cell] ? MARK_CONFLICT : MARK_NONE;
     free(conflicting);
-    report->invalid_entries = check->valid ? 0 : mark_invalid_entries(check, report->marks);
-}
-
-static void check_report_free(struct check_report *report)
-{
-    free(report->marks);
+    report.invalid_entries = check->valid ? 0 : mark_invalid_entries(check, report.marks);
+    return report;
 }
 
 static void print_findings(FILE *out, const struct check *check)
@@ -81,7 +83,7 @@ static void print_findings(FILE *out, const struct check *check)
     }
 }
 
-/* Lists the invalid units of each kind, or the unchecked ones. */
+/* Lists the invalid rows, columns and boxes or, if `unchecked` is true, those left unchecked. */
 static void print_units(FILE *out, const struct check *check, bool unchecked)
 {
     static const char *const kinds[] = {"rows:   ", "columns:", "boxes:  "};
@@ -101,21 +103,20 @@ static void print_units(FILE *out, const struct check *check, bool unchecked)
 static void print_total(FILE *out, const struct check_report *report)
 {
     const struct check *check = report->check;
-    int conflicting = report->conflicting_cells;
+    int cells = report->conflicting_cells;
+    struct phrase conflicts = phrase("%d cell%s in conflict%s", cells, plural(cells),
+                                     check->complete ? "" : " among those checked");
     if (report->invalid_entries >= 0)
-        fprintf(out, "Total invalid entries: %d (%d cell%s in conflict%s)\n",
-                report->invalid_entries, conflicting, plural(conflicting),
-                check->complete ? "" : " among those checked");
+        fprintf(out, "Total invalid entries: %d (%s)\n", report->invalid_entries, conflicts.text);
     else
-        fprintf(out, "%d cell%s in conflict%s\n", conflicting, plural(conflicting),
-                check->complete ? "" : " among those checked");
+        fprintf(out, "%s\n", conflicts.text);
     fprintf(out, "Verdict: %s\n", check->valid ? "valid" : "invalid");
 }
 
-static void check_report_text(FILE *out, const struct check_report *report)
+static void print_text(FILE *out, const struct check_report *report)
 {
     const struct check *check = report->check;
-    struct crew_view view = {&check->work, check->regions};
+    struct observed_run run = {.work = &check->work, .regions = check->regions};
     fprintf(out, "Grid %ld (%dx%d), checked by %s with %d worker%s, --cancel=%s\n\n",
             report->number, check->shape.size, check->shape.size, report->strategy,
             check->work.worker_count, plural(check->work.worker_count),
@@ -131,9 +132,9 @@ static void check_report_text(FILE *out, const struct check_report *report)
         print_findings(out, check);
     }
     fputs("\nWorkers:\n", out);
-    workers_print(out, view);
+    workers_print(out, run);
     putc('\n', out);
-    cancellations_print(out, view);
+    cancellations_print(out, run);
     fprintf(out, "\nResult array (1 valid, 0 invalid%s):", check->complete ? "" : ", - unchecked");
     for (int task = 0; task < check->work.job.tasks; task++)
         fprintf(out, " %c", "01-"[check->slots[task]]);
@@ -162,10 +163,10 @@ static json_t *json_of_finding(const struct check *check, int unit,
     return object;
 }
 
-static void check_report_json(FILE *out, const struct check_report *report)
+static void print_json(FILE *out, const struct check_report *report)
 {
     const struct check *check = report->check;
-    struct crew_view view = {&check->work, check->regions};
+    struct observed_run run = {.work = &check->work, .regions = check->regions};
     json_t *findings = json_array(), *unchecked = json_array(), *slots = json_array();
     for (int unit = 0; unit < 3 * check->shape.size; unit++) {
         if (check->units[unit].found == UNIT_UNCHECKED)
@@ -176,14 +177,15 @@ static void check_report_json(FILE *out, const struct check_report *report)
     }
     for (int task = 0; task < check->work.job.tasks; task++)
         json_array_append_new(
-            slots, json_of_index(check->slots[task] == SLOT_UNCHECKED ? -1 : check->slots[task]));
+            slots,
+            json_of_optional(check->slots[task] == SLOT_UNCHECKED ? -1 : check->slots[task]));
     json_print_line(out, json_of_record(report->number, check->grid),
                     json_pack("{ss sb sb si so so so so so so}", "strategy", report->strategy,
                               "valid", check->valid, "complete", check->complete,
                               "conflicting_cells", report->conflicting_cells, "invalid_entries",
-                              json_of_index(report->invalid_entries), "findings", findings,
+                              json_of_optional(report->invalid_entries), "findings", findings,
                               "unchecked", unchecked, "result_array", slots, "workers",
-                              json_of_workers(view), "cancellations", json_of_cancellations(view)));
+                              json_of_workers(run), "cancellations", json_of_cancellations(run)));
 }
 
 static void print_report(const struct session *session, const struct check *check)
@@ -192,17 +194,16 @@ static void print_report(const struct session *session, const struct check *chec
         format_print_grid((enum format)session->format, session->number, check->grid);
         return;
     }
-    struct check_report report = {session->number, session->label, check, 0, 0, NULL};
-    check_report_prepare(&report);
+    struct check_report report = prepare_report(session, check);
     format_begin_record((enum format)session->format, session->number);
     if (session->format == FORMAT_JSON)
-        check_report_json(stdout, &report);
+        print_json(stdout, &report);
     else
-        check_report_text(stdout, &report);
-    check_report_free(&report);
+        print_text(stdout, &report);
+    free(report.marks);
 }
 
-static int report_each(struct session *session, const struct check_options *options)
+static int check_each(struct session *session, const struct check_options *options)
 {
     struct check *check = NULL;
     int status = EXIT_GOOD;
@@ -238,26 +239,26 @@ int check_command(int argc, char **argv)
         .usage = "% check [FILE...] [options]",
         .about = "Checks each grid, and reports what is wrong and which thread found it. The "
                  "default\nstrategy is spec for text and json, and steal for --format=line, which "
-                 "prints only verdicts.\nThere a named strategy shares out whole grids, once it "
-                 "has one for each worker.",
+                 "prints only verdicts.\nWith --format=line, a strategy that you name gives each "
+                 "worker whole grids if there are enough.",
         .examples = "  % check puzzles/invalid.txt --strategy=unit --cancel=all\n"
                     "  % check --format=line many.txt | sort | uniq -c\n",
     };
     const struct option table[] = {
         {.help = "Options:"},
-        {"cancel", NULL, "whom a worker with a finding cancels (default boxes)", .integer = &cancel,
-         .choices = cancel_policy_names},
-        {"partial", NULL, "a blank is no finding", .flag = &partial},
+        {"cancel", NULL, "which workers to cancel once one finds an error (default boxes)",
+         .integer = &cancel, .choices = cancel_policy_names},
+        {"partial", NULL, "allow blank cells", .flag = &partial},
         {0},
     };
     options_add(&line, table);
     int status = session_parse(&session, &line, true, argc, argv);
     if (status != OPTIONS_GO_ON)
         return status;
-    status = session_choose(&session, "spec", "steal");
+    status = session_load_strategy(&session, "spec", "steal");
     if (status)
         return status;
     const struct check_options options = {.cancel = (enum cancel_policy)cancel, .partial = partial};
-    return session_end(&session, session.format == FORMAT_LINE ? verdicts_stream(&session, &options)
-                                                               : report_each(&session, &options));
+    return session_end(&session, session.format == FORMAT_LINE ? check_lines(&session, &options)
+                                                               : check_each(&session, &options));
 }

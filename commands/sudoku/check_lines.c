@@ -7,24 +7,27 @@
 #include "harness/base/program.h"
 #include "workloads/sudoku/batch.h"
 
-/* A chunk fits the second-level cache, between reading it and checking it. */
+/* A chunk is small enough to stay in the second-level cache between being read and being checked.
+ */
 enum { CHUNK_BYTES = 256 << 10 };
 
-struct verdicts {
+struct grid_stream {
     struct session *session;
     const struct check_options *options;
-    struct batch *batch;     /* shares out whole grids */
-    struct check *check;     /* shares out the units of one grid; made when it is first needed */
-    struct sudoku_grid grid; /* the one that `check` works on */
-    bool told;               /* that the strategy's threads do not have their usual tasks */
+    struct batch *batch;     /* divides whole grids among the workers */
+    struct check *check;     /* divides the units of one grid among them; made on first use */
+    struct sudoku_grid grid; /* the grid that `check` works on */
+    bool warned;             /* whether the user has been told that the threads take whole grids */
     int status;
 
-    struct sudoku_shape shape; /* this and the rest describe the chunk */
-    int count, room;
+    struct sudoku_shape shape; /* this field and those below describe the chunk */
+    int count, capacity;
     uint8_t cells[CHUNK_BYTES];
 };
 
-static void print_verdicts(struct verdicts *verdicts, const uint8_t *valid, int count)
+/* Prints a line for each grid. Both words are padded to 8 bytes so that each takes one fixed-size
+ * copy, since a call to stdio for each would cost more than checking the grid. */
+static void print_verdicts(struct grid_stream *stream, const uint8_t *valid, int count)
 {
     static const char words[2][8] = {{'i', 'n', 'v', 'a', 'l', 'i', 'd', '\n'}, "valid\n"};
     char text[1024 * sizeof *words];
@@ -39,116 +42,117 @@ static void print_verdicts(struct verdicts *verdicts, const uint8_t *valid, int 
     }
     records_flush();
     if (memchr(valid, 0, (size_t)count))
-        verdicts->status = EXIT_BAD_ANSWER;
+        stream->status = EXIT_BAD_ANSWER;
 }
 
-static void free_work(struct verdicts *verdicts)
+static void free_work(struct grid_stream *stream)
 {
-    batch_free(verdicts->batch);
-    check_free(verdicts->check);
-    verdicts->batch = NULL;
-    verdicts->check = NULL;
+    batch_free(stream->batch);
+    check_free(stream->check);
+    stream->batch = NULL;
+    stream->check = NULL;
 }
 
-static int check_by_units(struct verdicts *verdicts)
+static int check_by_units(struct grid_stream *stream)
 {
-    struct sudoku_shape shape = verdicts->shape;
-    if (!verdicts->check)
-        verdicts->check = check_new(&verdicts->session->team, shape, verdicts->options);
-    if (!verdicts->check || sudoku_grid_blank(&verdicts->grid, shape))
+    struct sudoku_shape shape = stream->shape;
+    if (!stream->check)
+        stream->check = check_new(&stream->session->team, shape, stream->options);
+    if (!stream->check || sudoku_grid_blank(&stream->grid, shape))
         out_of_memory();
-    const uint8_t *value = verdicts->cells;
-    for (int i = 0; i < verdicts->count; i++) {
+    const uint8_t *value = stream->cells;
+    for (int i = 0; i < stream->count; i++) {
         for (int cell = 0; cell < sudoku_cell_count(shape); cell++)
-            sudoku_grid_set(&verdicts->grid, cell, *value++);
-        int error = check_run(verdicts->check, &verdicts->grid);
+            sudoku_grid_set(&stream->grid, cell, *value++);
+        int error = check_run(stream->check, &stream->grid);
         if (error)
             return error;
-        print_verdicts(verdicts, &(uint8_t){verdicts->check->valid}, 1);
+        print_verdicts(stream, &(uint8_t){stream->check->valid}, 1);
     }
     return 0;
 }
 
-static int check_by_grids(struct verdicts *verdicts)
+static int check_by_grids(struct grid_stream *stream)
 {
-    struct session *session = verdicts->session;
+    struct session *session = stream->session;
     const struct batch_options options = {.kernel = SUDOKU_KERNEL_VECTOR,
-                                          .partial = verdicts->options->partial};
-    if (!verdicts->batch &&
-        !(verdicts->batch = batch_new(&session->team, verdicts->shape, verdicts->room, &options)))
+                                          .partial = stream->options->partial};
+    if (!stream->batch &&
+        !(stream->batch = batch_new(&session->team, stream->shape, stream->capacity, &options)))
         out_of_memory();
-    if (session->chosen.cut != CUT_SHARED && !verdicts->told)
+    if (session->chosen.cut != CUT_SHARED && !stream->warned)
         tell("with this many grids, the threads of %s share whole grids; --format=json gives each "
              "grid its own threads",
              session->label);
-    verdicts->told = true;
-    int error = batch_run(verdicts->batch, verdicts->cells, verdicts->count);
+    stream->warned = true;
+    int error = batch_run(stream->batch, stream->cells, stream->count);
     if (!error)
-        print_verdicts(verdicts, verdicts->batch->valid, verdicts->count);
+        print_verdicts(stream, stream->batch->valid, stream->count);
     return error;
 }
 
-static void check_chunk(struct verdicts *verdicts)
+static void check_chunk(struct grid_stream *stream)
 {
-    struct session *session = verdicts->session;
-    if (!session_has_team_for(session, verdicts->shape)) {
-        int units = 3 * verdicts->shape.size;
-        free_work(verdicts);
-        if (session_open_team(session, verdicts->shape,
-                              verdicts->room > units ? verdicts->room : units) != 0) {
-            verdicts->status = EXIT_UNFINISHED;
+    struct session *session = stream->session;
+    if (!session_has_team_for(session, stream->shape)) {
+        int units = 3 * stream->shape.size;
+        free_work(stream);
+        if (session_open_team(session, stream->shape,
+                              stream->capacity > units ? stream->capacity : units) != 0) {
+            stream->status = EXIT_UNFINISHED;
             return;
         }
     }
-    /* A named strategy runs as it does for the other formats, unless the grids go round its
-     * workers. */
-    bool by_units = session->strategy && verdicts->count < session->team.setup.workers;
-    int error = by_units ? check_by_units(verdicts) : check_by_grids(verdicts);
+    /* A strategy that the user named divides each grid among its workers, as it does for the other
+     * formats, unless there are enough grids to give every worker one. */
+    bool by_units = session->strategy && stream->count < session->team.setup.workers;
+    int error = by_units ? check_by_units(stream) : check_by_grids(stream);
     if (error)
-        verdicts->status = session_fail(session, error);
+        stream->status = session_fail(session, error);
 }
 
-/* Checks, reports and empties the chunk. */
+/* Checks, reports and empties the chunk. Returns false after a failure. */
 static bool answer_chunk(void *context)
 {
-    struct verdicts *verdicts = context;
-    if (verdicts->count)
-        check_chunk(verdicts);
-    verdicts->count = 0;
-    return verdicts->status <= EXIT_BAD_ANSWER;
+    struct grid_stream *stream = context;
+    if (stream->count)
+        check_chunk(stream);
+    stream->count = 0;
+    return stream->status <= EXIT_BAD_ANSWER;
 }
 
-/* Adds the grid that the session holds, and as many as follow it in the same layout. */
-static void add_grids(struct verdicts *verdicts)
+/* Adds the grid that was read last to the chunk, and then as many more in the same layout as are
+ * ready and fit. */
+static void add_grids(struct grid_stream *stream)
 {
-    struct session *session = verdicts->session;
+    struct session *session = stream->session;
     size_t cells = (size_t)sudoku_cell_count(session->grid.shape);
-    verdicts->shape = session->grid.shape;
-    verdicts->room = (int)(CHUNK_BYTES / cells);
-    uint8_t *next = verdicts->cells + (size_t)verdicts->count++ * cells;
+    stream->shape = session->grid.shape;
+    stream->capacity = (int)(CHUNK_BYTES / cells);
+    uint8_t *next = stream->cells + (size_t)stream->count++ * cells;
     memcpy(next, session->grid.cells, cells);
-    verdicts->count += (int)input_next_alike(&session->input, next + cells,
-                                             (size_t)(verdicts->room - verdicts->count));
+    stream->count += (int)input_next_alike(&session->input, next + cells,
+                                           (size_t)(stream->capacity - stream->count));
 }
 
-int verdicts_stream(struct session *session, const struct check_options *options)
+int check_lines(struct session *session, const struct check_options *options)
 {
-    struct verdicts *verdicts = must_alloc(1, sizeof *verdicts);
-    verdicts->session = session;
-    verdicts->options = options;
-    session->answer_held = answer_chunk;
-    session->context = verdicts;
-    while (verdicts->status <= EXIT_BAD_ANSWER && session_next(session)) {
-        if (!sudoku_shape_equal(session->grid.shape, verdicts->shape) && !answer_chunk(verdicts))
+    struct grid_stream *stream = must_alloc(1, sizeof *stream);
+    stream->session = session;
+    stream->options = options;
+    session->answer_pending = answer_chunk;
+    session->context = stream;
+    while (stream->status <= EXIT_BAD_ANSWER && session_next(session)) {
+        if (!sudoku_shape_equal(session->grid.shape, stream->shape) && !answer_chunk(stream))
             break;
-        add_grids(verdicts);
-        if (verdicts->count == verdicts->room)
-            answer_chunk(verdicts);
+        add_grids(stream);
+        if (stream->count == stream->capacity)
+            answer_chunk(stream);
     }
-    answer_chunk(verdicts);
-    int status = verdicts->status;
-    free_work(verdicts);
-    sudoku_grid_free(&verdicts->grid);
-    free(verdicts);
+    answer_chunk(stream);
+    int status = stream->status;
+    free_work(stream);
+    sudoku_grid_free(&stream->grid);
+    free(stream);
     return status;
 }

@@ -1,11 +1,12 @@
-/* ./sudoku check --format=line: one word for each grid, checked a chunk at a time. */
+/* ./sudoku check --format=line prints one word for each grid. It needs no report, so it can check
+ * many grids at a time. */
 #ifndef COMMANDS_SUDOKU_CHECK_LINES_H
 #define COMMANDS_SUDOKU_CHECK_LINES_H
 
 #include "commands/sudoku/session.h"
 #include "workloads/sudoku/check.h"
 
-/* Answers all of the session's input, and returns the exit status. */
-int verdicts_stream(struct session *session, const struct check_options *options);
+/* Prints "valid" or "invalid" for every grid of the session's input. Returns the exit status. */
+int check_lines(struct session *session, const struct check_options *options);
 
 #endif

@@ -1,3 +1,4 @@
+/* ./sudoku convert: reads grids in any format, and writes them in one. */
 #include "commands/sudoku/records.h"
 #include "commands/sudoku/session.h"
 #include "harness/base/program.h"

@@ -216,7 +216,7 @@ static void print_json(FILE *out, const struct grading *grading,
         json_pack("{sb so so}", "passed", assessment->passed, "cases", cases, "threads", counts),
         json_pack("{so so so}", "used", threads->seen ? json_of_features(threads) : json_null(),
                   "criteria", criteria, "median_ns",
-                  json_of_index(isnan(grading->median_ns) ? -1 : (int64_t)grading->median_ns)));
+                  json_of_optional(isnan(grading->median_ns) ? -1 : (int64_t)grading->median_ns)));
 }
 
 /* A stream in memory, so that text of several lines can be printed and then become a JSON string.

@@ -1,3 +1,4 @@
+/* ./sudoku: runs the subcommand that its first argument names. */
 #include "commands/sudoku/session.h"
 #include "harness/base/program.h"
 #include "harness/base/text.h"
@@ -21,7 +22,8 @@ static int dispatch(int argc, char **argv)
                  "  solve     solve each puzzle, or count its solutions\n"
                  "  convert   write the grids of any file in one clean format\n"
                  "  grade     test anyone's validator, and say what it gets wrong\n\n"
-                 "No file, or -, is standard input. `% COMMAND --help` lists a command's options.",
+                 "With no FILE, or with -, standard input is read.\n`% COMMAND --help` lists a "
+                 "command's options.",
         .examples = "  % check puzzles/invalid.txt --strategy=spec\n"
                     "  % repair puzzles/repair.txt\n"
                     "  % solve puzzles/16x16-hard.txt --format=grid\n",

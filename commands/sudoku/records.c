@@ -7,16 +7,17 @@
 
 #include "harness/base/clock.h"
 
-/* If no one reads the output, the flush never ends, so a later interrupt does not wait for it. One
- * that comes sooner than this is the same one again, as `timeout` sends it. */
+/* If nobody reads the output, the flush never ends, so a second interrupt ends the process without
+ * it. An interrupt within this time of the first is ignored, because `timeout` sends its signal
+ * twice. */
 enum { REPEAT_NS = 1000000000 };
 
-enum state { FLUSHED, WRITING, INTERRUPTED };
+enum output_state { FLUSHED, WRITING, INTERRUPTED };
 
-/* The main thread moves between the first two states. The handler, on any thread, sets the third.
- */
+/* The main thread switches between FLUSHED and WRITING. The signal handler, which may run on any
+ * thread, sets INTERRUPTED. */
 static atomic_int state = FLUSHED;
-static _Atomic int64_t interrupted_ns; /* written only by the handler */
+static _Atomic int64_t interrupted_ns; /* when the handler first ran, or 0 */
 
 static void end_as_interrupted(void)
 {

@@ -1,3 +1,5 @@
+/* ./sudoku repair: makes each grid valid, and reports every change and the worker that made it.
+ * This is phase 2 of the course assignment. An "entry" is a cell that has to change. */
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -8,11 +10,10 @@
 #include "harness/base/program.h"
 #include "workloads/sudoku/repair.h"
 
-/* The report of phase 2, for an observed repair. */
+enum { MAX_CELLS = SUDOKU_MAX_SEARCH_SIZE * SUDOKU_MAX_SEARCH_SIZE };
 
-enum { CELLS = SUDOKU_MAX_SEARCH_SIZE * SUDOKU_MAX_SEARCH_SIZE };
-
-/* Lists the workers that had the entry's row, column or box, each once. Returns how many. */
+/* Fills `workers` with those that were given the entry's row, column or box, each listed once.
+ * Returns how many there are. */
 static int workers_of(const struct apply *apply, const struct entry *entry, int workers[3])
 {
     int count = 0;
@@ -27,7 +28,7 @@ static int workers_of(const struct apply *apply, const struct entry *entry, int 
     return count;
 }
 
-static struct phrase place(const struct apply *apply, int entry)
+static struct phrase entry_phrase(const struct apply *apply, int entry)
 {
     return cell_phrase(apply->shape, apply->entries[entry].cell);
 }
@@ -35,18 +36,19 @@ static struct phrase place(const struct apply *apply, int entry)
 static void print_grids(FILE *out, const struct repair *repair)
 {
     const struct apply *apply = repair->apply;
-    uint8_t wrong[CELLS] = {0}, mended[CELLS] = {0};
+    uint8_t wrong[MAX_CELLS] = {0}, repaired[MAX_CELLS] = {0};
     for (int i = 0; i < apply->entry_count; i++) {
         wrong[apply->entries[i].cell] = MARK_WRONG;
-        mended[apply->entries[i].cell] = MARK_MENDED;
+        repaired[apply->entries[i].cell] = MARK_REPAIRED;
     }
-    const struct frame frames[] = {{"Original", repair->input, wrong},
-                                   {"Result", &apply->grid, mended}};
+    const struct frame frames[] = {{.title = "Original", .grid = repair->input, .marks = wrong},
+                                   {.title = "Result", .grid = &apply->grid, .marks = repaired}};
     frames_print(out, frames, 2);
 }
 
-/* Lists the entries into which the log swaps the old value of `entry`. Returns how many. */
-static int trace_old_value(const struct apply *apply, int entry, int *route)
+/* Fills `route` with the entries through which swaps carried the old value of `entry`, in order.
+ * Returns how many there are. */
+static int follow_old_value(const struct apply *apply, int entry, int *route)
 {
     int count = 0, at = entry;
     for (const struct move *move = apply->moves; move < apply->moves + apply->move_count; move++)
@@ -55,10 +57,11 @@ static int trace_old_value(const struct apply *apply, int entry, int *route)
     return count;
 }
 
-/* A value can move on after its cell is settled, so it has a count of its own. */
+/* Says where an entry's old value went. The value can be swapped again after it has left its cell,
+ * so its number of moves may differ from the entry's. */
 static void print_old_value(FILE *out, const struct apply *apply, int index)
 {
-    int route[CELLS], moves = trace_old_value(apply, index, route);
+    int route[MAX_CELLS], moves = follow_old_value(apply, index, route);
     fprintf(out, "the %" PRId64 " ", apply->entries[index].was);
     if (moves == 0) {
         fputs("was replaced in place", out);
@@ -68,17 +71,17 @@ static void print_old_value(FILE *out, const struct apply *apply, int index)
     if (moves > 1) {
         fprintf(out, "in %d moves, by way of ", moves);
         for (int i = 0; i < moves - 1; i++)
-            fprintf(out, "%s%s", list_joint(i, moves - 1), place(apply, route[i]).text);
+            fprintf(out, "%s%s", list_joint(i, moves - 1), entry_phrase(apply, route[i]).text);
         fputs(", ", out);
     }
-    fprintf(out, "to %s%s", place(apply, route[moves - 1]).text,
+    fprintf(out, "to %s%s", entry_phrase(apply, route[moves - 1]).text,
             apply_resting_place(apply, index) == NOBODY ? " and was replaced there" : "");
 }
 
 static void print_entry(FILE *out, const struct apply *apply, int index)
 {
     const struct entry *entry = &apply->entries[index];
-    fprintf(out, "  %s was %" PRId64 ", is now %d, in %d move%s; ", place(apply, index).text,
+    fprintf(out, "  %s was %" PRId64 ", is now %d, in %d move%s; ", entry_phrase(apply, index).text,
             entry->was, entry->target, entry->moves, plural(entry->moves));
     print_old_value(out, apply, index);
     fputs("\n      for it: ", out);
@@ -96,16 +99,15 @@ static void print_move(FILE *out, const struct apply *apply, int number)
     const struct move *move = &apply->moves[number];
     fprintf(out, "  %d. %s ", number + 1, worker_phrase(&apply->work, move->worker).text);
     if (move->kind == MOVE_SET)
-        fprintf(out, "set %s to %d\n", place(apply, move->entry).text,
+        fprintf(out, "set %s to %d\n", entry_phrase(apply, move->entry).text,
                 apply->entries[move->entry].target);
     else
         fprintf(out, "swapped %s with %s, and signalled the worker of %s\n",
-                place(apply, move->entry).text, place(apply, move->partner).text,
+                entry_phrase(apply, move->entry).text, entry_phrase(apply, move->partner).text,
                 region_phrase(&apply->regions[move->signalled]).text);
 }
 
-static void repair_report_text(FILE *out, long number, const char *strategy,
-                               const struct repair *repair)
+static void print_text(FILE *out, long number, const char *strategy, const struct repair *repair)
 {
     const struct apply *apply = repair->apply;
     fprintf(out, "Grid %ld (%dx%d), repaired by %s\n\n", number, apply->shape.size,
@@ -129,16 +131,16 @@ static void repair_report_text(FILE *out, long number, const char *strategy,
     for (int i = 0; i < apply->move_count; i++)
         print_move(out, apply, i);
 
-    struct crew_view view = {&apply->work, apply->regions};
+    struct observed_run run = {.work = &apply->work, .regions = apply->regions};
     putc('\n', out);
-    cancellations_print(out, view);
+    cancellations_print(out, run);
     fprintf(out, "\nWorkers (%d permit%s; at most %d acted at once):\n", apply->permits,
             plural(apply->permits), apply->peak_active);
-    workers_print(out, view);
+    workers_print(out, run);
     fprintf(out, "\nSecond check: %s\n", repair->check->valid ? "valid" : "invalid");
 }
 
-static json_t *json_of_place(const struct apply *apply, int entry)
+static json_t *json_of_entry_cell(const struct apply *apply, int entry)
 {
     return entry == NOBODY ? json_null() : json_of_cell(apply->shape, apply->entries[entry].cell);
 }
@@ -150,28 +152,28 @@ static json_t *json_of_entry(const struct apply *apply, int index)
     int workers[3], count = workers_of(apply, entry, workers);
     for (int i = 0; i < count; i++)
         json_array_append_new(list, json_integer(workers[i]));
-    return json_pack("{so sI si so si so si si}", "cell", json_of_place(apply, index), "was",
+    return json_pack("{so sI si so si so si si}", "cell", json_of_entry_cell(apply, index), "was",
                      (json_int_t)entry->was, "now", entry->target, "moved_to",
-                     json_of_place(apply, apply_resting_place(apply, index)), "moves", entry->moves,
-                     "workers", list, "owner", entry->owner, "refusals", entry->refusals);
+                     json_of_entry_cell(apply, apply_resting_place(apply, index)), "moves",
+                     entry->moves, "workers", list, "owner", entry->owner, "refusals",
+                     entry->refusals);
 }
 
 static json_t *json_of_move(const struct apply *apply, const struct move *move)
 {
-    json_t *cell = json_of_place(apply, move->entry);
+    json_t *cell = json_of_entry_cell(apply, move->entry);
     if (move->kind == MOVE_SET)
         return json_pack("{ss so si si}", "kind", "set", "cell", cell, "value",
                          apply->entries[move->entry].target, "worker", move->worker);
     return json_pack("{ss so so si ss}", "kind", "swap", "cell", cell, "with",
-                     json_of_place(apply, move->partner), "worker", move->worker, "signalled",
+                     json_of_entry_cell(apply, move->partner), "worker", move->worker, "signalled",
                      region_phrase(&apply->regions[move->signalled]).text);
 }
 
-static void repair_report_json(FILE *out, long number, const char *strategy,
-                               const struct repair *repair)
+static void print_json(FILE *out, long number, const char *strategy, const struct repair *repair)
 {
     const struct apply *apply = repair->apply;
-    struct crew_view view = {&apply->work, apply->regions};
+    struct observed_run run = {.work = &apply->work, .regions = apply->regions};
     json_t *entries = json_array(), *moves = json_array();
     for (int i = 0; i < apply->entry_count; i++)
         json_array_append_new(entries, json_of_entry(apply, i));
@@ -182,8 +184,8 @@ static void repair_report_json(FILE *out, long number, const char *strategy,
                               "result", json_of_grid(&apply->grid), "minimal", repair->plan.minimal,
                               "invalid_entries", apply->entry_count, "entries", entries, "moves",
                               moves, "permits", apply->permits, "peak_active", apply->peak_active,
-                              "workers", json_of_workers(view), "cancellations",
-                              json_of_cancellations(view), "plan_ns", (json_int_t)repair->plan_ns,
+                              "workers", json_of_workers(run), "cancellations",
+                              json_of_cancellations(run), "plan_ns", (json_int_t)repair->plan_ns,
                               "apply_ns", (json_int_t)repair->apply_ns));
 }
 
@@ -192,10 +194,10 @@ static void print_report(const struct session *session, const struct repair *rep
     enum format format = (enum format)session->format;
     records_begin();
     if (format == FORMAT_JSON) {
-        repair_report_json(stdout, session->number, session->label, repair);
+        print_json(stdout, session->number, session->label, repair);
     } else if (format == FORMAT_TEXT) {
         format_begin_record(format, session->number);
-        repair_report_text(stdout, session->number, session->label, repair);
+        print_text(stdout, session->number, session->label, repair);
     } else {
         format_print_grid(format, session->number, &repair->apply->grid);
         if (!repair->plan.minimal)
@@ -244,11 +246,13 @@ int repair_command(int argc, char **argv)
     };
     const struct option table[] = {
         {.help = "Options:"},
-        {"cancel", NULL, "none keeps workers that have nothing left to do (default boxes)",
+        {"cancel", NULL,
+         "with none, workers that have nothing to do are not cancelled (default boxes)",
          .integer = &cancel, .choices = cancel_policy_names},
-        {"permits", "P", "workers that may act at once (default 2)", .integer = &options.permits,
-         .least = 1, .most = MAX_THREADS},
-        {"timeout", "SECONDS", "then take the best plan so far (default 10; 0 for none)",
+        {"permits", "P", "number of workers that may act at once (default 2)",
+         .integer = &options.permits, .least = 1, .most = MAX_THREADS},
+        {"timeout", "SECONDS",
+         "stop planning after this time, and use the best plan (default 10; 0 for no limit)",
          .real = &options.timeout, .most = MAX_SECONDS},
         {0},
     };
@@ -256,7 +260,7 @@ int repair_command(int argc, char **argv)
     int status = session_parse(&session, &line, true, argc, argv);
     if (status != OPTIONS_GO_ON)
         return status;
-    status = session_choose(&session, "spec", "pool");
+    status = session_load_strategy(&session, "spec", "pool");
     options.check.cancel = (enum cancel_policy)cancel;
     return status ? status : session_end(&session, repair_each(&session, &options));
 }

@@ -51,99 +51,99 @@ bool worker_was_given(const struct work *work, int worker, int task)
                                                    : work->tasks[task].worker == worker;
 }
 
-/* Names the worker's regions, with runs such as "rows 1-9" folded. */
-static void print_regions(FILE *out, struct crew_view view, int worker)
+/* Prints the worker's regions. Consecutive ones are shortened to a range, such as "rows 1-9". */
+static void print_regions(FILE *out, struct observed_run run, int worker)
 {
-    const struct work *work = view.work;
-    const char *joint = "";
+    const struct work *work = run.work;
+    const char *separator = "";
     for (int task = 0; task < work->job.tasks; task++) {
         if (!worker_was_given(work, worker, task))
             continue;
-        const struct region *first = &view.regions[task], *last = first;
+        const struct region *first = &run.regions[task], *last = first;
         while (task + 1 < work->job.tasks && worker_was_given(work, worker, task + 1) &&
                last[1].kind == last->kind && last[1].index == last->index + 1)
-            last = &view.regions[++task];
+            last = &run.regions[++task];
         if (first == last)
-            fprintf(out, "%s%s", joint, region_phrase(first).text);
+            fprintf(out, "%s%s", separator, region_phrase(first).text);
         else
-            fprintf(out, "%s%s%s %d-%d", joint, sudoku_unit_name(first->kind),
+            fprintf(out, "%s%s%s %d-%d", separator, sudoku_unit_name(first->kind),
                     first->kind == SUDOKU_BOX ? "es" : "s", first->index + 1, last->index + 1);
         if (work->team->strategy->cut != CUT_SHARED)
             fprintf(out, ", from (%d,%d)%s", first->row + 1, first->column + 1,
                     work_never_ran(work, task) ? "; cancelled" : "");
-        joint = ", ";
+        separator = ", ";
     }
-    fputs(*joint ? "\n" : "nothing\n", out);
+    fputs(*separator ? "\n" : "nothing\n", out);
 }
 
-void workers_print(FILE *out, struct crew_view view)
+void workers_print(FILE *out, struct observed_run run)
 {
     fputs("  worker  thread ID  CPU  given\n", out);
-    for (int worker = 0; worker < view.work->worker_count; worker++) {
-        const struct worker_record *record = &view.work->workers[worker];
+    for (int worker = 0; worker < run.work->worker_count; worker++) {
+        const struct worker_record *record = &run.work->workers[worker];
         if (record->tid)
             fprintf(out, "  %6d  %9d  %3d  ", worker, record->tid, record->cpu);
         else
             fprintf(out, "  %6d  %9s  %3s  ", worker, "-", "-");
-        print_regions(out, view, worker);
+        print_regions(out, run, worker);
     }
 }
 
-void cancellations_print(FILE *out, struct crew_view view)
+void cancellations_print(FILE *out, struct observed_run run)
 {
-    const struct work *work = view.work;
+    const struct work *work = run.work;
     fprintf(out, "Cancellations:%s\n", work_count_cancellations(work) ? "" : " none");
     for (int task = 0; task < work->job.tasks; task++) {
-        struct cancellation it;
-        if (!work_cancellation(work, task, &it))
+        struct cancellation cancellation;
+        if (!work_cancellation(work, task, &cancellation))
             continue;
-        fprintf(out, "  %s cancelled %s for %s, by %s\n", worker_phrase(work, it.by).text,
-                it.worker == NOBODY ? "the waiting task" : worker_phrase(work, it.worker).text,
-                region_phrase(&view.regions[task]).text, it.means);
+        fprintf(out, "  %s cancelled %s for %s, by %s\n", worker_phrase(work, cancellation.by).text,
+                cancellation.worker == NOBODY ? "the waiting task"
+                                              : worker_phrase(work, cancellation.worker).text,
+                region_phrase(&run.regions[task]).text, cancellation.means);
     }
 }
 
-static json_t *json_of_worker(struct crew_view view, int worker)
+static json_t *json_of_worker(struct observed_run run, int worker)
 {
-    const struct work *work = view.work;
+    const struct work *work = run.work;
     const struct worker_record *record = &work->workers[worker];
     json_t *object = json_pack("{si so so}", "index", worker, "tid",
-                               json_of_index(record->tid ? record->tid : -1), "cpu",
-                               json_of_index(record->tid ? record->cpu : -1));
-    if (!view.regions)
+                               json_of_optional(record->tid ? record->tid : -1), "cpu",
+                               json_of_optional(record->tid ? record->cpu : -1));
+    if (!run.regions)
         return object;
     json_t *regions = json_array();
     for (int task = 0; task < work->job.tasks; task++)
         if (worker_was_given(work, worker, task))
-            json_array_append_new(regions, json_string(region_phrase(&view.regions[task]).text));
+            json_array_append_new(regions, json_string(region_phrase(&run.regions[task]).text));
     json_object_set_new(object, "regions", regions);
     if (work->team->strategy->cut != CUT_SHARED && worker < work->job.tasks) {
-        json_object_set_new(object, "row", json_integer(view.regions[worker].row + 1));
-        json_object_set_new(object, "column", json_integer(view.regions[worker].column + 1));
+        json_object_set_new(object, "row", json_integer(run.regions[worker].row + 1));
+        json_object_set_new(object, "column", json_integer(run.regions[worker].column + 1));
     }
     return object;
 }
 
-json_t *json_of_workers(struct crew_view view)
+json_t *json_of_workers(struct observed_run run)
 {
     json_t *workers = json_array();
-    for (int worker = 0; worker < view.work->worker_count; worker++)
-        json_array_append_new(workers, json_of_worker(view, worker));
+    for (int worker = 0; worker < run.work->worker_count; worker++)
+        json_array_append_new(workers, json_of_worker(run, worker));
     return workers;
 }
 
-json_t *json_of_cancellations(struct crew_view view)
+json_t *json_of_cancellations(struct observed_run run)
 {
     json_t *list = json_array();
-    for (int task = 0; task < view.work->job.tasks; task++) {
-        struct cancellation it;
-        if (!work_cancellation(view.work, task, &it))
+    for (int task = 0; task < run.work->job.tasks; task++) {
+        struct cancellation cancellation;
+        if (!work_cancellation(run.work, task, &cancellation))
             continue;
-        struct phrase region =
-            view.regions ? region_phrase(&view.regions[task]) : phrase("task %d", task);
-        json_array_append_new(list, json_pack("{si so ss ss}", "by", it.by, "worker",
-                                              json_of_index(it.worker), "region", region.text,
-                                              "means", it.means));
+        struct phrase region = region_phrase(&run.regions[task]);
+        json_array_append_new(list, json_pack("{si so ss ss}", "by", cancellation.by, "worker",
+                                              json_of_optional(cancellation.worker), "region",
+                                              region.text, "means", cancellation.means));
     }
     return list;
 }

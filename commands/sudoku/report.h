@@ -1,4 +1,5 @@
-/* The workers and cancellations of an observed run, as text and as JSON. */
+/* The parts that the reports of check, repair and solve share: findings, workers and cancellations,
+ * as text and as JSON. */
 #ifndef COMMANDS_SUDOKU_REPORT_H
 #define COMMANDS_SUDOKU_REPORT_H
 
@@ -7,28 +8,30 @@
 #include "harness/base/text.h"
 #include "workloads/sudoku/check.h"
 
-/* A run, and the region of each of its tasks. */
-struct crew_view {
+/* A finished run whose workers were recorded, with the region of the grid that each task had. */
+struct observed_run {
     const struct work *work;
     const struct region *regions;
 };
 
+/* These name a region, a cell and a worker, as the examples show. */
 struct phrase region_phrase(const struct region *region);         /* "box 3", "all rows" */
 struct phrase cell_phrase(struct sudoku_shape shape, int cell);   /* "(2,7)" */
 struct phrase worker_phrase(const struct work *work, int worker); /* "worker 2 (thread 4711)" */
 
-/* A sentence for one finding, such as "Row 1 repeats 6, in columns 1 and 2". */
+/* Prints a sentence for one finding, such as "Row 1 repeats 6, in columns 1 and 2". */
 void finding_print(FILE *out, struct sudoku_shape shape, int unit,
                    const struct sudoku_finding *finding, const uint16_t *cells);
 
-/* Whether `worker` had `task`: it ran it, or was made for it. */
+/* Returns whether `worker` ran `task`, or was created to run it. */
 bool worker_was_given(const struct work *work, int worker, int task);
 
-void workers_print(FILE *out, struct crew_view view);
-void cancellations_print(FILE *out, struct crew_view view);
+/* These print the table of workers, and the list of cancellations. */
+void workers_print(FILE *out, struct observed_run run);
+void cancellations_print(FILE *out, struct observed_run run);
 
-/* `regions` may be NULL for these. */
-json_t *json_of_workers(struct crew_view view);
-json_t *json_of_cancellations(struct crew_view view);
+/* These return the same as new JSON arrays. For json_of_workers, `run.regions` may be NULL. */
+json_t *json_of_workers(struct observed_run run);
+json_t *json_of_cancellations(struct observed_run run);
 
 #endif

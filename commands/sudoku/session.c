@@ -15,22 +15,22 @@
 static bool answer_before_waiting(void *context)
 {
     struct session *session = context;
-    bool answered = !session->answer_held || session->answer_held(session->context);
+    bool answered = !session->answer_pending || session->answer_pending(session->context);
     records_flush();
     return answered && !ferror(stdout);
 }
 
-int session_parse(struct session *session, struct command_line *line, bool runs, int argc,
+int session_parse(struct session *session, struct command_line *line, bool has_workers, int argc,
                   char **argv)
 {
-    const struct option running[] = {
-        {"strategy", "NAME", "one that `./bench list` names, or a plug-in: ./FILE.so",
+    const struct option worker_options[] = {
+        {"strategy", "NAME", "a strategy that `./bench list` names, or a plug-in: ./FILE.so",
          .text = &session->strategy},
-        {"threads", "T", "for strategies that take a number (default: all CPUs)",
+        {"threads", "T", "number of threads, if the strategy takes one (default: all CPUs)",
          .integer = &session->options.threads, .least = 1, .most = MAX_THREADS},
-        {"pin", NULL, "where workers run (default spread)", .integer = &session->pin,
+        {"pin", NULL, "how to pin the workers to CPUs (default spread)", .integer = &session->pin,
          .choices = pin_policy_names},
-        {"trace", "FILE", "write what each worker did and when, for Perfetto",
+        {"trace", "FILE", "write a timeline of what each worker did, which Perfetto opens",
          .text = &session->trace_path},
         {0},
     };
@@ -42,8 +42,8 @@ int session_parse(struct session *session, struct command_line *line, bool runs,
          .least = SUDOKU_MIN_SIZE, .most = SUDOKU_MAX_SIZE},
         {0},
     };
-    if (runs)
-        options_add(line, running);
+    if (has_workers)
+        options_add(line, worker_options);
     options_add(line, common);
     input_add_options(&session->input, line);
     int status = options_parse(line, &argc, argv);
@@ -56,7 +56,7 @@ int session_parse(struct session *session, struct command_line *line, bool runs,
     return status ? status : OPTIONS_GO_ON;
 }
 
-int session_choose(struct session *session, const char *for_reports, const char *otherwise)
+int session_load_strategy(struct session *session, const char *for_reports, const char *otherwise)
 {
     char why[512];
     session->options.observed = session->format == FORMAT_TEXT || session->format == FORMAT_JSON;

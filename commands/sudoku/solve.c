@@ -1,3 +1,4 @@
+/* ./sudoku solve: reads puzzles in chunks, solves them, and prints a report for each in order. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,17 +16,16 @@
 #include "workloads/sudoku/shape.h"
 #include "workloads/sudoku/solve.h"
 
-/* The report of a solved puzzle, in each format, on standard output. */
-
+/* What the report of one puzzle is made from. */
 struct solve_report {
     long number;
     const char *strategy;
     const struct solve_options *options;
-    bool counts;                      /* --count was given */
-    const struct sudoku_grid *puzzle; /* as it was typed */
-    struct sudoku_grid solution;      /* borrows its cells */
+    bool shows_count;                 /* whether --count was given */
+    const struct sudoku_grid *puzzle; /* the puzzle as it was read */
+    struct sudoku_grid solution;      /* does not own its cells */
     const struct answer *answer;
-    const struct solve *solve; /* observed; NULL if the calling thread needed no help */
+    const struct solve *solve; /* NULL until a puzzle has needed workers */
 };
 
 static const char *status_word(enum solve_status status)
@@ -33,6 +33,7 @@ static const char *status_word(enum solve_status status)
     return status == SOLVE_SOLVED ? "solved" : status == SOLVE_TIMEOUT ? "timeout" : "unsolvable";
 }
 
+/* Words the number of solutions, with "at least" if the search stopped before it had them all. */
 static struct phrase count_phrase(const struct solve_report *report)
 {
     uint64_t count = report->answer->solutions;
@@ -45,7 +46,8 @@ static bool has_guesses(const struct solve_report *report)
     return report->options->solver != SUDOKU_SOLVER_SAT;
 }
 
-/* Marks the clues that clash or are out of range, and names them if `out` is not NULL. */
+/* Marks the clues that repeat or are out of range, and prints each finding if `out` is not NULL.
+ * Returns the number of findings. */
 static int find_bad_clues(const struct sudoku_grid *puzzle, uint8_t *marks, FILE *out)
 {
     int total = 0;
@@ -76,13 +78,14 @@ static void print_grids(const struct solve_report *report)
     if (report->answer->status == SOLVE_SOLVED) {
         for (int cell = 0; cell < sudoku_cell_count(puzzle->shape); cell++)
             marks[cell] = puzzle->cells[cell] ? MARK_NONE : MARK_FILLED;
-        const struct frame frames[] = {{"Puzzle", puzzle, NULL},
-                                       {"Solution", &report->solution, marks}};
+        const struct frame frames[] = {
+            {.title = "Puzzle", .grid = puzzle},
+            {.title = "Solution", .grid = &report->solution, .marks = marks}};
         frames_print(stdout, frames, 2);
         return;
     }
     int bad = find_bad_clues(puzzle, marks, NULL);
-    frames_print(stdout, &(struct frame){"Puzzle", puzzle, marks}, 1);
+    frames_print(stdout, &(struct frame){.title = "Puzzle", .grid = puzzle, .marks = marks}, 1);
     if (bad) {
         puts("\nThese clues break the rules:");
         find_bad_clues(puzzle, marks, stdout);
@@ -120,7 +123,7 @@ static void print_text(const struct solve_report *report)
     print_grids(report);
     printf("\nSolver:    %s\n", solver_names[report->options->solver]);
     print_workers(report);
-    if (report->counts)
+    if (report->shows_count)
         printf("Solutions: %s\n", count_phrase(report).text);
     printf("Guesses:   %s\n",
            has_guesses(report) ? phrase("%" PRIu64, answer->guesses).text : "not counted by sat");
@@ -129,23 +132,26 @@ static void print_text(const struct solve_report *report)
 
 static void print_json(const struct solve_report *report)
 {
-    static const char *const methods[] = {"caller", "whole", "subtrees", "race"};
+    static const char *const methods[] = {[METHOD_CALLER] = "caller",
+                                          [METHOD_WHOLE] = "whole",
+                                          [METHOD_SUBTREES] = "subtrees",
+                                          [METHOD_RACE] = "race"};
     const struct answer *answer = report->answer;
     json_t *more = json_pack(
         "{ss ss ss so so sI ss}", "strategy", report->strategy, "solver",
         solver_names[report->options->solver], "status", status_word(answer->status), "result",
         answer->status == SOLVE_SOLVED ? json_of_grid(&report->solution) : json_null(), "guesses",
-        json_of_index(has_guesses(report) ? (int64_t)answer->guesses : -1), "time_ns",
+        json_of_optional(has_guesses(report) ? (int64_t)answer->guesses : -1), "time_ns",
         (json_int_t)answer->time_ns, "method", methods[answer->method]);
-    if (report->counts)
+    if (report->shows_count)
         json_object_set_new(more, "solutions", json_integer((json_int_t)answer->solutions));
     if (answer->method == METHOD_SUBTREES || answer->method == METHOD_RACE)
         json_object_set_new(more, "workers",
-                            json_of_workers((struct crew_view){&report->solve->work, NULL}));
+                            json_of_workers((struct observed_run){.work = &report->solve->work}));
     json_print_line(stdout, json_of_record(report->number, report->puzzle), more);
 }
 
-static void solve_report_print(enum format format, const struct solve_report *report)
+static void print_report(enum format format, const struct solve_report *report)
 {
     bool solved = report->answer->status == SOLVE_SOLVED;
     if (format == FORMAT_JSON) {
@@ -161,157 +167,164 @@ static void solve_report_print(enum format format, const struct solve_report *re
     }
 }
 
-/* Puzzles are read, solved and written a chunk at a time. A chunk grows while it is quick, so that
- * workers seldom wait for the last puzzle of one, and results still come steadily. */
+/* Puzzles are read, solved and written a chunk at a time. The chunk doubles as long as it takes
+ * less than QUICK_CHUNK_NS. Large chunks mean that workers seldom wait for a chunk's last puzzle,
+ * and the limit means that results still come steadily. */
 enum { CHUNK_CELLS = 1 << 19, FIRST_CHUNK = 64, QUICK_CHUNK_NS = 250000000 };
 
-/* The caller solves puzzles alone until they have taken about what starting a team would. */
+/* The calling thread solves easy puzzles alone until they have taken this long in all, which is
+ * about the cost of starting the workers. */
 enum { ALONE_NS = 1000000 };
 
-struct solving {
+/* The state of the command while it works through its input. */
+struct puzzle_stream {
     struct session *session;
     struct solve_options options;
-    bool counts;
+    bool shows_count;
     struct solve *solve;
-    int64_t alone_ns;
-    int wanted;  /* puzzles in the next chunk */
-    int status;  /* by the answers */
-    int failure; /* the exit status for what stopped the work, or 0 */
+    int64_t alone_ns; /* the time that the calling thread has spent solving alone */
+    int chunk_limit;  /* the number of puzzles at which the chunk is full */
+    int status;       /* the exit status that the answers so far call for */
+    int failure;      /* the exit status of an error that stopped the work, or 0 */
 
-    struct sudoku_shape shape; /* this and the rest describe the chunk */
+    struct sudoku_shape shape; /* this field and those below describe the chunk */
     long first_number;
     int count;
     uint8_t cells[CHUNK_CELLS];
-    int64_t typed[CHUNK_CELLS]; /* touched only for values out of range */
+    int64_t typed[CHUNK_CELLS]; /* the values as typed, set only for those that are out of range */
 };
 
-static struct sudoku_grid puzzle_at(struct solving *solving, int index)
+static struct sudoku_grid puzzle_at(struct puzzle_stream *stream, int index)
 {
-    size_t at = (size_t)index * (size_t)sudoku_cell_count(solving->shape);
-    return (struct sudoku_grid){solving->shape, solving->cells + at, solving->typed + at};
+    size_t at = (size_t)index * (size_t)sudoku_cell_count(stream->shape);
+    return (struct sudoku_grid){
+        .shape = stream->shape, .cells = stream->cells + at, .typed = stream->typed + at};
 }
 
-/* Adds the grid that the session holds. */
-static void add_puzzle(struct solving *solving)
+/* Adds the grid that was read last to the chunk. */
+static void add_puzzle(struct puzzle_stream *stream)
 {
-    const struct session *session = solving->session;
-    if (!solving->count) {
-        solving->shape = session->grid.shape;
-        solving->first_number = session->number;
+    const struct session *session = stream->session;
+    if (!stream->count) {
+        stream->shape = session->grid.shape;
+        stream->first_number = session->number;
     }
-    int cells = sudoku_cell_count(solving->shape);
-    struct sudoku_grid puzzle = puzzle_at(solving, solving->count++);
+    int cells = sudoku_cell_count(stream->shape);
+    struct sudoku_grid puzzle = puzzle_at(stream, stream->count++);
     memcpy(puzzle.cells, session->grid.cells, (size_t)cells);
     if (memchr(puzzle.cells, SUDOKU_OUT_OF_RANGE, (size_t)cells))
         for (int cell = 0; cell < cells; cell++)
             sudoku_grid_set(&puzzle, cell, sudoku_grid_get(&session->grid, cell));
 }
 
-static void report(struct solving *solving, int index, const struct answer *answer,
-                   uint8_t *solution)
+/* Prints the report of one puzzle of the chunk, and updates the exit status. */
+static void report_puzzle(struct puzzle_stream *stream, int index, const struct answer *answer,
+                          uint8_t *solution)
 {
-    struct sudoku_grid puzzle = puzzle_at(solving, index);
+    struct sudoku_grid puzzle = puzzle_at(stream, index);
     const struct solve_report report = {
-        .number = solving->first_number + index,
-        .strategy = solving->session->label,
-        .options = &solving->options,
-        .counts = solving->counts,
+        .number = stream->first_number + index,
+        .strategy = stream->session->label,
+        .options = &stream->options,
+        .shows_count = stream->shows_count,
         .puzzle = &puzzle,
-        .solution = {.shape = solving->shape, .cells = solution},
+        .solution = {.shape = stream->shape, .cells = solution},
         .answer = answer,
-        .solve = solving->solve,
+        .solve = stream->solve,
     };
     records_begin();
-    solve_report_print((enum format)solving->session->format, &report);
+    print_report((enum format)stream->session->format, &report);
     if (answer->status != SOLVE_SOLVED)
-        solving->status = worse_status(
-            solving->status, answer->status == SOLVE_TIMEOUT ? EXIT_UNFINISHED : EXIT_BAD_ANSWER);
+        stream->status = worse_status(
+            stream->status, answer->status == SOLVE_TIMEOUT ? EXIT_UNFINISHED : EXIT_BAD_ANSWER);
 }
 
-/* Returns how many puzzles from the start of the chunk it settled. */
-static int settle_quick_ones(struct solving *solving)
+/* Solves and reports puzzles from the start of the chunk on the calling thread, until one is hard
+ * or ALONE_NS is used up. Returns how many it did. */
+static int solve_easy_ones_alone(struct puzzle_stream *stream)
 {
     uint8_t solution[SUDOKU_MAX_SEARCH_SIZE * SUDOKU_MAX_SEARCH_SIZE];
-    struct trace *trace = solving->session->options.trace;
+    struct trace *trace = stream->session->options.trace;
     int done = 0;
-    for (; done < solving->count && solving->alone_ns < ALONE_NS; done++) {
+    for (; done < stream->count && stream->alone_ns < ALONE_NS; done++) {
         struct answer answer;
         int64_t start = now_ns();
-        if (!solve_briefly(solving->shape, puzzle_at(solving, done).cells, &solving->options,
-                           solution, &answer))
+        if (!solve_briefly(stream->shape, puzzle_at(stream, done).cells, &stream->options, solution,
+                           &answer))
             break;
         if (trace)
             trace_add_main(trace, SPAN_WORK, done, start);
-        solving->alone_ns += answer.time_ns;
-        report(solving, done, &answer, solution);
+        stream->alone_ns += answer.time_ns;
+        report_puzzle(stream, done, &answer, solution);
     }
     return done;
 }
 
-static int solve_chunk(struct solving *solving)
+static int solve_chunk(struct puzzle_stream *stream)
 {
-    struct session *session = solving->session;
-    int cells = sudoku_cell_count(solving->shape), done = settle_quick_ones(solving);
-    if (done < solving->count && !session_has_team_for(session, solving->shape)) {
-        solve_free(solving->solve);
-        solving->solve = NULL;
-        if (session_open_team(session, solving->shape, MAX_THREADS) != 0)
+    struct session *session = stream->session;
+    int cells = sudoku_cell_count(stream->shape), done = solve_easy_ones_alone(stream);
+    if (done < stream->count && !session_has_team_for(session, stream->shape)) {
+        solve_free(stream->solve);
+        stream->solve = NULL;
+        if (session_open_team(session, stream->shape, MAX_THREADS) != 0)
             return EXIT_UNFINISHED;
-        solving->solve =
-            solve_new(&session->team, solving->shape, CHUNK_CELLS / cells, &solving->options);
-        if (!solving->solve)
+        stream->solve =
+            solve_new(&session->team, stream->shape, CHUNK_CELLS / cells, &stream->options);
+        if (!stream->solve)
             out_of_memory();
     }
-    while (done < solving->count) {
-        /* Puzzles that are too few to go round are each cut among all the workers. */
+    while (done < stream->count) {
+        /* If there are fewer puzzles than workers, all the workers share one puzzle at a time. */
         const struct strategy_setup *setup = &session->team.setup;
-        int left = solving->count - done;
+        int left = stream->count - done;
         int count = left < setup->workers && left < setup->cpu_count ? 1 : left;
-        records_flush(); /* what is solved should not wait for a long search, or be lost with it */
-        int error = solve_run(solving->solve, puzzle_at(solving, done).cells, count);
+        /* Finished reports must not wait for a long search, or be lost if it is interrupted. */
+        records_flush();
+        int error = solve_run(stream->solve, puzzle_at(stream, done).cells, count);
         if (error)
             return session_fail(session, error);
         for (int i = 0; i < count; i++)
-            report(solving, done++, &solving->solve->answers[i],
-                   solving->solve->solutions + i * cells);
+            report_puzzle(stream, done++, &stream->solve->answers[i],
+                          stream->solve->solutions + i * cells);
     }
     return 0;
 }
 
-/* Solves, reports and empties the chunk. */
+/* Solves, reports and empties the chunk. Returns false after a failure. */
 static bool answer_chunk(void *context)
 {
-    struct solving *solving = context;
-    if (solving->count) {
+    struct puzzle_stream *stream = context;
+    if (stream->count) {
         int64_t start = now_ns();
-        solving->failure = solve_chunk(solving);
+        stream->failure = solve_chunk(stream);
         records_flush();
-        if (now_ns() - start < QUICK_CHUNK_NS && solving->count == solving->wanted)
-            solving->wanted *= 2;
-        solving->count = 0;
+        if (now_ns() - start < QUICK_CHUNK_NS && stream->count == stream->chunk_limit)
+            stream->chunk_limit *= 2;
+        stream->count = 0;
     }
-    return !solving->failure;
+    return !stream->failure;
 }
 
-static int solve_all(struct solving *solving)
+static int solve_all(struct puzzle_stream *stream)
 {
-    struct session *session = solving->session;
-    session->answer_held = answer_chunk;
-    session->context = solving;
-    solving->wanted = FIRST_CHUNK;
-    while (!solving->failure && session_next(session)) {
-        if (!sudoku_shape_equal(session->grid.shape, solving->shape) &&
-            (!answer_chunk(solving) ||
-             (solving->failure = session_require_searchable(session, "solve"))))
+    struct session *session = stream->session;
+    session->answer_pending = answer_chunk;
+    session->context = stream;
+    stream->chunk_limit = FIRST_CHUNK;
+    while (!stream->failure && session_next(session)) {
+        if (!sudoku_shape_equal(session->grid.shape, stream->shape) &&
+            (!answer_chunk(stream) ||
+             (stream->failure = session_require_searchable(session, "solve"))))
             break;
-        add_puzzle(solving);
-        if (solving->count == solving->wanted ||
-            solving->count == CHUNK_CELLS / sudoku_cell_count(solving->shape))
-            answer_chunk(solving);
+        add_puzzle(stream);
+        if (stream->count == stream->chunk_limit ||
+            stream->count == CHUNK_CELLS / sudoku_cell_count(stream->shape))
+            answer_chunk(stream);
     }
-    answer_chunk(solving);
-    solve_free(solving->solve);
-    return worse_status(solving->failure, solving->status);
+    answer_chunk(stream);
+    solve_free(stream->solve);
+    return worse_status(stream->failure, stream->status);
 }
 
 int solve_command(int argc, char **argv)
@@ -321,7 +334,7 @@ int solve_command(int argc, char **argv)
         .options = {.schedule = SCHEDULE_DYNAMIC, .stack_size = SOLVER_STACK}};
     struct solve_options options = {.limit = 1, .timeout = DEFAULT_SOLVE_SECONDS};
     int solver = SUDOKU_SOLVER_AUTO;
-    bool counts = false;
+    bool shows_count = false;
     struct command_line line = {
         .usage = "% solve [FILE...] [options]",
         .about =
@@ -332,12 +345,14 @@ int solve_command(int argc, char **argv)
     };
     const struct option table[] = {
         {.help = "Options:"},
-        {"solver", NULL, "auto is the fastest for the puzzle (the default)", .integer = &solver,
-         .choices = solver_names},
-        {"count", "LIMIT", "count the solutions, for the text and json reports",
-         .large = &options.limit, .least = 1, .bare = "18446744073709551615", .given = &counts},
-        {"timeout", "SECONDS", "for each puzzle (default 60; 0 for none)", .real = &options.timeout,
-         .most = MAX_SECONDS},
+        {"solver", NULL,
+         "which solver to use (default auto, which picks the fastest for the puzzle)",
+         .integer = &solver, .choices = solver_names},
+        {"count", "LIMIT", "count the solutions, up to LIMIT, in the text and json reports",
+         .large = &options.limit, .least = 1, .bare = "18446744073709551615",
+         .given = &shows_count},
+        {"timeout", "SECONDS", "time limit for each puzzle (default 60; 0 for no limit)",
+         .real = &options.timeout, .most = MAX_SECONDS},
         {0},
     };
     options_add(&line, table);
@@ -349,15 +364,15 @@ int solve_command(int argc, char **argv)
         return EXIT_USAGE;
     if (options.solver == SUDOKU_SOLVER_SAT)
         guard_cadical();
-    status = session_choose(&session, "pool", "pool");
+    status = session_load_strategy(&session, "pool", "pool");
     if (status)
         return status;
 
-    struct solving *solving = must_alloc(1, sizeof *solving);
-    solving->session = &session;
-    solving->options = options;
-    solving->counts = counts;
-    status = solve_all(solving);
-    free(solving);
+    struct puzzle_stream *stream = must_alloc(1, sizeof *stream);
+    stream->session = &session;
+    stream->options = options;
+    stream->shows_count = shows_count;
+    status = solve_all(stream);
+    free(stream);
     return session_end(&session, status);
 }

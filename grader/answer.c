@@ -332,13 +332,15 @@ static bool reports_crash(const char *output, const char **line)
     return mark || strstr(output, "Traceback (most recent call last)");
 }
 
-/* Returns the start of the first line that matches, or NULL. `pattern` may be NULL. */
-static const char *find_line(const regex_t *pattern, const char *output)
+/* Returns whether `pattern`, which may be NULL, matches the output. If it does, sets `line` to the
+ * start of the first line that matches. */
+static bool find_line(const regex_t *pattern, const char *output, const char **line)
 {
     regmatch_t match;
-    return pattern && regexec(pattern, output, 1, &match, 0) == 0
-               ? start_of_line(output, output + match.rm_so)
-               : NULL;
+    if (!pattern || regexec(pattern, output, 1, &match, 0) != 0)
+        return false;
+    *line = start_of_line(output, output + match.rm_so);
+    return true;
 }
 
 static struct verdict_line apply_rules(const struct answer_rules *rules,
@@ -346,11 +348,10 @@ static struct verdict_line apply_rules(const struct answer_rules *rules,
 {
     if (rules->by_status)
         return (struct verdict_line){.result = process->code == 0 ? RESULT_VALID : RESULT_INVALID};
-    const char *line = find_line(rules->says_invalid, process->output);
-    if (line)
+    const char *line;
+    if (find_line(rules->says_invalid, process->output, &line))
         return (struct verdict_line){.result = RESULT_INVALID, .line = line};
-    line = find_line(rules->says_valid, process->output);
-    if (line)
+    if (find_line(rules->says_valid, process->output, &line))
         return (struct verdict_line){.result = RESULT_VALID, .line = line};
     /* If the user gave a pattern for one verdict, English words can give only the other. */
     struct verdict_line verdict = read_verdict(process->output);

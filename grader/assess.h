@@ -23,8 +23,9 @@ struct criterion {
 };
 
 struct assessment {
-    bool passed;                               /* whether every criterion passed */
-    struct criterion criteria[KIND_COUNT + 1]; /* one for each kind, and then any for the threads */
+    bool passed; /* whether every criterion passed */
+    struct criterion
+        criteria[KIND_COUNT + 1]; /* one for each kind, then the threads if asked for */
     int count;
 };
 

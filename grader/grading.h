@@ -1,8 +1,8 @@
 /* Runs somebody else's validator on every test case, and collects its answers and its use of
  * threads. assess.h then decides what it passed.
  *
- * Throughout grader/, a function that returns an int returns 0, or else says what went wrong with
- * `fail` and returns that exit status. */
+ * In all the headers of grader/, a function that returns an int returns 0, or else says what went
+ * wrong with `fail` and returns that exit status. */
 #ifndef GRADER_GRADING_H
 #define GRADER_GRADING_H
 

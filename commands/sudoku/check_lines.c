@@ -25,8 +25,8 @@ struct grid_stream {
     uint8_t cells[CHUNK_BYTES];
 };
 
-/* Prints a line for each grid. Both words are padded to 8 bytes so that each takes one fixed-size
- * copy, since a call to stdio for each would cost more than checking the grid. */
+/* Prints a line for each grid. For speed, the lines are gathered in a buffer, and both words are
+ * padded to 8 bytes so that each takes one copy of a fixed size. */
 static void print_verdicts(struct grid_stream *stream, const uint8_t *valid, int count)
 {
     static const char words[2][8] = {{'i', 'n', 'v', 'a', 'l', 'i', 'd', '\n'}, "valid\n"};

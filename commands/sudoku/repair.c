@@ -246,13 +246,11 @@ int repair_command(int argc, char **argv)
     };
     const struct option table[] = {
         {.help = "Options:"},
-        {"cancel", NULL,
-         "with none, workers that have nothing to do are not cancelled (default boxes)",
-         .integer = &cancel, .choices = cancel_policy_names},
+        {"cancel", NULL, "none leaves idle workers uncancelled (default boxes)", .integer = &cancel,
+         .choices = cancel_policy_names},
         {"permits", "P", "number of workers that may act at once (default 2)",
          .integer = &options.permits, .least = 1, .most = MAX_THREADS},
-        {"timeout", "SECONDS",
-         "stop planning after this time, and use the best plan (default 10; 0 for no limit)",
+        {"timeout", "SECONDS", "use the best plan found in this time (default 10; 0 for no limit)",
          .real = &options.timeout, .most = MAX_SECONDS},
         {0},
     };

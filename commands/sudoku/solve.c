@@ -345,8 +345,7 @@ int solve_command(int argc, char **argv)
     };
     const struct option table[] = {
         {.help = "Options:"},
-        {"solver", NULL,
-         "which solver to use (default auto, which picks the fastest for the puzzle)",
+        {"solver", NULL, "which solver to use (default auto: the fastest for the puzzle)",
          .integer = &solver, .choices = solver_names},
         {"count", "LIMIT", "count the solutions, up to LIMIT, in the text and json reports",
          .large = &options.limit, .least = 1, .bare = "18446744073709551615",

@@ -9,6 +9,7 @@
  * The functions after read_verdict deal with crashes, and with the user's own rules. */
 #include "grader/answer.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <stdbool.h>
 #include <string.h>
@@ -386,6 +387,7 @@ struct program_answer answer_of_program(const struct answer_rules *rules,
                                         const struct process_result *process)
 {
     struct program_answer answer = {.end = process->end, .code = process->code};
+    assert(process->output);
     int crash_signal = process->end == PROCESS_EXITED ? signal_reported_by_shell(process->code) : 0;
     if (crash_signal) {
         answer.end = PROCESS_SIGNALLED;

@@ -1,34 +1,38 @@
-/* A grid starts as a regular pattern and is stirred by cycle swaps. Relabelling or reordering lines
- * would leave the pattern's structure as it is; a cycle swap changes it, and unlike a search it
- * takes a known time at any size. The result is varied, but not uniform over all grids. */
+/* Makes a random valid grid by starting from a regular pattern and applying many random cycle swaps
+ * (see swap_cycle). Relabelling digits or reordering lines would keep the pattern's structure, but
+ * a cycle swap changes it. Unlike a search, this takes a known time at any size. The results are
+ * varied, but not uniformly distributed over all grids. */
 #include "generator/fill.h"
 
 enum { SWAPS_PER_LINE = 8 };
 
-/* Takes two lines through the same boxes, and exchanges their cells at one place. That repeats a
- * digit in the first line, so the exchange goes on at the digit's old place, until the cycle
- * closes. Each exchange stays inside one box and one crossing line, so all units stay valid. */
-static void swap_cycle(uint8_t *first, uint8_t *second, int step, int size, int place)
+/* Exchanges a cycle of cells between two lines that run through the same boxes, starting at
+ * `place`. The first exchange repeats a digit in the first line, so the next is made at that
+ * digit's old place, and so on until the cycle closes. Each exchange stays inside one box and one
+ * crossing line, so all units stay valid. */
+static void swap_cycle(uint8_t *first, uint8_t *second, int cell_stride, int size, int place)
 {
     uint8_t place_of[SUDOKU_MAX_SIZE + 1];
     for (int i = 0; i < size; i++)
-        place_of[first[i * step]] = (uint8_t)i;
+        place_of[first[i * cell_stride]] = (uint8_t)i;
     int start = place;
     do {
-        uint8_t arriving = second[place * step];
-        second[place * step] = first[place * step];
-        first[place * step] = arriving;
+        uint8_t arriving = second[place * cell_stride];
+        second[place * cell_stride] = first[place * cell_stride];
+        first[place * cell_stride] = arriving;
         place = place_of[arriving];
     } while (place != start);
 }
 
-/* Lines lie `apart` cells from each other, in groups that share their boxes. */
-static void swap_random_cycle(uint8_t *cells, int size, int group, int apart, int step,
+/* Swaps a random cycle between two rows of a band, or two columns of a stack, which has `group`
+ * lines. Neighbouring lines start `line_stride` cells apart, and the cells of a line lie
+ * `cell_stride` apart. */
+static void swap_random_cycle(uint8_t *cells, int size, int group, int line_stride, int cell_stride,
                               struct sudoku_random *random)
 {
     int line = sudoku_random_below(random, size);
     int other = line - line % group + (line + 1 + sudoku_random_below(random, group - 1)) % group;
-    swap_cycle(cells + line * apart, cells + other * apart, step, size,
+    swap_cycle(cells + line * line_stride, cells + other * line_stride, cell_stride, size,
                sudoku_random_below(random, size));
 }
 
@@ -42,7 +46,8 @@ void generate_grid(struct sudoku_shape shape, struct sudoku_random *random, uint
             cells[row * n + column] =
                 (uint8_t)(1 + label[(row % height * width + row / height + column) % n]);
 
-    /* An odd or even number of swaps, so that no class of grids is out of reach by parity. */
+    /* The number of swaps is odd or even at random, so that parity puts no class of grids out of
+     * reach. */
     for (int swaps = SWAPS_PER_LINE * n + sudoku_random_below(random, 2); swaps > 0; swaps--) {
         swap_random_cycle(cells, n, height, n, 1, random);
         swap_random_cycle(cells, n, width, 1, n, random);

@@ -5,7 +5,7 @@
 #include "libsudoku/grid.h"
 #include "libsudoku/random.h"
 
-/* Fills all cells with a valid grid, of any size. */
+/* Fills `cells` with a random valid grid. Every shape is supported. */
 void generate_grid(struct sudoku_shape shape, struct sudoku_random *random, uint8_t *cells);
 
 #endif

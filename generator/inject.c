@@ -18,13 +18,14 @@ const char *inject_obstacle(struct sudoku_shape shape, int count, const struct e
                                    : NULL;
 }
 
-/* Moves a partner for order[0] to order[1], from among the `left` untouched cells. One in another
- * row and column is preferred: a swap along a line can be half of the way to another valid grid,
- * and then fewer cells need repair than were changed. */
-static bool choose_partner(const struct sudoku_grid *grid, int *order, int left)
+/* Chooses the cell that order[0] is to be swapped with, from the `remaining` unchanged cells, and
+ * moves it to order[1]. Returns false if they all hold the same digit. It prefers a cell in another
+ * row and column, because a swap along a line can lead halfway to another valid grid, and then a
+ * repair needs fewer cells than were changed. */
+static bool choose_partner(const struct sudoku_grid *grid, int *order, int remaining)
 {
     int n = grid->shape.size, cell = order[0], chosen = 0;
-    for (int i = 1; i < left; i++) {
+    for (int i = 1; i < remaining; i++) {
         if (grid->cells[order[i]] == grid->cells[cell])
             continue;
         chosen = i;
@@ -45,12 +46,13 @@ static int64_t wrong_value(enum error_kind kind, int was, int size, struct sudok
         return 1 + (was + sudoku_random_below(random, size - 1)) % size;
     if (kind == ERROR_BLANK)
         return SUDOKU_BLANK;
-    /* Never -1, which some files use for a blank. */
+    /* The value is never -1, which some files use for a blank. */
     int beyond = 1 + sudoku_random_below(random, 8);
     return sudoku_random_below(random, 4) ? size + beyond : -1 - beyond;
 }
 
-/* Lists errors for the first `count` cells of `order`. False if a swap is left with no partner. */
+/* Fills `errors` with changes to the first `count` cells of `order`. Returns false if a swap finds
+ * no partner. */
 static bool choose_errors(const struct sudoku_grid *grid, int *order, int count,
                           const struct error_kinds *kinds, struct sudoku_random *random,
                           struct injected_error *errors)

@@ -1,13 +1,15 @@
-/* A puzzle is dug out of a full grid. Its cells are visited in random order, and each is blanked if
- * the clues that remain still force its digit, so there is one solution at every step.
+/* Makes a puzzle by removing clues from a full grid. The cells are visited in random order, and
+ * each is blanked if the clues that remain still force its digit, so there is one solution at every
+ * step.
  *
  *      level    a digit counts as forced by    the finished puzzle is kept if
  *      easy     singles                        always; at most half of it is blank
- *      medium   cross-checks as well           singles alone do not solve it
- *      hard     a short search as well         singles and cross-checks do not solve it
+ *      medium   locked candidates as well      singles alone do not solve it
+ *      hard     a short search as well         those two deductions do not solve it
  *
- * The search has a second pass to itself: once deduction cannot solve the puzzle, it frees few more
- * cells. Singles solve every 4x4 puzzle, so at that size the last column does not apply. */
+ * The search is used only in a second pass over the remaining clues, because once deduction cannot
+ * solve the puzzle, deduction lets few more clues go. Singles solve every 4x4 puzzle, so at that
+ * size the last column does not apply. */
 #include "generator/puzzle.h"
 
 #include <stdlib.h>
@@ -19,30 +21,31 @@
 const char *const difficulty_names[] = {"easy", "medium", "hard", NULL};
 
 enum {
-    /* The effort of one proof: so much for each cell of the grid. */
+    /* The effort allowed for proving that one clue is needless, for each cell of the grid. */
     STEPS_PER_CELL = 1000,
-    /* Each such blank multiplies the search that the puzzle takes. Without a bound, large hard
-     * puzzles would be beyond every solver. */
-    MOST_SEARCHED_BLANKS = 32,
+    /* The most clues that are removed on the strength of a search. Each one multiplies the search
+     * that solving the puzzle takes, so without a bound, large hard puzzles would be beyond every
+     * solver. */
+    MAX_SEARCHED_BLANKS = 32,
 };
 
-struct dig {
+struct puzzle_maker {
     struct sudoku_board *board;
     const uint8_t *solution;
     uint8_t *puzzle;
-    int *order; /* the cells, as they are visited */
+    int *order; /* The cells, in the order in which they are visited. */
     int blanks_left, searched_blanks_left;
 };
 
-static struct sudoku_choice clue_at(const struct dig *dig, int cell)
+static struct sudoku_candidate clue_at(const struct puzzle_maker *maker, int cell)
 {
-    int n = dig->board->shape.size;
-    return (struct sudoku_choice){(uint8_t)(cell / n), (uint8_t)(cell % n),
-                                  (uint8_t)(dig->solution[cell] - 1)};
+    int n = maker->board->shape.size;
+    return (struct sudoku_candidate){(uint8_t)(cell / n), (uint8_t)(cell % n),
+                                     (uint8_t)(maker->solution[cell] - 1)};
 }
 
-/* Whether a short search proves that the board has no solution without this choice. */
-static bool search_forces(struct sudoku_board *board, struct sudoku_choice choice)
+/* Returns whether a short search proves that every solution of the board uses this candidate. */
+static bool search_forces(struct sudoku_board *board, struct sudoku_candidate candidate)
 {
     uint8_t other_solution[SUDOKU_MAX_SEARCH_SIZE * SUDOKU_MAX_SEARCH_SIZE];
     struct sudoku_run run = {
@@ -50,8 +53,8 @@ static bool search_forces(struct sudoku_board *board, struct sudoku_choice choic
         .solution = other_solution,
         .allowance = STEPS_PER_CELL * (uint64_t)sudoku_cell_count(board->shape),
     };
-    int mark = board->struck;
-    sudoku_board_strike(board, choice);
+    int mark = board->eliminated;
+    sudoku_board_eliminate(board, candidate);
     bool possible = sudoku_board_deduce(board);
     if (possible) {
         sudoku_propagate(board, &run);
@@ -61,69 +64,70 @@ static bool search_forces(struct sudoku_board *board, struct sudoku_choice choic
     return !possible;
 }
 
-/* Visits one cell, when the board holds all other clues. */
-static void visit(struct dig *dig, int cell)
+/* Blanks a cell if the other clues force its digit. The board must hold all those other clues. */
+static void blank_if_forced(struct puzzle_maker *maker, int cell)
 {
-    struct sudoku_choice clue = clue_at(dig, cell);
-    if (dig->blanks_left == 0)
+    struct sudoku_candidate clue = clue_at(maker, cell);
+    if (maker->blanks_left == 0)
         return;
-    if (sudoku_several_bits(sudoku_board_digits(dig->board, clue.row, clue.column))) {
-        if (dig->searched_blanks_left == 0 || !search_forces(dig->board, clue))
+    if (sudoku_several_bits(sudoku_board_digits(maker->board, clue.row, clue.column))) {
+        if (maker->searched_blanks_left == 0 || !search_forces(maker->board, clue))
             return;
-        dig->searched_blanks_left--;
+        maker->searched_blanks_left--;
     }
-    dig->puzzle[cell] = SUDOKU_BLANK;
-    dig->blanks_left--;
+    maker->puzzle[cell] = SUDOKU_BLANK;
+    maker->blanks_left--;
 }
 
-static void place_clues(struct dig *dig, int from, int to)
+static void place_clues(struct puzzle_maker *maker, int from, int to)
 {
     for (int i = from; i < to; i++)
-        if (dig->puzzle[dig->order[i]] != SUDOKU_BLANK)
-            sudoku_board_place(dig->board, clue_at(dig, dig->order[i]));
-    sudoku_board_deduce(dig->board);
+        if (maker->puzzle[maker->order[i]] != SUDOKU_BLANK)
+            sudoku_board_place(maker->board, clue_at(maker, maker->order[i]));
+    sudoku_board_deduce(maker->board);
 }
 
-/* Visits a range of the order, when the board holds all clues outside it. A board cannot drop one
- * clue, only go back to a mark. By halving the range, a clue is placed once for each level of the
- * recursion, and not once for every other cell. */
-static void visit_range(struct dig *dig, int from, int to)
+/* Tries to blank each of the cells order[from] to order[to - 1]. The board must hold all the clues
+ * outside that range. A board cannot drop a single clue; it can only go back to a mark. Halving the
+ * range means that a clue is placed once for each level of the recursion, instead of once for every
+ * other cell. */
+static void visit_range(struct puzzle_maker *maker, int from, int to)
 {
     if (to - from == 1) {
-        visit(dig, dig->order[from]);
+        blank_if_forced(maker, maker->order[from]);
         return;
     }
-    int middle = from + (to - from) / 2, mark = dig->board->struck;
-    place_clues(dig, middle, to);
-    visit_range(dig, from, middle);
-    sudoku_board_undo(dig->board, mark);
-    place_clues(dig, from, middle);
-    visit_range(dig, middle, to);
-    sudoku_board_undo(dig->board, mark);
+    int middle = from + (to - from) / 2, mark = maker->board->eliminated;
+    place_clues(maker, middle, to);
+    visit_range(maker, from, middle);
+    sudoku_board_undo(maker->board, mark);
+    place_clues(maker, from, middle);
+    visit_range(maker, middle, to);
+    sudoku_board_undo(maker->board, mark);
 }
 
 /* Moves the cells that still hold clues to the front of the order, and returns their number. */
-static int list_clues_first(struct dig *dig)
+static int list_clues_first(struct puzzle_maker *maker)
 {
     int clues = 0;
-    for (int i = 0; i < sudoku_cell_count(dig->board->shape); i++) {
-        int cell = dig->order[i];
-        if (dig->puzzle[cell] != SUDOKU_BLANK) {
-            dig->order[i] = dig->order[clues];
-            dig->order[clues++] = cell;
+    for (int i = 0; i < sudoku_cell_count(maker->board->shape); i++) {
+        int cell = maker->order[i];
+        if (maker->puzzle[cell] != SUDOKU_BLANK) {
+            maker->order[i] = maker->order[clues];
+            maker->order[clues++] = cell;
         }
     }
     return clues;
 }
 
-/* Whether the deductions of the level below solve the puzzle. */
-static bool is_too_easy(struct dig *dig, enum difficulty level)
+/* Returns whether the deductions of the next easier level solve the puzzle. */
+static bool is_too_easy(struct puzzle_maker *maker, enum difficulty level)
 {
-    struct sudoku_board *board = dig->board;
+    struct sudoku_board *board = maker->board;
     if (level == DIFFICULTY_EASY || board->shape.size == SUDOKU_MIN_SIZE)
         return false;
-    board->deduction = level == DIFFICULTY_MEDIUM ? SUDOKU_SINGLES : SUDOKU_CROSS_CHECKS;
-    place_clues(dig, 0, sudoku_cell_count(board->shape));
+    board->deduction = level == DIFFICULTY_MEDIUM ? SUDOKU_SINGLES : SUDOKU_LOCKED_CANDIDATES;
+    place_clues(maker, 0, sudoku_cell_count(board->shape));
     bool solved = sudoku_board_surplus(board) == 0;
     sudoku_board_undo(board, 0);
     return solved;
@@ -136,27 +140,28 @@ enum sudoku_status generate_puzzle(struct sudoku_shape shape, enum difficulty le
         return SUDOKU_UNSUPPORTED;
     int count = sudoku_cell_count(shape);
     memset(puzzle, SUDOKU_BLANK, (size_t)count);
-    struct dig dig = {
+    struct puzzle_maker maker = {
         .board = sudoku_board_open(shape, puzzle, SUDOKU_SINGLES),
         .solution = solution,
         .puzzle = puzzle,
-        .order = calloc((size_t)count, sizeof *dig.order),
+        .order = calloc((size_t)count, sizeof *maker.order),
     };
-    bool allocated = dig.board && dig.order;
-    for (bool again = allocated; again; again = is_too_easy(&dig, level)) {
+    bool allocated = maker.board && maker.order;
+    for (bool again = allocated; again; again = is_too_easy(&maker, level)) {
         generate_grid(shape, random, solution);
         memcpy(puzzle, solution, (size_t)count);
-        sudoku_random_order(random, dig.order, count);
-        dig.board->deduction = level == DIFFICULTY_EASY ? SUDOKU_SINGLES : SUDOKU_CROSS_CHECKS;
-        dig.blanks_left = level == DIFFICULTY_EASY ? count / 2 : count;
-        dig.searched_blanks_left = 0;
-        visit_range(&dig, 0, count);
+        sudoku_random_order(random, maker.order, count);
+        maker.board->deduction =
+            level == DIFFICULTY_EASY ? SUDOKU_SINGLES : SUDOKU_LOCKED_CANDIDATES;
+        maker.blanks_left = level == DIFFICULTY_EASY ? count / 2 : count;
+        maker.searched_blanks_left = 0;
+        visit_range(&maker, 0, count);
         if (level == DIFFICULTY_HARD) {
-            dig.searched_blanks_left = MOST_SEARCHED_BLANKS;
-            visit_range(&dig, 0, list_clues_first(&dig));
+            maker.searched_blanks_left = MAX_SEARCHED_BLANKS;
+            visit_range(&maker, 0, list_clues_first(&maker));
         }
     }
-    free(dig.order);
-    sudoku_board_close(dig.board);
+    free(maker.order);
+    sudoku_board_close(maker.board);
     return allocated ? SUDOKU_OK : SUDOKU_NO_MEMORY;
 }

@@ -1,5 +1,6 @@
-/* Each kind of trap has a change that keeps some of the rules by construction. A valid grid gets
- * that change at a random place; if the result is not yet the trap, another grid is tried. */
+/* For each kind of trap there is a change to a grid that keeps some of the rules by construction.
+ * The generator makes that change at a random place in a valid grid. If the result is not the
+ * wanted trap, it tries another grid. */
 #include "generator/trap.h"
 
 #include <string.h>
@@ -9,8 +10,9 @@
 
 const char *const trap_names[] = {"rows", "columns", "boxes", "diagonal", "sums", "range", NULL};
 
-/* Where rows and columns are valid, a box with a digit too many needs one with too few in its band,
- * and another in its stack. With at most 2 by 3 boxes, that always reaches the diagonal. */
+/* A small grid has no diagonal trap. If rows and columns are valid, a box that repeats a digit
+ * implies a box that lacks the digit in the same band, and another in the same stack. With at most
+ * 2 by 3 boxes, some invalid box then always lies on the diagonal. */
 const char *trap_obstacle(struct sudoku_shape shape, enum trap_kind kind)
 {
     return kind == TRAP_DIAGONAL && shape.size <= 6
@@ -64,7 +66,8 @@ static struct rectangle random_rectangle(struct sudoku_shape shape, struct sudok
     return corners;
 }
 
-/* A swap inside one box and one column spoils only two rows, and likewise the other way round. */
+/* Swaps two cells of one box. With `across_rows` they share a column, so only their two rows become
+ * invalid. Otherwise they share a row, and only their two columns do. */
 static void swap_in_box(struct sudoku_grid *grid, bool across_rows, struct sudoku_random *random)
 {
     struct rectangle at = random_rectangle(grid->shape, random);
@@ -91,9 +94,9 @@ static void shift_corners(struct sudoku_grid *grid, struct sudoku_random *random
     row2[at.column]--;
 }
 
-/* Exchanges two digits in one row. That takes the first digit out of a column, and puts it in
- * another that has it already; so the exchange goes on in that row, until the cycle closes. Every
- * row and column stays valid. */
+/* Exchanges two digits along a cycle of rows, so that every row and column stays valid, but boxes
+ * may not. Exchanging them in one row moves the first digit into a column that has it already. So
+ * they are next exchanged in the row of that older copy, and so on until the cycle closes. */
 static void exchange_digits(struct sudoku_grid *grid, struct sudoku_random *random)
 {
     int n = grid->shape.size, first = 1 + sudoku_random_below(random, n);
@@ -114,8 +117,9 @@ static void exchange_digits(struct sudoku_grid *grid, struct sudoku_random *rand
     } while (column != start);
 }
 
-/* The negative value is minus the digit, which also fools a checker that drops the sign. It is
- * never -1, which some files use for a blank. */
+/* Replaces every copy of a random digit by 0, N+1 or a negative value, depending on `turn`. The
+ * negative value is minus the digit, which also fools a checker that drops the sign. It is never
+ * -1, which some files use for a blank. */
 static void replace_digit(struct sudoku_grid *grid, uint64_t turn, struct sudoku_random *random)
 {
     enum { ZERO, ABOVE, NEGATIVE, VALUES };

@@ -1,16 +1,16 @@
-/* Traps: invalid grids that a plausible wrong checker accepts. */
+/* Makes traps, which are invalid grids that a plausible but wrong checker accepts. */
 #ifndef GENERATOR_TRAP_H
 #define GENERATOR_TRAP_H
 
 #include "generator/inject.h"
 
 enum trap_kind {
-    TRAP_ROWS,     /* only rows are invalid */
-    TRAP_COLUMNS,  /* only columns */
-    TRAP_BOXES,    /* only boxes */
-    TRAP_DIAGONAL, /* only boxes, and none whose band and stack have the same number */
-    TRAP_SUMS,     /* every value is a digit, and every unit has the right sum */
-    TRAP_RANGE,    /* nothing repeats, but one digit is replaced throughout */
+    TRAP_ROWS,     /* Only rows are invalid. */
+    TRAP_COLUMNS,  /* Only columns are invalid. */
+    TRAP_BOXES,    /* Only boxes are invalid. */
+    TRAP_DIAGONAL, /* Only boxes off the main diagonal are invalid. */
+    TRAP_SUMS,     /* Every value is a digit, and every unit has the right sum. */
+    TRAP_RANGE,    /* Nothing repeats, but one digit is out of range throughout. */
 };
 
 /* The kinds' names, ended by NULL. */
@@ -18,14 +18,14 @@ extern const char *const trap_names[];
 
 struct trap {
     enum trap_kind kind;
-    uint64_t turn; /* as this counts up, TRAP_RANGE puts in 0, N+1 and a negative number in turn */
+    uint64_t turn; /* As this counts up, TRAP_RANGE uses 0, N+1 and a negative number in turn. */
 };
 
-/* Why no grid of this shape is such a trap, or NULL if there is one. */
+/* Returns the reason why no grid of this shape is such a trap, or NULL if one is. */
 const char *trap_obstacle(struct sudoku_shape shape, enum trap_kind kind);
 
-/* Fills `grid`, whose shape must have no obstacle, with a trap, and `solution` with the valid grid
- * from which it was made. */
+/* Fills `grid` with a trap, and `solution` with the valid grid from which it was made.
+ * trap_obstacle must return NULL for the grid's shape. */
 void generate_trap(struct trap trap, struct sudoku_random *random, struct sudoku_grid *grid,
                    uint8_t *solution);
 
@@ -33,13 +33,13 @@ void generate_trap(struct trap trap, struct sudoku_random *random, struct sudoku
 int trap_errors(enum trap_kind kind, const struct sudoku_grid *grid, const uint8_t *solution,
                 struct injected_error *errors);
 
-/* One random change of the sort that generate_trap makes. The result need not be a trap. For
+/* Makes one random change of the sort that generate_trap makes. The result need not be a trap. For
  * TRAP_BOXES and TRAP_DIAGONAL, the grid's rows and columns must be valid. */
 void trap_change(struct trap trap, struct sudoku_random *random, struct sudoku_grid *grid);
 
 bool unit_is_valid(const struct sudoku_grid *grid, int unit);
 
-/* Whether each unit adds up to 1 + 2 + ... + N. */
+/* Returns whether each unit adds up to 1 + 2 + ... + N. */
 bool sums_are_right(const struct sudoku_grid *grid);
 
 #endif

@@ -1,5 +1,5 @@
-/* What stands between these two marks is public: it has C linkage in C++, and it is all that the
- * shared library exports. */
+/* The declarations between SUDOKU_API_BEGIN and SUDOKU_API_END are public. They have C linkage in
+ * C++, and they are all that the shared library exports. */
 #ifndef SUDOKU_API_H
 #define SUDOKU_API_H
 

@@ -22,18 +22,20 @@ SUDOKU_API_BEGIN
 
 enum sudoku_status {
     SUDOKU_OK,
-    SUDOKU_END,         /* a reader has no more grids */
-    SUDOKU_BAD_INPUT,   /* the input or the request makes no sense */
-    SUDOKU_UNSUPPORTED, /* above a size limit, or in need of a library that this build lacks */
+    SUDOKU_END,         /* A reader has no more grids. */
+    SUDOKU_BAD_INPUT,   /* The input or the request makes no sense. */
+    SUDOKU_UNSUPPORTED, /* The size is above a limit, or this build lacks a library. */
     SUDOKU_NO_MEMORY,
 };
 
 enum {
     SUDOKU_MIN_SIZE = 4,
     SUDOKU_MAX_SIZE = 225,
-    SUDOKU_MAX_SEARCH_SIZE = 64, /* repair, solve and puzzles keep digits in one 64-bit word */
+    /* The limit for repairing, solving and making puzzles, which keep a set of digits in one 64-bit
+     * word. */
+    SUDOKU_MAX_SEARCH_SIZE = 64,
     SUDOKU_BLANK = 0,
-    SUDOKU_OUT_OF_RANGE = 255, /* stands in a cell for any value below 0 or above N */
+    SUDOKU_OUT_OF_RANGE = 255, /* A cell holds this in place of any value below 0 or above N. */
 };
 
 enum sudoku_unit_kind { SUDOKU_ROW, SUDOKU_COLUMN, SUDOKU_BOX };
@@ -42,16 +44,19 @@ struct sudoku_shape {
     int size, box_height, box_width;
 };
 
-/* Start from {0}, and end with sudoku_grid_free. */
+/* A grid that owns its memory. Initialise it to {0}, and release it with sudoku_grid_free. */
 struct sudoku_grid {
     struct sudoku_shape shape;
-    uint8_t *cells; /* a digit, SUDOKU_BLANK or SUDOKU_OUT_OF_RANGE */
-    int64_t *typed; /* the real value of each SUDOKU_OUT_OF_RANGE cell; undefined elsewhere */
+    uint8_t *cells; /* Each is a digit, SUDOKU_BLANK or SUDOKU_OUT_OF_RANGE. */
+    /* The real value of each SUDOKU_OUT_OF_RANGE cell. The entries of other cells are undefined. */
+    int64_t *typed;
 };
 
-/* The shape whose boxes are as square as `size` allows, and wider than tall. False if there is
- * none with boxes of at least 2x2 within the size limit. */
+/* Sets `shape` to the shape of that size whose boxes are as square as possible, and no taller than
+ * wide. Returns false if the size is above the limit, or allows no boxes of at least 2x2. */
 bool sudoku_shape_for_size(int size, struct sudoku_shape *shape);
+/* Sets `shape` to the shape with such boxes. Returns false if a side is below 2, or the size is
+ * above the limit. */
 bool sudoku_shape_for_box(int height, int width, struct sudoku_shape *shape);
 
 static inline bool sudoku_shape_equal(struct sudoku_shape a, struct sudoku_shape b)
@@ -64,25 +69,27 @@ static inline int sudoku_cell_count(struct sudoku_shape shape)
     return shape.size * shape.size;
 }
 
-/* Which box holds `cell`, from 0 to N-1. */
+/* Returns the number of the box that holds `cell`, from 0 to N-1. */
 static inline int sudoku_box_of(struct sudoku_shape shape, int cell)
 {
     int row = cell / shape.size, column = cell % shape.size;
     return row - row % shape.box_height + column / shape.box_width;
 }
 
-/* The cell at place `i` of `unit`, in reading order. */
+/* Returns the cell at place `i` of `unit`, counting in reading order. */
 int sudoku_unit_cell(struct sudoku_shape shape, int unit, int i);
 
-/* "row", "column" or "box". */
+/* Returns "row", "column" or "box". */
 const char *sudoku_unit_name(enum sudoku_unit_kind kind);
 
-/* Both reuse the grid's memory where they can, and leave it as it was when they fail. */
+/* The first function makes `grid` a blank grid of that shape, and the second makes `to` a copy of
+ * `from`. Both reuse the grid's memory where they can. If memory runs out, they return
+ * SUDOKU_NO_MEMORY and leave the grid as it was. */
 enum sudoku_status sudoku_grid_blank(struct sudoku_grid *grid, struct sudoku_shape shape);
 enum sudoku_status sudoku_grid_copy(struct sudoku_grid *to, const struct sudoku_grid *from);
 void sudoku_grid_free(struct sudoku_grid *grid);
 
-/* A cell's value as it was typed, in range or not. */
+/* Returns a cell's value as it was typed, whether or not it is in range. */
 static inline int64_t sudoku_grid_get(const struct sudoku_grid *grid, int cell)
 {
     return grid->cells[cell] == SUDOKU_OUT_OF_RANGE ? grid->typed[cell] : grid->cells[cell];

@@ -1,4 +1,4 @@
-/* The repair planner: a valid grid that differs from a given one in the fewest cells. */
+/* The repair planner finds a valid grid that differs from a given one in the fewest cells. */
 #ifndef SUDOKU_NEAREST_H
 #define SUDOKU_NEAREST_H
 
@@ -8,14 +8,16 @@
 SUDOKU_API_BEGIN
 
 struct sudoku_plan {
-    int changes;  /* cells that differ; blank and out-of-range cells are always among them */
-    bool minimal; /* proven: no valid grid is nearer */
+    /* The number of cells that differ. Blank and out-of-range cells are always among them. */
+    int changes;
+    bool minimal; /* Whether it is proven that no valid grid is nearer. */
 };
 
-/* Writes a valid grid to `result`, always: when `stop` or `effort` ends the search early, the
- * nearest one so far. `effort` bounds the work in steps of roughly a nanosecond, counted and not
- * timed; 0 sets no bound. Unless `stop` ends it, the same call gives the same grid.
- * SUDOKU_UNSUPPORTED above SUDOKU_MAX_SEARCH_SIZE. */
+/* Writes the nearest valid grid to `result`. If `stop` or `effort` ends the search early, the
+ * result is the nearest valid grid found so far. `effort` limits the work, in steps of roughly a
+ * nanosecond that are counted and not timed; 0 sets no limit. Unless `stop` ends the search, the
+ * same call always gives the same grid. Returns SUDOKU_UNSUPPORTED for a size above
+ * SUDOKU_MAX_SEARCH_SIZE. */
 enum sudoku_status sudoku_nearest(struct sudoku_shape shape, const uint8_t *cells, uint64_t effort,
                                   struct sudoku_stop stop, uint8_t *result,
                                   struct sudoku_plan *plan);

@@ -17,7 +17,7 @@ static inline uint64_t sudoku_random_next(struct sudoku_random *random)
     return bits ^ bits >> 31;
 }
 
-/* From 0 to bound-1. The bias is below bound / 2^32. */
+/* Returns a number from 0 to bound-1. The bias is below bound / 2^32. */
 static inline int sudoku_random_below(struct sudoku_random *random, int bound)
 {
     return (int)((sudoku_random_next(random) >> 32) * (uint64_t)bound >> 32);

@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-/* A search asks `requested` about once a millisecond or more often, on its own thread, and returns
- * soon after the first true. {0} never stops it. */
+/* A search calls `requested` on its own thread, about once a millisecond or more often, and returns
+ * soon after the first call that gives true. A struct that is {0} never stops a search. */
 struct sudoku_stop {
     bool (*requested)(void *context);
     void *context;

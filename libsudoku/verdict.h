@@ -1,4 +1,5 @@
-/* Whether whole grids are valid, many at a time and with no word on why not. */
+/* Checks many whole grids at a time. It says only whether each is valid; check.h says what is
+ * wrong. */
 #ifndef SUDOKU_VERDICT_H
 #define SUDOKU_VERDICT_H
 
@@ -8,12 +9,13 @@ SUDOKU_API_BEGIN
 
 enum sudoku_kernel { SUDOKU_KERNEL_VECTOR, SUDOKU_KERNEL_SCALAR };
 
-/* Whether this processor runs the library's vector code, which needs x86-64 with AVX2. */
+/* Returns whether this processor can run the library's vector code, which needs x86-64 with
+ * AVX2. */
 bool sudoku_vector_available(void);
 
 /* Sets valid[i] to 1 if grid i is complete and valid, else to 0. The `count` grids lie back to back
  * and may hold any bytes; nothing outside them is read. The kernels give the same verdicts. The
- * scalar one stands in where vector code is not available, and below size 8. */
+ * scalar one is used in any case where vector code is not available, and below size 8. */
 void sudoku_verdicts(struct sudoku_shape shape, const uint8_t *cells, size_t count,
                      enum sudoku_kernel kernel, uint8_t *valid);
 

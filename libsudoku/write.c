@@ -21,7 +21,8 @@ static void write_numbers(FILE *out, const struct sudoku_grid *grid, int per_lin
 {
     for (int cell = 0; cell < sudoku_cell_count(grid->shape); cell++) {
         int64_t value = sudoku_grid_get(grid, cell);
-        if (value >= 0 && value <= 9) /* the usual case, at a tenth of fprintf's cost */
+        /* This is the usual case, and putc costs a tenth of what fprintf does. */
+        if (value >= 0 && value <= 9)
             putc('0' + (int)value, out);
         else
             fprintf(out, "%" PRId64, value);

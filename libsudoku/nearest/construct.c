@@ -4,22 +4,24 @@
  * earlier band. Then each row takes, from every column, one of the digits assigned to it. Neither
  * step can get stuck. In the first, all digits have equally many columns left, and all columns
  * equally many digits; in the second, the same is true of what has been assigned and not yet taken.
- * A regular bipartite graph has a perfect matching. */
+ * So each problem is a regular bipartite graph, and such a graph always has a perfect matching. */
 #include <string.h>
 
 #include "assign.h"
 #include "planner.h"
 
-enum { MOST = SUDOKU_MAX_SEARCH_SIZE };
+enum { MAX_SIZE = SUDOKU_MAX_SEARCH_SIZE };
 
 struct builder {
     struct planner *planner;
     struct assignment problem;
-    uint64_t unused[MOST];     /* the digits that each column still needs */
-    uint64_t assigned[MOST];   /* those of them that it takes in this band */
-    int32_t later[MOST][MOST]; /* [column][digit]: the shares in later bands */
-    int32_t here[MOST][MOST];  /* and in this band's rows that are still to be built */
-    uint8_t grid[MOST * MOST];
+    uint64_t unused[MAX_SIZE];   /* The digits that each column still lacks. */
+    uint64_t assigned[MAX_SIZE]; /* Those of them that the column takes in this band. */
+    /* later[column][digit] is the sum of that digit's shares in the later bands. */
+    int32_t later[MAX_SIZE][MAX_SIZE];
+    int32_t here[MAX_SIZE]
+                [MAX_SIZE]; /* The same sums, over this band's rows that are still to be built. */
+    uint8_t grid[MAX_SIZE * MAX_SIZE];
     int kept;
 };
 
@@ -29,7 +31,7 @@ static const int32_t *shares_at(const struct builder *builder, int row, int colu
     return builder->planner->relaxation.share + (row * n + column) * n;
 }
 
-static void add_row(struct builder *builder, int32_t (*sums)[MOST], int row, int sign)
+static void add_row(struct builder *builder, int32_t (*sums)[MAX_SIZE], int row, int sign)
 {
     for (int column = 0; column < builder->problem.size; column++) {
         const int32_t *share = shares_at(builder, row, column);
@@ -38,7 +40,8 @@ static void add_row(struct builder *builder, int32_t (*sums)[MOST], int row, int
     }
 }
 
-/* Once true it stays true, so a half-built grid is never used. */
+/* Returns whether to give up the construction, which is allowed only if there is a best grid
+ * already. Once true it stays true, so a half-built grid is never used. */
 static bool is_abandoned(struct planner *planner)
 {
     return planner->kept >= 0 && work_is_over(planner);
@@ -78,19 +81,20 @@ static void build_row(struct builder *builder, int row)
     for (int digit = 0; digit < n; digit++) {
         int column = problem->slot_of[digit];
         builder->grid[row * n + column] = (uint8_t)(digit + 1);
-        builder->kept += builder->planner->board.squares[row * n + column].clue == digit_set(digit);
+        builder->kept += builder->planner->board.cells[row * n + column].clue == digit_set(digit);
         builder->assigned[column] &= ~digit_set(digit);
         builder->unused[column] &= ~digit_set(digit);
     }
 }
 
-/* The last rows of a band have little choice left, so they are those with the fewest clues. */
+/* Builds the rows of a band, starting with those that have the most clues, because the last rows
+ * have little freedom left. */
 static void build_rows(struct builder *builder, int top)
 {
     const struct board *board = &builder->planner->board;
-    int n = board->shape.size, height = board->shape.box_height, clues[MOST] = {0};
+    int n = board->shape.size, height = board->shape.box_height, clues[MAX_SIZE] = {0};
     for (int i = 0; i < height * n; i++)
-        clues[i / n] += board->squares[top * n + i].clue != 0;
+        clues[i / n] += board->cells[top * n + i].clue != 0;
     for (int count = n; count >= 0; count--)
         for (int row = 0; row < height; row++)
             if (clues[row] == count && !is_abandoned(builder->planner))
@@ -114,10 +118,10 @@ void sudoku_nearest_construct(struct planner *planner)
         for (int left = 0; left < n && !is_abandoned(planner); left += board->shape.box_width)
             assign_box(&builder, top, left);
         build_rows(&builder, top);
-        planner->steps += 8 * (uint64_t)(height * board->cells);
+        planner->steps += 8 * (uint64_t)(height * board->cell_count);
     }
     if (!is_abandoned(planner) && builder.kept >= planner->kept) {
         planner->kept = builder.kept;
-        memcpy(planner->best, builder.grid, (size_t)board->cells);
+        memcpy(planner->best, builder.grid, (size_t)board->cell_count);
     }
 }

@@ -9,9 +9,9 @@ struct line_pair {
     int one, other, stride;
 };
 
-static int keeps(const struct planner *planner, int cell, int value)
+static int keeps(const struct planner *planner, int index, int value)
 {
-    return planner->board.squares[cell].clue == digit_set(value - 1);
+    return planner->board.cells[index].clue == digit_set(value - 1);
 }
 
 static void exchange_cycles(struct planner *planner, struct line_pair lines)
@@ -42,7 +42,8 @@ static void exchange_cycles(struct planner *planner, struct line_pair lines)
     }
 }
 
-/* Two different lines from one group of `group` neighbours, which lie `apart` cells apart. */
+/* Picks two different random lines from one band or stack, which has `group` lines. Neighbouring
+ * lines start `apart` cells apart. */
 static struct line_pair pick_lines(struct planner *planner, int group, int apart, int stride)
 {
     int first = group * sudoku_random_below(&planner->random, planner->board.shape.size / group);

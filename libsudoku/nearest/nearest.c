@@ -12,7 +12,8 @@
 
 enum { FIRST_TURN_PER_CELL = 1000 };
 
-/* False if there is nothing left to do, or no effort left to do it with. */
+/* Gives the next method a turn of so many steps. Returns false if there is nothing left to do, or
+ * no effort left to do it with. */
 static bool start_turn(struct planner *planner, uint64_t steps)
 {
     planner->turn_end = planner->steps + steps;
@@ -21,28 +22,29 @@ static bool start_turn(struct planner *planner, uint64_t steps)
 
 /* Searches for a grid that meets the upper bound, since that goal prunes the most. Each refutation
  * lowers the bound by one. */
-static void search_at_bound(struct planner *planner, const struct method *method)
+static void search_at_bound(struct planner *planner, const struct search_method *method)
 {
     while (sudoku_nearest_search(planner, method, planner->upper_bound) == REFUTED)
         planner->upper_bound--;
 }
 
-/* Searches with every clue held fixed whose three units are valid. Errors that hide each other can
- * nearly always be repaired among the few squares that remain. A refutation here proves nothing. */
+/* Searches only near the errors, by fixing every clue whose three units are all valid. Errors that
+ * hide each other can nearly always be repaired among the few cells that remain. A failure here
+ * proves nothing, so it does not lower the upper bound. */
 static void search_near_flaws(struct planner *planner)
 {
     struct board *board = &planner->board;
     struct board_mark whole = board_mark(board);
-    uint64_t lacking[MOST_UNITS];
-    for (int unit = 0; unit < MOST_UNITS; unit++)
+    uint64_t lacking[MAX_UNITS];
+    for (int unit = 0; unit < MAX_UNITS; unit++)
         lacking[unit] = board->all_digits;
-    for (int cell = 0; cell < board->cells; cell++)
-        for (int kind = 0; kind < KINDS; kind++)
-            lacking[board->squares[cell].unit[kind]] &= ~board->squares[cell].clue;
+    for (int index = 0; index < board->cell_count; index++)
+        for (int kind = 0; kind < UNIT_KINDS; kind++)
+            lacking[board->cells[index].unit[kind]] &= ~board->cells[index].clue;
     bool narrowed = false;
-    for (int cell = 0; cell < board->cells; cell++)
-        if (!digits_around(&board->squares[cell], lacking))
-            narrowed |= board_narrow(board, &board->squares[cell], board->squares[cell].clue);
+    for (int index = 0; index < board->cell_count; index++)
+        if (!digits_around(&board->cells[index], lacking))
+            narrowed |= board_narrow(board, &board->cells[index], board->cells[index].clue);
 
     if (narrowed && sudoku_nearest_board_deduce(board, &planner->steps))
         for (int goal = planner->upper_bound; goal > planner->kept; goal--)
@@ -54,14 +56,15 @@ static void search_near_flaws(struct planner *planner)
 static bool is_mostly_blank(const struct board *board)
 {
     int blanks = 0;
-    for (int cell = 0; cell < board->cells; cell++)
-        blanks += !board->squares[cell].clue;
-    return 2 * blanks > board->cells;
+    for (int index = 0; index < board->cell_count; index++)
+        blanks += !board->cells[index].clue;
+    return 2 * blanks > board->cell_count;
 }
 
 static void take_turns(struct planner *planner, uint64_t turn)
 {
-    /* In a puzzle, the relaxation can keep all clues even if no grid can, so it gets less time. */
+    /* In a puzzle, the relaxation can keep all the clues even if no grid can. So the counting bound
+     * gets a larger part of the time. */
     uint64_t counting_turns = is_mostly_blank(&planner->board) ? 12 : 1;
     sudoku_nearest_construct(planner);
     for (; start_turn(planner, turn); turn *= 2) {
@@ -79,8 +82,9 @@ static void take_turns(struct planner *planner, uint64_t turn)
 
 static enum sudoku_status make_plan(struct planner *planner)
 {
-    /* Light damage ends here, before the relaxation's N^3 shares are allocated. */
-    uint64_t turn = FIRST_TURN_PER_CELL * (uint64_t)planner->board.cells;
+    /* A grid with few errors is repaired by these first searches, before the relaxation's N^3
+     * shares are allocated. */
+    uint64_t turn = FIRST_TURN_PER_CELL * (uint64_t)planner->board.cell_count;
     planner->upper_bound = sudoku_nearest_counting_bound(&planner->board);
     if (start_turn(planner, turn))
         search_at_bound(planner, &sudoku_nearest_by_counting);
@@ -96,7 +100,7 @@ static enum sudoku_status make_plan(struct planner *planner)
     return SUDOKU_OK;
 }
 
-enum sudoku_status sudoku_nearest(struct sudoku_shape shape, const uint8_t *cells, uint64_t effort,
+enum sudoku_status sudoku_nearest(struct sudoku_shape shape, const uint8_t *input, uint64_t effort,
                                   struct sudoku_stop stop, uint8_t *result,
                                   struct sudoku_plan *plan)
 {
@@ -106,19 +110,20 @@ enum sudoku_status sudoku_nearest(struct sudoku_shape shape, const uint8_t *cell
         .best = result,
         .kept = -1,
         .effort = effort ? effort : UINT64_MAX,
-        /* The first node always runs: it repairs light damage faster than constructing a grid. */
+        /* Let the first node run even after a stop request, since it repairs a few errors faster
+         * than a grid could be constructed. */
         .next_poll = 1,
         .stop = stop,
     };
-    if (!sudoku_nearest_board_open(&planner.board, shape, cells))
+    if (!sudoku_nearest_board_open(&planner.board, shape, input))
         return SUDOKU_NO_MEMORY;
-    size_t count = (size_t)planner.board.cells;
+    size_t count = (size_t)planner.board.cell_count;
     planner.branches = malloc(2 * count * sizeof *planner.branches);
-    planner.conflicts = calloc(NEEDS_PER_CELL * count, sizeof *planner.conflicts);
+    planner.conflicts = calloc(CONSTRAINTS_PER_CELL * count, sizeof *planner.conflicts);
     enum sudoku_status status =
         planner.branches && planner.conflicts ? make_plan(&planner) : SUDOKU_NO_MEMORY;
     if (status == SUDOKU_OK) {
-        plan->changes = planner.board.cells - planner.kept;
+        plan->changes = planner.board.cell_count - planner.kept;
         plan->minimal = planner.kept == planner.upper_bound;
     }
     free(planner.conflicts);

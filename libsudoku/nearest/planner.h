@@ -1,5 +1,6 @@
-/* What the parts of the planner share. They count the clues that a grid keeps: the nearest grid is
- * the one that keeps the most. docs/planner.md describes the method. */
+/* Declarations that the parts of the repair planner share. They all count the clues that a grid
+ * keeps, since the nearest grid is the one that keeps the most. docs/planner.md describes the
+ * method. */
 #ifndef SUDOKU_NEAREST_PLANNER_H
 #define SUDOKU_NEAREST_PLANNER_H
 
@@ -7,58 +8,68 @@
 #include "libsudoku/random.h"
 #include "libsudoku/stop.h"
 
-/* A choice in the search: first the square takes one of `digits`, then none of them. */
+/* A branch point of the search. The cell is first restricted to `digits`, and then to its other
+ * candidates. */
 struct branch {
-    struct square *square;
+    struct cell *cell;
     uint64_t digits;
     struct board_mark mark;
 };
 
-/* The linear relaxation, in fixed point. It is kept from node to node, as a warm start. */
+/* The linear relaxation, in which a cell may take fractions of several digits, called shares. Its
+ * numbers are in fixed point, with FULL_SHARE as 1. Each node of the search starts from the values
+ * that the last one left. */
 struct relaxation {
-    int32_t *share;     /* [cell * N + digit]: how much of the digit the cell takes, up to WHOLE */
-    int32_t *price;     /* of each need */
-    int32_t *penalised; /* the price, plus the amount by which the need's shares exceed WHOLE */
+    int32_t *share; /* share[cell * N + digit] is how much of the digit the cell takes. */
+    int32_t *price; /* The price of each constraint. */
+    /* Each price, plus the amount by which the constraint's shares add up to more than
+     * FULL_SHARE. */
+    int32_t *penalised;
 };
 
-enum { WHOLE = 1 << 16 };
+enum { FULL_SHARE = 1 << 16 };
 
 struct planner {
     struct board board;
-    struct branch *branches;      /* a square is at most twice on the path: 2 N^2 */
-    struct relaxation relaxation; /* NULL until the first, light search has failed */
+    /* The path of the search. A cell is on it at most twice, so it has room for 2 N^2 branches. */
+    struct branch *branches;
+    /* Its arrays are allocated only if the first, short searches do not finish the plan. */
+    struct relaxation relaxation;
     struct sudoku_random random;
-    uint32_t *conflicts; /* for each need, the contradictions that it was part of */
+    /* For each constraint, the number of contradictions that it was part of. */
+    uint32_t *conflicts;
 
-    uint8_t *best;   /* a valid grid, once `kept` is 0 or more */
-    int kept;        /* the clues that it keeps */
-    int upper_bound; /* proven: no valid grid keeps more */
+    uint8_t *best;   /* The best valid grid so far. There is none while `kept` is negative. */
+    int kept;        /* The number of clues that `best` keeps. */
+    int upper_bound; /* It is proven that no valid grid keeps more clues. */
 
-    uint64_t steps, effort; /* done, and allowed in all */
-    uint64_t turn_end;      /* the step at which the running method must return */
+    uint64_t steps, effort; /* The steps taken so far, and the most that are allowed. */
+    uint64_t turn_end;      /* The step at which the running method must return. */
     uint64_t next_poll;
     struct sudoku_stop stop;
 };
 
 /* The result of applying a bound to the board, for a goal of keeping so many clues. */
 enum pruning {
-    INFEASIBLE, /* no completion meets the goal */
-    NARROWED,   /* it took away options that no such completion uses */
+    INFEASIBLE, /* No completion of the board meets the goal. */
+    NARROWED,   /* The bound removed candidates that no such completion uses. */
     UNDECIDED,
 };
 
-/* A way to search. Both hooks get a board with open squares and no singles left. */
-struct method {
+/* A bound and a branching rule for the search. Both hooks get a board that has open cells, and no
+ * singles left to place. */
+struct search_method {
     enum pruning (*prune)(struct planner *planner, int goal);
-    struct branch (*choose)(struct planner *planner, int goal); /* called after UNDECIDED */
+    /* It is called only after `prune` has returned UNDECIDED. */
+    struct branch (*choose)(struct planner *planner, int goal);
 };
 
-extern const struct method sudoku_nearest_by_counting, sudoku_nearest_by_prices;
+extern const struct search_method sudoku_nearest_by_counting, sudoku_nearest_by_prices;
 
-/* The most clues that a completion can keep, by the bound of counting.c. */
+/* Returns the most clues that a completion can keep, by the bound of counting.c. */
 int sudoku_nearest_counting_bound(const struct board *board);
 
-/* Gives the relaxation its memory and its first shares. False when memory runs out. */
+/* Allocates the relaxation and sets its first shares. Returns false if memory runs out. */
 bool sudoku_nearest_relax_open(struct planner *planner);
 void sudoku_nearest_relax_close(struct planner *planner);
 
@@ -68,11 +79,15 @@ void sudoku_nearest_relax(struct planner *planner);
 /* Rounds the shares gradually to whole digits during the turn, and constructs grids on the way. */
 void sudoku_nearest_round_shares(struct planner *planner);
 
-enum outcome { FOUND, REFUTED, UNFINISHED };
+/* How a search for a goal ended: with a grid, with a proof that there is none, or with its turn
+ * over. */
+enum goal_result { FOUND, REFUTED, UNFINISHED };
 
 /* Looks for a completion of the board that keeps at least `goal` clues, and makes it the best grid.
- * `goal` is above `kept`. Only after FOUND is the board left changed: it is that grid. */
-enum outcome sudoku_nearest_search(struct planner *planner, const struct method *method, int goal);
+ * `goal` must be above `kept`. After FOUND the board holds that grid, and otherwise it is
+ * unchanged. */
+enum goal_result sudoku_nearest_search(struct planner *planner, const struct search_method *method,
+                                       int goal);
 
 /* Builds a valid grid that follows the shares, which becomes the best grid unless it is worse. It
  * takes polynomial time, and is cut short only if there is a best grid already. */
@@ -81,7 +96,7 @@ void sudoku_nearest_construct(struct planner *planner);
 /* Improves the best grid by small exchanges until the turn is over. */
 void sudoku_nearest_local_search(struct planner *planner);
 
-/* Whether the plan is proven, the effort is spent, or the caller has asked to stop. */
+/* Returns whether the plan is proven, the effort is spent, or the caller has asked to stop. */
 static inline bool work_is_over(struct planner *planner)
 {
     enum { STEPS_PER_POLL = 100000 };

@@ -5,8 +5,8 @@
 #include "libsudoku/solve.h"
 #include "libsudoku/verdict.h"
 
-/* The `stall_guesses` of `auto`. It is about twice what the hardest published puzzles take, and
- * costs about as much as a call of the fallback. */
+/* The `stall_guesses` that the solver `auto` uses. It is about twice what the hardest published
+ * puzzles need, and that many guesses cost about as much as one call of the fallback. */
 enum { SUDOKU_NINE_STALL_GUESSES = 1024 };
 
 static inline bool sudoku_nine_serves(struct sudoku_shape shape, enum sudoku_solver solver)
@@ -15,29 +15,33 @@ static inline bool sudoku_nine_serves(struct sudoku_shape shape, enum sudoku_sol
 }
 
 struct sudoku_nine_solver {
-    enum sudoku_kernel kernel; /* both make the same guesses and find the same solutions */
-    int stall_guesses;         /* it hands over after so many without a solution; at least 1 */
-    /* The slower and stronger method to hand over to. It has the contract of sudoku_solve. */
+    enum sudoku_kernel kernel; /* Both kernels make the same guesses and find the same solutions. */
+    /* The solver calls its fallback after this many guesses without a solution. It must be at least
+     * 1. */
+    int stall_guesses;
+    /* A slower but stronger solver, with the same contract as sudoku_solve. */
     enum sudoku_status (*fallback)(struct sudoku_shape shape, const uint8_t *cells,
                                    const struct sudoku_search *search, uint8_t *solution,
                                    struct sudoku_outcome *outcome);
 };
 
-/* sudoku_solve for 81 cells. Only the fallback allocates or can fail, and only it is given the
- * search's `solver` and `order`. */
+/* Does what sudoku_solve does, for a 9x9 puzzle. Only the fallback allocates or can fail, and only
+ * it is given the search's `solver` and `order`. */
 enum sudoku_status sudoku_nine_solve(struct sudoku_nine_solver solver, const uint8_t *cells,
                                      const struct sudoku_search *search, uint8_t *solution,
                                      struct sudoku_outcome *outcome);
 
 /* Where the search would guess next. */
 struct sudoku_nine_branch {
-    int surplus; /* candidates beyond one a cell; if 0, the puzzle is solved and has no branch */
-    int cell;    /* in reading order */
-    unsigned digits; /* its candidates, digit d as bit d-1 */
+    /* The number of candidates beyond one for each cell. If it is 0, the puzzle is solved, and the
+     * other fields mean nothing. */
+    int surplus;
+    int cell;        /* The cell to guess at, numbered in reading order. */
+    unsigned digits; /* That cell's candidates, with digit d as bit d-1. */
 };
 
 /* Makes the deductions that the search makes before a guess, and fills in the cells that they
- * decide. False, with `cells` unchanged, if they refute the puzzle. */
+ * decide. Returns false, with `cells` unchanged, if they show that there is no solution. */
 bool sudoku_nine_deduce(uint8_t *cells, struct sudoku_nine_branch *branch);
 
 #endif

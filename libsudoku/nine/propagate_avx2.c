@@ -1,8 +1,8 @@
-/* The rounds of board.h, for all boxes and digits at once. A round has no branch but its exits.
+/* Runs the rounds of deduction that board.h describes, for all boxes and digits at once. The only
+ * branches in a round are those that leave the loop.
  *
  * The loops over places are unrolled so that the board stays in registers. Whatever concerns one
- * box is then plain logic between registers, and only the triads cross lanes.
- */
+ * box is then plain logic between registers, and only the triads cross lanes. */
 #include "board.h"
 
 #ifdef __x86_64__
@@ -11,7 +11,8 @@
 
 #define AVX2 __attribute__((target("avx2"), always_inline)) static inline
 
-/* A word for each box. A comparison gives all ones where it holds. */
+/* A vector with a 16-bit word for each box. A comparison gives all ones in the lanes where it
+ * holds. */
 typedef uint16_t boxes __attribute__((vector_size(32), may_alias));
 
 /* The triads of a box that lie in its three rows, or in its three columns. */
@@ -27,7 +28,7 @@ AVX2 bool in_any_box(boxes x)
 
 enum within { BAND, STACK };
 
-/* Gives each box the word of the next box in its band or stack, counting round. */
+/* Gives each box the word of the next box in its band or stack, wrapping round at the end. */
 AVX2 boxes next_box(boxes x, enum within within)
 {
     __m128i order = _mm_setr_epi8(2, 3, 4, 5, 0, 1, 6, 7, 10, 11, 12, 13, 8, 9, 14, 15);
@@ -44,7 +45,7 @@ AVX2 boxes previous_box(boxes x, enum within within)
     return (boxes)_mm256_shuffle_epi8((__m256i)x, _mm256_broadcastsi128_si256(order));
 }
 
-AVX2 boxes least(boxes a, boxes b)
+AVX2 boxes lane_min(boxes a, boxes b)
 {
     return (boxes)_mm256_min_epu16((__m256i)a, (__m256i)b);
 }
@@ -64,14 +65,15 @@ AVX2 boxes in_two_or_more(struct triads t)
     return (t.first & t.second) | (t.third & (t.first | t.second));
 }
 
-/* The digits that the two other boxes can place with one in line `a` and one in line `b`. */
+/* Returns, for each box, the digits that the other two boxes of its band or stack can both place,
+ * one of them in line `a` and the other in line `b`. */
 AVX2 boxes placed_by_others(boxes a, boxes b, enum within within)
 {
     return (next_box(a, within) & previous_box(b, within)) |
            (next_box(b, within) & previous_box(a, within));
 }
 
-/* Step 2 or 3. Returns the triads that it leaves. */
+/* Does step 2 or 3 of a round, and returns the candidates that are left in each triad. */
 AVX2 struct triads lock_candidates(boxes *x, enum within within)
 {
     struct triads t = within == BAND ? row_triads(x) : column_triads(x);
@@ -93,7 +95,8 @@ AVX2 void remove_digits(boxes *x, boxes digits)
         x[place] &= ~(boxes)_mm256_sign_epi16((__m256i)digits, (__m256i)(x[place] & ~digits));
 }
 
-/* Clang would turn a comparison with 0 into a population count, which AVX2 lacks. */
+/* Returns all ones for a cell with at most one candidate. It tests for "less than 1", because Clang
+ * would turn a comparison with 0 into a population count, which AVX2 lacks. */
 AVX2 boxes is_single(boxes cell)
 {
     return (boxes)_mm256_cmpgt_epi16(_mm256_set1_epi16(1), (__m256i)(cell & (cell - 1)));
@@ -113,11 +116,11 @@ AVX2 boxes has_empty_cell(const boxes *x)
     boxes smallest = x[0];
 #pragma GCC unroll 8
     for (int place = 1; place < NINE_PLACES; place++)
-        smallest = least(smallest, x[place]);
+        smallest = lane_min(smallest, x[place]);
     return (boxes)(smallest == 0);
 }
 
-/* False if the board is dead. */
+/* Runs rounds until one finds no new single. Returns false if the board has no solution. */
 AVX2 bool run_rounds(boxes *x)
 {
     boxes singles = single_digits(x), known;
@@ -127,7 +130,8 @@ AVX2 bool run_rounds(boxes *x)
         lock_candidates(x, BAND);
         struct triads columns = lock_candidates(x, STACK);
 
-        /* Two cells of a box differ in row or in column. */
+        /* Find the digits that have several places in their box. Two such places differ in row or
+         * in column. */
         boxes spread = in_two_or_more(row_triads(x)) | in_two_or_more(columns);
         boxes faults = has_empty_cell(x) | (known & spread);
         remove_digits(x, spread);
@@ -140,8 +144,8 @@ AVX2 bool run_rounds(boxes *x)
     return true;
 }
 
-/* The number of candidates beyond the first. Dropping the lowest bit frees bit 0, so two lookups of
- * four bits cover the rest. */
+/* Returns each cell's number of candidates, less one. Once the lowest set bit is cleared, bit 0 is
+ * always clear, so two table lookups of four bits each count the rest. */
 AVX2 boxes spare_candidates(boxes cell)
 {
     __m128i bit_counts = _mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4);
@@ -151,13 +155,14 @@ AVX2 boxes spare_candidates(boxes cell)
            (boxes)_mm256_shuffle_epi8(table, (__m256i)(rest >> 5));
 }
 
-/* The best cell has the least key. A single cell's key is all ones.
+/* Returns the cell to guess at, or NINE_SOLVED. Each cell gets the key below, and the least key
+ * wins. A cell with a single candidate gets a key of all ones.
  *
  *      bit   15 ... 13        12 ... 8       7 ... 4   3 ... 0
  *          candidates - 2   single peers      place     lane
  *
- * Inlined, this would share values with the last round, and every round would spill them.
- */
+ * It must not be inlined: it would then share values with the last round, and every round would
+ * spill them from registers. */
 __attribute__((target("avx2"), noinline)) static int best_cell(const boxes *x)
 {
     boxes rows[3] = {0}, columns[3] = {0};
@@ -179,7 +184,7 @@ __attribute__((target("avx2"), noinline)) static int best_cell(const boxes *x)
 #pragma GCC unroll 9
     for (int place = 0; place < NINE_PLACES; place++) {
         boxes key = ((spare_candidates(x[place]) - 1) << 13) + rows[place / 3] + columns[place % 3];
-        best = least(best, (key + (uint16_t)(place * NINE_LANES)) | is_single(x[place]));
+        best = lane_min(best, (key + (uint16_t)(place * NINE_LANES)) | is_single(x[place]));
     }
     __m256i keys = (__m256i)(best | lanes);
     __m128i half = _mm_min_epu16(_mm256_castsi256_si128(keys), _mm256_extracti128_si256(keys, 1));
@@ -194,7 +199,7 @@ __attribute__((target("avx2"))) int sudoku_nine_propagate_avx2(const struct nine
     for (int place = 0; place < NINE_PLACES; place++)
         x[place] = *(const boxes *)from->cells[place];
     if (!run_rounds(x))
-        return NINE_DEAD;
+        return NINE_UNSOLVABLE;
 #pragma GCC unroll 9
     for (int place = 0; place < NINE_PLACES; place++)
         *(boxes *)to->cells[place] = x[place];

@@ -1,4 +1,5 @@
-/* The rounds of board.h, a box at a time: the plain twin of propagate_avx2.c. */
+/* Runs the rounds of deduction that board.h describes, a box at a time. This is the plain twin of
+ * propagate_avx2.c. */
 #include <limits.h>
 #include <stdbool.h>
 
@@ -26,7 +27,8 @@ static void remove_digits(struct nine_board *board, int lane, unsigned digits)
     }
 }
 
-/* Step 2 or 3, in the band or stack whose boxes lie `lane_step` apart from `lane`. */
+/* Does step 2 or 3 of a round, in the band or stack whose boxes lie `lane_step` apart from
+ * `lane`. */
 static void lock_candidates(struct nine_board *board, int lane, int lane_step,
                             struct nine_lines lines)
 {
@@ -45,7 +47,8 @@ static void lock_candidates(struct nine_board *board, int lane, int lane_step,
     }
 }
 
-/* Step 4. Updates the box's single digits, and returns false if the board is dead. */
+/* Does step 4 of a round in one box, and updates its single digits. Returns false if the board has
+ * no solution. */
 static bool place_digits(struct nine_board *board, int lane, unsigned *singles)
 {
     unsigned seen = 0, spread = 0;
@@ -63,7 +66,7 @@ static bool place_digits(struct nine_board *board, int lane, unsigned *singles)
     return (spread | *singles) == NINE_ALL_DIGITS;
 }
 
-/* False if the board is dead. */
+/* Runs rounds until one finds no new single. Returns false if the board has no solution. */
 static bool run_rounds(struct nine_board *board)
 {
     unsigned singles[NINE_BOXES];
@@ -91,7 +94,7 @@ static bool run_rounds(struct nine_board *board)
 
 static int best_cell(const struct nine_board *board)
 {
-    /* The single cells of each triad, and of each box, row and column. */
+    /* Count the cells with a single candidate in each triad, and in each box, row and column. */
     int across[NINE_BOXES][3] = {0}, down[NINE_BOXES][3] = {0};
     int boxes[NINE_BOXES] = {0}, rows[3][3] = {0}, columns[3][3] = {0};
     for (int box = 0; box < NINE_BOXES; box++) {
@@ -126,5 +129,5 @@ static int best_cell(const struct nine_board *board)
 int sudoku_nine_propagate_scalar(const struct nine_board *from, struct nine_board *to)
 {
     *to = *from;
-    return run_rounds(to) ? best_cell(to) : NINE_DEAD;
+    return run_rounds(to) ? best_cell(to) : NINE_UNSOLVABLE;
 }

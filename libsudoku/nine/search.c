@@ -6,9 +6,9 @@
  * the stack is at most 81 deep.
  *
  * A contradiction that the rounds miss is met again under every unrelated guess, which in a sparse
- * puzzle can mean millions of times. So a search that has long found no solution asks a stronger
- * method for the first board on its stack that has none, and goes back to there.
- */
+ * puzzle can mean millions of times. So when the search has gone a long time without a solution, it
+ * uses a stronger solver, the fallback, to find the first board on its stack that has none, and
+ * backtracks to there. */
 #include <string.h>
 
 #include "board.h"
@@ -16,22 +16,26 @@
 
 enum {
     CELLS = 81,
-    POLL_GUESSES = 256, /* between looks at the stop: under 100 microseconds with AVX2 */
+    /* The guesses between two checks for a stop request. They take under 100 microseconds with
+     * AVX2. */
+    POLL_GUESSES = 256,
 };
 
 struct level {
     struct nine_board board;
-    uint16_t *guessed; /* a cell of the board, while the levels above try its lowest candidate */
-    uint16_t others;   /* its other candidates */
+    /* The cell of `board` whose lowest candidate the deeper levels are trying. */
+    uint16_t *guessed;
+    uint16_t others; /* That cell's other candidates. */
 };
 
 typedef int kernel_function(const struct nine_board *from, struct nine_board *to);
 
-/* Where a box starts in a grid, and where a place lies from there. */
+/* The first cell of each box in a grid, and the offset of each place from there. */
 static const uint8_t box_starts[NINE_BOXES] = {0, 3, 6, 27, 30, 33, 54, 57, 60};
 static const uint8_t place_offsets[NINE_PLACES] = {0, 1, 2, 9, 10, 11, 18, 19, 20};
 
-/* A clue out of range gets no candidate, which the first round finds, as it does a clash. */
+/* Makes a board from a puzzle's cells. A clue that is out of range gets no candidate. The first
+ * round detects that, and also clues that clash. */
 static void read_clues(const uint8_t *cells, struct nine_board *board)
 {
     static const uint16_t candidates[256] = {NINE_ALL_DIGITS, 1, 2, 4, 8, 16, 32, 64, 128, 256};
@@ -62,7 +66,7 @@ static unsigned without_lowest(unsigned digits)
 }
 
 /* Writes the cells that have one candidate, and blanks for the rest. Returns how many candidates
- * the board has beyond one a cell. */
+ * the board has beyond one for each cell. */
 static int write_singles(const struct nine_board *board, uint8_t *cells)
 {
     int surplus = 0;
@@ -78,8 +82,9 @@ static int write_singles(const struct nine_board *board, uint8_t *cells)
     return surplus;
 }
 
-/* Three digits that a box confines to one triad fill it, and four cannot fit. Returns whether that
- * removed a candidate. */
+/* Applies one more rule: if three digits have all their places in a box within one triad, they fill
+ * it, so its other candidates go. If four do, the triad is emptied, since they cannot fit. Returns
+ * whether any candidate was removed. */
 static bool fill_triads(struct nine_board *board, struct nine_lines lines)
 {
     bool changed = false;
@@ -106,8 +111,9 @@ static uint16_t *candidates_at(struct nine_board *board, int cell)
     return &board->cells[cell / NINE_LANES][cell % NINE_LANES];
 }
 
-/* All deductions before a guess; the arguments and result are a kernel's. Triads are filled only
- * where no cell is down to two candidates, since elsewhere that costs more than it saves. */
+/* Makes all the deductions that come before a guess. `from`, `to` and the result are as for
+ * sudoku_nine_propagate_scalar. Triads are filled only where no cell is down to two candidates,
+ * since elsewhere that costs more than it saves. */
 static inline int deduce(kernel_function *propagate, const struct nine_board *from,
                          struct nine_board *to)
 {
@@ -129,7 +135,7 @@ static kernel_function *choose_kernel(enum sudoku_kernel kernel)
     return sudoku_nine_propagate_scalar;
 }
 
-/* A search, as far as the rare steps outside its inner loop need to know it. */
+/* The state of a search, apart from its stack of boards. */
 struct run {
     struct sudoku_nine_solver solver;
     const struct sudoku_search *search;
@@ -138,12 +144,14 @@ struct run {
     struct sudoku_outcome outcome;
     enum sudoku_status status;
     uint64_t solutions_at_poll;
-    int fruitless_guesses; /* since the last solution or hand-over, counted at each poll */
+    /* The guesses since the last solution or use of the fallback. It is updated at each poll. */
+    int guesses_without_solution;
 };
 
-enum { RUN_ENDS = -1 }; /* in place of a level */
+enum { RUN_ENDS = -1 }; /* Returned in place of a level when the whole search is over. */
 
-/* Asks the fallback for one solution of a puzzle. It is unfinished if it stopped or failed. */
+/* Asks the fallback for one solution of a puzzle. The outcome is unfinished if the fallback was
+ * stopped or failed. */
 static struct sudoku_outcome ask_fallback(struct run *run, const uint8_t *cells, uint8_t *solution)
 {
     struct sudoku_search search = *run->search;
@@ -158,9 +166,10 @@ static struct sudoku_outcome ask_fallback(struct run *run, const uint8_t *cells,
     return outcome;
 }
 
-/* Returns the first of `depth` levels whose guess leaves no solution, or `depth` if there is none,
- * or RUN_ENDS. Solutions are still counted by the search, which is far quicker at that. */
-static int hand_over(struct run *run, const struct level *stack, int depth)
+/* Uses the fallback to find the first of `depth` levels whose guess leaves no solution. Returns
+ * that level, or `depth` if there is none. Returns RUN_ENDS if the fallback did not finish, or
+ * settled the whole search. Counting is left to the main search, which is far quicker at it. */
+static int find_unsolvable_level(struct run *run, const struct level *stack, int depth)
 {
     uint8_t cells[CELLS], solution[CELLS];
     if (run->outcome.solutions == 0) {
@@ -191,25 +200,26 @@ static int poll_interval(const struct run *run)
     return run->solver.stall_guesses < POLL_GUESSES ? run->solver.stall_guesses : POLL_GUESSES;
 }
 
-/* Looks at the stop, hands over if the search has stalled, and returns as hand_over does. A brief
- * search goes on until it has a solution or a refutation, so that workers never share out a search
- * that one alone would have handed over. */
+/* Checks for a stop request, and turns to the fallback if the search has stalled. The result is as
+ * for find_unsolvable_level. A brief search goes on until it has found a solution or shown that
+ * there is none, so that a search which one thread would pass to the fallback is never shared out
+ * among workers. */
 __attribute__((noinline)) static int poll_run(struct run *run, const struct level *stack, int depth)
 {
     uint64_t solutions = run->outcome.solutions;
     if ((run->search->brief && solutions > 0) || sudoku_stop_requested(run->search->stop))
         return RUN_ENDS;
-    run->fruitless_guesses =
-        solutions > run->solutions_at_poll ? 0 : run->fruitless_guesses + poll_interval(run);
+    run->guesses_without_solution =
+        solutions > run->solutions_at_poll ? 0 : run->guesses_without_solution + poll_interval(run);
     run->solutions_at_poll = solutions;
-    if (run->fruitless_guesses < run->solver.stall_guesses)
+    if (run->guesses_without_solution < run->solver.stall_guesses)
         return depth;
-    run->fruitless_guesses = 0;
-    return hand_over(run, stack, depth);
+    run->guesses_without_solution = 0;
+    return find_unsolvable_level(run, stack, depth);
 }
 
 /* Gives the guessed cell of a level its other candidates, in place of the one that was tried. */
-static const struct nine_board *second_half(struct level *level)
+static const struct nine_board *take_other_branch(struct level *level)
 {
     *level->guessed = level->others;
     return &level->board;
@@ -230,7 +240,7 @@ static void explore(struct run *run)
                 write_solution(&top->board, run->solution);
             if (top == stack)
                 break;
-            next = second_half(--top);
+            next = take_other_branch(--top);
             continue;
         }
 
@@ -246,7 +256,7 @@ static void explore(struct run *run)
                 return;
             if (refuted < depth) {
                 top = stack + refuted;
-                next = second_half(top);
+                next = take_other_branch(top);
             }
         }
     }
@@ -268,7 +278,7 @@ bool sudoku_nine_deduce(uint8_t *cells, struct sudoku_nine_branch *branch)
     struct nine_board board;
     read_clues(cells, &board);
     int cell = deduce(choose_kernel(SUDOKU_KERNEL_VECTOR), &board, &board);
-    if (cell == NINE_DEAD)
+    if (cell == NINE_UNSOLVABLE)
         return false;
     *branch = (struct sudoku_nine_branch){.surplus = write_singles(&board, cells)};
     if (cell != NINE_SOLVED) {

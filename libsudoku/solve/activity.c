@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-static const double DECAY = 0.98; /* what is left of a bump after one more conflict */
+static const double DECAY = 0.98; /* The weight that a bump keeps after one more conflict. */
 static const double RESCALE_ABOVE = 1e100;
 
-static void put(struct sudoku_activity *activity, int variable, int place)
+static void put_in_heap(struct sudoku_activity *activity, int variable, int place)
 {
     activity->heap[place] = variable;
     activity->place[variable] = place;
@@ -17,9 +17,9 @@ static void sift_up(struct sudoku_activity *activity, int variable, int place)
         int parent = activity->heap[(place - 1) / 2];
         if (activity->score[parent] >= activity->score[variable])
             break;
-        put(activity, parent, place);
+        put_in_heap(activity, parent, place);
     }
-    put(activity, variable, place);
+    put_in_heap(activity, variable, place);
 }
 
 static void sift_down_from_top(struct sudoku_activity *activity, int variable)
@@ -31,9 +31,9 @@ static void sift_down_from_top(struct sudoku_activity *activity, int variable)
         child += child + 1 < activity->heap_size && score[heap[child + 1]] > score[heap[child]];
         if (score[heap[child]] <= score[variable])
             break;
-        put(activity, heap[child], place);
+        put_in_heap(activity, heap[child], place);
     }
-    put(activity, variable, place);
+    put_in_heap(activity, variable, place);
 }
 
 bool sudoku_activity_make(struct sudoku_activity *activity, const struct sudoku_formula *formula,
@@ -51,11 +51,11 @@ bool sudoku_activity_make(struct sudoku_activity *activity, const struct sudoku_
     };
     if (!activity->score || !activity->heap || !activity->place)
         return false;
-    /* All below one bump, so that the first conflict outweighs them. */
+    /* All first scores are below one bump, so that the first conflict outweighs them. */
     for (int variable = 0; variable < variable_count; variable++) {
         int rank = sudoku_formula_rank(formula, variable, order);
         activity->score[variable] = 1.0 / (2 + rank);
-        put(activity, variable, rank);
+        put_in_heap(activity, variable, rank);
     }
     return true;
 }

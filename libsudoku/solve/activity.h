@@ -4,12 +4,15 @@
 
 #include "libsudoku/solve/formula.h"
 
+/* Ranks variables by their part in recent conflicts (the VSIDS of Moskewicz and others). */
 struct sudoku_activity {
     int variable_count;
     double *score;
-    double bump; /* grows with each conflict, which ages all earlier bumps at once */
-    int *heap;   /* the variables that may be decided, the highest score first */
-    int *place;  /* of each variable in the heap, or -1 */
+    /* What a conflict adds to a variable's score. It grows with each conflict, which makes all
+     * earlier bumps count for less. */
+    double bump;
+    int *heap;  /* The variables that may be decided, the highest score first. */
+    int *place; /* Each variable's place in the heap, or -1 if it is not there. */
     int heap_size;
 };
 

@@ -9,8 +9,8 @@ enum { STEPS_PER_MOVE = 8 };
 
 struct blank {
     int cell;
-    uint64_t *row, *column, *box; /* the digits that its units hold */
-    uint64_t digit;               /* as a bit; 0 while it is empty */
+    uint64_t *row, *column, *box; /* The digits that the cell's three units hold. */
+    uint64_t digit; /* The digit being tried, as a bit, or 0 while the cell is empty. */
     uint64_t untried;
 };
 

@@ -1,6 +1,7 @@
-/* A clause is looked at only when one of its two watched literals becomes false. It then watches
- * another that is not false, or else its other watched literal is implied. Going back needs no
- * work, since that only makes literals open again. */
+/* Unit propagation with two watched literals. A clause is examined only when one of its two watched
+ * literals becomes false. It then watches another literal that is not false or, if there is none,
+ * implies its other watched literal. Backtracking needs no work here, since it only makes literals
+ * unassigned again. */
 #include "libsudoku/solve/clauses.h"
 
 #include <limits.h>
@@ -9,23 +10,26 @@
 
 enum {
     HEADER = sizeof(struct sudoku_clause) / sizeof(int),
-    MOST_GROUPS = 5, /* of one literal: its cell, and a line and a box in each direction */
-    LASTING_GLUE = 2,
-    WORST_GLUE = 63, /* any above it count the same */
+    /* The most groups that hold one literal: its cell's, and a line's and a box's in each
+     * direction. */
+    MAX_GROUPS = 5,
+    PERMANENT_GLUE = 2,
+    MAX_GLUE = 63, /* A higher glue is stored as this. */
     STEPS_PER_LITERAL = 40,
     STEPS_PER_WATCH = 6,
 };
 
 struct watch {
     int clause;
-    int blocker; /* another of its literals: while that is true, the clause need not be fetched */
+    /* Another literal of the clause. While that is true, the clause need not be fetched. */
+    int blocker;
 };
 
 /* Where a literal occurs. */
 struct sudoku_uses {
     struct watch *watches;
     int watch_count, watch_capacity;
-    int group_count, groups[MOST_GROUPS]; /* offsets in the formula */
+    int group_count, groups[MAX_GROUPS]; /* The groups are given as offsets in the formula. */
 };
 
 static bool grow_watches(struct sudoku_clauses *clauses, struct sudoku_uses *uses)
@@ -75,12 +79,12 @@ int sudoku_clauses_add(struct sudoku_clauses *clauses, const int *literals, int 
         clauses->capacity = 2 * needed;
     }
     struct sudoku_clause *clause = sudoku_clause_at(clauses, clauses->stored);
-    *clause = (struct sudoku_clause){.size = size, .glue = glue < WORST_GLUE ? glue : WORST_GLUE};
+    *clause = (struct sudoku_clause){.size = size, .glue = glue < MAX_GLUE ? glue : MAX_GLUE};
     memcpy(clause->literals, literals, (size_t)size * sizeof *literals);
     return attach_clause(clauses);
 }
 
-static bool fail(struct sudoku_clauses *clauses, int literal, int clause, int rival)
+static bool record_conflict(struct sudoku_clauses *clauses, int literal, int clause, int rival)
 {
     clauses->failed = literal;
     clauses->failed_reason = (struct sudoku_cause){clause, rival};
@@ -97,8 +101,8 @@ static inline bool exclude_rivals(struct sudoku_clauses *clauses, int literal)
             if (truth[*rival] < 0 || *rival == literal)
                 continue;
             if (truth[*rival] > 0)
-                return fail(clauses, sudoku_negation(*rival), SUDOKU_NONE,
-                            sudoku_negation(literal));
+                return record_conflict(clauses, sudoku_negation(*rival), SUDOKU_NONE,
+                                       sudoku_negation(literal));
             sudoku_clauses_assign(clauses, sudoku_negation(*rival), SUDOKU_NONE,
                                   sudoku_negation(literal));
         }
@@ -138,7 +142,7 @@ static inline bool visit_watches(struct sudoku_clauses *clauses, int falsified)
         } else if (truth[other] == 0) {
             sudoku_clauses_assign(clauses, other, watch->clause, SUDOKU_NONE);
         } else {
-            return fail(clauses, other, watch->clause, SUDOKU_NONE);
+            return record_conflict(clauses, other, watch->clause, SUDOKU_NONE);
         }
     }
     return true;
@@ -154,23 +158,24 @@ bool sudoku_clauses_propagate(struct sudoku_clauses *clauses)
     return true;
 }
 
-/* From 0, for a clause that is never dropped, to WORST_GLUE. */
+/* Returns how readily a clause should be dropped, from 0, which means never, to MAX_GLUE. */
 static int badness(const struct sudoku_clause *clause)
 {
-    if (clause->glue <= LASTING_GLUE)
+    if (clause->glue <= PERMANENT_GLUE)
         return 0;
     return clause->used ? clause->glue / 2 : clause->glue;
 }
 
 void sudoku_clauses_forget(struct sudoku_clauses *clauses)
 {
-    int end = clauses->stored, with_badness[WORST_GLUE + 1] = {0};
+    int end = clauses->stored, with_badness[MAX_GLUE + 1] = {0};
     for (int at = 0; at < end; at += HEADER + sudoku_clause_at(clauses, at)->size)
         with_badness[badness(sudoku_clause_at(clauses, at))]++;
-    /* All above `border` go, and the oldest `excess` of those at it. */
-    int border = WORST_GLUE, excess = clauses->learned / 2;
-    while (border > 1 && with_badness[border] < excess)
-        excess -= with_badness[border--];
+    /* Drop all the clauses whose badness is above `threshold`, and the oldest `excess` of those
+     * that equal it. */
+    int threshold = MAX_GLUE, excess = clauses->learned / 2;
+    while (threshold > 1 && with_badness[threshold] < excess)
+        excess -= with_badness[threshold--];
 
     for (int literal = 0; literal < 2 * clauses->formula->variable_count; literal++)
         clauses->uses[literal].watch_count = 0;
@@ -181,7 +186,7 @@ void sudoku_clauses_forget(struct sudoku_clauses *clauses)
     for (int at = 0, length; at < end; at += length) {
         struct sudoku_clause *clause = sudoku_clause_at(clauses, at);
         length = HEADER + clause->size;
-        if (badness(clause) > border || (badness(clause) == border && excess-- > 0))
+        if (badness(clause) > threshold || (badness(clause) == threshold && excess-- > 0))
             continue;
         clause->used = false;
         memmove(clauses->store + clauses->stored, clause, (size_t)length * sizeof(int));

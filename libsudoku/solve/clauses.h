@@ -1,63 +1,71 @@
 /* A partial assignment to a formula, and unit propagation over its groups and learned clauses.
  *
- * "At least one of a group" is an ordinary clause. "At most one" is never spelled out as clauses: a
- * literal that becomes true walks its groups and makes the others false. */
+ * "At least one of a group" is an ordinary clause. "At most one" is never spelled out as clauses:
+ * when a literal becomes true, propagation goes through its groups and makes the other literals
+ * false. */
 #ifndef SUDOKU_SOLVE_CLAUSES_H
 #define SUDOKU_SOLVE_CLAUSES_H
 
 #include "libsudoku/solve/formula.h"
 
-/* Lies in an array of ints, and is known by its offset there. */
+/* A clause. All clauses lie in one array of ints, and each is identified by its offset there. */
 struct sudoku_clause {
     int size;
-    int glue; /* the levels that it spanned when learned, few in a useful one; 0 for a group's */
-    int used; /* it took part in a conflict since the last sudoku_clauses_forget */
-    int literals[]; /* the first two are watched; as a reason, it implied the first */
+    /* The number of decision levels that the clause spanned when it was learned, which is small for
+     * a useful clause. It is 0 for a group's own clause. */
+    int glue;
+    int used; /* Whether it took part in a conflict since the last sudoku_clauses_forget. */
+    /* The first two are watched. If the clause is the reason for a literal, that literal is
+     * first. */
+    int literals[];
 };
 
-/* Why a literal is true: by a clause, or because `rival` is false and they form a clause of two,
- * or, with SUDOKU_NONE in both, by decision. */
+/* The reason why a literal is true. Either `clause` implied it, or it forms a clause of two with
+ * `rival`, which is false. For a decision, both are SUDOKU_NONE. */
 struct sudoku_cause {
     int clause, rival;
 };
 
 struct sudoku_assignment {
-    int level; /* the number of decisions in force when it was made */
+    int level; /* The number of decisions in force when it was made. */
     struct sudoku_cause reason;
 };
 
 struct sudoku_clauses {
     const struct sudoku_formula *formula;
-    int8_t *truth;                         /* by literal: 1, -1, or 0 while open */
-    struct sudoku_assignment *assignments; /* by variable */
-    int *trail;                            /* the true literals, oldest first */
+    int8_t *truth; /* For each literal: 1 if true, -1 if false, 0 if unassigned. */
+    struct sudoku_assignment *assignments; /* For each variable. */
+    int *trail;                            /* The true literals, oldest first. */
     int assigned, propagated, level;
 
-    /* After a conflict: a false literal, and the reason for which it should be true. */
+    /* After a conflict, these are a false literal and the reason why it should be true. */
     int failed;
     struct sudoku_cause failed_reason;
 
-    struct sudoku_uses *uses; /* by literal */
+    struct sudoku_uses *uses; /* Where each literal occurs. */
+    /* The array that holds the clauses. */
     int *store;
     int stored, capacity;
-    int learned;        /* clauses with a glue */
-    uint64_t steps;     /* effort, for the caller to collect */
-    bool out_of_memory; /* once set, only sudoku_clauses_free may be trusted */
+    int learned;        /* The number of learned clauses in the store. */
+    uint64_t steps;     /* The effort spent, which the caller collects and resets. */
+    bool out_of_memory; /* Once this is set, the only safe call is sudoku_clauses_free. */
 };
 
-/* Loads the formula, which must outlive the clauses. False if memory or the run ended first. Either
- * way, end with sudoku_clauses_free. */
+/* Loads the formula, which must outlive the clauses. Returns false if memory runs out or the run
+ * ends first. Call sudoku_clauses_free in either case. */
 bool sudoku_clauses_make(struct sudoku_clauses *clauses, const struct sudoku_formula *formula,
                          struct sudoku_run *run);
 void sudoku_clauses_free(struct sudoku_clauses *clauses);
 
-/* Adds a clause of at least two literals, and returns its offset, or SUDOKU_NONE without memory. */
+/* Adds a clause of at least two literals, and returns its offset, or SUDOKU_NONE if memory runs
+ * out. */
 int sudoku_clauses_add(struct sudoku_clauses *clauses, const int *literals, int size, int glue);
 
-/* Assigns all that the trail implies. False on a conflict. */
+/* Assigns every literal that the trail implies. Returns false on a conflict. */
 bool sudoku_clauses_propagate(struct sudoku_clauses *clauses);
 
-/* Drops the less useful half of the learned clauses. All that is on the trail loses its reason. */
+/* Drops the less useful half of the learned clauses. It also clears the reason of every literal on
+ * the trail, since clauses move. */
 void sudoku_clauses_forget(struct sudoku_clauses *clauses);
 
 static inline struct sudoku_clause *sudoku_clause_at(const struct sudoku_clauses *clauses,

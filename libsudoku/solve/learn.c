@@ -3,11 +3,11 @@
  * clause that forbids that literal together with the literals of earlier levels that took part. It
  * jumps back to the latest of those, where the new clause implies the opposite literal.
  *
- * Counting stores no solutions (the scheme of Gebser, Kaufmann, Neumann and Schaub). After each,
- * the last decision is flipped, as in plain depth-first search, and its level becomes the *floor*.
- * No jump or restart goes below the floor, so the flipped literals keep the search out of what has
- * been counted; a conflict at the floor flips the decision before. Flipped literals have no reason,
- * so a clause that depends on one names it, and stays true when the floor is lowered. */
+ * Counting stores no solutions (the scheme of Gebser, Kaufmann, Neumann and Schaub). After each
+ * solution, the last decision is flipped, as in plain depth-first search, and its level becomes the
+ * *floor*. No jump or restart goes below the floor, so the flipped literals keep the search out of
+ * what has been counted; a conflict at the floor flips the decision before. Flipped literals have
+ * no reason, so a clause that depends on one names it, and stays true when the floor is lowered. */
 #include <stdlib.h>
 
 #include "libsudoku/solve/activity.h"
@@ -15,31 +15,36 @@
 #include "libsudoku/solve/methods.h"
 
 enum {
-    CONFLICTS_PER_RESTART = 30, /* times a term of Luby's sequence */
-    FIRST_MOST_LEARNED = 2000,
-    MORE_LEARNED = 300, /* after each round of forgetting */
-    DEEPEST_TRACE = 64,
+    /* The conflicts between two restarts are this many times a term of Luby's sequence. */
+    CONFLICTS_PER_RESTART = 30,
+    FIRST_MAX_LEARNED = 2000,
+    /* The limit on learned clauses rises by this much each time that some are forgotten. */
+    MAX_LEARNED_STEP = 300,
+    MAX_TRACE_DEPTH = 64,
     STEPS_PER_MARK = 40,
     STEPS_PER_TAKE = 60,
 };
 
-enum mark { UNMARKED, IMPLIED, NEEDED }; /* IMPLIED: in the new clause, or follows from it */
+/* A variable's part in the analysis of a conflict. It is IMPLIED if it is in the new clause or
+ * follows from it, and NEEDED if it is known not to follow. */
+enum mark { UNMARKED, IMPLIED, NEEDED };
 
 struct learner {
     const struct sudoku_formula *formula;
     struct sudoku_clauses clauses;
     struct sudoku_activity activity;
     int floor;
-    int *level_starts; /* where on the trail the decision after each level lies */
+    int *level_starts; /* For each level, the place on the trail of the decision that follows it. */
 
     uint64_t conflicts, restarts, next_restart;
-    int most_learned;
+    int max_learned;
 
-    /* Of the conflict being analysed. */
+    /* The remaining fields describe the conflict that is being analysed. */
     int *new_clause, new_size;
-    uint8_t *marks; /* by variable */
+    uint8_t *marks; /* An enum mark for each variable. */
     int *marked, marked_count;
-    uint64_t *level_seen; /* the last conflict whose clause had a literal of that level */
+    /* For each level, the last conflict whose clause had a literal of that level. */
+    uint64_t *level_seen;
 };
 
 static int level_of(const struct learner *learner, int literal)
@@ -47,7 +52,7 @@ static int level_of(const struct learner *learner, int literal)
     return learner->clauses.assignments[sudoku_variable(literal)].level;
 }
 
-static void go_back(struct learner *learner, int level)
+static void backtrack(struct learner *learner, int level)
 {
     struct sudoku_clauses *clauses = &learner->clauses;
     if (level == clauses->level)
@@ -68,7 +73,7 @@ static void set_mark(struct learner *learner, int variable, enum mark mark)
     learner->marked[learner->marked_count++] = variable;
 }
 
-/* Points to the false literals that make up a reason, and returns their number. */
+/* Points `causes` to the false literals that make up a reason, and returns their number. */
 static int list_causes(const struct learner *learner, const struct sudoku_cause *reason,
                        const int **causes)
 {
@@ -81,8 +86,8 @@ static int list_causes(const struct learner *learner, const struct sudoku_cause 
     return clause->size - 1;
 }
 
-/* Takes a false literal into the analysis. True if it is new and of the latest level, and so has
- * yet to be traced. */
+/* Takes a false literal into the analysis. Returns true if it is new and of the latest level, and
+ * so has yet to be traced. */
 static inline bool analyse_literal(struct learner *learner, int literal)
 {
     int variable = sudoku_variable(literal), level = level_of(learner, literal);
@@ -118,8 +123,9 @@ static void trace_conflict(struct learner *learner)
     learner->new_clause[0] = sudoku_negation(clauses->trail[at]);
 }
 
-/* Whether the causes of a variable's value all follow from the new clause. One on a level where
- * that clause has no literal is not worth tracing: it leads to that level's decision. */
+/* Returns whether the causes of a variable's value all follow from the new clause. A cause on a
+ * level where that clause has no literal is not worth tracing, because it leads back to that
+ * level's decision. */
 static bool causes_are_implied(struct learner *learner, int variable, int depth)
 {
     const int *causes;
@@ -129,7 +135,7 @@ static bool causes_are_implied(struct learner *learner, int variable, int depth)
         if (level == 0)
             continue;
         if (!learner->marks[cause]) {
-            if (depth == DEEPEST_TRACE || learner->level_seen[level] != learner->conflicts)
+            if (depth == MAX_TRACE_DEPTH || learner->level_seen[level] != learner->conflicts)
                 return false;
             set_mark(learner, cause,
                      causes_are_implied(learner, cause, depth + 1) ? IMPLIED : NEEDED);
@@ -159,7 +165,8 @@ static void learn_from_conflict(struct learner *learner)
         learner->marks[learner->marked[--learner->marked_count]] = UNMARKED;
     sudoku_activity_age(&learner->activity);
 
-    /* The literal that will be open again soonest goes second, to be watched. */
+    /* Put the literal of the highest level second, where it is watched, because backtracking will
+     * unassign it soonest. */
     int *new_clause = learner->new_clause, glue = 1, jump = 0, clause = SUDOKU_NONE;
     for (int i = 1; i < learner->new_size; i++) {
         int literal = new_clause[i], level = level_of(learner, literal);
@@ -171,13 +178,13 @@ static void learn_from_conflict(struct learner *learner)
             new_clause[1] = literal;
         }
     }
-    go_back(learner, jump > learner->floor ? jump : learner->floor);
+    backtrack(learner, jump > learner->floor ? jump : learner->floor);
     if (learner->new_size > 1)
         clause = sudoku_clauses_add(&learner->clauses, new_clause, learner->new_size, glue);
     sudoku_clauses_assign(&learner->clauses, new_clause[0], clause, SUDOKU_NONE);
 }
 
-/* Term `index` of Luby's sequence 1 1 2 1 1 2 4 1 ..., counted from 1. */
+/* Returns term `index` of Luby's sequence 1 1 2 1 1 2 4 1 ..., counted from 1. */
 static uint64_t luby(uint64_t index)
 {
     while (index & (index + 1))
@@ -187,20 +194,21 @@ static uint64_t luby(uint64_t index)
 
 static void restart_if_due(struct learner *learner)
 {
-    if (learner->clauses.learned > learner->most_learned) {
-        go_back(learner, learner->floor);
+    if (learner->clauses.learned > learner->max_learned) {
+        backtrack(learner, learner->floor);
         sudoku_clauses_forget(&learner->clauses);
-        learner->most_learned += MORE_LEARNED;
+        learner->max_learned += MAX_LEARNED_STEP;
     }
     if (learner->conflicts >= learner->next_restart) {
-        go_back(learner, learner->floor);
+        backtrack(learner, learner->floor);
         learner->next_restart =
             learner->conflicts + CONFLICTS_PER_RESTART * luby(++learner->restarts);
     }
 }
 
-/* Sets the most active open variable to true. To place a digit says far more than to rule one out,
- * and that is worth more here than the usual return to a variable's last value. */
+/* Sets the most active unassigned variable to true. Placing a digit implies far more than ruling
+ * one out, and here that is worth more than the usual practice of restoring a variable's last
+ * value. */
 static void decide(struct learner *learner)
 {
     struct sudoku_clauses *clauses = &learner->clauses;
@@ -213,7 +221,8 @@ static void decide(struct learner *learner)
     sudoku_clauses_assign(clauses, literal, SUDOKU_NONE, SUDOKU_NONE);
 }
 
-/* Moves on when all below the last decision has been searched. False if there is no decision. */
+/* Undoes the last decision and asserts its opposite, once everything below that decision has been
+ * searched. Returns false if there is no decision left. */
 static bool flip_decision(struct learner *learner)
 {
     struct sudoku_clauses *clauses = &learner->clauses;
@@ -221,7 +230,7 @@ static bool flip_decision(struct learner *learner)
         return false;
     learner->floor = clauses->level - 1;
     int decision = clauses->trail[learner->level_starts[learner->floor]];
-    go_back(learner, learner->floor);
+    backtrack(learner, learner->floor);
     sudoku_clauses_assign(clauses, sudoku_negation(decision), SUDOKU_NONE, SUDOKU_NONE);
     return true;
 }
@@ -230,7 +239,7 @@ static void write_solution(const struct learner *learner, const struct sudoku_bo
                            uint8_t *solution)
 {
     sudoku_board_write(board, solution);
-    for (int variable = 0; variable < learner->formula->choice_count; variable++)
+    for (int variable = 0; variable < learner->formula->candidate_count; variable++)
         if (learner->clauses.truth[sudoku_literal(variable)] > 0)
             sudoku_formula_write(learner->formula, variable, board->shape.size, solution);
 }
@@ -258,7 +267,7 @@ static void search(struct learner *learner, const struct sudoku_board *board,
     }
 }
 
-/* False when memory runs out. */
+/* Allocates the learner's arrays. Returns false if memory runs out. */
 static bool allocate(struct learner *learner, unsigned order)
 {
     size_t count = (size_t)learner->formula->variable_count;
@@ -274,7 +283,7 @@ static bool allocate(struct learner *learner, unsigned order)
 enum sudoku_status sudoku_learn(const struct sudoku_board *board,
                                 const struct sudoku_formula *formula, struct sudoku_run *run)
 {
-    struct learner learner = {.formula = formula, .most_learned = FIRST_MOST_LEARNED};
+    struct learner learner = {.formula = formula, .max_learned = FIRST_MAX_LEARNED};
     bool allocated = allocate(&learner, run->search.order);
     if (allocated && sudoku_clauses_make(&learner.clauses, formula, run))
         search(&learner, board, run);

@@ -5,8 +5,8 @@
 
 struct matching {
     const uint64_t *edges;
-    uint64_t matched, visited;           /* sets of right vertices */
-    int left_of[SUDOKU_MAX_SEARCH_SIZE]; /* for each matched right vertex */
+    uint64_t matched, visited;           /* Both are sets of right vertices. */
+    int left_of[SUDOKU_MAX_SEARCH_SIZE]; /* The partner of each matched right vertex. */
 };
 
 /* Matches a left vertex, moving others along an augmenting path if it must. */
@@ -25,8 +25,8 @@ static bool augment(struct matching *matching, int left)
     return false;
 }
 
-/* The right vertices that `start` leads to, itself included. A right vertex leads to all that its
- * partner could take instead. */
+/* Returns the right vertices that `start` leads to, itself included. A right vertex leads to all
+ * that its partner could take instead. */
 static uint64_t reachable(const struct matching *matching, int start)
 {
     uint64_t reached = sudoku_bit(start);
@@ -38,7 +38,7 @@ static uint64_t reachable(const struct matching *matching, int start)
     return reached;
 }
 
-/* The vertices of `among` that lead to `end`, itself included, without leaving `among`. */
+/* Returns the vertices of `among` that lead to `end`, itself included, without leaving `among`. */
 static uint64_t leading_to(const struct matching *matching, int end, uint64_t among)
 {
     uint64_t leading = sudoku_bit(end);
@@ -59,7 +59,8 @@ bool sudoku_matching_filter(uint64_t *edges, int count)
         if (!augment(&matching, left))
             return false;
     }
-    /* A cycle stays within one strongly connected component, so the edges between them go. */
+    /* A cycle stays within one strongly connected component, so remove the edges between
+     * components. */
     for (uint64_t rest = matching.matched; rest;) {
         int first = __builtin_ctzll(rest);
         uint64_t component = leading_to(&matching, first, reachable(&matching, first));
@@ -70,15 +71,16 @@ bool sudoku_matching_filter(uint64_t *edges, int count)
     return true;
 }
 
-/* The needs of one pairing. For a kind of unit, these are the digits of unit `which`, whose ways
- * are its cells. For DIGIT_PAIRING, they are the rows of digit `which`, whose ways are columns. */
+/* A pairing is one matching problem, identified by a kind and a number `which`. For a kind of unit,
+ * it pairs the digits of unit `which` with its cells. For DIGIT_PAIRING, it pairs the rows with the
+ * columns in which they hold digit `which`. */
 enum { DIGIT_PAIRING = SUDOKU_BOX + 1, PAIRING_KINDS };
 
-static struct sudoku_need need_in_pairing(int kind, int which, int index)
+static struct sudoku_constraint constraint_in_pairing(int kind, int which, int index)
 {
     if (kind == DIGIT_PAIRING)
-        return (struct sudoku_need){SUDOKU_ROW, (uint8_t)index, (uint8_t)which};
-    return (struct sudoku_need){(uint8_t)kind, (uint8_t)which, (uint8_t)index};
+        return (struct sudoku_constraint){SUDOKU_ROW, (uint8_t)index, (uint8_t)which};
+    return (struct sudoku_constraint){(uint8_t)kind, (uint8_t)which, (uint8_t)index};
 }
 
 static void filter_pairing(struct sudoku_board *board, int kind, int which)
@@ -86,28 +88,30 @@ static void filter_pairing(struct sudoku_board *board, int kind, int which)
     int n = board->shape.size;
     uint64_t edges[SUDOKU_MAX_SEARCH_SIZE];
     for (int i = 0; i < n; i++)
-        edges[i] = sudoku_board_ways(board, need_in_pairing(kind, which, i));
+        edges[i] = sudoku_board_ways(board, constraint_in_pairing(kind, which, i));
     if (!sudoku_matching_filter(edges, n)) {
         board->contradiction = true;
         return;
     }
     for (int i = 0; i < n; i++) {
-        struct sudoku_need need = need_in_pairing(kind, which, i);
-        for (uint64_t rest = sudoku_board_ways(board, need) & ~edges[i]; rest; rest &= rest - 1)
-            sudoku_board_strike(board, sudoku_board_choice(board, need, __builtin_ctzll(rest)));
+        struct sudoku_constraint constraint = constraint_in_pairing(kind, which, i);
+        for (uint64_t rest = sudoku_board_ways(board, constraint) & ~edges[i]; rest;
+             rest &= rest - 1)
+            sudoku_board_eliminate(
+                board, sudoku_board_candidate(board, constraint, __builtin_ctzll(rest)));
     }
 }
 
 bool sudoku_matching_deduce(struct sudoku_board *board)
 {
-    /* Goes round the pairings until a whole round has struck nothing out. */
+    /* Go round the pairings until a whole round has eliminated nothing. */
     int n = board->shape.size, pairings = PAIRING_KINDS * n;
     for (int at = 0, unchanged = 0; unchanged < pairings; at = (at + 1) % pairings) {
         if (!sudoku_board_deduce(board) || sudoku_board_surplus(board) == 0)
             break;
-        int mark = board->struck;
+        int mark = board->eliminated;
         filter_pairing(board, at / n, at % n);
-        unchanged = board->struck == mark ? unchanged + 1 : 0;
+        unchanged = board->eliminated == mark ? unchanged + 1 : 0;
     }
     return !board->contradiction;
 }

@@ -9,12 +9,12 @@
 
 /* Takes a bipartite graph with `count` vertices a side, up to 64, in which edges[i] has a bit for
  * each right vertex that left vertex i may take. Removes the edges that lie in no perfect matching.
- * False, with the edges unchanged, if there is no perfect matching. */
+ * Returns false, with the edges unchanged, if there is no perfect matching. */
 bool sudoku_matching_filter(uint64_t *edges, int count);
 
-/* Strikes out the choices that no pairing uses, in turn with the board's own deductions, until
+/* Eliminates the candidates that no pairing uses, in turn with the board's own deductions, until
  * nothing more follows. That covers what players call naked and hidden subsets, and fish, of every
- * size. False on a contradiction, as for sudoku_board_deduce. */
+ * size. Returns false on a contradiction, as sudoku_board_deduce does. */
 bool sudoku_matching_deduce(struct sudoku_board *board);
 
 #endif

@@ -1,4 +1,4 @@
-/* What every search keeps account of: the solutions that it has found and the effort that it has
+/* The record that every search keeps of the solutions that it has found and the effort that it has
  * spent. Effort is counted in steps of very roughly a nanosecond and never timed, so a search with
  * a bound on its effort ends at the same point on every machine. */
 #ifndef SUDOKU_SOLVE_RUN_H
@@ -11,13 +11,14 @@ enum { SUDOKU_STEPS_PER_POLL = 100000 };
 struct sudoku_run {
     struct sudoku_search search;
     struct sudoku_outcome outcome;
-    uint8_t *solution; /* where the first solution goes */
+    uint8_t *solution; /* The first solution is written here. */
+    /* The steps taken so far, and the most that are allowed. */
     uint64_t spent, allowance;
-    uint64_t next_poll; /* the value of `spent` at which the stop is asked again */
+    uint64_t next_poll; /* The value of `spent` at which to check again for a stop request. */
     bool stopped;
 };
 
-/* Records some effort. False if the search must now return, unfinished. */
+/* Records some effort. Returns false if the search must now end unfinished. */
 static inline bool sudoku_run_spend(struct sudoku_run *run, uint64_t steps)
 {
     run->spent += steps;
@@ -28,13 +29,13 @@ static inline bool sudoku_run_spend(struct sudoku_run *run, uint64_t steps)
     return !run->stopped && run->spent <= run->allowance;
 }
 
-/* Whether the solution about to be counted is the one to write to `solution`. */
+/* Returns whether the solution about to be counted is the one to write to `solution`. */
 static inline bool sudoku_run_wants_grid(const struct sudoku_run *run)
 {
     return run->outcome.solutions == 0;
 }
 
-/* Counts a solution. False if the search must now return, having reached its limit. */
+/* Counts a solution. Returns false if the search has reached its limit, and must end. */
 static inline bool sudoku_run_count(struct sudoku_run *run)
 {
     run->outcome.finished = ++run->outcome.solutions >= run->search.limit;

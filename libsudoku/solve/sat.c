@@ -14,11 +14,12 @@ struct encoding {
     CCaDiCaL *solver;
     const struct sudoku_formula *formula;
     unsigned order;
-    int numbered; /* variables so far, helpers included */
-    int *chosen;  /* room for a solution's true choices */
+    int numbered; /* The number of CaDiCaL variables so far, including the helper variables. */
+    int *chosen;  /* Room for the variables of the candidates that a solution uses. */
 };
 
-/* CaDiCaL's number for a variable. In its stable mode, it decides the lowest first among equals. */
+/* Returns CaDiCaL's number for a variable. The number is the variable's rank, because in its stable
+ * mode CaDiCaL breaks ties by deciding the lowest number first. */
 static int number_of(const struct encoding *encoding, int variable)
 {
     return 1 + sudoku_formula_rank(encoding->formula, variable, encoding->order);
@@ -38,9 +39,10 @@ static void forbid_pairs(CCaDiCaL *solver, const int *literals, int count)
             add_pair(solver, -literals[i], -literals[j]);
 }
 
-/* A long list is laid out as a table, with a helper variable for each row and column. A literal
- * implies its two helpers, and at most one row and one column may be true. That is Chen's product
- * encoding: 64 literals take 184 clauses, where their pairs would take 2016. */
+/* Adds clauses which say that at most one of the literals is true. A long list is laid out as a
+ * table, with a helper variable for each row and column. A literal implies its two helpers, and at
+ * most one row and one column may be true. That is Chen's product encoding: 64 literals take 184
+ * clauses, where their pairs would take 2016. */
 static void add_at_most_one(struct encoding *encoding, const int *literals, int count)
 {
     if (count <= LONGEST_PAIRWISE) {
@@ -61,7 +63,7 @@ static void add_at_most_one(struct encoding *encoding, const int *literals, int 
     forbid_pairs(encoding->solver, helpers + width, height);
 }
 
-/* False if the run ended first. */
+/* Adds all the formula's groups to CaDiCaL. Returns false if the run ends first. */
 static bool add_groups(struct encoding *encoding, struct sudoku_run *run)
 {
     const int *group = encoding->formula->groups, *end = group + encoding->formula->length;
@@ -94,7 +96,7 @@ static void search(struct encoding *encoding, const struct sudoku_board *board,
     while ((answer = ccadical_solve(solver)) == SATISFIABLE) {
         /* Adding a literal discards the model, so all of it is read first. */
         int count = 0;
-        for (int variable = 0; variable < encoding->formula->choice_count; variable++)
+        for (int variable = 0; variable < encoding->formula->candidate_count; variable++)
             if (ccadical_val(solver, number_of(encoding, variable)) > 0)
                 encoding->chosen[count++] = variable;
         if (sudoku_run_wants_grid(run)) {
@@ -119,14 +121,15 @@ static void configure(CCaDiCaL *solver)
         int value;
     } options[] = {
         {"quiet", 1},
-        /* The formula is already reduced, and most searches are too short to gain from more. */
+        /* The formula is already reduced, and most searches are too short to gain from simplifying
+         * it further. */
         {"inprocessing", 0},
         {"eagersubsume", 0},
         /* Neither trivial assignments nor a random walk come near to solving a Sudoku. */
         {"lucky", 0},
         {"walk", 0},
-        /* The mode for formulas that have a solution: few restarts, towards the best state so far.
-         */
+        /* Use only the mode that suits satisfiable formulas, which restarts seldom and steers
+         * towards the best assignment so far. */
         {"stabilizeonly", 1},
     };
     for (size_t i = 0; i < sizeof options / sizeof *options; i++)

@@ -7,12 +7,15 @@
 #include "libsudoku/solve/methods.h"
 
 enum {
+    /* The effort that a brief search may spend in all. */
     BRIEF_STEPS = 100000,
+    /* The effort of the first stage of `auto`, for each candidate of an empty grid. Local search
+     * gets SWAP_STEPS for each solution that is wanted. */
     SHORT_SEARCH_STEPS = 30,
     SWAP_STEPS = 500,
     SMALLEST_WITH_LEARNING = 9,
     /* Up to this limit, encoding many subtrees costs CaDiCaL more than finding the solutions. */
-    MOST_SOLUTIONS_TO_RACE_FOR = 64,
+    MAX_SOLUTIONS_TO_RACE_FOR = 64,
 };
 
 static enum sudoku_status learn_clauses(const struct sudoku_board *board, struct sudoku_run *run)
@@ -28,15 +31,17 @@ static enum sudoku_status learn_clauses(const struct sudoku_board *board, struct
     return status;
 }
 
-/* Sets the allowance for one stage of auto, in steps for each choice of an empty grid. */
-static void allow(struct sudoku_run *run, struct sudoku_shape shape, int steps, uint64_t ceiling)
+/* Sets the allowance for one stage of `auto`, in steps for each candidate of an empty grid. */
+static void set_stage_allowance(struct sudoku_run *run, struct sudoku_shape shape, int steps,
+                                uint64_t ceiling)
 {
     uint64_t allowance =
         run->spent + (uint64_t)steps * (uint64_t)(shape.size * shape.size * shape.size);
     run->allowance = allowance < ceiling ? allowance : ceiling;
 }
 
-/* Whether a cell has so many digits left, on average, that solutions are likely to abound. */
+/* Returns whether a cell has so many digits left, on average, that solutions are likely to
+ * abound. */
 static bool is_sparse(const struct sudoku_board *board)
 {
     return sudoku_board_surplus(board) > sudoku_cell_count(board->shape) * board->shape.size / 5;
@@ -47,19 +52,20 @@ static bool refuted_by_matching(struct sudoku_board *board, struct sudoku_run *r
     return run->outcome.finished = !sudoku_matching_deduce(board);
 }
 
-/* Clause learning is slow to start, so a method that starts at once gets a short try first. On a
- * well-filled grid that try often ends sooner than matching would, so matching comes after it. */
+/* Searches as `auto` does from 9x9 up. Clause learning is slow to start, so a method that starts at
+ * once gets a short try first. On a well-filled grid that try often ends sooner than matching
+ * would, so there matching comes after it. */
 static enum sudoku_status search_in_stages(struct sudoku_board *board, struct sudoku_run *run)
 {
     uint64_t ceiling = run->allowance;
     bool sparse = is_sparse(board);
     if (sparse && refuted_by_matching(board, run))
         return SUDOKU_OK;
-    if (run->search.limit <= SUDOKU_MOST_BY_SWAPS && sparse) {
-        allow(run, board->shape, SWAP_STEPS * (int)run->search.limit, ceiling);
+    if (run->search.limit <= SUDOKU_MAX_SWAP_SOLUTIONS && sparse) {
+        set_stage_allowance(run, board->shape, SWAP_STEPS * (int)run->search.limit, ceiling);
         sudoku_swap(board, run);
     } else {
-        allow(run, board->shape, SHORT_SEARCH_STEPS, ceiling);
+        set_stage_allowance(run, board->shape, SHORT_SEARCH_STEPS, ceiling);
         sudoku_propagate(board, run);
     }
     run->allowance = ceiling;
@@ -72,7 +78,8 @@ static enum sudoku_status search_in_stages(struct sudoku_board *board, struct su
         return SUDOKU_OK;
     }
 
-    /* Clause learning counts from the start, and may be stopped before it catches up. */
+    /* Clause learning counts from zero again. If it is stopped before it has caught up, keep the
+     * earlier count. */
     uint64_t found = run->outcome.solutions;
     run->outcome.solutions = 0;
     enum sudoku_status status = learn_clauses(board, run);
@@ -114,7 +121,7 @@ static enum sudoku_status search_clues(struct sudoku_shape shape, const uint8_t 
     if (run->search.solver == SUDOKU_SOLVER_DLX)
         return sudoku_dlx(shape, cells, run);
 
-    struct sudoku_board *board = sudoku_board_open(shape, cells, SUDOKU_CROSS_CHECKS);
+    struct sudoku_board *board = sudoku_board_open(shape, cells, SUDOKU_LOCKED_CANDIDATES);
     enum sudoku_status status = board ? search_board(board, run) : SUDOKU_NO_MEMORY;
     sudoku_board_close(board);
     return status;
@@ -162,7 +169,7 @@ bool sudoku_solver_available(enum sudoku_solver solver)
 
 bool sudoku_search_races(struct sudoku_shape shape, const struct sudoku_search *search)
 {
-    uint64_t most = search->solver == SUDOKU_SOLVER_SAT ? MOST_SOLUTIONS_TO_RACE_FOR : 1;
+    uint64_t most = search->solver == SUDOKU_SOLVER_SAT ? MAX_SOLUTIONS_TO_RACE_FOR : 1;
     return may_learn(shape, search->solver) && !sudoku_nine_serves(shape, search->solver) &&
            search->limit <= most;
 }

@@ -1,10 +1,10 @@
 /* Cuts a puzzle into subtrees, in rounds. A round replaces subtrees by their children, in place, so
- * the list stays in depth-first order. The children of a subtree are the ways of one need, and each
- * solution takes exactly one of those, so none is lost or shared.
+ * the list stays in depth-first order. The children of a subtree are the ways of one constraint,
+ * and each solution takes exactly one of those, so none is lost or shared.
  *
  * The cut makes the deductions of the solver that it serves, and branches where that would. So the
- * subtrees are parts of the tree that one thread would search, and the cut finds no short way that
- * one thread lacks.
+ * subtrees are parts of the tree that one thread would search, and many threads get no shortcut
+ * that one thread lacks.
  *
  * Subtrees of equal depth can differ a thousandfold in size. So each has a weight, which grows with
  * what is left to decide in it, and a round divides only those of at least average weight. */
@@ -16,36 +16,37 @@
 #include "libsudoku/solve.h"
 #include "libsudoku/solve/matching.h"
 
-/* Where most children are refuted at once, an unbounded cut would do the whole search itself. */
+/* Limits the divisions, for each subtree that is asked for. Where most children are refuted at
+ * once, a cut with no limit would do the whole search itself. */
 enum { DIVISIONS_PER_SUBTREE = 4 };
 
 struct list {
     uint8_t *grids;
-    int *weights; /* 0 for a subtree that is not to be divided */
+    int *weights; /* A weight is 0 for a subtree that is not to be divided. */
     size_t count;
 };
 
 struct cut {
     struct sudoku_shape shape;
     size_t grid_size;
-    /* Appends the children of a subtree, whose grid it may fill in further. False if the subtree
-     * must stay whole: it is solved, or has more children than there is `room` for. */
+    /* Appends the children of a subtree, whose grid it may fill in further. Returns false if the
+     * subtree must stay whole: it is solved, or has more children than there is `room` for. */
     bool (*divide)(struct cut *cut, uint8_t *grid, size_t room);
-    struct sudoku_board *board; /* of the whole puzzle, for divide_board */
-    const uint8_t *kind_order;  /* likewise: how it breaks ties between needs */
+    struct sudoku_board *board; /* The board of the whole puzzle. Only divide_board uses it. */
+    const uint8_t *kind_order;  /* How divide_board breaks ties between constraints. */
     struct list parents, children;
     size_t divisions_left;
     struct sudoku_stop stop;
 };
 
-/* Returns the room for the new subtree's grid. */
+/* Appends a subtree to the children, and returns the place where the caller must write its grid. */
 static uint8_t *append(struct cut *cut, int weight)
 {
     cut->children.weights[cut->children.count] = weight;
     return cut->children.grids + cut->children.count++ * cut->grid_size;
 }
 
-/* The digits that the units of `cell` lack. */
+/* Returns the digits that none of the three units of `cell` holds. */
 static uint64_t lacking(struct sudoku_shape shape, const uint8_t *grid, int cell)
 {
     int n = shape.size, units[] = {cell / n, n + cell % n, 2 * n + sudoku_box_of(shape, cell)};
@@ -108,21 +109,22 @@ static bool divide_nine(struct cut *cut, uint8_t *grid, size_t room)
 static bool divide_board(struct cut *cut, uint8_t *grid, size_t room)
 {
     struct sudoku_board *board = cut->board;
-    int n = cut->shape.size, root = board->struck;
-    for (struct sudoku_choice at = {0}; at.row < n; at.row++) {
+    int n = cut->shape.size, root = board->eliminated;
+    for (struct sudoku_candidate at = {0}; at.row < n; at.row++) {
         for (at.column = 0; at.column < n; at.column++, grid++) {
             at.digit = (uint8_t)(*grid - 1);
             if (*grid && sudoku_several_bits(sudoku_board_digits(board, at.row, at.column)))
                 sudoku_board_place(board, at);
         }
     }
-    sudoku_board_deduce(board); /* as when the subtree was listed, so without contradiction */
+    /* This finds no contradiction, since it found none when the subtree was listed. */
+    sudoku_board_deduce(board);
 
-    struct sudoku_need need = sudoku_board_tightest(board, cut->kind_order);
-    uint64_t ways = sudoku_board_ways(board, need);
+    struct sudoku_constraint constraint = sudoku_board_most_constrained(board, cut->kind_order);
+    uint64_t ways = sudoku_board_ways(board, constraint);
     bool fits = (size_t)__builtin_popcountll(ways) <= room;
-    for (int mark = board->struck; fits && ways; ways &= ways - 1) {
-        sudoku_board_place(board, sudoku_board_choice(board, need, __builtin_ctzll(ways)));
+    for (int mark = board->eliminated; fits && ways; ways &= ways - 1) {
+        sudoku_board_place(board, sudoku_board_candidate(board, constraint, __builtin_ctzll(ways)));
         if (sudoku_board_deduce(board))
             sudoku_board_write(board, append(cut, sudoku_board_surplus(board)));
         sudoku_board_undo(board, mark);
@@ -131,7 +133,7 @@ static bool divide_board(struct cut *cut, uint8_t *grid, size_t room)
     return fits;
 }
 
-/* The average weight of the subtrees that may still be divided, or 0 if there are none. */
+/* Returns the average weight of the subtrees that may still be divided, or 0 if there are none. */
 static int average_weight(const struct list *list)
 {
     int64_t total = 0, count = 0;
@@ -142,7 +144,8 @@ static int average_weight(const struct list *list)
     return count ? (int)(total / count) : 0;
 }
 
-static void divide_heavy(struct cut *cut, int heavy, size_t most)
+/* Does one round, which replaces each subtree of at least `min_weight` by its children. */
+static void divide_heavy(struct cut *cut, int min_weight, size_t most)
 {
     struct list parents = cut->children;
     cut->children = (struct list){cut->parents.grids, cut->parents.weights, 0};
@@ -151,7 +154,7 @@ static void divide_heavy(struct cut *cut, int heavy, size_t most)
         uint8_t *grid = parents.grids + i * cut->grid_size;
         int weight = parents.weights[i];
         size_t room = most - cut->children.count - (parents.count - 1 - i);
-        if (weight >= heavy && cut->divisions_left > 0) {
+        if (weight >= min_weight && cut->divisions_left > 0) {
             cut->divisions_left = sudoku_stop_requested(cut->stop) ? 0 : cut->divisions_left - 1;
             if (cut->divide(cut, grid, room))
                 continue;
@@ -162,7 +165,7 @@ static void divide_heavy(struct cut *cut, int heavy, size_t most)
 }
 
 /* Sets the cut to follow a solver, and appends the whole puzzle unless that solver's first
- * deductions refute it. False when memory runs out. */
+ * deductions refute it. Returns false if memory runs out. */
 static bool start_cut(struct cut *cut, enum sudoku_solver solver, const uint8_t *cells)
 {
     if (solver == SUDOKU_SOLVER_BRUTE) {
@@ -175,11 +178,13 @@ static bool start_cut(struct cut *cut, enum sudoku_solver solver, const uint8_t 
         append_nine(cut, cells);
         return true;
     }
-    /* Dancing Links makes singles, by always taking the need with the fewest ways. */
+    /* Dancing Links in effect places singles, since it always takes the constraint with the fewest
+     * ways. */
     bool dlx = solver == SUDOKU_SOLVER_DLX;
     cut->divide = divide_board;
     cut->kind_order = dlx ? sudoku_rows_before_boxes : sudoku_boxes_before_rows;
-    cut->board = sudoku_board_open(cut->shape, cells, dlx ? SUDOKU_SINGLES : SUDOKU_CROSS_CHECKS);
+    cut->board =
+        sudoku_board_open(cut->shape, cells, dlx ? SUDOKU_SINGLES : SUDOKU_LOCKED_CANDIDATES);
     if (!cut->board)
         return false;
     if (solver == SUDOKU_SOLVER_AUTO)
@@ -192,10 +197,10 @@ static bool start_cut(struct cut *cut, enum sudoku_solver solver, const uint8_t 
 static void divide_puzzle(struct cut *cut, size_t most)
 {
     while (cut->children.count < most && cut->divisions_left > 0) {
-        int heavy = average_weight(&cut->children);
-        if (heavy == 0)
+        int min_weight = average_weight(&cut->children);
+        if (min_weight == 0)
             break;
-        divide_heavy(cut, heavy, most);
+        divide_heavy(cut, min_weight, most);
     }
 }
 

@@ -5,7 +5,7 @@
 
 #include "libsudoku/grid.h"
 
-enum { SUDOKU_WIDE_MIN_SIZE = 8 }; /* a row must fill a vector of 32-bit lanes */
+enum { SUDOKU_WIDE_MIN_SIZE = 8 }; /* A row must fill a vector of 32-bit lanes. */
 
 bool sudoku_verdict_scalar(struct sudoku_shape shape, const uint8_t *cells);
 bool sudoku_verdict_wide_avx2(struct sudoku_shape shape, const uint8_t *cells);

@@ -5,7 +5,8 @@
 
 enum { MAX_WORDS = (SUDOKU_MAX_SIZE + 63) / 64 };
 
-/* A mask takes `words` words. Inlining makes that a constant, so small grids pay for only one. */
+/* Checks one grid, with `words` 64-bit words for each mask. Inlining makes that a constant, so
+ * grids up to size 64 pay for only one word. */
 __attribute__((always_inline)) static inline bool is_valid(struct sudoku_shape shape,
                                                            const uint8_t *cells, unsigned words)
 {

@@ -1,15 +1,14 @@
-/* The verdict on a grid of any shape from size 8 up, eight cells at a time.
+/* Checks a grid of any shape from size 8 up, eight cells at a time.
  *
  * A unit has N cells, so it is valid exactly if each of the N digits occurs in it; no test for
- * repeats or range is needed. The digits are taken 32 to a pass. In a pass a cell becomes a 32-bit
- * lane with its digit's bit set, or none if the digit belongs to another pass, and a unit is the OR
- * of its lanes. A cell may enter an OR twice, so a row's last vector overlaps the one before it
- * instead of reading past the row:
+ * repeats or range is needed. Each pass over the grid deals with 32 of the digits. In a pass a cell
+ * becomes a 32-bit lane with its digit's bit set, or none if the digit belongs to another pass, and
+ * a unit is the OR of its lanes. A cell may enter an OR twice, so a row's last vector overlaps the
+ * one before it instead of reading past the row:
  *
  *      column    0 1 2 3 4 5 6 7 8 9 10 11
  *      chunk 0   x x x x x x x x
- *      chunk 1           x x x x x x x  x
- */
+ *      chunk 1           x x x x x x x  x */
 #include "kernels.h"
 
 #ifdef __x86_64__
@@ -19,7 +18,8 @@
 
 enum { LANES = 8, PASS_DIGITS = 32, MAX_CHUNKS = (SUDOKU_MAX_SIZE + LANES - 1) / LANES };
 
-/* A shift by 32 or more gives 0, and so does one by a negative count. */
+/* Turns eight cells into lanes that each have their digit's bit set. A digit outside this pass sets
+ * no bit, because a shift by 32 or more, or by a negative count, gives 0. */
 AVX2 __m256i digit_bits(const uint8_t *cells, __m256i first_digit)
 {
     __m256i digits = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)cells));
@@ -33,7 +33,8 @@ AVX2 uint32_t or_of_lanes(__m256i lanes)
     return (uint32_t)(two | two >> 32);
 }
 
-/* The digits that all boxes of a band hold, given those of each column within the band. */
+/* Returns the digits that every box of a band holds. `strips` has the digits of each column within
+ * that band. */
 AVX2 uint32_t in_all_boxes(struct sudoku_shape shape, const uint32_t *strips)
 {
     uint32_t everywhere = UINT32_MAX;
@@ -48,7 +49,7 @@ AVX2 uint32_t in_all_boxes(struct sudoku_shape shape, const uint32_t *strips)
     return everywhere;
 }
 
-/* Whether every unit holds the digits of the pass that starts at `first`. */
+/* Returns whether every unit holds all the digits of the pass that starts at `first`. */
 AVX2 bool pass_holds(struct sudoku_shape shape, const uint8_t *cells, int first)
 {
     int last = (shape.size - 1) / LANES, tail = shape.size - LANES, left = shape.size - first + 1;

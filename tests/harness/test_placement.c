@@ -1,4 +1,5 @@
-/* Linux numbers the first thread of every core before any sibling, and so do these machines. */
+/* Tests the order in which workers get CPUs, mostly on machines that hwloc simulates. Linux numbers
+ * the first thread of every core before any SMT sibling, and so does SMT_16. */
 #include <hwloc.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -55,7 +56,8 @@ TEST(any_number_of_spread_workers_loads_each_level_evenly)
     placement_free(&placement);
 }
 
-/* Two fast cores with SMT, four slower ones, and two of low power that share no cache with them. */
+/* Describes a machine with two fast cores with SMT, four slower ones, and two of low power that
+ * share no cache with them. */
 static void write_hybrid_machine(const char *path)
 {
     static const char *const kinds[] = {"8,10", "4-7", "0-3"};
@@ -77,7 +79,7 @@ static void write_hybrid_machine(const char *path)
     hwloc_topology_destroy(topology);
 }
 
-TEST(a_hybrid_processor_deals_its_fastest_cores_first)
+TEST(a_hybrid_processor_uses_its_fastest_cores_first)
 {
     static const int expected[][10] = {[PIN_SPREAD] = {0, 2, 4, 5, 6, 7, 8, 10, 1, 3},
                                        [PIN_COMPACT] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 10}};
@@ -104,8 +106,8 @@ TEST(cpus_past_the_1024_of_a_cpu_set_can_be_named)
     assert_false(affinity_has(&last, 1023));
 }
 
-/* tests/commands/environment.sh does the same under a narrowed mask. */
-TEST(on_this_machine_each_allowed_cpu_is_dealt_once)
+/* tests/commands/environment.sh does the same with only some of the CPUs allowed. */
+TEST(on_this_machine_each_allowed_cpu_is_used_once)
 {
     struct placement placement;
     assert_int_equal(placement_load(&placement, PIN_SPREAD), 0);
@@ -138,9 +140,9 @@ int main(void)
         cmocka_unit_test(spread_alternates_packages_then_caches_and_takes_siblings_last),
         cmocka_unit_test(compact_fills_a_core_then_a_cache_then_a_package),
         cmocka_unit_test(any_number_of_spread_workers_loads_each_level_evenly),
-        cmocka_unit_test(a_hybrid_processor_deals_its_fastest_cores_first),
+        cmocka_unit_test(a_hybrid_processor_uses_its_fastest_cores_first),
         cmocka_unit_test(cpus_past_the_1024_of_a_cpu_set_can_be_named),
-        cmocka_unit_test(on_this_machine_each_allowed_cpu_is_dealt_once),
+        cmocka_unit_test(on_this_machine_each_allowed_cpu_is_used_once),
         cmocka_unit_test(a_worker_that_is_not_to_be_pinned_loses_a_binding_from_elsewhere),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,5 @@
-/* The counter and the pools. Where a test waits for something, a fault shows as the end of its
- * patience; nothing here depends on how fast the machine is. */
+/* Tests the counter and the pools. Where a test waits for something, a fault shows as a timeout
+ * after HANG_TIMEOUT_S. Nothing here depends on how fast the machine is. */
 #include <limits.h>
 #include <pthread.h>
 #include <signal.h>
@@ -15,7 +15,7 @@
 #include "strategies/registry.h"
 #include "tests/unit.h"
 
-enum { PATIENCE_SECONDS = 60, EXCHANGES = 300, TASKS = 64 };
+enum { HANG_TIMEOUT_S = 60, EXCHANGES = 300, TASKS = 64 };
 
 static bool wait_a_little(int64_t deadline)
 {
@@ -27,7 +27,7 @@ struct exchange {
     struct counter request, reply;
     unsigned first;
     int64_t spin_ns;
-    int answered; /* plain, so ThreadSanitizer checks that the counters hand it over */
+    int answered; /* This is not atomic, so ThreadSanitizer checks that the counters publish it. */
 };
 
 static void *answer_requests(void *argument)
@@ -77,12 +77,12 @@ static int log_task(struct job *job, int task, int worker)
     return 1;
 }
 
-/* The caller's first task outlasts all the others together. That need not be task 0, which a helper
- * may reach first. */
+/* Logs a task, but makes the caller's first task outlast all the others together. That need not be
+ * task 0, which a helper may reach first. */
 static int log_first_task_last(struct job *job, int task, int worker)
 {
     struct run_log *seen = (struct run_log *)job;
-    int64_t deadline = deadline_after(PATIENCE_SECONDS);
+    int64_t deadline = deadline_after(HANG_TIMEOUT_S);
     while (worker == 0 && seen->done < TASKS - 1 && wait_a_little(deadline))
         continue;
     return log_task(job, task, worker);
@@ -155,15 +155,16 @@ TEST(an_idle_pool_falls_asleep_and_wakes_for_the_next_run)
     open_team(&team, &pool_entry, 2, SCHEDULE_STATIC);
     for (int i = 0; i < 2; i++) {
         run(&team, &seen, log_task);
-        int64_t deadline = deadline_after(PATIENCE_SECONDS);
+        int64_t deadline = deadline_after(HANG_TIMEOUT_S);
         while (!is_asleep(seen.tid_of[TASKS - 1]))
             assert_true(wait_a_little(deadline));
     }
     team_close(&team);
 }
 
-/* The same function for every run, so that steal cannot tell a long one beforehand. */
-static int log_as_told(struct job *job, int task, int worker)
+/* Short and long runs both use this function, so that `steal` cannot recognise a long run
+ * beforehand. */
+static int log_short_or_long_task(struct job *job, int task, int worker)
 {
     return (((struct run_log *)job)->first_is_long ? log_first_task_last : log_task)(job, task,
                                                                                      worker);
@@ -171,20 +172,22 @@ static int log_as_told(struct job *job, int task, int worker)
 
 static void run_with_a_long_first_task(struct team *team, struct run_log *seen)
 {
-    *seen = (struct run_log){.job = {TASKS, log_as_told}, .first_is_long = true};
+    *seen = (struct run_log){.job = {TASKS, log_short_or_long_task}, .first_is_long = true};
     assert_int_equal(team->strategy->run(team->state, &seen->job), 0);
     assert_the_helpers_did_the_rest(seen);
 }
 
 TEST(a_long_first_task_does_not_keep_the_helpers_of_steal_asleep)
 {
-    static const int pauses_us[] = {0, 2000, 200000}; /* they spin, one watches, and none does */
+    /* After these pauses the helpers are still spinning, or asleep with a watchdog, or asleep with
+     * none. */
+    static const int pauses_us[] = {0, 2000, 200000};
     struct team team;
     struct run_log seen;
     open_team(&team, &steal_entry, 3, SCHEDULE_STATIC);
     for (size_t i = 0; i < sizeof pauses_us / sizeof *pauses_us; i++) {
         for (int quick = 0; quick < 3; quick++) {
-            run(&team, &seen, log_as_told);
+            run(&team, &seen, log_short_or_long_task);
             usleep(quick < 2 ? 1000 : (useconds_t)pauses_us[i]);
         }
         run_with_a_long_first_task(&team, &seen);
@@ -192,7 +195,8 @@ TEST(a_long_first_task_does_not_keep_the_helpers_of_steal_asleep)
     team_close(&team);
 }
 
-static atomic_int held; /* 1 while the handler holds its thread; set to 2 to let it go */
+/* This is 1 while the signal handler holds its thread. Set it to 2 to let the thread go. */
+static atomic_int held;
 
 static void hold_thread(int signal_number)
 {
@@ -201,7 +205,7 @@ static void hold_thread(int signal_number)
         usleep(200);
 }
 
-static long switches_of(int tid)
+static long voluntary_switches_of(int tid)
 {
     char text[256];
     snprintf(text, sizeof text, "/proc/self/task/%d/status", tid);
@@ -220,10 +224,11 @@ TEST(steal_sleeps_for_good_when_idle_and_does_not_wait_for_a_helper_that_cannot_
     open_team(&team, &steal_entry, 2, SCHEDULE_STATIC);
     run_with_a_long_first_task(&team, &seen);
     int helper = seen.tid_of[seen.worker_of[0] == 0 ? 1 : 0];
-    int64_t deadline = deadline_after(PATIENCE_SECONDS);
-    for (long before = -1; before != switches_of(helper) || !is_asleep(helper); usleep(200000)) {
+    int64_t deadline = deadline_after(HANG_TIMEOUT_S);
+    for (long before = -1; before != voluntary_switches_of(helper) || !is_asleep(helper);
+         usleep(200000)) {
         assert_true(now_ns() < deadline);
-        before = switches_of(helper);
+        before = voluntary_switches_of(helper);
     }
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = hold_thread}, NULL);
     syscall(SYS_tgkill, getpid(), helper, SIGUSR1);

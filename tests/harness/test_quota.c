@@ -1,4 +1,4 @@
-/* CPU quotas, read from the made-up machines in tests/cgroups. */
+/* Tests the reading of CPU quotas, on the made-up machines in tests/cgroups. */
 #include "strategies/cpus.h"
 #include "tests/unit.h"
 

@@ -5,7 +5,8 @@
 #include "libsudoku/grid.h"
 #include "libsudoku/random.h"
 
-/* A random order of the rows or columns that keeps together each `group` that shares its boxes. */
+/* Fills `lines` with a random order of the rows or columns. Each band or stack, which has `group`
+ * lines, stays together. */
 static inline void shuffle_lines(struct sudoku_random *random, int size, int group, int *lines)
 {
     int groups[SUDOKU_MAX_SEARCH_SIZE] = {0};
@@ -21,8 +22,8 @@ static inline void shuffle_lines(struct sudoku_random *random, int size, int gro
 static inline void disguise(struct sudoku_random *random, struct sudoku_shape shape,
                             const uint8_t *puzzle, uint8_t *disguised)
 {
-    enum { MOST = SUDOKU_MAX_SEARCH_SIZE };
-    int n = shape.size, digits[MOST] = {0}, rows[MOST] = {0}, columns[MOST] = {0};
+    enum { MAX_SIZE = SUDOKU_MAX_SEARCH_SIZE };
+    int n = shape.size, digits[MAX_SIZE] = {0}, rows[MAX_SIZE] = {0}, columns[MAX_SIZE] = {0};
     bool transposed = shape.box_height == shape.box_width && sudoku_random_below(random, 2);
     sudoku_random_order(random, digits, n);
     shuffle_lines(random, n, shape.box_height, rows);

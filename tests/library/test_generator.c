@@ -1,3 +1,4 @@
+/* Tests the generator's valid grids, and the errors that it injects into them. */
 #include <string.h>
 
 #include "generator/fill.h"
@@ -5,7 +6,7 @@
 #include "libsudoku/check.h"
 #include "tests/unit.h"
 
-enum { MOST_CELLS = 81 };
+enum { MAX_CELLS = 81 };
 
 static struct sudoku_grid valid_grid(int size, struct sudoku_random *random)
 {
@@ -31,8 +32,8 @@ TEST(grids_are_valid_in_every_shape_up_to_64)
     }
 }
 
-/* Rectangles whose corners read a b, b a. Relabelling, reordering lines and transposing all keep
- * their number, so grids that differ in it differ in structure. */
+/* Counts the rectangles whose corners read "a b" above "b a". Relabelling, reordering lines and
+ * transposing all keep that count, so grids with different counts differ in structure. */
 static int count_crossed_rectangles(const uint8_t *cells)
 {
     int count = 0;
@@ -70,8 +71,8 @@ static void assert_injects(int size, int count, const struct error_kinds *kinds,
                            struct sudoku_random *random)
 {
     struct sudoku_grid grid = valid_grid(size, random);
-    struct injected_error errors[MOST_CELLS];
-    uint8_t before[MOST_CELLS];
+    struct injected_error errors[MAX_CELLS];
+    uint8_t before[MAX_CELLS];
     memcpy(before, grid.cells, (size_t)size * (size_t)size);
     assert_int_equal(inject_errors(&grid, count, kinds, random, errors), SUDOKU_OK);
     assert_int_equal(sudoku_is_valid(grid.shape, grid.cells, false), count == 0);

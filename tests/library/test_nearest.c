@@ -1,3 +1,5 @@
+/* Tests the repair planner against exhaustive search and known minima, and under limits on its
+ * effort. */
 #include "libsudoku/nearest.h"
 
 #include <stdio.h>
@@ -10,9 +12,10 @@
 #include "tests/unit.h"
 
 enum {
-    MOST_CELLS = SUDOKU_MAX_SEARCH_SIZE * SUDOKU_MAX_SEARCH_SIZE,
+    MAX_CELLS = SUDOKU_MAX_SEARCH_SIZE * SUDOKU_MAX_SEARCH_SIZE,
     SMALL_EFFORT = 20000000,
-    AMPLE_EFFORT = 1000000000, /* so that a planner which has got slow fails, and does not hang */
+    /* This is a limit, so that a planner which has become slow fails instead of hanging. */
+    AMPLE_EFFORT = 1000000000,
 };
 
 static const struct sudoku_stop never = {0};
@@ -20,12 +23,12 @@ static const struct error_kinds digits_only = {1, {ERROR_DIGIT}}, swaps_only = {
 
 struct input {
     struct sudoku_shape shape;
-    uint8_t cells[MOST_CELLS];
+    uint8_t cells[MAX_CELLS];
 };
 
 struct answer {
     struct sudoku_plan plan;
-    uint8_t cells[MOST_CELLS];
+    uint8_t cells[MAX_CELLS];
 };
 
 static int distance(const struct input *input, const uint8_t *cells)
@@ -36,7 +39,7 @@ static int distance(const struct input *input, const uint8_t *cells)
     return count;
 }
 
-/* Checks what every answer must satisfy, however the search ended. */
+/* Runs the planner, and checks what every answer must satisfy, however the search ended. */
 static struct answer plan(const struct input *input, uint64_t effort, struct sudoku_stop stop)
 {
     struct answer answer = {0};
@@ -67,7 +70,7 @@ static struct input damaged(int box_height, int box_width, int count,
 {
     struct input input = blank(box_height, box_width);
     struct sudoku_grid grid = {0};
-    struct injected_error errors[MOST_CELLS];
+    struct injected_error errors[MAX_CELLS];
     assert_int_equal(sudoku_grid_blank(&grid, input.shape), SUDOKU_OK);
     generate_grid(input.shape, random, grid.cells);
     assert_int_equal(inject_errors(&grid, count, kinds, random, errors), SUDOKU_OK);
@@ -92,8 +95,9 @@ static struct input from_line(const char *line)
     return input;
 }
 
-/* The reference: tries every digit in every cell from `cell` on, and returns the fewest changes to
- * those cells, or `limit` if it takes that many. `grid` is blank from `cell` on. */
+/* This is the reference for the planner. It tries every digit in every cell from `cell` on, and
+ * returns the fewest changes to those cells, or `limit` if it takes that many. `grid` is blank from
+ * `cell` on. */
 static int fewest_changes(const struct input *input, uint8_t *grid, int cell, int limit)
 {
     if (limit <= 0 || cell == sudoku_cell_count(input->shape))
@@ -110,7 +114,7 @@ static int fewest_changes(const struct input *input, uint8_t *grid, int cell, in
 
 static void agree_with_reference(const struct input *input)
 {
-    uint8_t grid[MOST_CELLS] = {0};
+    uint8_t grid[MAX_CELLS] = {0};
     int changes = proven_changes(input, AMPLE_EFFORT);
     assert_int_equal(changes, fewest_changes(input, grid, 0, changes + 1));
     for (uint64_t effort = 1; effort < 1000000; effort *= 8) {
@@ -159,7 +163,8 @@ TEST(proves_the_hard_cases)
     assert_int_equal(count, 6);
 }
 
-/* Too far from any grid for the reference above; these minima come from the HiGHS solver. */
+/* Noise is too far from any valid grid for exhaustive search. These minima come from the HiGHS
+ * solver. */
 TEST(matches_integer_programming_on_noise)
 {
     static const int fewest[] = {39, 42, 40, 40, 42, 43, 41, 41, 40, 40, 38, 41, 37, 40, 40, 42};
@@ -256,7 +261,8 @@ TEST(finds_wrong_clues_in_a_puzzle)
     }
 }
 
-/* Says yes when the count in `context` has run down, and goes on counting. */
+/* Counts down the number in `context` at each call, and requests a stop once it reaches 0. A call
+ * after that makes it negative, which the tests can detect. */
 static bool count_down(void *context)
 {
     int *polls_left = context;

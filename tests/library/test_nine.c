@@ -1,4 +1,4 @@
-/* The 9x9 solver: its kernels against each other, and against plain backtracking. */
+/* Tests the 9x9 solver's two kernels against each other, and against plain backtracking. */
 #include <string.h>
 
 #include "generator/fill.h"
@@ -49,7 +49,8 @@ static uint64_t count(const uint8_t *cells, uint64_t limit)
     return outcome.solutions;
 }
 
-/* The reference: tries each digit in the blank that has fewest. The clues must not clash. */
+/* Counts solutions as a reference, by trying each digit in the blank that has the fewest
+ * candidates. The clues must not clash. */
 static uint64_t backtrack(uint8_t *cells)
 {
     unsigned rows[9] = {0}, columns[9] = {0}, boxes[9] = {0}, best_taken = 0;
@@ -103,7 +104,7 @@ static void add_stray_clue(struct sudoku_random *random, uint8_t *cells)
 TEST(counts_agree_with_backtracking)
 {
     struct sudoku_random random = {1};
-    int puzzles_with[3] = {0}; /* no, one and many solutions */
+    int puzzles_with[3] = {0}; /* The puzzles with no, one and many solutions. */
     for (int i = 0; i < 600; i++) {
         uint8_t cells[CELLS];
         random_puzzle(&random, 28 + i % 20, cells);
@@ -118,10 +119,10 @@ TEST(counts_agree_with_backtracking)
         assert_true(puzzles_with[kind] >= 50);
 }
 
-TEST(handing_over_changes_no_count)
+TEST(using_the_fallback_changes_no_count)
 {
     struct sudoku_random random = {4};
-    int handed_over = 0;
+    int fell_back = 0;
     for (int i = 0; i < 100; i++) {
         uint8_t cells[CELLS];
         random_puzzle(&random, 26 + i % 6, cells);
@@ -133,10 +134,10 @@ TEST(handing_over_changes_no_count)
             struct sudoku_outcome helped = solve_stalling(cells, search, 1 + i % 4);
             assert_true(alone.finished && helped.finished);
             assert_int_equal(helped.solutions, alone.solutions);
-            handed_over += helped.guesses != alone.guesses;
+            fell_back += helped.guesses != alone.guesses;
         }
     }
-    assert_true(handed_over >= 75);
+    assert_true(fell_back >= 75);
 }
 
 static enum sudoku_status lack_memory(struct sudoku_shape shape, const uint8_t *cells,
@@ -208,7 +209,8 @@ TEST(every_clue_out_of_range_is_refuted_at_once)
     }
 }
 
-/* Peter Norvig's puzzle leaves three digits two cells, far from where guesses go. */
+/* In Peter Norvig's puzzle, three digits have only two cells between them, far from the cells at
+ * which the solver would guess. */
 TEST(a_sparse_contradiction_is_refuted_in_any_disguise)
 {
     const char *text = ".....5.8....6.1.43..........1.5........1.6...3......."
@@ -235,7 +237,7 @@ TEST(a_search_ends_at_the_first_request_to_stop)
     struct sudoku_search search = {.limit = UINT64_MAX, .stop = {on_third_call, &calls}};
     struct sudoku_outcome outcome = solve(empty, search);
     assert_false(outcome.finished);
-    assert_int_equal(calls, 2 * 3); /* for each kernel */
+    assert_int_equal(calls, 2 * 3); /* Each of the two kernels asks three times. */
     assert_in_range(outcome.guesses, 3, 3000);
 }
 
@@ -249,7 +251,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(counts_agree_with_backtracking),
-        cmocka_unit_test(handing_over_changes_no_count),
+        cmocka_unit_test(using_the_fallback_changes_no_count),
         cmocka_unit_test(a_failed_fallback_is_an_error_and_no_refutation),
         cmocka_unit_test(any_number_of_true_clues_is_solved),
         cmocka_unit_test(the_limit_is_met_exactly_and_the_first_solution_kept),

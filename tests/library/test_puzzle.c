@@ -1,15 +1,17 @@
+/* Tests that generated puzzles have one solution, and the level that was asked for. */
 #include "generator/puzzle.h"
 #include "libsudoku/check.h"
 #include "libsudoku/solve.h"
 #include "tests/unit.h"
 
-enum { MOST = SUDOKU_MAX_SEARCH_SIZE, MOST_CELLS = MOST * MOST };
+enum { MAX_SIZE = SUDOKU_MAX_SEARCH_SIZE, MAX_CELLS = MAX_SIZE * MAX_SIZE };
 
-/* A plain twin of the library's deductions, so that the levels are checked from outside. */
+/* The candidates of a separate, plain version of the library's deductions, so that the levels are
+ * checked by code that did not make them. */
 struct pencil_marks {
     struct sudoku_shape shape;
-    uint64_t digits[MOST_CELLS];
-    uint16_t units[3 * MOST_CELLS];
+    uint64_t digits[MAX_CELLS];
+    uint16_t units[3 * MAX_CELLS];
     bool changed;
 };
 
@@ -39,8 +41,8 @@ static bool is_in_unit(struct sudoku_shape shape, int cell, int unit)
     return unit == cell / n || unit == n + cell % n || unit == 2 * n + sudoku_box_of(shape, cell);
 }
 
-/* Digits that `unit` can hold only where it meets `other` leave the rest of `other`. */
-static void cross_check(struct pencil_marks *marks, int unit, int other)
+/* Removes from the rest of `other` the digits that `unit` can hold only where the two meet. */
+static void lock_candidates(struct pencil_marks *marks, int unit, int other)
 {
     int n = marks->shape.size;
     uint64_t outside = 0;
@@ -52,7 +54,8 @@ static void cross_check(struct pencil_marks *marks, int unit, int other)
             keep(marks, marks->units[other * n + i], outside);
 }
 
-static bool deduction_solves(struct sudoku_shape shape, const uint8_t *puzzle, bool cross_checks)
+static bool deduction_solves(struct sudoku_shape shape, const uint8_t *puzzle,
+                             bool locked_candidates)
 {
     struct pencil_marks marks = {.shape = shape, .changed = true};
     int n = shape.size;
@@ -64,10 +67,10 @@ static bool deduction_solves(struct sudoku_shape shape, const uint8_t *puzzle, b
         marks.changed = false;
         for (int unit = 0; unit < 3 * n; unit++)
             make_singles(&marks, marks.units + unit * n);
-        for (int line = 0; cross_checks && !marks.changed && line < 2 * n; line++) {
+        for (int line = 0; locked_candidates && !marks.changed && line < 2 * n; line++) {
             for (int box = 2 * n; box < 3 * n; box++) {
-                cross_check(&marks, line, box);
-                cross_check(&marks, box, line);
+                lock_candidates(&marks, line, box);
+                lock_candidates(&marks, box, line);
             }
         }
     }
@@ -82,7 +85,7 @@ static void check_puzzle(int height, int width, enum difficulty level, uint64_t 
     struct sudoku_shape shape;
     assert_true(sudoku_shape_for_box(height, width, &shape));
     struct sudoku_random random = {seed};
-    uint8_t puzzle[MOST_CELLS], solution[MOST_CELLS], found[MOST_CELLS];
+    uint8_t puzzle[MAX_CELLS], solution[MAX_CELLS], found[MAX_CELLS];
     assert_int_equal(generate_puzzle(shape, level, &random, puzzle, solution), SUDOKU_OK);
 
     struct sudoku_search search = {shape.size > 12 ? SUDOKU_SOLVER_AUTO : SUDOKU_SOLVER_DLX,

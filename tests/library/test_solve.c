@@ -1,3 +1,4 @@
+/* Tests the solvers against each other and against known counts, and the cut into subtrees. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,11 +11,11 @@
 #include "tests/library/disguise.h"
 #include "tests/unit.h"
 
-enum { MOST_CELLS = SUDOKU_MAX_SEARCH_SIZE * SUDOKU_MAX_SEARCH_SIZE };
+enum { MAX_CELLS = SUDOKU_MAX_SEARCH_SIZE * SUDOKU_MAX_SEARCH_SIZE };
 
 struct puzzle {
     struct sudoku_shape shape;
-    uint8_t cells[MOST_CELLS];
+    uint8_t cells[MAX_CELLS];
 };
 
 static enum sudoku_solver last_solver(void)
@@ -29,12 +30,12 @@ static struct puzzle empty_puzzle(int height, int width)
     return puzzle;
 }
 
-/* A random grid with only `percent` of its cells kept, so it has at least one solution. */
+/* Returns a random grid with only `percent` of its cells kept, so it has at least one solution. */
 static struct puzzle random_puzzle(int height, int width, int percent, uint64_t seed)
 {
     struct puzzle puzzle = empty_puzzle(height, width);
     struct sudoku_random random = {seed};
-    int count = sudoku_cell_count(puzzle.shape), order[MOST_CELLS];
+    int count = sudoku_cell_count(puzzle.shape), order[MAX_CELLS];
     generate_grid(puzzle.shape, &random, puzzle.cells);
     sudoku_random_order(&random, order, count);
     for (int i = count * percent / 100; i < count; i++)
@@ -42,7 +43,7 @@ static struct puzzle random_puzzle(int height, int width, int percent, uint64_t 
     return puzzle;
 }
 
-/* Solves, and holds any solution against the rules and the clues. */
+/* Solves the puzzle, and checks any solution against the rules and the clues. */
 static struct sudoku_outcome solve(const struct puzzle *puzzle, struct sudoku_search search,
                                    uint8_t *solution)
 {
@@ -60,7 +61,7 @@ static struct sudoku_outcome solve(const struct puzzle *puzzle, struct sudoku_se
 
 static uint64_t count(const struct puzzle *puzzle, enum sudoku_solver solver, uint64_t limit)
 {
-    uint8_t solution[MOST_CELLS];
+    uint8_t solution[MAX_CELLS];
     struct sudoku_outcome outcome =
         solve(puzzle, (struct sudoku_search){.solver = solver, .limit = limit}, solution);
     assert_true(outcome.finished);
@@ -152,7 +153,8 @@ TEST(hard_cases_get_their_stated_answers)
     assert_true(cases > 0);
 }
 
-/* Box height and width, and a share of clues that leaves up to some hundreds of solutions. */
+/* Each entry is a box's height and width, and a percentage of clues that leaves up to some hundreds
+ * of solutions. */
 static const int kinds[][3] = {{2, 2, 20}, {2, 3, 25}, {3, 2, 25}, {2, 4, 36}, {3, 3, 37},
                                {2, 5, 42}, {4, 3, 46}, {4, 4, 52}, {2, 32, 85}};
 
@@ -181,13 +183,14 @@ TEST(solvers_agree_on_counts)
     assert_true(with_none >= 5 && with_several >= 20);
 }
 
-/* These have too many solutions, and too many dead ends between them, for auto's short search. */
+/* These puzzles have too many solutions, and too many dead ends between them, for auto's short
+ * search. */
 TEST(clause_learning_counts_exactly_in_any_order)
 {
     for (unsigned seed = 0; seed < 3; seed++) {
         struct puzzle puzzle = empty_puzzle(4, 4);
         struct sudoku_random random = {seed};
-        uint8_t solution[MOST_CELLS];
+        uint8_t solution[MAX_CELLS];
         assert_int_equal(
             generate_puzzle(puzzle.shape, DIFFICULTY_HARD, &random, puzzle.cells, solution),
             SUDOKU_OK);
@@ -210,7 +213,7 @@ TEST(large_puzzles_are_solved)
         struct puzzle puzzle = random_puzzle(large[i][0], large[i][1], large[i][2], i);
         assert_int_equal(count(&puzzle, SUDOKU_SOLVER_AUTO, 2), 2);
     }
-    /* Large enough for the groups that sat does not encode pair by pair. */
+    /* This puzzle is large enough to have groups that `sat` does not encode pair by pair. */
     struct puzzle puzzle = random_puzzle(4, 5, 10, 1);
     if (sudoku_solver_available(SUDOKU_SOLVER_SAT))
         assert_int_equal(count(&puzzle, SUDOKU_SOLVER_SAT, 2), 2);
@@ -224,7 +227,7 @@ TEST(racing_orders_search_differently)
         struct sudoku_search search = {.solver = solver, .limit = 1};
         if (!sudoku_search_races(puzzle.shape, &search))
             continue;
-        uint8_t first[MOST_CELLS], second[MOST_CELLS];
+        uint8_t first[MAX_CELLS], second[MAX_CELLS];
         assert_int_equal(solve(&puzzle, search, first).solutions, 1);
         search.order = 1;
         assert_int_equal(solve(&puzzle, search, second).solutions, 1);
@@ -234,7 +237,8 @@ TEST(racing_orders_search_differently)
     assert_int_equal(racers, 1 + sudoku_solver_available(SUDOKU_SOLVER_SAT));
 }
 
-/* Cuts a puzzle, and returns how many solutions the subtrees have in all and in the largest. */
+/* Cuts a puzzle, and returns how many solutions the subtrees have in all. It sets `largest` to the
+ * most that one subtree has. */
 static uint64_t count_by_subtree(const struct puzzle *puzzle, enum sudoku_solver solver,
                                  size_t most, uint64_t *largest)
 {
@@ -250,7 +254,8 @@ static uint64_t count_by_subtree(const struct puzzle *puzzle, enum sudoku_solver
     for (size_t i = 0; i < made; i++) {
         struct puzzle part = {.shape = puzzle->shape};
         memcpy(part.cells, subtrees + i * size, size);
-        if (solver == SUDOKU_SOLVER_BRUTE && i > 0) /* reading order, lowest digit first */
+        /* Subtrees come in reading order, lowest digit first. */
+        if (solver == SUDOKU_SOLVER_BRUTE && i > 0)
             assert_true(memcmp(subtrees + (i - 1) * size, part.cells, size) < 0);
         uint64_t solutions = count(&part, SUDOKU_SOLVER_DLX, UINT64_MAX);
         total += solutions;
@@ -283,7 +288,7 @@ static bool count_down(void *polls_left)
     return --*(int *)polls_left <= 0;
 }
 
-/* The guesses of a search for one solution, which is stopped after some thousands. */
+/* Returns the guesses of a search for one solution, which is stopped after some thousands. */
 static uint64_t bounded_guesses(const struct puzzle *puzzle, enum sudoku_solver solver)
 {
     uint8_t solution[81];
@@ -292,9 +297,10 @@ static uint64_t bounded_guesses(const struct puzzle *puzzle, enum sudoku_solver 
     return solve(puzzle, search, solution).guesses;
 }
 
-enum { MOST_BY_CUT = 50 }; /* a bound on the guesses that the cut below makes itself */
+/* The most guesses that guesses_after_cut spends on the cut itself. */
+enum { MAX_CUT_GUESSES = 50 };
 
-/* The same for each subtree of a 9x9 puzzle, added up. */
+/* Cuts a 9x9 puzzle, and returns the sum of bounded_guesses over its subtrees. */
 static uint64_t guesses_after_cut(const struct puzzle *puzzle, enum sudoku_solver solver)
 {
     enum { SUBTREES = 4 };
@@ -314,7 +320,7 @@ static uint64_t guesses_after_cut(const struct puzzle *puzzle, enum sudoku_solve
 
 /* In these puzzles, the choice of branch changes the guesses a thousandfold. The cut may save the
  * few that it makes itself, and no more. */
-TEST(the_cut_takes_no_short_way_that_the_solver_lacks)
+TEST(the_cut_takes_no_shortcut_that_the_solver_lacks)
 {
     static const enum sudoku_solver solvers[] = {SUDOKU_SOLVER_AUTO, SUDOKU_SOLVER_DLX,
                                                  SUDOKU_SOLVER_PROPAGATE};
@@ -329,10 +335,11 @@ TEST(the_cut_takes_no_short_way_that_the_solver_lacks)
             enum sudoku_solver solver = solvers[i % 3];
             disguise(&random, puzzle.shape, original.cells, puzzle.cells);
             uint64_t alone = bounded_guesses(&puzzle, solver);
-            /* A search that hands over is never cut, since it ends while it is brief. */
+            /* A search that uses the fallback is never cut, because the brief search before the cut
+             * finishes it. */
             if (solver == SUDOKU_SOLVER_AUTO && alone >= SUDOKU_NINE_STALL_GUESSES)
                 continue;
-            assert_true(alone <= 2 * guesses_after_cut(&puzzle, solver) + MOST_BY_CUT);
+            assert_true(alone <= 2 * guesses_after_cut(&puzzle, solver) + MAX_CUT_GUESSES);
             long_searches += alone >= LONG_SEARCH;
         }
     }
@@ -351,8 +358,9 @@ TEST(the_subtrees_of_dlx_are_parts_of_its_own_tree)
     for (int i = 0; i < 100; i++) {
         disguise(&random, puzzle.shape, original.cells, puzzle.cells);
         uint64_t whole = bounded_guesses(&puzzle, SUDOKU_SOLVER_DLX);
-        if (whole < 1000) /* so it was not stopped */
-            assert_in_range(whole - guesses_after_cut(&puzzle, SUDOKU_SOLVER_DLX), 1, MOST_BY_CUT);
+        if (whole < 1000) /* A search with fewer guesses than this was not stopped. */
+            assert_in_range(whole - guesses_after_cut(&puzzle, SUDOKU_SOLVER_DLX), 1,
+                            MAX_CUT_GUESSES);
     }
 }
 
@@ -376,13 +384,14 @@ TEST(the_cut_refutes_by_matching_only_for_auto)
 
 TEST(a_search_returns_at_the_first_request_to_stop)
 {
-    /* The stop meets the largest grid in its set-up, and the others in mid-search. */
+    /* The stop request comes while the largest grid is being set up, and during the search of the
+     * others. */
     static const int boxes[][2] = {{2, 4}, {4, 4}, {8, 8}};
     for (size_t i = 0; i < sizeof boxes / sizeof *boxes; i++) {
         struct puzzle puzzle = empty_puzzle(boxes[i][0], boxes[i][1]);
         for (enum sudoku_solver solver = 0; solver <= last_solver(); solver++) {
             for (int polls = 1; polls < 200; polls *= 12) {
-                uint8_t solution[MOST_CELLS];
+                uint8_t solution[MAX_CELLS];
                 int left = polls;
                 struct sudoku_search search = {solver, UINT64_MAX, .stop = {count_down, &left}};
                 assert_false(solve(&puzzle, search, solution).finished);
@@ -410,7 +419,7 @@ TEST(a_brief_search_finishes_only_what_is_easy)
 {
     struct puzzle easy = random_puzzle(3, 4, 90, 1), endless = empty_puzzle(3, 4);
     for (enum sudoku_solver solver = 0; solver <= last_solver(); solver++) {
-        uint8_t solution[MOST_CELLS];
+        uint8_t solution[MAX_CELLS];
         struct sudoku_search search = {solver, UINT64_MAX, .brief = true};
         assert_true(solve(&easy, search, solution).finished);
         assert_false(solve(&endless, search, solution).finished);
@@ -431,7 +440,7 @@ int main(void)
         cmocka_unit_test(racing_orders_search_differently),
         cmocka_unit_test(subtrees_add_up_exactly),
         cmocka_unit_test(no_subtree_holds_much_of_the_work),
-        cmocka_unit_test(the_cut_takes_no_short_way_that_the_solver_lacks),
+        cmocka_unit_test(the_cut_takes_no_shortcut_that_the_solver_lacks),
         cmocka_unit_test(the_subtrees_of_dlx_are_parts_of_its_own_tree),
         cmocka_unit_test(the_cut_refutes_by_matching_only_for_auto),
         cmocka_unit_test(a_search_returns_at_the_first_request_to_stop),

@@ -1,9 +1,10 @@
-/* Each trap is judged here by counting, with nothing of the generator's. */
+/* Tests the traps. Each is judged by counting its faults here, with none of the generator's
+ * code. */
 #include "generator/trap.h"
 #include "libsudoku/check.h"
 #include "tests/unit.h"
 
-/* How many units have a repeat, by kind, and so on. */
+/* The faults of a grid. `repeats` counts the units of each kind that repeat a value. */
 struct tally {
     int repeats[3], repeats_on_diagonal, wrong_sums, cells_out_of_range;
     int64_t value_out_of_range;

@@ -1,4 +1,4 @@
-/* Both verdict kernels, against each other and against the full check. */
+/* Tests both verdict kernels against each other, and against the full check. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +14,7 @@ enum { MAX_CELLS = SUDOKU_MAX_SIZE * SUDOKU_MAX_SIZE, MAX_BATCH = 20 };
 
 static const struct sudoku_shape nine = {9, 3, 3};
 
-/* Sizes on both sides of a vector's 8 lanes, a pass's 32 digits and a word's 64 bits. */
+/* These sizes lie on both sides of a vector's 8 lanes, a pass's 32 digits and a word's 64 bits. */
 static const struct sudoku_shape shapes[] = {
     {4, 2, 2},   {6, 2, 3},     {8, 2, 4},     {8, 4, 2},     {9, 3, 3},     {10, 2, 5}, {12, 3, 4},
     {12, 6, 2},  {16, 4, 4},    {25, 5, 5},    {32, 4, 8},    {33, 3, 11},   {49, 7, 7}, {64, 8, 8},
@@ -22,7 +22,7 @@ static const struct sudoku_shape shapes[] = {
 };
 enum { SHAPES = sizeof shapes / sizeof *shapes };
 
-/* The verdict on one grid, on which all three judges must agree. */
+/* Returns whether one grid is valid, and asserts that both kernels and the full check agree. */
 static bool verdict(struct sudoku_shape shape, const uint8_t *cells)
 {
     uint8_t vector = 2, scalar = 2;
@@ -59,7 +59,7 @@ TEST(every_other_byte_in_every_cell_is_invalid)
     }
 }
 
-/* No unit repeats a value here, so only the range can give the grid away. */
+/* No unit repeats a value here, so only a test of the range can show that the grid is invalid. */
 TEST(a_digit_replaced_throughout_is_invalid)
 {
     struct sudoku_random random = {2};
@@ -151,7 +151,7 @@ TEST(grids_that_fool_weaker_checks_are_invalid)
     assert_true(grids > 0);
 }
 
-/* Spoils each grid of a batch in turn, and then none. */
+/* Checks a batch with each of its grids made invalid in turn, and then with all of them valid. */
 static void check_batch(struct sudoku_shape shape, uint8_t *cells, size_t count)
 {
     struct sudoku_random random = {count};

@@ -12,6 +12,72 @@
 
 enum { FIRST_TURN_PER_CELL = 1000 };
 
+/* Applies singles and the method's bound until neither removes any more candidates. Returns false
+ * if the board cannot meet the goal. */
+static bool deduce(struct planner *planner, const struct search_method *method, int goal)
+{
+    struct board *board = &planner->board;
+    enum pruning pruning = NARROWED;
+    while (pruning == NARROWED) {
+        if (!sudoku_nearest_board_deduce(board, &planner->steps)) {
+            planner->conflicts[board->failed_constraint]++;
+            return false;
+        }
+        if (board->open_count == 0)
+            return board->kept >= goal;
+        pruning = method->prune(planner, goal);
+    }
+    return pruning == UNDECIDED;
+}
+
+static void save_as_best(struct planner *planner)
+{
+    const struct cell *cells = planner->board.cells;
+    uint8_t *best = planner->best;
+    for (int index = planner->board.cell_count - 1; index >= 0; index--)
+        best[index] = (uint8_t)(1 + lowest_digit(cells[index].candidates));
+    planner->kept = planner->board.kept;
+}
+
+/* How a search for a goal ended: with a grid, with a proof that there is none, or with its turn
+ * over. */
+enum goal_result { FOUND, REFUTED, UNFINISHED };
+
+/* Looks for a completion of the board that keeps at least `goal` clues, and makes it the best grid.
+ * `goal` must be above `kept`. After FOUND the board holds that grid, and otherwise it is
+ * unchanged.
+ *
+ * The method is depth-first branch and bound. The two sides of a branch leave out no completion,
+ * and singles and bounds discard only completions that miss the goal, so REFUTED is a proof. The
+ * path is kept on the heap, because it can be thousands of branches long. */
+static enum goal_result search_for_goal(struct planner *planner, const struct search_method *method,
+                                        int goal)
+{
+    struct board *board = &planner->board;
+    struct board_mark start = board_mark(board);
+    enum goal_result result = UNFINISHED;
+    for (int depth = 0; result == UNFINISHED && !turn_is_over(planner);) {
+        if (deduce(planner, method, goal)) {
+            if (board->open_count == 0) {
+                save_as_best(planner);
+                return FOUND;
+            }
+            struct branch branch = method->choose(planner, goal);
+            branch.mark = board_mark(board);
+            planner->branches[depth++] = branch;
+            board_narrow(board, branch.cell, branch.digits);
+        } else if (depth > 0) {
+            struct branch branch = planner->branches[--depth];
+            sudoku_nearest_board_undo(board, branch.mark);
+            board_narrow(board, branch.cell, ~branch.digits);
+        } else {
+            result = REFUTED;
+        }
+    }
+    sudoku_nearest_board_undo(board, start);
+    return result;
+}
+
 /* Gives the next method a turn of so many steps. Returns false if there is nothing left to do, or
  * no effort left to do it with. */
 static bool start_turn(struct planner *planner, uint64_t steps)
@@ -24,7 +90,7 @@ static bool start_turn(struct planner *planner, uint64_t steps)
  * lowers the bound by one. */
 static void search_at_bound(struct planner *planner, const struct search_method *method)
 {
-    while (sudoku_nearest_search(planner, method, planner->upper_bound) == REFUTED)
+    while (search_for_goal(planner, method, planner->upper_bound) == REFUTED)
         planner->upper_bound--;
 }
 
@@ -48,7 +114,7 @@ static void search_near_flaws(struct planner *planner)
 
     if (narrowed && sudoku_nearest_board_deduce(board, &planner->steps))
         for (int goal = planner->upper_bound; goal > planner->kept; goal--)
-            if (sudoku_nearest_search(planner, &sudoku_nearest_by_counting, goal) != REFUTED)
+            if (search_for_goal(planner, &sudoku_nearest_by_counting, goal) != REFUTED)
                 break;
     sudoku_nearest_board_undo(board, whole);
 }

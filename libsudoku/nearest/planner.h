@@ -79,16 +79,6 @@ void sudoku_nearest_relax(struct planner *planner);
 /* Rounds the shares gradually to whole digits during the turn, and constructs grids on the way. */
 void sudoku_nearest_round_shares(struct planner *planner);
 
-/* How a search for a goal ended: with a grid, with a proof that there is none, or with its turn
- * over. */
-enum goal_result { FOUND, REFUTED, UNFINISHED };
-
-/* Looks for a completion of the board that keeps at least `goal` clues, and makes it the best grid.
- * `goal` must be above `kept`. After FOUND the board holds that grid, and otherwise it is
- * unchanged. */
-enum goal_result sudoku_nearest_search(struct planner *planner, const struct search_method *method,
-                                       int goal);
-
 /* Builds a valid grid that follows the shares, which becomes the best grid unless it is worse. It
  * takes polynomial time, and is cut short only if there is a best grid already. */
 void sudoku_nearest_construct(struct planner *planner);

@@ -10,7 +10,6 @@
  * no reason, so a clause that depends on one names it, and stays true when the floor is lowered. */
 #include <stdlib.h>
 
-#include "libsudoku/solve/activity.h"
 #include "libsudoku/solve/clauses.h"
 #include "libsudoku/solve/methods.h"
 
@@ -25,6 +24,118 @@ enum {
     STEPS_PER_TAKE = 60,
 };
 
+/* Ranks variables by their part in recent conflicts (the VSIDS of Moskewicz and others). */
+struct activity {
+    int variable_count;
+    double *score;
+    /* What a conflict adds to a variable's score. It grows with each conflict, which makes all
+     * earlier bumps count for less. */
+    double bump;
+    int *heap;  /* The variables that may be decided, the highest score first. */
+    int *place; /* Each variable's place in the heap, or -1 if it is not there. */
+    int heap_size;
+};
+
+static const double DECAY = 0.98; /* The weight that a bump keeps after one more conflict. */
+static const double RESCALE_ABOVE = 1e100;
+
+static void put_in_heap(struct activity *activity, int variable, int place)
+{
+    activity->heap[place] = variable;
+    activity->place[variable] = place;
+}
+
+static void sift_up(struct activity *activity, int variable, int place)
+{
+    for (; place > 0; place = (place - 1) / 2) {
+        int parent = activity->heap[(place - 1) / 2];
+        if (activity->score[parent] >= activity->score[variable])
+            break;
+        put_in_heap(activity, parent, place);
+    }
+    put_in_heap(activity, variable, place);
+}
+
+static void sift_down_from_top(struct activity *activity, int variable)
+{
+    const double *score = activity->score;
+    const int *heap = activity->heap;
+    int place = 0;
+    for (int child = 1; child < activity->heap_size; place = child, child = 2 * place + 1) {
+        child += child + 1 < activity->heap_size && score[heap[child + 1]] > score[heap[child]];
+        if (score[heap[child]] <= score[variable])
+            break;
+        put_in_heap(activity, heap[child], place);
+    }
+    put_in_heap(activity, variable, place);
+}
+
+/* Puts all variables in the heap, by their ranks for that order. Returns false if memory runs out.
+ * Call activity_free in either case. */
+static bool activity_make(struct activity *activity, const struct sudoku_formula *formula,
+                          unsigned order)
+{
+    int variable_count = formula->variable_count;
+    size_t count = (size_t)variable_count;
+    *activity = (struct activity){
+        .variable_count = variable_count,
+        .score = calloc(count, sizeof *activity->score),
+        .bump = 1,
+        .heap = calloc(count, sizeof *activity->heap),
+        .place = calloc(count, sizeof *activity->place),
+        .heap_size = variable_count,
+    };
+    if (!activity->score || !activity->heap || !activity->place)
+        return false;
+    /* All first scores are below one bump, so that the first conflict outweighs them. */
+    for (int variable = 0; variable < variable_count; variable++) {
+        int rank = sudoku_formula_rank(formula, variable, order);
+        activity->score[variable] = 1.0 / (2 + rank);
+        put_in_heap(activity, variable, rank);
+    }
+    return true;
+}
+
+static void activity_free(struct activity *activity)
+{
+    free(activity->score);
+    free(activity->heap);
+    free(activity->place);
+}
+
+static void activity_bump(struct activity *activity, int variable)
+{
+    activity->score[variable] += activity->bump;
+    if (activity->place[variable] > 0)
+        sift_up(activity, variable, activity->place[variable]);
+}
+
+static void activity_age(struct activity *activity)
+{
+    activity->bump /= DECAY;
+    if (activity->bump < RESCALE_ABOVE)
+        return;
+    for (int variable = 0; variable < activity->variable_count; variable++)
+        activity->score[variable] /= RESCALE_ABOVE;
+    activity->bump /= RESCALE_ABOVE;
+}
+
+/* Takes the most active variable out of the heap, which must not be empty. */
+static int activity_take(struct activity *activity)
+{
+    int top = activity->heap[0];
+    sift_down_from_top(activity, activity->heap[--activity->heap_size]);
+    activity->place[top] = -1;
+    return top;
+}
+
+/* Puts a variable back in the heap, if it was taken. */
+static void activity_insert(struct activity *activity, int variable)
+{
+    if (activity->place[variable] < 0)
+        sift_up(activity, variable, activity->heap_size++);
+}
+
 /* A variable's part in the analysis of a conflict. It is IMPLIED if it is in the new clause or
  * follows from it, and NEEDED if it is known not to follow. */
 enum mark { UNMARKED, IMPLIED, NEEDED };
@@ -32,7 +143,7 @@ enum mark { UNMARKED, IMPLIED, NEEDED };
 struct learner {
     const struct sudoku_formula *formula;
     struct sudoku_clauses clauses;
-    struct sudoku_activity activity;
+    struct activity activity;
     int floor;
     int *level_starts; /* For each level, the place on the trail of the decision that follows it. */
 
@@ -61,7 +172,7 @@ static void backtrack(struct learner *learner, int level)
     for (int i = start; i < clauses->assigned; i++) {
         int literal = clauses->trail[i];
         clauses->truth[literal] = clauses->truth[sudoku_negation(literal)] = 0;
-        sudoku_activity_insert(&learner->activity, sudoku_variable(literal));
+        activity_insert(&learner->activity, sudoku_variable(literal));
     }
     clauses->assigned = clauses->propagated = start;
     clauses->level = level;
@@ -94,7 +205,7 @@ static inline bool analyse_literal(struct learner *learner, int literal)
     if (learner->marks[variable] || level == 0)
         return false;
     set_mark(learner, variable, IMPLIED);
-    sudoku_activity_bump(&learner->activity, variable);
+    activity_bump(&learner->activity, variable);
     if (level == learner->clauses.level)
         return true;
     learner->new_clause[learner->new_size++] = literal;
@@ -163,7 +274,7 @@ static void learn_from_conflict(struct learner *learner)
     learner->clauses.steps += STEPS_PER_MARK * (uint64_t)learner->marked_count;
     while (learner->marked_count > 0)
         learner->marks[learner->marked[--learner->marked_count]] = UNMARKED;
-    sudoku_activity_age(&learner->activity);
+    activity_age(&learner->activity);
 
     /* Put the literal of the highest level second, where it is watched, because backtracking will
      * unassign it soonest. */
@@ -214,7 +325,7 @@ static void decide(struct learner *learner)
     struct sudoku_clauses *clauses = &learner->clauses;
     int literal;
     do {
-        literal = sudoku_literal(sudoku_activity_take(&learner->activity));
+        literal = sudoku_literal(activity_take(&learner->activity));
         clauses->steps += STEPS_PER_TAKE;
     } while (clauses->truth[literal]);
     learner->level_starts[clauses->level++] = clauses->assigned;
@@ -277,7 +388,7 @@ static bool allocate(struct learner *learner, unsigned order)
     learner->marked = calloc(count, sizeof *learner->marked);
     learner->level_seen = calloc(count + 1, sizeof *learner->level_seen);
     return learner->level_starts && learner->new_clause && learner->marks && learner->marked &&
-           learner->level_seen && sudoku_activity_make(&learner->activity, learner->formula, order);
+           learner->level_seen && activity_make(&learner->activity, learner->formula, order);
 }
 
 enum sudoku_status sudoku_learn(const struct sudoku_board *board,
@@ -289,7 +400,7 @@ enum sudoku_status sudoku_learn(const struct sudoku_board *board,
         search(&learner, board, run);
     bool enough_memory = allocated && !learner.clauses.out_of_memory;
     sudoku_clauses_free(&learner.clauses);
-    sudoku_activity_free(&learner.activity);
+    activity_free(&learner.activity);
     free(learner.level_starts);
     free(learner.new_clause);
     free(learner.marks);

@@ -1,5 +1,5 @@
-/* The kernels behind sudoku_verdicts. The AVX2 ones exist on x86-64 only, and may run only if
- * sudoku_vector_available says so. */
+/* The vector kernels behind sudoku_verdicts. They exist only on x86-64, and may be called only if
+ * sudoku_vector_available returns true. */
 #ifndef SUDOKU_VERDICT_KERNELS_H
 #define SUDOKU_VERDICT_KERNELS_H
 
@@ -7,7 +7,6 @@
 
 enum { SUDOKU_WIDE_MIN_SIZE = 8 }; /* A row must fill a vector of 32-bit lanes. */
 
-bool sudoku_verdict_scalar(struct sudoku_shape shape, const uint8_t *cells);
 bool sudoku_verdict_wide_avx2(struct sudoku_shape shape, const uint8_t *cells);
 void sudoku_verdicts_nine_avx2(const uint8_t *cells, size_t count, uint8_t *valid);
 

@@ -1,4 +1,7 @@
-/* The plain twin of the vector kernels: one pass, with a mask of the digits seen in each unit. */
+/* Picks a kernel for the shape and the processor, and holds the plain twin of the vector kernels.
+ * The twin makes one pass over a grid, with a mask of the digits seen in each unit. */
+#include "libsudoku/verdict.h"
+
 #include <string.h>
 
 #include "kernels.h"
@@ -34,7 +37,35 @@ __attribute__((always_inline)) static inline bool is_valid(struct sudoku_shape s
     return true;
 }
 
-bool sudoku_verdict_scalar(struct sudoku_shape shape, const uint8_t *cells)
+static bool verdict_scalar(struct sudoku_shape shape, const uint8_t *cells)
 {
     return shape.size <= 64 ? is_valid(shape, cells, 1) : is_valid(shape, cells, MAX_WORDS);
+}
+
+bool sudoku_vector_available(void)
+{
+#ifdef __x86_64__
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi");
+#else
+    return false;
+#endif
+}
+
+void sudoku_verdicts(struct sudoku_shape shape, const uint8_t *cells, size_t count,
+                     enum sudoku_kernel kernel, uint8_t *valid)
+{
+    bool (*verdict)(struct sudoku_shape, const uint8_t *) = verdict_scalar;
+
+    if (kernel == SUDOKU_KERNEL_VECTOR && sudoku_vector_available()) {
+#ifdef __x86_64__
+        if (shape.size == 9) {
+            sudoku_verdicts_nine_avx2(cells, count, valid);
+            return;
+        }
+        if (shape.size >= SUDOKU_WIDE_MIN_SIZE)
+            verdict = sudoku_verdict_wide_avx2;
+#endif
+    }
+    for (size_t i = 0; i < count; i++)
+        valid[i] = verdict(shape, cells + i * (size_t)sudoku_cell_count(shape));
 }

@@ -1,4 +1,4 @@
-/* Random valid grids. */
+/* Makes random valid grids. */
 #ifndef GENERATOR_FILL_H
 #define GENERATOR_FILL_H
 

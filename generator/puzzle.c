@@ -7,9 +7,9 @@
  *      medium   locked candidates as well      singles alone do not solve it
  *      hard     a short search as well         those two deductions do not solve it
  *
- * The search is used only in a second pass over the remaining clues, because once deduction cannot
- * solve the puzzle, deduction lets few more clues go. Singles solve every 4x4 puzzle, so at that
- * size the last column does not apply. */
+ * The search is used only in a second pass over the remaining clues, because deduction can show few
+ * more clues to be needless once it can no longer solve the puzzle. Singles solve every 4x4 puzzle,
+ * so at that size the last column does not apply. */
 #include "generator/puzzle.h"
 
 #include <stdlib.h>

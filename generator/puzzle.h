@@ -1,4 +1,4 @@
-/* Puzzles with exactly one solution. */
+/* Makes puzzles that have exactly one solution. */
 #ifndef GENERATOR_PUZZLE_H
 #define GENERATOR_PUZZLE_H
 

@@ -50,7 +50,7 @@ enum job_event { JOB_CREATING, JOB_CREATED, JOB_ARRIVED, JOB_ADMITTED, JOB_JOINI
 
 /* All the tasks of one run. */
 struct job {
-    int tasks; /* at least 1 */
+    int tasks; /* The number of tasks, which is at least 1. */
     /* Runs one task, or skips it if it has been cancelled. */
     int (*run)(struct job *job, int task, int worker);
     /* A strategy with no `cancel` hook may ignore the remaining fields.
@@ -88,7 +88,7 @@ struct strategy_setup {
 };
 
 struct strategy {
-    int version; /* STRATEGY_VERSION */
+    int version; /* Set this to STRATEGY_VERSION. */
     const char *name, *alias, *summary;
     enum strategy_cut cut;
     unsigned flags;

@@ -21,6 +21,7 @@ struct cell {
     uint64_t clue;       /* A set that holds the clue's digit, or is empty if there is no clue. */
     uint64_t candidates; /* The digits that it may take; just one after it is placed. */
     uint8_t unit[UNIT_KINDS]; /* Its row, column and box. */
+    /* Its number in reading order. */
     uint16_t index;
 };
 

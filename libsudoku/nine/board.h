@@ -12,11 +12,11 @@
  *
  * A triad is the three cells that a box shares with a row or a column. A round has four steps:
  *
- *   1. A digit that is a cell's only candidate leaves the box's other cells, except those that it
- *      would leave empty. Step 4 detects that contradiction.
- *   2. In a band, a digit takes three triads, one in each row and each box. It leaves every triad
- *      that is part of no such choice.
- *   3. The same for the columns of a stack.
+ *   1. A digit that is a cell's only candidate is removed from the box's other cells, except
+ *      those that would become empty. Step 4 detects that contradiction.
+ *   2. In a band, a digit takes three triads, one in each row and each box. It is removed from
+ *      every triad that is part of no such choice.
+ *   3. The same is done for the columns of a stack.
  *   4. A digit with one place left in its box takes that cell. The board has no solution if a
  *      box has no place for a digit, or two places for a digit of step 1, if two digits take one
  *      cell, or if a cell is empty.

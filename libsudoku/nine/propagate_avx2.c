@@ -136,7 +136,8 @@ AVX2 bool run_rounds(boxes *x)
         boxes faults = has_empty_cell(x) | (known & spread);
         remove_digits(x, spread);
 
-        /* A digit that is neither spread nor single now has no place, or shares its only one. */
+        /* The board has no solution if a digit is now neither spread nor single. Such a digit has
+         * no place, or shares its only place with another such digit. */
         singles = single_digits(x);
         if (in_any_box(faults | ((spread | singles) ^ NINE_ALL_DIGITS)))
             return false;

@@ -57,7 +57,8 @@ struct sudoku_board {
     /* A stack for a search to use, with room for one guess for each cell. */
     struct sudoku_guess *guesses;
 
-    /* Quotients and remainders by the box's sides, which spare the inner loops their divisions. */
+    /* Each number's quotient and remainder by a box's height and width. They are stored so that the
+     * inner loops need not divide. */
     struct sudoku_division {
         uint8_t quotient, remainder;
     } by_height[SUDOKU_MAX_SEARCH_SIZE], by_width[SUDOKU_MAX_SEARCH_SIZE];

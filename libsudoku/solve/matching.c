@@ -1,6 +1,7 @@
-/* Régin's filter for "all different". Find one perfect matching, by augmenting paths. Any other
- * differs from it by cycles, in which each left vertex takes the right vertex that the next one
- * gives up. So an edge is in some perfect matching exactly if it is on such a cycle, or matched. */
+/* Régin's filter for "all different". It first finds one perfect matching, by augmenting paths. Any
+ * other differs from that one by cycles, in which each left vertex takes the right vertex that the
+ * next one gives up. So an edge is in some perfect matching exactly if it is on such a cycle, or
+ * matched. */
 #include "libsudoku/solve/matching.h"
 
 struct matching {

@@ -97,7 +97,7 @@ static void change_digit(struct filling *filling, struct sudoku_candidate *cell,
     count_in_lines(filling, *cell, 1);
 }
 
-/* Tries a swap for each cell of a box that is at fault, and returns how many were. */
+/* Tries a swap for each faulty cell of a box, and returns how many cells were faulty. */
 static int repair_box(struct filling *filling, int box)
 {
     enum { ITSELF = 2 }; /* A cell is counted in its own row and its own column. */

@@ -166,7 +166,7 @@ static enum sudoku_status make_plan(struct planner *planner)
     return SUDOKU_OK;
 }
 
-enum sudoku_status sudoku_nearest(struct sudoku_shape shape, const uint8_t *input, uint64_t effort,
+enum sudoku_status sudoku_nearest(struct sudoku_shape shape, const uint8_t *cells, uint64_t effort,
                                   struct sudoku_stop stop, uint8_t *result,
                                   struct sudoku_plan *plan)
 {
@@ -181,7 +181,7 @@ enum sudoku_status sudoku_nearest(struct sudoku_shape shape, const uint8_t *inpu
         .next_poll = 1,
         .stop = stop,
     };
-    if (!sudoku_nearest_board_open(&planner.board, shape, input))
+    if (!sudoku_nearest_board_open(&planner.board, shape, cells))
         return SUDOKU_NO_MEMORY;
     size_t count = (size_t)planner.board.cell_count;
     planner.branches = malloc(2 * count * sizeof *planner.branches);

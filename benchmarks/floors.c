@@ -1,18 +1,10 @@
 #include "benchmarks/floors.h"
 
-#include <stdlib.h>
-
 #include "harness/base/clock.h"
 #include "harness/base/program.h"
 #include "harness/results/results.h"
 
 enum { ROUNDS = 201 };
-
-void require(bool condition)
-{
-    if (!condition)
-        exit(fail(EXIT_UNFINISHED, "a run failed, or gave a wrong answer"));
-}
 
 static double median_of(double *values)
 {
@@ -42,7 +34,7 @@ int main(int argc, char **argv)
     static const char *const headers[] = {"what", ">harness", ">floor", ">ratio", NULL};
     if (argc != 2)
         return fail(EXIT_USAGE, "usage: floors LOOP.so");
-    struct table table = {headers};
+    struct table table = {.headers = headers};
     add_check_floors(&table);
     add_tally_floors(&table);
     add_loop_floor(&table, argv[1]);

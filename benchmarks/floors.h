@@ -5,7 +5,9 @@
 #define BENCHMARKS_FLOORS_H
 
 #include <stdbool.h>
+#include <stdlib.h>
 
+#include "harness/base/program.h"
 #include "harness/base/table.h"
 
 /* Times `harness` and `floor` in alternating rounds, and adds a row with their times and the median
@@ -14,7 +16,11 @@ void add_comparison(struct table *table, const char *name, void (*harness)(void 
                     void (*floor)(void *), void *context, int runs);
 
 /* Ends the program with a message unless `condition` is true. */
-void require(bool condition);
+static inline void require(bool condition)
+{
+    if (!condition)
+        exit(fail(EXIT_UNFINISHED, "a run failed, or gave a wrong answer"));
+}
 
 void add_check_floors(struct table *table);
 void add_tally_floors(struct table *table);

@@ -85,10 +85,11 @@ list_findings_by_masks(const struct sudoku_grid *grid, const uint16_t *unit, int
     wrong |= holders[SUDOKU_OUT_OF_RANGE];
 
     int found = 0;
-    for (uint16_t used = 0; wrong; found++) {
+    uint64_t unlisted = UINT64_MAX >> (MASK_BITS - size); /* the cells that are in no finding yet */
+    for (uint16_t used = 0; wrong &= unlisted; found++) {
         size_t cell = unit[__builtin_ctzll(wrong)];
         uint8_t value = values[cell];
-        uint64_t same = holders[value];
+        uint64_t same = holders[value] & unlisted;
         struct sudoku_finding *finding = &findings[found];
         finding->first = used;
         if (value == SUDOKU_OUT_OF_RANGE) {
@@ -98,12 +99,11 @@ list_findings_by_masks(const struct sudoku_grid *grid, const uint16_t *unit, int
             for (uint64_t rest = same & (same - 1); rest; rest &= rest - 1)
                 if (grid->typed[unit[__builtin_ctzll(rest)]] != finding->value)
                     same ^= rest & -rest;
-            holders[SUDOKU_OUT_OF_RANGE] ^= same;
         } else {
             finding->value = value;
             finding->reason = reason_for(value);
         }
-        wrong &= ~same;
+        unlisted &= ~same;
         do
             cells[used++] = unit[__builtin_ctzll(same)];
         while (same &= same - 1);

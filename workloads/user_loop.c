@@ -98,7 +98,7 @@ bool loop_load(struct bench_loop *loop, const char *path, char *why, size_t room
 static bool read_facts(const char *path, void *answer, char *why, size_t room)
 {
     struct loop_facts *facts = answer;
-    struct bench_loop loop;
+    struct bench_loop loop = {0};
     if (!loop_load(&loop, path, why, room))
         return false;
     *facts = (struct loop_facts){.flags = loop.flags,

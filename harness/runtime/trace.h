@@ -23,7 +23,7 @@ struct span {
     int64_t start_ns, end_ns;
     enum span_kind kind;
     int worker; /* the worker that did it, or MAIN_THREAD */
-    /* the task that was run or cancelled, the worker that was created or joined, or -1 */
+    /* The task that was run or cancelled, the worker that was created or joined, or -1. */
     int subject;
     int tid, cpu;
 };

@@ -21,14 +21,15 @@ struct fixture {
 static int set_up(void **state)
 {
     static struct fixture fixture;
-    assert_int_equal(
-        team_open(&fixture.team, &(struct team_options){&seq_entry.strategy}, grid_tasks(four, 12)),
-        0);
+    assert_int_equal(team_open(&fixture.team,
+                               &(struct team_options){.strategy = &seq_entry.strategy},
+                               grid_tasks(four, 12)),
+                     0);
     assert_int_equal(sudoku_grid_blank(&fixture.grid, four), SUDOKU_OK);
     memcpy(fixture.grid.cells, valid, sizeof valid);
     fixture.grid.cells[0] = valid[14];
     fixture.grid.cells[14] = valid[0];
-    fixture.check = check_new(&fixture.team, four, &(struct check_options){CANCEL_BOXES});
+    fixture.check = check_new(&fixture.team, four, &(struct check_options){.cancel = CANCEL_BOXES});
     fixture.repair = repair_new(&fixture.team, four, &(struct repair_options){.permits = 1});
     *state = &fixture;
     return check_run(fixture.check, &fixture.grid) || repair_run(fixture.repair, &fixture.grid);

@@ -92,7 +92,7 @@ static void assert_no_fault(const char *fault)
 TEAM_TEST(hard_checks_find_every_invalid_unit)
 {
     for (enum cancel_policy cancel = CANCEL_NONE; cancel <= CANCEL_ALL; cancel++) {
-        struct check *check = check_new(team, nine, &(struct check_options){cancel});
+        struct check *check = check_new(team, nine, &(struct check_options){.cancel = cancel});
         struct example example;
         for (int i = 0; read_case(&example, "tests/cases/check.txt", i); i++) {
             assert_int_equal(check_run(check, &example.grid), 0);
@@ -108,7 +108,7 @@ TEAM_TEST(hard_checks_find_every_invalid_unit)
 
 TEAM_TEST(only_the_boxes_that_hold_a_bad_cell_of_a_line_are_cancelled)
 {
-    struct check *check = check_new(team, nine, &(struct check_options){CANCEL_BOXES});
+    struct check *check = check_new(team, nine, &(struct check_options){.cancel = CANCEL_BOXES});
     struct example example;
     for (int seed = 0; seed < SEEDS; seed++) {
         generate(&example, seed, 3, &default_error_kinds);
@@ -144,7 +144,8 @@ static void assert_repairs(struct repair *repair, const struct example *example,
 TEAM_TEST(hard_repairs_take_the_fewest_changes)
 {
     static uint8_t targets[16][CELLS];
-    struct repair *repair = repair_new(team, nine, &(struct repair_options){{CANCEL_BOXES}, 2});
+    struct repair *repair = repair_new(
+        team, nine, &(struct repair_options){.check.cancel = CANCEL_BOXES, .permits = 2});
     struct example example;
     for (int i = 0; i < 16 && read_case(&example, "tests/cases/repair.txt", i); i++) {
         int fewest = (int)number_in_note(&example);
@@ -163,7 +164,8 @@ TEAM_TEST(hard_repairs_take_the_fewest_changes)
 
 TEAM_TEST(two_swapped_cells_take_one_swap)
 {
-    struct repair *repair = repair_new(team, nine, &(struct repair_options){{CANCEL_BOXES}, 2});
+    struct repair *repair = repair_new(
+        team, nine, &(struct repair_options){.check.cancel = CANCEL_BOXES, .permits = 2});
     struct example example;
     for (int seed = 0; seed < SEEDS; seed++) {
         generate(&example, seed, 2, &default_error_kinds);
@@ -179,7 +181,8 @@ TEAM_TEST(two_swapped_cells_take_one_swap)
 TEAM_TEST(a_repair_is_the_plan_whatever_the_permits_and_gives_them_all_back)
 {
     for (int permits = 1; permits <= 3; permits++) {
-        const struct repair_options options = {{(enum cancel_policy)(permits % 3)}, permits};
+        const struct repair_options options = {.check.cancel = (enum cancel_policy)(permits % 3),
+                                               .permits = permits};
         struct repair *repair = repair_new(team, nine, &options);
         struct example example;
         for (int seed = 0; seed < SEEDS; seed++) {
@@ -203,7 +206,8 @@ TEAM_TEST(a_repair_is_the_plan_whatever_the_permits_and_gives_them_all_back)
 
 TEAM_TEST(a_valid_grid_comes_back_untouched_with_no_repair_workers)
 {
-    struct repair *repair = repair_new(team, nine, &(struct repair_options){{CANCEL_BOXES}, 2});
+    struct repair *repair = repair_new(
+        team, nine, &(struct repair_options){.check.cancel = CANCEL_BOXES, .permits = 2});
     struct example example;
     for (int invalid = 3; invalid >= 0; invalid -= 3) {
         generate(&example, 1, invalid, &default_error_kinds);
@@ -217,7 +221,8 @@ TEAM_TEST(a_valid_grid_comes_back_untouched_with_no_repair_workers)
 
 TEAM_TEST(hard_puzzles_are_solved_or_refuted)
 {
-    struct solve *solve = solve_new(team, nine, 1, &(struct solve_options){SUDOKU_SOLVER_AUTO, 1});
+    struct solve *solve =
+        solve_new(team, nine, 1, &(struct solve_options){.solver = SUDOKU_SOLVER_AUTO, .limit = 1});
     struct example example;
     for (int i = 0; read_case(&example, "tests/cases/solve.txt", i); i++) {
         assert_int_equal(solve_run(solve, example.cells, 1), 0);
@@ -234,8 +239,9 @@ TEAM_TEST(every_solver_counts_the_288_grids_of_size_4_and_stops_at_a_limit)
     static const uint8_t empty[16];
     for (enum sudoku_solver solver = 0; solver_names[solver]; solver++) {
         for (uint64_t limit = 100; limit <= 300 && sudoku_solver_available(solver); limit += 200) {
-            struct solve *solve = solve_new(team, (struct sudoku_shape){4, 2, 2}, 1,
-                                            &(struct solve_options){solver, limit});
+            struct solve *solve =
+                solve_new(team, (struct sudoku_shape){4, 2, 2}, 1,
+                          &(struct solve_options){.solver = solver, .limit = limit});
             assert_int_equal(solve_run(solve, empty, 1), 0);
             assert_int_equal(solve->answers->solutions, limit < 288 ? limit : 288);
             solve_free(solve);

@@ -38,7 +38,7 @@ struct move {
 struct repair_task {
     int unsettled; /* how many of its cells are still wrong; guarded by the grid's lock */
     sem_t signals; /* posted by a worker that swapped with one of its cells */
-    bool done;     /* written by its own worker */
+    bool done;     /* set by the task as it ends, which reveals a task that was lost */
 };
 
 struct apply {
@@ -48,12 +48,12 @@ struct apply {
     int permits;
 
     sem_t free_permits;
-    /* how many workers hold a permit now, and the most that did at once */
+    /* How many workers hold a permit now, and the most that did at once. */
     atomic_int active, peak_active;
     pthread_mutex_t lock; /* the grid's lock, which guards `grid`, `entries` and `moves` */
     struct sudoku_grid grid;
-    struct entry *entries; /* in reading order */
-    /* the log of moves; each settles a cell, so they never outnumber the entries */
+    struct entry *entries; /* the cells that must change, in reading order */
+    /* The log of moves. Each settles a cell, so they never outnumber the entries. */
     struct move *moves;
     int entry_count, move_count;
     struct repair_task *tasks; /* this array and `regions` each have an element for every task */

@@ -77,7 +77,8 @@ static int make_faulty_grid(struct tester *tester, int index, int most)
 static bool test_check(struct tester *tester, enum cancel_policy cancel)
 {
     struct sudoku_shape shape = tester->grid.shape;
-    struct check *check = check_new(&tester->team, shape, &(struct check_options){cancel});
+    struct check *check =
+        check_new(&tester->team, shape, &(struct check_options){.cancel = cancel});
     bool good = passes(tester, check ? 0 : ENOMEM, NULL);
     for (int index = 0; check && good && index < tester->grids; index++) {
         make_faulty_grid(tester, index, index % 8 == 7 ? sudoku_cell_count(shape) : shape.size);

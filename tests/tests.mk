@@ -14,7 +14,10 @@ built_from = $(patsubst %.c,$(BUILD)/%$2,$(wildcard $1))
 LIBRARY_TESTS := $(call built_from,tests/library/test_*.c)
 HARNESS_TESTS := $(call built_from,tests/harness/test_*.c)
 COMMAND_TESTS := $(wildcard tests/commands/*.sh)
-FIXTURES := $(call built_from,tests/fixtures/*.c $(filter-out %/course.c,$(wildcard examples/*.c)),.so)
+# The course's examples are whole programs, and every other example is a plug-in.
+COURSE_SOURCES := $(wildcard examples/course*.c)
+COURSE_PROGRAMS := $(COURSE_SOURCES:%.c=$(BUILD)/tests/%)
+FIXTURES := $(call built_from,tests/fixtures/*.c $(filter-out $(COURSE_SOURCES),$(wildcard examples/*.c)),.so)
 RELEASED := $(addprefix $(BUILD)/tests/,release1/plugin.so release1/client release2/loop.so release2/validator)
 TESTS ?= $(COMMAND_TESTS) $(HARNESS_TESTS) $(LIBRARY_TESTS)
 
@@ -54,6 +57,13 @@ $(HARNESS_TESTS): %: %.o $(ARCHIVES)
 
 $(BUILD)/tests/soak: %: %.o $(ARCHIVES)
 	@$(LINK) $(HARNESS_LIBS)
+
+# These get the sanitizers of CFLAGS, so that a build with ThreadSanitizer tests them for races.
+test: $(COURSE_PROGRAMS)
+$(COURSE_PROGRAMS): $(BUILD)/tests/%: %.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	@echo '  CC $<'
+	@$(CC) -std=c11 $(WARNINGS) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $<
 
 # Built as a user builds a plug-in: against the public headers, and with no sanitizer.
 $(FIXTURES): $(BUILD)/%.so: %.c strategies/strategy.h workloads/loop.h $(BUILD)/flags

@@ -1,3 +1,4 @@
+/* `bench breakeven` finds what each strategy costs, and from what size of work it beats seq. */
 #include <stdlib.h>
 
 #include "commands/bench/bench.h"
@@ -8,6 +9,7 @@
 #include "workloads/registry.h"
 #include "workloads/tally.h"
 
+/* The default of --trials. It is lower than usual, because the search measures many cases. */
 enum { TRIALS = 9 };
 
 static void write_csv(FILE *out, const void *findings)

@@ -1,3 +1,4 @@
+/* `bench explain` measures cases, and splits their time into work and three kinds of loss. */
 #include "harness/analyse/explain.h"
 
 #include <stdlib.h>
@@ -11,8 +12,8 @@
 #include "harness/results/store.h"
 #include "workloads/registry.h"
 
-/* Draws NAME.explain.svg and .png. The table and the CSV say the same, so a failure is only told.
- */
+/* Draws NAME.explain.svg and NAME.explain.png. The table and the CSV file hold the same figures, so
+ * a failure here is reported but does not change the exit status. */
 static void draw(struct invocation *invocation)
 {
     const struct results *results = &invocation->experiment.results;
@@ -21,6 +22,7 @@ static void draw(struct invocation *invocation)
     if (!scripts)
         tell("no figure: the gnuplot scripts are not beside this program");
     if (real && scripts) {
+        /* Split FOLDER/NAME.explain.csv into FOLDER and NAME.explain. */
         char *name = strrchr(real, '/') + 1;
         name[-1] = *strrchr(name, '.') = '\0';
         struct plotter plotter = {

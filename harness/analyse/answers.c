@@ -22,15 +22,16 @@ int fullest_source(const struct results *catalogue, const struct sweep *sweep)
     return best;
 }
 
-/* "spec (11 threads)". */
-static struct phrase who(const struct record *record, const struct sweep *sweep)
+/* Adds a case's label to a sentence. The course's strategies are also described, as in "spec (11
+ * threads)". */
+static void add_strategy(char **text, const struct record *record, const struct sweep *sweep)
 {
     const struct strategy_entry *entry = strategy_find(record->asked.strategy);
     char *label = case_label(&record->asked, sweep->along.axis);
-    bool has_words = entry && entry->groups & GROUP_COURSE && !case_is_baseline(&record->asked);
-    struct phrase words = has_words ? phrase("%s (%s)", label, entry->key) : phrase("%s", label);
+    text_add(text, "%s", label);
     free(label);
-    return words;
+    if (entry && entry->groups & GROUP_COURSE && !case_is_baseline(&record->asked))
+        text_add(text, " (%s)", entry->key);
 }
 
 static double first_ns(const struct record *record)
@@ -38,10 +39,11 @@ static double first_ns(const struct record *record)
     return record->summary.of_trials[METRIC_FIRST];
 }
 
-/* For a sweep with no axis, from the one invocation that the table shows. */
+/* Names the cheapest and the dearest strategy of a sweep that has no axis. It uses only the file
+ * that the report's table shows, so that the two agree. */
 static char *answer_by_strategy(const struct results *catalogue, const struct sweep *sweep)
 {
-    const struct record *baseline = NULL, *best = NULL, *worst = NULL, *latest = NULL;
+    const struct record *baseline = NULL, *best = NULL, *worst = NULL, *slowest_start = NULL;
     int source = fullest_source(catalogue, sweep);
     for (const struct record *each = catalogue->records;
          each < catalogue->records + catalogue->count; each++) {
@@ -54,32 +56,36 @@ static char *answer_by_strategy(const struct results *catalogue, const struct sw
         }
         best = best && best->summary.median.value <= each->summary.median.value ? best : each;
         worst = worst && worst->summary.median.value >= each->summary.median.value ? worst : each;
-        latest = latest && !(first_ns(each) > first_ns(latest)) ? latest : each;
+        slowest_start =
+            slowest_start && !(first_ns(each) > first_ns(slowest_start)) ? slowest_start : each;
     }
-    if (!best || !worst || !latest)
+    if (!best || !worst || !slowest_start)
         return NULL;
-    char *text = text_extend(NULL, "For ", sweep->name);
+    char *text = text_format("For %s", sweep->name);
     if (baseline)
-        text =
-            text_extend(text, ", seq takes ", duration_phrase(baseline->summary.median.value).text);
-    text = text_extend(text,
-                       best == worst ? ", "
-                       : baseline    ? "; the cheapest other way, "
-                                     : ", the cheapest way, ",
-                       who(best, sweep).text);
-    text = text_extend(text, best == worst ? " takes " : ", takes ",
-                       duration_phrase(best->summary.median.value).text);
-    if (worst != best)
-        text = text_extend(text_extend(text, ", and the dearest, ", who(worst, sweep).text), ", ",
-                           duration_phrase(worst->summary.median.value).text);
-    if (isfinite(first_ns(latest)))
-        text = text_extend(text_extend(text, ". A first run, start-up included, takes up to ",
-                                       duration_phrase(first_ns(latest)).text),
-                           ", for ", who(latest, sweep).text);
-    return text_extend(text, ".", "");
+        text_add(&text, ", seq takes %s", duration_phrase(baseline->summary.median.value).text);
+    text_add(&text, "%s",
+             best == worst ? ", "
+             : baseline    ? "; the cheapest other way, "
+                           : ", the cheapest way, ");
+    add_strategy(&text, best, sweep);
+    text_add(&text, "%s takes %s", best == worst ? "" : ",",
+             duration_phrase(best->summary.median.value).text);
+    if (worst != best) {
+        text_add(&text, ", and the dearest, ");
+        add_strategy(&text, worst, sweep);
+        text_add(&text, ", %s", duration_phrase(worst->summary.median.value).text);
+    }
+    if (isfinite(first_ns(slowest_start))) {
+        text_add(&text, ". A first run, start-up included, takes up to %s, for ",
+                 duration_phrase(first_ns(slowest_start)).text);
+        add_strategy(&text, slowest_start, sweep);
+    }
+    text_add(&text, ".");
+    return text;
 }
 
-/* The curve that spans the most, among those of the strategies other than seq. */
+/* Names the strategy, other than seq, whose time changes by the largest factor along the sweep. */
 static char *answer_by_range(const struct curves *curves, const struct sweep *sweep)
 {
     const struct point *low = NULL, *high = NULL;
@@ -101,14 +107,17 @@ static char *answer_by_range(const struct curves *curves, const struct sweep *sw
     if (!low || !high)
         return NULL;
     const struct axis *along = sweep->along.axis;
-    return must_format("For %s, %s goes from %s (%s) to %s (%s), %s times as long%s.", sweep->name,
-                       who(low->record, sweep).text, duration_phrase(low->y.value).text,
-                       axis_phrase(along, (int)low->x).text, duration_phrase(high->y.value).text,
-                       axis_phrase(along, (int)high->x).text,
-                       number_phrase(high->y.value / low->y.value).text,
-                       sweep->who == WHO_ONE_POOL ? "" : "; no other changes so much");
+    char *text = text_format("For %s, ", sweep->name);
+    add_strategy(&text, low->record, sweep);
+    text_add(&text, " goes from %s (%s) to %s (%s), %s times as long%s.",
+             duration_phrase(low->y.value).text, axis_phrase(along, (int)low->x).text,
+             duration_phrase(high->y.value).text, axis_phrase(along, (int)high->x).text,
+             number_phrase(high->y.value / low->y.value).text,
+             sweep->who == WHO_ONE_POOL ? "" : "; no other changes so much");
+    return text;
 }
 
+/* Names the strategy and the thread count that give the best speed-up. */
 static char *answer_by_threads(const struct curves *curves, const struct sweep *sweep)
 {
     const struct point *best = NULL;
@@ -120,12 +129,15 @@ static char *answer_by_threads(const struct curves *curves, const struct sweep *
                 best = point;
     if (!best)
         return NULL;
-    return must_format("For %s, the best speed-up is %sx, by %s on %.0f thread%s.", sweep->name,
-                       number_phrase(best->y.value).text, who(best->record, sweep).text, best->x,
-                       plural(best->x));
+    char *text = text_format("For %s, the best speed-up is %sx, by ", sweep->name,
+                             number_phrase(best->y.value).text);
+    add_strategy(&text, best->record, sweep);
+    text_add(&text, " on %.0f thread%s.", best->x, plural(best->x));
+    return text;
 }
 
-/* The strategies with the least work in their time, and the most. */
+/* Names the strategy that spends the largest share of its time on work, and explains the one that
+ * spends the smallest. */
 static char *answer_by_shares(const struct curves *curves, const struct sweep *sweep)
 {
     const struct record *least = NULL, *most = NULL;
@@ -139,27 +151,31 @@ static char *answer_by_shares(const struct curves *curves, const struct sweep *s
     }
     if (!least || !most)
         return NULL;
-    char *loss = explain_sentence(least);
-    char *text =
-        must_format("For %s, %s spends %.0f%% of the CPUs' time on the work itself. Under %s, %s",
-                    sweep->name, who(most, sweep).text,
-                    100 * most->summary.of_trials[METRIC_SHARES], who(least, sweep).text, loss);
+    char *text = text_format("For %s, ", sweep->name), *loss = explain_sentence(least);
+    add_strategy(&text, most, sweep);
+    text_add(&text, " spends %.0f%% of the CPUs' time on the work itself. Under ",
+             100 * most->summary.of_trials[METRIC_SHARES]);
+    add_strategy(&text, least, sweep);
+    text_add(&text, ", %s", loss);
     free(loss);
     return text;
 }
 
+/* Says from what size each strategy pays. */
 static char *answer_by_crossings(const struct findings *findings, const struct sweep *sweep)
 {
     char *text = NULL;
-    for (const struct finding *it = findings->of; it < findings->of + findings->count; it++) {
-        char *sentence = it->sweep == sweep ? advice_on_size(findings, it, true) : NULL;
+    for (const struct finding *finding = findings->of; finding < findings->of + findings->count;
+         finding++) {
+        char *sentence = finding->sweep == sweep ? advice_on_size(findings, finding, true) : NULL;
         if (sentence)
-            text = text_extend(text, text ? " " : "", sentence);
+            text_add_item(&text, " ", "%s", sentence);
         free(sentence);
     }
     return text;
 }
 
+/* Returns the kind of answer that suits the sweep, or NULL if the sweep has too little data. */
 static char *answer_sweep(const struct results *catalogue, const struct findings *findings,
                           const struct sweep *sweep)
 {
@@ -169,9 +185,13 @@ static char *answer_sweep(const struct results *catalogue, const struct findings
     if (!sweep->along.axis && !shares)
         return answer_by_strategy(catalogue, sweep);
     struct curves curves = curves_of(catalogue, sweep, sweep->figures->measure);
-    char *text = (shares                               ? answer_by_shares
-                  : sweep->along.axis == &threads_axis ? answer_by_threads
-                                                       : answer_by_range)(&curves, sweep);
+    char *text;
+    if (shares)
+        text = answer_by_shares(&curves, sweep);
+    else if (sweep->along.axis == &threads_axis)
+        text = answer_by_threads(&curves, sweep);
+    else
+        text = answer_by_range(&curves, sweep);
     free(curves.of);
     return text;
 }
@@ -179,15 +199,15 @@ static char *answer_sweep(const struct results *catalogue, const struct findings
 char *answer_question(const struct results *catalogue, const struct findings *findings,
                       enum question question)
 {
-    char *text = must_format("%s", "");
+    char *text = text_format("%s", "");
     for (const struct sweep *sweep = NULL; (sweep = sweep_next(catalogue->schema, sweep));) {
         char *sentence = sweep->question == question && sweep->role != ROLE_FOLDED
                              ? answer_sweep(catalogue, findings, sweep)
                              : NULL;
         if (sentence)
-            text = text_extend(text, *text ? " " : "", sentence);
+            text_add_item(&text, " ", "%s", sentence);
         if (sentence && sweep->remark)
-            text = text_extend(text, " ", sweep->remark);
+            text_add(&text, " %s", sweep->remark);
         free(sentence);
     }
     return text;

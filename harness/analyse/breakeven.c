@@ -1,7 +1,6 @@
 #include "harness/analyse/breakeven.h"
 
 #include <math.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,7 +13,10 @@
 static void read_costs(struct finding *finding, const struct curve *curve)
 {
     for (const struct point *point = curve->points; point < curve->points + curve->count; point++) {
-        *(point->x == 0 ? &finding->hot : &finding->cold) = point->y;
+        if (point->x == 0)
+            finding->hot = point->y;
+        else
+            finding->cold = point->y;
         finding->gap_ns = point->x > 0 ? point->x * gap_axis.unit_ns : NAN;
     }
 }
@@ -40,23 +42,26 @@ static void read_crossing(struct finding *finding, const struct curve *curve)
 {
     finding->at = curve_crossing(curve, finding->crossing->level);
     finding->first_tried = curve->points->x;
-    finding->tried = curve->points[curve->count - 1].x;
+    finding->last_tried = curve->points[curve->count - 1].x;
     finding->work_ns = curve_baseline_ns(curve, finding->at.value);
     finding->shown = finding->at;
-    finding->shown_tried = finding->tried;
+    finding->shown_tried = finding->last_tried;
     if (finding->crossing->measure != MEASURE_EFFICIENCY)
         return;
-    /* At the level, time x CPUs is the baseline's time over that level. */
+    /* Efficiency is the baseline's time / (time x CPUs). So where it equals the level, time x CPUs
+     * is the baseline's time divided by the level. */
     double scale = 1 / finding->crossing->level / tasks_in_a_run(curve->points->record);
     double *values[] = {&finding->shown.value, &finding->shown.low, &finding->shown.high};
     for (size_t i = 0; i < sizeof values / sizeof *values; i++)
         if (*values[i] > 0 && isfinite(*values[i]))
             *values[i] = scale * curve_baseline_ns(curve, *values[i]);
     finding->shown_tried = scale * finding->crossing->level *
-                           curve_baseline_ns(curve, finding->tried) /
+                           curve_baseline_ns(curve, finding->last_tried) /
                            curve->points[curve->count - 1].y.value;
 }
 
+/* Adds a finding for each curve of the sweep. `crossing` is NULL for the fixed costs and the best
+ * thread count. */
 static void add_findings(struct findings *findings, const struct results *results,
                          const struct sweep *sweep, const struct crossing *crossing)
 {
@@ -80,7 +85,12 @@ static void add_findings(struct findings *findings, const struct results *result
                                     .crossing = crossing,
                                     .quarter = NO_ESTIMATE,
                                     .fourfold = NO_ESTIMATE};
-        (crossing ? read_crossing : costs ? read_costs : read_best_threads)(finding, curve);
+        if (crossing)
+            read_crossing(finding, curve);
+        else if (costs)
+            read_costs(finding, curve);
+        else
+            read_best_threads(finding, curve);
     }
     free(curves.of);
 }
@@ -104,7 +114,8 @@ bool finding_confirmed(const struct finding *finding)
            isfinite(finding->at.high);
 }
 
-struct phrase finding_value(const struct finding *finding, double value)
+/* Words a value on the finding's axis: "86", "1,200" or "7.00 us". */
+static struct phrase finding_value(const struct finding *finding, double value)
 {
     double unit_ns = finding->sweep->along.axis->unit_ns;
     if (unit_ns > 0)
@@ -112,65 +123,87 @@ struct phrase finding_value(const struct finding *finding, double value)
     return whole_phrase(value);
 }
 
-bool findings_alike(const struct finding *a, const struct finding *b)
+/* Returns whether two findings answer the same question about the same work. */
+static bool findings_alike(const struct finding *a, const struct finding *b)
 {
     return a->sweep == b->sweep && a->crossing == b->crossing &&
            strcmp(a->asked.workload_name, b->asked.workload_name) == 0 &&
            strcmp(a->asked.params, b->asked.params) == 0;
 }
 
-static void add_cost_row(struct table *table, const struct finding *it, const char *label)
+/* Returns whether no earlier finding is like this one. Each group is reported once, by its first.
+ */
+static bool is_first_of_its_kind(const struct findings *findings, const struct finding *finding)
 {
-    table_row(table, (const char *const[]){label, duration_phrase(it->hot.value).text,
-                                           interval_phrase(it->hot, duration_phrase).text,
-                                           duration_phrase(it->cold.value).text,
-                                           interval_phrase(it->cold, duration_phrase).text});
+    for (const struct finding *earlier = findings->of; earlier < finding; earlier++)
+        if (findings_alike(earlier, finding))
+            return false;
+    return true;
 }
 
-static void add_threads_row(struct table *table, const struct finding *it, const char *label)
+static char *label_of(const struct finding *finding)
 {
-    table_row(table, (const char *const[]){label, phrase("%.0f", it->best_threads).text,
-                                           number_phrase(it->best_speedup.value).text,
-                                           interval_phrase(it->best_speedup, number_phrase).text});
+    return case_label(&finding->asked, finding->sweep->along.axis);
 }
 
-static void add_crossing_row(struct table *table, const struct finding *it, const char *label)
+static void add_cost_row(struct table *table, const struct finding *finding, const char *label)
 {
-    if (isinf(it->shown.value)) {
+    table_row(table, (const char *const[]){label, duration_phrase(finding->hot.value).text,
+                                           interval_phrase(finding->hot, duration_phrase).text,
+                                           duration_phrase(finding->cold.value).text,
+                                           interval_phrase(finding->cold, duration_phrase).text});
+}
+
+static void add_threads_row(struct table *table, const struct finding *finding, const char *label)
+{
+    table_row(table,
+              (const char *const[]){label, phrase("%.0f", finding->best_threads).text,
+                                    number_phrase(finding->best_speedup.value).text,
+                                    interval_phrase(finding->best_speedup, number_phrase).text});
+}
+
+static void add_crossing_row(struct table *table, const struct finding *finding, const char *label)
+{
+    if (isinf(finding->shown.value)) {
         table_row(table,
                   (const char *const[]){
-                      label, phrase("not by %s", finding_value(it, it->shown_tried).text).text, "",
-                      "", "", ""});
+                      label,
+                      phrase("not by %s", finding_value(finding, finding->shown_tried).text).text,
+                      "", "", "", ""});
         return;
     }
-    struct phrase low = finding_value(it, it->shown.low), high = finding_value(it, it->shown.high);
-    struct phrase interval = isinf(it->shown.high) ? phrase("unclear: too noisy")
-                             : it->shown.low > 0   ? phrase("%s to %s", low.text, high.text)
-                                                   : phrase("up to %s", high.text);
-    bool checked = !isnan(it->fourfold.value);
-    table_row(table,
-              (const char *const[]){label, finding_value(it, it->shown.value).text, interval.text,
-                                    checked ? number_phrase(it->quarter.value).text : "",
-                                    checked ? number_phrase(it->fourfold.value).text : "",
-                                    !checked                ? ""
-                                    : finding_confirmed(it) ? "confirmed"
-                                                            : "NOT confirmed"});
+    struct phrase low = finding_value(finding, finding->shown.low),
+                  high = finding_value(finding, finding->shown.high);
+    struct phrase interval = isinf(finding->shown.high) ? phrase("unclear: too noisy")
+                             : finding->shown.low > 0   ? phrase("%s to %s", low.text, high.text)
+                                                        : phrase("up to %s", high.text);
+    bool checked = !isnan(finding->fourfold.value);
+    table_row(table, (const char *const[]){
+                         label, finding_value(finding, finding->shown.value).text, interval.text,
+                         checked ? number_phrase(finding->quarter.value).text : "",
+                         checked ? number_phrase(finding->fourfold.value).text : "",
+                         !checked                     ? ""
+                         : finding_confirmed(finding) ? "confirmed"
+                                                      : "NOT confirmed"});
 }
 
-static char *title_of(const struct finding *it)
+static char *title_of(const struct finding *finding)
 {
-    if (it->sweep->along.axis == &gap_axis)
-        return must_format("Fixed cost: %s, hot and after %s idle", it->sweep->name,
-                           duration_phrase(it->gap_ns).text);
-    if (!it->crossing)
-        return must_format("Best thread count, for %s", it->sweep->name);
-    char *title = must_format("%s", it->crossing->title);
-    if (!it->asked.workload->name)
-        title = text_extend(title, ": ", it->asked.workload_name);
-    return *it->asked.params ? text_extend(title, ", ", it->asked.params) : title;
+    if (finding->sweep->along.axis == &gap_axis)
+        return text_format("Fixed cost: %s, hot and after %s idle", finding->sweep->name,
+                           duration_phrase(finding->gap_ns).text);
+    if (!finding->crossing)
+        return text_format("Best thread count, for %s", finding->sweep->name);
+    char *title = text_format("%s", finding->crossing->title);
+    if (!finding->asked.workload->name)
+        text_add(&title, ": %s", finding->asked.workload_name);
+    if (*finding->asked.params)
+        text_add(&title, ", %s", finding->asked.params);
+    return title;
 }
 
-/* Prints all the findings that are like `first`, unless an earlier one is. */
+/* Prints a table of all the findings that are like `first`, unless an earlier table has shown
+ * them. */
 static void print_table(FILE *out, const struct findings *findings, const struct finding *first,
                         enum table_style style)
 {
@@ -180,23 +213,26 @@ static void print_table(FILE *out, const struct findings *findings, const struct
         "strategy", ">from", ">95% interval", ">at 1/4", ">at 4x", "check", NULL};
     static const char *const threads_headers[] = {"strategy", ">threads", ">speed-up",
                                                   ">95% interval", NULL};
-    for (const struct finding *earlier = findings->of; earlier < first; earlier++)
-        if (findings_alike(earlier, first))
-            return;
+    if (!is_first_of_its_kind(findings, first))
+        return;
     bool costs = first->sweep->along.axis == &gap_axis;
-    struct table table = {first->crossing ? crossing_headers
-                          : costs         ? cost_headers
-                                          : threads_headers};
+    struct table table = {.headers = first->crossing ? crossing_headers
+                                     : costs         ? cost_headers
+                                                     : threads_headers};
     char *title = title_of(first);
     table_section(&table, title);
     free(title);
-    for (const struct finding *it = first; it < findings->of + findings->count; it++) {
-        if (!findings_alike(it, first))
+    for (const struct finding *finding = first; finding < findings->of + findings->count;
+         finding++) {
+        if (!findings_alike(finding, first))
             continue;
-        char *label = case_label(&it->asked, it->sweep->along.axis);
-        (it->crossing ? add_crossing_row
-         : costs      ? add_cost_row
-                      : add_threads_row)(&table, it, label);
+        char *label = label_of(finding);
+        if (finding->crossing)
+            add_crossing_row(&table, finding, label);
+        else if (costs)
+            add_cost_row(&table, finding, label);
+        else
+            add_threads_row(&table, finding, label);
         free(label);
     }
     fputs(first > findings->of ? "\n" : "", out);
@@ -209,8 +245,9 @@ void findings_print(FILE *out, const struct findings *findings, enum table_style
         print_table(out, findings, &findings->of[i], style);
 }
 
-/* Ends a line with a field for each axis that some sweep of `breakeven` leaves open: the case's
- * value, or with no case the column's name. */
+/* Ends a line of the CSV file. It writes a field for each axis, such as --sync, whose values get
+ * separate curves in a sweep of `breakeven`. The field is the case's value, or the column's name if
+ * `asked` is NULL. */
 static void put_open_axes(FILE *out, const struct schema *schema, const struct bench_case *asked)
 {
     for (const struct sweep *sweep = NULL; (sweep = sweep_next(schema, sweep));) {
@@ -224,22 +261,22 @@ static void put_open_axes(FILE *out, const struct schema *schema, const struct b
     putc('\n', out);
 }
 
-static void put_row(FILE *out, const struct schema *schema, const struct finding *it,
+static void put_row(FILE *out, const struct schema *schema, const struct finding *finding,
                     const char *measure, struct estimate estimate)
 {
-    bool checked = !isnan(it->fourfold.value);
+    bool checked = !isnan(finding->fourfold.value);
     fputs(measure, out);
-    csv_put_text(out, it->asked.strategy);
+    csv_put_text(out, finding->asked.strategy);
     csv_put_number(out, estimate.value);
     csv_put_number(out, estimate.low > 0 ? estimate.low : NAN);
     csv_put_number(out, estimate.high);
-    csv_put_number(out, it->crossing ? it->shown_tried : NAN);
-    csv_put_number(out, it->quarter.value);
-    csv_put_number(out, it->fourfold.value);
-    csv_put_number(out, checked ? (double)finding_confirmed(it) : NAN);
-    csv_put_text(out, it->asked.workload_name);
-    csv_put_text(out, it->asked.params);
-    put_open_axes(out, schema, &it->asked);
+    csv_put_number(out, finding->crossing ? finding->shown_tried : NAN);
+    csv_put_number(out, finding->quarter.value);
+    csv_put_number(out, finding->fourfold.value);
+    csv_put_number(out, checked ? (double)finding_confirmed(finding) : NAN);
+    csv_put_text(out, finding->asked.workload_name);
+    csv_put_text(out, finding->asked.params);
+    put_open_axes(out, schema, &finding->asked);
 }
 
 void findings_write_csv(FILE *out, const struct findings *findings, const struct schema *schema)
@@ -248,78 +285,75 @@ void findings_write_csv(FILE *out, const struct findings *findings, const struct
           "params",
           out);
     put_open_axes(out, schema, NULL);
-    for (const struct finding *it = findings->of; it < findings->of + findings->count; it++) {
-        if (it->crossing) {
-            put_row(out, schema, it, it->crossing->name, it->shown);
-        } else if (it->sweep->along.axis == &gap_axis) {
-            put_row(out, schema, it, "fixed_hot_ns", it->hot);
-            put_row(out, schema, it, "fixed_cold_ns", it->cold);
+    for (const struct finding *finding = findings->of; finding < findings->of + findings->count;
+         finding++) {
+        if (finding->crossing) {
+            put_row(out, schema, finding, finding->crossing->name, finding->shown);
+        } else if (finding->sweep->along.axis == &gap_axis) {
+            put_row(out, schema, finding, "fixed_hot_ns", finding->hot);
+            put_row(out, schema, finding, "fixed_cold_ns", finding->cold);
         } else {
-            put_row(out, schema, it, "best_threads", (struct estimate){it->best_threads, NAN, NAN});
-            put_row(out, schema, it, "best_speedup", it->best_speedup);
+            put_row(out, schema, finding, "best_threads",
+                    (struct estimate){finding->best_threads, NAN, NAN});
+            put_row(out, schema, finding, "best_speedup", finding->best_speedup);
         }
     }
 }
 
+/* The advice mentions the upper end of a point's interval if that is over this many times the
+ * point. */
 static const double DOUBTFUL_FACTOR = 2;
 
-struct adviser {
-    FILE *out;
-    enum table_style style;
-    int said;
-};
-
-__attribute__((format(printf, 2, 3))) static void say(struct adviser *adviser, const char *format,
-                                                      ...)
+/* Prints `text`, which may be NULL, as an item of the advice, and frees it. Returns whether there
+ * was anything to print. */
+static bool put_advice(FILE *out, enum table_style style, char *text)
 {
-    char *text;
-    va_list arguments;
-    va_start(arguments, format);
-    if (vasprintf(&text, format, arguments) < 0)
-        out_of_memory();
-    va_end(arguments);
-    put_list_item(adviser->out, text, adviser->style);
-    adviser->said++;
+    if (!text)
+        return false;
+    put_list_item(out, text, style);
     free(text);
+    return true;
 }
 
-static char *label_of(const struct finding *finding)
-{
-    return case_label(&finding->asked, finding->sweep->along.axis);
-}
-
-static void advise_on_cost(struct adviser *adviser, const struct findings *findings)
+/* Advises on the fixed costs. Returns false if too little was measured for that. */
+static bool advise_on_cost(FILE *out, const struct findings *findings, enum table_style style)
 {
     const struct finding *baseline = NULL, *cheapest = NULL, *dearest = NULL;
-    for (const struct finding *it = findings->of; it < findings->of + findings->count; it++) {
-        if (!isfinite(it->hot.value))
+    for (const struct finding *finding = findings->of; finding < findings->of + findings->count;
+         finding++) {
+        if (!isfinite(finding->hot.value))
             continue;
-        if (case_is_baseline(&it->asked)) {
-            baseline = it;
+        if (case_is_baseline(&finding->asked)) {
+            baseline = finding;
             continue;
         }
-        cheapest = cheapest && cheapest->hot.value <= it->hot.value ? cheapest : it;
-        dearest = dearest && dearest->hot.value >= it->hot.value ? dearest : it;
+        cheapest = cheapest && cheapest->hot.value <= finding->hot.value ? cheapest : finding;
+        dearest = dearest && dearest->hot.value >= finding->hot.value ? dearest : finding;
     }
     if (!baseline || !cheapest || !dearest)
-        return;
+        return false;
     char *cheap = label_of(cheapest), *dear = label_of(dearest);
-    say(adviser, "For %s, seq takes %s. The cheapest other way, %s, takes %s.",
-        baseline->sweep->name, duration_phrase(baseline->hot.value).text, cheap,
-        duration_phrase(cheapest->hot.value).text);
+    put_advice(out, style,
+               text_format("For %s, seq takes %s. The cheapest other way, %s, takes %s.",
+                           baseline->sweep->name, duration_phrase(baseline->hot.value).text, cheap,
+                           duration_phrase(cheapest->hot.value).text));
     if (cheapest->cold.value > 2 * cheapest->hot.value)
-        say(adviser,
-            "That is while it is kept busy. After %s idle a run of %s takes %s, so work that comes "
-            "in bursts must be larger to pay.",
-            duration_phrase(cheapest->gap_ns).text, cheap,
-            duration_phrase(cheapest->cold.value).text);
+        put_advice(out, style,
+                   text_format("That is while it is kept busy. After %s idle a run of %s takes %s, "
+                               "so work that comes "
+                               "in bursts must be larger to pay.",
+                               duration_phrase(cheapest->gap_ns).text, cheap,
+                               duration_phrase(cheapest->cold.value).text));
     if (dearest != cheapest)
-        say(adviser, "The dearest is %s, at %s a run.", dear,
-            duration_phrase(dearest->hot.value).text);
+        put_advice(out, style,
+                   text_format("The dearest is %s, at %s a run.", dear,
+                               duration_phrase(dearest->hot.value).text));
     free(cheap);
     free(dear);
+    return true;
 }
 
+/* Sorts findings by their break-even points. Equal points keep their order. */
 static int earliest_first(const void *left, const void *right)
 {
     const struct finding *a = *(const struct finding *const *)left;
@@ -327,87 +361,84 @@ static int earliest_first(const void *left, const void *right)
     return a->at.value != b->at.value ? (a->at.value < b->at.value ? -1 : 1) : (a > b) - (a < b);
 }
 
-static struct phrase doubt_phrase(const struct finding *it)
+/* Adds a remark in brackets if the break-even point is in doubt. */
+static void add_doubt(char **text, const struct finding *finding)
 {
-    if (isinf(it->at.high))
-        return phrase(" (unclear)");
-    if (it->at.high > DOUBTFUL_FACTOR * it->at.value)
-        return phrase(" (or as late as %s)", finding_value(it, it->at.high).text);
-    return phrase("%s",
-                  isnan(it->fourfold.value) || finding_confirmed(it) ? "" : " (not confirmed)");
+    if (isinf(finding->at.high))
+        text_add(text, " (unclear)");
+    else if (finding->at.high > DOUBTFUL_FACTOR * finding->at.value)
+        text_add(text, " (or as late as %s)", finding_value(finding, finding->at.high).text);
+    else if (!isnan(finding->fourfold.value) && !finding_confirmed(finding))
+        text_add(text, " (not confirmed)");
 }
 
-/* " pays from about 86 grids" for the first of a list, and " from 86" for the others. */
-static struct phrase point_phrase(const struct finding *it, bool first)
+/* Adds a strategy's break-even point to a list. The first of the list reads "pool pays from about
+ * 86 grids", and the others are shortened to "omp from 680". */
+static void add_point(char **text, const struct finding *finding, bool first)
 {
-    bool pays = isfinite(it->at.value);
-    const char *verb = !first ? (pays ? "from" : "not by")
-                       : pays ? (isfinite(it->at.high) ? "pays from about" : "may pay from about")
-                              : "does not pay by";
-    if (it->at.value == it->first_tried)
+    bool pays = isfinite(finding->at.value);
+    const char *verb;
+    if (finding->at.value == finding->first_tried)
         verb = first ? "pays from the least tried," : "from the least tried,";
-    const char *unit = first ? it->crossing->unit : NULL;
-    return phrase("%s %s%s%s%s", verb, finding_value(it, pays ? it->at.value : it->tried).text,
-                  unit ? " " : "", unit ? unit : "", pays ? doubt_phrase(it).text : "");
+    else if (!pays)
+        verb = first ? "does not pay by" : "not by";
+    else if (!first)
+        verb = "from";
+    else
+        verb = isfinite(finding->at.high) ? "pays from about" : "may pay from about";
+    char *label = label_of(finding);
+    text_add(text, "%s %s %s %s", first ? ":" : ",", label, verb,
+             finding_value(finding, pays ? finding->at.value : finding->last_tried).text);
+    free(label);
+    if (first && finding->crossing->unit)
+        text_add(text, " %s", finding->crossing->unit);
+    if (pays)
+        add_doubt(text, finding);
 }
 
 char *advice_on_size(const struct findings *findings, const struct finding *first, bool brief)
 {
     if (!first->crossing || first->crossing->measure != MEASURE_SPEEDUP ||
-        first->first_tried == first->tried)
+        first->first_tried == first->last_tried || !is_first_of_its_kind(findings, first))
         return NULL;
-    for (const struct finding *earlier = findings->of; earlier < first; earlier++)
-        if (findings_alike(earlier, first))
-            return NULL;
     const struct finding **alike = must_alloc((size_t)findings->count, sizeof(struct finding *));
     size_t count = 0;
-    for (const struct finding *it = first; it < findings->of + findings->count; it++)
-        if (findings_alike(it, first))
-            alike[count++] = it;
+    for (const struct finding *finding = first; finding < findings->of + findings->count; finding++)
+        if (findings_alike(finding, first))
+            alike[count++] = finding;
     qsort(alike, count, sizeof(struct finding *), earliest_first);
-    char *text =
-        text_extend(NULL, "For ",
-                    first->asked.workload->name ? first->sweep->name : first->asked.workload_name);
+    char *text = text_format("For %s", first->asked.workload->name ? first->sweep->name
+                                                                   : first->asked.workload_name);
     if (*first->asked.params)
-        text = text_extend(text, " with ", first->asked.params);
+        text_add(&text, " with %s", first->asked.params);
     for (size_t i = 0; i < count; i++) {
         const struct strategy_entry *entry = strategy_find(alike[i]->asked.strategy);
-        if (brief && i > 0 && entry && !(entry->groups & GROUP_COURSE))
-            continue;
-        char *label = label_of(alike[i]);
-        text = text_extend(text_extend(text, i ? ", " : ": ", label), " ",
-                           point_phrase(alike[i], i == 0).text);
-        free(label);
+        if (!brief || i == 0 || !entry || entry->groups & GROUP_COURSE)
+            add_point(&text, alike[i], i == 0);
     }
     if (alike[0]->at.high == alike[0]->first_tried)
-        text = text_extend(text, ".", "");
+        text_add(&text, ".");
     else if (isfinite(alike[0]->at.high))
-        text = text_extend(text, ". ",
-                           phrase("Below about %s of work a run, stay with seq.",
-                                  duration_phrase(alike[0]->work_ns).text)
-                               .text);
+        text_add(&text, ". Below about %s of work a run, stay with seq.",
+                 duration_phrase(alike[0]->work_ns).text);
     else
-        text = text_extend(text, ". ",
-                           "Nothing clearly beat seq in the range tried, so stay with it.");
+        text_add(&text, ". Nothing clearly beat seq in the range tried, so stay with it.");
     free(alike);
     return text;
 }
 
 void advice_print(FILE *out, const struct findings *findings, enum table_style style)
 {
-    struct adviser adviser = {.out = out, .style = style};
     fputs(style == TABLE_HTML ? "<ul>\n" : "", out);
-    advise_on_cost(&adviser, findings);
-    for (const struct finding *it = findings->of; it < findings->of + findings->count; it++) {
-        char *text = advice_on_size(findings, it, false);
-        if (text)
-            say(&adviser, "%s", text);
-        free(text);
-    }
+    bool advised = advise_on_cost(out, findings, style);
+    for (int i = 0; i < findings->count; i++)
+        advised |= put_advice(out, style, advice_on_size(findings, &findings->of[i], false));
     if (findings->cpus == 1)
-        say(&adviser,
-            "With one CPU, threads can only take turns: more CPUs are needed for any to pay.");
-    if (!adviser.said)
-        say(&adviser, "No advice: it needs a strategy timed beside seq at several sizes.");
+        put_list_item(
+            out, "With one CPU, threads can only take turns: more CPUs are needed for any to pay.",
+            style);
+    else if (!advised)
+        put_list_item(out, "No advice: it needs a strategy timed beside seq at several sizes.",
+                      style);
     fputs(style == TABLE_HTML ? "</ul>\n" : "", out);
 }

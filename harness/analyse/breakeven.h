@@ -1,62 +1,71 @@
-/* What each strategy costs and from where it pays, read from the sweeps that are `for_breakeven`.
- * NAN stands for what was not measured. */
+/* Finds what each strategy costs and from what size of work it pays, and reports that as tables, as
+ * CSV and as advice. It reads cases that are already measured; ladder.h chooses which to measure.
+ * Any figure that was not measured is NAN. */
 #ifndef HARNESS_BREAKEVEN_H
 #define HARNESS_BREAKEVEN_H
 
 #include "harness/analyse/curve.h"
 #include "harness/base/table.h"
 
-/* What was found on one curve. Its sweep's axis says which of the three parts is filled in. */
+/* A finding is what one curve shows. Only one of the three groups of fields below is filled in, and
+ * the axis that the sweep runs along decides which. */
 struct finding {
     const struct sweep *sweep;
-    struct bench_case asked; /* any case of the curve */
-    int record;              /* the index of that case */
+    struct bench_case asked; /* one of the curve's cases */
+    int record;              /* the index of that case in the results */
 
-    struct estimate hot,
-        cold; /* along the gap: the time of a run, with none and after the longest */
-    double gap_ns;
+    /* A sweep along the gap gives the fixed costs. */
+    struct estimate hot;  /* the time of a run with no gap before it */
+    struct estimate cold; /* the time of a run after the longest gap */
+    double gap_ns;        /* the length of that gap */
 
-    double best_threads; /* along threads */
+    /* A sweep along the threads gives the best number of them. */
+    double best_threads;
     struct estimate best_speedup;
 
-    const struct crossing *crossing; /* along any other axis; else NULL */
-    struct estimate at;              /* as from curve_crossing */
-    double first_tried;              /* the least value that was measured */
-    double tried;                    /* the largest value that was measured */
-    /* Those two as they are reported: the same, but for an efficiency. There they are a run's time
-     * multiplied by its CPUs and divided by its tasks, which is Task Bench's granularity. */
+    /* A sweep along any other axis gives a break-even point. Otherwise `crossing` is NULL. */
+    const struct crossing *crossing;
+    struct estimate at;             /* the point on the axis, as curve_crossing returns it */
+    double first_tried, last_tried; /* the smallest and the largest value that were measured */
+    /* These are `at` and `last_tried` as the user sees them. They differ only for METG, which Task
+     * Bench defines as the time of a run, multiplied by its CPUs and divided by its tasks. */
     struct estimate shown;
     double shown_tried;
-    double work_ns;                    /* what the baseline takes at `at` */
-    struct estimate quarter, fourfold; /* the measure at a quarter of `at`, and at four times */
+    double work_ns; /* the time that the baseline takes at the point */
+    /* The speed-up or efficiency at a quarter of the point and at four times the point. Only
+     * ladder_search measures these. */
+    struct estimate quarter, fourfold;
 };
 
 struct findings {
-    int count, cpus;
-    struct finding *of; /* by sweep, then by crossing. The caller frees it */
+    int count;
+    int cpus;           /* the number of CPUs that the cases were measured on */
+    struct finding *of; /* ordered by sweep, and then by crossing */
 };
 
+/* Reads the findings from all the sweeps that are `for_breakeven` or have crossings. The caller
+ * frees `of`. */
 struct findings findings_of(const struct results *results);
 
-/* Whether the whole interval is below the level at a quarter of the point, and above it at four
- * times. */
+/* Returns whether the checks on either side confirm a break-even point. The whole interval must be
+ * below the crossing's level at a quarter of the point, and above it at four times the point. */
 bool finding_confirmed(const struct finding *finding);
 
-/* A value on the finding's axis: "86", "1,200" or "7.00 us". */
-struct phrase finding_value(const struct finding *finding, double value);
-
-/* Whether two findings answer the same question about the same work. */
-bool findings_alike(const struct finding *a, const struct finding *b);
-
+/* Prints one table for each question, with a row for each strategy. */
 void findings_print(FILE *out, const struct findings *findings, enum table_style style);
+
+/* Writes NAME.breakeven.csv, which docs/results.md describes. */
 void findings_write_csv(FILE *out, const struct findings *findings, const struct schema *schema);
 
-/* From where each strategy pays, for all the findings that are like `first`. NULL if an earlier one
- * is, or it is no speed-up's. With `brief`, it names only the first to pay, plug-ins and the
- * course's. The caller frees it. */
+/* Returns a sentence that says from what size each strategy pays. It covers `first`, and all the
+ * later findings about the same question and work. With `brief`, it names only the first strategy
+ * to pay, the course's strategies and plug-ins. The caller frees it.
+ *
+ * Returns NULL if `first` is not a break-even point of a speed-up, if only one size was measured,
+ * or if an earlier finding's sentence covers it. */
 char *advice_on_size(const struct findings *findings, const struct finding *first, bool brief);
 
-/* A few plain sentences, as a list. */
+/* Prints the advice, as a list of a few sentences. */
 void advice_print(FILE *out, const struct findings *findings, enum table_style style);
 
 #endif

@@ -7,7 +7,7 @@
 #include "harness/results/overview.h"
 #include "harness/results/ratio.h"
 
-/* Each pair of trials takes a place in memory; more than these would add little. */
+/* Ranking needs memory for every pair of trials, and more trials than this would add little. */
 enum { MOST_RANKED_TRIALS = 1000 };
 
 static size_t list_medians(const struct record *record, double *medians)
@@ -18,6 +18,8 @@ static size_t list_medians(const struct record *record, double *medians)
     return count;
 }
 
+/* Estimates the ratio of two unpaired cases from the ranks of their trials' medians. There is no
+ * estimate if either has too few trials, or a time-out. */
 static struct estimate ranked_ratio(const struct record *old, const struct record *new, double risk)
 {
     double olds[MOST_RANKED_TRIALS], news[MOST_RANKED_TRIALS];
@@ -25,18 +27,18 @@ static struct estimate ranked_ratio(const struct record *old, const struct recor
     if (old_count < FEWEST_TRIALS || new_count < FEWEST_TRIALS ||
         old->summary.timeouts + new->summary.timeouts > 0)
         return NO_ESTIMATE;
-    double *room = must_alloc(old_count * new_count, sizeof *room);
-    struct estimate ratio = stats_factor(news, new_count, olds, old_count, risk, room);
-    free(room);
+    double *scratch = must_alloc(old_count * new_count, sizeof *scratch);
+    struct estimate ratio = stats_factor(news, new_count, olds, old_count, risk, scratch);
+    free(scratch);
     double value = new->summary.median.value / old->summary.median.value;
     return isnan(ratio.low)
                ? ratio
                : (struct estimate){value, fmin(ratio.low, value), fmax(ratio.high, value)};
 }
 
-/* From two 95% intervals alone. Their errors are independent, so they add as squares, in
- * logarithms. Each width is itself uncertain, so the sum is stretched as Student's t is, with
- * `degrees`. */
+/* Estimates the ratio from nothing but two 95% intervals. Their errors are independent, so in
+ * logarithms they add as squares. The sum is then stretched from 95% to the wanted risk. The widths
+ * are themselves uncertain, so the stretch uses Student's t with `degrees` of freedom. */
 static struct estimate stretched_ratio(struct estimate old, struct estimate new, double risk,
                                        int degrees)
 {
@@ -48,6 +50,8 @@ static struct estimate stretched_ratio(struct estimate old, struct estimate new,
     return (struct estimate){ratio, ratio / exp(error), ratio * exp(error)};
 }
 
+/* Widens the interval by a further independent error: the machine's speed may have changed by
+ * `percent` between the two invocations. */
 static struct estimate with_drift(struct estimate ratio, double percent)
 {
     double moved = log1p(percent / 100);
@@ -66,39 +70,41 @@ static struct estimate measured_mean(const struct record *record)
     return mean;
 }
 
-static void estimate_unpaired(struct judgement *it, const struct record *old,
+static void estimate_unpaired(struct judgement *judgement, const struct record *old,
                               const struct record *new, double risk, double drift)
 {
     double trials = fmax(fmin(old->summary.trials, new->summary.trials), FEWEST_TRIALS);
-    it->ratio = ranked_ratio(old, new, risk);
-    if (isnan(it->ratio.low)) {
-        /* The width of a median's interval rests on the few trials near the middle. */
-        it->ratio = stretched_ratio(old->summary.median, new->summary.median, risk,
-                                    (int)(2 * sqrt(trials)));
-        it->approximate = !isnan(it->ratio.low);
+    judgement->ratio = ranked_ratio(old, new, risk);
+    if (isnan(judgement->ratio.low)) {
+        /* The width of a median's interval depends only on the trials near the middle, so it has
+         * few degrees of freedom. */
+        judgement->ratio = stretched_ratio(old->summary.median, new->summary.median, risk,
+                                           (int)(2 * sqrt(trials)));
+        judgement->approximate = !isnan(judgement->ratio.low);
     }
-    /* Ranks assume that both sides scatter alike, so they may only widen what the two intervals
-     * say. */
-    struct estimate least =
+    /* The rank method assumes that both builds scatter alike, which may not be so. Its interval is
+     * therefore never allowed to be narrower than the medians' own intervals imply. */
+    struct estimate narrowest =
         stretched_ratio(old->summary.median, new->summary.median, risk, INT_MAX);
-    it->ratio.low = fmin(it->ratio.low, least.low);
-    it->ratio.high = fmax(it->ratio.high, least.high);
-    it->ratio = with_drift(it->ratio, drift);
-    it->total = with_drift(
+    judgement->ratio.low = fmin(judgement->ratio.low, narrowest.low);
+    judgement->ratio.high = fmax(judgement->ratio.high, narrowest.high);
+    judgement->ratio = with_drift(judgement->ratio, drift);
+    judgement->total = with_drift(
         stretched_ratio(measured_mean(old), measured_mean(new), risk, (int)trials - 1), drift);
-    /* A total that the median's interval could explain shows no stalls. */
-    if (it->total.value <= it->ratio.high)
-        it->total.low = fmin(it->total.low, it->ratio.low);
+    /* A total that lies within the interval of the medians' ratio is no evidence of stalls, so it
+     * must not fail a case that the medians would pass. */
+    if (judgement->total.value <= judgement->ratio.high)
+        judgement->total.low = fmin(judgement->total.low, judgement->ratio.low);
 }
 
-static void estimate_paired(struct judgement *it, const struct record *old,
+static void estimate_paired(struct judgement *judgement, const struct record *old,
                             const struct record *new, struct confidence confidence)
 {
-    it->ratio = ratio_of_medians(new, old, confidence);
-    /* The total's interval holds for one look only, so each gets a share of the risk. From
-     * FEWEST_TRIALS onward these shares add up to 1. */
+    judgement->ratio = ratio_of_medians(new, old, confidence);
+    /* The interval of the totals is valid for a single look. With repeated looks, the look after n
+     * rounds gets FEWEST_TRIALS / (n (n + 1)) of the risk, and those fractions add up to 1. */
     double n = fmax(new->trial_count, FEWEST_TRIALS);
-    it->total = ratio_of_totals(
+    judgement->total = ratio_of_totals(
         new, old,
         confidence.risk * (confidence.repeated_looks ? (double)FEWEST_TRIALS / (n * (n + 1)) : 1));
 }
@@ -106,29 +112,31 @@ static void estimate_paired(struct judgement *it, const struct record *old,
 struct judgement judge(const struct judging *how, const struct record *old,
                        const struct record *new)
 {
-    struct judgement it = {
+    struct judgement judgement = {
         .verdict = VERDICT_INCONCLUSIVE, .ratio = NO_ESTIMATE, .total = NO_ESTIMATE};
-    double risk = INTERVAL_RISK / fmax(how->cases, 1),
-           limit = 1 + how->threshold / 100; /* Bonferroni */
+    /* The cases share the risk, so that all their intervals hold at once (Bonferroni). */
+    double risk = INTERVAL_RISK / fmax(how->cases, 1);
+    double limit = 1 + how->threshold / 100;
     bool had_time = old && record_has_time(old);
     if (had_time && record_has_time(new) && how->paired)
-        estimate_paired(&it, old, new, (struct confidence){risk, how->repeated_looks});
+        estimate_paired(&judgement, old, new,
+                        (struct confidence){.risk = risk, .repeated_looks = how->repeated_looks});
     else if (had_time && record_has_time(new))
-        estimate_unpaired(&it, old, new, risk, how->drift);
+        estimate_unpaired(&judgement, old, new, risk, how->drift);
 
     if (new->status == CASE_WRONG)
-        it.verdict = VERDICT_WRONG;
+        judgement.verdict = VERDICT_WRONG;
     else if (new->status == CASE_FAILED || (had_time && !record_has_time(new)))
-        it.verdict = VERDICT_UNFINISHED;
-    else if (it.ratio.low > limit)
-        it.verdict = VERDICT_SLOWER;
-    else if (it.total.low > limit)
-        it.verdict = VERDICT_SLOWER_IN_TOTAL;
-    else if (it.ratio.high < 1 / limit)
-        it.verdict = VERDICT_FASTER;
-    else if (it.ratio.low >= 1 / limit && it.ratio.high <= limit)
-        it.verdict = VERDICT_SAME;
-    return it;
+        judgement.verdict = VERDICT_UNFINISHED;
+    else if (judgement.ratio.low > limit)
+        judgement.verdict = VERDICT_SLOWER;
+    else if (judgement.total.low > limit)
+        judgement.verdict = VERDICT_SLOWER_IN_TOTAL;
+    else if (judgement.ratio.high < 1 / limit)
+        judgement.verdict = VERDICT_FASTER;
+    else if (judgement.ratio.low >= 1 / limit && judgement.ratio.high <= limit)
+        judgement.verdict = VERDICT_SAME;
+    return judgement;
 }
 
 static const char *const verdict_names[VERDICT_COUNT] = {[VERDICT_FASTER] = "faster",
@@ -140,18 +148,19 @@ static const char *const verdict_names[VERDICT_COUNT] = {[VERDICT_FASTER] = "fas
                                                          [VERDICT_WRONG] = "wrong",
                                                          [VERDICT_UNFINISHED] = "unfinished"};
 
-/* A good verdict waits while the total time looks bad, since stalls take more rounds to be sure of.
- */
+/* A passing verdict is not clear while the total time is over the threshold, because stalls take
+ * more rounds to confirm than a slower median does. */
 bool comparison_is_clear(const void *context, const struct record *old, const struct record *new,
                          int cases)
 {
     struct judging how = *(const struct judging *)context;
     how.cases = cases;
     how.repeated_looks = true;
-    struct judgement it = judge(&how, old, new);
-    if (isnan(it.ratio.value) || it.verdict >= VERDICT_SLOWER)
+    struct judgement judgement = judge(&how, old, new);
+    if (isnan(judgement.ratio.value) || judgement.verdict >= VERDICT_SLOWER)
         return true;
-    return it.verdict != VERDICT_INCONCLUSIVE && !(it.total.value > 1 + how.threshold / 100);
+    return judgement.verdict != VERDICT_INCONCLUSIVE &&
+           !(judgement.total.value > 1 + how.threshold / 100);
 }
 
 static struct phrase time_phrase(const struct record *record)
@@ -170,14 +179,15 @@ static struct phrase ratio_phrase(double ratio)
 }
 
 static void add_row(struct table *table, const struct record *old, const struct record *new,
-                    const struct bench_case *asked, const struct judgement *it, const char *verdict)
+                    const struct bench_case *asked, const struct judgement *judgement,
+                    const char *verdict)
 {
     char *label = case_label(asked, NULL), *title = case_title(asked, NULL);
     table_row(table,
               (const char *const[]){label, title, time_phrase(old).text, time_phrase(new).text,
-                                    number_phrase(it->ratio.value).text,
-                                    interval_phrase(it->ratio, ratio_phrase).text,
-                                    number_phrase(it->total.value).text, verdict});
+                                    number_phrase(judgement->ratio.value).text,
+                                    interval_phrase(judgement->ratio, ratio_phrase).text,
+                                    number_phrase(judgement->total.value).text, verdict});
     free(label);
     free(title);
 }
@@ -191,6 +201,7 @@ static void tell_failure(const char *side, const struct record *record)
     free(label);
 }
 
+/* What the lines below the table need to know about the cases. */
 struct counts {
     int of_verdict[VERDICT_COUNT];
     int judged, too_few, approximate, undecided;
@@ -239,22 +250,23 @@ int comparison_print(const struct results *olds, const struct results *news, str
             how.cases++;
         }
     }
-    struct table table = {headers};
+    struct table table = {.headers = headers};
     struct counts counts = {0};
     for (int i = 0; i < news->count; i++) {
         const struct record *new = &news->records[i],
                             *old = old_of[i] < 0 ? NULL : &olds->records[old_of[i]];
-        struct judgement it = judge(&how, old, new);
-        bool judged = old || it.verdict >= VERDICT_WRONG;
-        counts.of_verdict[it.verdict] += judged;
+        struct judgement judgement = judge(&how, old, new);
+        bool judged = old || judgement.verdict >= VERDICT_WRONG;
+        counts.of_verdict[judgement.verdict] += judged;
         counts.judged += judged;
-        counts.too_few += isfinite(it.ratio.value) && isnan(it.ratio.low);
-        counts.approximate += it.approximate;
-        counts.undecided += it.verdict == VERDICT_INCONCLUSIVE && isfinite(it.ratio.value);
+        counts.too_few += isfinite(judgement.ratio.value) && isnan(judgement.ratio.low);
+        counts.approximate += judgement.approximate;
+        counts.undecided +=
+            judgement.verdict == VERDICT_INCONCLUSIVE && isfinite(judgement.ratio.value);
         tell_failure("old", old);
         tell_failure("new", new);
-        add_row(&table, old, new, &new->asked, &it,
-                judged ? verdict_names[it.verdict] : "only in new");
+        add_row(&table, old, new, &new->asked, &judgement,
+                judged ? verdict_names[judgement.verdict] : "only in new");
     }
     for (int i = 0; i < olds->count; i++)
         if (!matched[i])

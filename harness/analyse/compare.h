@@ -1,47 +1,56 @@
-/* The table of verdicts on two builds. */
+/* Judges whether each case is slower in a new build than in an old one, and prints the table of
+ * `bench compare`. */
 #ifndef HARNESS_COMPARE_H
 #define HARNESS_COMPARE_H
 
 #include "harness/base/table.h"
 #include "harness/results/results.h"
 
+/* Says how two builds were measured, and how they are to be judged. */
 struct judging {
-    double threshold;    /* percent */
-    int cases;           /* whose intervals must all hold at once */
-    bool paired;         /* both sides' trials ran in the same rounds */
-    bool repeated_looks; /* and went on until the verdict was clear */
-    double drift;        /* if not paired: by what percent a time may move between invocations */
+    double threshold;    /* the smallest change that counts, in percent */
+    int cases;           /* the number of cases, whose intervals must all hold at once */
+    bool paired;         /* whether the trials of both builds ran in the same rounds */
+    bool repeated_looks; /* whether the rounds went on until the verdict was clear */
+    double drift; /* if not paired, by how many percent the machine's speed may have changed */
 };
 
-/* The last four fail a comparison. */
+/* VERDICT_SLOWER and all the verdicts after it fail the comparison. */
 enum verdict {
     VERDICT_FASTER,
     VERDICT_SAME,
     VERDICT_INCONCLUSIVE,
     VERDICT_SLOWER,
-    VERDICT_SLOWER_IN_TOTAL,
-    VERDICT_WRONG,
-    VERDICT_UNFINISHED,
+    VERDICT_SLOWER_IN_TOTAL, /* A typical run is not clearly slower, but stalls make the total so.
+                              */
+    VERDICT_WRONG,           /* The new build gave a wrong answer. */
+    VERDICT_UNFINISHED,      /* The new build failed, or timed out where the old one did not. */
     VERDICT_COUNT
 };
 
 struct judgement {
     enum verdict verdict;
-    struct estimate ratio, total; /* of new to old: by medians, and by total time */
-    bool approximate;             /* `ratio` has only a stretched 95% interval */
+    struct estimate ratio; /* the new time over the old, for a typical run */
+    struct estimate total; /* the same for total time */
+    bool approximate;      /* whether `ratio` had to be derived from two 95% intervals */
 };
 
-/* `old` is NULL for a case that only the new side has. */
+/* Judges one case. `old` is NULL if only the new build has that case. */
 struct judgement judge(const struct judging *how, const struct record *old,
                        const struct record *new);
 
-/* Prints each case's ratio and verdict; it counts `how.cases` itself. Returns EXIT_BAD_ANSWER if
- * any is slower or wrong, EXIT_USAGE if the sides share no case, and EXIT_UNFINISHED if one no
- * longer has a time, or is new and failed. */
+/* Prints each case's ratio and verdict, and returns the exit status. It counts the cases itself, so
+ * `how.cases` need not be set. The status is the first of these that applies:
+ *
+ *     EXIT_BAD_ANSWER  a case is slower or wrong
+ *     EXIT_USAGE       the two builds have no case in common
+ *     EXIT_UNFINISHED  a case is VERDICT_UNFINISHED
+ *     EXIT_GOOD        none of those */
 int comparison_print(const struct results *olds, const struct results *news, struct judging how,
                      enum table_style style);
 
-/* For paired_builds, with a struct judging as the context. */
+/* Returns whether a case needs no more rounds. This is the callback for paired_builds.h, and
+ * `context` points to a struct judging. */
 bool comparison_is_clear(const void *context, const struct record *old, const struct record *new,
                          int cases);
 

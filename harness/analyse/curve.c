@@ -49,12 +49,12 @@ char *curve_name(const struct curve *curve, const struct sweep *sweep)
 {
     const struct bench_case *asked = &curve->points->record->asked;
     char *name =
-        sweep->who == WHO_BASELINE ? must_format("%s", "") : case_label(asked, sweep->along.axis);
+        sweep->who == WHO_BASELINE ? text_format("%s", "") : case_label(asked, sweep->along.axis);
     for (int i = 0; i < MOST_ACROSS && sweep->across[i].axis; i++) {
         const struct axis *axis = sweep->across[i].axis;
         if (!axis->of_workers)
-            name = text_extend(
-                name, *name ? " " : "",
+            text_add_item(
+                &name, " ", "%s",
                 (axis->choices ? axis_text : axis_phrase)(axis, case_get(asked, axis)).text);
     }
     return name;
@@ -87,25 +87,25 @@ void curves_insert(struct curves *curves, int index, struct point point)
     curve->points[place] = point;
 }
 
-static bool continues(const struct curve *curve, const struct record *record,
-                      const struct axis *along)
+static bool belongs_to(const struct curve *curve, const struct record *record,
+                       const struct axis *along)
 {
     const struct record *first = curve->points->record;
     return first->source == record->source && case_equal_but(&first->asked, &record->asked, along);
 }
 
-/* Of the curves that several files have for the same cases, keeps the one with the most points. */
+/* Where several files have a curve for the same cases, keeps only the one with the most points. */
 static void keep_fullest(struct curves *curves, const struct sweep *sweep)
 {
     struct curves kept = {.of = curves->of};
     for (const struct curve *curve = curves->of; curve < curves->of + curves->count; curve++) {
-        const struct curve *rival = curves_find(&kept, sweep, &curve->points->record->asked);
-        if (!rival)
+        const struct curve *other = curves_find(&kept, sweep, &curve->points->record->asked);
+        if (!other)
             kept.of[kept.count++] = *curve;
-        else if (curve->count != rival->count
-                     ? curve->count > rival->count
-                     : curve->points->record->source < rival->points->record->source)
-            kept.of[rival - kept.of] = *curve;
+        else if (curve->count != other->count
+                     ? curve->count > other->count
+                     : curve->points->record->source < other->points->record->source)
+            kept.of[other - kept.of] = *curve;
     }
     *curves = kept;
 }
@@ -126,7 +126,7 @@ struct curves curves_of(const struct results *results, const struct sweep *sweep
         if ((measure != MEASURE_TIME && !isfinite(point.y.value)) || (sweep->ladder_from && x == 0))
             continue;
         int index = 0;
-        while (index < curves.count && !continues(&curves.of[index], record, along))
+        while (index < curves.count && !belongs_to(&curves.of[index], record, along))
             index++;
         curves_insert(&curves, index, point);
     }
@@ -134,24 +134,29 @@ struct curves curves_of(const struct results *results, const struct sweep *sweep
     return curves;
 }
 
-static double part_of(const struct point *point, size_t part)
+/* Returns the value, the low end or the high end of a point's estimate, chosen by its offset in
+ * struct estimate. */
+static double field_of(const struct point *point, size_t offset)
 {
-    return *(const double *)((const char *)&point->y + part);
+    return *(const double *)((const char *)&point->y + offset);
 }
 
-/* Where one part of the estimates first rises above `level` and stays there for the next point; 0
- * if it starts there. A run costs a fixed time plus one in proportion to x, which makes the
- * reciprocal of its speed-up a straight line in 1/x, so that is how it is interpolated. */
-static double first_rise(const struct curve *curve, size_t part, double level)
+/* Returns the x at which one field of the estimates first rises above `level` and is still above it
+ * at the next point, if there is one. Returns 0 if the curve starts above the level, and INFINITY
+ * if it never gets there.
+ *
+ * A run costs a fixed time plus a time in proportion to x. The reciprocal of its speed-up is
+ * therefore a straight line in 1/x, and the crossing is interpolated on that line. */
+static double first_rise(const struct curve *curve, size_t offset, double level)
 {
     for (int i = 0; i < curve->count; i++) {
         const struct point *point = &curve->points[i];
-        double above = part_of(point, part);
-        if (!(above > level) || (i + 1 < curve->count && !(part_of(point + 1, part) > level)))
+        double above = field_of(point, offset);
+        if (!(above > level) || (i + 1 < curve->count && !(field_of(point + 1, offset) > level)))
             continue;
         if (i == 0)
             return 0;
-        double below = part_of(point - 1, part);
+        double below = field_of(point - 1, offset);
         double share = isnan(below) ? 1 : (1 / below - 1 / level) / (1 / below - 1 / above);
         return 1 / ((1 - share) / point[-1].x + share / point->x);
     }

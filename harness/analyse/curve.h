@@ -1,4 +1,5 @@
-/* One measure of cases that differ on a single axis. */
+/* A curve shows how one measure, such as the speed-up, changes over cases that differ on a single
+ * axis. Both the figures and the break-even points are read from curves. */
 #ifndef HARNESS_CURVE_H
 #define HARNESS_CURVE_H
 
@@ -12,43 +13,48 @@ struct curve {
         double x;
         struct estimate y;
         const struct record *record;
-    } points[CURVE_MOST_POINTS]; /* by rising x */
+    } points[CURVE_MOST_POINTS]; /* sorted by x */
 };
 
 struct curves {
     int count;
-    struct curve *of; /* in order of first appearance; none is empty. The caller frees it */
+    struct curve *of; /* in the order of their first cases; none is empty */
 };
 
-/* A curve for each strategy, and for each setting that the sweep leaves open. Each comes whole from
- * one invocation: that with the most points, or the newest such. A curve of times also has the
- * cases that failed. The curves point into `results`, and last until a record is added. */
+/* Returns the curves of a sweep: one for each strategy, and for each value of the sweep's `across`
+ * axes. The caller frees `of`. The curves point into `results`, so they are valid only until a
+ * record is added.
+ *
+ * All the points of a curve come from one file. If several files have that curve, the one with the
+ * most points is used, and the newest wins a tie. Cases that failed appear only on a curve of
+ * MEASURE_TIME. */
 struct curves curves_of(const struct results *results, const struct sweep *sweep,
                         enum measure measure);
 
-/* With no estimate, for a case that has none. */
+/* Returns a case's point at `x`. Its `y` is NO_ESTIMATE if the case has no time. */
 struct point point_of(const struct record *record, double x, enum measure measure, double cpus);
 
-/* Adds a point to curve `index`, which may be one past the last. Of two at one x, the first stays.
- */
+/* Adds a point to curve `index`. An index one past the last starts a new curve. The point is
+ * dropped if the curve is full, or already has a point at that x. */
 void curves_insert(struct curves *curves, int index, struct point point);
 
-/* What a figure writes along it. */
+/* Returns the text that a figure shows along an axis of that measure. */
 const char *measure_label(enum measure measure);
 
-/* What tells a curve from the others of its sweep. The caller frees it. */
+/* Returns a name that tells the curve from the others of its sweep. The caller frees it. */
 char *curve_name(const struct curve *curve, const struct sweep *sweep);
 
-/* The curve whose cases are `like` but for the sweep's axis, or NULL. */
+/* Returns the curve whose cases equal `like` on everything but the sweep's axis, or NULL. */
 const struct curve *curves_find(const struct curves *curves, const struct sweep *sweep,
                                 const struct bench_case *like);
 
-/* From what x a speed-up or an efficiency is above `level`. The value is INFINITY if the curve
- * does not get there. `low` is 0 if it may be so from before the first point, and `high` INFINITY
- * if it never clearly is. */
+/* Returns the x from which a speed-up or an efficiency is above `level`. The value is INFINITY if
+ * the curve never gets there. `low` is 0 if the crossing may lie before the first point, and `high`
+ * is INFINITY if the curve is never clearly above the level. */
 struct estimate curve_crossing(const struct curve *curve, double level);
 
-/* The time of the baseline at `x`, on a curve of speed-ups or efficiencies. */
+/* Returns the baseline's time at `x`, interpolated on a curve of speed-ups or efficiencies. Returns
+ * NAN beyond the last point. */
 double curve_baseline_ns(const struct curve *curve, double x);
 
 #endif

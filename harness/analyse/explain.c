@@ -8,7 +8,8 @@
 #include "harness/workload.h"
 #include "strategies/registry.h"
 
-static const double LITTLE = 0.1; /* of the time, lost in any one way */
+/* A loss that takes less than this share of the time is not worth a remedy. */
+static const double NEGLIGIBLE_LOSS = 0.1;
 
 static const double *shares_in(const struct record *record)
 {
@@ -20,6 +21,7 @@ bool record_is_explained(const struct record *record)
     return record_has_time(record) && !isnan(*shares_in(record));
 }
 
+/* If the case changes how its workers share data, as --sync does, this suggests the default way. */
 static struct phrase remedy_for_contention(const struct bench_case *asked)
 {
     for (const struct axis *const *axis = asked->workload->axes; *axis; axis++)
@@ -48,27 +50,27 @@ char *explain_sentence(const struct record *record)
 {
     const double *shares = shares_in(record);
     if (!record_has_time(record))
-        return must_format("It has no time to split, since it %s.",
+        return text_format("It has no time to split, since it %s.",
                            record->status == CASE_WRONG ? "gave a wrong answer" : "did not finish");
     if (!record_is_explained(record))
-        return must_format("A run of %s is too short to split, or has too many tasks: tracing them "
+        return text_format("A run of %s is too short to split, or has too many tasks: tracing them "
                            "would change it. Try fewer and longer ones.",
                            duration_phrase(record->summary.median.value).text);
     if (record->summary.caveats & CAVEAT_RACY)
-        return must_format("It is racy, so its answer is wrong however its time is spent.");
+        return text_format("It is racy, so its answer is wrong however its time is spent.");
     if (fmax(shares[SHARE_CONTENTION], fmax(shares[SHARE_IMBALANCE], shares[SHARE_DISPATCH])) <
-        LITTLE)
-        return must_format("%.0f%% of the time is work, so there is little to gain%s.",
+        NEGLIGIBLE_LOSS)
+        return text_format("%.0f%% of the time is work, so there is little to gain%s.",
                            100 * shares[SHARE_WORK],
                            record->workers == 1 ? " but by more CPUs" : "");
     if (shares[SHARE_CONTENTION] >= fmax(shares[SHARE_IMBALANCE], shares[SHARE_DISPATCH]))
-        return must_format("%.0f%% of the time goes in tasks taking longer than they do alone: %s.",
+        return text_format("%.0f%% of the time goes in tasks taking longer than they do alone: %s.",
                            100 * shares[SHARE_CONTENTION],
                            remedy_for_contention(&record->asked).text);
     if (shares[SHARE_IMBALANCE] >= shares[SHARE_DISPATCH])
-        return must_format("%.0f%% of the time is idle, waiting for the busiest CPU: %s.",
+        return text_format("%.0f%% of the time is idle, waiting for the busiest CPU: %s.",
                            100 * shares[SHARE_IMBALANCE], remedy_for_imbalance(&record->asked));
-    return must_format("%.0f%% of the time goes in making, waking and joining workers: %s.",
+    return text_format("%.0f%% of the time goes in making, waking and joining workers: %s.",
                        100 * shares[SHARE_DISPATCH], remedy_for_dispatch(&record->asked));
 }
 
@@ -89,13 +91,14 @@ static void add_row(struct table *table, const struct record *record)
     free(label);
 }
 
+/* Prints the table and the sentences for all the cases that do the same work as case `first`. */
 static void print_work(FILE *out, const struct results *results, int first, enum table_style style)
 {
     static const char *const headers[] = {"strategy",         ">workers",  ">median",
                                           "against baseline", ">work",     ">contention",
                                           ">imbalance",       ">dispatch", NULL};
     const struct bench_case *work = &results->records[first].asked;
-    struct table table = {headers};
+    struct table table = {.headers = headers};
     char *title = case_title(work, NULL);
     table_section(&table, title);
     free(title);
@@ -108,8 +111,8 @@ static void print_work(FILE *out, const struct results *results, int first, enum
          each < results->records + results->count; each++) {
         if (!case_same_work(&each->asked, work) || each->summary.baseline == each->number)
             continue;
-        char *sentence = explain_sentence(each),
-             *text = text_extend(case_label(&each->asked, NULL), ": ", sentence);
+        char *sentence = explain_sentence(each), *text = case_label(&each->asked, NULL);
+        text_add(&text, ": %s", sentence);
         put_list_item(out, text, style);
         free(sentence);
         free(text);

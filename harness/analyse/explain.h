@@ -1,17 +1,20 @@
-/* Where each case's time went, in a table, in a sentence, and as CSV. */
+/* Reports where each case's time went. harness/results/shares.h defines the four shares. */
 #ifndef HARNESS_EXPLAIN_H
 #define HARNESS_EXPLAIN_H
 
 #include "harness/base/table.h"
 #include "harness/results/results.h"
 
-/* Whether the case has its four shares, from summary.of_trials[METRIC_SHARES] onward. */
+/* Returns whether the case has its four shares. They start at summary.of_trials[METRIC_SHARES]. */
 bool record_is_explained(const struct record *record);
 
-/* Names the largest loss, and what to try. The caller frees it. */
+/* Returns a sentence that names the case's largest loss, and what to try. The caller frees it. */
 char *explain_sentence(const struct record *record);
 
+/* Prints a table of shares for each piece of work, and then a sentence about each case. */
 void explain_print(FILE *out, const struct results *results, enum table_style style);
+
+/* Writes NAME.explain.csv, which docs/results.md describes. */
 void explain_write_csv(FILE *out, const struct results *results);
 
 #endif

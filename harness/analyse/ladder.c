@@ -8,18 +8,20 @@
 #include "strategies/registry.h"
 
 enum {
-    STEP = 4,
-    RUNS = 9000,
-    LONGEST_RUN_NS = 10000000, /* a ladder ends where the baseline takes longer */
+    STEP = 4,                  /* the factor between one size and the next */
+    RUNS = 9000,               /* the most runs that one case gets */
+    LONGEST_RUN_NS = 10000000, /* a ladder ends once the baseline takes longer than this */
 };
-static const double SLICE = 0.004;
+
+/* A trial ends after this many seconds, so that large and small sizes cost about the same. */
+static const double TRIAL_SECONDS = 0.004;
 
 static int add_sweep(struct experiment *experiment, struct request request, const char *name,
                      const struct sweep *sweep)
 {
     request.workloads = name;
     request.effort.runs = RUNS;
-    request.effort.slice = SLICE;
+    request.effort.slice = TRIAL_SECONDS;
     request.runs_given = true;
     request.adds_baseline = true;
     sweep_set_lists(sweep, SUITE_QUICK, &request);
@@ -57,7 +59,8 @@ int ladder_begin(struct experiment *experiment, struct request *request)
     return status;
 }
 
-/* Adds case `index` at `value`, unless it is waiting to be measured there. */
+/* Adds a copy of case `index` with `value` on the axis, unless that copy is already waiting to be
+ * measured. */
 static void add_once(struct experiment *experiment, int index, const struct axis *axis, int value)
 {
     const struct results *results = &experiment->results;
@@ -69,7 +72,8 @@ static void add_once(struct experiment *experiment, int index, const struct axis
     experiment_add_like(experiment, index, axis, value);
 }
 
-/* Adds the finding's strategy at `x` beside its baseline, unless it has been measured there. */
+/* Adds a case for the finding's strategy at size `x`, and one for its baseline. It adds nothing if
+ * the workload cannot take that size, or if the strategy has already been measured there. */
 static void add_point(struct experiment *experiment, const struct finding *finding, double x)
 {
     const struct results *results = &experiment->results;
@@ -109,6 +113,7 @@ static void add_next_size(struct experiment *experiment, const struct finding *f
         add_point(experiment, finding, next);
 }
 
+/* Measures the cases that are waiting, while the progress bar shows `stage`. */
 static int run_stage(struct experiment *experiment, measure_function *measure, const char *stage)
 {
     experiment->stage = stage;
@@ -117,30 +122,35 @@ static int run_stage(struct experiment *experiment, measure_function *measure, c
     return status;
 }
 
+/* Measures one size after another, until every ladder is finished. */
 static int climb(struct experiment *experiment, measure_function *measure)
 {
     int status = 0;
-    for (int rung = 1;
+    for (int step = 1;
          !status && !experiment->interrupted && experiment->measured < experiment->results.count;
-         rung++) {
-        status = run_stage(experiment, measure, phrase("size step %d", rung).text);
+         step++) {
+        status = run_stage(experiment, measure, phrase("size step %d", step).text);
         struct findings findings = findings_of(&experiment->results);
-        for (const struct finding *it = findings.of; it < findings.of + findings.count; it++)
-            if (it->crossing && !experiment->interrupted)
-                add_next_size(experiment, it);
+        for (const struct finding *finding = findings.of; finding < findings.of + findings.count;
+             finding++)
+            if (finding->crossing && !experiment->interrupted)
+                add_next_size(experiment, finding);
         free(findings.of);
     }
     return status;
 }
 
+/* Adds cases at `factor` times each break-even point. */
 static void add_points(struct experiment *experiment, const struct findings *findings,
                        double factor)
 {
-    for (const struct finding *it = findings->of; it < findings->of + findings->count; it++)
-        if (it->crossing && !experiment->interrupted)
-            add_point(experiment, it, it->at.value * factor);
+    for (const struct finding *finding = findings->of; finding < findings->of + findings->count;
+         finding++)
+        if (finding->crossing && !experiment->interrupted)
+            add_point(experiment, finding, finding->at.value * factor);
 }
 
+/* Fills in the finding's `quarter` and `fourfold` from the cases that checked it. */
 static void read_checks(const struct results *results, struct finding *finding)
 {
     struct curves curves = curves_of(results, finding->sweep, finding->crossing->measure);

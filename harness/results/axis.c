@@ -1,3 +1,4 @@
+/* Declares the axes that every workload has, and words the values of any axis. */
 #include "harness/results/axis.h"
 
 #include "harness/workload.h"

@@ -1,5 +1,5 @@
-/* An axis is one way in which cases differ. Its option, its column and its labels follow from this
- * declaration. */
+/* An axis is one way in which cases can differ, such as the number of threads. It is declared once,
+ * and its option, its CSV column and its labels all follow from that declaration. */
 #ifndef HARNESS_AXIS_H
 #define HARNESS_AXIS_H
 
@@ -9,36 +9,58 @@
 
 struct bench_case;
 
-/* Values are never negative, so these can stand among them. Both mean the default. */
-enum { UNSET = -1, NOT_APPLICABLE = -2 };
-
-struct axis {
-    const char *option, *column, *value, *help; /* `value` stands for a number in --help */
-    const char *const *choices;                 /* ended by NULL; or NULL for a number */
-    int least, most;
-    double unit_ns;    /* for a time, the nanoseconds in one; else 0 */
-    const char *label; /* for a number: what a figure writes along it */
-
-    int fallback;                                       /* the default */
-    int (*fallback_of)(const struct bench_case *asked); /* optional: a default that varies */
-
-    bool of_workers;      /* it changes how the work is run, and not the work */
-    bool always_in_title; /* even at its default */
-    bool after_release_1; /* a benchmark's name leaves its default out, so that names stay */
-    struct phrase (*word)(int value);  /* optional: "9x9", in place of "size=9" */
-    const char *(*missing)(int value); /* optional: why this build lacks a choice, or NULL */
+/* The values of an axis are never negative, so these two markers can be stored in their place.
+ * case_get returns the axis's default for both. */
+enum {
+    UNSET = -1,          /* nobody has chosen a value yet */
+    NOT_APPLICABLE = -2, /* the case's strategy ignores this axis */
 };
 
+struct axis {
+    const char *option; /* the option's name, without its dashes */
+    const char *column; /* the name of its CSV column */
+    const char *value;  /* the placeholder for a number in --help, such as "T" */
+    const char *help;
+
+    /* An axis takes either one of several names or a number. For names, `choices` lists them and
+     * ends with NULL, and a value is an index into it. */
+    const char *const *choices;
+    int least, most;   /* the range of a number */
+    double unit_ns;    /* if the number is a time, the nanoseconds in one unit; otherwise 0 */
+    const char *label; /* the text that a figure shows along a numeric axis */
+
+    /* `fallback` is the default value. If the default depends on the case, `fallback_of` returns
+     * it. */
+    int fallback;
+    int (*fallback_of)(const struct bench_case *asked);
+
+    /* Set this if the axis changes how the work is run, and not what the work is. Cases that differ
+     * only on such axes share a baseline. */
+    bool of_workers;
+    /* Set this if a case's title should show the value even when it is the default. */
+    bool always_in_title;
+    /* Set this on every new axis. A benchmark's name in the JSON file then leaves out the default
+     * value, so that the names which earlier releases wrote stay the same. */
+    bool after_release_1;
+
+    /* Optional. Words a value for a title, for example as "9x9" in place of "size=9". */
+    struct phrase (*word)(int value);
+    /* Optional. Returns why this build cannot offer a choice, or NULL if it can. */
+    const char *(*missing)(int value);
+};
+
+/* The largest value of --busy. */
 enum { MOST_BUSY = 256 };
 
-/* Every workload has these, after its own. The default of threads_axis is 0, for all the CPUs. */
+/* Every workload has these axes, after its own. The default of threads_axis is 0, which means as
+ * many threads as there are CPUs. common_axes lists them all, and ends with NULL. */
 extern const struct axis threads_axis, pin_axis, schedule_axis, wait_axis, gap_axis, busy_axis;
-extern const struct axis *const common_axes[]; /* ended by NULL */
+extern const struct axis *const common_axes[];
 
-/* The value as an option or a CSV has it: "spread" or "10000". */
+/* Returns the value as it is written in an option or a CSV file: "spread" or "10000". */
 struct phrase axis_text(const struct axis *axis, int value);
 
-/* The value in a title or a label: "pin=none" or "gap 10.0 ms". */
+/* Returns the value as it is written in a title or a label: "pin=none" or "gap 10.0 ms". */
 struct phrase axis_phrase(const struct axis *axis, int value);
 
 #endif

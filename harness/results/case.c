@@ -29,8 +29,8 @@ const struct axis *case_axis(const struct bench_case *asked, int index)
     return index < own ? asked->workload->axes[index] : common_axes[index - own];
 }
 
-/* -1 if the workload lacks the axis. */
-static int place_of(const struct bench_case *asked, const struct axis *axis)
+/* Returns the index of the axis in the case's `values`, or -1 if the workload lacks it. */
+static int index_of(const struct bench_case *asked, const struct axis *axis)
 {
     for (int i = 0; case_axis(asked, i); i++)
         if (case_axis(asked, i) == axis)
@@ -45,20 +45,20 @@ static int default_of(const struct bench_case *asked, const struct axis *axis)
 
 bool case_has(const struct bench_case *asked, const struct axis *axis)
 {
-    int place = place_of(asked, axis);
-    return place >= 0 && asked->values[place] >= 0;
+    int index = index_of(asked, axis);
+    return index >= 0 && asked->values[index] >= 0;
 }
 
 int case_get(const struct bench_case *asked, const struct axis *axis)
 {
-    return case_has(asked, axis) ? asked->values[place_of(asked, axis)] : default_of(asked, axis);
+    return case_has(asked, axis) ? asked->values[index_of(asked, axis)] : default_of(asked, axis);
 }
 
 void case_set(struct bench_case *asked, const struct axis *axis, int value)
 {
-    int place = place_of(asked, axis);
-    if (place >= 0)
-        asked->values[place] = value;
+    int index = index_of(asked, axis);
+    if (index >= 0)
+        asked->values[index] = value;
 }
 
 bool case_has_default(const struct bench_case *asked, const struct axis *axis)
@@ -77,25 +77,26 @@ bool case_is_baseline(const struct bench_case *asked)
     return strcmp(asked->strategy, BASELINE_STRATEGY) == 0;
 }
 
-/* For two cases of one workload. */
+/* Compares two cases of one workload, either on the axes that describe the workers or on all the
+ * others. */
 static int compare_axes(const struct bench_case *a, const struct bench_case *b, bool of_workers,
-                        const struct axis *but)
+                        const struct axis *ignored)
 {
     const struct axis *axis;
     for (int i = 0; (axis = case_axis(a, i)); i++)
-        if (axis != but && axis->of_workers == of_workers && a->values[i] != b->values[i] &&
+        if (axis != ignored && axis->of_workers == of_workers && a->values[i] != b->values[i] &&
             case_get(a, axis) != case_get(b, axis))
             return case_get(a, axis) < case_get(b, axis) ? -1 : 1;
     return 0;
 }
 
 static int compare_work(const struct bench_case *a, const struct bench_case *b,
-                        const struct axis *but)
+                        const struct axis *ignored)
 {
     int order = strcmp(a->workload_name, b->workload_name);
     if (!order && a->workload != b->workload)
         order = (uintptr_t)a->workload < (uintptr_t)b->workload ? -1 : 1;
-    order = order ? order : compare_axes(a, b, false, but);
+    order = order ? order : compare_axes(a, b, false, ignored);
     order = order ? order : strverscmp(a->params, b->params);
     return order ? order : strcmp(a->input, b->input);
 }
@@ -105,10 +106,11 @@ bool case_same_work(const struct bench_case *a, const struct bench_case *b)
     return compare_work(a, b, NULL) == 0;
 }
 
-bool case_equal_but(const struct bench_case *a, const struct bench_case *b, const struct axis *but)
+bool case_equal_but(const struct bench_case *a, const struct bench_case *b,
+                    const struct axis *ignored)
 {
-    return strcmp(a->strategy, b->strategy) == 0 && compare_work(a, b, but) == 0 &&
-           compare_axes(a, b, true, but) == 0;
+    return strcmp(a->strategy, b->strategy) == 0 && compare_work(a, b, ignored) == 0 &&
+           compare_axes(a, b, true, ignored) == 0;
 }
 
 bool case_equal(const struct bench_case *a, const struct bench_case *b)
@@ -124,40 +126,43 @@ int case_order(const struct bench_case *a, const struct bench_case *b)
     return order ? order : compare_axes(a, b, true, NULL);
 }
 
-char *case_title(const struct bench_case *asked, const struct axis *but)
+char *case_title(const struct bench_case *asked, const struct axis *ignored)
 {
-    char *title = text_extend(NULL, "", asked->workload_name);
+    char *title = text_format("%s", asked->workload_name);
     const struct axis *axis;
     for (int i = 0; (axis = case_axis(asked, i)); i++)
-        if (axis != but && !axis->of_workers && case_has(asked, axis) &&
+        if (axis != ignored && !axis->of_workers && case_has(asked, axis) &&
             (axis->always_in_title || !case_has_default(asked, axis)))
-            title = text_extend(title, ", ", axis_phrase(axis, case_get(asked, axis)).text);
+            text_add(&title, ", %s", axis_phrase(axis, case_get(asked, axis)).text);
     if (*asked->params)
-        title = text_extend(title, ", ", asked->params);
-    return case_has_usual_input(asked) ? title : text_extend(title, ", ", asked->input);
+        text_add(&title, ", %s", asked->params);
+    if (!case_has_usual_input(asked))
+        text_add(&title, ", %s", asked->input);
+    return title;
 }
 
-char *case_label(const struct bench_case *asked, const struct axis *but)
+char *case_label(const struct bench_case *asked, const struct axis *ignored)
 {
-    char *label = text_extend(NULL, "", asked->strategy);
+    char *label = text_format("%s", asked->strategy);
     const struct axis *axis;
     for (int i = 0; (axis = case_axis(asked, i)); i++)
-        if (axis != but && axis->of_workers && !case_has_default(asked, axis))
-            label = text_extend(label, " ", axis_phrase(axis, case_get(asked, axis)).text);
+        if (axis != ignored && axis->of_workers && !case_has_default(asked, axis))
+            text_add(&label, " %s", axis_phrase(axis, case_get(asked, axis)).text);
     return label;
 }
 
 char *case_name(const struct bench_case *asked, int workers)
 {
-    char *name = text_extend(text_extend(NULL, "", asked->workload_name), "/", asked->strategy);
-    struct bench_case had = *asked;
-    case_set(&had, &threads_axis, workers);
+    char *name = text_format("%s/%s", asked->workload_name, asked->strategy);
+    struct bench_case actual = *asked;
+    case_set(&actual, &threads_axis, workers);
     const struct axis *axis;
-    for (int i = 0; (axis = case_axis(&had, i)); i++)
-        if (case_has(&had, axis) && !(axis->after_release_1 && case_has_default(&had, axis)))
-            name = text_extend(name, phrase("/%s:", axis->column).text,
-                               axis_text(axis, case_get(&had, axis)).text);
+    for (int i = 0; (axis = case_axis(&actual, i)); i++)
+        if (case_has(&actual, axis) && !(axis->after_release_1 && case_has_default(&actual, axis)))
+            text_add(&name, "/%s:%s", axis->column, axis_text(axis, case_get(&actual, axis)).text);
     if (*asked->params)
-        name = text_extend(name, "/params:", asked->params);
-    return *asked->input ? text_extend(name, "/input:", asked->input) : name;
+        text_add(&name, "/params:%s", asked->params);
+    if (*asked->input)
+        text_add(&name, "/input:%s", asked->input);
+    return name;
 }

@@ -16,7 +16,9 @@
 #include "strategies/quota.h"
 #include "strategies/registry.h"
 
-#ifndef COMMIT /* the Makefile defines both, for this file alone */
+/* The Makefile defines these two for this file alone, so that a new commit rebuilds nothing else.
+ */
+#ifndef COMMIT
 #define COMMIT ""
 #define BUILD_FLAGS ""
 #endif
@@ -48,7 +50,9 @@ json_t *file_hash(const char *path)
     return json_sprintf("%016" PRIx64, hash);
 }
 
-/* What follows the colon on the first line that starts with `key`, or all the first line for "". */
+/* Reads a setting from a file such as /proc/cpuinfo: the text after the colon, on the first line
+ * that starts with `key`. An empty key gives the whole first line. Returns JSON's null if the
+ * setting is not there. */
 static json_t *read_setting(const char *path, const char *key)
 {
     FILE *file = fopen(path, "re");
@@ -100,6 +104,7 @@ static void add_machine(json_t *context)
                                            : json_array()));
 }
 
+/* Returns the environment variables that an OpenMP runtime reads. */
 static json_t *openmp_settings(void)
 {
     json_t *settings = json_object();
@@ -114,6 +119,7 @@ static json_t *openmp_settings(void)
     return settings;
 }
 
+/* This runs in a child process, so that the OpenMP runtime is never loaded into the parent. */
 static bool name_runtime(const char *path, void *answer, char *why, size_t room)
 {
     (void)path, (void)why, (void)room;
@@ -124,9 +130,9 @@ static bool name_runtime(const char *path, void *answer, char *why, size_t room)
 json_t *context_capture(const struct schema *schema)
 {
 #ifdef __OPTIMIZE__
-    bool fit = !strstr(BUILD_FLAGS, "-fsanitize") && !strstr(BUILD_FLAGS, "-Og");
+    bool optimised = !strstr(BUILD_FLAGS, "-fsanitize") && !strstr(BUILD_FLAGS, "-Og");
 #else
-    bool fit = false;
+    bool optimised = false;
 #endif
     char runtime[NAME_MAX] = "unknown", date[32] = "";
     plugin_inspect("the OpenMP runtime", name_runtime, runtime, sizeof runtime);
@@ -137,7 +143,7 @@ json_t *context_capture(const struct schema *schema)
         "{si si ss ss ss so ss so ss ss so}", "format_version", FORMAT_VERSION,
         "json_schema_version", 1, "version", VERSION, "date", date, "commit",
         *COMMIT ? COMMIT : "unknown", "build", file_hash("/proc/self/exe"), "compiler", COMPILER,
-        "flags", json_of_text(BUILD_FLAGS), "library_build_type", fit ? "release" : "debug",
+        "flags", json_of_text(BUILD_FLAGS), "library_build_type", optimised ? "release" : "debug",
         "openmp_runtime", runtime, "openmp_settings", openmp_settings());
     schema->describe(context);
     add_machine(context);
@@ -149,12 +155,13 @@ void context_add_plugin(json_t *context, const char *name)
     if (!json_object_get(context, "plugins"))
         json_object_set_new(context, "plugins", json_object());
     json_t *hashes = json_object_get(context, "plugins");
-    char *safe = text_extend(NULL, "", name); /* as the CSVs have it */
+    char *safe = text_format("%s", name); /* The CSV files escape the name in the same way. */
     if (strchr(name, '/') && !json_object_get(hashes, safe))
         json_object_set_new(hashes, safe, file_hash(name));
     free(safe);
 }
 
+/* Returns whether both contexts have the same value under each of `keys`, which ends with NULL. */
 static bool agree(const json_t *a, const json_t *b, const char *const *keys)
 {
     for (; *keys; keys++)
@@ -195,6 +202,7 @@ double context_usable_cpus(const json_t *context)
     return fmin(context_cpus(context), quota > 0 ? fmax(quota, 1) : INFINITY);
 }
 
+/* Returns whether the contexts in the array `all` differ under `key`. */
 static bool varies(const json_t *all, const char *key)
 {
     for (size_t i = 1; i < json_array_size(all); i++) {
@@ -206,25 +214,24 @@ static bool varies(const json_t *all, const char *key)
     return false;
 }
 
-static char *add_fact(char *text, const json_t *context, const char *key, const char *word)
+static void add_fact(char **text, const json_t *context, const char *key, const char *prefix)
 {
     const json_t *value = json_object_get(context, key);
     char *dumped =
         value && !json_is_null(value) ? json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY) : NULL;
-    text = text_extend(text, *text ? ", " : "", word);
-    text = text_extend(text, "",
-                       json_is_string(value) ? json_string_value(value)
-                       : dumped              ? dumped
-                                             : "none");
+    text_add_item(text, ", ", "%s%s", prefix,
+                  json_is_string(value) ? json_string_value(value)
+                  : dumped              ? dumped
+                                        : "none");
     free(dumped);
-    return text;
 }
 
 char *context_difference(const json_t *context, const json_t *all)
 {
-    /* Those that are no help to a reader are named only if nothing before them differs. */
+    /* A last resort is a fact that means little to a reader. It is named only if none of the facts
+     * before it differs. */
     static const struct {
-        const char *key, *word;
+        const char *key, *prefix;
         bool last_resort;
     } facts[] = {{"cpu", ""},
                  {"num_cpus", "CPUs: "},
@@ -236,10 +243,10 @@ char *context_difference(const json_t *context, const json_t *all)
                  {"allowed_cpus", "CPUs ", true},
                  {"topology", "", true},
                  {"build", "build ", true}};
-    char *text = must_format("%s", "");
+    char *text = text_format("%s", "");
     for (size_t i = 0; i < sizeof facts / sizeof *facts; i++)
         if (varies(all, facts[i].key) && !(facts[i].last_resort && *text))
-            text = add_fact(text, context, facts[i].key, facts[i].word);
+            add_fact(&text, context, facts[i].key, facts[i].prefix);
     return text;
 }
 
@@ -247,13 +254,10 @@ char *context_line(const json_t *context)
 {
     int cpus = context_cpus(context);
     double quota = json_number_value(json_object_get(context, "cpu_quota"));
-    char *line =
-        must_format("%s, %d CPU%s%s; %s, %s; commit %s", context_text(context, "cpu"), cpus,
-                    plural(cpus), quota > 0 ? phrase(" under a quota of %g", quota).text : "",
-                    context_text(context, "compiler"), context_text(context, "openmp_runtime"),
-                    context_text(context, "commit"));
-    char safe[512];
-    escape_text(safe, sizeof safe, line);
-    free(line);
-    return must_format("%s", safe);
+    char *line = text_format("%s, %d CPU%s", context_text(context, "cpu"), cpus, plural(cpus));
+    if (quota > 0)
+        text_add(&line, " under a quota of %g", quota);
+    text_add(&line, "; %s, %s; commit %s", context_text(context, "compiler"),
+             context_text(context, "openmp_runtime"), context_text(context, "commit"));
+    return line;
 }

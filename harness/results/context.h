@@ -1,4 +1,5 @@
-/* The machine and the build, as they are stored with every result. */
+/* The context is a JSON object that describes the machine and the build. It is stored with every
+ * result, so that a reader can tell which results are comparable. */
 #ifndef HARNESS_CONTEXT_H
 #define HARNESS_CONTEXT_H
 
@@ -8,35 +9,41 @@
 
 #include "harness/results/results.h"
 
-/* Describes this machine and this program, now. A commit does not name a build, whose tree may have
- * edits, so `build` is a hash of the program's own bytes. */
+/* Returns a new context for this machine and this program. A commit does not identify a build,
+ * because the tree may have had edits, so the key `build` holds a hash of the program itself. */
 json_t *context_capture(const struct schema *schema);
 
-/* If `name` is a plug-in's path, records a hash of its file under "plugins". */
+/* If `name` is the path of a plug-in, records a hash of that file under the key `plugins`. */
 void context_add_plugin(json_t *context, const char *name);
 
-/* A new string, or null if the file cannot be read. */
+/* Returns a hash of the file as a new JSON string, or JSON's null if the file cannot be read. */
 json_t *file_hash(const char *path);
 
-/* Whether both ran on the same CPUs of the same kind of machine; and by the same program too. */
+/* Returns whether both results were measured on the same CPUs of the same kind of machine. */
 bool context_same_machine(const json_t *a, const json_t *b);
+
+/* Returns whether they were also measured by the same program. */
 bool context_same_build(const json_t *a, const json_t *b);
 
-/* A string's value, or "unknown". */
+/* Returns the string under `key`, or "unknown" if there is none. */
 const char *context_text(const json_t *context, const char *key);
+
+/* Returns the number of CPUs that the program was allowed to run on, or 1 if that is unknown. */
 int context_cpus(const json_t *context);
 
-/* The same, but no more than a quota allows, if that is at least one. */
+/* Returns that number, or the CPU quota if it is lower. The result is never below 1. */
 double context_usable_cpus(const json_t *context);
 
-/* "AMD EPYC, 2 CPUs; gcc 12.2.0, libgomp.so.1; commit 1a2b3c4". The caller frees it. */
+/* Returns a line such as "AMD EPYC, 2 CPUs; gcc 12.2.0, libgomp.so.1; commit 1a2b3c4". The caller
+ * frees it. */
 char *context_line(const json_t *context);
 
-/* Those of its facts in which some context of the array differs: "clang 14.0.6, -O3". It is "" if
- * they are all one build on one machine. The caller frees it. */
+/* Returns what sets `context` apart among the contexts in the array `all`, for example "clang
+ * 14.0.6, -O3". The text is empty if they all describe one build on one machine. The caller frees
+ * it. */
 char *context_difference(const json_t *context, const json_t *all);
 
-/* Continues an FNV-1a hash that starts at HASH_START. */
+/* Adds bytes to an FNV-1a hash, and returns the new hash. Pass HASH_START to begin one. */
 #define HASH_START UINT64_C(0xcbf29ce484222325)
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t count);
 

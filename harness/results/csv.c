@@ -8,9 +8,9 @@
 
 #include "harness/base/text.h"
 
-/* A spreadsheet would run such a field as a formula, so it is written after an apostrophe. So is
- * one that only apostrophes keep from being such, which lets a reader take exactly one off again.
- */
+/* Returns whether a spreadsheet would run the text as a formula. Such text is written with an
+ * apostrophe in front. Apostrophes that the text already starts with are skipped here, so that it
+ * gets one more and a reader can always remove exactly one. */
 static bool looks_like_a_formula(const char *text)
 {
     text += strspn(text, "'");
@@ -46,7 +46,7 @@ void csv_put_number(FILE *out, double value)
         fprintf(out, fabs(value) < 1e6 ? "%.7g" : "%.0f", value);
 }
 
-/* The next character, with every kind of line end as '\n'. */
+/* Returns the next character. It turns CR and CRLF into LF. */
 static int next_char(struct csv_reader *reader)
 {
     int c = getc_unlocked(reader->stream);
@@ -56,7 +56,7 @@ static int next_char(struct csv_reader *reader)
             ungetc(after, reader->stream);
         c = '\n';
     }
-    reader->next_line += c == '\n';
+    reader->lines_read += c == '\n';
     return c;
 }
 
@@ -66,12 +66,15 @@ static bool refuse(struct csv_reader *reader, const char *error)
     return false;
 }
 
+/* Reads one record, which may be blank, and which may span lines inside quotes. */
 static bool read_record(struct csv_reader *reader)
 {
     static const char bom[] = "\xef\xbb\xbf";
-    size_t used = 0, kept = 0; /* spaces after `kept` are dropped if the field ends there */
+    /* `used` counts the bytes in `text`. `kept` is the same without any spaces at the end, and is
+     * where the current field is cut when it ends. */
+    size_t used = 0, kept = 0;
     bool quoted = false;
-    reader->line = reader->next_line + 1;
+    reader->line = reader->lines_read + 1;
     reader->fields[0] = reader->text;
     reader->count = 1;
     int c, last = 0;

@@ -1,37 +1,42 @@
-/* CSV: written with the quoting of RFC 4180, and read as spreadsheets and people save it. */
+/* Writes CSV with the quoting of RFC 4180, and reads it in the dialects that spreadsheets and
+ * people save. */
 #ifndef HARNESS_CSV_H
 #define HARNESS_CSV_H
 
 #include <stdbool.h>
 #include <stdio.h>
 
-/* Each writes a comma, and then the field: quoted, escaped and kept from being a formula if need
- * be, and empty for a number that is not finite. */
+/* Writes a comma and then the text. The text is escaped, quoted if necessary, and protected from
+ * being read as a formula by a spreadsheet. */
 void csv_put_text(FILE *out, const char *text);
+
+/* Writes a comma and then the number. The field is empty if the number is not finite. */
 void csv_put_number(FILE *out, double value);
 
 enum { CSV_MOST_FIELDS = 128 };
 
-/* Start from {stream}. */
+/* To start reading, set `stream` and leave the rest zero. */
 struct csv_reader {
     FILE *stream;
-    long line, next_line; /* where the last record began, from 1 */
-    char separator;       /* the first comma, semicolon or tab decides */
-    bool ended_line;      /* the last record had its line end */
+    long line;       /* the line on which the last record began, counted from 1 */
+    long lines_read; /* the number of line ends that have been read */
+    char separator;  /* the first comma, semicolon or tab in the file */
+    bool ended_line; /* whether the last record was followed by a line end */
     const char *error;
-    int count;
-    char *fields[CSV_MOST_FIELDS];
+    int count;                     /* the number of fields in the last record */
+    char *fields[CSV_MOST_FIELDS]; /* these point into `text` */
     char text[16384];
 };
 
-/* Reads the next record that is not blank, without the spaces around its fields. False at the end,
- * or with `error` set. */
+/* Reads the next record that is not blank, and drops the spaces around its fields. Returns false at
+ * the end of the file, and also on an error, which it then describes in `error`. */
 bool csv_read(struct csv_reader *reader);
 
-/* The text that csv_put_text was given for a field. */
+/* Returns the field without the apostrophe that csv_put_text may have put before it. */
 const char *csv_text(const char *field);
 
-/* Reads a number, with a decimal point or comma. An empty field is NAN. */
+/* Reads a number that has a decimal point or a decimal comma. An empty field gives NAN. Returns
+ * false for anything else, and for a number that is negative or infinite. */
 bool csv_number(const char *field, double *value);
 
 #endif

@@ -1,4 +1,5 @@
-/* Columns are found by name, so a file may have more of them, and in any order. */
+/* Reads the result files back. Columns are found by name, so a file may have more of them, and in
+ * any order. */
 #include <errno.h>
 #include <limits.h>
 #include <math.h>
@@ -17,11 +18,12 @@ struct loader {
     struct results *results;
     struct csv_reader header, row;
     long rows;
-    struct record *record; /* of the last row */
+    struct record *record; /* the case that the previous row belonged to */
     bool failed;
 };
 
-/* Says only the first fault. */
+/* Reports a fault in the current row, and marks the file as refused. Only the first fault is
+ * printed, so callers can go on with a harmless value and check `failed` later. */
 static void refuse(struct loader *loader, const char *what, const char *detail)
 {
     if (!loader->failed)
@@ -37,11 +39,11 @@ static int find_column(const struct loader *loader, const char *name)
     return -1;
 }
 
-/* "" for a column that the file lacks. */
+/* Returns the current row's text in that column, or "" if the file lacks the column. */
 static const char *text_of(const struct loader *loader, const char *column)
 {
-    int place = find_column(loader, column);
-    return place < 0 ? "" : csv_text(loader->row.fields[place]);
+    int index = find_column(loader, column);
+    return index < 0 ? "" : csv_text(loader->row.fields[index]);
 }
 
 static double number_of(struct loader *loader, const char *column)
@@ -77,7 +79,7 @@ static void require_columns(struct loader *loader, const char *const *names)
             refuse(loader, "this is not a result file of sudoku-bench: it has no column ", *names);
 }
 
-/* UNSET if the field is empty, or the file lacks the column. */
+/* Returns the current row's value for the axis, or UNSET if the field is empty or missing. */
 static int value_of(struct loader *loader, const struct axis *axis, const char *column)
 {
     if (!*text_of(loader, column))
@@ -117,7 +119,9 @@ static struct record *add_record(struct loader *loader, int number)
     const struct bench_case asked = read_case(loader);
     struct record *record = results_add(loader->results, &asked);
     record->number = record->slot = number;
-    /* The axis's own column holds the workers that the case had. */
+    /* The column `threads` holds the workers that the case really had, and `asked_threads` what it
+     * asked for. Release 1 lacks the second, so there the first stands in unless it is the default.
+     */
     record->workers = case_get(&asked, &threads_axis);
     record->default_threads = number_of(loader, "default_threads") != 0;
     record->asked_unknown = find_column(loader, "asked_threads") < 0;
@@ -152,6 +156,7 @@ static void read_summary_row(struct loader *loader)
         record->status = (enum case_status)choice_of(loader, "status", case_status_names);
 }
 
+/* Returns the record that the current row of a runs file belongs to, and adds it if it is new. */
 static struct record *record_of_row(struct loader *loader)
 {
     int number = whole_of(loader, "case");
@@ -163,8 +168,9 @@ static struct record *record_of_row(struct loader *loader)
     return add_record(loader, number);
 }
 
-/* Makes room for one more sample of this round and turn, and returns it. Rows may have been sorted.
- */
+/* Makes room for one more sample of this round and turn, and returns it. The user may have sorted
+ * the rows in a spreadsheet, so the sample is inserted at its place in the order of rounds and
+ * turns. */
 static struct sample *insert_sample(struct record *record, int round, int turn, int inner)
 {
     size_t place = record->sample_count;
@@ -214,7 +220,9 @@ static void read_run_row(struct loader *loader)
         sample;
 }
 
-static void load_context(struct loader *loader, bool runs)
+/* Reads the JSON file beside the CSV file, if there is one, and checks the number of rows against
+ * it. */
+static void load_context(struct loader *loader, bool is_runs_file)
 {
     char *path = store_path(loader->path, FILE_JSON);
     json_t *root = json_load_file(path, 0, NULL), *context = json_object_get(root, "context");
@@ -224,13 +232,15 @@ static void load_context(struct loader *loader, bool runs)
     loader->results->precision = json_number_value(json_object_get(context, "precision"));
     if (json_integer_value(version) > FORMAT_VERSION)
         refuse(loader, "a later release wrote this file, as is said in ", path);
-    if (loader->rows < json_integer_value(json_object_get(context, runs ? "runs" : "cases")))
+    if (loader->rows <
+        json_integer_value(json_object_get(context, is_runs_file ? "runs" : "cases")))
         refuse(loader, "the file is cut short: it has fewer rows than are counted in ", path);
     json_decref(root);
     free(path);
 }
 
-/* Release 1's runs files do not show a case that failed, but the summary beside them does. */
+/* The runs files of release 1 do not show that a case failed. This takes the failures from the
+ * summary beside the runs file. */
 static void add_failures_of_summary(struct results *results, const char *runs_path)
 {
     char *path = store_path(runs_path, FILE_SUMMARY);
@@ -256,31 +266,32 @@ static void read_file(struct loader *loader)
         refuse(loader, loader->header.error ? loader->header.error : "the file is empty", "");
         return;
     }
-    bool runs = find_column(loader, "median_ns") < 0;
+    bool is_runs_file = find_column(loader, "median_ns") < 0;
     require_columns(loader, (const char *const[]){"case", "strategy", NULL});
-    require_columns(loader, runs ? (const char *const[]){"trial", "inner", "wall_ns", "ok", NULL}
-                                 : (const char *const[]){"ci_low_ns", "ci_high_ns", NULL});
+    require_columns(loader, is_runs_file
+                                ? (const char *const[]){"trial", "inner", "wall_ns", "ok", NULL}
+                                : (const char *const[]){"ci_low_ns", "ci_high_ns", NULL});
     loader->row.separator = loader->header.separator;
-    loader->row.next_line = loader->header.next_line;
+    loader->row.lines_read = loader->header.lines_read;
     for (; !loader->failed && csv_read(&loader->row); loader->rows++) {
         if (loader->row.count != loader->header.count)
             refuse(loader, loader->row.ended_line ? "" : "the file is cut short: ",
                    phrase("%d fields, where the header has %d", loader->row.count,
                           loader->header.count)
                        .text);
-        else if (runs)
+        else if (is_runs_file)
             read_run_row(loader);
         else
             read_summary_row(loader);
     }
     if (loader->row.error)
         refuse(loader, loader->row.error, "");
-    load_context(loader, runs);
-    if (runs && !loader->failed && find_column(loader, "asked_threads") < 0)
+    load_context(loader, is_runs_file);
+    if (is_runs_file && !loader->failed && find_column(loader, "asked_threads") < 0)
         add_failures_of_summary(loader->results, loader->path);
     if (loader->results->count == 0)
         refuse(loader, "the file has a header but no rows", "");
-    if (runs && !loader->failed)
+    if (is_runs_file && !loader->failed)
         results_summarise(loader->results);
 }
 
@@ -289,8 +300,10 @@ int store_load(struct results *results, const char *path)
     FILE *stream = fopen(path, "re");
     if (!stream)
         return fail(EXIT_USAGE, "%s: %s", path, strerror(errno));
-    struct loader loader = {
-        .path = path, .results = results, .header = {stream}, .row = {stream, .line = 1}};
+    struct loader loader = {.path = path,
+                            .results = results,
+                            .header = {.stream = stream},
+                            .row = {.stream = stream, .line = 1}};
     read_file(&loader);
     fclose(stream);
     if (loader.failed)

@@ -15,6 +15,7 @@ struct phrase interval_phrase(struct estimate estimate, struct phrase (*word)(do
                   isfinite(estimate.high) ? word(estimate.high).text : "more");
 }
 
+/* With fewer runs than this, the 99th percentile is only the maximum, and is not shown. */
 static const double RUNS_FOR_P99 = 100;
 
 static struct phrase factor_phrase(double speedup)
@@ -55,11 +56,6 @@ static struct phrase sustained_phrase(const struct record *record)
                                                      : factor_phrase(sustained.value);
 }
 
-static char *add_note(char *note, const char *more)
-{
-    return text_extend(note, *note && *more ? "; " : "", more);
-}
-
 static struct phrase status_note(const struct record *record, double precision)
 {
     const struct summary *summary = &record->summary;
@@ -77,37 +73,35 @@ static struct phrase status_note(const struct record *record, double precision)
     return (struct phrase){""};
 }
 
-/* What else a reader of this row needs. The caller frees it. */
+/* Returns the text of a case's "note" column. The caller frees it. */
 static char *note_on(const struct record *record, double precision)
 {
     const struct summary *summary = &record->summary;
     const struct workload *workload = record->asked.workload;
     if (record->status >= CASE_FAILED)
-        return must_format("%s%s%s", record->status == CASE_WRONG ? "WRONG ANSWER" : "FAILED",
+        return text_format("%s%s%s", record->status == CASE_WRONG ? "WRONG ANSWER" : "FAILED",
                            *record->reason ? ": " : "", record->reason);
-    char *note = must_format("%s", status_note(record, precision).text);
+    char *note = text_format("%s", status_note(record, precision).text);
     bool total_is_clear = summary->sustained.low > 1 || summary->sustained.high < 1;
     if (summary->caveats & CAVEAT_STALLS && !total_is_clear)
-        note = add_note(note, "STALLS: any gain may be lost in total");
+        text_add_item(&note, "; ", "STALLS: any gain may be lost in total");
     else if (summary->caveats & CAVEAT_STALLS)
-        note = add_note(
-            note,
-            phrase("STALLS: in total it is %s", factor_phrase(summary->sustained.value).text).text);
+        text_add_item(&note, "; ", "STALLS: in total it is %s",
+                      factor_phrase(summary->sustained.value).text);
     if (summary->caveats & CAVEAT_OTHER_WORK)
-        note = add_note(note, "NOT THE SAME WORK as the baseline");
+        text_add_item(&note, "; ", "NOT THE SAME WORK as the baseline");
     if (summary->caveats & CAVEAT_ABOVE_CPUS)
-        note = add_note(note, "MORE THAN ITS CPUS can give, so not from threads alone");
-    if (workload->note && record_has_time(record))
-        note = add_note(note, workload->note(summary).text);
+        text_add_item(&note, "; ", "MORE THAN ITS CPUS can give, so not from threads alone");
+    if (workload->note && record_has_time(record) && *workload->note(summary).text)
+        text_add_item(&note, "; ", "%s", workload->note(summary).text);
     if (summary->repaid_runs > 1)
-        note = add_note(
-            note,
-            phrase("start-up repaid after %s runs", whole_phrase(summary->repaid_runs).text).text);
+        text_add_item(&note, "; ", "start-up repaid after %s runs",
+                      whole_phrase(summary->repaid_runs).text);
     return note;
 }
 
 static void add_row(struct table *table, const struct record *record, double precision,
-                    bool counts_runs)
+                    bool shows_runs)
 {
     const struct summary *summary = &record->summary;
     bool timed = record_has_time(record);
@@ -117,7 +111,7 @@ static void add_row(struct table *table, const struct record *record, double pre
         phrase("%s%s", summary->inner > 1 ? "~" : "", duration_phrase(summary->p99_ns).text);
     table_row(table, (const char *const[]){
                          label, phrase("%d", record->workers).text,
-                         counts_runs ? whole_phrase(summary->runs).text : "",
+                         shows_runs ? whole_phrase(summary->runs).text : "",
                          (timed ? duration_phrase(summary->median.value) : none).text,
                          (timed ? interval_phrase(summary->median, duration_phrase) : none).text,
                          (timed && summary->runs >= RUNS_FOR_P99 ? p99 : none).text,
@@ -140,28 +134,28 @@ static void put_footnote(FILE *out, const char *text, enum table_style style)
 
 static void put_footnotes(FILE *out, const struct results *results, enum table_style style)
 {
-    bool means = false;
+    bool has_batched_runs = false;
     double least = NAN, most = NAN;
     for (const struct record *each = results->records; each < results->records + results->count;
          each++) {
-        means |= each->summary.inner > 1 && each->summary.runs >= RUNS_FOR_P99;
+        has_batched_runs |= each->summary.inner > 1 && each->summary.runs >= RUNS_FOR_P99;
         if (each->workers > 1) {
             least = fmin(least, each->summary.of_trials[METRIC_ROUND_TRIP]);
             most = fmax(most, each->summary.of_trials[METRIC_ROUND_TRIP]);
         }
     }
-    fputs(means || isfinite(least) ? "\n" : "", out);
-    if (means)
+    fputs(has_batched_runs || isfinite(least) ? "\n" : "", out);
+    if (has_batched_runs)
         put_footnote(out, "~ Too short for the clock: a percentile of means over several runs.",
                      style);
     if (isfinite(least)) {
         struct phrase range = interval_phrase((struct estimate){NAN, least, most}, duration_phrase);
-        put_footnote(out,
-                     phrase("A cache line's round trip between two CPUs took %s. Short runs of "
-                            "pools depend on it.",
-                            most < 1.2 * least ? duration_phrase(most).text : range.text)
-                         .text,
-                     style);
+        char *text =
+            text_format("A cache line's round trip between two CPUs took %s. Short runs of "
+                        "pools depend on it.",
+                        most < 1.2 * least ? duration_phrase(most).text : range.text);
+        put_footnote(out, text, style);
+        free(text);
     }
 }
 
@@ -171,7 +165,7 @@ void overview_print(FILE *out, const struct results *results, enum table_style s
                                           ">median",   ">95% interval", ">p99",
                                           ">CPU time", ">first run",    "against baseline",
                                           "sustained", "note",          NULL};
-    struct table table = {headers};
+    struct table table = {.headers = headers};
     for (int first = 0; first < results->count; first++) {
         if (results_first_of_work(results, first) != first)
             continue;

@@ -1,18 +1,22 @@
-/* How much longer one case takes than another that ran in the same rounds. Both must be summarised.
- * A time-out leaves no ratio, since leaving out only its round would flatter the slower side. */
+/* Estimates how many times longer case `a` takes than case `b`, by pairing the trials that ran in
+ * the same round. Both cases must have been summarised.
+ *
+ * A round that time-outs leave without a ratio leaves the whole comparison without one, since
+ * dropping only that round would flatter the slower case. */
 #ifndef HARNESS_RATIO_H
 #define HARNESS_RATIO_H
 
 #include "harness/results/results.h"
 
-/* The median over rounds of a round's ratio. That is the median, over all its turns, of the ratios
- * of a's runs to b's runs in the same turn.
- */
+/* Returns the ratio of typical runs. Within a round, each run of `a` is divided by each run of `b`
+ * in the same turn, and the median of those is the round's ratio. The result is the median over the
+ * rounds. */
 struct estimate ratio_of_medians(const struct record *a, const struct record *b,
                                  struct confidence confidence);
 
-/* The ratio of their mean times, so that every stall counts. With `b` NULL, the mean time of `a`.
- */
+/* Returns the ratio of the mean times, in which every stall counts, with Student's interval. If `b`
+ * is NULL, it returns the mean time of `a`. The interval reflects only the stalls that were
+ * measured. */
 struct estimate ratio_of_totals(const struct record *a, const struct record *b, double risk);
 
 #endif

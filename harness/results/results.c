@@ -13,7 +13,7 @@ const struct metric trial_metrics[TRIAL_METRIC_COUNT] = {
     [METRIC_MEMORY] = {.column = "max_rss_kb", .reduction = REDUCE_MAX, .in_summary = true},
     [METRIC_FIRST] = {.column = "first_ns", .in_summary = true},
     [METRIC_ROUND_TRIP] = {.column = "round_trip_ns", .in_summary = true},
-    /* Means, so that they still add up to 1. */
+    /* The shares are summarised by their means, because medians would not add up to 1. */
     [(int)METRIC_SHARES +
         SHARE_WORK] = {.column = "work", .reduction = REDUCE_MEAN, .in_summary = true},
     [(int)METRIC_SHARES +
@@ -126,13 +126,15 @@ static bool asked_the_same(const struct record *a, const struct record *b)
     return case_equal(&a->asked, &b->asked);
 }
 
-/* --threads 2 on two CPUs is the default by another name, and release 1's files cannot tell the two
- * apart. They do not say what was asked for if `open` lowered it, either. */
-static bool came_to_the_same(const struct record *a, const struct record *b)
+/* Matches cases by the workers that they had, where the threads that they asked for cannot be
+ * compared. That is so when one took the default, which on two CPUs equals --threads 2. It is also
+ * so for a file of release 1, which records only the workers. */
+static bool had_the_same_workers(const struct record *a, const struct record *b)
 {
-    bool open_to_doubt = a->asked_unknown || b->asked_unknown ||
-                         !case_has(&a->asked, &threads_axis) || !case_has(&b->asked, &threads_axis);
-    return open_to_doubt && a->workers == b->workers &&
+    bool request_unclear = a->asked_unknown || b->asked_unknown ||
+                           !case_has(&a->asked, &threads_axis) ||
+                           !case_has(&b->asked, &threads_axis);
+    return request_unclear && a->workers == b->workers &&
            case_equal_but(&a->asked, &b->asked, &threads_axis);
 }
 
@@ -142,11 +144,12 @@ int *results_match(const struct results *of, const struct results *in)
     bool *taken = must_alloc((size_t)in->count, sizeof *taken);
     for (int i = 0; i < of->count; i++)
         match[i] = -1;
+    /* Exact matches come first, so that a looser one cannot take their partner. */
     for (int pass = 0; pass < 2; pass++) {
         for (int i = 0; i < of->count; i++) {
             for (int j = 0; j < in->count && match[i] < 0; j++) {
-                if (!taken[j] &&
-                    (pass ? came_to_the_same : asked_the_same)(&of->records[i], &in->records[j])) {
+                if (!taken[j] && (pass ? had_the_same_workers : asked_the_same)(&of->records[i],
+                                                                                &in->records[j])) {
                     match[i] = j;
                     taken[j] = true;
                 }

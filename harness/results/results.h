@@ -1,4 +1,5 @@
-/* What a benchmark measured: samples, trials, and their summary. NAN stands for what it did not. */
+/* Holds what a benchmark measured. A struct results has a record for each case. A record has the
+ * case's trials, their samples, and a summary of them. Any figure that was not measured is NAN. */
 #ifndef HARNESS_RESULTS_H
 #define HARNESS_RESULTS_H
 
@@ -9,22 +10,31 @@
 #include "harness/results/stats.h"
 #include "strategies/strategy.h"
 
-enum { FORMAT_VERSION = 1, FEWEST_TRIALS = 6 /* for an interval of 95% */ };
+enum {
+    FORMAT_VERSION = 1, /* the version of the result files */
+    FEWEST_TRIALS = 6,  /* fewer trials than this cannot give a 95% interval for a median */
+};
 
+/* The chance that an interval misses the true value. */
 #define INTERVAL_RISK 0.05
 #define USUAL_CONFIDENCE ((struct confidence){.risk = INTERVAL_RISK})
 
+/* A metric is a figure that is recorded beside the time. This declaration decides its CSV columns,
+ * and how it is summarised and read back. */
 struct metric {
-    const char *column; /* its name ends in its unit, if it has one */
-    enum reduction { REDUCE_MEDIAN, REDUCE_MEAN, REDUCE_MAX } reduction; /* for the summary */
-    bool in_runs, in_summary;                                            /* the CSVs that hold it */
-    bool counts_work; /* a speed-up is not the threads' own if this differs from the baseline's */
+    const char *column; /* the name ends in the unit, if there is one */
+    /* How its many values become one in the summary. */
+    enum reduction { REDUCE_MEDIAN, REDUCE_MEAN, REDUCE_MAX } reduction;
+    bool in_runs, in_summary; /* which of the two CSV files have its column */
+    /* Set this if the metric measures how much work was done. A case that differs from its baseline
+     * on it gets CAVEAT_OTHER_WORK. */
+    bool counts_work;
 };
 
-/* A workload declares the metrics of each run, up to this many. */
+/* A workload may declare up to this many metrics, which are recorded for each run. */
 enum { MOST_RUN_METRICS = 3 };
 
-/* The harness measures these for each trial. */
+/* The harness itself measures these metrics, once for each trial. */
 enum trial_metric {
     METRIC_CPU,
     METRIC_SWITCHES,
@@ -32,10 +42,12 @@ enum trial_metric {
     METRIC_MEMORY,
     METRIC_FIRST,
     METRIC_ROUND_TRIP,
-    METRIC_IN_TASKS, /* these three are a traced trial's struct task_time */
+    /* A traced trial stores the three fields of its struct task_time in these. */
+    METRIC_IN_TASKS,
     METRIC_MOST_IN_TASKS,
     METRIC_TASKS,
-    METRIC_SHARES, /* the first of an explained trial's, by enum share */
+    /* An explained trial stores its shares from here onward, in the order of enum share. */
+    METRIC_SHARES,
     TRIAL_METRIC_COUNT = METRIC_SHARES + SHARE_COUNT
 };
 
@@ -43,114 +55,130 @@ extern const struct metric trial_metrics[TRIAL_METRIC_COUNT];
 
 enum outcome { OUTCOME_OK, OUTCOME_TIMEOUT, OUTCOME_WRONG };
 
-/* One row of the runs file. Each figure is a mean over the trial's `inner` runs. */
+/* A sample is one row of the runs file. Runs that are too short for the clock are timed several at
+ * once, and each figure is then their mean. */
 struct sample {
     double wall_ns;
-    double metrics[MOST_RUN_METRICS]; /* those that the workload declares */
+    double metrics[MOST_RUN_METRICS]; /* in the order that the workload declares them */
     enum outcome outcome;
-    int turn; /* from 0 */
+    int turn; /* the turn in which it was measured, counted from 0 */
 };
 
-/* A time-out is slower than any time, so it still counts in a median. */
+/* Returns the sample's time. A time-out is slower than any time, so that a median still counts it.
+ */
 static inline double sample_time(const struct sample *sample)
 {
     return sample->outcome == OUTCOME_TIMEOUT ? INFINITY : sample->wall_ns;
 }
 
+/* A trial is what one process measured. */
 struct trial {
-    int round;                  /* from 0 */
-    int runs;                   /* its samples */
-    int inner;                  /* the runs that went back to back for each */
-    double median_ns, total_ns; /* of its samples, once they are summarised */
+    int round; /* counted from 0 */
+    int runs;  /* the number of its samples */
+    int inner; /* the number of runs in each sample */
+    double median_ns,
+        total_ns; /* the median and the sum of its samples; results_summarise sets them */
     double metrics[TRIAL_METRIC_COUNT];
 };
 
-/* Both have no figures yet. */
+/* These return a sample and a trial whose metrics are all NAN. */
 struct sample sample_new(double wall_ns);
 struct trial trial_new(int round, int inner);
 
-/* A later one outranks an earlier. */
+/* The statuses are in order from best to worst. A case has the worst that applies to it. */
 enum case_status { CASE_OK, CASE_BUDGET, CASE_TIMEOUT, CASE_PARTIAL, CASE_FAILED, CASE_WRONG };
 
-/* Their names, ended by NULL. */
+/* The names that the CSV files use for enum outcome, enum case_status and enum strategy_cut. Each
+ * list ends with NULL. */
 extern const char *const outcome_names[], *const case_status_names[], *const cut_names[];
 
-/* Reasons not to take a speed-up at face value. */
+/* Each caveat is a reason not to take a speed-up at face value. */
 enum caveat {
-    CAVEAT_STALLS = 1,     /* by total time it is clearly another */
-    CAVEAT_ABOVE_CPUS = 2, /* it is more than the CPUs could give */
-    CAVEAT_OTHER_WORK = 4, /* the baseline did another amount of work */
-    CAVEAT_RACY = 8,       /* there is none, since the case is wrong by design */
+    CAVEAT_STALLS = 1, /* The speed-up in total time clearly differs from that of the medians. */
+    CAVEAT_ABOVE_CPUS = 2, /* The speed-up is more than the CPUs in use could give. */
+    CAVEAT_OTHER_WORK = 4, /* The baseline did a different amount of work. */
+    CAVEAT_RACY = 8,       /* The case is wrong by design, so it gets no speed-up. */
 };
 
-/* The name of each bit in turn, ended by NULL. */
+/* The name of each caveat, from the lowest bit up. The list ends with NULL. */
 extern const char *const caveat_names[];
 
+/* A summary is one row of the summary file. Its counts are doubles so that they too can be NAN. */
 struct summary {
     double runs, trials, timeouts, inner;
-    struct estimate median, mean;
-    struct estimate speedup, sustained; /* by medians, and by total time */
-    unsigned caveats;
-    double repaid_runs; /* after which a faster strategy has made up for its start-up */
+    struct estimate median, mean; /* the time of a run, in nanoseconds */
+    struct estimate speedup;      /* how many times faster than the baseline a typical run is */
+    struct estimate sustained;    /* the same for total time, in which every stall counts */
+    unsigned caveats;             /* a set of enum caveat */
+    double repaid_runs;           /* the runs that a faster strategy needs to repay its start-up */
     double min_ns, p95_ns, p99_ns, max_ns;
-    double baseline; /* the number of the case that the speed-up is against */
-    double of_runs[MOST_RUN_METRICS], of_trials[TRIAL_METRIC_COUNT];
+    double baseline;                  /* the number of the case that the speed-ups are against */
+    double of_runs[MOST_RUN_METRICS]; /* the workload's metrics */
+    double of_trials[TRIAL_METRIC_COUNT]; /* the harness's metrics */
 };
 
-/* A case, and what happened to it. */
+/* A record is a case together with all that was measured of it. */
 struct record {
     struct bench_case asked;
-    int number; /* from 1 */
-    int slot;   /* its place in --strategy, which tells a strategy that is named twice apart */
-    int source; /* where several files are read together: which it came from, the newest being 0 */
-    bool users_own;        /* and whether the user chose the case, not a suite or a ladder */
-    int workers;           /* that it really had; 0 if that is unknown */
-    bool default_threads;  /* it asked for as many as it would have had without --threads */
-    bool asked_unknown;    /* its file does not say how many it asked for, only how many it had */
+    int number; /* counted from 1 */
+    int slot;   /* its position in --strategy, which differs when a strategy is named twice */
+
+    /* The report sets these two when it reads several files together. */
+    int source;     /* the file that the record came from; the newest is 0 */
+    bool users_own; /* whether the user chose the case, and not a suite or `breakeven` */
+
+    int workers;           /* the number of workers that it really had, or 0 if that is unknown */
+    bool default_threads;  /* whether it asked for as many as it would have had without --threads */
+    bool asked_unknown;    /* whether its file is too old to say how many it asked for */
     enum strategy_cut cut; /* how its strategy cuts the work into tasks */
     enum case_status status;
-    char reason[160];       /* why it failed, or what was wrong */
-    bool unpinned;          /* pinning was asked for, and did not take */
-    struct sample *samples; /* those of each trial in turn */
+    char reason[160];       /* why it failed, or what was wrong with its answer */
+    bool unpinned;          /* whether pinning was asked for but did not take effect */
+    struct sample *samples; /* all the samples of the first trial, then of the second, and so on */
     size_t sample_count;
-    struct trial *trials;
+    struct trial *trials; /* in the order of their rounds */
     int trial_count;
     struct summary summary;
 };
 
 struct schema;
 
-/* Start from {.schema}. */
+/* To start, set `schema` and leave the rest zero. */
 struct results {
     const struct schema *schema;
-    json_t *context;  /* may be NULL for a file that was loaded */
-    double precision; /* that rounds went on for, in percent; 0 if their number was fixed */
+    json_t *context;  /* see context.h; NULL if a CSV file was loaded without its JSON file */
+    double precision; /* the value of --precision, in percent, or 0 if the rounds were fixed */
     struct record *records;
     int count;
 };
 
-/* The new record may move at the next call. */
+/* Adds a record for the case, and returns it. The next call may move all the records. The record's
+ * `cut` is that of the built-in strategy, so for a plug-in the caller must set it. */
 struct record *results_add(struct results *results, const struct bench_case *asked);
+
+/* Frees the records and the context, and leaves `results` ready to be used again. */
 void results_free(struct results *results);
 
-/* Adds a trial with a copy of its samples. If memory runs out, fails the case and returns false. */
+/* Adds a trial and a copy of its samples. If memory runs out, it marks the case as failed and
+ * returns false. */
 bool record_add_trial(struct record *record, const struct trial *trial,
                       const struct sample *samples);
 
-/* Raises the record's status, unless it is already as bad. */
+/* Sets the record's status and reason, unless its status is already at least as bad. */
 void record_mark(struct record *record, enum case_status status, const char *reason);
 
-/* Whether a case has a median that can be shown and compared. */
+/* Returns whether the case has a median that can be shown and compared. */
 bool record_has_time(const struct record *record);
 
-/* The index of the first case that does the same work as case `index`. */
+/* Returns the index of the first case that does the same work as case `index`. */
 int results_first_of_work(const struct results *results, int index);
 
-/* The case that a summarised one is set against, or NULL. */
+/* Returns the baseline of a summarised case, or NULL if it has none. */
 const struct record *results_baseline(const struct results *results, const struct record *record);
 
-/* For each case of `of`, the index of the same case in `in`, or -1. No case is matched twice: of
- * those that were named twice, the first matches the first. The caller frees the array. */
+/* Returns an array that gives, for each case of `of`, the index of the same case in `in`, or -1. No
+ * case is matched twice: if both sides hold a case twice, the first matches the first and the
+ * second the second. The caller frees the array. */
 int *results_match(const struct results *of, const struct results *in);
 
 #endif

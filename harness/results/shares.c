@@ -4,10 +4,12 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-/* About what tracing adds to a task, and the most of a run that this may come to. */
+/* Tracing adds about 60 ns to each task. A run is split only if that is at most a tenth of its
+ * time. */
 static const double TRACING_NS = 60, MOST_TRACING_SHARE = 0.1;
 
-/* The jobs first, and then the tasks by CPU; each by time. */
+/* Sorts the jobs first, by their start. The other spans follow by kind, then by CPU, and then by
+ * start. */
 static int compare_spans(const void *left, const void *right)
 {
     const struct span *a = left, *b = right;
@@ -18,6 +20,8 @@ static int compare_spans(const void *left, const void *right)
     return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
 }
 
+/* Adds the tasks that started during `job`. Where tasks overlap on one CPU, the time counts
+ * once. */
 static void add_job(struct task_time *time, const struct span *job, const struct span *spans,
                     size_t count)
 {
@@ -59,8 +63,9 @@ struct task_time task_time_of(struct span *spans, size_t count, double wall_ns)
     return time;
 }
 
-/* The traced runs are not the timed ones, so they may seem to hold more than fits; and tasks can be
- * quicker together than alone, by luck or by more cache. Neither may make a share negative. */
+/* Two things could make a share negative, so both are capped. A traced run may be longer than the
+ * timed runs, and its times are then scaled down to fit. And tasks can be quicker together than
+ * alone, by luck or because they have more cache, so the work is at most the time in tasks. */
 void shares_of(struct task_time traced, double run_ns, double baseline_ns, int cpus,
                double shares[SHARE_COUNT])
 {

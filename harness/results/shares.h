@@ -1,10 +1,11 @@
-/* Where the CPUs' time in a run went. With P CPUs in use, T the run's time, S that of the baseline,
- * and u the time that each CPU spent in tasks:
+/* Splits the CPUs' time in a run into four shares. Let P be the number of CPUs in use, T the time
+ * of the run, S the time of the baseline, and u the time that each CPU spent in tasks. Then:
  *
  *     P T  =  S  +  (sum u - S)  +  (P max u - sum u)  +  P (T - max u)
  *            work    contention         imbalance            dispatch
  *
- * Reading clocks distorts short runs, so u comes from traced runs, and S and T from others. */
+ * Reading the clock for each task distorts a short run. So only u comes from traced runs, and S and
+ * T come from untraced ones. */
 #ifndef HARNESS_SHARES_H
 #define HARNESS_SHARES_H
 
@@ -14,18 +15,20 @@
 
 enum share { SHARE_WORK, SHARE_CONTENTION, SHARE_IMBALANCE, SHARE_DISPATCH, SHARE_COUNT };
 
-/* In nanoseconds. */
+/* The time that the CPUs spent in tasks during one traced run. */
 struct task_time {
-    double sum, most; /* of u */
-    double tasks;     /* how many were traced */
+    double sum;   /* sum u, in nanoseconds */
+    double most;  /* max u, in nanoseconds */
+    double tasks; /* the number of tasks that were traced */
 };
 
-/* From the spans of a run that took `wall_ns`, which it sorts. A CPU is in tasks while any of its
- * workers is, so workers may outnumber CPUs. A run may hold several jobs, and the time outside them
- * counts as work of one CPU. */
+/* Adds up the spans of a run that took `wall_ns`, and sorts them on the way. A CPU counts as being
+ * in tasks while any of its workers is, so there may be more workers than CPUs. A run may hold
+ * several jobs, and the time between them counts as the work of one CPU. */
 struct task_time task_time_of(struct span *spans, size_t count, double wall_ns);
 
-/* The shares add up to 1. All are NAN if the run is too short to split. */
+/* Fills in `shares`, which add up to 1. They are all NAN if the run is so short that tracing would
+ * have changed it. */
 void shares_of(struct task_time traced, double run_ns, double baseline_ns, int cpus,
                double shares[SHARE_COUNT]);
 

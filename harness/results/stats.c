@@ -31,12 +31,13 @@ double stats_quantile(const double *sorted, size_t count, double q)
     return share == 0 ? sorted[below] : (1 - share) * sorted[below] + share * sorted[below + 1];
 }
 
-/* The number of samples below the median is binomial with p = 1/2. The k-th smallest lies above the
- * median when fewer than k are below it, and the other side mirrors that.
+/* The number of samples below the true median is binomial, with p = 1/2. The k-th smallest sample
+ * lies above the median exactly when fewer than k samples lie below it, so the risk on each side is
+ * a tail of that distribution.
  *
- * For repeated looks, the rule is from Robbins (1970): a count of k is ruled out once (n+1) times
- * its chance is below the risk. The reciprocal of that product is a martingale that starts at 1, so
- * the chance that it ever gets so high is at most the risk. */
+ * For repeated looks, the rule is from Robbins (1970): among n samples, a count of k is ruled out
+ * once (n+1) times its chance is below the risk. The reciprocal of that product is a martingale
+ * that starts at 1, so the chance that it ever reaches 1/risk is at most the risk. */
 size_t stats_interval_rank(size_t count, struct confidence confidence)
 {
     double log_chance = -(double)count * log(2), tail = 0;
@@ -59,7 +60,8 @@ struct estimate stats_median(double *values, size_t count, struct confidence con
                              k ? values[count - k] : NAN};
 }
 
-/* The chance beyond t on either side, by the finite series for a whole number of degrees. */
+/* Returns the chance that Student's t lies beyond -t or +t. It uses the finite series that exists
+ * for a whole number of degrees of freedom. */
 static double student_tail(double t, int degrees)
 {
     double angle = atan(t / sqrt(degrees)), cosine = cos(angle);
@@ -69,23 +71,27 @@ static double student_tail(double t, int degrees)
     return 1 - (degrees % 2 ? (angle + sin(angle) * sum) / M_PI_2 : sin(angle) * sum);
 }
 
+/* Inverts student_tail by bisection. */
 double stats_student_bound(double risk, int degrees)
 {
     enum { AS_GOOD_AS_NORMAL = 500 };
+    degrees = degrees < AS_GOOD_AS_NORMAL ? degrees : AS_GOOD_AS_NORMAL;
     double low = 0, high = 1e9;
     while (high - low > 1e-7 * high) {
         double middle = (low + high) / 2;
-        *(student_tail(middle, degrees < AS_GOOD_AS_NORMAL ? degrees : AS_GOOD_AS_NORMAL) > risk
-              ? &low
-              : &high) = middle;
+        if (student_tail(middle, degrees) > risk)
+            low = middle;
+        else
+            high = middle;
     }
     return high;
 }
 
-/* The number of pairs whose ratio is below the true factor has lighter tails than the normal
- * distribution of the same mean and variance, so this errs on the wide side. */
+/* The interval runs from the k-th smallest to the k-th largest ratio, among all pairs of samples. k
+ * comes from a normal approximation to the number of pairs below the true factor. That number has
+ * lighter tails than the normal distribution, so the interval errs on the wide side. */
 struct estimate stats_factor(const double *above, size_t above_count, const double *below,
-                             size_t below_count, double risk, double *room)
+                             size_t below_count, double risk, double *scratch)
 {
     size_t pairs = above_count * below_count;
     double deviation = sqrt((double)pairs * (double)(above_count + below_count + 1) / 12);
@@ -93,9 +99,9 @@ struct estimate stats_factor(const double *above, size_t above_count, const doub
     if (k < 1)
         return NO_ESTIMATE;
     for (size_t pair = 0; pair < pairs; pair++)
-        room[pair] = above[pair / below_count] / below[pair % below_count];
-    stats_sort(room, pairs);
-    return (struct estimate){NAN, room[(size_t)k - 1], room[pairs - (size_t)k]};
+        scratch[pair] = above[pair / below_count] / below[pair % below_count];
+    stats_sort(scratch, pairs);
+    return (struct estimate){NAN, scratch[(size_t)k - 1], scratch[pairs - (size_t)k]};
 }
 
 double stats_uncertainty(struct estimate estimate)

@@ -1,5 +1,5 @@
-/* Mostly order statistics, which assume nothing about the shape of a distribution, only that its
- * samples are independent. NAN stands for what cannot be known. */
+/* The statistics behind every figure. Most are order statistics, which assume only that samples are
+ * independent, and nothing about their distribution. A result that cannot be known is NAN. */
 #ifndef HARNESS_STATS_H
 #define HARNESS_STATS_H
 
@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* A value, with the two ends of its confidence interval. */
 struct estimate {
     double value, low, high;
 };
@@ -16,32 +17,37 @@ struct estimate {
 double stats_mean(const double *values, size_t count);
 void stats_sort(double *values, size_t count);
 
-/* The quantile `q` of sorted values, interpolated as by default in NumPy and R. A time-out takes
- * part as INFINITY. */
+/* Returns the quantile `q` of sorted values, interpolated as NumPy and R do by default. Pass a
+ * time-out as INFINITY. */
 double stats_quantile(const double *sorted, size_t count, double q);
 
-/* How sure an interval must be. */
+/* Says how sure an interval must be. */
 struct confidence {
-    double risk;         /* the chance that it misses the truth */
-    bool repeated_looks; /* that it ever does, if it is worked out again after every sample */
+    double risk; /* the chance that the interval misses the true value */
+    /* Set this if the interval is worked out again after every sample, to decide when to stop.
+     * `risk` is then the chance that any of those intervals misses. */
+    bool repeated_looks;
 };
 
-/* The largest k such that the k-th smallest and k-th largest of `count` samples hold the true
- * median with that confidence; 0 if there is none. */
+/* Returns the largest k such that the true median lies between the k-th smallest and the k-th
+ * largest of `count` samples, with that confidence. Returns 0 if there are too few samples. */
 size_t stats_interval_rank(size_t count, struct confidence confidence);
 
-/* Sorts `values`, and gives their median with that interval. */
+/* Sorts `values`, and returns their median with the interval of stats_interval_rank. */
 struct estimate stats_median(double *values, size_t count, struct confidence confidence);
 
-/* The factor by which one set of positive samples exceeds another, by the ranks of Mann and
- * Whitney. The value is NAN. `room` has a place for each pair. */
+/* Returns an interval for the factor by which the samples `above` exceed the samples `below`, by
+ * the rank method of Mann and Whitney. All samples must be positive. The estimate's `value` is NAN.
+ * `scratch` must have room for above_count x below_count numbers. */
 struct estimate stats_factor(const double *above, size_t above_count, const double *below,
-                             size_t below_count, double risk, double *room);
+                             size_t below_count, double risk, double *scratch);
 
-/* The t beyond which, on either side, Student's distribution lies with this chance. */
+/* Returns the two-sided critical value of Student's t distribution, for that risk and those degrees
+ * of freedom. */
 double stats_student_bound(double risk, int degrees);
 
-/* How far, as a share, the further end of an interval is from its value. */
+/* Returns the distance from the value to the further end of its interval, as a fraction of the
+ * value. */
 double stats_uncertainty(struct estimate estimate);
 
 #endif

@@ -1,3 +1,4 @@
+/* Writes the result files, and names them. */
 #include "harness/results/store.h"
 
 #include <assert.h>
@@ -54,18 +55,19 @@ int summary_figures(struct summary *summary, const struct workload *workload,
     return count;
 }
 
-/* A row of a CSV, whose fields are set by name. Naming a new column adds it at the end. */
+/* A row of a CSV file, whose fields are set by the name of their column. */
 struct row {
-    char *promised;        /* holds the names of the first columns */
-    struct phrase caveats; /* and this the text of that field */
+    char *released_columns; /* owns the names of the first columns */
+    char *caveats;          /* owns the text of the `caveats` field */
     int count;
     struct field {
         const char *column;
-        const char *text; /* NULL for a number */
+        const char *text; /* NULL if the field is a number */
         double number;
     } fields[CSV_MOST_FIELDS];
 };
 
+/* Returns the field of that column. If the row has no such column yet, it is added at the end. */
 static struct field *field(struct row *row, const char *column)
 {
     for (int i = 0; i < row->count; i++)
@@ -88,7 +90,7 @@ static void put_row(FILE *out, const struct row *row)
     putc('\n', out);
 }
 
-/* Empties the row, and sets what both CSVs say of a case. */
+/* Empties the row, and fills in the columns that describe the case. Both CSV files have those. */
 static void set_case(struct row *row, const struct record *record)
 {
     for (struct field *each = row->fields; each < row->fields + row->count; each++)
@@ -101,11 +103,11 @@ static void set_case(struct row *row, const struct record *record)
     field(row, "params")->text = asked->params;
     const struct axis *axis;
     for (int i = 0; (axis = case_axis(asked, i)); i++) {
-        struct field *it = field(row, axis == &threads_axis ? "asked_threads" : axis->column);
+        struct field *cell = field(row, axis == &threads_axis ? "asked_threads" : axis->column);
         if (case_has(asked, axis) && axis->choices)
-            it->text = axis->choices[case_get(asked, axis)];
+            cell->text = axis->choices[case_get(asked, axis)];
         else if (case_has(asked, axis))
-            it->number = case_get(asked, axis);
+            cell->number = case_get(asked, axis);
     }
     field(row, threads_axis.column)->number = record->workers;
     field(row, "default_threads")->number = record->default_threads;
@@ -124,36 +126,37 @@ static void set_summary(struct row *row, const struct record *record)
         record->trial_count
             ? (double)(case_get(&record->asked, &pin_axis) != PIN_NONE && !record->unpinned)
             : NAN;
-    row->caveats = (struct phrase){""};
+    free(row->caveats);
+    row->caveats = NULL;
     for (int bit = 0; caveat_names[bit]; bit++)
         if (summary.caveats & 1U << bit)
-            row->caveats = phrase("%s%s%s", row->caveats.text, *row->caveats.text ? "+" : "",
-                                  caveat_names[bit]);
-    field(row, "caveats")->text = row->caveats.text;
+            text_add_item(&row->caveats, "+", "%s", caveat_names[bit]);
+    field(row, "caveats")->text = row->caveats;
     field(row, "status")->text = case_status_names[record->status];
 }
 
-/* The fields that change from run to run, found once for each case. */
+/* The fields that change from run to run. They are looked up once for each case, since a case can
+ * have very many runs. */
 struct run_fields {
     struct field *trial, *run, *inner, *wall_ns, *ok, *status, *turn;
-    struct field *metrics[MOST_RUN_METRICS]; /* NULL where the runs file has none */
+    struct field *metrics[MOST_RUN_METRICS]; /* NULL for a metric that has no column */
 };
 
 static struct run_fields find_run_fields(struct row *row, const struct record *record)
 {
     set_case(row, record);
-    struct run_fields it = {.trial = field(row, "trial"),
-                            .run = field(row, "run"),
-                            .inner = field(row, "inner"),
-                            .wall_ns = field(row, "wall_ns"),
-                            .ok = field(row, "ok"),
-                            .status = field(row, "status"),
-                            .turn = field(row, "turn")};
+    struct run_fields fields = {.trial = field(row, "trial"),
+                                .run = field(row, "run"),
+                                .inner = field(row, "inner"),
+                                .wall_ns = field(row, "wall_ns"),
+                                .ok = field(row, "ok"),
+                                .status = field(row, "status"),
+                                .turn = field(row, "turn")};
     for (int m = 0; m < MOST_RUN_METRICS; m++) {
         const struct metric *metric = record->asked.workload->metrics[m];
-        it.metrics[m] = metric && metric->in_runs ? field(row, metric->column) : NULL;
+        fields.metrics[m] = metric && metric->in_runs ? field(row, metric->column) : NULL;
     }
-    return it;
+    return fields;
 }
 
 static void set_runs(struct row *row, const struct record *record)
@@ -161,12 +164,15 @@ static void set_runs(struct row *row, const struct record *record)
     find_run_fields(row, record);
 }
 
-/* The header has the columns of every workload, whichever were measured. */
+/* Writes the header. The released columns come first, in their fixed order. Then `set` fills in a
+ * dummy case of every workload, which adds any newer columns. So the header is the same whichever
+ * workloads were measured. */
 static void put_header(FILE *out, struct row *row, const struct schema *schema,
-                       const char *promised, void (*set)(struct row *, const struct record *))
+                       const char *released_columns,
+                       void (*set)(struct row *, const struct record *))
 {
-    row->promised = must_format("%s", promised);
-    for (char *rest = row->promised; rest;)
+    row->released_columns = must_format("%s", released_columns);
+    for (char *rest = row->released_columns; rest;)
         field(row, strsep(&rest, ","));
     for (const struct workload *const *each = schema->workloads; *each; each++)
         set(row, &(struct record){.asked = case_new(*each, "")});
@@ -174,24 +180,24 @@ static void put_header(FILE *out, struct row *row, const struct schema *schema,
         fprintf(out, "%s%c", row->fields[i].column, i + 1 < row->count ? ',' : '\n');
 }
 
-static void set_run(const struct run_fields *it, const struct trial *trial, int run,
+static void set_run(const struct run_fields *fields, const struct trial *trial, int run,
                     const struct sample *sample)
 {
-    it->trial->number = trial->round + 1;
-    it->run->number = run;
-    it->turn->number = sample->turn + 1;
-    it->inner->number = trial->inner;
-    it->wall_ns->number = sample->outcome == OUTCOME_TIMEOUT ? NAN : sample->wall_ns;
-    it->ok->number = sample->outcome == OUTCOME_OK;
-    it->status->text = outcome_names[sample->outcome];
+    fields->trial->number = trial->round + 1;
+    fields->run->number = run;
+    fields->turn->number = sample->turn + 1;
+    fields->inner->number = trial->inner;
+    fields->wall_ns->number = sample->outcome == OUTCOME_TIMEOUT ? NAN : sample->wall_ns;
+    fields->ok->number = sample->outcome == OUTCOME_OK;
+    fields->status->text = outcome_names[sample->outcome];
     for (int m = 0; m < MOST_RUN_METRICS; m++)
-        if (it->metrics[m])
-            it->metrics[m]->number = sample->metrics[m];
+        if (fields->metrics[m])
+            fields->metrics[m]->number = sample->metrics[m];
 }
 
-/* A case that crashed, or went wrong in an untimed run, has no sample that says so. It gets one
- * more row, with no time, or the runs file alone would pass it off as sound or as never asked for.
- */
+/* Returns whether the case failed although none of its samples shows that. This happens when it
+ * crashed, or gave a wrong answer in an untimed run. It then gets an extra row with no time.
+ * Without that row, the runs file would show it as sound, or not at all. */
 static bool needs_fault_row(const struct record *record)
 {
     for (size_t i = 0; i < record->sample_count; i++)
@@ -221,16 +227,16 @@ static void put_runs(FILE *out, struct row *row, const struct record *record)
     }
 }
 
-static void results_write_runs(FILE *out, const struct results *results)
+static void write_runs(FILE *out, const struct results *results)
 {
     struct row row = {0};
     put_header(out, &row, results->schema, results->schema->runs_columns, set_runs);
     for (int i = 0; i < results->count; i++)
         put_runs(out, &row, &results->records[i]);
-    free(row.promised);
+    free(row.released_columns);
 }
 
-static void results_write_summary(FILE *out, const struct results *results)
+static void write_summary(FILE *out, const struct results *results)
 {
     struct row row = {0};
     put_header(out, &row, results->schema, results->schema->summary_columns, set_summary);
@@ -238,16 +244,18 @@ static void results_write_summary(FILE *out, const struct results *results)
         set_summary(&row, &results->records[i]);
         put_row(out, &row);
     }
-    free(row.promised);
+    free(row.caveats);
+    free(row.released_columns);
 }
 
-/* One entry for each trial that has a time. `copies` counts the uses of each name, so that a case
- * that is named twice gets a name of its own. */
-static void add_benchmarks(json_t *list, json_t *copies, const struct record *record, int index)
+/* Adds an entry in Google Benchmark's format for each trial that has a time. `name_counts` counts
+ * how often each name has been used, so that a case which was asked for twice gets two names. */
+static void add_benchmarks(json_t *list, json_t *name_counts, const struct record *record,
+                           int index)
 {
     char *name = case_name(&record->asked, record->workers);
-    json_int_t copy = json_integer_value(json_object_get(copies, name)) + 1;
-    json_object_set_new(copies, name, json_integer(copy));
+    json_int_t copy = json_integer_value(json_object_get(name_counts, name)) + 1;
+    json_object_set_new(name_counts, name, json_integer(copy));
     json_t *unique = copy > 1 ? json_sprintf("%s/copy:%d", name, (int)copy) : json_string(name);
     for (int i = 0; i < record->trial_count; i++) {
         const struct trial *trial = &record->trials[i];
@@ -265,25 +273,27 @@ static void add_benchmarks(json_t *list, json_t *copies, const struct record *re
     free(name);
 }
 
-static void results_write_json(FILE *out, const struct results *results)
+static void write_json(FILE *out, const struct results *results)
 {
-    json_t *list = json_array(), *copies = json_object(), *context = json_copy(results->context);
+    json_t *list = json_array(), *name_counts = json_object(),
+           *context = json_copy(results->context);
     json_int_t runs = 0;
     for (int i = 0; i < results->count; i++) {
         const struct record *record = &results->records[i];
-        add_benchmarks(list, copies, record, i);
+        add_benchmarks(list, name_counts, record, i);
         runs += (json_int_t)record->sample_count + needs_fault_row(record);
     }
-    /* With these, a CSV that was cut at the end of a line is known for what it is. */
+    /* These counts let a reader detect a CSV file that was cut off at the end of a line. */
     json_object_set_new(context, "cases", json_integer(results->count));
     json_object_set_new(context, "runs", json_integer(runs));
     json_t *root = json_pack("{so so}", "context", context, "benchmarks", list);
     json_dumpf(root, out, JSON_INDENT(1) | JSON_REAL_PRECISION(10));
     putc('\n', out);
     json_decref(root);
-    json_decref(copies);
+    json_decref(name_counts);
 }
 
+/* The endings of the files' names, in the order of enum result_file. */
 static const char *const endings[] = {".csv", ".summary.csv", ".json", ".breakeven.csv",
                                       ".explain.csv"};
 
@@ -344,8 +354,8 @@ int store_write(const struct results *results, const char *runs_path)
             atomic_file_discard(&files[file]);
         return status;
     }
-    results_write_runs(files[FILE_RUNS].stream, results);
-    results_write_summary(files[FILE_SUMMARY].stream, results);
-    results_write_json(files[FILE_JSON].stream, results);
+    write_runs(files[FILE_RUNS].stream, results);
+    write_summary(files[FILE_SUMMARY].stream, results);
+    write_json(files[FILE_JSON].stream, results);
     return atomic_file_commit(files, FILE_JSON + 1);
 }

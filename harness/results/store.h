@@ -1,4 +1,6 @@
-/* The three files of a benchmark: NAME.csv, NAME.summary.csv and NAME.json. */
+/* Writes and reads the three files of a benchmark: NAME.csv, NAME.summary.csv and NAME.json.
+ * docs/results.md describes them. store.c writes them, and load.c reads them. Functions that return
+ * int give an exit status, unless they say otherwise. */
 #ifndef HARNESS_STORE_H
 #define HARNESS_STORE_H
 
@@ -8,33 +10,39 @@
 
 enum result_file { FILE_RUNS, FILE_SUMMARY, FILE_JSON, FILE_BREAKEVEN, FILE_EXPLAIN };
 
-/* The path of one of the files, given that of either CSV. The caller frees it. */
+/* Returns the path of one of a benchmark's files, given the path of its runs file or its summary.
+ * The caller frees it. */
 char *store_path(const char *any_csv, enum result_file file);
 
-/* Whether a name is that of a runs file or a summary. */
+/* Returns whether a file's name is that of a runs file or a summary. */
 bool store_is_result_name(const char *name);
 
-/* A path for a runs file in `folder` that no other invocation will pick. The caller frees it. */
+/* Returns a path for a runs file in `folder`, made unique by the time and a random number. The
+ * caller frees it. */
 char *store_fresh_path(const char *folder, const char *kind);
 
-/* Finds out whether the three files could be written, and touches none. */
+/* Checks that the three files could be written, without changing any of them. */
 int store_probe(const char *runs_path);
 
-/* Writes all three, or none. */
+/* Writes all three files. If that fails, it leaves none of them. */
 int store_write(const struct results *results, const char *runs_path);
 
-/* Reads either CSV, and the context beside it if that is there. A runs file is summarised afresh.
- * `results` must have only its schema. On failure this names file and line, and leaves it so. */
+/* Reads a runs file or a summary, and the JSON file beside it if there is one. A runs file is
+ * summarised again. `results` must hold nothing but its schema. On failure, this prints a message
+ * with the file and the line, and leaves `results` as it was. */
 int store_load(struct results *results, const char *path);
 
 enum { MOST_SUMMARY_FIGURES = 48 };
 
+/* Ties a numeric column of the summary file to its field, so that writing and reading share one
+ * list. */
 struct summary_figure {
     const char *column;
     double *value;
 };
 
-/* Lists where each lies in `summary`, with the metrics of `workload`, and returns how many. */
+/* Lists the numeric columns for a case of `workload`, with pointers into `summary`. Returns how
+ * many there are. */
 int summary_figures(struct summary *summary, const struct workload *workload,
                     struct summary_figure figures[MOST_SUMMARY_FIGURES]);
 

@@ -19,10 +19,11 @@ static const double SUSTAINED_RISK = 0.01;
  * slices, or the longest stall that was seen if that is more. */
 static const double UNSEEN_STALLS = 3, UNSEEN_STALL_NS = 20e6;
 
-/* Differences smaller than these are no caveat. */
+/* A difference must exceed these factors to earn CAVEAT_STALLS, CAVEAT_ABOVE_CPUS and
+ * CAVEAT_OTHER_WORK. */
 static const double STALL_FACTOR = 1.15, CPU_FACTOR = 1.05, WORK_FACTOR = 1.1;
 
-/* Of the values that are not NAN, which it moves to the front and sorts. */
+/* Reduces the values to one, leaving out those that are NAN. It overwrites the array. */
 static double reduce(double *values, size_t count, enum reduction reduction)
 {
     size_t kept = 0;
@@ -42,24 +43,26 @@ static void sort_times(const struct sample *samples, size_t count, double *times
     stats_sort(times, count);
 }
 
-static void summarise_runs(struct record *record, double *room)
+/* Fills in the figures that are taken over all of a case's runs. `scratch` has room for a number
+ * for each sample. */
+static void summarise_runs(struct record *record, double *scratch)
 {
     struct summary *summary = &record->summary;
     size_t count = record->sample_count;
     for (int m = 0; m < MOST_RUN_METRICS; m++) {
         const struct metric *metric = record->asked.workload->metrics[m];
         for (size_t i = 0; i < count; i++)
-            room[i] = record->samples[i].metrics[m];
+            scratch[i] = record->samples[i].metrics[m];
         summary->of_runs[m] =
-            metric && metric->in_summary ? reduce(room, count, metric->reduction) : NAN;
+            metric && metric->in_summary ? reduce(scratch, count, metric->reduction) : NAN;
     }
-    sort_times(record->samples, count, room);
+    sort_times(record->samples, count, scratch);
     for (size_t i = 0; i < count; i++)
-        summary->timeouts += isinf(room[i]) != 0;
-    summary->min_ns = stats_quantile(room, count, 0);
-    summary->p95_ns = stats_quantile(room, count, 0.95);
-    summary->p99_ns = stats_quantile(room, count, 0.99);
-    summary->max_ns = stats_quantile(room, count, 1);
+        summary->timeouts += isinf(scratch[i]) != 0;
+    summary->min_ns = stats_quantile(scratch, count, 0);
+    summary->p95_ns = stats_quantile(scratch, count, 0.95);
+    summary->p99_ns = stats_quantile(scratch, count, 0.99);
+    summary->max_ns = stats_quantile(scratch, count, 1);
 }
 
 /* The factors by which luck with rare stalls may separate a case's true mean from its measured one.
@@ -99,27 +102,28 @@ static struct estimate allow_for_rare_stalls(struct estimate ratio, const struct
     return ratio;
 }
 
-static void summarise_trials(struct record *record, struct confidence confidence, double *room)
+/* Fills in the figures that are taken over a case's trials, and so can have an interval. */
+static void summarise_trials(struct record *record, struct confidence confidence, double *scratch)
 {
     struct summary *summary = &record->summary;
     size_t count = (size_t)record->trial_count;
     const struct sample *samples = record->samples;
     summary->inner = NAN;
     for (struct trial *trial = record->trials; trial < record->trials + count; trial++) {
-        sort_times(samples, (size_t)trial->runs, room);
-        trial->median_ns = stats_quantile(room, (size_t)trial->runs, 0.5);
-        trial->total_ns = stats_mean(room, (size_t)trial->runs) * trial->runs;
+        sort_times(samples, (size_t)trial->runs, scratch);
+        trial->median_ns = stats_quantile(scratch, (size_t)trial->runs, 0.5);
+        trial->total_ns = stats_mean(scratch, (size_t)trial->runs) * trial->runs;
         samples += trial->runs;
         summary->inner = fmax(summary->inner, trial->inner);
     }
     for (int m = 0; m < TRIAL_METRIC_COUNT; m++) {
         for (size_t i = 0; i < count; i++)
-            room[i] = record->trials[i].metrics[m];
-        summary->of_trials[m] = reduce(room, count, trial_metrics[m].reduction);
+            scratch[i] = record->trials[i].metrics[m];
+        summary->of_trials[m] = reduce(scratch, count, trial_metrics[m].reduction);
     }
     for (size_t i = 0; i < count; i++)
-        room[i] = record->trials[i].median_ns;
-    summary->median = stats_median(room, count, confidence);
+        scratch[i] = record->trials[i].median_ns;
+    summary->median = stats_median(scratch, count, confidence);
     summary->mean =
         allow_for_rare_stalls(ratio_of_totals(record, NULL, confidence.risk), record, NULL);
 }
@@ -131,8 +135,8 @@ static bool share_rounds(const struct record *a, const struct record *b)
             b->trials[0].round <= a->trials[a->trial_count - 1].round);
 }
 
-/* Of the cases that did the same work in the same rounds: the first seq, or else the first of all.
- * NULL if they all come from one strategy. */
+/* Finds the baseline among the cases that did the same work in the same rounds. It is the first
+ * seq, or the first case if there is no seq. Returns NULL if only one strategy was named. */
 static const struct record *find_baseline(const struct results *results, const struct record *of)
 {
     const struct record *first = NULL, *seq = NULL;
@@ -159,6 +163,7 @@ static bool is_outside(double value, struct estimate interval)
     return value < interval.low || value > interval.high;
 }
 
+/* Returns the caveats of a case's speed-up. `in_total` is its speed-up from ratio_of_totals. */
 static unsigned find_caveats(const struct results *results, const struct record *record,
                              const struct record *baseline, struct estimate in_total)
 {
@@ -181,8 +186,8 @@ static unsigned find_caveats(const struct results *results, const struct record 
     return caveats;
 }
 
-static void set_against(const struct results *results, struct record *record,
-                        const struct record *baseline, struct confidence confidence)
+static void compare_with_baseline(const struct results *results, struct record *record,
+                                  const struct record *baseline, struct confidence confidence)
 {
     struct summary *own = &record->summary;
     own->baseline = baseline->number;
@@ -196,10 +201,12 @@ static void set_against(const struct results *results, struct record *record,
     /* The notes below are about the runs that were measured, so unseen stalls do not count. */
     own->caveats = find_caveats(results, record, baseline, in_total);
     struct estimate speedup = record_speedup(record);
+    /* The first run pays for the start-up, and each later run wins some of that back. */
     double gain_ns = baseline->summary.median.value * (1 - 1 / speedup.value);
-    double owed_ns = own->of_trials[METRIC_FIRST] - baseline->summary.of_trials[METRIC_FIRST];
-    if (speedup.low > 1 && in_total.low > 1 && !isnan(owed_ns))
-        own->repaid_runs = 1 + ceil(fmax(owed_ns, 0) / gain_ns);
+    double extra_start_ns =
+        own->of_trials[METRIC_FIRST] - baseline->summary.of_trials[METRIC_FIRST];
+    if (speedup.low > 1 && in_total.low > 1 && !isnan(extra_start_ns))
+        own->repaid_runs = 1 + ceil(fmax(extra_start_ns, 0) / gain_ns);
 }
 
 void results_summarise_some(struct results *results, const int *indexes, int count)
@@ -214,16 +221,16 @@ void results_summarise_some(struct results *results, const int *indexes, int cou
                                            .sustained = NO_ESTIMATE,
                                            .repaid_runs = NAN,
                                            .baseline = NAN};
-        double *room = must_alloc(record->sample_count, sizeof *room);
-        summarise_runs(record, room);
-        summarise_trials(record, confidence, room);
-        free(room);
+        double *scratch = must_alloc(record->sample_count, sizeof *scratch);
+        summarise_runs(record, scratch);
+        summarise_trials(record, confidence, scratch);
+        free(scratch);
     }
     for (int i = 0; i < count; i++) {
         struct record *record = &results->records[indexes ? indexes[i] : i];
         const struct record *baseline = find_baseline(results, record);
         if (baseline && record_has_time(baseline) && record_has_time(record))
-            set_against(results, record, baseline, confidence);
+            compare_with_baseline(results, record, baseline, confidence);
     }
 }
 

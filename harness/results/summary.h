@@ -1,19 +1,22 @@
-/* From samples to medians, intervals and speed-ups. */
+/* Turns samples into medians, intervals and speed-ups. */
 #ifndef HARNESS_SUMMARY_H
 #define HARNESS_SUMMARY_H
 
 #include "harness/results/results.h"
 
-/* Works out the summary of every case from its samples; or of some, which must include all that do
- * the same work. */
+/* Works out the summary of every case from its samples. */
 void results_summarise(struct results *results);
+
+/* Does the same for the `count` cases in `indexes`. With each case, the list must hold all the
+ * others that do the same work. */
 void results_summarise_some(struct results *results, const int *indexes, int count);
 
-/* How far, as a share, the truth may lie from a summarised case's speed-up, or from its median if
- * it has no speed-up. 0 for a baseline. */
+/* Returns the stats_uncertainty of a summarised case's speed-up, or of its median if it has no
+ * baseline. Returns 0 for a baseline and for a racy case, which have no speed-up to refine. */
 double record_uncertainty(const struct record *record);
 
-/* The speed-up to act on: that by total time where it disagrees with the median's. */
+/* Returns the speed-up that advice should follow. That is the sustained one if the case has
+ * CAVEAT_STALLS, and otherwise that of the medians. */
 struct estimate record_speedup(const struct record *record);
 
 #endif

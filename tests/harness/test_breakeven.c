@@ -1,5 +1,5 @@
-/* Break-even points, on a machine whose costs are known: a run takes a fixed time, and then its
- * work shared among the CPUs. */
+/* Tests break-even points on an imaginary machine whose costs are known: a run takes a fixed time,
+ * plus its work divided among the CPUs. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +14,7 @@
 enum { CPUS = 4, REGIONS = 27 };
 enum { COST, GRAIN, METG }; /* the findings, in the order of the sweeps */
 
-/* Its intervals reach `doubt` to either side. */
+/* Adds a summarised case. Its intervals reach a factor of 1 + `doubt` to either side. */
 static void add_case_under(const char *strategy, struct results *results, int grain,
                            double fixed_ns, double doubt)
 {
@@ -53,10 +53,11 @@ static struct findings findings_for(double fixed_ns, double doubt)
 TEST(crossings_are_exact_for_a_fixed_cost_and_shared_work)
 {
     struct finding *found = findings_for(40500, 0.1).of;
-    /* 27g = 40500 + 27g/4, and for half the efficiency 27g = 2 (40500 + 27g/4). */
+    /* A grain g breaks even where 27g = 40500 + 27g/4. It reaches half the efficiency where
+     * 27g = 2 (40500 + 27g/4). */
     assert_int_equal(lround(found[GRAIN].at.value), 2000);
     assert_int_equal(lround(found[METG].at.value), 6000);
-    /* There a run takes 40500 + 27 x 6000 / 4, and that times 4 CPUs over 27 tasks is: */
+    /* A run then takes 40500 + 27 x 6000 / 4. METG is that time x 4 CPUs / 27 tasks. */
     assert_int_equal(lround(found[METG].shown.value), 12000);
     assert_in_range(lround(found[GRAIN].at.low), 1700, 1999);
     assert_in_range(lround(found[GRAIN].at.high), 2001, 2300);
@@ -68,7 +69,7 @@ TEST(a_win_that_is_out_of_range_or_in_doubt_has_no_upper_bound)
 {
     struct finding *distant = findings_for(1e9, 0.1).of, *doubtful = findings_for(40500, 5).of;
     assert_true(isinf(distant[GRAIN].at.value));
-    assert_int_equal(lround(distant[GRAIN].tried), 65536);
+    assert_int_equal(lround(distant[GRAIN].last_tried), 65536);
     assert_int_equal(lround(doubtful[GRAIN].at.value), 2000);
     assert_true(isinf(doubtful[GRAIN].at.high));
     free(distant);
@@ -161,7 +162,7 @@ TEST(of_two_files_with_the_same_curve_the_one_with_more_points_is_used)
     results.records[1].source = results.records[2].source = 1;
     struct findings findings = findings_of(&results);
     assert_close(findings.of->first_tried, 64);
-    assert_close(findings.of->tried, 256);
+    assert_close(findings.of->last_tried, 256);
     free(findings.of);
     results_free(&results);
 }

@@ -1,4 +1,4 @@
-/* Intervals, stalls and verdicts, on seeded times. */
+/* Tests how often intervals hold the truth, and how stalls are treated, on seeded random times. */
 #include <stdlib.h>
 
 #include "harness/analyse/compare.h"
@@ -12,7 +12,7 @@ static double uniform(struct sudoku_random *random)
     return ((double)(sudoku_random_next(random) >> 11) + 0.5) / 0x1p53;
 }
 
-/* Long-tailed, with a median of exactly 1. */
+/* Returns a random factor with a long tail, and a median of exactly 1. */
 static double noise(struct sudoku_random *random, double spread)
 {
     double u = uniform(random);
@@ -27,7 +27,8 @@ TEST(ranks_for_repeated_looks_are_those_of_robbins)
                          ranks[i][1]);
 }
 
-/* Of 2,000 experiments that each look after every one of 200 samples, how many ever miss. */
+/* Runs 2,000 experiments that each look at the interval after every one of 200 samples. Returns how
+ * many of them ever miss the true median. */
 static int misses_in_repeated_looks(struct confidence confidence)
 {
     enum { LOOKS = 200 };
@@ -47,13 +48,13 @@ static int misses_in_repeated_looks(struct confidence confidence)
     return misses;
 }
 
-TEST(only_their_interval_survives_being_looked_at_again_and_again)
+TEST(only_the_interval_for_repeated_looks_holds_at_every_look)
 {
     assert_in_range(misses_in_repeated_looks((struct confidence){0.05, true}), 20, 100);
     assert_true(misses_in_repeated_looks((struct confidence){0.05, false}) > 400);
 }
 
-/* From scipy.stats.t.isf(risk / 2, degrees). */
+/* The expected values come from scipy.stats.t.isf(risk / 2, degrees). */
 TEST(student_bounds_agree_with_scipy)
 {
     static const double known[][3] = {{0.05, 1, 12.706},
@@ -66,8 +67,9 @@ TEST(student_bounds_agree_with_scipy)
 }
 
 struct times {
-    double ns, spread; /* between trials */
-    double stall_ns;   /* in every 25th run */
+    double ns;
+    double spread;   /* how much the trials differ from each other */
+    double stall_ns; /* the time that is added to every 25th run */
     double first_ns;
     int trials, runs, workers;
 };
@@ -94,7 +96,8 @@ static struct record *add_case(struct results *results, const char *strategy, st
     return record;
 }
 
-/* Of 60 comparisons of 403 equal cases, how many have an interval that misses 1. */
+/* Runs 60 comparisons of 403 cases that are the same in both builds. Returns how many of them have
+ * any interval that misses 1. */
 static int misses_at_once(int trials, bool summary_only)
 {
     enum { CASES = 403 };
@@ -111,10 +114,10 @@ static int misses_at_once(int trials, bool summary_only)
             results_summarise(&pair);
             if (summary_only)
                 pair.records[0].trial_count = pair.records[1].trial_count = 0;
-            struct judgement it =
+            struct judgement judgement =
                 judge(&(struct judging){.cases = CASES}, &pair.records[0], &pair.records[1]);
-            assert_int_equal(it.approximate, summary_only);
-            missed |= !(it.ratio.low <= 1 && 1 <= it.ratio.high);
+            assert_int_equal(judgement.approximate, summary_only);
+            missed |= !(judgement.ratio.low <= 1 && 1 <= judgement.ratio.high);
             results_free(&pair);
         }
         misses += missed;
@@ -280,7 +283,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ranks_for_repeated_looks_are_those_of_robbins),
-        cmocka_unit_test(only_their_interval_survives_being_looked_at_again_and_again),
+        cmocka_unit_test(only_the_interval_for_repeated_looks_holds_at_every_look),
         cmocka_unit_test(student_bounds_agree_with_scipy),
         cmocka_unit_test(the_intervals_of_two_files_hold_for_all_cases_at_once),
         cmocka_unit_test(stalls_show_in_the_sustained_speed_up_which_is_then_the_one_to_act_on),

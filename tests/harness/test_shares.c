@@ -1,4 +1,5 @@
-/* Where the time goes, on made-up spans; and how --skew spreads work. */
+/* Tests how a run's time is split into shares, on made-up spans, and how --skew spreads work over
+ * tasks. */
 #include "harness/results/shares.h"
 #include "tests/unit.h"
 #include "workloads/skew.h"
@@ -37,8 +38,8 @@ static void assert_percents(struct span *spans, size_t count, double run_us, dou
 
 TEST(each_loss_gets_its_own_share)
 {
-    /* Of 2 x 100: 80 of work, 40 more in tasks, 40 waiting for the first CPU, and 2 x 20 outside.
-     */
+    /* Two CPUs have 200 us between them. The work is 80, and the tasks take 40 more than that. CPU
+     * 1 waits 40 for CPU 0, and each CPU spends 20 outside any task. */
     struct span spans[] = {task(1, 20, 60),
                            task(0, 10, 50),
                            job(0, 100),

@@ -1,3 +1,5 @@
+/* Tests the statistics against NumPy and SciPy, and the coverage of their intervals by
+ * simulation. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -8,7 +10,7 @@
 
 #define assert_near(a, b) assert_true(fabs((a) - (b)) < 1e-9)
 
-/* From numpy.quantile. */
+/* The expected values come from numpy.quantile. */
 TEST(quantiles_agree_with_numpy)
 {
     static const double expected[][2] = {{0, 377},      {0.25, 393.25}, {0.5, 403},
@@ -21,7 +23,7 @@ TEST(quantiles_agree_with_numpy)
     assert_true(isnan(stats_quantile(values, 0, 0.5)));
 }
 
-/* The largest k with 2 * scipy.stats.binom.cdf(k - 1, n, 0.5) <= risk. */
+/* Each expected rank is the largest k with 2 * scipy.stats.binom.cdf(k - 1, n, 0.5) <= risk. */
 TEST(interval_ranks_agree_with_scipy)
 {
     static const double risks[] = {0.05, 0.01, 0.001};
@@ -36,7 +38,8 @@ TEST(interval_ranks_agree_with_scipy)
                              ranks[i][risk + 1]);
 }
 
-/* Skewed, with a tail as long as that of real timings, and a median of exactly 1. */
+/* Returns a random factor whose tail is as long as that of real timings, and whose median is
+ * exactly 1. */
 static double noise(struct sudoku_random *random)
 {
     double uniform = ((double)(sudoku_random_next(random) >> 11) + 0.5) / 0x1p53;
@@ -60,7 +63,8 @@ TEST(intervals_hold_the_true_median_95_times_in_100)
     }
 }
 
-/* A case with one run in each trial. INFINITY is a time-out, and NAN a round that it missed. */
+/* Adds a case with one run in each trial. INFINITY is a time-out, and NAN is a round that the case
+ * missed. */
 static void add_case(struct results *results, const char *strategy, const double *times, int rounds)
 {
     const struct bench_case asked = case_new(&empty_workload, "empty");
@@ -99,7 +103,7 @@ TEST(speed_ups_hold_the_truth_95_times_in_100_though_the_machine_drifts)
         results_free(&results);
     }
     assert_in_range(held, 3800, 3900);
-    assert_in_range(clear, 3960, 4000); /* only pairing by round sees 20% through such drift */
+    assert_in_range(clear, 3960, 4000); /* Only pairing by round can see 20% in such drift. */
 }
 
 TEST(the_baseline_is_the_first_seq_and_rounds_pair_by_number)

@@ -1,4 +1,4 @@
-/* CSV, and result files written and read back. */
+/* Tests the CSV reader and writer, and that result files can be written and read back. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -77,47 +77,47 @@ struct fixture {
 
 static int write_results(void **state)
 {
-    struct fixture *it = *state = must_alloc(1, sizeof *it);
-    *it = (struct fixture){"/tmp/sudoku-bench-XXXXXX",
-                           .results = {.schema = &bench_schema, .context = json_object()},
-                           .real_stderr = dup(STDERR_FILENO), .messages = tmpfile()};
-    assert_non_null(mkdtemp(it->folder));
-    it->paths[FILE_RUNS] = must_format("%s/run.csv", it->folder);
-    it->paths[FILE_SUMMARY] = must_format("%s/run.summary.csv", it->folder);
-    it->paths[FILE_JSON] = must_format("%s/run.json", it->folder);
-    json_object_set_new(it->results.context, "format_version", json_integer(FORMAT_VERSION));
-    add_case(&it->results, "seq", 100);
-    add_case(&it->results, "-/my, pool.so", 25);
-    results_summarise(&it->results);
-    return store_write(&it->results, it->paths[FILE_RUNS]);
+    struct fixture *fixture = *state = must_alloc(1, sizeof *fixture);
+    *fixture = (struct fixture){"/tmp/sudoku-bench-XXXXXX",
+                                .results = {.schema = &bench_schema, .context = json_object()},
+                                .real_stderr = dup(STDERR_FILENO), .messages = tmpfile()};
+    assert_non_null(mkdtemp(fixture->folder));
+    fixture->paths[FILE_RUNS] = must_format("%s/run.csv", fixture->folder);
+    fixture->paths[FILE_SUMMARY] = must_format("%s/run.summary.csv", fixture->folder);
+    fixture->paths[FILE_JSON] = must_format("%s/run.json", fixture->folder);
+    json_object_set_new(fixture->results.context, "format_version", json_integer(FORMAT_VERSION));
+    add_case(&fixture->results, "seq", 100);
+    add_case(&fixture->results, "-/my, pool.so", 25);
+    results_summarise(&fixture->results);
+    return store_write(&fixture->results, fixture->paths[FILE_RUNS]);
 }
 
 /* Fails if anything but the three files was left in the folder. */
 static int remove_results(void **state)
 {
-    struct fixture *it = *state;
+    struct fixture *fixture = *state;
     for (enum result_file file = FILE_RUNS; file <= FILE_JSON; file++) {
-        unlink(it->paths[file]);
-        free(it->paths[file]);
+        unlink(fixture->paths[file]);
+        free(fixture->paths[file]);
     }
-    int status = rmdir(it->folder);
-    results_free(&it->results);
-    fclose(it->messages);
-    close(it->real_stderr);
-    free(it);
+    int status = rmdir(fixture->folder);
+    results_free(&fixture->results);
+    fclose(fixture->messages);
+    close(fixture->real_stderr);
+    free(fixture);
     return status;
 }
 
 static void either_csv_gives_back_the_cases_and_their_summary(void **state)
 {
-    struct fixture *it = *state;
+    struct fixture *fixture = *state;
     for (enum result_file file = FILE_RUNS; file <= FILE_SUMMARY; file++) {
         struct results loaded = {&bench_schema};
-        assert_int_equal(store_load(&loaded, it->paths[file]), 0);
+        assert_int_equal(store_load(&loaded, fixture->paths[file]), 0);
         assert_int_equal(loaded.count, 2);
         assert_non_null(loaded.context);
         for (int i = 0; i < 2; i++)
-            assert_true(case_equal(&loaded.records[i].asked, &it->results.records[i].asked));
+            assert_true(case_equal(&loaded.records[i].asked, &fixture->results.records[i].asked));
         const struct summary *summary = &loaded.records[1].summary;
         assert_true(summary->runs == TRIALS * RUNS_EACH && summary->trials == (double)TRIALS);
         assert_true(summary->median.value == 412.5 && summary->mean.value == 412.5);
@@ -129,26 +129,27 @@ static void either_csv_gives_back_the_cases_and_their_summary(void **state)
     }
 }
 
-/* Only the last line end may go, since spreadsheets leave it out. */
+/* The test starts two bytes short, because a file may lack its last line end. Spreadsheets leave
+ * that out. */
 static void a_csv_cut_short_at_any_byte_is_refused_by_name(void **state)
 {
-    struct fixture *it = *state;
+    struct fixture *fixture = *state;
     for (enum result_file file = FILE_RUNS; file <= FILE_SUMMARY; file++) {
-        FILE *stream = fopen(it->paths[file], "r+");
+        FILE *stream = fopen(fixture->paths[file], "r+");
         assert_non_null(stream);
         fseek(stream, 0, SEEK_END);
         for (long length = ftell(stream) - 2; length >= 0; length--) {
             assert_int_equal(ftruncate(fileno(stream), length), 0);
             struct results loaded = {&bench_schema};
-            lseek(fileno(it->messages), 0, SEEK_SET);
-            dup2(fileno(it->messages), STDERR_FILENO);
-            int status = store_load(&loaded, it->paths[file]);
-            dup2(it->real_stderr, STDERR_FILENO);
+            lseek(fileno(fixture->messages), 0, SEEK_SET);
+            dup2(fileno(fixture->messages), STDERR_FILENO);
+            int status = store_load(&loaded, fixture->paths[file]);
+            dup2(fixture->real_stderr, STDERR_FILENO);
             assert_int_equal(status, EXIT_USAGE);
             assert_int_equal(loaded.count, 0);
             char message[256] = "";
-            assert_true(pread(fileno(it->messages), message, sizeof message - 1, 0) > 0);
-            assert_non_null(strstr(message, it->paths[file]));
+            assert_true(pread(fileno(fixture->messages), message, sizeof message - 1, 0) > 0);
+            assert_non_null(strstr(message, fixture->paths[file]));
         }
         fclose(stream);
     }

@@ -68,8 +68,8 @@ static void summarise_runs(struct record *record, double *scratch)
 /* The factors by which luck with rare stalls may separate a case's true mean from its measured one.
  */
 struct stall_allowance {
-    double down; /* its longest stall may have been a freak */
-    double up;   /* it may have missed some stalls */
+    double down; /* The longest stall may have been an exception. */
+    double up;   /* The trials may have missed some stalls. */
 };
 
 static struct stall_allowance stall_allowance_of(const struct record *record)

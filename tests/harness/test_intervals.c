@@ -279,6 +279,16 @@ TEST(a_single_huge_stall_does_not_raise_the_lower_end_of_the_mean)
     results_free(&results);
 }
 
+TEST(unseen_stalls_may_be_as_long_as_the_longest_that_was_seen)
+{
+    struct results results = {0};
+    struct record *record = script_repeated(&results, "pool", 6, TIMES(1e8, 1e8, 4e8));
+    results_summarise(&results);
+    /* Three more stalls of 300 ms would add a quarter to the 3.6 s that were measured. */
+    assert_estimate(record->summary.mean, 2e8, 2e8 * (1 - 0.3 / 3.6), 2e8 * 1.25);
+    results_free(&results);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -294,6 +304,7 @@ int main(void)
             intervals_of_total_time_hold_the_truth_90_times_in_100_though_stalls_are_rare),
         cmocka_unit_test(the_allowance_for_unseen_stalls_shrinks_as_more_time_is_measured),
         cmocka_unit_test(a_single_huge_stall_does_not_raise_the_lower_end_of_the_mean),
+        cmocka_unit_test(unseen_stalls_may_be_as_long_as_the_longest_that_was_seen),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

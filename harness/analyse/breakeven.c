@@ -264,7 +264,7 @@ static void put_open_axes(FILE *out, const struct schema *schema, const struct b
 static void put_row(FILE *out, const struct schema *schema, const struct finding *finding,
                     const char *measure, struct estimate estimate)
 {
-    bool checked = !isnan(finding->fourfold.value);
+    bool checked = finding->crossing && !isnan(finding->fourfold.value);
     fputs(measure, out);
     csv_put_text(out, finding->asked.strategy);
     csv_put_number(out, estimate.value);

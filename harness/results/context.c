@@ -233,16 +233,16 @@ char *context_difference(const json_t *context, const json_t *all)
     static const struct {
         const char *key, *prefix;
         bool last_resort;
-    } facts[] = {{"cpu", ""},
-                 {"num_cpus", "CPUs: "},
-                 {"cpu_quota", "quota "},
-                 {"compiler", ""},
-                 {"flags", ""},
-                 {"commit", "commit "},
-                 {"kernel", "", true},
-                 {"allowed_cpus", "CPUs ", true},
-                 {"topology", "", true},
-                 {"build", "build ", true}};
+    } facts[] = {{.key = "cpu", .prefix = ""},
+                 {.key = "num_cpus", .prefix = "CPUs: "},
+                 {.key = "cpu_quota", .prefix = "quota "},
+                 {.key = "compiler", .prefix = ""},
+                 {.key = "flags", .prefix = ""},
+                 {.key = "commit", .prefix = "commit "},
+                 {.key = "kernel", .prefix = "", .last_resort = true},
+                 {.key = "allowed_cpus", .prefix = "CPUs ", .last_resort = true},
+                 {.key = "topology", .prefix = "", .last_resort = true},
+                 {.key = "build", .prefix = "build ", .last_resort = true}};
     char *text = text_format("%s", "");
     for (size_t i = 0; i < sizeof facts / sizeof *facts; i++)
         if (varies(all, facts[i].key) && !(facts[i].last_resort && *text))

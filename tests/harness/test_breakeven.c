@@ -78,8 +78,11 @@ TEST(a_win_that_is_out_of_range_or_in_doubt_has_no_upper_bound)
 
 TEST(one_lucky_point_is_no_crossing)
 {
-    struct curve curve = {
-        4, {{1, {0.5, 0.5, 0.5}}, {2, {2, 2, 2}}, {4, {0.5, 0.5, 0.5}}, {8, {2, 2, 2}}}};
+    struct curve curve = {.count = 4,
+                          .points = {{.x = 1, .y = {0.5, 0.5, 0.5}},
+                                     {.x = 2, .y = {2, 2, 2}},
+                                     {.x = 4, .y = {0.5, 0.5, 0.5}},
+                                     {.x = 8, .y = {2, 2, 2}}}};
     assert_in_range(lround(curve_crossing(&curve, 1).value), 5, 7);
 }
 
@@ -137,7 +140,8 @@ TEST(a_metg_that_was_not_reached_is_bounded_by_the_longest_run_tried)
 
 TEST(a_curve_that_starts_above_the_level_pays_from_its_first_point)
 {
-    struct curve curve = {2, {{16, {2, 2, 2}}, {64, {3, 3, 3}}}};
+    struct curve curve = {.count = 2,
+                          .points = {{.x = 16, .y = {2, 2, 2}}, {.x = 64, .y = {3, 3, 3}}}};
     assert_estimate(curve_crossing(&curve, 1), 16, 0, 16);
 }
 

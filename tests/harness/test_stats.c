@@ -34,8 +34,9 @@ TEST(interval_ranks_agree_with_scipy)
     };
     for (size_t i = 0; i < sizeof ranks / sizeof *ranks; i++)
         for (size_t risk = 0; risk < 3; risk++)
-            assert_int_equal(stats_interval_rank(ranks[i][0], (struct confidence){risks[risk]}),
-                             ranks[i][risk + 1]);
+            assert_int_equal(
+                stats_interval_rank(ranks[i][0], (struct confidence){.risk = risks[risk]}),
+                ranks[i][risk + 1]);
 }
 
 /* Returns a random factor whose tail is as long as that of real timings, and whose median is
@@ -76,9 +77,10 @@ static void add_case(struct results *results, const char *strategy, const double
     for (int round = 0; round < rounds; round++) {
         if (isnan(times[round]))
             continue;
-        record->trials[record->trial_count++] = (struct trial){round, 1, 1};
+        record->trials[record->trial_count++] =
+            (struct trial){.round = round, .runs = 1, .inner = 1};
         record->samples[record->sample_count++] = (struct sample){
-            times[round], .outcome = isinf(times[round]) ? OUTCOME_TIMEOUT : OUTCOME_OK};
+            .wall_ns = times[round], .outcome = isinf(times[round]) ? OUTCOME_TIMEOUT : OUTCOME_OK};
     }
 }
 

@@ -34,7 +34,7 @@ TEST(fields_are_quoted_when_they_must_be_and_unknown_numbers_are_empty)
 TEST(a_spreadsheets_dialect_is_read)
 {
     char text[] = "\xef\xbb\xbf\"name\";ns\r\n;\r\n\"a;\"\"b\"\"\r\nc\";1,5\r\nlast;";
-    struct csv_reader reader = {fmemopen(text, strlen(text), "r")};
+    struct csv_reader reader = {.stream = fmemopen(text, strlen(text), "r")};
     double value;
     assert_true(csv_read(&reader));
     assert_string_equal(reader.fields[0], "name");
@@ -62,7 +62,8 @@ static void add_case(struct results *results, const char *strategy, double ns)
     record->samples = must_alloc(TRIALS * RUNS_EACH, sizeof *record->samples);
     record->trials = must_alloc(TRIALS, sizeof *record->trials);
     for (int round = 0; round < TRIALS; round++)
-        record->trials[record->trial_count++] = (struct trial){round, RUNS_EACH, 1};
+        record->trials[record->trial_count++] =
+            (struct trial){.round = round, .runs = RUNS_EACH, .inner = 1};
     for (int run = 0; run < TRIALS * RUNS_EACH; run++)
         record->samples[record->sample_count++] = sample_new(ns * (8 + run));
 }
@@ -112,7 +113,7 @@ static void either_csv_gives_back_the_cases_and_their_summary(void **state)
 {
     struct fixture *fixture = *state;
     for (enum result_file file = FILE_RUNS; file <= FILE_SUMMARY; file++) {
-        struct results loaded = {&bench_schema};
+        struct results loaded = {.schema = &bench_schema};
         assert_int_equal(store_load(&loaded, fixture->paths[file]), 0);
         assert_int_equal(loaded.count, 2);
         assert_non_null(loaded.context);
@@ -140,7 +141,7 @@ static void a_csv_cut_short_at_any_byte_is_refused_by_name(void **state)
         fseek(stream, 0, SEEK_END);
         for (long length = ftell(stream) - 2; length >= 0; length--) {
             assert_int_equal(ftruncate(fileno(stream), length), 0);
-            struct results loaded = {&bench_schema};
+            struct results loaded = {.schema = &bench_schema};
             lseek(fileno(fixture->messages), 0, SEEK_SET);
             dup2(fileno(fixture->messages), STDERR_FILENO);
             int status = store_load(&loaded, fixture->paths[file]);

@@ -28,7 +28,7 @@ bool sweep_includes(const struct sweep *sweep, const struct bench_case *asked)
 {
     if (asked->workload != sweep->workload || !case_has_usual_input(asked) ||
         asked->workload->needs(asked).racy ||
-        (sweep->who == WHO_BASELINE && !case_is_baseline(asked)))
+        (sweep->subset == SUBSET_BASELINE && !case_is_baseline(asked)))
         return false;
     for (int i = 0; case_axis(asked, i); i++)
         if (!allows(sweep, asked, case_axis(asked, i)))

@@ -68,12 +68,12 @@ enum role {
 };
 
 /* Which of the chosen strategies the suites measure a sweep with. */
-enum who {
-    WHO_FEW, /* all, but in the quick suite no more than fit in one figure */
-    WHO_ALL,
-    WHO_ONE_POOL, /* seq, and one strategy that keeps its workers */
-    WHO_BASELINE, /* seq alone, since the sweep compares something other than strategies */
-    WHO_NO_SUITE, /* none, since only `breakeven` uses the sweep */
+enum strategy_subset {
+    SUBSET_FEW, /* all, but in the quick suite no more than fit in one figure */
+    SUBSET_ALL,
+    SUBSET_ONE_POOL, /* seq, and one strategy that keeps its workers */
+    SUBSET_BASELINE, /* seq alone, since the sweep compares something other than strategies */
+    SUBSET_NO_SUITE, /* none, since only `breakeven` uses the sweep */
 };
 
 /* A break-even point: where along a sweep a measure rises above a level. */
@@ -97,7 +97,7 @@ struct sweep {
     } fixed[MOST_FIXED];
     struct varied along;               /* the horizontal axis of its figures, if they have one */
     struct varied across[MOST_ACROSS]; /* each combination makes curves or groups of its own */
-    enum who who;
+    enum strategy_subset subset;
     bool explained; /* the time of its cases is split into shares */
 
     /* These override the defaults of each suite, unless they are 0. With `runs`, trials do not end

@@ -24,7 +24,7 @@ const struct axis skew_axis = {
         (const char *const[]){
             [SKEW_EVEN] = "even", [SKEW_RAMP] = "ramp", [SKEW_TAIL] = "tail", NULL},
     .fallback = SKEW_EVEN,
-    .after_release_1 = true,
+    .omit_default_from_name = true,
 };
 
 void skew_spread(enum skew skew, int64_t mean, uint64_t seed, int tasks, int64_t *steps)

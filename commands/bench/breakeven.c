@@ -5,9 +5,9 @@
 #include "commands/bench/invocation.h"
 #include "harness/analyse/ladder.h"
 #include "harness/base/program.h"
-#include "workloads/loop/cases.h"
 #include "workloads/registry.h"
 #include "workloads/tally.h"
+#include "workloads/user_loop.h"
 
 /* The default of --trials. It is lower than usual, because the search measures many cases. */
 enum { TRIALS = 9 };
@@ -73,7 +73,7 @@ int breakeven_command(int argc, char **argv)
     request_add_workload_options(&request, &line, &loop_options);
     invocation_add_options(&invocation, &line);
     int status = options_parse_all(&line, argc, argv);
-    if (status == OPTIONS_GO_ON)
+    if (status == OPTIONS_PARSED)
         status = search(&invocation, &request);
     request_free(&request);
     invocation_free(&invocation);

@@ -148,7 +148,7 @@ int compare_command(int argc, char **argv)
     pair.budget = request.budget_given ? request.effort.budget : NAN;
     how.paired = pair.builds[OLD].program != NULL;
     const char *input = grid_options_path(request_options(&request, &grid_options));
-    if (status == OPTIONS_GO_ON && !(status = gather(&pair, input, argc, argv))) {
+    if (status == OPTIONS_PARSED && !(status = gather(&pair, input, argc, argv))) {
         /* This is known only now, since measuring fixes the rounds if the old build takes no turns.
          */
         how.repeated_looks = how.paired && !pair.rounds;

@@ -75,7 +75,7 @@ int explain_command(int argc, char **argv)
                     "  % explain --strategy=omp --workload=./mine.so\n",
     };
     int status = invocation_parse_benchmark(&invocation, &request, &line, argc, argv);
-    if (status == OPTIONS_GO_ON)
+    if (status == OPTIONS_PARSED)
         status = explain(&invocation);
     request_free(&request);
     invocation_free(&invocation);

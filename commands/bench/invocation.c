@@ -72,9 +72,9 @@ int invocation_parse_benchmark(struct invocation *invocation, struct request *re
     invocation_add_options(invocation, line);
     request_add_other_options(request, line);
     int status = options_parse_all(line, argc, argv);
-    if (status != OPTIONS_GO_ON || (status = request_add_cases(request, &invocation->experiment)))
+    if (status != OPTIONS_PARSED || (status = request_add_cases(request, &invocation->experiment)))
         return status;
-    return refuse_to_overwrite(request, invocation->out) ? EXIT_USAGE : OPTIONS_GO_ON;
+    return refuse_to_overwrite(request, invocation->out) ? EXIT_USAGE : OPTIONS_PARSED;
 }
 
 static void tell_warnings(struct invocation *invocation)

@@ -7,7 +7,7 @@
 #include "harness/results/case.h"
 #include "harness/results/context.h"
 #include "libsudoku/verdict.h"
-#include "strategies/placement.h"
+#include "strategies/cpus.h"
 #include "strategies/registry.h"
 #include "workloads/registry.h"
 #include "workloads/sudoku/solve.h"
@@ -89,7 +89,7 @@ int list_command(int argc, char **argv)
         .examples = "  taskset -c 0 % list\n",
     };
     int status = options_parse_all(&line, argc, argv);
-    if (status != OPTIONS_GO_ON)
+    if (status != OPTIONS_PARSED)
         return status;
     print_strategies();
     print_workloads();

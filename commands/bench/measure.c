@@ -61,7 +61,7 @@ static int measure_or_serve(int argc, char **argv, bool serves)
                     "  % --workload=./mine.so --items 100,10000 --param rounds=1,8\n",
     };
     int status = invocation_parse_benchmark(&invocation, &request, &line, argc, argv);
-    if (status == OPTIONS_GO_ON)
+    if (status == OPTIONS_PARSED)
         status = serves ? serve_other_build(&invocation)
                         : measure_and_report(&invocation, "bench", false);
     request_free(&request);
@@ -99,7 +99,7 @@ int suite_command(int argc, char **argv)
     options_add(&line, table);
     invocation_add_options(&invocation, &line);
     int status = options_parse(&line, &argc, argv);
-    if (status == OPTIONS_GO_ON) {
+    if (status == OPTIONS_PARSED) {
         int suite = argc ? find_name(suite_names, argv[0]) : SUITE_QUICK;
         choice.suite = (enum suite)suite;
         if (suite < 0 || argc > 1)

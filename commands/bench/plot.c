@@ -203,7 +203,7 @@ int plot_command(int argc, char **argv)
     };
     options_add(&line, table);
     int status = options_parse_all(&line, argc, argv);
-    if (status != OPTIONS_GO_ON)
+    if (status != OPTIONS_PARSED)
         return status;
     struct strategy_list chosen = {.only_names = !settings.measure};
     settings.chosen = settings.strategies ? &chosen : NULL;

@@ -10,9 +10,9 @@
 #include "libsudoku/write.h"
 #include "strategies/registry.h"
 #include "workloads/axes.h"
-#include "workloads/loop/cases.h"
 #include "workloads/registry.h"
 #include "workloads/sudoku/conformance.h"
+#include "workloads/user_loop.h"
 
 enum { RUNS_PER_ROUND = 8 };
 
@@ -61,7 +61,8 @@ static int report_strategy(const struct verification *verification, struct child
         printf("%s: passed, in %ld runs\n", name, (long)record->runs);
     } else {
         printf("%s: FAILED in run %ld, %s: %s%s\n", name, (long)record->runs, record->stage,
-               *record->fault ? "" : "it ", *record->fault ? record->fault : result.what.text);
+               *record->fault ? "" : "it ",
+               *record->fault ? record->fault : result.description.text);
         print_last_grid(record);
     }
     free(name);
@@ -136,7 +137,7 @@ static int verify_strategies(const char *list, const struct verification *settin
         result = child_run(&(struct child){.main = run_suite,
                                            .argument = verification,
                                            .progress = &verification->record.runs,
-                                           .patience = timeout});
+                                           .hang_timeout_s = timeout});
         status = worse_status(status, report_strategy(verification, result));
     }
     shared_free(verification, sizeof *verification);
@@ -178,7 +179,7 @@ int verify_command(int argc, char **argv)
     request_add_axis_option(&request, &line, &items_axis);
     request_add_workload_options(&request, &line, &loop_options);
     int status = options_parse_all(&line, argc, argv);
-    if (status == OPTIONS_GO_ON)
+    if (status == OPTIONS_PARSED)
         status = request.workloads
                      ? verify_workload(&request, &settings)
                      : verify_strategies(request.strategies, &settings, request.effort.timeout);

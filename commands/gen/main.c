@@ -78,7 +78,7 @@ static int parse(struct gen_options *options, int argc, char **argv)
     };
     options_add(&line, table);
     int status = options_parse_all(&line, argc, argv);
-    if (status != OPTIONS_GO_ON)
+    if (status != OPTIONS_PARSED)
         return status;
     if (options->puzzle && options->invalid)
         return fail(EXIT_USAGE, "--invalid changes full grids, so it cannot go with --puzzle");
@@ -87,7 +87,7 @@ static int parse(struct gen_options *options, int argc, char **argv)
         (options->puzzle && shape_require_searchable(options->shape, "--puzzle")) ||
         errors_from_options(&errors, options->shape, options->invalid, &options->kinds))
         return EXIT_USAGE;
-    return OPTIONS_GO_ON;
+    return OPTIONS_PARSED;
 }
 
 static void print_json(const struct gen_options *options, long number,
@@ -147,7 +147,7 @@ static int gen_command(int argc, char **argv)
     struct gen_options options = {
         .count = 1, .format = FORMAT_GRID, .difficulty = DIFFICULTY_MEDIUM, .seed = fresh_seed()};
     int status = parse(&options, argc, argv);
-    if (status != OPTIONS_GO_ON)
+    if (status != OPTIONS_PARSED)
         return status;
 
     struct keyed_grid made = {

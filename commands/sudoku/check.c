@@ -253,7 +253,7 @@ int check_command(int argc, char **argv)
     };
     options_add(&line, table);
     int status = session_parse(&session, &line, true, argc, argv);
-    if (status != OPTIONS_GO_ON)
+    if (status != OPTIONS_PARSED)
         return status;
     status = session_load_strategy(&session, "spec", "steal");
     if (status)

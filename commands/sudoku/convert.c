@@ -15,7 +15,7 @@ int convert_command(int argc, char **argv)
     };
     options_add(&line, (const struct option[]){{.help = "Options:"}, {0}});
     int status = session_parse(&session, &line, false, argc, argv);
-    if (status != OPTIONS_GO_ON)
+    if (status != OPTIONS_PARSED)
         return status;
     while (session_next(&session)) {
         records_begin();

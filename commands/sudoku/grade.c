@@ -358,7 +358,7 @@ static int parse(struct grade_options *options, int argc, char **argv)
     };
     options_add(&line, table);
     int status = options_parse(&line, &argc, argv);
-    if (status != OPTIONS_GO_ON)
+    if (status != OPTIONS_PARSED)
         return status;
     if (argc == 0)
         return fail(EXIT_USAGE, "name the program to grade, as in: grade -- ./a.out {}");
@@ -368,7 +368,7 @@ static int parse(struct grade_options *options, int argc, char **argv)
     argv[argc] = NULL;
     request->command = argv;
     request->layout = (enum grid_layout)layout;
-    return OPTIONS_GO_ON;
+    return OPTIONS_PARSED;
 }
 
 /* If the user gave a pattern, compiles it into `storage` and points `rule` at it. Returns an exit
@@ -406,7 +406,7 @@ int grade_command(int argc, char **argv)
     struct grade_options options = {
         .request = {.expected_threads = ANY_THREADS, .timeout = 2, .seed = 1}};
     int status = parse(&options, argc, argv);
-    if (status != OPTIONS_GO_ON)
+    if (status != OPTIONS_PARSED)
         return status;
     struct answer_rules *rules = &options.request.rules;
     regex_t valid, invalid;

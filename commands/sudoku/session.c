@@ -47,13 +47,13 @@ int session_parse(struct session *session, struct command_line *line, bool has_w
     options_add(line, common);
     input_add_options(&session->input, line);
     int status = options_parse(line, &argc, argv);
-    if (status != OPTIONS_GO_ON)
+    if (status != OPTIONS_PARSED)
         return status;
     records_catch_interrupts();
     session->input.before_wait = answer_before_waiting;
     session->input.context = session;
     status = input_start(&session->input, (const char *const *)argv, argc);
-    return status ? status : OPTIONS_GO_ON;
+    return status ? status : OPTIONS_PARSED;
 }
 
 int session_load_strategy(struct session *session, const char *for_reports, const char *otherwise)

@@ -12,7 +12,6 @@
 #include "harness/base/program.h"
 #include "harness/runtime/trace.h"
 #include "libsudoku/write.h"
-#include "workloads/sudoku/cadical_guard.h"
 #include "workloads/sudoku/shape.h"
 #include "workloads/sudoku/solve.h"
 
@@ -356,7 +355,7 @@ int solve_command(int argc, char **argv)
     };
     options_add(&line, table);
     int status = session_parse(&session, &line, true, argc, argv);
-    if (status != OPTIONS_GO_ON)
+    if (status != OPTIONS_PARSED)
         return status;
     options.solver = (enum sudoku_solver)solver;
     if (solver_require_built(options.solver) != 0)

@@ -113,7 +113,7 @@ static char *answer_by_range(const struct curves *curves, const struct sweep *sw
              duration_phrase(low->y.value).text, axis_phrase(along, (int)low->x).text,
              duration_phrase(high->y.value).text, axis_phrase(along, (int)high->x).text,
              number_phrase(high->y.value / low->y.value).text,
-             sweep->who == WHO_ONE_POOL ? "" : "; no other changes so much");
+             sweep->subset == SUBSET_ONE_POOL ? "" : "; no other changes so much");
     return text;
 }
 

@@ -48,8 +48,8 @@ const char *measure_label(enum measure measure)
 char *curve_name(const struct curve *curve, const struct sweep *sweep)
 {
     const struct bench_case *asked = &curve->points->record->asked;
-    char *name =
-        sweep->who == WHO_BASELINE ? text_format("%s", "") : case_label(asked, sweep->along.axis);
+    char *name = sweep->subset == SUBSET_BASELINE ? text_format("%s", "")
+                                                  : case_label(asked, sweep->along.axis);
     for (int i = 0; i < MOST_ACROSS && sweep->across[i].axis; i++) {
         const struct axis *axis = sweep->across[i].axis;
         if (!axis->of_workers)

@@ -109,8 +109,9 @@ static enum child_end wait_for_child(const struct child *child, pid_t pid, const
         else if (signal_number < 0)
             idle_ticks++;
         last_progress = progress;
-        if (child->patience > 0 && (double)idle_ticks > child->patience * (double)TICKS_PER_SECOND)
-            return CHILD_LOST;
+        if (child->hang_timeout_s > 0 &&
+            (double)idle_ticks > child->hang_timeout_s * (double)TICKS_PER_SECOND)
+            return CHILD_FAILED;
         if (child->tick)
             child->tick(child->context);
     }
@@ -128,17 +129,20 @@ static struct child_result finish(struct child *child, pid_t pid, enum child_end
     while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
         continue;
     if (end == CHILD_INTERRUPTED)
-        return (struct child_result){.end = end, .what = phrase("was interrupted")};
-    if (end == CHILD_LOST)
+        return (struct child_result){.end = end, .description = phrase("was interrupted")};
+    if (end == CHILD_FAILED)
         return (struct child_result){
             .end = end,
-            .what = phrase("hung: no progress in %.3g s (see --timeout)", child->patience)};
+            .description =
+                phrase("hung: no progress in %.3g s (see --timeout)", child->hang_timeout_s)};
     if (WIFSIGNALED(status))
-        return (struct child_result){.end = CHILD_LOST,
-                                     .what = phrase("crashed (%s)", strsignal(WTERMSIG(status)))};
+        return (struct child_result){.end = CHILD_FAILED,
+                                     .description =
+                                         phrase("crashed (%s)", strsignal(WTERMSIG(status)))};
     return (struct child_result){.end = end,
                                  .status = WEXITSTATUS(status),
-                                 .what = phrase("exited with status %d", WEXITSTATUS(status))};
+                                 .description =
+                                     phrase("exited with status %d", WEXITSTATUS(status))};
 }
 
 struct child_result child_run(struct child *child)
@@ -153,9 +157,9 @@ struct child_result child_run(struct child *child)
     /* Parent and child both set the group, since either of them may run first. */
     if (pid > 0)
         setpgid(pid, pid);
-    struct child_result result = {.end = CHILD_LOST};
+    struct child_result result = {.end = CHILD_FAILED};
     if (pid < 0)
-        result.what = phrase("could not start: %s", strerror(errno));
+        result.description = phrase("could not start: %s", strerror(errno));
     else
         result = finish(child, pid, wait_for_child(child, pid, &signals));
     sigprocmask(SIG_SETMASK, &before, NULL);

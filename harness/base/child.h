@@ -29,7 +29,7 @@ struct child {
     const atomic_long *progress;
 
     /* The child is killed as hung after this many seconds without progress. 0 means no limit. */
-    double patience;
+    double hang_timeout_s;
 
     /* The parent calls tick(context) about ten times a second while it waits. */
     void (*tick)(void *context);
@@ -49,14 +49,15 @@ struct child {
 enum child_end {
     CHILD_EXITED,      /* It exited by itself, with any status. */
     CHILD_PAUSED,      /* It called child_pause, and is still alive. */
-    CHILD_LOST,        /* It crashed, hung, or could not be started. */
+    CHILD_FAILED,      /* It crashed, hung, or could not be started. */
     CHILD_INTERRUPTED, /* It was killed because this process got Ctrl-C, SIGTERM or SIGHUP. */
 };
 
 struct child_result {
     enum child_end end;
-    int status;         /* the exit status, for CHILD_EXITED */
-    struct phrase what; /* what the child did, for a message: "crashed (Segmentation fault)" */
+    int status; /* the exit status, for CHILD_EXITED */
+    struct phrase
+        description; /* what the child did, for a message: "crashed (Segmentation fault)" */
 };
 
 /* Starts the child, and waits until it pauses or ends. When it ends, the processes that it started

@@ -36,14 +36,14 @@ int plugin_inspect(const char *path,
     inspection->path = path;
     inspection->read = read;
     struct child_result result = child_run(
-        &(struct child){.main = inspect, .argument = inspection, .patience = LOAD_TIMEOUT_S});
+        &(struct child){.main = inspect, .argument = inspection, .hang_timeout_s = LOAD_TIMEOUT_S});
     int status = 0;
     if (inspection->answered)
         memcpy(answer, inspection->answer, size);
     else if (*inspection->why)
         status = fail(EXIT_USAGE, "%s", inspection->why);
     else
-        status = fail(EXIT_UNFINISHED, "loading %s %s", path, result.what.text);
+        status = fail(EXIT_UNFINISHED, "loading %s %s", path, result.description.text);
     shared_free(inspection, sizeof *inspection + size);
     return status;
 }

@@ -217,13 +217,13 @@ int options_parse(const struct command_line *line, int *argc, char **argv)
         }
     }
     *argc = operands;
-    return OPTIONS_GO_ON;
+    return OPTIONS_PARSED;
 }
 
 int options_parse_all(const struct command_line *line, int argc, char **argv)
 {
     int status = options_parse(line, &argc, argv);
-    if (status == OPTIONS_GO_ON && argc > 0)
+    if (status == OPTIONS_PARSED && argc > 0)
         return fail(EXIT_USAGE, "unexpected argument '%.80s'; see --help", argv[0]);
     return status;
 }

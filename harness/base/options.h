@@ -10,7 +10,7 @@ enum {
     MAX_SECONDS = 1000000000, /* the upper limit of any option that is a number of seconds */
     MAX_LIST = 64,            /* the most values that one option can be given */
     MAX_OPTIONS = 64,         /* the most options and headings that one command can have */
-    OPTIONS_GO_ON = -1,       /* what the parser returns when the command should now run */
+    OPTIONS_PARSED = -1,      /* what the parser returns when the command should now run */
 };
 
 struct int_list {
@@ -63,7 +63,8 @@ void options_add_heading(struct command_line *line, const char *heading);
 /* Parses argv[1] onward, and stores each option's value in its target. The arguments that are not
  * options move to the start of `argv`, and `*argc` becomes their number.
  *
- * This returns OPTIONS_GO_ON if the command should run. After it has reported an error, or answered
+ * This returns OPTIONS_PARSED if the command should run. After it has reported an error, or
+ * answered
  * --help or --version, it returns the status to exit with. */
 int options_parse(const struct command_line *line, int *argc, char **argv);
 

@@ -147,12 +147,6 @@ void text_add_item(char **text, const char *separator, const char *format, ...)
     va_end(arguments);
 }
 
-char *text_extend(char *text, const char *joint, const char *more)
-{
-    text_add(&text, "%s%s", joint, more);
-    return text;
-}
-
 json_t *json_of_text(const char *text)
 {
     char *safe = text_format("%s", text);

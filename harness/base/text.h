@@ -42,10 +42,6 @@ const char *list_joint(int i, int count);
 /* Returns the ending of a regular English noun: "" if `count` is 1, and otherwise "s". */
 const char *plural(double count);
 
-/* Deprecated: use text_format or text_add. Frees `text`, which may be NULL, and returns it with
- * `joint` and the escaped `more` at its end. */
-char *text_extend(char *text, const char *joint, const char *more);
-
 /* A short string that is returned by value. The `text` of a phrase that is not stored in a variable
  * lasts only to the end of the full expression. */
 struct phrase {

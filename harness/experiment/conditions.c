@@ -9,9 +9,8 @@
 
 #include "harness/base/clock.h"
 #include "harness/results/stats.h"
-#include "strategies/affinity.h"
+#include "strategies/cpus.h"
 #include "strategies/job.h"
-#include "strategies/quota.h"
 #include "strategies/spawner.h"
 
 /* Returns how long the CPUs that we may use have been busy, less what we have used ourselves. */

@@ -3,7 +3,7 @@
 #ifndef HARNESS_CONDITIONS_H
 #define HARNESS_CONDITIONS_H
 
-#include "strategies/placement.h"
+#include "strategies/cpus.h"
 
 /* Only the difference between two readings means anything. */
 struct load {

@@ -47,6 +47,7 @@ void experiment_add(struct experiment *experiment, const struct bench_case *aske
     struct record *record = results_add(&experiment->results, asked);
     struct task_counts tasks = asked->workload->needs(asked).tasks;
     record->slot = slot;
+    record->cut = plan->cut;
     record->workers = team_size(plan->cut, plan->flags, case_get(asked, &threads_axis), tasks);
     record->default_threads = record->workers == team_size(plan->cut, plan->flags, 0, tasks);
     size_t index = (size_t)experiment->results.count - 1;

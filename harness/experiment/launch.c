@@ -62,7 +62,7 @@ static void take_result(struct live_trial *trial, struct child_result result)
         result.end == CHILD_EXITED && result.status == 0 && (report->finished || *report->fault);
     if (trial->state != TRIAL_PAUSED && !ended_by_itself) {
         report->finished = false;
-        snprintf(report->fault, sizeof report->fault, "the trial %.100s", result.what.text);
+        snprintf(report->fault, sizeof report->fault, "the trial %.100s", result.description.text);
     }
 }
 
@@ -81,7 +81,7 @@ void trial_start(struct live_trial *trial, const struct trial_request *request,
         trial->child = (struct child){.main = exec_trial,
                                       .argument = trial,
                                       .progress = &report->progress,
-                                      .patience = hang_timeout_s(request),
+                                      .hang_timeout_s = hang_timeout_s(request),
                                       .tick = progress ? progress_tick : NULL,
                                       .context = progress,
                                       .link = &report->link};

@@ -41,7 +41,7 @@ static int exec_probe(void *argument)
 bool other_build_serves(struct other_build *build)
 {
     struct child_result result = child_run(
-        &(struct child){.main = exec_probe, .argument = build, .patience = PROBE_TIMEOUT_S});
+        &(struct child){.main = exec_probe, .argument = build, .hang_timeout_s = PROBE_TIMEOUT_S});
     return result.end == CHILD_EXITED && result.status == EXIT_GOOD;
 }
 
@@ -75,7 +75,7 @@ static int fail_with_log(const struct call *call, struct child_result result)
     line[strcspn(line, "\n")] = '\0';
     return fail(result.end == CHILD_EXITED && result.status != EXIT_UNFINISHED ? EXIT_USAGE
                                                                                : EXIT_UNFINISHED,
-                "%s %s, and left no results%s%s", call->build->name, result.what.text,
+                "%s %s, and left no results%s%s", call->build->name, result.description.text,
                 *line ? ": " : "", line);
 }
 
@@ -144,7 +144,7 @@ int other_build_send(struct other_build *build)
     build->mailbox->reason[sizeof build->mailbox->reason - 1] = '\0';
     return result.end == CHILD_PAUSED
                ? 0
-               : fail(EXIT_UNFINISHED, "%s %s", build->name, result.what.text);
+               : fail(EXIT_UNFINISHED, "%s %s", build->name, result.description.text);
 }
 
 /* The server is asked to exit and not simply killed, so that the CPU time of its trials counts as

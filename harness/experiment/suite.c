@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "harness/base/program.h"
-#include "strategies/quota.h"
+#include "strategies/cpus.h"
 #include "strategies/registry.h"
 
 enum {
@@ -55,7 +55,7 @@ void sweep_set_lists(const struct sweep *sweep, enum suite suite, struct request
     for (int i = 0; i < MOST_FIXED && sweep->fixed[i].axis; i++)
         *request_list(request, sweep->fixed[i].axis) =
             (struct int_list){.count = 1, .values = {sweep->fixed[i].value}};
-    if (sweep->along.axis && sweep->who != WHO_NO_SUITE)
+    if (sweep->along.axis && sweep->subset != SUBSET_NO_SUITE)
         *request_list(request, sweep->along.axis) = values_in(&sweep->along, suite);
 }
 
@@ -78,16 +78,16 @@ static bool takes_part(const struct sweep *sweep, enum suite suite,
     for (const struct listed_strategy *each = chosen->of; each < chosen->of + chosen->count; each++)
         pool = fitness_as_pool(each) > fitness_as_pool(pool) ? each : pool;
     bool baseline = strcmp(listed->name, BASELINE_STRATEGY) == 0;
-    switch (sweep->who) {
-    case WHO_FEW:
+    switch (sweep->subset) {
+    case SUBSET_FEW:
         return suite == SUITE_FULL || chosen->count <= MOST_IN_A_FIGURE || listed->named ||
                entry->featured || entry->groups & GROUP_COURSE;
-    case WHO_ONE_POOL:
+    case SUBSET_ONE_POOL:
         return listed == pool && !baseline;
-    case WHO_BASELINE:
+    case SUBSET_BASELINE:
         return baseline;
     default:
-        return sweep->who == WHO_ALL;
+        return sweep->subset == SUBSET_ALL;
     }
 }
 
@@ -110,7 +110,7 @@ static int add_sweep(struct experiment *experiment, const struct sweep *sweep, e
     request.timeout_given = sweep->timeout[suite] > 0;
     request.runs_given = true;
     request.explained = sweep->explained;
-    request.adds_baseline = sweep->who == WHO_ONE_POOL;
+    request.adds_baseline = sweep->subset == SUBSET_ONE_POOL;
     sweep_set_lists(sweep, suite, &request);
     for (int i = 0; i < MOST_ACROSS && sweep->across[i].axis; i++)
         *request_list(&request, sweep->across[i].axis) = values_in(&sweep->across[i], suite);
@@ -144,7 +144,7 @@ int suite_add(struct experiment *experiment, const struct suite_choice *choice)
         for (int i = 0; i < chosen.count; i++)
             if (takes_part(sweep, choice->suite, &chosen, &chosen.of[i]))
                 text_add_item(&names, ",", "%s", chosen.of[i].name);
-        if (names && (has_baseline || !(sweep->explained || sweep->who == WHO_ONE_POOL)))
+        if (names && (has_baseline || !(sweep->explained || sweep->subset == SUBSET_ONE_POOL)))
             status = add_if_missing(experiment, sweep, choice, names);
         free(names);
     }

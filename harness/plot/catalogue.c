@@ -91,7 +91,7 @@ static bool source_has_case(const struct results *catalogue, int source,
 {
     for (const struct record *each = catalogue->records;
          each < catalogue->records + catalogue->count; each++)
-        if (each->source == source && !each->users_own && each->status != CASE_PARTIAL &&
+        if (each->source == source && !each->chosen_by_user && each->status != CASE_PARTIAL &&
             case_equal(&each->asked, asked))
             return true;
     return false;
@@ -118,7 +118,7 @@ static bool is_users_own(const struct results *file, const struct bench_case *as
     if (strcmp(kind, "bench") == 0 || strcmp(kind, "explain") == 0)
         return true;
     for (const struct sweep *sweep = NULL; (sweep = sweep_next(file->schema, sweep));)
-        if (sweep->who != WHO_NO_SUITE && sweep_includes(sweep, asked))
+        if (sweep->subset != SUBSET_NO_SUITE && sweep_includes(sweep, asked))
             return false;
     return true;
 }
@@ -163,7 +163,7 @@ static int merge_file(struct results *catalogue, struct results *file,
         struct record *to = results_add(catalogue, &from->asked);
         *to = *from;
         to->source = catalogue_source_count(catalogue);
-        to->users_own = is_users_own(file, &from->asked);
+        to->chosen_by_user = is_users_own(file, &from->asked);
         from->samples = NULL;
         from->trials = NULL;
         /* A report presents every speed-up as one against seq, so any other is dropped. */

@@ -271,7 +271,7 @@ void own_figures_draw(struct plotter *plotter, const struct results *catalogue)
         own.count = 0;
         for (const struct record *each = catalogue->records;
              each < catalogue->records + catalogue->count; each++) {
-            if (each->source == source && each->users_own) {
+            if (each->source == source && each->chosen_by_user) {
                 own.on_curve[own.count] = false;
                 own.records[own.count++] = each;
             }

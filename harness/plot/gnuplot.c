@@ -114,10 +114,10 @@ static int run_gnuplot(const struct gnuplot_input *input, const char *name)
     if (fd < 0 || pwrite(fd, input->text, input->length, 0) != (ssize_t)input->length) {
         status = fail(EXIT_UNFINISHED, "cannot write gnuplot's input: %s", strerror(errno));
     } else {
-        struct child_result result = child_run(
-            &(struct child){.main = exec_gnuplot, .argument = &fd, .patience = GNUPLOT_TIMEOUT_S});
+        struct child_result result = child_run(&(struct child){
+            .main = exec_gnuplot, .argument = &fd, .hang_timeout_s = GNUPLOT_TIMEOUT_S});
         if (result.end != CHILD_EXITED || result.status)
-            status = fail(EXIT_UNFINISHED, "drawing %s: gnuplot %s", name, result.what.text);
+            status = fail(EXIT_UNFINISHED, "drawing %s: gnuplot %s", name, result.description.text);
     }
     if (fd >= 0)
         close(fd);

@@ -71,7 +71,7 @@ const struct axis busy_axis = {
     .help = "processes that spin beside a case, up to 256 (default 0)",
     .most = MOST_BUSY,
     .label = "busy processes beside it",
-    .after_release_1 = true,
+    .omit_default_from_name = true,
     .word = word_busy,
 };
 

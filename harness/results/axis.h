@@ -41,7 +41,7 @@ struct axis {
     bool always_in_title;
     /* Set this on every new axis. A benchmark's name in the JSON file then leaves out the default
      * value, so that the names which earlier releases wrote stay the same. */
-    bool after_release_1;
+    bool omit_default_from_name;
 
     /* Optional. Words a value for a title, for example as "9x9" in place of "size=9". */
     struct phrase (*word)(int value);

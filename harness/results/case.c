@@ -158,7 +158,8 @@ char *case_name(const struct bench_case *asked, int workers)
     case_set(&actual, &threads_axis, workers);
     const struct axis *axis;
     for (int i = 0; (axis = case_axis(&actual, i)); i++)
-        if (case_has(&actual, axis) && !(axis->after_release_1 && case_has_default(&actual, axis)))
+        if (case_has(&actual, axis) &&
+            !(axis->omit_default_from_name && case_has_default(&actual, axis)))
             text_add(&name, "/%s:%s", axis->column, axis_text(axis, case_get(&actual, axis)).text);
     if (*asked->params)
         text_add(&name, "/params:%s", asked->params);

@@ -11,9 +11,7 @@
 #include "harness/base/inspect.h"
 #include "harness/base/program.h"
 #include "harness/workload.h"
-#include "strategies/affinity.h"
-#include "strategies/placement.h"
-#include "strategies/quota.h"
+#include "strategies/cpus.h"
 #include "strategies/registry.h"
 
 /* The Makefile defines these two for this file alone, so that a new commit rebuilds nothing else.

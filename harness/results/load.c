@@ -210,7 +210,7 @@ static void read_run_row(struct loader *loader)
     sample.turn = *text_of(loader, "turn") ? whole_of(loader, "turn") - 1 : 0;
     sample.outcome = whole_of(loader, "ok") ? OUTCOME_OK : OUTCOME_WRONG;
     if (find_column(loader, "status") >= 0 &&
-        choice_of(loader, "status", outcome_names) == OUTCOME_TIMEOUT)
+        choice_of(loader, "status", run_outcome_names) == OUTCOME_TIMEOUT)
         sample.outcome = OUTCOME_TIMEOUT;
     else if (isnan(sample.wall_ns))
         refuse(loader, "no number in column ", "wall_ns");

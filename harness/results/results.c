@@ -24,7 +24,7 @@ const struct metric trial_metrics[TRIAL_METRIC_COUNT] = {
         SHARE_DISPATCH] = {.column = "dispatch", .reduction = REDUCE_MEAN, .in_summary = true},
 };
 
-const char *const outcome_names[] = {"ok", "timeout", "wrong", NULL};
+const char *const run_outcome_names[] = {"ok", "timeout", "wrong", NULL};
 const char *const case_status_names[] = {"ok",     "budget", "timeout", "partial",
                                          "failed", "wrong",  NULL};
 

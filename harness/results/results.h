@@ -53,14 +53,14 @@ enum trial_metric {
 
 extern const struct metric trial_metrics[TRIAL_METRIC_COUNT];
 
-enum outcome { OUTCOME_OK, OUTCOME_TIMEOUT, OUTCOME_WRONG };
+enum run_outcome { OUTCOME_OK, OUTCOME_TIMEOUT, OUTCOME_WRONG };
 
 /* A sample is one row of the runs file. Runs that are too short for the clock are timed several at
  * once, and each figure is then their mean. */
 struct sample {
     double wall_ns;
     double metrics[MOST_RUN_METRICS]; /* in the order that the workload declares them */
-    enum outcome outcome;
+    enum run_outcome outcome;
     int turn; /* the turn in which it was measured, counted from 0 */
 };
 
@@ -88,9 +88,9 @@ struct trial trial_new(int round, int inner);
 /* The statuses are in order from best to worst. A case has the worst that applies to it. */
 enum case_status { CASE_OK, CASE_BUDGET, CASE_TIMEOUT, CASE_PARTIAL, CASE_FAILED, CASE_WRONG };
 
-/* The names that the CSV files use for enum outcome, enum case_status and enum strategy_cut. Each
- * list ends with NULL. */
-extern const char *const outcome_names[], *const case_status_names[], *const cut_names[];
+/* The names that the CSV files use for enum run_outcome, enum case_status and enum strategy_cut.
+ * Each list ends with NULL. */
+extern const char *const run_outcome_names[], *const case_status_names[], *const cut_names[];
 
 /* Each caveat is a reason not to take a speed-up at face value. */
 enum caveat {
@@ -124,8 +124,8 @@ struct record {
     int slot;   /* its position in --strategy, which differs when a strategy is named twice */
 
     /* The report sets these two when it reads several files together. */
-    int source;     /* the file that the record came from; the newest is 0 */
-    bool users_own; /* whether the user chose the case, and not a suite or `breakeven` */
+    int source;          /* the file that the record came from; the newest is 0 */
+    bool chosen_by_user; /* whether the user chose the case, and not a suite or `breakeven` */
 
     int workers;           /* the number of workers that it really had, or 0 if that is unknown */
     bool default_threads;  /* whether it asked for as many as it would have had without --threads */

@@ -189,7 +189,7 @@ static void set_run(const struct run_fields *fields, const struct trial *trial, 
     fields->inner->number = trial->inner;
     fields->wall_ns->number = sample->outcome == OUTCOME_TIMEOUT ? NAN : sample->wall_ns;
     fields->ok->number = sample->outcome == OUTCOME_OK;
-    fields->status->text = outcome_names[sample->outcome];
+    fields->status->text = run_outcome_names[sample->outcome];
     for (int m = 0; m < MOST_RUN_METRICS; m++)
         if (fields->metrics[m])
             fields->metrics[m]->number = sample->metrics[m];

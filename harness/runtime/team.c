@@ -4,8 +4,7 @@
 #include <string.h>
 
 #include "harness/base/clock.h"
-#include "strategies/affinity.h"
-#include "strategies/quota.h"
+#include "strategies/cpus.h"
 
 enum { SMALL_STACK = 64 << 10, RANGES_PER_WORKER = 8 };
 

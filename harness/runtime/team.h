@@ -9,7 +9,7 @@
 
 #include "harness/runtime/arena.h"
 #include "harness/runtime/trace.h"
-#include "strategies/placement.h"
+#include "strategies/cpus.h"
 #include "strategies/strategy.h"
 
 enum { MAX_THREADS = 4096 };

@@ -9,7 +9,7 @@
 #include "workloads/axes.h"
 #include "workloads/registry.h"
 #include "workloads/sudoku/check.h"
-#include "workloads/sudoku/grid_axes.h"
+#include "workloads/sudoku/grid_cases.h"
 
 enum { CPUS = 4, REGIONS = 27 };
 enum { COST, GRAIN, METG }; /* the findings, in the order of the sweeps */

@@ -2,7 +2,7 @@
  * tasks. */
 #include "harness/results/shares.h"
 #include "tests/unit.h"
-#include "workloads/skew.h"
+#include "workloads/empty.h"
 
 #include <math.h>
 

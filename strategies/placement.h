@@ -1,2 +1,0 @@
-/* These declarations are in cpus.h. */
-#include "strategies/cpus.h"

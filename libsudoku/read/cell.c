@@ -1,9 +1,5 @@
 #include "libsudoku/read/cell.h"
 
-#include <string.h>
-
-#include "libsudoku/read/error.h"
-
 enum { LONGEST_QUOTE = 24 };
 
 static bool spells(struct span word, const char *text)
@@ -77,9 +73,8 @@ enum parse sudoku_parse_cell(struct span word, const struct sudoku_read_options 
         return PARSE_CELL;
     char first = word.text[0];
     bool single = word.length == 1;
-    if (single && is_digit(first) && !options->symbols && !options->blank) {
-        *cell =
-            (struct cell){.kind = CELL_NUMBER, .value = first - '0'}; /* most cells of most files */
+    if (single && is_digit(first) && !options->symbols && !options->blank) { /* the common case */
+        *cell = (struct cell){.kind = CELL_NUMBER, .value = first - '0'};
         return PARSE_CELL;
     }
     int symbol = single && options->symbols ? symbol_value(first, options->symbols) : 0;
@@ -106,10 +101,104 @@ enum sudoku_status sudoku_expect_cell(struct span word, const struct sudoku_read
     if (parse == PARSE_CELL)
         return SUDOKU_OK;
     if (word.length == 1 && (unsigned char)word.text[0] > '~')
-        return sudoku_fault(error, line, "a character outside ASCII is not a cell");
-    return sudoku_fault(
+        return sudoku_fail(error, line, "a character outside ASCII is not a cell");
+    return sudoku_fail(
         error, line, "\"%.*s%s\" %s", word.length < LONGEST_QUOTE ? word.length : LONGEST_QUOTE,
         word.text, word.length > LONGEST_QUOTE ? "..." : "",
         parse == PARSE_TOO_LARGE ? "is too large a number"
                                  : "is not a cell; if it marks a blank, give --blank");
+}
+
+/* What solvers write into a 9x9 or smaller grid besides its values. A cell with one candidate has
+ * that value, and a cell with several is blank. */
+
+enum {
+    FEWEST_OPEN_CELLS = 4, /* with fewer, no cell can have two candidates */
+    NEAR_MISS = 20,        /* below this, a wrong value is likelier than two candidates */
+};
+
+static bool is_plus(struct cell cell)
+{
+    return cell.kind == CELL_MARK && cell.value == '+';
+}
+
+static void drop_plus_marks(struct row *row)
+{
+    int kept = 0;
+    for (int i = 0; i < row->count; i++) {
+        if (row->cells[i].kind == CELL_LETTER ||
+            (is_plus(row->cells[i]) && (i + 1 == row->count || number_in(row->cells[i + 1]) <= 0)))
+            return;
+        kept += !is_plus(row->cells[i]);
+    }
+    if (kept != USUAL_CELLS)
+        return;
+    for (int from = 0, to = 0; to < USUAL_CELLS; from++)
+        if (!is_plus(row->cells[from]))
+            row->cells[to++] = row->cells[from];
+    row->count = USUAL_CELLS;
+    row->rewritten = true;
+}
+
+bool sudoku_are_candidates(const struct cell *cells, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (cells[i].kind == CELL_LETTER ||
+            (number_in(cells[i]) > 0 && cells[i].value != i % USUAL_SIZE + 1))
+            return false;
+    return true;
+}
+
+static void reduce_candidates(struct row *row)
+{
+    for (int cell = 0; cell < USUAL_CELLS; cell++) {
+        int candidates = 0, last = 0;
+        for (int digit = 0; digit < USUAL_SIZE; digit++) {
+            int value = (int)MAX(number_in(row->cells[cell * USUAL_SIZE + digit]), 0);
+            candidates += value > 0;
+            last = MAX(last, value);
+        }
+        row->cells[cell] = (struct cell){.kind = CELL_NUMBER, .value = candidates == 1 ? last : 0};
+    }
+    row->count = USUAL_CELLS;
+    row->rewritten = true;
+}
+
+void sudoku_reduce_marks(struct row *row, int size)
+{
+    if (row->count <= USUAL_CELLS || (size && size != USUAL_SIZE))
+        return;
+    int clues = 0;
+    for (int i = 0; i < row->count; i++)
+        clues += number_in(row->cells[i]) > 0;
+    if (row->count == USUAL_CELLS * USUAL_SIZE && clues >= USUAL_CELLS &&
+        sudoku_are_candidates(row->cells, row->count))
+        reduce_candidates(row);
+    else
+        drop_plus_marks(row);
+}
+
+/* Whether the digits of `value` rise, and lie between 1 and `size`. */
+static bool lists_candidates(int64_t value, int size)
+{
+    for (int64_t above = size + 1; value > 0; above = value % 10, value /= 10)
+        if (value % 10 == 0 || value % 10 >= above)
+            return false;
+    return value == 0;
+}
+
+bool sudoku_has_pencil_marks(const struct sudoku_grid *grid)
+{
+    int lists = 0;
+    bool far = false;
+    for (int cell = 0; grid->shape.size <= USUAL_SIZE && cell < sudoku_cell_count(grid->shape);
+         cell++) {
+        if (grid->cells[cell] != SUDOKU_OUT_OF_RANGE)
+            continue;
+        if (!lists_candidates(grid->typed[cell], grid->shape.size))
+            return false;
+        far |= grid->typed[cell] >= NEAR_MISS;
+        lists++;
+    }
+    return far && lists >= FEWEST_OPEN_CELLS;
 }

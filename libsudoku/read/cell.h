@@ -9,9 +9,25 @@ enum parse { PARSE_CELL, PARSE_TOO_LARGE, PARSE_NO_CELL };
 enum parse sudoku_parse_cell(struct span word, const struct sudoku_read_options *options,
                              struct cell *cell);
 
+/* Tells whether a word is a cell. A number that is too large counts, so that it is reported. */
+static inline bool sudoku_is_cell(const struct splitter *s, struct span word)
+{
+    return sudoku_parse_cell(word, s->options, &(struct cell){0}) != PARSE_NO_CELL;
+}
+
 /* The same, where the word must be a cell. */
 enum sudoku_status sudoku_expect_cell(struct span word, const struct sudoku_read_options *options,
                                       struct cell *cell, long line,
                                       struct sudoku_read_error *error);
+
+/* Reduces a row to 81 cells if it has HoDoKu's + before the digits that were placed, or nine places
+ * for the candidates of each cell. `size` is the user's, or 0. */
+void sudoku_reduce_marks(struct row *row, int size);
+
+/* Whether each digit has the place among nine that it would have as a candidate. */
+bool sudoku_are_candidates(const struct cell *cells, int count);
+
+/* Whether the values that are out of range are all lists of candidates, such as 169. */
+bool sudoku_has_pencil_marks(const struct sudoku_grid *grid);
 
 #endif

@@ -1,12 +1,8 @@
 #include "libsudoku/read/fast_path.h"
 
 #include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "libsudoku/read/candidates.h"
 #include "libsudoku/read/size.h"
-#include "libsudoku/read/split.h"
 
 enum { LARGEST_PACKED = 9, LONGEST_COUNTER = 7 };
 
@@ -27,14 +23,8 @@ static bool append(struct layout *layout, struct step step)
         last->count += step.count;
         return true;
     }
-    if (layout->count == layout->capacity) {
-        int capacity = 2 * layout->capacity + 32;
-        struct step *steps = realloc(layout->steps, (size_t)capacity * sizeof *steps);
-        if (!steps)
-            return false;
-        layout->steps = steps;
-        layout->capacity = capacity;
-    }
+    if (!MAKE_ROOM(layout->steps, layout->count, layout->capacity))
+        return false;
     layout->steps[layout->count++] = step;
     return true;
 }
@@ -209,7 +199,7 @@ void sudoku_layout_free(struct layout *layout)
 
 /* Reads the grids that follow a layout, straight from the buffer. */
 
-enum { LANES = 16, USUAL_SIZE = 9, USUAL_CELLS = 81, LONGEST_CELL = 3 };
+enum { LANES = 16, LONGEST_CELL = 3 };
 
 _Static_assert((int)LANES <= (int)LINES_SLACK, "a vector may start at the end of the text");
 

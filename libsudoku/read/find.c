@@ -1,9 +1,5 @@
 #include "libsudoku/read/find.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "libsudoku/read/error.h"
 #include "libsudoku/read/margins.h"
 #include "libsudoku/read/size.h"
 
@@ -28,9 +24,9 @@ static const char *spaces_hint(const struct row *row)
 
 static enum sudoku_status refuse_header(const struct search *search)
 {
-    return sudoku_fault(search->error, search->header.line,
-                        "these numbers are too few for a row, and no grid follows them%s",
-                        spaces_hint(&search->header));
+    return sudoku_fail(search->error, search->header.line,
+                       "these numbers are too few for a row, and no grid follows them%s",
+                       spaces_hint(&search->header));
 }
 
 /* The status for a stream that has no more rows. */
@@ -38,16 +34,6 @@ static enum sudoku_status stop(const struct search *search)
 {
     *search->error = search->rows->error;
     return search->rows->stop;
-}
-
-static enum sudoku_status take_header(struct search *search, const struct row *row)
-{
-    if (++search->headers > MOST_HEADERS)
-        return refuse_header(search);
-    if (row->header_size >= search->header.header_size)
-        search->header = *row;
-    search->header.cells = NULL;
-    return SUDOKU_OK;
 }
 
 /* Decides whether the first row is a whole grid. */
@@ -61,9 +47,9 @@ static enum sudoku_status settle_one_line(struct search *search, const struct ro
     if (size) {
         search->one_line = row->whole || width != size;
         if (search->one_line && side != size)
-            return sudoku_fault(search->error, row->line,
-                                "%d cells are neither a row nor a grid of the size given, %d%s",
-                                width, size, spaces_hint(row));
+            return sudoku_fail(search->error, row->line,
+                               "%d cells are neither a row nor a grid of the size given, %d%s",
+                               width, size, spaces_hint(row));
     } else if (finder->one_liners) {
         finder->one_liners--;
     } else if (!row->whole && width <= (row->packed ? LONGEST_ALPHABET : SUDOKU_MAX_SIZE)) {
@@ -72,16 +58,16 @@ static enum sudoku_status settle_one_line(struct search *search, const struct ro
                                    ? sudoku_judge_one_line(search->rows, search->format, &count)
                                    : VERDICT_NO;
         if (verdict == VERDICT_UNCLEAR)
-            return sudoku_fault(search->error, row->line,
-                                "this is one %dx%d grid or %d grids of %dx%d; give --size %d or "
-                                "--size %d",
-                                width, width, width, side, side, width, side);
+            return sudoku_fail(search->error, row->line,
+                               "this is one %dx%d grid or %d grids of %dx%d; give --size %d or "
+                               "--size %d",
+                               width, width, width, side, side, width, side);
         search->one_line = verdict == VERDICT_YES;
         finder->one_liners = search->one_line ? count - 1 : 0;
     } else if (!row->whole && !row->packed && sudoku_judge_oversize(search->rows)) {
-        return sudoku_fault(search->error, row->line,
-                            "a row of %d cells is above the size limit of %d", width,
-                            SUDOKU_MAX_SIZE);
+        return sudoku_fail(search->error, row->line,
+                           "a row of %d cells is above the size limit of %d", width,
+                           SUDOKU_MAX_SIZE);
     }
     return SUDOKU_OK;
 }
@@ -96,9 +82,9 @@ static enum sudoku_status settle_format(struct search *search, const struct row 
             return SUDOKU_OK;
         enum verdict margin = sudoku_judge_margin(rows, &search->format);
         if (margin == VERDICT_UNCLEAR)
-            return sudoku_fault(search->error, row->line,
-                                "the grid's empty columns cannot be told from the margin beside "
-                                "it; remove the margin, or write the blanks as 0");
+            return sudoku_fail(search->error, row->line,
+                               "the grid's empty columns cannot be told from the margin beside "
+                               "it; remove the margin, or write the blanks as 0");
         if (margin == VERDICT_YES)
             return SUDOKU_OK;
     }
@@ -120,8 +106,10 @@ static enum sudoku_status find_start(struct search *search)
     for (const struct row *row; (row = sudoku_rows_peek(rows, 0)); sudoku_rows_drop(rows)) {
         bool open = !search->finder->one_liners;
         if (open && sudoku_judge_header(rows)) {
-            if (take_header(search, row))
-                return SUDOKU_BAD_INPUT;
+            if (++search->headers > MOST_HEADERS)
+                return refuse_header(search);
+            if (row->header_size >= search->header.header_size)
+                search->header = *row;
             continue;
         }
         search->candidates++;
@@ -140,9 +128,9 @@ static enum sudoku_status find_start(struct search *search)
             return status;
         enum verdict spare = sudoku_judge_spare(rows, search->format);
         if (spare == VERDICT_UNCLEAR)
-            return sudoku_fault(search->error, row->line,
-                                "either this empty row or the one below the grid is a margin; "
-                                "remove it, or write the blanks as 0");
+            return sudoku_fail(search->error, row->line,
+                               "either this empty row or the one below the grid is a margin; "
+                               "remove it, or write the blanks as 0");
         if (spare == VERDICT_NO)
             return SUDOKU_OK;
         search->finder->block.zero_is_symbol = row->cells[0].kind == CELL_NUMBER &&
@@ -152,16 +140,6 @@ static enum sudoku_status find_start(struct search *search)
     return rows->stop == SUDOKU_END && search->headers ? refuse_header(search) : stop(search);
 }
 
-static enum sudoku_status refuse_size(const struct search *search, const struct row *row, int size)
-{
-    int count = search->format.width;
-    if (size > SUDOKU_MAX_SIZE || count > SUDOKU_MAX_SIZE * SUDOKU_MAX_SIZE)
-        return sudoku_fault(search->error, row->line, "%d cells are above the size limit of %dx%d",
-                            count, SUDOKU_MAX_SIZE, SUDOKU_MAX_SIZE);
-    return sudoku_fault(search->error, row->line, "%d cells make neither a row nor a grid%s", count,
-                        spaces_hint(row));
-}
-
 /* The user's word comes first, then a header's, then the frame's. */
 static enum sudoku_status choose_shape(const struct search *search, const struct row *row, int size)
 {
@@ -169,17 +147,22 @@ static enum sudoku_status choose_shape(const struct search *search, const struct
     struct sudoku_shape *shape = &finder->block.shape, given;
     const struct sudoku_read_options *options = search->rows->options;
     const int *header = search->header.header;
+    int count = search->format.width;
+    if (size > SUDOKU_MAX_SIZE || count > SUDOKU_MAX_SIZE * SUDOKU_MAX_SIZE)
+        return sudoku_fail(search->error, row->line, "%d cells are above the size limit of %dx%d",
+                           count, SUDOKU_MAX_SIZE, SUDOKU_MAX_SIZE);
     if (!sudoku_shape_for_size(size, shape))
-        return refuse_size(search, row, size);
+        return sudoku_fail(search->error, row->line, "%d cells make neither a row nor a grid%s",
+                           count, spaces_hint(row));
     if (options->size && options->size != size)
-        return sudoku_fault(search->error, row->line, "this grid's size is %d, not the %d given",
-                            size, options->size);
+        return sudoku_fail(search->error, row->line, "this grid's size is %d, not the %d given",
+                           size, options->size);
     if (sudoku_shape_for_box(header[0], header[1], &given) && given.size == size)
         finder->boxes = given;
     else if (search->header.crossed && (header[0] != size || header[1] != size))
-        return sudoku_fault(search->error, search->header.line,
-                            "%dx%d is neither the size nor the box of the %dx%d grid below it",
-                            header[0], header[1], size, size);
+        return sudoku_fail(search->error, search->header.line,
+                           "%dx%d is neither the size nor the box of the %dx%d grid below it",
+                           header[0], header[1], size, size);
 
     /* Bars in a square size may be there only to help the eye. */
     bool framed = row->box_width && size % row->box_width == 0 &&
@@ -199,7 +182,7 @@ static bool is_cut_off(const struct search *search, const struct row *row, int s
     if (!row->packed || search->finder->previous_size <= size)
         return false;
     for (int i = 0; i < row->count; i++)
-        if (row->cells[i].kind == CELL_NUMBER && row->cells[i].value > size)
+        if (number_in(row->cells[i]) > size)
             return true;
     return false;
 }
@@ -219,13 +202,13 @@ static enum sudoku_status take_one_line(const struct search *search, const struc
     struct block *block = &search->finder->block;
     int size = block->shape.size;
     if (is_stub(search, row, size))
-        return sudoku_fault(search->error, search->header.line,
-                            "this line is too short for a grid like those around it");
+        return sudoku_fail(search->error, search->header.line,
+                           "this line is too short for a grid like those around it");
     if (is_cut_off(search, row, size))
-        return sudoku_fault(search->error, row->line,
-                            "%d cells are too few for the size above, and their digits too large "
-                            "for a %dx%d grid",
-                            row->count, size, size);
+        return sudoku_fail(search->error, row->line,
+                           "%d cells are too few for the size above, and their digits too large "
+                           "for a %dx%d grid",
+                           row->count, size, size);
     memcpy(block->cells, row->cells, (size_t)sudoku_cell_count(block->shape) * sizeof *row->cells);
     for (int i = 0; i < size; i++)
         block->line[i] = row->line;
@@ -239,22 +222,22 @@ static enum sudoku_status refuse_height(const struct search *search, int height)
     int size = block->shape.size, side = square_side(size);
     int large = 0;
     for (int i = 0; i < size; i++)
-        large += block->cells[i].kind == CELL_NUMBER && block->cells[i].value > size;
+        large += number_in(block->cells[i]) > size;
     if (height == 1 && large * 2 > size && search->finder->previous_size == size)
-        return sudoku_fault(
+        return sudoku_fail(
             search->error, block->line[0],
             "these %d numbers are no grid; if they are the sums of the columns above, remove them",
             size);
     if (is_grid_size(side))
-        return sudoku_fault(search->error, block->line[0],
-                            "this %dx%d grid ends after row %d; if each line is a %dx%d grid, give "
-                            "--size %d",
-                            size, size, height, side, side, side);
+        return sudoku_fail(search->error, block->line[0],
+                           "this %dx%d grid ends after row %d; if each line is a %dx%d grid, give "
+                           "--size %d",
+                           size, size, height, side, side, side);
     if (height == 1)
-        return sudoku_fault(search->error, block->line[0],
-                            "these %d cells are no grid, and no more rows go with them", size);
-    return sudoku_fault(search->error, block->line[0],
-                        "the grid that starts here has %d rows of %d cells", height, size);
+        return sudoku_fail(search->error, block->line[0],
+                           "these %d cells are no grid, and no more rows go with them", size);
+    return sudoku_fail(search->error, block->line[0],
+                       "the grid that starts here has %d rows of %d cells", height, size);
 }
 
 /* `row` does not fit the `height` rows above it. */
@@ -267,7 +250,7 @@ static enum sudoku_status refuse_row(const struct search *search, const struct r
         return refuse_height(search, height);
     if (height == 1 && row->count > fields && row->count <= fields + 2 && !row->packed &&
         sudoku_in_order(search->finder->block.cells, search->format.width))
-        return sudoku_fault(
+        return sudoku_fail(
             search->error, row->line,
             "this line has %d cells, but line %ld has %d; if those label the columns, the other "
             "fields must be row labels that count upward, and no sums",
@@ -277,10 +260,10 @@ static enum sudoku_status refuse_row(const struct search *search, const struct r
     bool outvoted =
         height == 1 &&
         (row->whole || (next ? next->count == row->count : square_side(row->count) > 0));
-    return sudoku_fault(
-        search->error, outvoted ? first : row->line, "this line has %d %s, but line %ld has %d%s",
-        outvoted ? fields : row->count, search->format.padding ? "fields" : "cells",
-        outvoted ? row->line : first, outvoted ? row->count : fields, spaces_hint(row));
+    return sudoku_fail(search->error, outvoted ? first : row->line,
+                       "this line has %d %s, but line %ld has %d%s", outvoted ? fields : row->count,
+                       search->format.padding ? "fields" : "cells", outvoted ? row->line : first,
+                       outvoted ? row->count : fields, spaces_hint(row));
 }
 
 /* A rule can be just as wide as a row. It is a row only if its mark also stands among clues, or
@@ -306,9 +289,9 @@ static enum sudoku_status refuse_rule(const struct search *search, int hollow)
     }
     if (!any_clue)
         return SUDOKU_OK;
-    return sudoku_fault(search->error, block->line[hollow],
-                        "this is a rule or a row of blanks; remove it, or give --blank='%c'",
-                        (int)mark.value);
+    return sudoku_fail(search->error, block->line[hollow],
+                       "this is a rule or a row of blanks; remove it, or give --blank='%c'",
+                       (int)mark.value);
 }
 
 static enum sudoku_status take_rows(const struct search *search)
@@ -321,6 +304,8 @@ static enum sudoku_status take_rows(const struct search *search)
         const struct row *row = sudoku_rows_peek(rows, 0);
         if (!row)
             return rows->stop == SUDOKU_END ? refuse_height(search, height) : stop(search);
+        if (height && row->starts_grid)
+            return refuse_height(search, height);
         if (!sudoku_row_fits(row, search->format)) {
             block->regular = false;
             if (row->hollow)
@@ -355,18 +340,14 @@ enum sudoku_status sudoku_find_block(struct finder *finder, struct sudoku_read_e
     const struct row *row = sudoku_rows_peek(search.rows, 0);
     int width = search.format.width;
     int size = search.one_line ? square_side(width) : width;
+    int one_liners = search.one_line ? finder->one_liners + 1 : 0;
     if (!search.rows->options->size && size != finder->previous_size)
-        status = search.one_line ? sudoku_confirm_lines(search.rows, search.format,
-                                                        finder->one_liners + 1, error)
-                                 : sudoku_confirm_rows(search.rows, search.format, error);
-    if (!status)
-        status = choose_shape(&search, row, size);
-    if (status)
+        status = sudoku_confirm_size(search.rows, search.format, one_liners, error);
+    if (status || (status = choose_shape(&search, row, size)))
         return status;
 
     struct block *block = &finder->block;
     block->first = *row;
-    block->first.cells = NULL;
     block->one_line = search.one_line;
     block->regular = search.candidates == 1 && row->count == width && !row->rewritten;
     status = search.one_line ? take_one_line(&search, row) : take_rows(&search);

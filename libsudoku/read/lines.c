@@ -2,13 +2,7 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
-
-#include "libsudoku/read/error.h"
 
 /* Typography reduced to ASCII, so that the later stages know one space, one dash and one bar. */
 
@@ -99,29 +93,22 @@ enum {
     JSON_LINE_LIMIT = 64 << 20, /* a check report can list every cell of 225x225 three times */
 };
 
+static void stop_reading(struct lines *lines, int number)
+{
+    lines->stop = number == ENOMEM ? SUDOKU_NO_MEMORY : SUDOKU_BAD_INPUT;
+    lines->read_errno = number;
+}
+
 /* A byte order mark tells UTF-16, and so does the zero half of an ASCII character. It is decoded as
  * UCS-2, which glibc has without loadable modules, since no cell lies beyond that. */
-static const char *wide_encoding(const unsigned char *bytes)
-{
-    if ((bytes[0] == 0xff && bytes[1] == 0xfe) || (bytes[0] && !bytes[1]))
-        return "UCS-2LE";
-    if ((bytes[0] == 0xfe && bytes[1] == 0xff) || (!bytes[0] && bytes[1]))
-        return "UCS-2BE";
-    return NULL;
-}
-
-static void stop_reading(struct lines *lines)
-{
-    lines->stop = errno == ENOMEM ? SUDOKU_NO_MEMORY : SUDOKU_BAD_INPUT;
-    lines->read_errno = errno;
-}
-
 static void open_decoder(struct lines *lines)
 {
-    const char *encoding = wide_encoding((unsigned char *)lines->buffer);
-    iconv_t decoder = encoding ? iconv_open("UTF-8", encoding) : NULL;
+    const unsigned char *bytes = (unsigned char *)lines->buffer;
+    bool little = (bytes[0] == 0xff && bytes[1] == 0xfe) || (bytes[0] && !bytes[1]);
+    bool big = (bytes[0] == 0xfe && bytes[1] == 0xff) || (!bytes[0] && bytes[1]);
+    iconv_t decoder = little || big ? iconv_open("UTF-8", little ? "UCS-2LE" : "UCS-2BE") : NULL;
     if ((intptr_t)decoder == -1)
-        stop_reading(lines);
+        stop_reading(lines, errno);
     else
         lines->decoder = decoder;
     lines->begun = true;
@@ -170,11 +157,9 @@ static void fill(struct lines *lines)
         lines->stop = SUDOKU_NO_MEMORY;
         return;
     }
-    if (lines->before_wait &&
-        poll(&(struct pollfd){.fd = lines->fd, .events = POLLIN}, 1, 0) <= 0 &&
-        !lines->before_wait(lines->context)) {
-        errno = ECANCELED;
-        stop_reading(lines);
+    struct pollfd input = {.fd = lines->fd, .events = POLLIN};
+    if (lines->before_wait && poll(&input, 1, 0) <= 0 && !lines->before_wait(lines->context)) {
+        stop_reading(lines, ECANCELED);
         return;
     }
     ssize_t got = read(lines->fd, lines->buffer + lines->filled, CHUNK);
@@ -190,7 +175,7 @@ static void fill(struct lines *lines)
         lines->stop = SUDOKU_END;
         lines->end = lines->filled;
     } else if (errno != EINTR) {
-        stop_reading(lines);
+        stop_reading(lines, errno);
     }
     memset(lines->buffer + lines->filled, 0, LINES_SLACK);
 }
@@ -236,11 +221,11 @@ enum sudoku_status sudoku_lines_next(struct lines *lines, char **text,
 {
     size_t length = sudoku_lines_buffer(lines);
     if (too_long(lines, length))
-        return sudoku_fault(error, lines->number + 1, "the line is longer than %d MB",
-                            (length > JSON_LINE_LIMIT ? JSON_LINE_LIMIT : LINE_LIMIT) >> 20);
+        return sudoku_fail(error, lines->number + 1, "the line is longer than %d MB",
+                           (length > JSON_LINE_LIMIT ? JSON_LINE_LIMIT : LINE_LIMIT) >> 20);
     bool ended = lines->start + length < lines->end;
     if (!ended && lines->stop == SUDOKU_BAD_INPUT)
-        return sudoku_system_fault(error, lines->read_errno);
+        return sudoku_fail(error, 0, "cannot read: %s", strerror(lines->read_errno));
     if (!ended && (!length || lines->stop != SUDOKU_END))
         return lines->stop;
 
@@ -251,7 +236,7 @@ enum sudoku_status sudoku_lines_next(struct lines *lines, char **text,
     lines->number++;
     line[length] = '\0';
     if (binary || !fold_line(line))
-        return sudoku_fault(error, lines->number, "this is binary data, not text");
+        return sudoku_fail(error, lines->number, "this is binary data, not text");
     if (lines->copying)
         copy_line(lines, line);
     *text = line;

@@ -4,11 +4,10 @@
 
 #include <iconv.h>
 
-#include "libsudoku/read.h"
+#include "libsudoku/read/row.h"
 
-enum {
-    LINES_SLACK = 16
-}; /* zero bytes after the buffer's text, so that it can be read in vectors */
+/* This many zero bytes follow the buffer's text, so that the text can be read in vectors. */
+enum { LINES_SLACK = 16 };
 
 /* Start from {.fd = fd}, and end with sudoku_lines_free. */
 struct lines {

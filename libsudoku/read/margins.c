@@ -1,7 +1,5 @@
 #include "libsudoku/read/margins.h"
 
-#include <stdlib.h>
-
 /* The fields up to the last one that is not empty. */
 static int used_fields(const struct row *row)
 {
@@ -130,29 +128,27 @@ static bool labels_are_cells(struct rows *rows, struct format format)
            (next && sudoku_row_fits(next, format) && !same_cell(next->cells[0], first->cells[0]));
 }
 
-/* Where the text sets the labels apart, all the other fields are cells, even an empty last one. */
-static bool has_marked_labels(struct rows *rows, struct format *format)
+/* Tells whether the rows make a grid if each has a label before its cells and `padding` fields
+ * after them. It sets `format` to that reading. */
+static bool fits_labels(struct rows *rows, int padding, struct format *format)
 {
-    const struct row *first = sudoku_rows_peek(rows, 0);
-    int width = first->count - 1, size = rows->options->size;
-    *format = (struct format){.margin = 1, .width = width, .labelled = true};
-    return first->has_label && (size ? width == size : is_grid_size(width)) &&
-           has_row_labels(rows, 0, *format);
+    int width = sudoku_rows_peek(rows, 0)->count - 1 - padding, size = rows->options->size;
+    *format = (struct format){.margin = 1, .width = width, .padding = padding, .labelled = true};
+    return (size ? width == size : is_grid_size(width)) && has_row_labels(rows, 0, *format);
 }
 
 bool sudoku_judge_row_labels(struct rows *rows, struct format *format)
 {
     const struct row *first = sudoku_rows_peek(rows, 0);
-    if (has_marked_labels(rows, format))
+    /* Where the text sets the labels apart, all the other fields are cells, even an empty last one.
+     */
+    if (first->has_label && fits_labels(rows, 0, format))
         return true;
     if (first->cells[0].kind > CELL_LETTER || first->packed || first->count > LONGEST_ALPHABET ||
         square_side(first->count))
         return false;
     for (int padding = 1; padding >= 0; padding--) {
-        int width = first->count - 1 - padding, size = rows->options->size;
-        *format =
-            (struct format){.margin = 1, .width = width, .padding = padding, .labelled = true};
-        if (!(size ? width == size : is_grid_size(width)) || !has_row_labels(rows, 0, *format))
+        if (!fits_labels(rows, padding, format))
             continue;
         if (!labels_are_cells(rows, *format))
             return true;
@@ -176,13 +172,13 @@ static struct extent measure_extent(struct rows *rows)
     struct extent extent = {.left = fields};
     for (int index = 1, height = 0; row && row->count == fields; index++) {
         int left = leading_fields(row), right = used_fields(row);
-        extent.left = left < extent.left ? left : extent.left;
-        extent.right = right > extent.right ? right : extent.right;
+        extent.left = MIN(left, extent.left);
+        extent.right = MAX(right, extent.right);
         for (int i = left; i < right; i++) {
-            int64_t value = row->cells[i].kind == CELL_NUMBER ? row->cells[i].value : 0;
+            int64_t value = number_in(row->cells[i]);
             if (value > extent.second && value <= fields) {
-                extent.second = value > extent.largest ? extent.largest : (int)value;
-                extent.largest = value > extent.largest ? (int)value : extent.largest;
+                extent.second = MIN((int)value, extent.largest);
+                extent.largest = MAX((int)value, extent.largest);
             }
         }
         height += extent.right > 0;
@@ -200,8 +196,7 @@ static struct extent measure_extent(struct rows *rows)
 static int size_for_extent(struct extent extent, int fields)
 {
     int span = extent.right - extent.left;
-    int least = square_side(span) ? extent.second : extent.largest;
-    least = least > span ? least : span;
+    int least = MAX(span, square_side(span) ? extent.second : extent.largest);
     for (int size = least; size <= fields; size++)
         if (square_side(size) > 1)
             return size;
@@ -221,8 +216,7 @@ enum verdict sudoku_judge_margin(struct rows *rows, struct format *format)
     struct extent extent = measure_extent(rows);
     if (!size && (size = size_for_extent(extent, fields)) * 2 <= fields)
         return VERDICT_NO;
-    int least = extent.right - size,
-        most = extent.left < fields - size ? extent.left : fields - size;
+    int least = extent.right - size, most = MIN(extent.left, fields - size);
     if (least <= 0 || least > most)
         return VERDICT_NO;
     *format = (struct format){.margin = least, .width = size, .padding = fields - least - size};
@@ -237,7 +231,7 @@ static int padded_width(struct rows *rows)
     int fields = first->count, used = 0, height = 0;
     bool needs_all = false;
     while (row && !row->whole && row->count <= fields && row->count >= used && height <= fields) {
-        used = used_fields(row) > used ? used_fields(row) : used;
+        used = MAX(used, used_fields(row));
         if (used == fields)
             return fields;
         needs_all |= holds_number(row, 0, fields);

@@ -1,14 +1,8 @@
 /* The public face of the reader. row.h lists the stages behind it. */
 #include "libsudoku/read.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "libsudoku/read/error.h"
 #include "libsudoku/read/fast_path.h"
 #include "libsudoku/read/symbols.h"
-
-enum { PLAIN_SIZE = 9, PLAIN_CELLS = PLAIN_SIZE * PLAIN_SIZE };
 
 struct sudoku_reader {
     struct sudoku_read_options options;
@@ -22,14 +16,6 @@ struct sudoku_reader {
     long line;
 };
 
-static bool are_distinct_symbols(const char *symbols)
-{
-    for (const char *at = symbols; *at; at++)
-        if (*at <= ' ' || *at > '~' || strchr(at + 1, *at))
-            return false;
-    return true;
-}
-
 /* Sets the size that the other options imply, and checks that they all agree. */
 static enum sudoku_status settle_options(struct sudoku_read_options *options,
                                          struct sudoku_read_error *error)
@@ -38,19 +24,20 @@ static enum sudoku_status settle_options(struct sudoku_read_options *options,
     if ((options->box_height || options->box_width) &&
         (!sudoku_shape_for_box(options->box_height, options->box_width, &shape) ||
          (options->size && options->size != shape.size)))
-        return sudoku_fault(error, 0, "boxes of %dx%d make no grid%s", options->box_height,
-                            options->box_width, options->size ? " of the size given" : "");
+        return sudoku_fail(error, 0, "boxes of %dx%d make no grid%s", options->box_height,
+                           options->box_width, options->size ? " of the size given" : "");
     if (options->symbols) {
-        if (!are_distinct_symbols(options->symbols))
-            return sudoku_fault(error, 0, "--symbols takes ASCII characters, each once");
+        for (const char *at = options->symbols; *at; at++)
+            if (*at <= ' ' || *at > '~' || strchr(at + 1, *at))
+                return sudoku_fail(error, 0, "--symbols takes ASCII characters, each once");
         int count = (int)strlen(options->symbols);
         if (!is_grid_size(count) || (shape.size && shape.size != count))
-            return sudoku_fault(error, 0, "%d symbols make no grid%s", count,
-                                shape.size ? " of the size given" : "");
+            return sudoku_fail(error, 0, "%d symbols make no grid%s", count,
+                               shape.size ? " of the size given" : "");
         shape.size = count;
     }
     if (shape.size && !is_grid_size(shape.size))
-        return sudoku_fault(error, 0, "no grid has size %d", shape.size);
+        return sudoku_fail(error, 0, "no grid has size %d", shape.size);
     options->size = shape.size;
     return SUDOKU_OK;
 }
@@ -63,7 +50,8 @@ struct sudoku_reader *sudoku_reader_open(int fd, const struct sudoku_read_option
     reader->options = *options;
     reader->status = settle_options(&reader->options, &reader->error);
     reader->finder.rows.lines.fd = fd;
-    reader->finder.rows.options = &reader->options;
+    reader->finder.rows.options = reader->finder.rows.words.options = &reader->options;
+    reader->finder.rows.words.error = &reader->finder.rows.error;
     return reader;
 }
 
@@ -97,35 +85,21 @@ static bool are_interchangeable(const struct layout *a, const struct layout *b)
            sudoku_shape_equal(a->grid.shape, b->grid.shape);
 }
 
-/* What the stages carry from one grid to the next. */
-struct carried {
-    struct column column;
-    struct sudoku_shape boxes;
-    int size, twin_field;
-    char bracket;
-    bool gap, headed;
+/* What the stages remember from one grid to the next, in a form that memcmp can compare. */
+struct memory {
+    long numbers[10];
+    uint8_t roles[MOST_HEADINGS];
 };
 
-static struct carried carried_by(const struct finder *finder)
+static struct memory memory_of(const struct finder *finder)
 {
     const struct rows *rows = &finder->rows;
-    return (struct carried){.column = rows->column,
-                            .boxes = finder->boxes,
-                            .size = finder->previous_size,
-                            .twin_field = rows->twin_field,
-                            .bracket = rows->bracket,
-                            .gap = rows->gap,
-                            .headed = finder->headed};
-}
-
-static bool same_carried(struct carried a, struct carried b)
-{
-    return a.column.number == b.column.number && a.column.picked == b.column.picked &&
-           a.column.headings == b.column.headings &&
-           !memcmp(a.column.role, b.column.role, sizeof a.column.role) &&
-           sudoku_shape_equal(a.boxes, b.boxes) && a.size == b.size &&
-           a.twin_field == b.twin_field && a.bracket == b.bracket && a.gap == b.gap &&
-           a.headed == b.headed;
+    struct memory memory = {{rows->column.number, rows->column.picked, rows->column.headings,
+                             finder->boxes.box_height, finder->boxes.box_width,
+                             finder->previous_size, finder->headed, rows->twin_field, rows->bracket,
+                             rows->gap}};
+    memcpy(memory.roles, rows->column.role, sizeof memory.roles);
+    return memory;
 }
 
 /* Reads a grid by the stages, and learns its layout if they took no text but its own and are left
@@ -135,7 +109,7 @@ static enum sudoku_status read_by_stages(struct sudoku_reader *reader, struct su
     const struct block *block = &reader->finder.block;
     struct rows *rows = &reader->finder.rows;
     long first_line = rows->lines.number + 1;
-    struct carried before = carried_by(&reader->finder);
+    struct memory before = memory_of(&reader->finder);
     rows->lines.copying = sudoku_rows_idle(rows);
     rows->lines.copied = 0;
     swap_layouts(reader);
@@ -143,14 +117,14 @@ static enum sudoku_status read_by_stages(struct sudoku_reader *reader, struct su
 
     enum sudoku_status status = sudoku_find_block(&reader->finder, &reader->error);
     if (status == SUDOKU_END && !reader->finder.previous_size)
-        return sudoku_fault(&reader->error, 0, "no grid found");
+        return sudoku_fail(&reader->error, 0, "no grid found");
     if (status || (status = sudoku_map_symbols(block, &reader->options, grid, &reader->error)))
         return status;
     reader->line = block->line[0];
 
     sudoku_rows_finish_line(rows);
-    if (rows->lines.copying && sudoku_rows_idle(rows) &&
-        same_carried(before, carried_by(&reader->finder)))
+    struct memory after = memory_of(&reader->finder);
+    if (rows->lines.copying && sudoku_rows_idle(rows) && !memcmp(&before, &after, sizeof after))
         sudoku_layout_learn(&reader->layout, block, rows->lines.copy, first_line, &reader->options);
     return SUDOKU_OK;
 }
@@ -182,9 +156,8 @@ enum sudoku_status sudoku_read(struct sudoku_reader *reader, struct sudoku_grid 
 
 size_t sudoku_read_alike(struct sudoku_reader *reader, uint8_t *cells, size_t most)
 {
-    return reader->status
-               ? 0
-               : sudoku_take_alike(&reader->layout, &reader->finder.rows.lines, cells, most);
+    struct lines *lines = &reader->finder.rows.lines;
+    return reader->status ? 0 : sudoku_take_alike(&reader->layout, lines, cells, most);
 }
 
 /* Whether the next line is 81 digits and dots, or two such with a comma between them, and the
@@ -193,17 +166,17 @@ static bool is_plain_next(struct sudoku_reader *reader)
 {
     const struct sudoku_read_options *options = &reader->options;
     struct rows *rows = &reader->finder.rows;
-    if ((options->size && options->size != PLAIN_SIZE) || options->symbols || options->column ||
+    if ((options->size && options->size != USUAL_SIZE) || options->symbols || options->column ||
         !sudoku_rows_idle(rows))
         return false;
     size_t length = sudoku_lines_buffer(&rows->lines);
-    if (length != PLAIN_CELLS && length != 2 * PLAIN_CELLS + 1)
+    if (length != USUAL_CELLS && length != 2 * USUAL_CELLS + 1)
         return false;
     const char *line = rows->lines.buffer + rows->lines.start;
-    return strspn(line, "0123456789.") == PLAIN_CELLS &&
-           (length == PLAIN_CELLS ||
-            (line[PLAIN_CELLS] == ',' &&
-             strspn(line + PLAIN_CELLS + 1, "0123456789.") == PLAIN_CELLS));
+    return strspn(line, "0123456789.") == USUAL_CELLS &&
+           (length == USUAL_CELLS ||
+            (line[USUAL_CELLS] == ',' &&
+             strspn(line + USUAL_CELLS + 1, "0123456789.") == USUAL_CELLS));
 }
 
 size_t sudoku_read_plain(struct sudoku_reader *reader, uint8_t *cells, size_t most)
@@ -213,8 +186,8 @@ size_t sudoku_read_plain(struct sudoku_reader *reader, uint8_t *cells, size_t mo
         return 0;
     size_t taken = sudoku_read(reader, &grid) == SUDOKU_OK && grid.cells;
     if (taken) {
-        memcpy(cells, grid.cells, PLAIN_CELLS);
-        taken += sudoku_read_alike(reader, cells + PLAIN_CELLS, most - 1);
+        memcpy(cells, grid.cells, USUAL_CELLS);
+        taken += sudoku_read_alike(reader, cells + USUAL_CELLS, most - 1);
     }
     sudoku_grid_free(&grid);
     return taken;

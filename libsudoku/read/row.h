@@ -17,9 +17,14 @@
 #ifndef SUDOKU_READ_ROW_H
 #define SUDOKU_READ_ROW_H
 
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/param.h>
+
 #include "libsudoku/read.h"
 
-enum { LONGEST_ALPHABET = 9 + 26 };
+enum { USUAL_SIZE = 9, USUAL_CELLS = 81, LONGEST_ALPHABET = 9 + 26 };
 
 enum cell_kind {
     CELL_NUMBER,
@@ -43,6 +48,7 @@ struct row {
     bool after_prose;      /* prose does */
     bool packed;           /* each character is a cell */
     bool whole;            /* known to be a grid, and not a row */
+    bool starts_grid;      /* JSON or XML shows that it cannot continue the rows above it */
     bool hollow;           /* only empty fields, or only marks that also draw rules: maybe no row */
     bool rewritten;        /* the cells are not simply those of the text */
     bool narrowed;         /* its field was named, so the rest of its line is ignored */
@@ -55,6 +61,23 @@ struct row {
     int header[2];
     bool crossed; /* the header is written HxW */
 };
+
+/* Fills in `error` with a line number and a message as for printf, and gives SUDOKU_BAD_INPUT. */
+__attribute__((format(printf, 3, 4))) enum sudoku_status
+sudoku_fail(struct sudoku_read_error *error, long line, const char *format, ...);
+
+/* Makes sure that an array with `count` items has room for one more. It gives false, and leaves the
+ * array as it was, if memory runs out. */
+#define MAKE_ROOM(array, count, capacity)                                                          \
+    ((count) < (capacity) ||                                                                       \
+     ((array) = sudoku_grow(array, &(capacity), sizeof *(array)), (count) < (capacity)))
+void *sudoku_grow(void *array, int *capacity, size_t item_size);
+
+/* Gives the number in a cell, or 0 if it holds something else. */
+static inline int64_t number_in(struct cell cell)
+{
+    return cell.kind == CELL_NUMBER ? cell.value : 0;
+}
 
 /* The side of a grid with `count` cells, or 0 if that is no square. */
 static inline int square_side(int count)

@@ -1,35 +1,13 @@
 #include "libsudoku/read/rows.h"
 
-#include <stdlib.h>
-#include <string.h>
-#include <strings.h>
-
-#include "libsudoku/read/cell.h"
-#include "libsudoku/read/error.h"
-#include "libsudoku/read/json.h"
-#include "libsudoku/read/split.h"
-
 /* The field of a record that holds the grid, by --column or by the headings above the records. */
 
 enum { MOST_COLUMNS = 256, LONGEST_HEADINGS = 4096 };
 
-/* What a heading says that its column holds, from the last choice to the first. */
-enum role { ROLE_SOLUTION, ROLE_OTHER, ROLE_PUZZLE, ROLES };
-
-/* How many cells the text would be read as, sound or damaged, if no column were named. */
-static int count_cells(struct rows *rows, struct span text)
+/* Gives the number in the file of the line that is being read. */
+static long line_number(const struct rows *rows)
 {
-    const char *blank = rows->options->blank;
-    struct row row = {0};
-    struct sudoku_read_error ignored;
-    if (sudoku_is_rule(text, NULL) || sudoku_is_comment(text.text, blank))
-        return 0;
-    if (sudoku_cut_words(text, blank, &rows->words) ||
-        sudoku_split_row(&rows->words, rows->options, &row, &ignored))
-        return text.length;
-    int count = row.cells && !row.header_size && !row.hollow ? row.count : 0;
-    free(row.cells);
-    return count;
+    return rows->nested_line ? rows->nested_line->line : rows->lines.number;
 }
 
 static void narrow(struct rows *rows, struct span field)
@@ -61,40 +39,20 @@ static enum sudoku_status pick_by_option(struct rows *rows)
     struct span field;
     bool comment = sudoku_is_comment(line, rows->options->blank);
     bool found = !comment && column->number && sudoku_find_field(line, column->number - 1, &field);
-    if (found && count_cells(rows, field)) {
+    if (found && sudoku_count_cells(&rows->words, field, false)) {
         narrow(rows, field);
         return SUDOKU_OK;
     }
     rows->cursor = NULL;
     rows->gap = true;
     bool left_empty = column->picked && found && !field.length && line[strspn(line, " \t,;|\"")];
-    if (left_empty || count_cells(rows, (struct span){line, (int)strlen(line)}))
-        return sudoku_fault(&rows->error, rows->lines.number,
-                            column->number ? "column %.64s holds no grid"
-                                           : "no heading above this line has a column \"%.64s\"",
-                            name);
+    if (left_empty ||
+        sudoku_count_cells(&rows->words, (struct span){line, (int)strlen(line)}, false))
+        return sudoku_fail(&rows->error, line_number(rows),
+                           column->number ? "column %.64s holds no grid"
+                                          : "no heading above this line has a column \"%.64s\"",
+                           name);
     return SUDOKU_OK;
-}
-
-static enum role role_of(struct span heading)
-{
-    /* The first that the heading contains wins. */
-    static const struct {
-        const char *word;
-        enum role role;
-    } names[] = {
-        {"unsolved", ROLE_PUZZLE}, {"solution", ROLE_SOLUTION}, {"solved", ROLE_SOLUTION},
-        {"answer", ROLE_SOLUTION}, {"puzzle", ROLE_PUZZLE},     {"quiz", ROLE_PUZZLE},
-        {"question", ROLE_PUZZLE}, {"problem", ROLE_PUZZLE},    {"given", ROLE_PUZZLE},
-        {"clue", ROLE_PUZZLE},
-    };
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        int length = (int)strlen(names[i].word);
-        for (int at = 0; at + length <= heading.length; at++)
-            if (!strncasecmp(heading.text + at, names[i].word, (size_t)length))
-                return names[i].role;
-    }
-    return ROLE_OTHER;
 }
 
 /* Remembers a line of prose if it names the puzzles or the solutions among its fields. */
@@ -106,7 +64,7 @@ static void note_headings(struct rows *rows, const char *line)
     bool named = false;
     for (struct span field;
          column.headings < MOST_HEADINGS && sudoku_find_field(line, column.headings, &field);) {
-        enum role role = role_of(field);
+        enum role role = sudoku_role_of(field);
         named |= role != ROLE_OTHER;
         column.role[column.headings++] = (uint8_t)role;
     }
@@ -124,7 +82,8 @@ static long best_field(struct rows *rows, bool *lacks_puzzle)
     for (int i = 0, most = 0;
          i < rows->column.headings && sudoku_find_field(rows->cursor, i, &field); i++) {
         int role = rows->column.role[i], side = 0;
-        int count = field.length < SHORTEST_RECORD ? 0 : count_cells(rows, field);
+        int count =
+            field.length < SHORTEST_RECORD ? 0 : sudoku_count_cells(&rows->words, field, false);
         while (side * (side + 1) < count)
             side++;
         *lacks_puzzle |= role == ROLE_PUZZLE && !field.length;
@@ -157,28 +116,25 @@ static enum sudoku_status pick_by_heading(struct rows *rows)
             column->number = best;
     }
     if (column->number && sudoku_find_field(line, column->number - 1, &field) &&
-        field.length >= SHORTEST_RECORD && count_cells(rows, field)) {
+        field.length >= SHORTEST_RECORD && sudoku_count_cells(&rows->words, field, false)) {
         narrow(rows, field);
         return SUDOKU_OK;
     }
     if (column->number ? best_field(rows, &lacks_puzzle) : lacks_puzzle)
-        return sudoku_fault(&rows->error, rows->lines.number,
-                            "this record has a solution, but no puzzle where the headings put it");
+        return sudoku_fail(&rows->error, line_number(rows),
+                           "this record has a solution, but no puzzle where the headings put it");
     return SUDOKU_OK;
 }
 
-/* Narrows the current line to the field that holds the grid, if one is named. */
-static enum sudoku_status pick_column(struct rows *rows)
-{
-    if (rows->options->column)
-        return pick_by_option(rows);
-    return rows->column.headings ? pick_by_heading(rows) : SUDOKU_OK;
-}
-
-enum { LONGEST_LIST = SUDOKU_MAX_SIZE * SUDOKU_MAX_SIZE };
-
 static void push(struct rows *rows, struct row row)
 {
+    if (rows->nested_line) {
+        int box_width = rows->nested_line->box_width;
+        row.whole |= rows->nested_line->whole || (box_width && row.count > LONGEST_ALPHABET);
+        row.box_width = box_width ? box_width : row.box_width;
+        row.starts_grid = rows->nested_line->starts_grid;
+    }
+    rows->named = (struct named_rows){0};
     row.after_gap = rows->gap;
     row.narrowed = rows->narrowed;
     row.after_prose = rows->prose;
@@ -198,22 +154,47 @@ static bool closes(char bracket)
     return bracket == ']' || bracket == '}';
 }
 
+/* Reads the JSON object or the XML at the cursor. Its lines come before the rest of the file. */
+static enum sudoku_status read_nested(struct rows *rows, bool xml)
+{
+    rows->lines.copying = false;
+    rows->bracket = '\0';
+    rows->nested.xml = xml;
+    rows->after_object = rows->cursor;
+    rows->cursor = NULL;
+    return sudoku_nested_read(&rows->nested, &rows->lines, &rows->after_object, &rows->words);
+}
+
+/* Moves the cursor to the next line. The lines of a JSON object or of XML come first, then the rest
+ * of the line on which that object ended, and then the next line of the file. */
 static enum sudoku_status start_line(struct rows *rows)
 {
-    enum sudoku_status status = sudoku_lines_next(&rows->lines, &rows->cursor, &rows->error);
-    if (status == SUDOKU_END && rows->list.cells)
-        return sudoku_fault(&rows->error, rows->list.line, "this list is never closed");
-    if (status)
-        return status;
+    enum sudoku_status status = SUDOKU_OK;
     rows->narrowed = false;
+    if ((rows->nested_line = sudoku_nested_next(&rows->nested)))
+        status = (rows->cursor = rows->nested.text) ? SUDOKU_OK : SUDOKU_NO_MEMORY;
+    else if (rows->after_object)
+        rows->cursor = rows->after_object - 1; /* at the object's closing brace */
+    else
+        status = sudoku_lines_next(&rows->lines, &rows->cursor, &rows->error);
+    if (status == SUDOKU_END && rows->list.cells)
+        return sudoku_fail(&rows->error, rows->list.line, "this list is never closed");
     rows->words.line = rows->cursor;
+    bool settled = rows->nested_line ? rows->nested_line->whole : rows->after_object != NULL;
+    rows->after_object = rows->nested_line ? rows->after_object : NULL;
+    if (status || settled)
+        return status;
+
     const char *text = rows->cursor + strspn(rows->cursor, " \t");
-    bool json = opens(*text) || rows->bracket == '{' || rows->bracket == '}';
+    if (!rows->nested_line && sudoku_starts_xml(text, rows->options))
+        return read_nested(rows, true);
     if (strncmp(text, "{\"", 2) != 0)
-        status = sudoku_refuse_punctuation_as_blank((struct span){text, (int)strlen(text)},
-                                                    rows->lines.number, rows->options, &rows->words,
-                                                    &rows->error);
-    return status || json ? status : pick_column(rows);
+        status = sudoku_refuse_punctuation_as_blank(&rows->words, text, line_number(rows));
+    if (status || opens(*text) || rows->bracket == '{' || rows->bracket == '}')
+        return status;
+    if (rows->options->column)
+        return rows->nested_line ? SUDOKU_OK : pick_by_option(rows);
+    return rows->column.headings ? pick_by_heading(rows) : SUDOKU_OK;
 }
 
 static bool has_quote(struct span piece)
@@ -225,7 +206,7 @@ static bool has_quote(struct span piece)
 /* Pretty-printers put each item of a list on a line of its own. */
 static bool is_list_item(const struct rows *rows, struct span piece, char ending, struct cell *cell)
 {
-    const struct words *words = &rows->words;
+    const struct splitter *words = &rows->words;
     if (!opens(rows->bracket) || words->count > 2 || (words->count == 2 && words->word[1].length) ||
         (ending && !rows->list.cells))
         return false;
@@ -240,16 +221,12 @@ static bool is_list_item(const struct rows *rows, struct span piece, char ending
 static enum sudoku_status extend_list(struct rows *rows, struct cell cell)
 {
     struct row *list = &rows->list;
-    if (list->count == LONGEST_LIST)
-        return sudoku_fault(&rows->error, list->line, "this list is longer than any grid");
-    if (!(list->count & (list->count - 1))) { /* it doubles at each power of two */
-        struct cell *cells = realloc(list->cells, (2 * (size_t)list->count + 1) * sizeof *cells);
-        if (!cells)
-            return SUDOKU_NO_MEMORY;
-        list->cells = cells;
-    }
+    if (list->count == SUDOKU_MAX_SIZE * SUDOKU_MAX_SIZE)
+        return sudoku_fail(&rows->error, list->line, "this list is longer than any grid");
+    if (!MAKE_ROOM(list->cells, list->count, rows->list_capacity))
+        return SUDOKU_NO_MEMORY;
     if (!list->count)
-        list->line = rows->lines.number;
+        list->line = line_number(rows);
     list->cells[list->count++] = cell;
     return SUDOKU_OK;
 }
@@ -274,22 +251,55 @@ static bool quotes_only_first_field(struct span piece)
     return quotes == 2 && piece.text[0] == '"' && piece.text[piece.length - 1] != '"';
 }
 
+/* Rows that each stand behind a name, as in row[0] = 300400100; look like prose, and so do cells
+ * that are assigned one by one. This refuses a run of such lines, or their grid would vanish. */
+static enum sudoku_status refuse_named_rows(struct rows *rows, struct span piece)
+{
+    struct named_rows *run = &rows->named;
+    bool numbered = false, packed = false;
+    for (int i = 0; i < rows->words.count; i++) {
+        const char *text = rows->words.word[i].text;
+        int length = rows->words.word[i].length;
+        bool number = length && (int)strspn(text, "0123456789._*") >= length;
+        numbered |= number;
+        if (!number || length < SUDOKU_MIN_SIZE || !strncmp(text, "0.", 2))
+            continue;
+        packed = true;
+        for (int k = 0; k < length; k++)
+            run->size = MAX(MAX(run->size, length), is_digit(text[k]) ? text[k] - '0' : 0);
+    }
+    if (!numbered)
+        *run = (struct named_rows){0};
+    else if (!run->lines++)
+        run->first_line = line_number(rows);
+    run->packed += packed;
+    run->assignments +=
+        numbered && rows->words.count % 4 == 0 && memmem(piece.text, (size_t)piece.length, "][", 2);
+    rows->lines.copying &= run->packed < 2; /* the fast path would not look at their digits */
+    if (run->assignments >= FEWEST_BESIDE_WORDS ||
+        (is_grid_size(run->size) && run->lines >= run->size && run->packed * 2 > run->size))
+        return sudoku_fail(&rows->error, run->first_line,
+                           "these lines put a name before each row or cell; write only the cells, "
+                           "with every blank");
+    return SUDOKU_OK;
+}
+
 static enum sudoku_status take_row(struct rows *rows, struct span piece, char ending)
 {
     if (rows->list.cells)
-        return sudoku_fault(&rows->error, rows->lines.number,
-                            "the list from line %ld has one cell on each line, but not on this one",
-                            rows->list.line);
-    struct words *words = &rows->words;
+        return sudoku_fail(&rows->error, line_number(rows),
+                           "the list from line %ld has one cell on each line, but not on this one",
+                           rows->list.line);
+    struct splitter *words = &rows->words;
     if (closes(ending) && !words->word[words->count - 1].length && !has_quote(piece))
         words->count--; /* C and Python allow a comma after the last item */
-    struct row row = {.line = rows->lines.number};
+    enum sudoku_status status = sudoku_split_row(words, line_number(rows), 0);
+    struct row row = words->row;
     row.wide_gaps = memmem(piece.text, (size_t)piece.length, "   ", 3) != NULL;
-    enum sudoku_status status = sudoku_split_row(words, rows->options, &row, &rows->error);
     if (row.cells && lacks_puzzle(rows, &row)) {
         free(row.cells);
-        return sudoku_fault(&rows->error, row.line,
-                            "this record has a solution, but no puzzle where the one above has it");
+        return sudoku_fail(&rows->error, row.line,
+                           "this record has a solution, but no puzzle where the one above has it");
     }
     row.has_label = row.count == rows->corner_fields || quotes_only_first_field(piece);
     bool corner = !row.cells && words->filled == words->count - 1 && !words->word[0].length;
@@ -300,7 +310,11 @@ static enum sudoku_status take_row(struct rows *rows, struct span piece, char en
         rows->gap = rows->prose = true;
         rows->bracket = '\0';
     }
-    return status;
+    if (!status && !row.cells && rows->nested_line && rows->nested_line->whole)
+        return sudoku_fail(&rows->error, row.line,
+                           "the cells of this grid cannot be read; if they have symbols of their "
+                           "own, give --symbols");
+    return status || row.cells ? status : refuse_named_rows(rows, piece);
 }
 
 /* Takes the next piece of the line, which adds at most one row. */
@@ -309,7 +323,7 @@ static enum sudoku_status take_piece(struct rows *rows, bool starts_line)
     const char *blank = rows->options->blank;
     struct span piece;
     char ending = sudoku_take_piece(&rows->cursor, opens(rows->bracket), blank, &piece);
-    enum sudoku_status status = sudoku_cut_words(piece, blank, &rows->words);
+    enum sudoku_status status = sudoku_cut_words(&rows->words, piece);
     if (status || (starts_line && !ending && sudoku_is_rule(piece, blank)))
         return status;
 
@@ -330,45 +344,35 @@ static enum sudoku_status take_piece(struct rows *rows, bool starts_line)
     if (!status && closes(ending) && rows->list.cells) {
         push(rows, rows->list);
         rows->list = (struct row){0};
+        rows->list_capacity = 0;
     }
     if (opens(ending) || closes(ending))
         rows->bracket = ending;
     return status;
 }
 
-static enum sudoku_status take_further_grid(struct rows *rows)
-{
-    struct row row = {.line = rows->lines.number, .field = rows->next_field};
-    enum sudoku_status status = sudoku_split_row(&rows->words, rows->options, &row, &rows->error);
-    if (!status)
-        push(rows, row);
-    return status;
-}
-
 static enum sudoku_status advance(struct rows *rows)
 {
-    if (rows->next_field)
-        return take_further_grid(rows);
+    if (rows->next_field) { /* the same words hold a further grid */
+        enum sudoku_status status =
+            sudoku_split_row(&rows->words, line_number(rows), rows->next_field);
+        if (!status)
+            push(rows, rows->words.row);
+        return status;
+    }
     bool starts_line = !rows->cursor;
     enum sudoku_status status = starts_line ? start_line(rows) : SUDOKU_OK;
     if (status || !rows->cursor)
         return status;
-    if (rows->bracket != '{' || rows->list.cells || !sudoku_starts_member(rows->cursor))
-        return take_piece(rows, starts_line);
-
-    struct row row = {.line = rows->lines.number};
-    rows->bracket = '}';
-    status = sudoku_read_object(&rows->lines, &rows->cursor, rows->options, &row, &rows->error);
-    if (!status)
-        push(rows, row);
-    return status;
+    if (rows->bracket == '{' && !rows->list.cells && !rows->nested_line &&
+        sudoku_starts_json_member(rows->cursor))
+        return read_nested(rows, false);
+    return take_piece(rows, starts_line);
 }
 
 const struct row *sudoku_rows_peek(struct rows *rows, int index)
 {
-    if (index >= LOOKAHEAD)
-        return NULL;
-    while (rows->count <= index && !rows->stop)
+    while (index < LOOKAHEAD && rows->count <= index && !rows->stop)
         rows->stop = advance(rows);
     return index < rows->count ? &rows->queue[(rows->first + index) % LOOKAHEAD] : NULL;
 }
@@ -399,7 +403,7 @@ void sudoku_rows_finish_line(struct rows *rows)
 bool sudoku_rows_idle(const struct rows *rows)
 {
     return !rows->count && !rows->cursor && !rows->next_field && !rows->stop &&
-           !opens(rows->bracket);
+           rows->nested.taken == rows->nested.count && !rows->after_object && !opens(rows->bracket);
 }
 
 void sudoku_rows_free(struct rows *rows)
@@ -408,5 +412,6 @@ void sudoku_rows_free(struct rows *rows)
         sudoku_rows_drop(rows);
     free(rows->list.cells);
     free(rows->words.word);
+    sudoku_nested_free(&rows->nested);
     sudoku_lines_free(&rows->lines);
 }

@@ -2,8 +2,7 @@
 #ifndef SUDOKU_READ_ROWS_H
 #define SUDOKU_READ_ROWS_H
 
-#include "libsudoku/read/lines.h"
-#include "libsudoku/read/words.h"
+#include "libsudoku/read/nested.h"
 
 enum { LOOKAHEAD = 512 }; /* rows; two of the largest grids */
 
@@ -17,11 +16,20 @@ struct column {
     uint8_t role[MOST_HEADINGS]; /* what each of them says */
 };
 
+/* A run of prose lines that each hold a number, and so may be rows or cells behind names. */
+struct named_rows {
+    long first_line;
+    int lines;
+    int packed;      /* how many of them have a word that could be a packed row */
+    int size;        /* the least size of grid that has room for those words and their digits */
+    int assignments; /* numbers that follow a subscript, as in grid[0][1] = 5 */
+};
+
 /* Start with `lines` and `options`, and the rest zero. End with sudoku_rows_free. */
 struct rows {
     struct lines lines;
     const struct sudoku_read_options *options;
-    struct words words;
+    struct splitter words;
 
     char *cursor;      /* the rest of the current line, or NULL */
     char bracket;      /* the last one, until prose follows it */
@@ -32,6 +40,13 @@ struct rows {
     int twin_field;  /* of the last row */
     int next_field;  /* of the last row: `words` hold another grid */
     struct row list; /* the cells so far of a list that has one on each line */
+
+    int list_capacity;
+    struct named_rows named;
+
+    struct nested nested;         /* what the last JSON object or XML element was reduced to */
+    struct fragment *nested_line; /* the current line if it is one of those, else NULL */
+    char *after_object;           /* the rest of the line on which that object ended, or NULL */
 
     struct row queue[LOOKAHEAD];
     int first, count;

@@ -1,9 +1,12 @@
 #include "libsudoku/read/size.h"
 
-#include "libsudoku/read/candidates.h"
-#include "libsudoku/read/error.h"
-
 enum { CONVINCING = 12 }; /* low symbols: more than chance puts in a scrambled row of 16 */
+
+/* An x does not count, because it is likelier a blank. */
+static bool is_letter(struct cell cell)
+{
+    return cell.kind == CELL_LETTER && cell.value != 'x' && cell.value != 'X';
+}
 
 /* The symbols in some lines of side x side cells. */
 struct tally {
@@ -20,7 +23,7 @@ static void count_symbols(struct tally *tally, const struct row *row, int side)
     bool seen[SUDOKU_MAX_SIZE + 2] = {false};
     for (int i = 0; i < width; i++) {
         struct cell cell = row->cells[i];
-        bool letter = cell.kind == CELL_LETTER && cell.value != 'x' && cell.value != 'X';
+        bool letter = is_letter(cell);
         /* -1 is a common blank, and so tells nothing. */
         if (!letter && (cell.kind != CELL_NUMBER || cell.value == 0 || cell.value == -1))
             continue;
@@ -85,7 +88,7 @@ bool sudoku_judge_oversize(struct rows *rows)
     const struct row *row = sudoku_rows_peek(rows, 0);
     int filled = 0, top = 0;
     for (int i = 0; i < row->count; i++) {
-        int64_t value = row->cells[i].kind == CELL_NUMBER ? row->cells[i].value : 0;
+        int64_t value = number_in(row->cells[i]);
         filled += value > 0;
         top += value > row->count / 2 && value <= row->count;
     }
@@ -126,7 +129,7 @@ bool sudoku_is_surely_rows(const struct sudoku_grid *grid)
  * cells gives, where the values or the margins speak against it. Damage never does that by chance:
  * each doubt needs a pattern that runs through the whole table. */
 
-enum { USUAL_SIZE = 9, LONG_NUMBER = 1000 };
+enum { LONG_NUMBER = 1000 };
 
 /* The rows of a grid-to-be, as far as the file has them. */
 struct table {
@@ -134,9 +137,9 @@ struct table {
     int height, width;
 };
 
-static int64_t number_in(struct cell cell)
+static struct cell cell_at(const struct table *table, int index)
 {
-    return cell.kind == CELL_NUMBER ? cell.value : 0;
+    return table->row[index / table->width][index % table->width];
 }
 
 /* Whether each row has the sum of its other cells in `column`. The last two rows do not count,
@@ -192,7 +195,7 @@ static bool repeats_in_boxes(const struct table *table)
         bool seen[SUDOKU_MAX_SIZE + 1] = {false};
         for (int i = 0; i < size; i++) {
             int cell = sudoku_unit_cell(shape, SUDOKU_BOX * size + box, i);
-            int64_t value = number_in(table->row[cell / size][cell % size]);
+            int64_t value = number_in(cell_at(table, cell));
             if (value < 1 || value > size)
                 continue;
             if (seen[value])
@@ -210,13 +213,11 @@ static bool has_margin(const struct table *table, int edge)
     int size = table->width;
     if (table->height < size || !square_side(size - 1))
         return false;
-    for (int row = 0; row < size; row++) {
-        for (int i = 0; i < size; i++) {
-            struct cell cell = table->row[row][i];
-            if (cell.kind == CELL_LETTER ||
-                (row == edge || i == edge ? number_in(cell) != 0 : number_in(cell) == size))
-                return false;
-        }
+    for (int i = 0; i < size * size; i++) {
+        struct cell cell = cell_at(table, i);
+        bool outer = i / size == edge || i % size == edge;
+        if (cell.kind == CELL_LETTER || (outer ? number_in(cell) != 0 : number_in(cell) == size))
+            return false;
     }
     return repeats_in_boxes(table);
 }
@@ -243,7 +244,7 @@ static bool has_only_long_numbers(const struct table *table)
     int64_t last = 0;
     int changes = 0;
     for (int i = 0; i < table->height * table->width; i++) {
-        int64_t value = number_in(table->row[i / table->width][i % table->width]);
+        int64_t value = number_in(cell_at(table, i));
         if (value != 0 && value < LONG_NUMBER)
             return false;
         changes += value != last;
@@ -252,52 +253,51 @@ static bool has_only_long_numbers(const struct table *table)
     return changes > table->width;
 }
 
-/* How often the table has each value. All that are out of range count as one above its width. */
-struct histogram {
-    int count[SUDOKU_MAX_SIZE + 2];
-    int filled;
-    int repeats; /* of a value within its row */
-};
-
-static void count_values(const struct table *table, struct histogram *histogram)
+/* Tells whether the rows are the clauses of a SAT problem: each ends in its only 0, and many of
+ * the other numbers are negative or too large for a cell. */
+static bool has_clauses(const struct table *table)
 {
-    int value_of_a = 1, last_row[SUDOKU_MAX_SIZE + 2] = {0};
-    for (int i = 0; i < table->height * table->width; i++)
-        if (number_in(table->row[i / table->width][i % table->width]) > 0)
-            value_of_a = 10;
-    for (int row = 0; row < table->height; row++) {
-        for (int i = 0; i < table->width; i++) {
-            struct cell cell = table->row[row][i];
-            bool letter = cell.kind == CELL_LETTER && cell.value != 'x' && cell.value != 'X';
-            int64_t value = letter ? value_of_a + letter_rank((int)cell.value) : number_in(cell);
-            if (value == 0 || value == -1) /* -1 is a common blank */
-                continue;
-            value = value < 0 || value > table->width ? table->width + 1 : value;
-            histogram->count[value]++;
-            histogram->filled++;
-            histogram->repeats += last_row[value] == row + 1;
-            last_row[value] = row + 1;
-        }
+    int out_of_range = 0;
+    for (int i = 0; i < table->height * table->width; i++) {
+        struct cell cell = cell_at(table, i);
+        if (cell.kind != CELL_NUMBER || (cell.value == 0) != ((i + 1) % table->width == 0))
+            return false;
+        out_of_range += cell.value < 0 || cell.value > table->width;
     }
+    return table->height > 1 && out_of_range * 5 >= table->height * table->width;
 }
 
-/* The size of the smaller grids whose values the rows repeat, or 0. Where each row was taken for a
- * grid of size `side`, a good share of those values must be too large for that. */
+/* Gives the size of the smaller grids whose values the rows repeat, or 0. Where each row was taken
+ * for a grid of size `side`, a good share of those values must be too large for that size. */
 static int smaller_size(const struct table *table, int side)
 {
-    struct histogram histogram = {0};
-    count_values(table, &histogram);
+    /* All values that are out of range are counted as one above the width. */
+    int count[SUDOKU_MAX_SIZE + 2] = {0}, last_row[SUDOKU_MAX_SIZE + 2] = {0};
+    int cells = table->height * table->width, value_of_a = 1, filled = 0, repeats = 0;
+    for (int i = 0; i < cells; i++)
+        value_of_a = number_in(cell_at(table, i)) > 0 ? 10 : value_of_a;
+    for (int i = 0; i < cells; i++) {
+        struct cell cell = cell_at(table, i);
+        int64_t value =
+            is_letter(cell) ? value_of_a + letter_rank((int)cell.value) : number_in(cell);
+        if (value == 0 || value == -1) /* -1 is a common blank */
+            continue;
+        value = value < 0 || value > table->width ? table->width + 1 : value;
+        count[value]++;
+        filled++;
+        repeats += last_row[value] == i / table->width + 1;
+        last_row[value] = i / table->width + 1;
+    }
     int size = 0, within = 0, distinct = 0, above_side = 0;
-    while (size < table->width && (within * 32 < histogram.filled * 31 || !is_grid_size(size))) {
-        within += histogram.count[++size];
-        distinct += histogram.count[size] > 0;
-        above_side += size > side ? histogram.count[size] : 0;
+    while (size < table->width && (within * 32 < filled * 31 || !is_grid_size(size))) {
+        within += count[++size];
+        distinct += count[size] > 0;
+        above_side += size > side ? count[size] : 0;
     }
     /* A grid of one or two values throughout is a common test of a checker. */
-    bool varied = distinct >= size - 1 || (!side && !square_side(table->width) &&
-                                           histogram.filled < table->height * table->width);
-    bool several = 2 * size <= table->width && size <= table->height && histogram.repeats > 1 &&
-                   histogram.filled >= table->width;
+    bool varied = distinct >= size - 1 || (!side && !square_side(table->width) && filled < cells);
+    bool several =
+        2 * size <= table->width && size <= table->height && repeats > 1 && filled >= table->width;
     return several && varied && above_side * 4 >= within && (!side || table->width % size == 0)
                ? size
                : 0;
@@ -324,56 +324,33 @@ static const char *find_doubt(const struct table *table)
     return NULL;
 }
 
-static void gather_rows(struct rows *rows, struct format format, int most, struct table *table)
-{
-    *table = (struct table){.width = format.width};
-    while (table->height < most && table->height < SUDOKU_MAX_SIZE) {
-        const struct row *row = sudoku_rows_peek(rows, table->height);
-        if (!sudoku_row_fits(row, format))
-            return;
-        table->row[table->height++] = row->cells + format.margin;
-    }
-}
-
-static enum sudoku_status refuse_table(const char *doubt, int size, bool whole, long line,
+enum sudoku_status sudoku_confirm_size(struct rows *rows, struct format format, int one_liners,
                                        struct sudoku_read_error *error)
 {
-    if (!doubt)
+    const struct row *first = sudoku_rows_peek(rows, 0), *row;
+    int size = one_liners ? square_side(format.width) : format.width;
+    if (one_liners ? !is_grid_size(size) : size > SUDOKU_MAX_SIZE)
         return SUDOKU_OK;
-    if (!whole || !is_grid_size(size))
-        return sudoku_fault(error, line, "%s", doubt);
-    return sudoku_fault(error, line, "%s, or give --size %d if that is the size", doubt, size);
-}
-
-enum sudoku_status sudoku_confirm_rows(struct rows *rows, struct format format,
-                                       struct sudoku_read_error *error)
-{
-    struct table table;
-    if (format.width > SUDOKU_MAX_SIZE)
-        return SUDOKU_OK;
-    gather_rows(rows, format, format.width, &table);
-    return refuse_table(find_doubt(&table), table.width, table.height == table.width,
-                        sudoku_rows_peek(rows, 0)->line, error);
-}
-
-enum sudoku_status sudoku_confirm_lines(struct rows *rows, struct format format, int count,
-                                        struct sudoku_read_error *error)
-{
-    const struct row *first = sudoku_rows_peek(rows, 0);
-    int size = square_side(format.width);
-    if (!is_grid_size(size))
-        return SUDOKU_OK;
-    struct table table;
-    if (count > 1) {
-        gather_rows(rows, format, count, &table);
-        if (smaller_size(&table, size))
-            return refuse_table(
-                "these lines hold the values of larger grids that stand side by side; "
-                "give each grid lines of its own",
-                size, true, first->line, error);
+    struct table table = {.width = format.width};
+    while (table.height < (one_liners ? one_liners : size) &&
+           sudoku_row_fits(row = sudoku_rows_peek(rows, table.height), format))
+        table.row[table.height++] = row->cells + format.margin;
+    const char *doubt = NULL;
+    bool clauses = has_clauses(&table);
+    if (one_liners > 1 && smaller_size(&table, size))
+        doubt = "these lines hold the values of larger grids that stand side by side; give each "
+                "grid lines of its own";
+    if (one_liners) { /* the other doubts are about the first of those grids */
+        table.height = table.width = size;
+        for (int i = 0; i < size; i++)
+            table.row[i] = first->cells + i * size;
     }
-    table = (struct table){.height = size, .width = size};
-    for (int row = 0; row < size; row++)
-        table.row[row] = first->cells + row * size;
-    return refuse_table(find_doubt(&table), size, true, first->line, error);
+    if (clauses || has_clauses(&table))
+        doubt = "these lines each end in 0, as the clauses of a SAT problem do; give a grid";
+    if (!doubt && !(doubt = find_doubt(&table)))
+        return SUDOKU_OK;
+    if (table.height < size || !is_grid_size(size))
+        return sudoku_fail(error, first->line, "%s", doubt);
+    return sudoku_fail(error, first->line, "%s, or give --size %d if that is the size", doubt,
+                       size);
 }

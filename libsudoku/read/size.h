@@ -17,12 +17,9 @@ bool sudoku_judge_oversize(struct rows *rows);
 bool sudoku_is_surely_one_line(const struct sudoku_grid *grid, int wrong);
 bool sudoku_is_surely_rows(const struct sudoku_grid *grid);
 
-/* For the rows from the first of the queue on. There may be too few for a grid. */
-enum sudoku_status sudoku_confirm_rows(struct rows *rows, struct format format,
+/* `one_liners` is the number of rows, from the first of the queue on, that were each taken for a
+ * whole grid. If it is 0, the rows make one grid together, or are too few for one. */
+enum sudoku_status sudoku_confirm_size(struct rows *rows, struct format format, int one_liners,
                                        struct sudoku_read_error *error);
-
-/* For the first `count` rows of the queue, each of which was taken for a whole grid. */
-enum sudoku_status sudoku_confirm_lines(struct rows *rows, struct format format, int count,
-                                        struct sudoku_read_error *error);
 
 #endif

@@ -8,38 +8,16 @@
  * error is reported and does not turn a row into prose. */
 #include "libsudoku/read/split.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "libsudoku/read/candidates.h"
-#include "libsudoku/read/cell.h"
-#include "libsudoku/read/error.h"
-#include "libsudoku/read/words.h"
+/* These limit a name in source code, a number in a header, and the boxes in a row. */
+enum { LONGEST_NAME = 64, HEADER_DIGITS = 7, MOST_BOXES = 15 };
 
 /* What the parts of stage 3 share: the words of one piece, and the row that they become. */
 
-struct splitter {
-    const struct span *word;
-    int count;
-    const char *line;
-    const struct sudoku_read_options *options;
-    struct row *row;
-    struct sudoku_read_error *error;
-};
-
-/* A number that is too large counts, so that it is reported. */
-static bool is_cell(const struct splitter *s, struct span word)
-{
-    struct cell cell;
-    return sudoku_parse_cell(word, s->options, &cell) != PARSE_NO_CELL;
-}
-
-/* Stores each word, or each character, as a cell. */
 /* Gives the row its cells: one for each word, or if `packed` for each character. */
-static enum sudoku_status store_cells(const struct splitter *s, const struct span *word, int count,
+static enum sudoku_status store_cells(struct splitter *s, const struct span *word, int count,
                                       bool packed)
 {
-    struct row *row = s->row;
+    struct row *row = &s->row;
     size_t room = (size_t)count + 1;
     for (int i = 0; packed && i < count; i++)
         room += (size_t)word[i].length;
@@ -70,9 +48,7 @@ struct census {
     bool one_filler; /* all that is not a digit is the same character */
 };
 
-enum { LONGEST_NAME = 64 }; /* in source code */
-
-static struct census take_census(const struct splitter *s, const struct span *word, int count)
+static struct census take_census(struct splitter *s, const struct span *word, int count)
 {
     struct census census = {.one_filler = true};
     int ranks[26] = {0};
@@ -135,7 +111,7 @@ static bool mostly_cells(struct census census)
 /* Packed words are equally long: the boxes of a row, or the rows or box rows of a whole grid. A
  * row of numbers has more words than that, or shorter ones. */
 /* Whether all the words together are one packed row or grid. */
-static bool is_packed(const struct splitter *s)
+static bool is_packed(struct splitter *s)
 {
     int groups = 0, length = 0, negative = 0, decimal = 0;
     for (int i = 0; i < s->count; i++) {
@@ -144,8 +120,8 @@ static bool is_packed(const struct splitter *s)
         if (groups++ && s->word[i].length != length)
             return false;
         length = s->word[i].length;
-        negative += s->word[i].text[0] == '-' && is_cell(s, s->word[i]);
-        decimal += length > 1 && strchr(".eE", s->word[i].text[1]) && is_cell(s, s->word[i]);
+        negative += s->word[i].text[0] == '-' && sudoku_is_cell(s, s->word[i]);
+        decimal += length > 1 && strchr(".eE", s->word[i].text[1]) && sudoku_is_cell(s, s->word[i]);
     }
     if ((length <= 3 || decimal == groups) && s->count > groups + 1)
         return false; /* a few numbers among empty fields */
@@ -158,11 +134,11 @@ static bool is_packed(const struct splitter *s)
 /* A record: a line in which a long word is a packed grid, as in 17,53..7....6..195...,easy */
 
 /* Whether a word is a packed grid, sound or damaged, and not an id, a hash or a long number. */
-static bool is_packed_grid(const struct splitter *s, struct span word)
+static bool is_packed_grid(struct splitter *s, struct span word)
 {
     if (word.length < SHORTEST_RECORD)
         return false;
-    if (word.text[word.length - 3] == '+' && is_cell(s, word))
+    if (word.text[word.length - 3] == '+' && sudoku_is_cell(s, word))
         return false; /* 5.000000000000e+00 */
     struct census census = take_census(s, &word, 1);
     if (census.strays * 16 > census.total)
@@ -174,12 +150,12 @@ static bool is_packed_grid(const struct splitter *s, struct span word)
 }
 
 /* Whether the word at `index` is only an overlong number in a row of ordinary ones. */
-static bool is_among_numbers(const struct splitter *s, int index)
+static bool is_among_numbers(struct splitter *s, int index)
 {
     if (s->count < SUDOKU_MIN_SIZE || is_grid_size(square_side(s->word[index].length)))
         return false;
     for (int i = 0; i < s->count; i++)
-        if (!is_cell(s, s->word[i]) || (i != index && s->word[i].length > LONGEST_NUMBER))
+        if (!sudoku_is_cell(s, s->word[i]) || (i != index && s->word[i].length > LONGEST_NUMBER))
             return false;
     return true;
 }
@@ -187,7 +163,7 @@ static bool is_among_numbers(const struct splitter *s, int index)
 /* The grid is the first, but a long id gives way to a real grid,
  * and a garbled puzzle does not give way to its solution. */
 /* The index of the word that is the grid, or -1. */
-static int find_record(const struct splitter *s)
+static int find_record(struct splitter *s)
 {
     int found = -1;
     for (int i = 0; i < s->count; i++) {
@@ -206,7 +182,7 @@ static int find_record(const struct splitter *s)
             return i;
     /* With no sound grid in the line, a long word with many strays is a damaged one. */
     for (int i = 0; found < 0 && i < s->count; i++)
-        if (s->word[i].length > 2 * LONGEST_ALPHABET && !is_cell(s, s->word[i])) {
+        if (s->word[i].length > 2 * LONGEST_ALPHABET && !sudoku_is_cell(s, s->word[i])) {
             struct census census = take_census(s, &s->word[i], 1);
             found = census.digits && mostly_cells(census) ? i : -1;
         }
@@ -237,7 +213,7 @@ static bool goes_with(struct span grid, struct span other, const char *blank, bo
 
 /* The first word after `index` that is a grid and no long number, or 0. It has about `length`
  * cells, or is a whole grid of another size. */
-static int find_further_grid(const struct splitter *s, int index, int length)
+static int find_further_grid(struct splitter *s, int index, int length)
 {
     while (++index < s->count) {
         struct span word = s->word[index];
@@ -252,16 +228,16 @@ static int find_further_grid(const struct splitter *s, int index, int length)
 
 /* Stores the word at `index`, which may be the `first` grid of its line. Of the grids after it, the
  * row notes its solution as `twin_field`, and another puzzle as `next_field`. */
-static enum sudoku_status store_record(const struct splitter *s, int index, bool first)
+static enum sudoku_status store_record(struct splitter *s, int index, bool first)
 {
     /* A stray separator can cut a square number of cells off a larger grid. */
     const struct span *grid = &s->word[index], *next = grid + 1;
     int side = square_side(grid->length);
     if (side && index + 1 < s->count && next->length >= SHORTEST_RECORD &&
         next->length != grid->length && take_census(s, grid, 1).largest_digit > side)
-        return sudoku_fault(s->error, s->row->line, "a grid is cut into %d and %d cells",
-                            grid->length, next->length);
-    struct row *row = s->row;
+        return sudoku_fail(s->error, s->row.line, "a grid is cut into %d and %d cells",
+                           grid->length, next->length);
+    struct row *row = &s->row;
     row->whole = true;
     row->field = index;
     for (int other = find_further_grid(s, index, grid->length); other && !row->next_field;) {
@@ -278,22 +254,17 @@ static enum sudoku_status store_record(const struct splitter *s, int index, bool
 
 /* The numbers above a grid that give its size, its box shape or a count. */
 
-enum { HEADER_DIGITS = 7 };
-
 /* Takes up to HEADER_DIGITS digits; -1 if there are none or more. */
 static int take_count(const char **at, const char *end)
 {
     int value = 0, digits = 0;
-    for (; *at < end && is_digit(**at); ++*at) {
-        if (++digits > HEADER_DIGITS)
-            return -1;
+    for (; *at < end && is_digit(**at) && ++digits <= HEADER_DIGITS; ++*at)
         value = value * 10 + (**at - '0');
-    }
-    return digits ? value : -1;
+    return digits && digits <= HEADER_DIGITS ? value : -1;
 }
 
 /* Notes in the row whether the words could be a header: "9", "3 4", "3x4" or "9 x 9". */
-static void note_header(const struct splitter *s)
+static void note_header(struct splitter *s)
 {
     int last = s->count - 1;
     while (last > 0 && !s->word[last].length)
@@ -309,25 +280,24 @@ static void note_header(const struct splitter *s)
     }
     /* 12x4 and 1x2x are packed rows with blanks. */
     bool sides = first > 1 && second > 1 && (first == second || (first < 10 && second < 10));
-    if (first < 0 || second < 0 || (crossed && !sides) || last > (crossed ? 2 : 1))
+    if (first < 0 || second < 0 || (crossed && (!sides || s->word[0].length == 4)) ||
+        last > (crossed ? 2 : 1))
         return;
-    if (crossed && s->word[0].length == 4)
-        return;
-    s->row->header_size = size;
-    s->row->header[0] = first;
-    s->row->header[1] = second;
-    s->row->crossed = crossed && size;
+    s->row.header_size = size;
+    s->row.header[0] = first;
+    s->row.header[1] = second;
+    s->row.crossed = crossed && size;
 }
 
 /* A row whose blanks have a mark that the reader does not know looks like prose or a comment. So do
  * all the rows of its grid, which would vanish without a word. These refuse such a row. */
 
 /* Of the words that are no cells, the one that makes up most of them, if one does. */
-static struct span commonest_other(const struct splitter *s)
+static struct span commonest_other(struct splitter *s)
 {
     struct span leader = {"", 0};
     for (int i = 0, lead = 0; i < s->count; i++) {
-        if (is_cell(s, s->word[i]))
+        if (sudoku_is_cell(s, s->word[i]))
             continue;
         if (!lead)
             leader = s->word[i];
@@ -337,7 +307,7 @@ static struct span commonest_other(const struct splitter *s)
 }
 
 /* Whether the words are headings such as "Grid 1  Grid 2". */
-static bool numbers_headings(const struct splitter *s, struct span name)
+static bool numbers_headings(struct splitter *s, struct span name)
 {
     int64_t last = -1;
     for (int i = 0; i < s->count; i++) {
@@ -353,7 +323,7 @@ static bool numbers_headings(const struct splitter *s, struct span name)
 }
 
 /* Refuses words that are cells but for one, which stands wherever a cell is missing. */
-static enum sudoku_status refuse_unknown_mark(const struct splitter *s)
+static enum sudoku_status refuse_unknown_mark(struct splitter *s)
 {
     struct span mark = commonest_other(s);
     if (!mark.length || (s->count < FEWEST_BESIDE_WORDS && !is_grid_size(s->count)))
@@ -375,7 +345,7 @@ static enum sudoku_status refuse_unknown_mark(const struct splitter *s)
     bool completes_row = clues == s->count - 1 && square_side(s->count) && mark.text[0] >= 'a' &&
                          strspn(mark.text + mark.length, ":[(") == 0;
     return repeated || completes_row
-               ? sudoku_expect_cell(mark, s->options, &cell, s->row->line, s->error)
+               ? sudoku_expect_cell(mark, s->options, &cell, s->row.line, s->error)
                : SUDOKU_OK;
 }
 
@@ -398,22 +368,21 @@ static bool is_among_cells(const struct row *row, char mark)
 }
 
 /* Whether the first word that is long enough for a packed grid lacks the mark. */
-static bool is_beside_grid(const struct words *words, char mark)
+static bool is_beside_grid(const struct splitter *s, char mark)
 {
-    for (const struct span *word = words->word; word < words->word + words->count; word++)
+    for (const struct span *word = s->word; word < s->word + s->count; word++)
         if (word->length > LONGEST_ALPHABET)
             return !memchr(word->text, mark, (size_t)word->length);
     return false;
 }
 
 /* Whether a line has colons that do not just part a label, a time of day or two boxes. */
-static bool has_odd_colons(struct span line)
+static bool has_odd_colons(const char *line)
 {
-    enum { USUAL_SIZE = 9 };
-    const char *colon = strchr(line.text, ':');
-    if (!colon || colon > line.text + strcspn(line.text, "#/"))
+    const char *colon = strchr(line, ':');
+    if (!colon || colon > line + strcspn(line, "#/"))
         return false;
-    for (const char *at = line.text; *at; at += strspn(at, ":, \t")) {
+    for (const char *at = line; *at; at += strspn(at, ":, \t")) {
         size_t length = strcspn(at, ":, \t");
         if (length >= SUDOKU_MIN_SIZE * SUDOKU_MIN_SIZE)
             return false; /* a grid of its own, in a record whose fields may be empty */
@@ -421,52 +390,52 @@ static bool has_odd_colons(struct span line)
     }
     if (strstr(colon, "::") || strstr(colon, ": :"))
         return true;
-    return strspn(line.text, "0123456789:") == (size_t)line.length &&
-           (colon == line.text ||
-            (line.length == USUAL_SIZE && colon != line.text + USUAL_SIZE / 2));
+    return strspn(line, "0123456789:") == strlen(line) &&
+           (colon == line || (strlen(line) == USUAL_SIZE && colon != line + USUAL_SIZE / 2));
 }
 
-static enum sudoku_status refuse_if_blank(const char *mark, struct span line, long number,
-                                          const struct sudoku_read_options *options,
-                                          struct words *words, struct sudoku_read_error *error)
+/* Splits a text only to see what it would become under `options`. The caller frees the cells. */
+static enum sudoku_status try_split(struct splitter *s, struct span text,
+                                    const struct sudoku_read_options *options)
 {
-    if (options->blank && !strcmp(options->blank, mark))
+    struct splitter saved = *s;
+    s->options = options;
+    s->error = &(struct sudoku_read_error){0};
+    s->row.cells = NULL;
+    enum sudoku_status status = sudoku_cut_words(s, text);
+    status = status ? status : sudoku_split_row(s, 0, 0);
+    s->options = saved.options;
+    s->error = saved.error;
+    return status;
+}
+
+static enum sudoku_status refuse_if_blank(struct splitter *s, const char *mark, const char *text,
+                                          long line)
+{
+    if (s->options->blank && !strcmp(s->options->blank, mark))
         return SUDOKU_OK;
-    struct sudoku_read_options supposed = *options;
+    struct sudoku_read_options supposed = *s->options;
     supposed.blank = mark;
-    if (sudoku_cut_words(line, mark, words))
-        return SUDOKU_NO_MEMORY;
-    if (is_beside_grid(words, *mark))
-        return SUDOKU_OK;
-    struct row row = {0};
-    struct sudoku_read_error ignored;
-    if (sudoku_split_row(words, &supposed, &row, &ignored) == SUDOKU_NO_MEMORY)
+    if (try_split(s, (struct span){text, (int)strlen(text)}, &supposed) == SUDOKU_NO_MEMORY)
         return SUDOKU_NO_MEMORY;
     struct cell last;
-    bool cells = row.cells && is_among_cells(&row, *mark) &&
-                 (row.packed ||
-                  sudoku_parse_cell(words->word[words->count - 1], &supposed, &last) == PARSE_CELL);
-    free(row.cells);
-    return cells ? sudoku_fault(error, number,
-                                "\"%s\" is not a cell; if it marks a blank, give --blank='%s'",
-                                mark, mark)
-                 : SUDOKU_OK;
+    bool cells =
+        s->row.cells && !is_beside_grid(s, *mark) && is_among_cells(&s->row, *mark) &&
+        (s->row.packed || sudoku_parse_cell(s->word[s->count - 1], &supposed, &last) == PARSE_CELL);
+    free(s->row.cells);
+    if (!cells)
+        return SUDOKU_OK;
+    return sudoku_fail(s->error, line,
+                       "\"%s\" is not a cell; if it marks a blank, give --blank='%s'", mark, mark);
 }
 
-enum sudoku_status sudoku_refuse_punctuation_as_blank(struct span line, long number,
-                                                      const struct sudoku_read_options *options,
-                                                      struct words *words,
-                                                      struct sudoku_read_error *error)
+enum sudoku_status sudoku_refuse_punctuation_as_blank(struct splitter *s, const char *text,
+                                                      long line)
 {
-    const char *comment = strchr(line.text, '#') ? "#" : strstr(line.text, "//") ? "/" : NULL;
-    enum sudoku_status status =
-        comment ? refuse_if_blank(comment, line, number, options, words, error) : SUDOKU_OK;
-    return !status && has_odd_colons(line)
-               ? refuse_if_blank(":", line, number, options, words, error)
-               : status;
+    const char *comment = strchr(text, '#') ? "#" : strstr(text, "//") ? "/" : NULL;
+    enum sudoku_status status = comment ? refuse_if_blank(s, comment, text, line) : SUDOKU_OK;
+    return !status && has_odd_colons(text) ? refuse_if_blank(s, ":", text, line) : status;
 }
-
-enum { MOST_BOXES = 15 }; /* in a row */
 
 bool sudoku_is_rule(struct span piece, const char *blank)
 {
@@ -486,22 +455,17 @@ bool sudoku_is_rule(struct span piece, const char *blank)
 /* A date has just the characters of a packed row. */
 static bool is_date(struct span word)
 {
-    static const char *const patterns[] = {"9999-99-99", "9999/99/99", "99-99-9999", "99/99/9999",
-                                           "99.99.2099"};
-    for (size_t p = 0; word.length == 10 && p < sizeof patterns / sizeof *patterns; p++) {
-        int i = 0;
-        while (i < 10 &&
-               (patterns[p][i] == '9' ? is_digit(word.text[i]) : patterns[p][i] == word.text[i]))
-            i++;
-        if (i == 10)
-            return true;
-    }
-    return false;
+    char shape[] = "..........";
+    for (int i = 0; word.length == 10 && i < word.length; i++)
+        shape[i] = is_digit(word.text[i]) ? '9' : word.text[i];
+    return strstr("9999-99-99,9999/99/99,99-99-9999,99/99/9999", shape)
+               ? !strchr(shape, ',')
+               : !strcmp(shape, "99.99.9999") && !strncmp(word.text + 6, "20", 2);
 }
 
 /* Where a space marks a blank, the boxes of a framed row such as | 5 3   |   7   |       |
  * hold their cells at even steps. Gives that step, or 0 for any other layout. */
-static int framed_step(const struct splitter *s)
+static int framed_step(struct splitter *s)
 {
     int length = s->word[0].length, step = s->count > 1 ? (length - 3) / (s->count - 1) : 0;
     if (step < 2 || s->count > MOST_BOXES)
@@ -516,14 +480,12 @@ static int framed_step(const struct splitter *s)
     return step;
 }
 
-static enum sudoku_status store_framed(const struct splitter *s, int step)
+static enum sudoku_status store_framed(struct splitter *s, int step)
 {
     struct span cells[MOST_BOXES * MOST_BOXES];
-    int count = 0;
-    for (int box = 0; box < s->count; box++)
-        for (int i = 0; i < s->count; i++)
-            cells[count++] = (struct span){s->word[box].text + 1 + i * step, 1};
-    return store_cells(s, cells, count, false);
+    for (int i = 0; i < s->count * s->count; i++)
+        cells[i] = (struct span){s->word[i / s->count].text + 1 + i % s->count * step, 1};
+    return store_cells(s, cells, s->count * s->count, false);
 }
 
 /* How many cells stand between each two bars, if that is always the same. */
@@ -548,7 +510,7 @@ static bool is_plain_word(struct span word)
 
 /* Stores separate cells without the label before them and the note after them. In a
  * `sparse` row, one with empty fields, a word is more likely to be a bad cell. */
-static enum sudoku_status store_separate(const struct splitter *s, bool sparse)
+static enum sudoku_status store_separate(struct splitter *s, bool sparse)
 {
     int first = 0, colons = 0;
     for (int i = 0; i + 1 < s->count; i++)
@@ -558,34 +520,41 @@ static enum sudoku_status store_separate(const struct splitter *s, bool sparse)
         return SUDOKU_OK; /* a time of day, or a numbered remark */
     if (colons > 1)
         first = 0;
-    while (!sparse && first < s->count && !is_cell(s, s->word[first]) &&
+    while (!sparse && first < s->count && !sudoku_is_cell(s, s->word[first]) &&
            is_plain_word(s->word[first]))
         first++;
 
     int end = first, note_cells = 0;
-    while (end < s->count && is_cell(s, s->word[end]))
+    while (end < s->count && sudoku_is_cell(s, s->word[end]))
         end++;
     for (int i = end; i < s->count; i++)
-        note_cells += is_cell(s, s->word[i]);
+        note_cells += sudoku_is_cell(s, s->word[i]);
     bool note = !sparse && end < s->count && note_cells * 2 <= s->count - end &&
                 (is_plain_word(s->word[end]) || end - first > LONGEST_ALPHABET);
     int count = (note ? end : s->count) - first;
-    s->row->box_width = cells_between_bars(s->word + first, count);
+    s->row.box_width = cells_between_bars(s->word + first, count);
     return count ? store_cells(s, s->word + first, count, false) : SUDOKU_OK;
 }
 
-static enum sudoku_status split_separate(const struct splitter *s)
+static enum sudoku_status split_separate(struct splitter *s)
 {
-    int cells = 0, empty = 0, numbers = 0, letters = 0, prose = 0, names = 0;
+    int cells = 0, empty = 0, numbers = 0, letters = 0, prose = 0, names = 0, decimals = 0;
     for (int i = 0; i < s->count; i++) {
         empty += !s->word[i].length;
-        cells += s->word[i].length && is_cell(s, s->word[i]);
+        decimals += s->word[i].length > 2 &&
+                    memchr(s->word[i].text + 1, '.', (size_t)s->word[i].length - 2);
+        cells += s->word[i].length && sudoku_is_cell(s, s->word[i]);
         numbers += s->word[i].length && is_digit(s->word[i].text[s->word[i].length - 1]);
         letters += s->word[i].length == 1 && letter_rank(s->word[i].text[0]) >= 0;
         names += s->word[i].length > 1 && letter_rank(s->word[i].text[0]) >= 0;
-        prose += is_plain_word(s->word[i]) && !is_cell(s, s->word[i]);
+        prose += is_plain_word(s->word[i]) && !sudoku_is_cell(s, s->word[i]);
     }
     int others = s->count - empty - cells;
+    /* In 2,0,0,4.0,4,1,0.0,0,4,3.4,3,0,0 the ends of the rows would pass for decimal numbers. */
+    if (decimals >= SUDOKU_MIN_SIZE - 1 && s->count + decimals == (decimals + 1) * (decimals + 1))
+        return sudoku_fail(s->error, s->row.line,
+                           "a full stop stands between the rows of this grid; put a line end or a "
+                           "separator there");
     if (others && refuse_unknown_mark(s))
         return SUDOKU_BAD_INPUT;
     if (names && names == others && !cells)
@@ -599,16 +568,15 @@ static enum sudoku_status split_separate(const struct splitter *s)
     struct census census = take_census(s, s->word, s->count);
     if (census.total >= FEWEST_BESIDE_WORDS && !census.strays && census.digits &&
         census.letters < census.digits + census.marks)
-        return sudoku_fault(s->error, s->row->line,
-                            "%d cells in groups of unequal length fit no row or grid",
-                            census.total);
+        return sudoku_fail(s->error, s->row.line,
+                           "%d cells in groups of unequal length fit no row or grid", census.total);
     return SUDOKU_OK;
 }
 
-static enum sudoku_status split_words(const struct splitter *s)
+static enum sudoku_status split_words(struct splitter *s)
 {
     note_header(s);
-    if (s->row->crossed)
+    if (s->row.crossed)
         return store_cells(s, s->word, 0, false);
     int step = framed_step(s);
     if (step)
@@ -617,8 +585,8 @@ static enum sudoku_status split_words(const struct splitter *s)
     for (int i = 0; i < s->count && s->count < FEWEST_BESIDE_WORDS; i++)
         dated |= is_date(s->word[i]);
     if (!dated && is_packed(s)) {
-        while (!s->word[s->row->field].length)
-            s->row->field++;
+        while (!s->word[s->row.field].length)
+            s->row.field++;
         return store_cells(s, s->word, s->count, true);
     }
     int record = find_record(s);
@@ -638,26 +606,29 @@ static bool is_hollow(const struct row *row)
     return row->count > 0;
 }
 
-enum sudoku_status sudoku_split_row(const struct words *words,
-                                    const struct sudoku_read_options *options, struct row *row,
-                                    struct sudoku_read_error *error)
+enum sudoku_status sudoku_split_row(struct splitter *s, long line, int field)
 {
-    if (!words->count)
-        return SUDOKU_OK;
-    struct splitter splitter = {.word = words->word,
-                                .count = words->count,
-                                .line = words->line,
-                                .options = options,
-                                .row = row,
-                                .error = error};
-    enum sudoku_status status =
-        row->field ? store_record(&splitter, row->field, false) : split_words(&splitter);
+    s->row = (struct row){.line = line};
+    enum sudoku_status status = field      ? store_record(s, field, false)
+                                : s->count ? split_words(s)
+                                           : SUDOKU_OK;
     if (status) {
-        free(row->cells);
-        row->cells = NULL;
-    } else if (row->cells) {
-        sudoku_reduce_marks(row, options->size);
-        row->hollow = is_hollow(row);
+        free(s->row.cells);
+        s->row.cells = NULL;
+    } else if (s->row.cells) {
+        sudoku_reduce_marks(&s->row, s->options->size);
+        s->row.hollow = is_hollow(&s->row);
     }
     return status;
+}
+
+int sudoku_count_cells(struct splitter *s, struct span text, bool any_row)
+{
+    if (!any_row && (sudoku_is_rule(text, NULL) || sudoku_is_comment(text.text, s->options->blank)))
+        return 0;
+    if (try_split(s, text, s->options))
+        return text.length;
+    bool counts = s->row.cells && (any_row || (!s->row.header_size && !s->row.hollow));
+    free(s->row.cells);
+    return counts ? s->row.count : 0;
 }

@@ -2,7 +2,7 @@
 #ifndef SUDOKU_READ_SPLIT_H
 #define SUDOKU_READ_SPLIT_H
 
-#include "libsudoku/read/words.h"
+#include "libsudoku/read/cell.h"
 
 enum {
     SHORTEST_RECORD = 14,    /* a 4x4 grid that is two cells short */
@@ -10,19 +10,21 @@ enum {
     LONGEST_NUMBER = 20,     /* characters, in 64 bits */
 };
 
-/* Refuses a line that is a row or a grid if its #, / or : is a blank. It overwrites `words`. */
-enum sudoku_status sudoku_refuse_punctuation_as_blank(struct span line, long number,
-                                                      const struct sudoku_read_options *options,
-                                                      struct words *words,
-                                                      struct sudoku_read_error *error);
-
-/* Whether a piece only draws a line, as ---+--- does. */
+/* Tells whether a piece only draws a line, as ---+--- does. */
 bool sudoku_is_rule(struct span piece, const char *blank);
 
-/* Fills a row that holds only its line number and, for a further grid of the same words, the last
- * row's `next_field` as its `field`. For prose, or after a failure, it gets no cells. */
-enum sudoku_status sudoku_split_row(const struct words *words,
-                                    const struct sudoku_read_options *options, struct row *row,
-                                    struct sudoku_read_error *error);
+/* Turns the words into a new row, whose cells the caller must free. For prose, or after a failure,
+ * the row has no cells. `field` is 0, or the last row's `next_field` to get a further grid from the
+ * same words. */
+enum sudoku_status sudoku_split_row(struct splitter *s, long line, int field);
+
+/* Gives the number of cells that `text` would be read as, or its length if it would be refused. A
+ * header, or a row that may be a rule, counts only with `any_row`. It overwrites the words. */
+int sudoku_count_cells(struct splitter *s, struct span text, bool any_row);
+
+/* Refuses a line that would be a row or a grid if its #, / or : were a blank. Such a line would
+ * otherwise pass for a comment, and its grid would vanish. It overwrites the words. */
+enum sudoku_status sudoku_refuse_punctuation_as_blank(struct splitter *s, const char *text,
+                                                      long line);
 
 #endif

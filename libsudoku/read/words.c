@@ -1,8 +1,5 @@
 #include "libsudoku/read/words.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 static bool is_blank_mark(char c, const char *blank)
 {
     return blank && blank[0] == c && !blank[1];
@@ -72,22 +69,6 @@ static void erase_matrix_label(char *at)
         memset(at, ' ', digits + 3);
 }
 
-/* Overwrites a short tag of HTML or XML, unless it holds a grid or is the mark for a blank. */
-static void erase_tag(char *at, const char *blank)
-{
-    enum { LONGEST_TAG = 64, FEWEST_CELLS = 14 };
-    if (*at != '<' || letter_rank(at[1 + (at[1] == '/')]) < 0 || !strncmp(at, "<NA>", 4) ||
-        (blank && *blank == '<'))
-        return;
-    int length = 1;
-    for (int cells = 0; at[length] != '>'; length++) {
-        cells += is_digit(at[length]) || at[length] == '.';
-        if (!at[length] || length == LONGEST_TAG || cells == FEWEST_CELLS)
-            return;
-    }
-    memset(at, ' ', (size_t)length + 1);
-}
-
 /* What follows the semicolon that ends a row in MATLAB, less any dots that continue the line. */
 static char *after_matrix_row(char *at)
 {
@@ -106,7 +87,6 @@ char sudoku_take_piece(char **cursor, bool in_list, const char *blank, struct sp
             break;
         erase_comment(at, before);
         erase_matrix_label(at);
-        erase_tag(at, blank);
         size_t subscript = subscript_length(at, before);
         if (subscript) {
             at += subscript - 1;
@@ -114,15 +94,11 @@ char sudoku_take_piece(char **cursor, bool in_list, const char *blank, struct sp
         }
         bool ends_string = in_list && (*at == '"' || *at == '\'') && run >= SUDOKU_MIN_SIZE;
         bool bracket = *at == '[' || *at == ']' || *at == '{' || *at == '}';
-        if (ends_string || (bracket && (!record || *at == '}'))) {
+        bool ends_row = *at == ';' && in_list && !semicolons++ && words >= SUDOKU_MIN_SIZE;
+        if (ends_string || ends_row || (bracket && (!record || *at == '}'))) {
             piece->length = (int)(at - piece->text);
-            *cursor = at + 1;
+            *cursor = ends_row ? after_matrix_row(at + 1) : at + 1;
             return *at;
-        }
-        if (*at == ';' && in_list && !semicolons++ && words >= SUDOKU_MIN_SIZE) {
-            piece->length = (int)(at - piece->text);
-            *cursor = after_matrix_row(at + 1);
-            return ';';
         }
         run = separates(*at, blank) ? 0 : run + 1;
         words += run == 1;
@@ -154,56 +130,33 @@ static char main_separator(struct span text, const char *candidates)
     return best;
 }
 
-static bool add_word(struct words *words, const char *text, int length)
-{
-    if (words->count == words->capacity) {
-        int capacity = 2 * words->capacity + 64;
-        struct span *grown = realloc(words->word, (size_t)capacity * sizeof *grown);
-        if (!grown)
-            return false;
-        words->word = grown;
-        words->capacity = capacity;
-    }
-    words->word[words->count++] = (struct span){text, length};
-    words->filled += length > 0;
-    return true;
-}
-
 /* Bars at both ends are a frame, and so is a double bar within it. The exception is a row such as
  * |9|8|||||6| with no spaces, where the reading counts that makes a usual size. */
-static void drop_frame(struct span piece, struct words *words)
+static void drop_frame(struct span piece, struct splitter *s)
 {
     bool spaced = memchr(piece.text, ' ', (size_t)piece.length);
-    const struct span *last = &words->word[words->count - 1];
-    bool all_count = !spaced && square_side(words->count - 2) > 1;
+    const struct span *last = &s->word[s->count - 1];
+    bool all_count = !spaced && square_side(s->count - 2) > 1;
     /* LaTeX's sudoku package ends each row with a full stop. */
-    bool stop = last->length == 1 && square_side(words->count - 2) > 1 &&
+    bool stop = last->length == 1 && square_side(s->count - 2) > 1 &&
                 memchr(piece.text, '.', (size_t)piece.length) == last->text;
-    if (words->word[0].length || (last->length && !stop) || (!spaced && square_side(words->count)))
+    if (s->word[0].length || (last->length && !stop) || (!spaced && square_side(s->count)))
         return;
     int kept = 0;
-    for (int i = 1; i + 1 < words->count; i++)
-        if (all_count || stop || words->word[i].length || words->word[i].text[-1] != '|')
-            words->word[kept++] = words->word[i];
-    words->count = kept;
+    for (int i = 1; i + 1 < s->count; i++)
+        if (all_count || stop || s->word[i].length || s->word[i].text[-1] != '|')
+            s->word[kept++] = s->word[i];
+    s->count = kept;
 }
 
-static void drop_empty_fields(struct words *words)
+enum sudoku_status sudoku_cut_words(struct splitter *s, struct span piece)
 {
-    int kept = 0;
-    for (int i = 0; i < words->count; i++)
-        if (words->word[i].length)
-            words->word[kept++] = words->word[i];
-    words->count = kept;
-}
-
-enum sudoku_status sudoku_cut_words(struct span piece, const char *blank, struct words *words)
-{
+    const char *blank = s->options->blank;
     char separator = main_separator(piece, ",;\t|");
     const char *end = piece.text + piece.length;
     int in_field = 0;
     bool crowded = false;
-    words->count = words->filled = 0;
+    s->count = s->filled = 0;
     for (const char *at = piece.text; at <= end; at++) {
         const char *start = at;
         while (at < end && !separates(*at, blank))
@@ -211,15 +164,22 @@ enum sudoku_status sudoku_cut_words(struct span piece, const char *blank, struct
         in_field += at > start;
         crowded |= in_field > 1;
         bool ends_field = separator && (at == end || *at == separator);
-        if ((at > start || (ends_field && !in_field)) && !add_word(words, start, (int)(at - start)))
-            return SUDOKU_NO_MEMORY;
+        if (at > start || (ends_field && !in_field)) {
+            if (!MAKE_ROOM(s->word, s->count, s->capacity))
+                return SUDOKU_NO_MEMORY;
+            s->word[s->count++] = (struct span){start, (int)(at - start)};
+            s->filled += at > start;
+        }
         if (ends_field)
             in_field = 0;
     }
+    for (int from = 0, to = 0; crowded && to < s->filled; from++)
+        if (s->word[from].length)
+            s->word[to++] = s->word[from];
     if (crowded)
-        drop_empty_fields(words);
+        s->count = s->filled;
     else if (separator == '|')
-        drop_frame(piece, words);
+        drop_frame(piece, s);
     return SUDOKU_OK;
 }
 
@@ -244,4 +204,25 @@ bool sudoku_find_field(const char *line, long index, struct span *field)
         if (!*at)
             return false;
     }
+}
+
+enum role sudoku_role_of(struct span heading)
+{
+    /* The first that the heading contains wins. */
+    static const struct {
+        const char *word;
+        enum role role;
+    } names[] = {
+        {"unsolved", ROLE_PUZZLE}, {"solution", ROLE_SOLUTION}, {"solved", ROLE_SOLUTION},
+        {"answer", ROLE_SOLUTION}, {"puzzle", ROLE_PUZZLE},     {"quiz", ROLE_PUZZLE},
+        {"question", ROLE_PUZZLE}, {"problem", ROLE_PUZZLE},    {"given", ROLE_PUZZLE},
+        {"clue", ROLE_PUZZLE},
+    };
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        int length = (int)strlen(names[i].word);
+        for (int at = 0; at + length <= heading.length; at++)
+            if (!strncasecmp(heading.text + at, names[i].word, (size_t)length))
+                return names[i].role;
+    }
+    return ROLE_OTHER;
 }

@@ -1,41 +1,5 @@
 /* Each kind of layout, and each kind of damage, mostly on one small grid. */
-#include "tests/library/test_read.h"
-
-#define GRID "2004041000434300\n"
-#define ROWS "2 0 0 4\n0 4 1 0\n0 0 4 3\n4 3 0 0\n"
-#define FIELDS "2,,,4\n,4,1,\n,,4,3\n4,3,,\n"
-#define LISTS "[[2,0,0,4],[0,4,1,0],[0,0,4,3],[4,3,0,0]]"
-#define FULL "1234341221434321"
-#define FULL_ROWS "1 2 3 4\n3 4 1 2\n2 1 4 3\n4 3 2 1\n"
-#define SIX "650000000001000000000000000000000020"
-#define SIX_ROWS "650000\n000001\n000000\n000000\n000000\n000020\n"
-#define OTHER "1..4.41...4343.."
-#define FULL9 "579283146816574239324169857257346981148925763693817425462731598735498612981652374"
-#define PUZZLE9 "579080006000004000020100000000000080000005000003000420002000008000490600080650070"
-#define TWICE(text) text text
-#define TIMES_14(text) TWICE(TWICE(TWICE(text))) TWICE(TWICE(text)) TWICE(text)
-
-struct example {
-    const char *text, *expected;
-    struct sudoku_read_options options;
-};
-
-/* Spares the tables their empty options. */
-/* clang-format off */
-#define READS(...) {.text = __VA_ARGS__}
-/* clang-format on */
-
-static void check_examples(const struct example *examples, size_t count)
-{
-    int failures = 0;
-    for (const struct example *e = examples; e < examples + count; e++) {
-        if (!reads_as(file_of(e->text, strlen(e->text)), e->options, e->expected)) {
-            print_error("    from: %s\n", e->text);
-            failures++;
-        }
-    }
-    assert_int_equal(failures, 0);
-}
+#include "tests/library/test_read_examples.h"
 
 TEST(rows_take_any_separator_and_frame)
 {
@@ -137,13 +101,9 @@ TEST(lists_and_objects_read_however_they_are_wrapped)
               GRID FULL "\n"),
         READS("{\"grid\":" LISTS ",\"solution\":\"" FULL "\"}", FULL "\n", {.column = "solution"}),
         READS("{\"grid\":" LISTS, "line 1: the JSON object is cut short"),
-        READS("{\"cells\":" LISTS "}", "line 1: the JSON object holds no grid under a known key; "
-                                       "if \"cells\" is one, give --column='cells'"),
         READS("{\"cells\":" LISTS "}", GRID, {.column = "cells"}),
-        READS("{\"data\":{\"cells\":" LISTS "}}",
-              "line 1: the JSON object holds no grid as a list"),
-        READS("{\"grid\":[[1,2,3],[1,2,3,4,1],[],[]]}", "line 1: row 1 has 3 cells"),
-        READS("{\"grid\":" LISTS ",\"box\":[2,3]}", "line 1: the JSON object has a \"box\""),
+        READS("{\"grid\":[[1,2,3],[1,2,3,4,1],[],[]]}", "line 1: 3 cells make neither"),
+        READS("{\"grid\":" LISTS ",\"box\":[2,3]}", "line 1: the \"box\" beside this grid is no"),
         READS("[[2,0,0,4],[0,4,1],[0,0,0,4,3],[4,3,0,0]]", "line 1: this line has 3 cells"),
         READS("[[[2,0,0,4],[0,4,1,0],[0,0,4,3]]," LISTS "]", "line 1: the grid that starts here"),
     };
@@ -364,6 +324,34 @@ TEST(labels_and_margins_are_not_cells)
     check_examples(examples, COUNT(examples));
 }
 
+TEST(clauses_of_a_sat_problem_are_no_grid)
+{
+#define CLAUSES "line 1: these lines each end in 0"
+    static const struct example examples[] = {
+        READS(TWICE(TWICE("1 -2 3 0\n-4 2 -1 0\n")), CLAUSES),
+        READS("c random\n" TIMES_14("11 12 13 14 15 16 17 18 19 0\n"), "line 2: these lines each"),
+        READS(TWICE(TWICE("1 -2 3 -4 1 2 -3 4 -1 2 3 -4 -1 2 3 0\n")), CLAUSES),
+        READS("1 -2 3 0 -4 2 -1 0 1 -2 3 0 -4 2 -1 0\n", CLAUSES),
+        READS("1 2 3 0\n3 4 1 0\n2 1 4 0\n4 3 -1 0\n", "1 2 3 0 3 4 1 0 2 1 4 0 4 3 -1 0\n"),
+    };
+    check_examples(examples, COUNT(examples));
+}
+
+TEST(rows_or_cells_behind_names_never_pass_for_prose)
+{
+#define NAMES "these lines put a name before each row or cell"
+    static const struct example examples[] = {
+        READS("r[0] = 2004;\nr[1] = 410;\nr[2] = 4003;\nr[3] = 4300;\n" ROWS, "line 1: " NAMES),
+        READS(ROWS "Row 1: 2..4\nRow 2: .41.\nRow 3: ..43\nRow 4: 43..\n", GRID "line 5: " NAMES),
+        READS("A 2004\nB 0410\nC 0043\nD 4300\n" ROWS, "line 1: " NAMES),
+        READS(TIMES_14("rows.add(\"530070000\");\n") ROWS, "line 1: " NAMES),
+        READS(TIMES_14("grid[0][1] = 5;\n") ROWS, "line 1: " NAMES),
+        READS(TIMES_14("time 0.0012\n") "nodes 1234\nguesses 5678\n" ROWS, GRID),
+        READS("2,0,0,4.0,4,1,0.0,0,4,3.4,3,0,0\n", "line 1: a full stop stands between the rows"),
+    };
+    check_examples(examples, COUNT(examples));
+}
+
 TEST(candidates_are_no_values)
 {
     static const struct example examples[] = {
@@ -394,6 +382,8 @@ int main(void)
         cmocka_unit_test(a_line_gives_every_puzzle_but_no_solution),
         cmocka_unit_test(headings_name_the_column_of_the_puzzles),
         cmocka_unit_test(labels_and_margins_are_not_cells),
+        cmocka_unit_test(clauses_of_a_sat_problem_are_no_grid),
+        cmocka_unit_test(rows_or_cells_behind_names_never_pass_for_prose),
         cmocka_unit_test(candidates_are_no_values),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

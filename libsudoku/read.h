@@ -1,4 +1,6 @@
-/* Reads grids from a stream, in any layout of docs/formats.md, in constant memory. */
+/* The reader takes grids from a stream, in any layout of docs/formats.md. Its memory does not
+ * grow with the stream, except that it holds the cells of one JSON object or XML element at
+ * once. */
 #ifndef SUDOKU_READ_H
 #define SUDOKU_READ_H
 
@@ -6,31 +8,32 @@
 
 SUDOKU_API_BEGIN
 
-/* What the user has said about a file. {0} leaves everything to the reader. The strings must
- * outlive it. */
+/* These options are what the user has said about a file. {0} leaves everything to the reader.
+ * The strings must outlive the reader. */
 struct sudoku_read_options {
     int size;
     int box_height, box_width;
-    const char *symbols; /* the symbols for 1 to N, in order */
-    const char *blank;   /* one more token that marks a blank */
-    const char *column;  /* the field of a record that holds the grid: a name, or a number from 1 */
+    const char *symbols; /* These are the symbols for 1 to N, in order. */
+    const char *blank;   /* This is one more token that marks a blank. */
+    /* This names the field or key that holds the grid, or numbers it from 1. */
+    const char *column;
     bool minus_one_is_blank;
 };
 
 struct sudoku_read_error {
-    long line;         /* from 1; 0 where no line is at fault */
-    char message[256]; /* one line; it may quote the file, so escape it for a terminal */
+    long line;         /* It counts from 1, and is 0 if no line is at fault. */
+    char message[256]; /* It is one line. It may quote the file, so escape it for a terminal. */
 };
 
 struct sudoku_reader;
 
-/* Reads from `fd`, which stays the caller's to close. NULL when memory runs out. */
+/* Opens a reader on `fd`, which the caller must still close. It gives NULL if memory runs out. */
 struct sudoku_reader *sudoku_reader_open(int fd, const struct sudoku_read_options *options);
 void sudoku_reader_close(struct sudoku_reader *reader);
 
-/* Has the reader call `before_wait` whenever it is about to wait for input, so that the caller can
- * answer the grids that it holds. That function must not use the reader. If it returns false, the
- * reader does not wait, and fails with SUDOKU_BAD_INPUT. */
+/* Makes the reader call `before_wait` whenever it is about to wait for input, so that the caller
+ * can answer the grids that it holds. That function must not use the reader. If it returns
+ * false, the reader does not wait, and fails with SUDOKU_BAD_INPUT. */
 void sudoku_reader_on_wait(struct sudoku_reader *reader, bool (*before_wait)(void *context),
                            void *context);
 
@@ -39,20 +42,21 @@ void sudoku_reader_on_wait(struct sudoku_reader *reader, bool (*before_wait)(voi
  * call. */
 enum sudoku_status sudoku_read(struct sudoku_reader *reader, struct sudoku_grid *grid);
 
-/* The fast path: takes up to `most` grids while they are written like the last one, stores their
- * cells back to back, and returns their number. They have that grid's shape, and are what
- * sudoku_read would give, less the `typed` values. It never waits for input. After fewer than
- * `most`, call sudoku_read, which handles everything else, errors and the end included. */
+/* This is the fast path. It takes up to `most` grids while they are written like the last one,
+ * stores their cells back to back, and returns their number. They have that grid's shape, and
+ * are what sudoku_read would give, but without the `typed` values. It never waits for input. If
+ * it returns fewer than `most`, call sudoku_read, which handles everything else, including
+ * errors and the end. */
 size_t sudoku_read_alike(struct sudoku_reader *reader, uint8_t *cells, size_t most);
 
-/* The same for plain one-line 9x9 grids, of 81 cells each. It needs no grid before it, and waits
- * for the first line. After 0, call sudoku_read. */
+/* Works as sudoku_read_alike does, for 9x9 grids that are each a line of 81 digits and dots. It
+ * needs no grid before it, and waits for the first line. If it returns 0, call sudoku_read. */
 size_t sudoku_read_plain(struct sudoku_reader *reader, uint8_t *cells, size_t most);
 
-/* The line on which the last grid of sudoku_read began. */
+/* Gives the line on which the last grid of sudoku_read began. */
 long sudoku_reader_line(const struct sudoku_reader *reader);
 
-/* Why the last call gave SUDOKU_BAD_INPUT. */
+/* Gives the reason why the last call gave SUDOKU_BAD_INPUT. */
 const struct sudoku_read_error *sudoku_reader_error(const struct sudoku_reader *reader);
 
 SUDOKU_API_END

@@ -7,7 +7,8 @@ static bool spells(struct span word, const char *text)
     return text && strlen(text) == (size_t)word.length && !memcmp(word.text, text, strlen(text));
 }
 
-/* A mark may be doubled, to be as wide as the numbers beside it. */
+/* Tells whether a word marks a blank. A one-character mark may be doubled, so that it is as wide
+ * as the numbers beside it. */
 static bool is_mark(struct span word, const char *blank)
 {
     static const char *const names[] = {"null", "NULL", "None", "nil", "nan", "NaN", "NA", "<NA>"};
@@ -20,7 +21,8 @@ static bool is_mark(struct span word, const char *blank)
     return false;
 }
 
-/* From 1, or 0. A letter in the other case counts only if it is not a symbol itself. */
+/* Gives the value of `c` among the user's symbols, counted from 1, or 0 if it is none of them. A
+ * letter matches the other case only if it is not a symbol itself. */
 static int symbol_value(char c, const char *symbols)
 {
     const char *found = c ? strchr(symbols, c) : NULL;
@@ -41,7 +43,7 @@ static int take_exponent(struct span *word)
     return (at[2] - '0') * 10 + at[3] - '0';
 }
 
-/* An integer, also as a table of floats spells it: 12.0 or 1.200e+01. */
+/* Parses an integer. It may be spelled as a table of floats would spell it: 12.0 or 1.200e+01. */
 static enum parse parse_number(struct span word, int64_t *value)
 {
     int exponent = take_exponent(&word), sign = word.text[0] == '-' ? -1 : 1;
@@ -73,7 +75,8 @@ enum parse sudoku_parse_cell(struct span word, const struct sudoku_read_options 
         return PARSE_CELL;
     char first = word.text[0];
     bool single = word.length == 1;
-    if (single && is_digit(first) && !options->symbols && !options->blank) { /* the common case */
+    /* This is the common case. */
+    if (single && is_digit(first) && !options->symbols && !options->blank) {
         *cell = (struct cell){.kind = CELL_NUMBER, .value = first - '0'};
         return PARSE_CELL;
     }
@@ -109,12 +112,13 @@ enum sudoku_status sudoku_expect_cell(struct span word, const struct sudoku_read
                                  : "is not a cell; if it marks a blank, give --blank");
 }
 
-/* What solvers write into a 9x9 or smaller grid besides its values. A cell with one candidate has
- * that value, and a cell with several is blank. */
+/* The rest of this file deals with what solvers write into a 9x9 or smaller grid besides its
+ * values. A cell with one candidate has that value, and a cell with several is blank. */
 
 enum {
-    FEWEST_OPEN_CELLS = 4, /* with fewer, no cell can have two candidates */
-    NEAR_MISS = 20,        /* below this, a wrong value is likelier than two candidates */
+    FEWEST_OPEN_CELLS = 4, /* With fewer open cells, no cell can have two candidates. */
+    /* A number below this is more likely a wrong value than two candidates. */
+    NEAR_MISS = 20,
 };
 
 static bool is_plus(struct cell cell)
@@ -178,7 +182,7 @@ void sudoku_reduce_marks(struct row *row, int size)
         drop_plus_marks(row);
 }
 
-/* Whether the digits of `value` rise, and lie between 1 and `size`. */
+/* Tells whether the digits of `value` rise, and lie between 1 and `size`. */
 static bool lists_candidates(int64_t value, int size)
 {
     for (int64_t above = size + 1; value > 0; above = value % 10, value /= 10)

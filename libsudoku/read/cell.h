@@ -1,4 +1,4 @@
-/* What one word, or one character of a packed row, means as a cell. */
+/* These functions decide what one word, or one character of a packed row, means as a cell. */
 #ifndef SUDOKU_READ_CELL_H
 #define SUDOKU_READ_CELL_H
 
@@ -15,19 +15,20 @@ static inline bool sudoku_is_cell(const struct splitter *s, struct span word)
     return sudoku_parse_cell(word, s->options, &(struct cell){0}) != PARSE_NO_CELL;
 }
 
-/* The same, where the word must be a cell. */
+/* Parses a word that must be a cell, and fills in `error` if it is none. */
 enum sudoku_status sudoku_expect_cell(struct span word, const struct sudoku_read_options *options,
                                       struct cell *cell, long line,
                                       struct sudoku_read_error *error);
 
-/* Reduces a row to 81 cells if it has HoDoKu's + before the digits that were placed, or nine places
- * for the candidates of each cell. `size` is the user's, or 0. */
+/* Reduces a row to 81 cells if it has HoDoKu's + before the digits that were placed, or nine
+ * places for the candidates of each cell. `size` is the size that the user gave, or 0. */
 void sudoku_reduce_marks(struct row *row, int size);
 
-/* Whether each digit has the place among nine that it would have as a candidate. */
+/* Tells whether the cells could be lists of candidates, in which each digit d stands in place d
+ * of a group of nine. */
 bool sudoku_are_candidates(const struct cell *cells, int count);
 
-/* Whether the values that are out of range are all lists of candidates, such as 169. */
+/* Tells whether the values that are out of range are all lists of candidates, such as 169. */
 bool sudoku_has_pencil_marks(const struct sudoku_grid *grid);
 
 #endif

@@ -9,9 +9,9 @@ enum { LARGEST_PACKED = 9, LONGEST_COUNTER = 7 };
 struct learner {
     struct layout *layout;
     const struct block *block;
-    const char *fixed; /* the text that no step covers yet starts here */
-    int cell;          /* the next one to find */
-    bool record;       /* the words beside the grid may change */
+    const char *fixed; /* The text that no step covers yet starts here. */
+    int cell;          /* This is the index of the next cell to find. */
+    bool record;       /* The line is a record, so the words beside the grid may change. */
 };
 
 static bool append(struct layout *layout, struct step step)
@@ -33,10 +33,10 @@ static bool append(struct layout *layout, struct step step)
 static bool add_step(struct learner *learner, const char *end, enum step_kind kind, int count,
                      const char *next)
 {
-    for (;;) {
+    for (bool last = false; !last;) {
         struct step step = {.kind = kind, .count = count};
         size_t length = (size_t)(end - learner->fixed);
-        bool last = length <= sizeof step.text;
+        last = length <= sizeof step.text;
         if (!last) {
             length = sizeof step.text;
             step.kind = STEP_TEXT;
@@ -47,9 +47,8 @@ static bool add_step(struct learner *learner, const char *end, enum step_kind ki
         learner->fixed = last ? next : learner->fixed + length;
         if (!append(learner->layout, step))
             return false;
-        if (last)
-            return true;
     }
+    return true;
 }
 
 static bool end_line(struct learner *learner, const char *end)
@@ -73,13 +72,15 @@ static bool learn_cell(struct learner *learner, const char *line, const char *at
                *next = *at == '.' ? at + 1 : digits + strspn(digits, "0123456789");
     if (next == digits || !strchr(" \t\n,;|]})\"'", *next))
         return false;
-    /* The spaces that align a number change with its length. */
+    /* The spaces that align a number change with its length, so they are no part of the fixed
+     * text. */
     while (at > learner->fixed && at[-1] == ' ' && (at - 1 == line || at[-2] == ' '))
         at--;
     return add_step(learner, at, STEP_NUMBERS, 1, next);
 }
 
-/* A word that is too long for an id would be a grid, unless the grid's field is named. */
+/* Adds a step for a word beside the grid. A word that is too long for an id would be read as a
+ * grid, unless the grid's field is named, so the only long word allowed is the solution. */
 static bool learn_word(struct learner *learner, const char *at, const char *next)
 {
     const struct block *block = learner->block;
@@ -96,8 +97,9 @@ static bool learn_word(struct learner *learner, const char *at, const char *next
            add_step(learner, at, STEP_SOLUTION, cells, next);
 }
 
-/* The text from `at` up to a cell or the end of the line. Whether a word, a comment or a dot counts
- * as a cell can depend on the cells beside it, unless a bracket stands between them. */
+/* Learns the text from `at` up to a cell or the end of the line, and gives false if the fast
+ * path cannot take it. Most words, comments and dots are refused, because the cells beside them
+ * decide whether they count as cells, unless a bracket stands between them. */
 static bool learn_between(struct learner *learner, const char *line, const char *at,
                           const char *end)
 {
@@ -122,7 +124,8 @@ static bool learn_between(struct learner *learner, const char *line, const char 
     return true;
 }
 
-/* The number in a title such as "Grid 07" or "int grid7[9][9] = {" may change. */
+/* Learns a line without cells. The number in a title such as "Grid 07" or "int grid7[9][9] = {"
+ * may change from grid to grid. */
 static bool learn_title(struct learner *learner, const char *line)
 {
     const char *name = line + strspn(line, "# "), *digits = name + strcspn(name, "0123456789[{\n");
@@ -151,7 +154,8 @@ static bool learn_line(struct learner *learner, long number)
            end_line(learner, end);
 }
 
-/* Whether the options leave digits and dots with their usual meaning, and spaces with none. */
+/* Tells whether the options leave digits and dots with their usual meaning, and spaces with
+ * none. */
 static bool allows_layout(const struct sudoku_read_options *options)
 {
     const char *blank = options->blank;
@@ -172,7 +176,8 @@ void sudoku_layout_learn(struct layout *layout, const struct block *block, const
                                            : is_grid_size(square_side(size)));
     layout->minus_one_is_blank = options->minus_one_is_blank;
 
-    /* Only its values tell a 4x4 grid from an id, unless its field is named. */
+    /* A 4x4 grid is not learnt as a record unless its field is named, because only its values
+     * tell it from an id. */
     bool one_word = first->packed && block->one_line &&
                     block->cells[cells - 1].place - block->cells[0].place == cells - 1;
     struct learner learner = {
@@ -186,7 +191,7 @@ void sudoku_layout_learn(struct layout *layout, const struct block *block, const
                   (!first->packed || size <= LARGEST_PACKED);
     while (learnt && *learner.fixed)
         learnt = learn_line(&learner, first_line + layout->lines);
-    layout->bare = layout->lines == 1 && block->one_line && !first->whole && !first->narrowed;
+    layout->cells_only = layout->lines == 1 && block->one_line && !first->whole && !first->narrowed;
     if (!learnt || learner.cell < cells || sudoku_grid_blank(&layout->grid, block->shape))
         layout->count = 0;
 }
@@ -197,26 +202,27 @@ void sudoku_layout_free(struct layout *layout)
     sudoku_grid_free(&layout->grid);
 }
 
-/* Reads the grids that follow a layout, straight from the buffer. */
+/* The rest of this file reads the grids that follow a layout, straight from the buffer. */
 
 enum { LANES = 16, LONGEST_CELL = 3 };
 
 _Static_assert((int)LANES <= (int)LINES_SLACK, "a vector may start at the end of the text");
 
-/* Inlined, the steps keep a match in registers. */
+/* The steps are always inlined, so that the state of a match stays in registers. */
 #define INLINE static inline __attribute__((always_inline))
 
 typedef uint8_t bytes __attribute__((vector_size(LANES)));
 typedef uint64_t halves __attribute__((vector_size(LANES)));
 
-/* One attempt to read a grid. No step accepts the zero bytes that follow the buffer's text. */
+/* This is the state of one attempt to read a grid. No step accepts the zero bytes that follow
+ * the buffer's text, so the steps need few checks for its end. */
 struct match {
     const char *at, *end;
-    const char *packed; /* where the last packed cells began */
+    const char *packed; /* The last run of packed cells began here. */
     struct sudoku_grid grid;
-    uint8_t *cell;        /* the next one */
-    const uint8_t *limit; /* of the room for all the grids */
-    int wrong;            /* values out of range */
+    uint8_t *cell;        /* The next cell is stored here. */
+    const uint8_t *limit; /* The room for all the grids ends here. */
+    int wrong;            /* This many values are out of range. */
 };
 
 INLINE bytes load(const void *from)
@@ -244,7 +250,8 @@ INLINE bytes convert_lanes(const char *text, uint8_t size, uint8_t *cells)
     return values | (values + (uint8_t)(INT8_MAX - size));
 }
 
-/* For 16 cells or more. The last vector overlaps the one before it, so that it ends with them. */
+/* Converts 16 cells or more. The last vector overlaps the one before it, so that it ends at the
+ * last cell. */
 INLINE bool convert_long(const char *text, int count, uint8_t size, uint8_t *cells)
 {
     bytes bad = convert_lanes(text + count - LANES, size, cells + count - LANES);
@@ -254,7 +261,7 @@ INLINE bool convert_long(const char *text, int count, uint8_t size, uint8_t *cel
     return no_top_bit(bad);
 }
 
-/* It writes a whole vector if there is room before `limit`. */
+/* Converts fewer than 16 cells. It writes a whole vector if there is room before `limit`. */
 INLINE bool convert_short(const char *text, int count, uint8_t size, uint8_t *cells,
                           const uint8_t *limit)
 {
@@ -277,13 +284,13 @@ INLINE bool match_packed(struct match *match, int count)
         return false;
     match->at += count;
     match->cell += count;
-    if (count == USUAL_CELLS) /* as a constant, it unrolls the loop */
+    if (count == USUAL_CELLS) /* A constant count lets the compiler unroll the loop. */
         return convert_long(text, USUAL_CELLS, size, cells);
     return count < LANES ? convert_short(text, count, size, cells, match->limit)
                          : convert_long(text, count, size, cells);
 }
 
-/* A full grid after a puzzle, or a copy of the grid. */
+/* Matches a full grid after a puzzle, or a copy of the grid. */
 INLINE bool match_solution(struct match *match, int count)
 {
     const char *text = match->at;
@@ -349,7 +356,7 @@ INLINE bool match_number(struct match *match, bool minus_one_is_blank)
     return true;
 }
 
-/* Eight cells at once, if each is one digit after the one character of the step's text. */
+/* Matches eight cells at once, if each is one digit after a one-character separator. */
 INLINE bool match_eight_digits(struct match *match, const struct step *step)
 {
     const bytes odd = {0, 255, 0, 255, 0, 255, 0, 255, 0, 255, 0, 255, 0, 255, 0, 255};
@@ -415,7 +422,7 @@ INLINE bool match_step(struct match *match, const struct step *step, const struc
     return kind == STEP_TEXT || match_comment(match);
 }
 
-/* Whether the first `count` of the cells that are `step` apart could be labels. */
+/* Tells whether the first `count` of the cells that are `step` apart count upward, as labels do. */
 static bool counts_upward(const struct sudoku_grid *grid, int step, int count)
 {
     for (int i = 1; i < count; i++)
@@ -424,7 +431,8 @@ static bool counts_upward(const struct sudoku_grid *grid, int step, int count)
     return true;
 }
 
-/* Whether the values give the stages no cause for another reading. */
+/* Tells whether the stages would read these values as the layout does. They would not if the
+ * values look like labels, pencil marks or a grid of another size. */
 static bool is_ordinary(const struct layout *layout, struct sudoku_grid grid, int wrong)
 {
     int size = grid.shape.size;

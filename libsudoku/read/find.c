@@ -3,16 +3,18 @@
 #include "libsudoku/read/margins.h"
 #include "libsudoku/read/size.h"
 
-enum { MOST_HEADERS = 3 }; /* a count, a size and a box shape */
+enum { MOST_HEADERS = 3 }; /* A grid may stand under a count, a size and a box shape. */
 
-/* The search for one block. */
+/* This is the state of the search for one block. */
 struct search {
     struct finder *finder;
     struct rows *rows;
     struct sudoku_read_error *error;
     int headers;
-    struct row header; /* the last one, or the last with two numbers; without its cells */
-    int candidates;    /* rows other than headers that might have started it */
+    /* This is the last header with two numbers, or else the last one. Its cells are already
+     * freed. */
+    struct row header;
+    int candidates; /* This many rows, apart from headers, might have started the block. */
     struct format format;
     bool one_line;
 };
@@ -29,7 +31,7 @@ static enum sudoku_status refuse_header(const struct search *search)
                        spaces_hint(&search->header));
 }
 
-/* The status for a stream that has no more rows. */
+/* Passes on the end or the failure that stopped the stream of rows. */
 static enum sudoku_status stop(const struct search *search)
 {
     *search->error = search->rows->error;
@@ -54,17 +56,17 @@ static enum sudoku_status settle_one_line(struct search *search, const struct ro
         finder->one_liners--;
     } else if (!row->whole && width <= (row->packed ? LONGEST_ALPHABET : SUDOKU_MAX_SIZE)) {
         int count = 0;
-        enum verdict verdict = is_grid_size(side) && !announced
-                                   ? sudoku_judge_one_line(search->rows, search->format, &count)
-                                   : VERDICT_NO;
-        if (verdict == VERDICT_UNCLEAR)
+        enum evidence evidence = is_grid_size(side) && !announced
+                                     ? sudoku_judge_one_line(search->rows, search->format, &count)
+                                     : EVIDENCE_AGAINST;
+        if (evidence == EVIDENCE_MIXED)
             return sudoku_fail(search->error, row->line,
                                "this is one %dx%d grid or %d grids of %dx%d; give --size %d or "
                                "--size %d",
                                width, width, width, side, side, width, side);
-        search->one_line = verdict == VERDICT_YES;
+        search->one_line = evidence == EVIDENCE_FOR;
         finder->one_liners = search->one_line ? count - 1 : 0;
-    } else if (!row->whole && !row->packed && sudoku_judge_oversize(search->rows)) {
+    } else if (!row->whole && !row->packed && sudoku_is_oversize_row(search->rows)) {
         return sudoku_fail(search->error, row->line,
                            "a row of %d cells is above the size limit of %d", width,
                            SUDOKU_MAX_SIZE);
@@ -78,21 +80,21 @@ static enum sudoku_status settle_format(struct search *search, const struct row 
     struct rows *rows = search->rows;
     search->one_line = false;
     if (!search->finder->one_liners) {
-        if (sudoku_judge_row_labels(rows, &search->format))
+        if (sudoku_find_row_labels(rows, &search->format))
             return SUDOKU_OK;
-        enum verdict margin = sudoku_judge_margin(rows, &search->format);
-        if (margin == VERDICT_UNCLEAR)
+        enum evidence margin = sudoku_judge_margin(rows, &search->format);
+        if (margin == EVIDENCE_MIXED)
             return sudoku_fail(search->error, row->line,
                                "the grid's empty columns cannot be told from the margin beside "
                                "it; remove the margin, or write the blanks as 0");
-        if (margin == VERDICT_YES)
+        if (margin == EVIDENCE_FOR)
             return SUDOKU_OK;
     }
-    search->format = sudoku_judge_padding(rows);
+    search->format = sudoku_find_padding(rows);
     return settle_one_line(search, row);
 }
 
-/* Whether it repeats the column labels below the last grid. */
+/* Tells whether a row repeats the column labels below the last grid. */
 static bool is_footer(const struct finder *finder, const struct row *row)
 {
     return finder->labelled && !row->after_gap &&
@@ -104,8 +106,8 @@ static enum sudoku_status find_start(struct search *search)
 {
     struct rows *rows = search->rows;
     for (const struct row *row; (row = sudoku_rows_peek(rows, 0)); sudoku_rows_drop(rows)) {
-        bool open = !search->finder->one_liners;
-        if (open && sudoku_judge_header(rows)) {
+        bool undecided = !search->finder->one_liners;
+        if (undecided && sudoku_is_header(rows)) {
             if (++search->headers > MOST_HEADERS)
                 return refuse_header(search);
             if (row->header_size >= search->header.header_size)
@@ -113,25 +115,25 @@ static enum sudoku_status find_start(struct search *search)
             continue;
         }
         search->candidates++;
-        if (open && sudoku_judge_column_labels(rows, &search->format)) {
+        if (undecided && sudoku_find_column_labels(rows, &search->format)) {
             search->one_line = false;
             sudoku_rows_drop(rows);
             return SUDOKU_OK;
         }
-        if (open && (is_footer(search->finder, row) || sudoku_judge_ornament(rows)))
+        if (undecided && (is_footer(search->finder, row) || sudoku_is_decoration(rows)))
             continue;
         enum sudoku_status status = settle_format(search, row);
-        if (!status && search->one_line && sudoku_judge_numbering(rows))
+        if (!status && search->one_line && sudoku_is_column_numbering(rows))
             continue;
         if (status || search->one_line || search->format.labelled ||
             !is_grid_size(search->format.width))
             return status;
-        enum verdict spare = sudoku_judge_spare(rows, search->format);
-        if (spare == VERDICT_UNCLEAR)
+        enum evidence extra = sudoku_judge_extra_row(rows, search->format);
+        if (extra == EVIDENCE_MIXED)
             return sudoku_fail(search->error, row->line,
                                "either this empty row or the one below the grid is a margin; "
                                "remove it, or write the blanks as 0");
-        if (spare == VERDICT_NO)
+        if (extra == EVIDENCE_AGAINST)
             return SUDOKU_OK;
         search->finder->block.zero_is_symbol = row->cells[0].kind == CELL_NUMBER &&
                                                row->cells[0].value == 0 &&
@@ -140,7 +142,8 @@ static enum sudoku_status find_start(struct search *search)
     return rows->stop == SUDOKU_END && search->headers ? refuse_header(search) : stop(search);
 }
 
-/* The user's word comes first, then a header's, then the frame's. */
+/* Chooses the shape of the boxes. The user's option wins over a header, and a header over a
+ * frame. */
 static enum sudoku_status choose_shape(const struct search *search, const struct row *row, int size)
 {
     struct finder *finder = search->finder;
@@ -159,12 +162,13 @@ static enum sudoku_status choose_shape(const struct search *search, const struct
                            size, options->size);
     if (sudoku_shape_for_box(header[0], header[1], &given) && given.size == size)
         finder->boxes = given;
-    else if (search->header.crossed && (header[0] != size || header[1] != size))
+    else if (search->header.has_times && (header[0] != size || header[1] != size))
         return sudoku_fail(search->error, search->header.line,
                            "%dx%d is neither the size nor the box of the %dx%d grid below it",
                            header[0], header[1], size, size);
 
-    /* Bars in a square size may be there only to help the eye. */
+    /* Where the size is a square, the boxes are square too, and bars may only be there to help
+     * the eye. */
     bool framed = row->box_width && size % row->box_width == 0 &&
                   (row->whole || (!search->one_line && !square_side(size)));
     if (options->box_height)
@@ -176,8 +180,9 @@ static enum sudoku_status choose_shape(const struct search *search, const struct
     return SUDOKU_OK;
 }
 
-/* A line of a list can be cut off at a square number of cells, and then its digits betray it. */
-static bool is_cut_off(const struct search *search, const struct row *row, int size)
+/* Tells whether a line is a larger grid that happens to be cut off at a square number of cells.
+ * Its digits are then too large for the smaller size. */
+static bool is_truncated(const struct search *search, const struct row *row, int size)
 {
     if (!row->packed || search->finder->previous_size <= size)
         return false;
@@ -187,12 +192,13 @@ static bool is_cut_off(const struct search *search, const struct row *row, int s
     return false;
 }
 
-/* Or it can be cut so short that it looks like a header, in a list that has had none. */
-static bool is_stub(const struct search *search, const struct row *row, int size)
+/* Tells whether what looks like a header is a truncated grid. It is if it stands within a list
+ * of packed grids that has had no header, and is not their size or box side. */
+static bool header_is_truncated_grid(const struct search *search, const struct row *row, int size)
 {
     const struct row *header = &search->header;
     int number = header->header[0];
-    return header->header_size == 1 && !search->finder->headed && !header->after_gap &&
+    return header->header_size == 1 && !search->finder->had_header && !header->after_gap &&
            header->line < row->line && row->packed && search->finder->previous_size == size &&
            number != size && number != square_side(size);
 }
@@ -201,10 +207,10 @@ static enum sudoku_status take_one_line(const struct search *search, const struc
 {
     struct block *block = &search->finder->block;
     int size = block->shape.size;
-    if (is_stub(search, row, size))
+    if (header_is_truncated_grid(search, row, size))
         return sudoku_fail(search->error, search->header.line,
                            "this line is too short for a grid like those around it");
-    if (is_cut_off(search, row, size))
+    if (is_truncated(search, row, size))
         return sudoku_fail(search->error, row->line,
                            "%d cells are too few for the size above, and their digits too large "
                            "for a %dx%d grid",
@@ -240,7 +246,7 @@ static enum sudoku_status refuse_height(const struct search *search, int height)
                        "the grid that starts here has %d rows of %d cells", height, size);
 }
 
-/* `row` does not fit the `height` rows above it. */
+/* Refuses a row that does not fit the `height` rows above it. */
 static enum sudoku_status refuse_row(const struct search *search, const struct row *row, int height)
 {
     long first = search->finder->block.line[0];
@@ -255,25 +261,26 @@ static enum sudoku_status refuse_row(const struct search *search, const struct r
             "this line has %d cells, but line %ld has %d; if those label the columns, the other "
             "fields must be row labels that count upward, and no sums",
             row->count, first, fields);
-    /* With one row against two, the one is at fault. */
+    /* If the second and third rows agree with each other, the first one is at fault. */
     const struct row *next = height == 1 ? sudoku_rows_peek(search->rows, 1) : NULL;
-    bool outvoted =
+    bool blame_first =
         height == 1 &&
         (row->whole || (next ? next->count == row->count : square_side(row->count) > 0));
-    return sudoku_fail(search->error, outvoted ? first : row->line,
-                       "this line has %d %s, but line %ld has %d%s", outvoted ? fields : row->count,
-                       search->format.padding ? "fields" : "cells", outvoted ? row->line : first,
-                       outvoted ? row->count : fields, spaces_hint(row));
+    return sudoku_fail(search->error, blame_first ? first : row->line,
+                       "this line has %d %s, but line %ld has %d%s",
+                       blame_first ? fields : row->count,
+                       search->format.padding ? "fields" : "cells", blame_first ? row->line : first,
+                       blame_first ? row->count : fields, spaces_hint(row));
 }
 
-/* A rule can be just as wide as a row. It is a row only if its mark also stands among clues, or
- * there are none. */
-static enum sudoku_status refuse_rule(const struct search *search, int hollow)
+/* Refuses a grid whose row `filler` may be a rule that is just as wide as a row. It is accepted
+ * as a row if its mark also stands for blanks among clues, or the grid has no clues. */
+static enum sudoku_status refuse_rule(const struct search *search, int filler)
 {
     const struct block *block = &search->finder->block;
     const char *blank = search->rows->options->blank;
     int size = block->shape.size;
-    struct cell mark = block->cells[hollow * size];
+    struct cell mark = block->cells[filler * size];
     bool any_clue = false;
     if (blank && blank[0] == mark.value)
         return SUDOKU_OK;
@@ -289,7 +296,7 @@ static enum sudoku_status refuse_rule(const struct search *search, int hollow)
     }
     if (!any_clue)
         return SUDOKU_OK;
-    return sudoku_fail(search->error, block->line[hollow],
+    return sudoku_fail(search->error, block->line[filler],
                        "this is a rule or a row of blanks; remove it, or give --blank='%c'",
                        (int)mark.value);
 }
@@ -298,8 +305,8 @@ static enum sudoku_status take_rows(const struct search *search)
 {
     struct rows *rows = search->rows;
     struct block *block = &search->finder->block;
-    int size = block->shape.size, band = 0, hollow = -1;
-    bool banded = true; /* the gaps cut the grid into equal bands */
+    int size = block->shape.size, band = 0, filler = -1;
+    bool banded = true; /* The empty lines cut the grid into equal bands. */
     for (int height = 0; height < size; sudoku_rows_drop(rows)) {
         const struct row *row = sudoku_rows_peek(rows, 0);
         if (!row)
@@ -308,13 +315,13 @@ static enum sudoku_status take_rows(const struct search *search)
             return refuse_height(search, height);
         if (!sudoku_row_fits(row, search->format)) {
             block->regular = false;
-            if (row->hollow)
+            if (row->filler)
                 continue;
             return refuse_row(search, row, height);
         }
-        block->regular &= row->packed == block->first.packed && row->count == size && !row->hollow;
-        if (row->hollow && row->packed && !search->format.margin)
-            hollow = height;
+        block->regular &= row->packed == block->first.packed && row->count == size && !row->filler;
+        if (row->filler && row->packed && !search->format.margin)
+            filler = height;
         if (row->after_gap && !band)
             band = height;
         banded &= !band || (size % band == 0 && row->after_gap == (height % band == 0));
@@ -326,7 +333,7 @@ static enum sudoku_status take_rows(const struct search *search)
     /* A stray gap is harmless, unless it is where a short grid ended and the next one began. */
     if (!banded && sudoku_row_fits(sudoku_rows_adjacent(rows, 0), search->format))
         return refuse_height(search, band);
-    return hollow < 0 ? SUDOKU_OK : refuse_rule(search, hollow);
+    return filler < 0 ? SUDOKU_OK : refuse_rule(search, filler);
 }
 
 enum sudoku_status sudoku_find_block(struct finder *finder, struct sudoku_read_error *error)
@@ -353,6 +360,6 @@ enum sudoku_status sudoku_find_block(struct finder *finder, struct sudoku_read_e
     status = search.one_line ? take_one_line(&search, row) : take_rows(&search);
     finder->previous_size = size;
     finder->labelled = search.format.labelled;
-    finder->headed |= search.headers > 0;
+    finder->had_header |= search.headers > 0;
     return status;
 }

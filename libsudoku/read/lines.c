@@ -4,19 +4,20 @@
 #include <poll.h>
 #include <unistd.h>
 
-/* Typography reduced to ASCII, so that the later stages know one space, one dash and one bar. */
+/* Typographic characters are folded to ASCII, so that the later stages need to know only one
+ * space, one dash and one bar. */
 
-enum { NO_TWIN = 0x7f }; /* stands for a character that is no cell and no separator */
+enum { NOT_ASCII = 0x7f }; /* This stands for a character that is no cell and no separator. */
 
 enum { ESCAPE = 0x1b, DOS_END_OF_FILE = 0x1a };
 
-/* The ASCII character that does the job of this code point in a grid, or NO_TWIN. */
-static char ascii_twin(unsigned code)
+/* Gives the ASCII character that does the job of this code point in a grid, or NOT_ASCII. */
+static char to_ascii(unsigned code)
 {
     /* The first range that holds the code wins. */
     static const struct {
         unsigned first, last;
-        char twin;
+        char ascii;
     } ranges[] = {
         {0x00a0, 0x00a0, ' '},  {0x2000, 0x200f, ' '}, {0x202f, 0x202f, ' '}, /* spaces */
         {0x2060, 0x2060, ' '},  {0x3000, 0x3000, ' '}, {0xfeff, 0xfeff, ' '}, /* and the BOM */
@@ -25,18 +26,18 @@ static char ascii_twin(unsigned code)
         {0x2018, 0x201f, '\''},                                               /* quotes */
         {0x00d7, 0x00d7, 'x'},                                                /* times */
         {0x2502, 0x2503, '|'},  {0x2506, 0x2507, '|'}, {0x250a, 0x250b, '|'}, /* upright lines */
-        {0x254e, 0x254f, '|'},  {0x2551, 0x2551, '|'}, {0x00a6, 0x00a6, '|'}, /* and more */
+        {0x254e, 0x254f, '|'},  {0x2551, 0x2551, '|'}, {0x00a6, 0x00a6, '|'}, /* more of those */
         {0x2500, 0x257f, '='},                                                /* other frames */
     };
-    if (code >= 0xff01 && code <= 0xff5e) /* full-width forms */
+    if (code >= 0xff01 && code <= 0xff5e) /* These are the full-width forms of ASCII. */
         return (char)(code - 0xff01 + '!');
     for (size_t i = 0; i < sizeof ranges / sizeof *ranges; i++)
         if (code >= ranges[i].first && code <= ranges[i].last)
-            return ranges[i].twin;
-    return NO_TWIN;
+            return ranges[i].ascii;
+    return NOT_ASCII;
 }
 
-/* Gives the length of the character at `text`. What is not UTF-8 is taken for Latin-1. */
+/* Decodes the character at `text`, and gives its length. What is not UTF-8 is taken for Latin-1. */
 static size_t decode_character(const char *text, unsigned *code)
 {
     unsigned lead = (unsigned char)text[0];
@@ -53,8 +54,9 @@ static size_t decode_character(const char *text, unsigned *code)
     return length;
 }
 
-/* Folds a line of UTF-8 or Latin-1 in place, and removes terminal colour codes. Characters with no
- * ASCII twin are kept. False if the line holds control codes that text does not. */
+/* Folds a line of UTF-8 or Latin-1 to ASCII in place, and removes terminal colour codes.
+ * Characters with no ASCII equivalent are kept. It gives false if the line holds control codes
+ * that no text file has. */
 static bool fold_line(char *line)
 {
     char *to = line;
@@ -65,11 +67,11 @@ static bool fold_line(char *line)
         } else if (byte >= 0x80) {
             unsigned code;
             size_t length = decode_character(from, &code);
-            char twin = ascii_twin(code);
-            if (twin == NO_TWIN)
+            char ascii = to_ascii(code);
+            if (ascii == NOT_ASCII)
                 to = (char *)memmove(to, from, length) + length;
             else
-                *to++ = twin;
+                *to++ = ascii;
             from += length;
         } else if (byte == ESCAPE && from[1] == '[') {
             from += 2 + strspn(from + 2, "0123456789;?");
@@ -86,11 +88,14 @@ static bool fold_line(char *line)
 }
 
 enum {
-    CHUNK = 128 << 10,      /* few system calls, yet still in the cache when it is parsed */
-    ROOM = 3 * CHUNK,       /* for a chunk, and for the UTF-8 that it may become */
-    COPY_LIMIT = 256 << 10, /* the largest grid, in numbers */
+    /* A read of this size needs few system calls, and is still in the cache when it is parsed. */
+    CHUNK = 128 << 10,
+    /* There must be room for a chunk, and for the UTF-8 that it may become. */
+    ROOM = 3 * CHUNK,
+    COPY_LIMIT = 256 << 10, /* The largest grid fits in this, written as numbers. */
     LINE_LIMIT = 1 << 20,
-    JSON_LINE_LIMIT = 64 << 20, /* a check report can list every cell of 225x225 three times */
+    /* A check report can list every cell of a 225x225 grid three times. */
+    JSON_LINE_LIMIT = 64 << 20,
 };
 
 static void stop_reading(struct lines *lines, int number)
@@ -99,8 +104,9 @@ static void stop_reading(struct lines *lines, int number)
     lines->read_errno = number;
 }
 
-/* A byte order mark tells UTF-16, and so does the zero half of an ASCII character. It is decoded as
- * UCS-2, which glibc has without loadable modules, since no cell lies beyond that. */
+/* Opens a decoder if the first two bytes show UTF-16, by a byte order mark or by the zero half
+ * of an ASCII character. The text is decoded as UCS-2, because glibc has that without loadable
+ * modules, and no cell needs more. */
 static void open_decoder(struct lines *lines)
 {
     const unsigned char *bytes = (unsigned char *)lines->buffer;
@@ -121,7 +127,7 @@ static void decode(struct lines *lines)
     char *from = lines->buffer + lines->end, *text = lines->buffer + lines->filled, *to = text;
     size_t left = lines->filled - lines->end, room = lines->capacity - lines->filled;
     while (iconv(lines->decoder, &from, &left, &to, &room) == (size_t)-1 && errno == EILSEQ) {
-        *to++ = NO_TWIN; /* half of a character such as an emoji */
+        *to++ = NOT_ASCII; /* This is half of a surrogate pair, such as an emoji. */
         from += 2;
         left -= 2;
     }
@@ -210,9 +216,8 @@ static void copy_line(struct lines *lines, const char *line)
     if (!lines->copy)
         lines->copy = malloc(COPY_LIMIT);
     lines->copying = lines->copy && lines->copied + length + 2 <= COPY_LIMIT;
-    if (!lines->copying)
-        return;
-    stpcpy(stpcpy(lines->copy + lines->copied, line), "\n");
+    if (lines->copying)
+        stpcpy(stpcpy(lines->copy + lines->copied, line), "\n");
     lines->copied += length + 1;
 }
 

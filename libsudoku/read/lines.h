@@ -1,4 +1,4 @@
-/* Stage 1: bytes become lines, whatever their encoding and their ends. */
+/* Stage 1 turns bytes into lines, whatever their encoding and their line ends. */
 #ifndef SUDOKU_READ_LINES_H
 #define SUDOKU_READ_LINES_H
 
@@ -12,28 +12,30 @@ enum { LINES_SLACK = 16 };
 /* Start from {.fd = fd}, and end with sudoku_lines_free. */
 struct lines {
     int fd;
-    long number; /* of the last line taken */
+    long number; /* This is the number of the last line taken. */
     char *buffer;
     size_t capacity;
-    size_t start, end;       /* the text not yet taken */
-    size_t filled;           /* from `end` to here lie bytes that are still to be decoded */
-    bool begun;              /* the first two bytes have been seen */
-    iconv_t decoder;         /* NULL unless they showed UTF-16 */
-    bool after_cr;           /* the last line ended in CR, so an LF that comes next belongs to it */
-    enum sudoku_status stop; /* why no more bytes will come, or SUDOKU_OK */
+    size_t start, end; /* The text that is not yet taken lies between these. */
+    size_t filled;     /* The bytes from `end` to here are still to be decoded. */
+    bool begun;        /* The first two bytes have been seen. */
+    iconv_t decoder;   /* It is NULL unless those bytes showed UTF-16. */
+    /* The last line ended in CR, so an LF that comes next belongs to it. */
+    bool after_cr;
+    enum sudoku_status stop; /* This says why no more bytes will come, or is SUDOKU_OK. */
     int read_errno;
-    bool (*before_wait)(void *context); /* see sudoku_reader_on_wait */
+    bool (*before_wait)(void *context); /* See sudoku_reader_on_wait. */
     void *context;
 
-    /* While `copying` is set, each line that is taken is added to `copy` with an LF. It is cleared
-     * if they grow too long. */
+    /* While `copying` is set, each line that is taken is added to `copy` with an LF, so that the
+     * fast path can learn from it. The flag is cleared if the copy grows too long. */
     bool copying;
     char *copy;
     size_t copied;
 };
 
-/* Takes the next line as a string without its end, valid until the next call on `lines`. Unicode's
- * spaces, dashes, dots, quotes and frames are folded to ASCII, and colour codes removed. */
+/* Takes the next line, as a string without its line end that is valid until the next call on
+ * `lines`. Unicode's spaces, dashes, dots, quotes and frames are folded to ASCII, and colour
+ * codes are removed. */
 enum sudoku_status sudoku_lines_next(struct lines *lines, char **text,
                                      struct sudoku_read_error *error);
 

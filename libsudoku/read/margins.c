@@ -1,6 +1,6 @@
 #include "libsudoku/read/margins.h"
 
-/* The fields up to the last one that is not empty. */
+/* Counts the fields up to the last one that is not empty. */
 static int used_fields(const struct row *row)
 {
     int used = row->count;
@@ -9,7 +9,7 @@ static int used_fields(const struct row *row)
     return used;
 }
 
-/* The empty fields before the first one that is not. */
+/* Counts the empty fields before the first one that is not. */
 static int leading_fields(const struct row *row)
 {
     int count = 0;
@@ -26,7 +26,7 @@ static int empty_fields(const struct row *row)
     return count;
 }
 
-/* Whether a field from `first` on holds the number. */
+/* Tells whether a field from `first` on holds the number. */
 static bool holds_number(const struct row *row, int first, int64_t number)
 {
     for (int i = first; i < row->count; i++)
@@ -43,13 +43,15 @@ bool sudoku_row_fits(const struct row *row, struct format format)
     int padding = row->count - end;
     if (format.labelled)
         return padding == format.padding;
-    /* A row may differ from the first in its trailing separator only if no cell can hide there. */
+    /* A row may differ from the first in having a trailing separator, but only if the extra
+     * field could not be a blank cell. */
     return leading_fields(row) >= format.margin && used_fields(row) <= end &&
            (padding == format.padding ||
             (padding ? empty_fields(row) == padding : used_fields(row) == end));
 }
 
-/* Whether `cell` comes next in 0-9 then A, in A onward, or in plain numbers. */
+/* Tells whether `cell` comes right after `before`, in the order 0-9 then A, in the order of the
+ * letters, or as a plain number. */
 static bool follows(struct cell before, struct cell cell)
 {
     if (before.kind == CELL_NUMBER && cell.kind == CELL_LETTER)
@@ -71,8 +73,8 @@ static bool same_cell(struct cell a, struct cell b)
     return a.kind == b.kind && a.value == b.value;
 }
 
-/* Whether the rows from `top` on count upward in their first field. A field after their cells is
- * empty, or has the same label. */
+/* Tells whether the rows from `top` on count upward in their first field. Any field after their
+ * cells must be empty, or repeat the label. */
 static bool has_row_labels(struct rows *rows, int top, struct format format)
 {
     const struct row *above = NULL;
@@ -90,7 +92,8 @@ static bool has_row_labels(struct rows *rows, int top, struct format format)
 
 int sudoku_column_labels(const struct row *row)
 {
-    /* The corner is an empty field, a 0 before a usual size, or left out. */
+    /* The corner above the row labels is an empty field, or a 0 before a square number of
+     * labels, or is left out. */
     int used = used_fields(row);
     bool corner =
         row->cells[0].kind == CELL_EMPTY ||
@@ -100,7 +103,7 @@ int sudoku_column_labels(const struct row *row)
                                                                                              : 0;
 }
 
-bool sudoku_judge_column_labels(struct rows *rows, struct format *format)
+bool sudoku_find_column_labels(struct rows *rows, struct format *format)
 {
     int size = sudoku_column_labels(sudoku_rows_peek(rows, 0));
     const struct row *below = size ? sudoku_rows_peek(rows, 1) : NULL;
@@ -109,8 +112,9 @@ bool sudoku_judge_column_labels(struct rows *rows, struct format *format)
     return below && has_row_labels(rows, 1, *format);
 }
 
-/* A grid's own first column may count upward too. Then it has a value that labelled rows would not,
- * or more rows, or the empty field of a trailing separator and no label twice in a sparse row. */
+/* Tells whether a first column that counts upward belongs to the grid, and holds no labels. It
+ * does if the rows have a value that is too large for the smaller grid, if more rows follow, or
+ * if every row ends in a trailing separator and no sparse row repeats its first value. */
 static bool labels_are_cells(struct rows *rows, struct format format)
 {
     const struct row *first = sudoku_rows_peek(rows, 0);
@@ -137,11 +141,10 @@ static bool fits_labels(struct rows *rows, int padding, struct format *format)
     return (size ? width == size : is_grid_size(width)) && has_row_labels(rows, 0, *format);
 }
 
-bool sudoku_judge_row_labels(struct rows *rows, struct format *format)
+bool sudoku_find_row_labels(struct rows *rows, struct format *format)
 {
     const struct row *first = sudoku_rows_peek(rows, 0);
-    /* Where the text sets the labels apart, all the other fields are cells, even an empty last one.
-     */
+    /* If quotes or headings mark the labels, all other fields are cells, even an empty last one. */
     if (first->has_label && fits_labels(rows, 0, format))
         return true;
     if (first->cells[0].kind > CELL_LETTER || first->packed || first->count > LONGEST_ALPHABET ||
@@ -158,13 +161,15 @@ bool sudoku_judge_row_labels(struct rows *rows, struct format *format)
     return false;
 }
 
-/* The part of a table that is not empty. */
+/* This describes the part of a table that is not empty. */
 struct extent {
-    int left, right;     /* the first field, and the one after the last */
-    int largest, second; /* of the values that a grid as wide as the table could hold */
+    int left, right; /* These are the first field in use, and the one after the last. */
+    /* These are the two largest values that a grid as wide as the table could hold. */
+    int largest, second;
 };
 
-/* It stops as soon as a row uses the first field. */
+/* Measures the table that starts at the first row. It stops as soon as a row uses the first
+ * field, because there is then no margin. */
 static struct extent measure_extent(struct rows *rows)
 {
     const struct row *row = sudoku_rows_peek(rows, 0);
@@ -191,8 +196,8 @@ static struct extent measure_extent(struct rows *rows)
     return extent;
 }
 
-/* The least size that has room for a table's cells, a square one if the table allows. Where the
- * cells fill a square size, one value above it is taken for a wrong one. */
+/* Gives the least size that has room for a table's cells, and a square one if the table allows.
+ * If the cells already span a square size, a single value above it is taken for a wrong value. */
 static int size_for_extent(struct extent extent, int fields)
 {
     int span = extent.right - extent.left;
@@ -205,26 +210,26 @@ static int size_for_extent(struct extent extent, int fields)
     return least;
 }
 
-enum verdict sudoku_judge_margin(struct rows *rows, struct format *format)
+enum evidence sudoku_judge_margin(struct rows *rows, struct format *format)
 {
     const struct row *first = sudoku_rows_peek(rows, 0);
     int fields = first->count, size = rows->options->size;
     if (first->whole || !leading_fields(first) ||
         (size ? fields <= size || fields >= size * size
               : square_side(fields) || fields > LONGEST_ALPHABET))
-        return VERDICT_NO;
+        return EVIDENCE_AGAINST;
     struct extent extent = measure_extent(rows);
     if (!size && (size = size_for_extent(extent, fields)) * 2 <= fields)
-        return VERDICT_NO;
+        return EVIDENCE_AGAINST;
     int least = extent.right - size, most = MIN(extent.left, fields - size);
     if (least <= 0 || least > most)
-        return VERDICT_NO;
+        return EVIDENCE_AGAINST;
     *format = (struct format){.margin = least, .width = size, .padding = fields - least - size};
-    return least == most ? VERDICT_YES : VERDICT_UNCLEAR;
+    return least == most ? EVIDENCE_FOR : EVIDENCE_MIXED;
 }
 
-/* The width of a grid whose first row ends in an empty field. A cell in the last field of any row
- * settles it; failing that, the number of rows does. */
+/* Gives the width of a grid whose first row ends in an empty field. A cell in the last field of
+ * any row settles it. If there is none, the number of rows does. */
 static int padded_width(struct rows *rows)
 {
     const struct row *first = sudoku_rows_peek(rows, 0), *row = first, *last = first;
@@ -240,8 +245,9 @@ static int padded_width(struct rows *rows)
         bool may_end = height >= used && (height >= fields - 1 || square_side(height) > 2);
         row = may_end ? sudoku_rows_adjacent(rows, height) : sudoku_rows_peek(rows, height);
     }
-    /* No row settled it. A block as tall as it is wide, less an empty row, is the grid. */
-    if (height == fields && square_side(fields - 1) && (first->hollow || last->hollow))
+    /* No row settled the width. If the block is square once an empty row is left out, it is the
+     * grid. */
+    if (height == fields && square_side(fields - 1) && (first->filler || last->filler))
         return fields - 1;
     if (height >= used && height <= fields && is_grid_size(height) &&
         (height >= fields - 1 || square_side(height)))
@@ -255,7 +261,7 @@ static int padded_width(struct rows *rows)
     return is_grid_size(fields - 1) ? fields - 1 : fields;
 }
 
-struct format sudoku_judge_padding(struct rows *rows)
+struct format sudoku_find_padding(struct rows *rows)
 {
     const struct row *row = sudoku_rows_peek(rows, 0);
     int used = used_fields(row), width = row->count, size = rows->options->size;
@@ -272,29 +278,27 @@ struct format sudoku_judge_padding(struct rows *rows)
     return (struct format){.width = width, .padding = row->count - width};
 }
 
-/* The questions about the first row of the queue that only the rows after it can answer. Each looks
- * no further ahead than it must, and drops nothing. */
+/* The rest of this file decides whether the first row belongs to a grid at all. */
 
-bool sudoku_judge_header(struct rows *rows)
+bool sudoku_is_header(struct rows *rows)
 {
     const struct row *row = sudoku_rows_peek(rows, 0);
     if (!row->header_size || row->count < SUDOKU_MIN_SIZE)
         return row->header_size;
-    /* "1000" may be a packed row, and "9,,,,,,,," a row with one clue. */
+    /* The next row must decide, because "1000" may be a packed row, and "9,,,,,,,," a row with
+     * one clue. */
     const struct row *next = sudoku_rows_peek(rows, 1);
-    if (!next)
-        return false;
-    return next->whole || next->count > row->count + 2 || (row->packed && !next->packed);
+    return next && (next->whole || next->count > row->count + 2 || (row->packed && !next->packed));
 }
 
-bool sudoku_judge_ornament(struct rows *rows)
+bool sudoku_is_decoration(struct rows *rows)
 {
     const struct row *first = sudoku_rows_peek(rows, 0), *row = first;
-    if (!first->hollow || (first->count > LONGEST_ALPHABET && square_side(first->count)))
+    if (!first->filler || (first->count > LONGEST_ALPHABET && square_side(first->count)))
         return false;
     if (first->count > SUDOKU_MAX_SIZE + 1)
         return true;
-    for (int i = 1; i < first->count && row->hollow; i++) {
+    for (int i = 1; i < first->count && row->filler; i++) {
         row = sudoku_rows_peek(rows, i);
         if (!row || row->whole || (row->after_prose && !first->packed) ||
             abs(row->count - first->count) > !row->packed)
@@ -303,15 +307,15 @@ bool sudoku_judge_ornament(struct rows *rows)
     return !is_grid_size(first->count) && !is_grid_size(first->count - 1);
 }
 
-bool sudoku_judge_numbering(struct rows *rows)
+bool sudoku_is_column_numbering(struct rows *rows)
 {
-    const struct row *row = sudoku_rows_peek(rows, 0), *next = NULL;
-    if (sudoku_in_order(row->cells, row->count))
-        next = sudoku_rows_peek(rows, 1);
-    return next && next->count == row->count;
+    const struct row *row = sudoku_rows_peek(rows, 0), *next;
+    return sudoku_in_order(row->cells, row->count) && (next = sudoku_rows_peek(rows, 1)) &&
+           next->count == row->count;
 }
 
-/* How many rows from the first on fit, up to `most`. Only the first `width` may follow a gap. */
+/* Counts the rows that fit `format`, from the first on and up to `most`. A row beyond the height
+ * of one grid counts only if no empty line stands above it. */
 static int count_fitting(struct rows *rows, struct format format, int most)
 {
     int count = 1;
@@ -322,7 +326,8 @@ static int count_fitting(struct rows *rows, struct format format, int most)
     return count;
 }
 
-/* Whether the first row completes the rows below it. An alphabet would repeat in most columns. */
+/* Tells whether the first row makes a full grid with the rows below it. If it were an alphabet,
+ * most of its symbols would come again in their columns. */
 static bool completes_grid(struct rows *rows, struct format format)
 {
     const struct cell *first = sudoku_rows_peek(rows, 0)->cells + format.margin;
@@ -340,7 +345,7 @@ static bool completes_grid(struct rows *rows, struct format format)
     return repeats * 4 < format.width;
 }
 
-enum verdict sudoku_judge_spare(struct rows *rows, struct format format)
+enum evidence sudoku_judge_extra_row(struct rows *rows, struct format format)
 {
     const struct row *first = sudoku_rows_peek(rows, 0);
     int size = format.width;
@@ -350,19 +355,19 @@ enum verdict sudoku_judge_spare(struct rows *rows, struct format format)
         return above_one_line ||
                (!completes_grid(rows, format) && count_fitting(rows, format, size + 2) == size + 1);
     }
-    if (!first->hollow)
-        return VERDICT_NO;
+    if (!first->filler)
+        return EVIDENCE_AGAINST;
 
-    /* Hollow rows are spare if a grid that starts among them ends where the cells do. */
+    /* Empty rows are extra if a grid that starts among them ends where the rows with cells end. */
     int height = count_fitting(rows, format, 2 * size + 1), top = 0;
-    for (; top + size < height && sudoku_rows_peek(rows, top)->hollow; top++) {
+    for (; top + size < height && sudoku_rows_peek(rows, top)->filler; top++) {
         int bottom = top + size;
-        if (!sudoku_rows_peek(rows, bottom)->hollow &&
-            (bottom + 1 == height || sudoku_rows_peek(rows, bottom + 1)->hollow))
-            return VERDICT_YES;
+        if (!sudoku_rows_peek(rows, bottom)->filler &&
+            (bottom + 1 == height || sudoku_rows_peek(rows, bottom + 1)->filler))
+            return EVIDENCE_FOR;
     }
-    bool both_ends = top && top < size && sudoku_rows_peek(rows, size)->hollow;
+    bool both_ends = top && top < size && sudoku_rows_peek(rows, size)->filler;
     if (both_ends && format.margin && height == size + 1)
-        return VERDICT_YES; /* a sheet with a margin at its left has one at its top too */
-    return both_ends && height % size ? VERDICT_UNCLEAR : VERDICT_NO;
+        return EVIDENCE_FOR; /* A sheet with a margin at its left has one at its top too. */
+    return both_ends && height % size ? EVIDENCE_MIXED : EVIDENCE_AGAINST;
 }

@@ -1,51 +1,59 @@
-/* Which fields of a row are its cells, and which are labels, margins or padding. Like the
- * questions of judge.h, these are about the first row of the queue. */
+/* These functions tell the cells of a grid from what surrounds them: headers, labels, margins
+ * and padding. Those that take `rows` ask about the first row of the queue. They look no further
+ * ahead than they must, and drop no row. */
 #ifndef SUDOKU_READ_MARGINS_H
 #define SUDOKU_READ_MARGINS_H
 
 #include "libsudoku/read/rows.h"
 
-/* How the rows of one grid are written. */
+/* This says how the rows of one grid are written. */
 struct format {
-    int margin;    /* fields before the cells */
-    int width;     /* cells */
-    int padding;   /* fields after them */
-    bool labelled; /* those fields hold labels; otherwise they are empty */
+    int margin;    /* This many fields come before the cells. */
+    int width;     /* A row has this many cells. */
+    int padding;   /* This many fields come after the cells. */
+    bool labelled; /* The fields beside the cells hold labels. Otherwise they are empty. */
 };
 
-enum verdict { VERDICT_NO, VERDICT_YES, VERDICT_UNCLEAR };
+/* This is the answer to a question about a layout, where the rows may support both readings. */
+enum evidence { EVIDENCE_AGAINST, EVIDENCE_FOR, EVIDENCE_MIXED };
 
-/* False for NULL. */
+/* Tells whether a row is written in this format. It gives false for NULL. */
 bool sudoku_row_fits(const struct row *row, struct format format);
 
-/* Whether each cell comes next in 0-9 then A, in A onward, or in plain numbers. */
+/* Tells whether the cells count upward, in the order 0-9 then A, in the order of the letters, or
+ * as plain numbers. */
 bool sudoku_in_order(const struct cell *cells, int count);
 
-/* How many columns it could be the labels of, or 0. */
+/* Gives the number of columns that a row could be the labels of, or 0. */
 int sudoku_column_labels(const struct row *row);
 
-/* Whether it labels the columns of a table whose rows have labels too. */
-bool sudoku_judge_column_labels(struct rows *rows, struct format *format);
+/* Tells whether the row labels the columns of a table whose rows have labels too. If so,
+ * `format` describes the rows below it. */
+bool sudoku_find_column_labels(struct rows *rows, struct format *format);
 
-/* Whether it starts a table in which only the rows have labels. */
-bool sudoku_judge_row_labels(struct rows *rows, struct format *format);
+/* Tells whether the row starts a table in which only the rows have labels. If so, `format`
+ * describes that table. */
+bool sudoku_find_row_labels(struct rows *rows, struct format *format);
 
-/* Whether its first fields are a spreadsheet's empty columns, and no blanks. */
-enum verdict sudoku_judge_margin(struct rows *rows, struct format *format);
+/* Judges whether the row's first fields are a spreadsheet's empty columns, and not blank cells.
+ * If so, `format` describes the table. */
+enum evidence sudoku_judge_margin(struct rows *rows, struct format *format);
 
-/* Which of its last fields are blanks, and which were left by trailing separators. */
-struct format sudoku_judge_padding(struct rows *rows);
+/* Decides which of the row's last fields are blank cells, and which were left by trailing
+ * separators. */
+struct format sudoku_find_padding(struct rows *rows);
 
-/* Whether it gives a size, a count or a box shape. */
-bool sudoku_judge_header(struct rows *rows);
+/* Tells whether the row gives a size, a count or a box shape. */
+bool sudoku_is_header(struct rows *rows);
 
-/* Whether it is a row of strokes or empty fields that belongs to no grid. */
-bool sudoku_judge_ornament(struct rows *rows);
+/* Tells whether the row is a rule, or empty fields, that belongs to no grid. */
+bool sudoku_is_decoration(struct rows *rows);
 
-/* Whether it numbers the columns of a table that has a whole grid on each line. */
-bool sudoku_judge_numbering(struct rows *rows);
+/* Tells whether the row numbers the columns of a table that has a whole grid on each line. */
+bool sudoku_is_column_numbering(struct rows *rows);
 
-/* Whether it is one row too many for its grid: an alphabet, or a spreadsheet's empty row. */
-enum verdict sudoku_judge_spare(struct rows *rows, struct format format);
+/* Judges whether the row is one too many for its grid, as an alphabet or a spreadsheet's empty
+ * row is. */
+enum evidence sudoku_judge_extra_row(struct rows *rows, struct format format);
 
 #endif

@@ -16,6 +16,8 @@
 
 #include <limits.h>
 
+/* These limit the nesting, a name, an id such as a hash, the grids that are joined into one
+ * record, and the bytes of one text. */
 enum {
     DEEPEST = 256,
     LONGEST_NAME = 64,
@@ -32,30 +34,31 @@ struct element {
     struct element *parent;
     char name[LONGEST_NAME];
     int depth, rank;
-    int first;       /* its fragments are those from this index on */
-    bool wanted;     /* no sibling outranks it so far, and it lies in the column that was named */
-    bool has_puzzle; /* a child is named as a puzzle is */
-    bool has_text;   /* it has text of its own, and not only children */
-    int children, best; /* how many it has, and the best rank among them */
-    int box[2];         /* the numbers in a child named "box", or 0 */
+    int first;       /* Its fragments are those from this index on. */
+    bool wanted;     /* No sibling outranks it so far, and it lies in any column that was named. */
+    bool has_puzzle; /* A child is named as a puzzle is. */
+    bool has_text;   /* It has text of its own, and not only children. */
+    int children, best; /* These are the number of its children, and the best rank among them. */
+    int box[2];         /* These are the numbers in a child named "box", or 0. */
 
-    /* These are about the children that held cells. */
-    int parts, last_cells;    /* how many there were, and the cells of the last one */
-    bool ragged;              /* they differ in their number of cells */
-    int last_first, last_end; /* where the fragments of the last one start and end */
-    bool last_in_doubt;       /* it is dropped unless the next one is named like it */
-    bool last_packed;         /* it is one packed grid, and near the start of its parent */
+    /* The children that hold cells are its parts, and the fields that follow are about those. */
+    int parts, last_cells;    /* These count the parts, and the cells of the last one. */
+    bool ragged;              /* The parts differ in their number of cells. */
+    int last_first, last_end; /* The fragments of the last part lie between these. */
+    bool last_pending;        /* That part is dropped unless the next one is named like it. */
+    bool last_packed;         /* That part is one packed grid, and among the first few parts. */
     char last_name[LONGEST_NAME];
 };
 
 struct parser {
     struct nested *nested;
     struct lines *lines;
-    char *at; /* the rest of the current line; NULL at the end of the file, or after a failure */
-    struct splitter *splitter; /* it has the options and the error, and counts cells */
+    char *at; /* This is the rest of the line. It is NULL at the end, or after a failure. */
+    struct splitter *splitter; /* It has the options and the error, and counts cells. */
     enum sudoku_status status;
 };
 
+/* Records a failure, unless there already is one. The parsers stop at their next step. */
 static void refuse(struct parser *parser, long line, const char *message)
 {
     if (!parser->status)
@@ -89,7 +92,7 @@ static void add_text(struct parser *parser, struct element *element, const char 
     if (length > LONGEST_TEXT)
         refuse(parser, parser->lines->number, "this text is longer than any grid");
     else
-        add(parser, text, length, one ? 1 : sudoku_count_cells(splitter, span, true));
+        add(parser, text, length, one ? length > 0 : sudoku_count_cells(splitter, span, true));
 }
 
 /* Ends a line. A list of rows is followed by a `gap`, which is an empty line. */
@@ -100,6 +103,7 @@ static void end_line(struct parser *parser, bool gap)
         add(parser, NULL, 0, 0);
 }
 
+/* Empties some fragments. They keep their places, so that no index changes. */
 static void drop(struct nested *nested, int first, int end)
 {
     for (int i = first; i < end; i++) {
@@ -115,6 +119,7 @@ static void join_lines(struct nested *nested, int first)
         nested->fragments[i].starts_line = false;
 }
 
+/* Starts a child of `parent`, and decides from its name whether its text is worth keeping. */
 static struct element open_element(struct parser *parser, struct element *parent, const char *name,
                                    size_t length)
 {
@@ -138,11 +143,11 @@ static struct element open_element(struct parser *parser, struct element *parent
     return element;
 }
 
-/* What an element holds, once its children have been weighed. */
+/* This is what an element holds once its children have been compared. */
 struct content {
-    struct fragment *first, *second; /* the first two fragments that have cells */
+    struct fragment *first, *second; /* These are the first two fragments that have cells. */
     int cells, blanks;
-    int digits, largest; /* how many cells are 1 to 9, and the largest of those */
+    int digits, largest; /* These count the cells from 1 to 9, and give the largest. */
 };
 
 static struct content content_of(const struct nested *nested, const struct element *element)
@@ -185,24 +190,35 @@ static const char *find_fault(const struct element *element, struct content cont
     return NULL;
 }
 
-/* Weighs an element against its siblings, and drops those that lose. `text` is all that the element
+/* Compares two names up to their first digits, so that row2 is named like row1. With `any_letter`,
+ * all one-letter names are alike too, as HTML's <b> and <i> are around the cells of a row. */
+static bool are_alike(const char *a, const char *b, bool any_letter)
+{
+    size_t stem = strcspn(a, "0123456789");
+    return stem == strcspn(b, "0123456789") && ((any_letter && stem == 1) || !strncmp(a, b, stem));
+}
+
+/* Compares an element with its siblings, and drops those that lose. `text` is all that the element
  * holds, or NULL if it has several fragments. */
-static void weigh(struct nested *nested, const struct element *element, int cells, const char *text)
+static void compare_with_siblings(struct nested *nested, const struct element *element, int cells,
+                                  const char *text)
 {
     struct element *parent = element->parent;
-    size_t stem = strcspn(element->name, "0123456789"); /* so that row2 is named like row1 */
-    bool alike = parent->parts && stem == strcspn(parent->last_name, "0123456789") &&
-                 !strncmp(element->name, parent->last_name, stem);
+    bool alike = parent->parts && are_alike(element->name, parent->last_name,
+                                            nested->xml && cells <= LONGEST_ALPHABET);
     bool is_id = text && ((cells <= LONGEST_ID && strpbrk(text, "abcdefT")) ||
                           (cells <= LONGEST_NUMBER && strpbrk(text, "56789")));
-    bool small = (cells < SHORTEST_RECORD || is_id) &&
-                 (element->rank >= RANK_OTHER || cells == 1 || nested->xml);
+    /* A row among rows, a text with cells marked up in it and a JSON grid count whatever their
+     * size. */
+    bool exempt = (element->has_text && element->parts > 1) ||
+                  (cells > 1 && (alike || (element->rank < RANK_OTHER && !nested->xml)));
+    bool small = (cells < SHORTEST_RECORD || is_id) && !exempt;
     bool packed = text && cells > LONGEST_ALPHABET && strlen(text) == (size_t)cells;
-    if (parent->last_in_doubt && !alike && !parent->has_text)
+    if (parent->last_pending && !alike && !parent->has_text)
         drop(nested, parent->last_first, parent->last_end);
     if (!small && element->rank < parent->best) {
-        drop(nested, parent->parts && !parent->has_text ? parent->first : element->first,
-             element->first);
+        if (!parent->has_text)
+            drop(nested, parent->first, alike ? parent->last_first : element->first);
         parent->best = element->rank;
     } else if (!alike && packed && parent->last_packed) {
         /* Packed grids under unlike names become one record, where stage 3 tells a puzzle from its
@@ -213,15 +229,16 @@ static void weigh(struct nested *nested, const struct element *element, int cell
     parent->last_cells = cells;
     parent->last_first = element->first;
     parent->last_end = nested->count;
-    parent->last_in_doubt = small && !alike && parent->depth;
+    parent->last_pending = small && !alike && parent->depth;
     parent->last_packed = packed && parent->parts < LONGEST_RECORD;
     memcpy(parent->last_name, element->name, LONGEST_NAME);
 }
 
+/* Applies the rule at the top of this file to an element whose end has been read. */
 static void close_element(struct parser *parser, struct element *element)
 {
     struct nested *nested = parser->nested;
-    if (element->last_in_doubt && element->parts > 1 && !element->has_text)
+    if (element->last_pending && element->parts > 1 && !element->has_text)
         drop(nested, element->last_first, element->last_end);
     if (element->wanted && !element->children && !element->has_text && !element->parent->has_text)
         add(parser, "null", strlen("null"), 1);
@@ -240,7 +257,9 @@ static void close_element(struct parser *parser, struct element *element)
     if (fault)
         refuse(parser, first->line, fault);
 
-    /* JSON's name for a grid spares the later stages from guessing at labels and small grids. */
+    /* If a JSON key says that this is a grid, and its lists have the shape of one, it becomes one
+     * whole line. The later stages then need not guess whether it has labels, or is many small
+     * grids. */
     bool named = element->rank < RANK_OTHER && cells > 1 && !nested->xml;
     bool whole = named && is_grid_size(side) && !element->ragged &&
                  (!content.second || element->parts == side || element->parts == cells);
@@ -248,9 +267,9 @@ static void close_element(struct parser *parser, struct element *element)
         join_lines(nested, element->first);
     first->whole |= whole;
     first->starts_grid |= named;
-    first->starts_line = cells > 1;
+    nested->fragments[element->first].starts_line = cells > 1;
     first->box_width = element->box[1] ? element->box[1] : first->box_width;
-    weigh(nested, element, cells, content.second ? NULL : first->text);
+    compare_with_siblings(nested, element, cells, content.second ? NULL : first->text);
     if (cells > 1)
         end_line(parser, element->parts > 1 && element->last_cells > 1);
 }
@@ -302,7 +321,7 @@ static bool read_json_scalar(struct parser *parser, struct element *element)
                                  : 0;
     if (first == '"' && length > 2)
         add_text(parser, element, parser->at + 1, length - 2);
-    else if (first != '"' && length && element->wanted) /* true and false are no cells */
+    else if (first != '"' && length && element->wanted) /* The words true and false are no cells. */
         add(parser, parser->at, length, first != 't' && first != 'f');
     element->has_text |= first != '"';
     if (length)
@@ -381,7 +400,8 @@ static void read_until(struct parser *parser, const char *ending, struct element
 }
 
 /* Reads the rest of an opening tag, and tells whether it also closes the element. An attribute is a
- * child only if it is long enough for a grid, or is named as the value of a cell is. */
+ * child only if it is long enough for a grid, spans lines, or is named as the value of a cell is.
+ */
 static bool read_attributes(struct parser *parser, struct element *element)
 {
     bool closed = false;
@@ -394,16 +414,18 @@ static bool read_attributes(struct parser *parser, struct element *element)
         if (*quote != '"' && *quote != '\'')
             continue;
         struct element attribute = open_element(parser, element, name, length);
+        size_t size = strcspn(++parser->at, quote);
         bool is_child =
-            strcspn(++parser->at, quote) >= SHORTEST_RECORD || !strncmp(name, "value", length);
+            size >= SHORTEST_RECORD || !parser->at[size] || !strncmp(name, "value", length);
         read_until(parser, quote, is_child ? &attribute : NULL);
         if (is_child)
             close_element(parser, &attribute);
-        element->children = element->parts; /* other attributes leave an element empty */
+        element->children = element->parts; /* Other attributes leave an element empty. */
     }
     return closed;
 }
 
+/* Tells whether the text after the < or </ of a tag starts with this name. */
 static bool is_named(const char *tag, const char *name)
 {
     return strcspn(tag, " \t/>") == strlen(name) && !strncasecmp(tag, name, strlen(name));
@@ -425,6 +447,7 @@ static void read_xml_text(struct parser *parser, struct element *element)
  * true if the parent is closed in that way. */
 static bool read_xml_content(struct parser *parser, struct element *element)
 {
+    int earlier_parts = 0; /* This many parts stand on earlier lines. */
     for (bool ended = false; !ended && parser->at && !parser->status;) {
         char *at = parser->at;
         bool closing = *at && at[1] == '/',
@@ -432,8 +455,9 @@ static bool read_xml_content(struct parser *parser, struct element *element)
         if (!*at) {
             if (!(ended = !element->depth))
                 next_line(parser);
-            if (element->has_text)
+            if (element->has_text || element->parts - earlier_parts >= SUDOKU_MIN_SIZE)
                 end_line(parser, !ended && parser->at && !*parser->at);
+            earlier_parts = element->parts;
         } else if (!starts_tag(at)) {
             read_xml_text(parser, element);
         } else if (!strncmp(at, "<![CDATA[", 9)) {

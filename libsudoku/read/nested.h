@@ -6,23 +6,24 @@
 #include "libsudoku/read/lines.h"
 #include "libsudoku/read/split.h"
 
-/* A cell or a longer text from a document. The first fragment of a line describes that line. */
+/* A fragment is a cell or a longer text from a document. The first fragment of a line describes
+ * that line. */
 struct fragment {
-    char *text;       /* owned; NULL if the fragment was dropped or only marks a line break */
-    long line;        /* where it stands in the file */
-    int cells;        /* how many it seems to hold, which is 0 for prose */
-    int box_width;    /* from a "box" member beside the grid, or 0 */
-    bool starts_line; /* a line break comes before it */
-    bool starts_grid; /* its line cannot continue the rows above */
-    bool whole;       /* its line is known to be a whole grid */
+    char *text;       /* The fragment owns it. It is NULL if dropped, or for a line break. */
+    long line;        /* It stands on this line of the file. */
+    int cells;        /* It seems to hold this many cells, which is 0 for prose. */
+    int box_width;    /* A "box" member beside the grid gave this width, or it is 0. */
+    bool starts_line; /* A line break comes before it. */
+    bool starts_grid; /* Its line cannot continue the rows above. */
+    bool whole;       /* Its line is known to be a whole grid. */
 };
 
-/* What is left of the last document. Start from {0}, and end with sudoku_nested_free. */
+/* This is what is left of the last document. Start from {0}, and end with sudoku_nested_free. */
 struct nested {
     struct fragment *fragments;
     int count, capacity, taken;
     bool xml;
-    char *text; /* the line that was last taken */
+    char *text; /* This is the line that was last taken. */
 };
 
 /* Tells whether `text` begins with "key": */

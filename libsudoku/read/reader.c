@@ -1,4 +1,4 @@
-/* The public face of the reader. row.h lists the stages behind it. */
+/* This file holds the reader's public functions. row.h describes the stages behind them. */
 #include "libsudoku/read.h"
 
 #include "libsudoku/read/fast_path.h"
@@ -7,11 +7,12 @@
 struct sudoku_reader {
     struct sudoku_read_options options;
     struct finder finder;
-    struct layout layout; /* of the last grid */
-    /* The one before it, if both are bare and of one shape. A list of grids often changes between
-     * packed lines and lines of numbers, which values out of range need. */
+    struct layout layout; /* This is the layout of the last grid. */
+    /* This is the layout before it, which is also tried if both are lines of cells only and have
+     * one shape. A list of grids often switches between packed lines and lines of numbers,
+     * because values out of range cannot be packed. */
     struct layout other;
-    enum sudoku_status status; /* once it is not SUDOKU_OK, it stays */
+    enum sudoku_status status; /* Once this is not SUDOKU_OK, it never changes. */
     struct sudoku_read_error error;
     long line;
 };
@@ -81,11 +82,11 @@ static void swap_layouts(struct sudoku_reader *reader)
 
 static bool are_interchangeable(const struct layout *a, const struct layout *b)
 {
-    return a->count && b->count && a->bare && b->bare &&
+    return a->count && b->count && a->cells_only && b->cells_only &&
            sudoku_shape_equal(a->grid.shape, b->grid.shape);
 }
 
-/* What the stages remember from one grid to the next, in a form that memcmp can compare. */
+/* This is what the stages remember from one grid to the next, in a form that memcmp can compare. */
 struct memory {
     long numbers[10];
     uint8_t roles[MOST_HEADINGS];
@@ -94,16 +95,16 @@ struct memory {
 static struct memory memory_of(const struct finder *finder)
 {
     const struct rows *rows = &finder->rows;
-    struct memory memory = {{rows->column.number, rows->column.picked, rows->column.headings,
-                             finder->boxes.box_height, finder->boxes.box_width,
-                             finder->previous_size, finder->headed, rows->twin_field, rows->bracket,
-                             rows->gap}};
+    struct memory memory = {
+        .numbers = {rows->column.number, rows->column.picked, rows->column.headings,
+                    finder->boxes.box_height, finder->boxes.box_width, finder->previous_size,
+                    finder->had_header, rows->solution_field, rows->bracket, rows->gap}};
     memcpy(memory.roles, rows->column.role, sizeof memory.roles);
     return memory;
 }
 
-/* Reads a grid by the stages, and learns its layout if they took no text but its own and are left
- * as they were found. */
+/* Reads a grid through all the stages. Its layout is learnt only if the stages read no text
+ * beyond the grid and remember nothing new, because the fast path updates none of their state. */
 static enum sudoku_status read_by_stages(struct sudoku_reader *reader, struct sudoku_grid *grid)
 {
     const struct block *block = &reader->finder.block;
@@ -160,8 +161,8 @@ size_t sudoku_read_alike(struct sudoku_reader *reader, uint8_t *cells, size_t mo
     return reader->status ? 0 : sudoku_take_alike(&reader->layout, lines, cells, most);
 }
 
-/* Whether the next line is 81 digits and dots, or two such with a comma between them, and the
- * options leave those their usual meaning. */
+/* Tells whether the next line is 81 digits and dots, or two such grids with a comma between
+ * them, and the options leave those characters their usual meaning. */
 static bool is_plain_next(struct sudoku_reader *reader)
 {
     const struct sudoku_read_options *options = &reader->options;

@@ -1,16 +1,14 @@
-/* What the stages of the reader hand each other.
+/* The reader works in five stages, and this header holds what they share.
  *
- *   1. lines    bytes become lines of text                      (with fold)
- *   2. words    a line is cut at its brackets, then into words
- *   3. split    words become a row of cells, or are prose       (json does this for an object)
- *   4. find     rows become a block of N x N cells              (looking ahead in rows)
- *   5. symbols  the block's cells become values
+ *   1. lines    Bytes become lines of text. nested.c reduces JSON and XML to such lines.
+ *   2. words    A line is cut into pieces at its brackets, and a piece into words.
+ *   3. split    Words become a row of cells, or are passed over as prose.
+ *   4. find     Rows become a block of N x N cells.
+ *   5. symbols  The block's cells become values.
  *
- * Stage 3 knows three ways to write cells: packed, a record, and separate words. Stage 4 asks
- * whether a row belongs to a grid at all (judge), which of its fields are cells (format), what size
- * they make (size), and whether the values bear that out (confirm).
- *
- * Grids that are written like the one before them bypass all five: see layout.h.
+ * rows.c runs the first three stages, and keeps their rows in a queue so that stage 4 can look
+ * ahead. Stage 4 asks margins.c which rows and fields are cells, and size.c what size they make.
+ * Grids that are written like the one before them bypass all five stages: see fast_path.h.
  *
  * No stage pads, joins or skips cells to make them fit. So a damaged row that passes for prose
  * still leaves its grid short, and that is an error. */
@@ -28,38 +26,43 @@ enum { USUAL_SIZE = 9, USUAL_CELLS = 81, LONGEST_ALPHABET = 9 + 26 };
 
 enum cell_kind {
     CELL_NUMBER,
-    CELL_LETTER, /* what it stands for depends on the rest of its grid */
-    CELL_MARK,   /* a written blank, other than 0 */
-    CELL_EMPTY,  /* a field with nothing in it */
+    CELL_LETTER, /* The value of a letter depends on the rest of its grid. */
+    CELL_MARK,   /* A mark is a blank that is written as something other than 0. */
+    CELL_EMPTY,  /* The field has nothing in it. */
 };
 
 struct cell {
     enum cell_kind kind;
-    int place;     /* in its line, from 1; 0 if it is not known */
-    int64_t value; /* the number, or the character of a letter or a mark */
+    int place;     /* This is its column in the line, from 1, or 0 if that is not known. */
+    int64_t value; /* This is the number, or the character of a letter or a mark. */
 };
 
-/* The cells of a line or a bracket: a row of a grid, a whole grid, or a header. */
+/* A row holds the cells of one line, or of one pair of brackets. It may turn out to be a row of
+ * a grid, a whole grid, or a header. */
 struct row {
-    struct cell *cells; /* owned; NULL where the text held none */
+    struct cell *cells; /* The row owns these. They are NULL if the text held no cells. */
     int count;
     long line;
-    bool after_gap;        /* an empty line or prose stands above it */
-    bool after_prose;      /* prose does */
-    bool packed;           /* each character is a cell */
-    bool whole;            /* known to be a grid, and not a row */
-    bool starts_grid;      /* JSON or XML shows that it cannot continue the rows above it */
-    bool hollow;           /* only empty fields, or only marks that also draw rules: maybe no row */
-    bool rewritten;        /* the cells are not simply those of the text */
-    bool narrowed;         /* its field was named, so the rest of its line is ignored */
-    bool has_label;        /* its quotes, or the headings above, set its first field apart */
-    bool wide_gaps;        /* runs of spaces, which the writer may have meant as blanks */
-    int box_width;         /* as its bars or its JSON give it, or 0 */
-    int field, twin_field; /* in a record, from 0: its grid, and a second one (else 0) */
-    int next_field;        /* the word that is the next grid of the same line, or 0 */
-    int header_size;       /* how many numbers it has if it is a header, or 0 if it cannot be one */
+    bool after_gap;   /* An empty line or prose stands above it. */
+    bool after_prose; /* Prose stands above it. */
+    bool packed;      /* Each character is a cell. */
+    bool whole;       /* It is known to be a whole grid. */
+    bool starts_grid; /* JSON shows that it cannot continue the rows above it. */
+    /* It has only empty fields, or only marks that also draw rules, so it may be no row at all. */
+    bool filler;
+    bool rewritten; /* Candidates or marks were removed from its cells. */
+    bool narrowed;  /* Its field was named, so the rest of its line is ignored. */
+    bool has_label; /* Its quotes, or the headings above, mark its first field as a label. */
+    bool wide_gaps; /* It has runs of spaces, which the writer may have meant as blanks. */
+    int box_width;  /* Its bars or its JSON give this width, or it is 0. */
+    /* In a record, these are the words that hold its grid and that grid's solution, counted from
+     * 0. The second is 0 if there is no solution. */
+    int field, solution_field;
+    int next_field; /* This word holds the next grid of the same line, or it is 0. */
+    /* As a header it would have this many numbers. It is 0 if it cannot be one. */
+    int header_size;
     int header[2];
-    bool crossed; /* the header is written HxW */
+    bool has_times; /* The header is written HxW. */
 };
 
 /* Fills in `error` with a line number and a message as for printf, and gives SUDOKU_BAD_INPUT. */
@@ -79,7 +82,7 @@ static inline int64_t number_in(struct cell cell)
     return cell.kind == CELL_NUMBER ? cell.value : 0;
 }
 
-/* The side of a grid with `count` cells, or 0 if that is no square. */
+/* Gives the side of a grid with `count` cells, or 0 if `count` is not a square. */
 static inline int square_side(int count)
 {
     int side = 0;
@@ -94,13 +97,13 @@ static inline bool is_grid_size(int size)
     return sudoku_shape_for_size(size, &shape);
 }
 
-/* ASCII whatever the locale, unlike <ctype.h>. */
+/* Tests for an ASCII digit. Unlike <ctype.h>, it ignores the locale. */
 static inline bool is_digit(int c)
 {
     return c >= '0' && c <= '9';
 }
 
-/* 0 for a or A, up to 25; -1 for anything else. */
+/* Gives 0 for a or A, and so on up to 25. It gives -1 for anything but a letter. */
 static inline int letter_rank(int c)
 {
     return c >= 'a' && c <= 'z' ? c - 'a' : c >= 'A' && c <= 'Z' ? c - 'A' : -1;

@@ -1,10 +1,11 @@
 #include "libsudoku/read/rows.h"
 
-/* The field of a record that holds the grid, by --column or by the headings above the records. */
+/* The first part of this file picks the field of a record that holds the grid, by --column or by
+ * the headings above the records. The second part fills the queue. */
 
 enum { MOST_COLUMNS = 256, LONGEST_HEADINGS = 4096 };
 
-/* Gives the number in the file of the line that is being read. */
+/* Gives the number that the current line has in the file. */
 static long line_number(const struct rows *rows)
 {
     return rows->nested_line ? rows->nested_line->line : rows->lines.number;
@@ -17,7 +18,8 @@ static void narrow(struct rows *rows, struct span field)
     rows->column.picked = rows->narrowed = true;
 }
 
-/* The number, from 1, that `column` is or that it has in this heading; else 0. */
+/* Gives the number of the column, from 1. `column` is that number, or a name to look up in
+ * `heading`. It gives 0 if the name is not there. */
 static long column_number(const char *heading, const char *column)
 {
     if (!column[strspn(column, "0123456789")])
@@ -68,13 +70,14 @@ static void note_headings(struct rows *rows, const char *line)
         named |= role != ROLE_OTHER;
         column.role[column.headings++] = (uint8_t)role;
     }
-    /* With only spaces between them, words such as "Solved puzzles" are likelier a title. */
+    /* Words with only spaces between them, such as "Solved puzzles", are more likely a title. */
     if (named && column.headings > 1 && (strpbrk(line, ",;\t|:") || strcasestr(line, "solution")))
         rows->column = column;
 }
 
-/* The field, from 1, that holds the largest grid, or of several the best by their headings; else 0.
- * So a long id gives way to a grid, and a damaged puzzle does not give way to its solution. */
+/* Gives the field, from 1, that holds the largest grid, or 0 if none holds one. The headings
+ * decide between grids of about one size. So a grid wins over a long id, and a damaged puzzle
+ * still wins over its solution. */
 static long best_field(struct rows *rows, bool *lacks_puzzle)
 {
     long best = 0;
@@ -95,8 +98,9 @@ static long best_field(struct rows *rows, bool *lacks_puzzle)
     return best;
 }
 
-/* The headings hold only for lines that have their number of fields, give or take a trailing
- * separator, and a grid in one. The first such line settles the column. */
+/* Narrows the current line to the field that the headings name. They apply only to lines that
+ * have their number of fields, give or take a trailing separator, and a grid in one of them. The
+ * first such line settles the column. */
 static enum sudoku_status pick_by_heading(struct rows *rows)
 {
     struct column *column = &rows->column;
@@ -139,7 +143,7 @@ static void push(struct rows *rows, struct row row)
     row.narrowed = rows->narrowed;
     row.after_prose = rows->prose;
     rows->gap = rows->prose = false;
-    rows->twin_field = row.twin_field;
+    rows->solution_field = row.solution_field;
     rows->next_field = row.next_field;
     rows->queue[(rows->first + rows->count++) % LOOKAHEAD] = row;
 }
@@ -174,7 +178,7 @@ static enum sudoku_status start_line(struct rows *rows)
     if ((rows->nested_line = sudoku_nested_next(&rows->nested)))
         status = (rows->cursor = rows->nested.text) ? SUDOKU_OK : SUDOKU_NO_MEMORY;
     else if (rows->after_object)
-        rows->cursor = rows->after_object - 1; /* at the object's closing brace */
+        rows->cursor = rows->after_object - 1; /* This is the object's closing brace. */
     else
         status = sudoku_lines_next(&rows->lines, &rows->cursor, &rows->error);
     if (status == SUDOKU_END && rows->list.cells)
@@ -203,7 +207,8 @@ static bool has_quote(struct span piece)
            memchr(piece.text, '\'', (size_t)piece.length);
 }
 
-/* Pretty-printers put each item of a list on a line of its own. */
+/* Tells whether a piece is a single cell of a list, and parses it. Pretty-printers put each item
+ * of a list on a line of its own. */
 static bool is_list_item(const struct rows *rows, struct span piece, char ending, struct cell *cell)
 {
     const struct splitter *words = &rows->words;
@@ -231,10 +236,11 @@ static enum sudoku_status extend_list(struct rows *rows, struct cell cell)
     return SUDOKU_OK;
 }
 
-/* Whether a record's first grid is a full one, in the field of the last record's second. */
+/* Tells whether a record has lost its puzzle. Its first grid is then a full one, in the field
+ * where the last record had its solution. */
 static bool lacks_puzzle(const struct rows *rows, const struct row *row)
 {
-    if (!row->field || row->field != rows->twin_field)
+    if (!row->field || row->field != rows->solution_field)
         return false;
     for (int i = 0; i < row->count; i++)
         if (row->cells[i].kind == CELL_MARK || !row->cells[i].value)
@@ -242,7 +248,7 @@ static bool lacks_puzzle(const struct rows *rows, const struct row *row)
     return true;
 }
 
-/* R quotes the name of a row, and not its numbers. */
+/* Tells whether only the first field is in quotes. R writes the label of a row in that way. */
 static bool quotes_only_first_field(struct span piece)
 {
     int quotes = 0;
@@ -251,8 +257,8 @@ static bool quotes_only_first_field(struct span piece)
     return quotes == 2 && piece.text[0] == '"' && piece.text[piece.length - 1] != '"';
 }
 
-/* Rows that each stand behind a name, as in row[0] = 300400100; look like prose, and so do cells
- * that are assigned one by one. This refuses a run of such lines, or their grid would vanish. */
+/* Refuses a run of lines that each put a name before a row, as in row[0] = 300400100, or before
+ * a cell. Each such line looks like prose, so their grid would otherwise vanish. */
 static enum sudoku_status refuse_named_rows(struct rows *rows, struct span piece)
 {
     struct named_rows *run = &rows->named;
@@ -275,7 +281,8 @@ static enum sudoku_status refuse_named_rows(struct rows *rows, struct span piece
     run->packed += packed;
     run->assignments +=
         numbered && rows->words.count % 4 == 0 && memmem(piece.text, (size_t)piece.length, "][", 2);
-    rows->lines.copying &= run->packed < 2; /* the fast path would not look at their digits */
+    /* The fast path would pass over such lines without looking at their digits. */
+    rows->lines.copying &= run->packed < 2;
     if (run->assignments >= FEWEST_BESIDE_WORDS ||
         (is_grid_size(run->size) && run->lines >= run->size && run->packed * 2 > run->size))
         return sudoku_fail(&rows->error, run->first_line,
@@ -292,7 +299,7 @@ static enum sudoku_status take_row(struct rows *rows, struct span piece, char en
                            rows->list.line);
     struct splitter *words = &rows->words;
     if (closes(ending) && !words->word[words->count - 1].length && !has_quote(piece))
-        words->count--; /* C and Python allow a comma after the last item */
+        words->count--; /* C and Python allow a comma after the last item. */
     enum sudoku_status status = sudoku_split_row(words, line_number(rows), 0);
     struct row row = words->row;
     row.wide_gaps = memmem(piece.text, (size_t)piece.length, "   ", 3) != NULL;
@@ -336,7 +343,7 @@ static enum sudoku_status take_piece(struct rows *rows, bool starts_line)
     else if (has_words)
         status = take_row(rows, piece, ending);
     else if (ending ? closes(ending) && closes(rows->bracket) : starts_line)
-        rows->gap = true; /* an empty line, or the end of a list of rows */
+        rows->gap = true; /* This is an empty line, or the end of a list of rows. */
 
     if (has_words && rows->prose && starts_line && !ending)
         note_headings(rows, piece.text);
@@ -353,7 +360,7 @@ static enum sudoku_status take_piece(struct rows *rows, bool starts_line)
 
 static enum sudoku_status advance(struct rows *rows)
 {
-    if (rows->next_field) { /* the same words hold a further grid */
+    if (rows->next_field) { /* The same words hold a further grid. */
         enum sudoku_status status =
             sudoku_split_row(&rows->words, line_number(rows), rows->next_field);
         if (!status)

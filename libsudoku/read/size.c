@@ -1,89 +1,97 @@
 #include "libsudoku/read/size.h"
 
-enum { CONVINCING = 12 }; /* low symbols: more than chance puts in a scrambled row of 16 */
+/* A low symbol is one that the smaller size allows. This is more of them than chance would put
+ * in a scrambled row of 16. */
+enum { ENOUGH_LOW = 12 };
 
-/* An x does not count, because it is likelier a blank. */
+/* Tells whether a cell is a letter. An x does not count, because it is more likely a blank. */
 static bool is_letter(struct cell cell)
 {
     return cell.kind == CELL_LETTER && cell.value != 'x' && cell.value != 'X';
 }
 
-/* The symbols in some lines of side x side cells. */
-struct tally {
+/* These are counts of the symbols in some lines, each of which has side x side cells. */
+struct symbol_counts {
     int lines, packed;
-    int varied;          /* lines with more than one symbol */
-    int filled, repeats; /* cells that are not blank; those that repeat a symbol of their line */
-    int low, top;        /* up to the side; in or above the large grid's top quarter */
+    int varied; /* This many lines have more than one symbol. */
+    /* These count the cells that are not blank, and those that repeat a symbol of their line. */
+    int filled, repeats;
+    /* These count the values up to the side, and those in or above the top quarter of the large
+     * grid's values. */
+    int low, top;
     int negative;
 };
 
-static void count_symbols(struct tally *tally, const struct row *row, int side)
+static void count_symbols(struct symbol_counts *counts, const struct row *row, int side)
 {
     int width = side * side, distinct = 0;
     bool seen[SUDOKU_MAX_SIZE + 2] = {false};
     for (int i = 0; i < width; i++) {
         struct cell cell = row->cells[i];
         bool letter = is_letter(cell);
-        /* -1 is a common blank, and so tells nothing. */
+        /* A cell of -1 is skipped too, because that is a common way to write a blank. */
         if (!letter && (cell.kind != CELL_NUMBER || cell.value == 0 || cell.value == -1))
             continue;
-        if (letter && width > LONGEST_ALPHABET) { /* then letters can only spell a small grid */
+        /* The large grid has too many symbols to be written in letters. */
+        if (letter && width > LONGEST_ALPHABET) {
             cell.value = letter_rank((int)cell.value) + 1;
             letter = false;
         }
         int value = letter || cell.value > width ? width + 1 : cell.value < 0 ? 0 : (int)cell.value;
-        tally->filled++;
-        tally->negative += value == 0;
-        tally->low += value >= 1 && value <= side;
-        tally->top += value * 4 > width * 3;
-        tally->repeats += seen[value];
+        counts->filled++;
+        counts->negative += value == 0;
+        counts->low += value >= 1 && value <= side;
+        counts->top += value * 4 > width * 3;
+        counts->repeats += seen[value];
         distinct += !seen[value];
         seen[value] = true;
     }
-    tally->lines++;
-    tally->packed += row->packed;
-    tally->varied += distinct > 1;
+    counts->lines++;
+    counts->packed += row->packed;
+    counts->varied += distinct > 1;
 }
 
-/* A row of a large grid holds each low symbol once, and mostly higher ones. Small grids hold mostly
- * low ones, and their wrong values lie just out of range on either side. */
-static enum verdict weigh(struct tally tally, int width)
+/* Judges whether the lines are small grids, and not the rows of a large one. A row of a large
+ * grid holds each low symbol once, and mostly higher ones. Small grids hold mostly low symbols,
+ * and their wrong values lie just out of range on either side. */
+static enum evidence judge_counts(struct symbol_counts counts, int width)
 {
-    if (tally.packed && tally.packed < tally.lines)
-        return VERDICT_YES;
-    int wrong = tally.filled - tally.low;
-    bool varied = tally.varied * 2 > tally.lines;
-    bool mostly_low = tally.low * 2 > tally.filled;
-    bool near_misses = !tally.top && tally.negative * 8 >= wrong;
-    if (tally.lines < width)
-        return mostly_low || near_misses || (!tally.top && varied && tally.repeats > 0);
-    /* Lines that are blank or all alike are likelier one grid, an empty one say, than many. */
-    if (!varied && !(tally.packed && tally.low && !wrong))
-        return VERDICT_NO;
-    if (near_misses || wrong * 4 <= tally.filled)
-        return VERDICT_YES;
-    return mostly_low ? VERDICT_UNCLEAR : VERDICT_NO;
+    if (counts.packed && counts.packed < counts.lines)
+        return EVIDENCE_FOR;
+    int wrong = counts.filled - counts.low;
+    bool varied = counts.varied * 2 > counts.lines;
+    bool mostly_low = counts.low * 2 > counts.filled;
+    bool near_misses = !counts.top && counts.negative * 8 >= wrong;
+    if (counts.lines < width)
+        return mostly_low || near_misses || (!counts.top && varied && counts.repeats > 0);
+    /* Lines that are blank or all alike are more likely one grid, such as an empty one, than
+     * many. */
+    if (!varied && !(counts.packed && counts.low && !wrong))
+        return EVIDENCE_AGAINST;
+    if (near_misses || wrong * 4 <= counts.filled)
+        return EVIDENCE_FOR;
+    return mostly_low ? EVIDENCE_MIXED : EVIDENCE_AGAINST;
 }
 
-static bool convinces(int low, int wrong, int side)
+static bool enough_low_symbols(int low, int wrong, int side)
 {
-    return low > side && low >= CONVINCING && wrong * 8 <= low;
+    return low > side && low >= ENOUGH_LOW && wrong * 8 <= low;
 }
 
-enum verdict sudoku_judge_one_line(struct rows *rows, struct format format, int *count)
+enum evidence sudoku_judge_one_line(struct rows *rows, struct format format, int *count)
 {
     int side = square_side(format.width);
-    struct tally tally = {0};
-    count_symbols(&tally, sudoku_rows_peek(rows, 0), side);
+    struct symbol_counts counts = {0};
+    count_symbols(&counts, sudoku_rows_peek(rows, 0), side);
     *count = 1;
-    if (tally.varied && convinces(tally.low, tally.filled - tally.low, side))
-        return VERDICT_YES;
+    if (counts.varied && enough_low_symbols(counts.low, counts.filled - counts.low, side))
+        return EVIDENCE_FOR;
     while (*count < format.width && sudoku_row_fits(sudoku_rows_peek(rows, *count), format))
-        count_symbols(&tally, sudoku_rows_peek(rows, (*count)++), side);
-    return weigh(tally, format.width);
+        count_symbols(&counts, sudoku_rows_peek(rows, (*count)++), side);
+    return judge_counts(counts, format.width);
 }
 
-bool sudoku_judge_oversize(struct rows *rows)
+bool sudoku_is_oversize_row(struct rows *rows)
 {
     const struct row *row = sudoku_rows_peek(rows, 0);
     int filled = 0, top = 0;
@@ -105,7 +113,7 @@ bool sudoku_is_surely_one_line(const struct sudoku_grid *grid, int wrong)
             continue;
         varied |= last && value != last;
         last = value;
-        if (convinces(++low, wrong, size) && varied)
+        if (enough_low_symbols(++low, wrong, size) && varied)
             return true;
     }
     return false;
@@ -119,19 +127,19 @@ bool sudoku_is_surely_rows(const struct sudoku_grid *grid)
         filled += value != SUDOKU_BLANK;
         high += value > side && value <= size;
         top += value * 4 > size * 3 && value <= size;
-        if (cell == size - 1 && convinces(filled - high, 0, side))
+        if (cell == size - 1 && enough_low_symbols(filled - high, 0, side))
             return false;
     }
     return top && high * 2 >= filled;
 }
 
-/* Many tables have as many cells as a grid and are none. These refuse a size that only the count of
- * cells gives, where the values or the margins speak against it. Damage never does that by chance:
- * each doubt needs a pattern that runs through the whole table. */
+/* Many tables have as many cells as a grid, but are something else. The rest of this file
+ * refuses such a table when only its count of cells suggests a size. A damaged grid is not
+ * refused by chance, because each test needs a pattern that runs through the whole table. */
 
 enum { LONG_NUMBER = 1000 };
 
-/* The rows of a grid-to-be, as far as the file has them. */
+/* These are the rows that would make a grid, as far as the file has them. */
 struct table {
     const struct cell *row[SUDOKU_MAX_SIZE];
     int height, width;
@@ -142,15 +150,15 @@ static struct cell cell_at(const struct table *table, int index)
     return table->row[index / table->width][index % table->width];
 }
 
-/* Whether each row has the sum of its other cells in `column`. The last two rows do not count,
- * since they may be an empty one and the sums of the columns. */
+/* Tells whether each row has the sum of its other cells in `column`. The last two rows do not
+ * count, since they may be an empty one and the sums of the columns. */
 static bool has_sums(const struct table *table, int column)
 {
     bool large = false;
     if (table->width <= SUDOKU_MIN_SIZE || table->height < table->width - 2)
         return false;
     for (int row = 0; row < table->width - 2; row++) {
-        uint64_t sum = 0; /* unsigned, so that it may wrap */
+        uint64_t sum = 0; /* It is unsigned so that it may wrap around. */
         for (int i = 0; i < table->width; i++)
             sum += i == column ? 0 : (uint64_t)number_in(table->row[row][i]);
         if (sum != (uint64_t)number_in(table->row[row][column]))
@@ -160,8 +168,8 @@ static bool has_sums(const struct table *table, int column)
     return large;
 }
 
-/* Whether `column` counts upward through all rows but those without a number or a letter, beside
- * the values of a grid that is one size smaller. */
+/* Tells whether `column` numbers the rows of a grid that is one size smaller than the table.
+ * Rows with no number or letter in them are skipped. */
 static bool has_labels(const struct table *table, int column)
 {
     int labels = 0;
@@ -184,7 +192,7 @@ static bool has_labels(const struct table *table, int column)
     return labels >= SUDOKU_MIN_SIZE && labels * 2 >= table->width;
 }
 
-/* Whether a box repeats a value, if the table is taken for one grid. */
+/* Tells whether a box repeats a value, if the table is taken for one grid. */
 static bool repeats_in_boxes(const struct table *table)
 {
     struct sudoku_shape shape;
@@ -192,22 +200,19 @@ static bool repeats_in_boxes(const struct table *table)
     if (!sudoku_shape_for_size(size, &shape))
         return false;
     for (int box = 0; box < size; box++) {
-        bool seen[SUDOKU_MAX_SIZE + 1] = {false};
+        int seen[SUDOKU_MAX_SIZE + 1] = {0};
         for (int i = 0; i < size; i++) {
             int cell = sudoku_unit_cell(shape, SUDOKU_BOX * size + box, i);
             int64_t value = number_in(cell_at(table, cell));
-            if (value < 1 || value > size)
-                continue;
-            if (seen[value])
+            if (value >= 1 && value <= size && seen[value]++)
                 return true;
-            seen[value] = true;
         }
     }
     return false;
 }
 
-/* Whether row and column `edge` are blank beside a grid of a usual size, as in the dump of an array
- * that is indexed from 1. */
+/* Tells whether row and column `edge` are blank beside a grid of a square size, as in the dump
+ * of an array that is indexed from 1. */
 static bool has_margin(const struct table *table, int edge)
 {
     int size = table->width;
@@ -222,7 +227,8 @@ static bool has_margin(const struct table *table, int edge)
     return repeats_in_boxes(table);
 }
 
-/* Nine lines of 81 candidates each look like nine 9x9 puzzles. */
+/* Tells whether a 9x9 table is one row of a grid of candidates. Nine lines of 81 candidates each
+ * would otherwise be read as nine puzzles. */
 static bool has_candidates(const struct table *table)
 {
     int clues = 0;
@@ -238,7 +244,8 @@ static bool has_candidates(const struct table *table)
     return clues > 2 * USUAL_SIZE && clues < USUAL_SIZE * USUAL_SIZE;
 }
 
-/* Packed rows side by side look like a few long numbers, and so does a table of measurements. */
+/* Tells whether every value has four digits or more. Packed rows side by side look like that,
+ * and so does a table of measurements. */
 static bool has_only_long_numbers(const struct table *table)
 {
     int64_t last = 0;
@@ -280,7 +287,7 @@ static int smaller_size(const struct table *table, int side)
         struct cell cell = cell_at(table, i);
         int64_t value =
             is_letter(cell) ? value_of_a + letter_rank((int)cell.value) : number_in(cell);
-        if (value == 0 || value == -1) /* -1 is a common blank */
+        if (value == 0 || value == -1) /* A blank is often written as -1. */
             continue;
         value = value < 0 || value > table->width ? table->width + 1 : value;
         count[value]++;
@@ -294,7 +301,8 @@ static int smaller_size(const struct table *table, int side)
         distinct += count[size] > 0;
         above_side += size > side ? count[size] : 0;
     }
-    /* A grid of one or two values throughout is a common test of a checker. */
+    /* A grid with only one or two values throughout is not refused, since that is a common test
+     * of a checker. */
     bool varied = distinct >= size - 1 || (!side && !square_side(table->width) && filled < cells);
     bool several =
         2 * size <= table->width && size <= table->height && repeats > 1 && filled >= table->width;
@@ -303,8 +311,8 @@ static int smaller_size(const struct table *table, int side)
                : 0;
 }
 
-/* Why the table is no grid, or NULL. */
-static const char *find_doubt(const struct table *table)
+/* Gives the reason why the table is no grid, or NULL. */
+static const char *find_refusal(const struct table *table)
 {
     int last = table->width - 1;
     if (has_sums(table, last) || has_sums(table, 0))
@@ -329,28 +337,28 @@ enum sudoku_status sudoku_confirm_size(struct rows *rows, struct format format, 
 {
     const struct row *first = sudoku_rows_peek(rows, 0), *row;
     int size = one_liners ? square_side(format.width) : format.width;
-    if (one_liners ? !is_grid_size(size) : size > SUDOKU_MAX_SIZE)
+    if (size < 1 || size > SUDOKU_MAX_SIZE || (one_liners && !is_grid_size(size)))
         return SUDOKU_OK;
     struct table table = {.width = format.width};
     while (table.height < (one_liners ? one_liners : size) &&
            sudoku_row_fits(row = sudoku_rows_peek(rows, table.height), format))
         table.row[table.height++] = row->cells + format.margin;
-    const char *doubt = NULL;
+    const char *refusal = NULL;
     bool clauses = has_clauses(&table);
     if (one_liners > 1 && smaller_size(&table, size))
-        doubt = "these lines hold the values of larger grids that stand side by side; give each "
-                "grid lines of its own";
-    if (one_liners) { /* the other doubts are about the first of those grids */
+        refusal = "these lines hold the values of larger grids that stand side by side; give each "
+                  "grid lines of its own";
+    if (one_liners) { /* The remaining tests look at the first of those grids. */
         table.height = table.width = size;
         for (int i = 0; i < size; i++)
             table.row[i] = first->cells + i * size;
     }
     if (clauses || has_clauses(&table))
-        doubt = "these lines each end in 0, as the clauses of a SAT problem do; give a grid";
-    if (!doubt && !(doubt = find_doubt(&table)))
+        refusal = "these lines each end in 0, as the clauses of a SAT problem do; give a grid";
+    if (!refusal && !(refusal = find_refusal(&table)))
         return SUDOKU_OK;
     if (table.height < size || !is_grid_size(size))
-        return sudoku_fail(error, first->line, "%s", doubt);
-    return sudoku_fail(error, first->line, "%s, or give --size %d if that is the size", doubt,
+        return sudoku_fail(error, first->line, "%s", refusal);
+    return sudoku_fail(error, first->line, "%s, or give --size %d if that is the size", refusal,
                        size);
 }

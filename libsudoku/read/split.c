@@ -1,19 +1,17 @@
 /* Cells are written in three ways, which are tried in turn:
  *
- *   packed     53..7....  or  53.|.7.|...      each character is a cell
- *   a record   17,53..7....6..195...,easy      one long word is a packed grid
- *   separate   5 3 . . 7 . . . 12              each word is a cell
+ *   packed     53..7....  or  53.|.7.|...      Each character is a cell.
+ *   a record   17,53..7....6..195...,easy      One long word is a packed grid.
+ *   separate   5 3 . . 7 . . . 12              Each word is a cell.
  *
- * Each test asks whether the text is mostly cells, and not whether it is flawless, so that a typing
- * error is reported and does not turn a row into prose. */
+ * Each test asks whether the text is mostly cells, and not whether it is flawless, so that a
+ * typing error is reported and does not turn a row into prose. */
 #include "libsudoku/read/split.h"
 
 /* These limit a name in source code, a number in a header, and the boxes in a row. */
 enum { LONGEST_NAME = 64, HEADER_DIGITS = 7, MOST_BOXES = 15 };
 
-/* What the parts of stage 3 share: the words of one piece, and the row that they become. */
-
-/* Gives the row its cells: one for each word, or if `packed` for each character. */
+/* Gives the row its cells: one for each word or, if `packed`, one for each character. */
 static enum sudoku_status store_cells(struct splitter *s, const struct span *word, int count,
                                       bool packed)
 {
@@ -37,22 +35,23 @@ static enum sudoku_status store_cells(struct splitter *s, const struct span *wor
     return SUDOKU_OK;
 }
 
-/* Packed text, in which each character is a cell: 53..7....  or  53.|.7.|... */
+/* The next functions recognise packed text, in which each character is a cell. */
 
-/* What the characters of some words would be as packed cells. */
-struct census {
-    int total, characters; /* in bytes, and in characters of UTF-8 */
+/* These are counts of what the characters of some words would be as packed cells. */
+struct char_counts {
+    int total, characters; /* These give the length in bytes, and in characters of UTF-8. */
     int digits, marks;
-    int letters, strays; /* within and beyond the alphabet */
+    /* These count the letters that the alphabet has, and the characters that are no cells. */
+    int letters, invalid;
     int largest_digit;
-    bool one_filler; /* all that is not a digit is the same character */
+    bool one_mark; /* Everything that is not a digit is the same character. */
 };
 
-static struct census take_census(struct splitter *s, const struct span *word, int count)
+static struct char_counts count_characters(struct splitter *s, const struct span *word, int count)
 {
-    struct census census = {.one_filler = true};
+    struct char_counts counts = {.one_mark = true};
     int ranks[26] = {0};
-    struct span filler = {0};
+    struct span mark = {0};
     for (int i = 0; i < count; i++) {
         for (const char *at = word[i].text; at < word[i].text + word[i].length; at++) {
             /* The bytes of a UTF-8 character count as one. */
@@ -61,56 +60,57 @@ static struct census take_census(struct splitter *s, const struct span *word, in
                 character.length++;
             struct cell cell;
             if (sudoku_parse_cell(character, s->options, &cell) != PARSE_CELL)
-                census.strays += character.length;
+                counts.invalid += character.length;
             else if (cell.kind == CELL_MARK || *at == 'x' || *at == 'X')
-                census.marks++;
+                counts.marks++;
             else if (cell.kind == CELL_LETTER && !is_digit(*at))
                 ranks[letter_rank(*at)]++;
             else
-                census.digits++;
+                counts.digits++;
             if (!is_digit(*at)) {
-                census.one_filler &= !filler.length || same_text(filler, character);
-                filler = character;
+                counts.one_mark &= !mark.length || same_text(mark, character);
+                mark = character;
             }
-            if (cell.kind == CELL_NUMBER && cell.value > census.largest_digit)
-                census.largest_digit = (int)cell.value;
-            census.characters++;
+            if (cell.kind == CELL_NUMBER && cell.value > counts.largest_digit)
+                counts.largest_digit = (int)cell.value;
+            counts.characters++;
         }
-        census.total += word[i].length;
+        counts.total += word[i].length;
     }
-    /* A name such as board.print is no row where it is called. */
-    if (!census.digits && census.marks * 4 < census.total && word->text[word->length] == '(' &&
+    /* A name such as board.print is no row if a parenthesis shows that it is a function call. */
+    if (!counts.digits && counts.marks * 4 < counts.total && word->text[word->length] == '(' &&
         word->length < LONGEST_NAME)
-        return (struct census){.total = census.total, .strays = census.total};
+        return (struct char_counts){.total = counts.total, .invalid = counts.total};
     /* How far the alphabet goes depends on the size that so many cells would have. */
-    int size = census.total;
+    int size = counts.total;
     if (size > LONGEST_ALPHABET)
-        for (size = 1; size * size < census.total;)
+        for (size = 1; size * size < counts.total;)
             size++;
-    int alphabet = census.largest_digit ? size - 9 : size;
+    int alphabet = counts.largest_digit ? size - 9 : size;
     for (int rank = 0; rank < 26; rank++)
-        *(rank < alphabet ? &census.letters : &census.strays) += ranks[rank];
-    return census;
+        *(rank < alphabet ? &counts.letters : &counts.invalid) += ranks[rank];
+    return counts;
 }
 
-/* Mostly, and not wholly, so that a typing error is reported and does not turn a row into prose. */
-static bool mostly_cells(struct census census)
+/* Tells whether the characters are mostly cells. They need not all be, so that a typing error is
+ * reported and does not turn a row into prose. */
+static bool mostly_cells(struct char_counts counts)
 {
-    bool fits = is_grid_size(census.characters) && census.characters > census.digits + 1;
-    if (census.one_filler && census.digits &&
-        (fits || (census.digits > 1 && census.total >= FEWEST_BESIDE_WORDS)))
-        return true; /* clues among blanks of an unknown mark */
-    /* Where nearly all are letters they must fit the alphabet, or many a title would pass. */
-    if (!census.digits && census.marks * 4 < census.total)
-        return census.total > LONGEST_ALPHABET ? census.strays * 16 <= census.total
-                                               : !census.strays;
-    return (census.digits + census.marks) * 3 >= census.total * 2 ||
-           census.strays * 8 <= census.total;
+    bool fits = is_grid_size(counts.characters) && counts.characters > counts.digits + 1;
+    if (counts.one_mark && counts.digits &&
+        (fits || (counts.digits > 1 && counts.total >= FEWEST_BESIDE_WORDS)))
+        return true; /* These are clues among blanks that have an unknown mark. */
+    /* Text that is nearly all letters must fit the alphabet, or many titles would pass for rows. */
+    if (!counts.digits && counts.marks * 4 < counts.total)
+        return counts.total > LONGEST_ALPHABET ? counts.invalid * 16 <= counts.total
+                                               : !counts.invalid;
+    return (counts.digits + counts.marks) * 3 >= counts.total * 2 ||
+           counts.invalid * 8 <= counts.total;
 }
 
-/* Packed words are equally long: the boxes of a row, or the rows or box rows of a whole grid. A
- * row of numbers has more words than that, or shorter ones. */
-/* Whether all the words together are one packed row or grid. */
+/* Tells whether all the words together are one packed row or grid. Such words are equally long,
+ * because they are the boxes of a row, or the rows or box rows of a whole grid. A row of numbers
+ * has more words than that, or shorter ones. */
 static bool is_packed(struct splitter *s)
 {
     int groups = 0, length = 0, negative = 0, decimal = 0;
@@ -124,32 +124,33 @@ static bool is_packed(struct splitter *s)
         decimal += length > 1 && strchr(".eE", s->word[i].text[1]) && sudoku_is_cell(s, s->word[i]);
     }
     if ((length <= 3 || decimal == groups) && s->count > groups + 1)
-        return false; /* a few numbers among empty fields */
+        return false; /* These are a few numbers among empty fields. */
     bool row = groups < length && length < SHORTEST_RECORD && groups * length <= LONGEST_ALPHABET;
     bool grid = groups == length || (length == 3 && groups == 27);
     return groups * length >= SUDOKU_MIN_SIZE && negative < groups &&
-           (groups == 1 || row || grid) && mostly_cells(take_census(s, s->word, s->count));
+           (groups == 1 || row || grid) && mostly_cells(count_characters(s, s->word, s->count));
 }
 
-/* A record: a line in which a long word is a packed grid, as in 17,53..7....6..195...,easy */
+/* The next functions read a record, which is a line in which a long word is a packed grid. */
 
-/* Whether a word is a packed grid, sound or damaged, and not an id, a hash or a long number. */
+/* Tells whether a word is a packed grid, sound or damaged, and not an id, a hash or a long
+ * number. */
 static bool is_packed_grid(struct splitter *s, struct span word)
 {
     if (word.length < SHORTEST_RECORD)
         return false;
     if (word.text[word.length - 3] == '+' && sudoku_is_cell(s, word))
-        return false; /* 5.000000000000e+00 */
-    struct census census = take_census(s, &word, 1);
-    if (census.strays * 16 > census.total)
-        return census.marks * 4 > census.total && mostly_cells(census);
-    if (!census.digits && !census.letters)
-        return word.text[0] == '.'; /* an empty grid, and not an underline */
-    bool small_grid = s->count < FEWEST_BESIDE_WORDS && census.largest_digit <= SUDOKU_MIN_SIZE;
-    return word.length > LONGEST_NUMBER || census.marks > 2 || small_grid;
+        return false; /* This is a number such as 5.000000000000e+00. */
+    struct char_counts counts = count_characters(s, &word, 1);
+    if (counts.invalid * 16 > counts.total)
+        return counts.marks * 4 > counts.total && mostly_cells(counts);
+    if (!counts.digits && !counts.letters)
+        return word.text[0] == '.'; /* Dots make an empty grid, and other marks an underline. */
+    bool small_grid = s->count < FEWEST_BESIDE_WORDS && counts.largest_digit <= SUDOKU_MIN_SIZE;
+    return word.length > LONGEST_NUMBER || counts.marks > 2 || small_grid;
 }
 
-/* Whether the word at `index` is only an overlong number in a row of ordinary ones. */
+/* Tells whether the word at `index` is only an overlong number in a row of ordinary ones. */
 static bool is_among_numbers(struct splitter *s, int index)
 {
     if (s->count < SUDOKU_MIN_SIZE || is_grid_size(square_side(s->word[index].length)))
@@ -160,9 +161,9 @@ static bool is_among_numbers(struct splitter *s, int index)
     return true;
 }
 
-/* The grid is the first, but a long id gives way to a real grid,
- * and a garbled puzzle does not give way to its solution. */
-/* The index of the word that is the grid, or -1. */
+/* Gives the index of the word that is the grid, or -1. It is the first that looks like one, with
+ * two exceptions: a real grid wins over a long id before it, and a garbled puzzle wins over the
+ * solution after it. */
 static int find_record(struct splitter *s)
 {
     int found = -1;
@@ -180,11 +181,11 @@ static int find_record(struct splitter *s)
     for (int i = 0; i < found; i++)
         if (s->word[i].length == s->word[found].length)
             return i;
-    /* With no sound grid in the line, a long word with many strays is a damaged one. */
+    /* If the line has no sound grid, a long word that is mostly cells is a damaged one. */
     for (int i = 0; found < 0 && i < s->count; i++)
         if (s->word[i].length > 2 * LONGEST_ALPHABET && !sudoku_is_cell(s, s->word[i])) {
-            struct census census = take_census(s, &s->word[i], 1);
-            found = census.digits && mostly_cells(census) ? i : -1;
+            struct char_counts counts = count_characters(s, &s->word[i], 1);
+            found = counts.digits && mostly_cells(counts) ? i : -1;
         }
     return found >= 0 && is_among_numbers(s, found) ? -1 : found;
 }
@@ -194,9 +195,9 @@ static bool is_clue(char c, const char *blank)
     return !strchr("0._*?-+xX", c) && !(blank && blank[0] == c && !blank[1]);
 }
 
-/* Whether `other` is the solution of `grid`, or the same puzzle at another stage. A copy counts
- * only in a `pair`, and not in a longer list. */
-static bool goes_with(struct span grid, struct span other, const char *blank, bool pair)
+/* Tells whether `other` is the solution of `grid`, or the same puzzle at another stage. A copy
+ * counts only if the line has just this `pair` of grids, and not in a longer list. */
+static bool is_same_puzzle(struct span grid, struct span other, const char *blank, bool pair)
 {
     int blanks = 0, added = 0, removed = 0, changed = 0;
     for (int i = 0; i < grid.length && i < other.length; i++) {
@@ -207,12 +208,13 @@ static bool goes_with(struct span grid, struct span other, const char *blank, bo
         changed += before && after && grid.text[i] != other.text[i];
     }
     if (!blanks && (added || (pair && changed * 2 < grid.length)))
-        return true; /* a solution or a repair, right or wrong */
+        return true; /* It is a solution or a repair, whether right or wrong. */
     return !changed && (added || removed ? !added || !removed : pair);
 }
 
-/* The first word after `index` that is a grid and no long number, or 0. It has about `length`
- * cells, or is a whole grid of another size. */
+/* Gives the index of the first word after `index` that is a grid, or 0. That word must have
+ * about `length` cells, or be a whole grid of another size, so that no long number is taken for
+ * one. */
 static int find_further_grid(struct splitter *s, int index, int length)
 {
     while (++index < s->count) {
@@ -226,15 +228,15 @@ static int find_further_grid(struct splitter *s, int index, int length)
     return 0;
 }
 
-/* Stores the word at `index`, which may be the `first` grid of its line. Of the grids after it, the
- * row notes its solution as `twin_field`, and another puzzle as `next_field`. */
+/* Stores the word at `index` as a whole grid. `first` says whether it is the first grid of its
+ * line. The row also notes where its solution and the next puzzle stand, if the line has them. */
 static enum sudoku_status store_record(struct splitter *s, int index, bool first)
 {
     /* A stray separator can cut a square number of cells off a larger grid. */
     const struct span *grid = &s->word[index], *next = grid + 1;
     int side = square_side(grid->length);
     if (side && index + 1 < s->count && next->length >= SHORTEST_RECORD &&
-        next->length != grid->length && take_census(s, grid, 1).largest_digit > side)
+        next->length != grid->length && count_characters(s, grid, 1).largest_digit > side)
         return sudoku_fail(s->error, s->row.line, "a grid is cut into %d and %d cells",
                            grid->length, next->length);
     struct row *row = &s->row;
@@ -242,19 +244,20 @@ static enum sudoku_status store_record(struct splitter *s, int index, bool first
     row->field = index;
     for (int other = find_further_grid(s, index, grid->length); other && !row->next_field;) {
         int after = find_further_grid(s, other, grid->length);
-        if (!goes_with(*grid, s->word[other], s->options->blank,
-                       first && !row->twin_field && !after))
+        if (!is_same_puzzle(*grid, s->word[other], s->options->blank,
+                            first && !row->solution_field && !after))
             row->next_field = other;
-        else if (!row->twin_field)
-            row->twin_field = other;
+        else if (!row->solution_field)
+            row->solution_field = other;
         other = after;
     }
     return store_cells(s, grid, 1, true);
 }
 
-/* The numbers above a grid that give its size, its box shape or a count. */
+/* The next functions recognise the numbers above a grid that give its size, its box shape or a
+ * count. */
 
-/* Takes up to HEADER_DIGITS digits; -1 if there are none or more. */
+/* Takes a number of up to HEADER_DIGITS digits. It gives -1 if there are none, or too many. */
 static int take_count(const char **at, const char *end)
 {
     int value = 0, digits = 0;
@@ -271,29 +274,31 @@ static void note_header(struct splitter *s)
         last--;
     const char *at = s->word[0].text, *end = s->word[last].text + s->word[last].length;
     int first = take_count(&at, end), second = 0, size = 1;
-    bool crossed = false;
+    bool has_times = false;
     if (at < end && !(*at == '.' && at + 1 == end)) {
         for (; at < end && strchr(" \t,;xX", *at); at++)
-            crossed |= letter_rank(*at) >= 0;
+            has_times |= letter_rank(*at) >= 0;
         second = take_count(&at, end);
         size = at == end ? 2 : 0;
     }
-    /* 12x4 and 1x2x are packed rows with blanks. */
+    /* Words such as 12x4 and 1x2x are packed rows with blanks, and no headers. */
     bool sides = first > 1 && second > 1 && (first == second || (first < 10 && second < 10));
-    if (first < 0 || second < 0 || (crossed && (!sides || s->word[0].length == 4)) ||
-        last > (crossed ? 2 : 1))
+    if (first < 0 || second < 0 || (has_times && (!sides || s->word[0].length == 4)) ||
+        last > (has_times ? 2 : 1))
         return;
     s->row.header_size = size;
     s->row.header[0] = first;
     s->row.header[1] = second;
-    s->row.crossed = crossed && size;
+    s->row.has_times = has_times && size;
 }
 
-/* A row whose blanks have a mark that the reader does not know looks like prose or a comment. So do
- * all the rows of its grid, which would vanish without a word. These refuse such a row. */
+/* A row looks like prose or a comment if its blanks have a mark that the reader does not know.
+ * So do all the rows of its grid, which would vanish without a message. The next functions
+ * refuse such a row. */
 
-/* Of the words that are no cells, the one that makes up most of them, if one does. */
-static struct span commonest_other(struct splitter *s)
+/* Gives the word that makes up the majority of those that are no cells. If none has a majority,
+ * it gives any of them. */
+static struct span most_frequent_non_cell(struct splitter *s)
 {
     struct span leader = {"", 0};
     for (int i = 0, lead = 0; i < s->count; i++) {
@@ -306,7 +311,7 @@ static struct span commonest_other(struct splitter *s)
     return leader;
 }
 
-/* Whether the words are headings such as "Grid 1  Grid 2". */
+/* Tells whether the words are headings such as "Grid 1  Grid 2". */
 static bool numbers_headings(struct splitter *s, struct span name)
 {
     int64_t last = -1;
@@ -322,10 +327,10 @@ static bool numbers_headings(struct splitter *s, struct span name)
     return true;
 }
 
-/* Refuses words that are cells but for one, which stands wherever a cell is missing. */
+/* Refuses a row in which one unknown word stands wherever a cell is missing. */
 static enum sudoku_status refuse_unknown_mark(struct splitter *s)
 {
-    struct span mark = commonest_other(s);
+    struct span mark = most_frequent_non_cell(s);
     if (!mark.length || (s->count < FEWEST_BESIDE_WORDS && !is_grid_size(s->count)))
         return SUDOKU_OK;
     struct cell cell;
@@ -341,7 +346,8 @@ static enum sudoku_status refuse_unknown_mark(struct splitter *s)
     bool repeated = marks > 1 && others * 2 < marks &&
                     (clues || (marks == s->count && letter_rank(mark.text[0]) >= 0)) &&
                     !numbers_headings(s, mark);
-    /* Where it stands once, a capital, a colon or a bracket makes it a title, a label or code. */
+    /* A word that stands only once is a title, a label or code if it starts with a capital, or
+     * if a colon or a bracket follows it. */
     bool completes_row = clues == s->count - 1 && square_side(s->count) && mark.text[0] >= 'a' &&
                          strspn(mark.text + mark.length, ":[(") == 0;
     return repeated || completes_row
@@ -349,12 +355,13 @@ static enum sudoku_status refuse_unknown_mark(struct splitter *s)
                : SUDOKU_OK;
 }
 
-/* A comment mark before a row or a grid leaves it commented out. */
+/* Tells whether `mark` stands among the cells of a row or a grid. If it only stands before them,
+ * it comments them out. */
 static bool is_among_cells(const struct row *row, char mark)
 {
     int count = row->count, marks = 0;
     if (count && !square_side(count) && row->cells[count - 1].kind == CELL_EMPTY)
-        count--; /* a trailing separator */
+        count--; /* The last field comes from a trailing separator. */
     bool clue = false, after_clue = false;
     for (int i = 0; i < count; i++) {
         bool marked = row->cells[i].kind == CELL_MARK && row->cells[i].value == mark;
@@ -367,7 +374,8 @@ static bool is_among_cells(const struct row *row, char mark)
     return after_clue && marks > 1 && (is_grid_size(count) || count > FEWEST_BESIDE_WORDS);
 }
 
-/* Whether the first word that is long enough for a packed grid lacks the mark. */
+/* Tells whether the mark stands outside the grid, which is the first word that is long enough
+ * for one. */
 static bool is_beside_grid(const struct splitter *s, char mark)
 {
     for (const struct span *word = s->word; word < s->word + s->count; word++)
@@ -376,7 +384,8 @@ static bool is_beside_grid(const struct splitter *s, char mark)
     return false;
 }
 
-/* Whether a line has colons that do not just part a label, a time of day or two boxes. */
+/* Tells whether a line has colons that may be blanks, because they do not just follow a label,
+ * or divide a time of day or two boxes. */
 static bool has_odd_colons(const char *line)
 {
     const char *colon = strchr(line, ':');
@@ -385,7 +394,7 @@ static bool has_odd_colons(const char *line)
     for (const char *at = line; *at; at += strspn(at, ":, \t")) {
         size_t length = strcspn(at, ":, \t");
         if (length >= SUDOKU_MIN_SIZE * SUDOKU_MIN_SIZE)
-            return false; /* a grid of its own, in a record whose fields may be empty */
+            return false; /* The word is a grid, so the colons separate a record's fields. */
         at += length;
     }
     if (strstr(colon, "::") || strstr(colon, ": :"))
@@ -440,7 +449,8 @@ enum sudoku_status sudoku_refuse_punctuation_as_blank(struct splitter *s, const 
 bool sudoku_is_rule(struct span piece, const char *blank)
 {
     static const char strokes[][3] = {"==", "~~", "+-", "-+", ":-", "--"};
-    /* The user's blank changes two things: "+   +" would be cells, and "--" is. */
+    /* The user's mark for a blank matters in two cases. If it is a space, "+   +" must count as
+     * a rule. If it is a dash, "--" must not. */
     bool drawn = blank && blank[0] == ' ' && memchr(piece.text, '+', (size_t)piece.length);
     size_t kinds = sizeof strokes / sizeof *strokes - (blank && blank[0] == '-' && !blank[1]);
     for (int i = 0; i < piece.length; i++) {
@@ -452,7 +462,7 @@ bool sudoku_is_rule(struct span piece, const char *blank)
     return drawn;
 }
 
-/* A date has just the characters of a packed row. */
+/* Tells whether a word is a date, which has just the characters that a packed row has. */
 static bool is_date(struct span word)
 {
     char shape[] = "..........";
@@ -463,8 +473,11 @@ static bool is_date(struct span word)
                : !strcmp(shape, "99.99.9999") && !strncmp(word.text + 6, "20", 2);
 }
 
-/* Where a space marks a blank, the boxes of a framed row such as | 5 3   |   7   |       |
- * hold their cells at even steps. Gives that step, or 0 for any other layout. */
+/* Gives the distance between the cells of a framed row in which a space marks a blank, such as
+ *
+ *     | 5 3   |   7   |       |
+ *
+ * It gives 0 for any other layout. */
 static int framed_step(struct splitter *s)
 {
     int length = s->word[0].length, step = s->count > 1 ? (length - 3) / (s->count - 1) : 0;
@@ -488,7 +501,7 @@ static enum sudoku_status store_framed(struct splitter *s, int step)
     return store_cells(s, cells, s->count * s->count, false);
 }
 
-/* How many cells stand between each two bars, if that is always the same. */
+/* Gives the number of cells between each two bars if that is always the same, and otherwise 0. */
 static int cells_between_bars(const struct span *word, int count)
 {
     int width = 0;
@@ -508,8 +521,8 @@ static bool is_plain_word(struct span word)
     return word.length > 1 && letter_rank(word.text[0]) >= 0 && letter_rank(word.text[1]) >= 0;
 }
 
-/* Stores separate cells without the label before them and the note after them. In a
- * `sparse` row, one with empty fields, a word is more likely to be a bad cell. */
+/* Stores separate cells without the label before them and the note after them. A `sparse` row,
+ * which is one with empty fields, keeps its words, because there they are more likely bad cells. */
 static enum sudoku_status store_separate(struct splitter *s, bool sparse)
 {
     int first = 0, colons = 0;
@@ -517,7 +530,7 @@ static enum sudoku_status store_separate(struct splitter *s, bool sparse)
         if (s->word[i].text[s->word[i].length] == ':' && !colons++ && i < 3)
             first = i + 1;
     if (colons && colons < SUDOKU_MIN_SIZE - 1 && s->count - first < SUDOKU_MIN_SIZE)
-        return SUDOKU_OK; /* a time of day, or a numbered remark */
+        return SUDOKU_OK; /* This is a time of day, or a numbered remark. */
     if (colons > 1)
         first = 0;
     while (!sparse && first < s->count && !sudoku_is_cell(s, s->word[first]) &&
@@ -558,25 +571,25 @@ static enum sudoku_status split_separate(struct splitter *s)
     if (others && refuse_unknown_mark(s))
         return SUDOKU_BAD_INPUT;
     if (names && names == others && !cells)
-        return SUDOKU_OK; /* headings such as V1,V2,V3 */
+        return SUDOKU_OK; /* These are headings such as V1,V2,V3. */
     if (!others && s->count < SUDOKU_MIN_SIZE && (letters || !numbers))
-        return SUDOKU_OK; /* "* * *" or "N = 9" */
+        return SUDOKU_OK; /* This is text such as "* * *" or "N = 9". */
     if (!others || (cells + empty >= FEWEST_BESIDE_WORDS && cells > others) ||
         (!prose && cells && cells + empty > 2 * others))
         return store_separate(s, empty > 1);
 
-    struct census census = take_census(s, s->word, s->count);
-    if (census.total >= FEWEST_BESIDE_WORDS && !census.strays && census.digits &&
-        census.letters < census.digits + census.marks)
+    struct char_counts counts = count_characters(s, s->word, s->count);
+    if (counts.total >= FEWEST_BESIDE_WORDS && !counts.invalid && counts.digits &&
+        counts.letters < counts.digits + counts.marks)
         return sudoku_fail(s->error, s->row.line,
-                           "%d cells in groups of unequal length fit no row or grid", census.total);
+                           "%d cells in groups of unequal length fit no row or grid", counts.total);
     return SUDOKU_OK;
 }
 
 static enum sudoku_status split_words(struct splitter *s)
 {
     note_header(s);
-    if (s->row.crossed)
+    if (s->row.has_times)
         return store_cells(s, s->word, 0, false);
     int step = framed_step(s);
     if (step)
@@ -595,7 +608,7 @@ static enum sudoku_status split_words(struct splitter *s)
     return dated ? SUDOKU_OK : split_separate(s);
 }
 
-static bool is_hollow(const struct row *row)
+static bool may_be_filler(const struct row *row)
 {
     for (int i = 0; i < row->count; i++) {
         struct cell cell = row->cells[i];
@@ -617,7 +630,7 @@ enum sudoku_status sudoku_split_row(struct splitter *s, long line, int field)
         s->row.cells = NULL;
     } else if (s->row.cells) {
         sudoku_reduce_marks(&s->row, s->options->size);
-        s->row.hollow = is_hollow(&s->row);
+        s->row.filler = may_be_filler(&s->row);
     }
     return status;
 }
@@ -628,7 +641,7 @@ int sudoku_count_cells(struct splitter *s, struct span text, bool any_row)
         return 0;
     if (try_split(s, text, s->options))
         return text.length;
-    bool counts = s->row.cells && (any_row || (!s->row.header_size && !s->row.hollow));
+    bool counts = s->row.cells && (any_row || (!s->row.header_size && !s->row.filler));
     free(s->row.cells);
     return counts ? s->row.count : 0;
 }

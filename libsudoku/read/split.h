@@ -1,13 +1,13 @@
-/* Stage 3: the words of a piece become a row of cells, unless they are prose. */
+/* Stage 3 turns the words of a piece into a row of cells, unless they are prose. */
 #ifndef SUDOKU_READ_SPLIT_H
 #define SUDOKU_READ_SPLIT_H
 
 #include "libsudoku/read/cell.h"
 
 enum {
-    SHORTEST_RECORD = 14,    /* a 4x4 grid that is two cells short */
-    FEWEST_BESIDE_WORDS = 8, /* with fewer cells, a line that has words is a title */
-    LONGEST_NUMBER = 20,     /* characters, in 64 bits */
+    SHORTEST_RECORD = 14,    /* This is the length of a 4x4 grid that is two cells short. */
+    FEWEST_BESIDE_WORDS = 8, /* A line with words and fewer cells than this is a title. */
+    LONGEST_NUMBER = 20,     /* A 64-bit number has at most this many characters. */
 };
 
 /* Tells whether a piece only draws a line, as ---+--- does. */

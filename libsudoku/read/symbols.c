@@ -3,17 +3,17 @@
 enum { RANK_OF_X = 'x' - 'a', HEX = 16 };
 
 struct alphabet {
-    int value_of_a; /* 0 if it has no letters */
-    bool from_zero; /* 0 stands for 1, and so on */
+    int value_of_a; /* It is 0 if the alphabet has no letters. */
+    bool from_zero; /* The digit 0 stands for 1, and so on. */
 };
 
 static enum sudoku_status choose_alphabet(const struct block *block, struct alphabet *alphabet,
                                           struct sudoku_read_error *error)
 {
     int size = block->shape.size;
-    int zeros = 0, digits = 0, larger = 0; /* they count the numbers 0, 1 to 9, and 10 to N */
-    int blanks = 0;                        /* it counts the blanks that are not written as 0 */
-    uint32_t letters = 0;                  /* it has a bit for each letter in use, except x */
+    int zeros = 0, digits = 0, larger = 0; /* These count the numbers 0, 1 to 9, and 10 to N. */
+    int blanks = 0;                        /* This counts the blanks that are not written as 0. */
+    uint32_t letters = 0;                  /* This has a bit for each letter in use, except x. */
     for (const struct cell *cell = block->cells; cell < block->cells + size * size; cell++) {
         int rank = cell->kind == CELL_LETTER ? letter_rank((int)cell->value) : -1;
         if (cell->kind == CELL_NUMBER) {
@@ -31,7 +31,8 @@ static enum sudoku_status choose_alphabet(const struct block *block, struct alph
     } else if (letters && !digits && !larger) {
         *alphabet = (struct alphabet){1, false};
     } else if (letters && !larger && size > 9 && size <= LONGEST_ALPHABET) {
-        /* Zero is a symbol if the last letter is missing, and it is too rare to be the blank. */
+        /* Zero is a symbol if the last letter of the alphabet is missing, and either other marks
+         * stand for the blanks or zeros are too rare to do so. */
         bool from_zero = zeros && !(letters >> (size - 10)) && (blanks || zeros <= size * 3 / 2);
         if (from_zero && size != HEX)
             return sudoku_fail(error, block->line[0],

@@ -1,4 +1,4 @@
-/* Stage 5: the cells of a block become values, under the one alphabet that fits them all. */
+/* Stage 5 turns the cells of a block into values, under the one alphabet that fits them all. */
 #ifndef SUDOKU_READ_SYMBOLS_H
 #define SUDOKU_READ_SYMBOLS_H
 

@@ -18,14 +18,16 @@ static bool separates(char c, const char *blank)
     }
 }
 
-/* What a spreadsheet saves for a failed formula, such as #N/A, #REF! or #DIV/0!. */
+/* Tells whether a text is what a spreadsheet saves for a failed formula, such as #N/A or
+ * #DIV/0!. */
 static bool is_formula_error(const char *at)
 {
     size_t length = 1 + strspn(at + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
     return !strncmp(at, "#N/A", 4) || (length > 3 && (at[length] == '!' || at[length] == '?'));
 }
 
-/* "#12" numbers a puzzle, "#," heads a column, and "://" is part of an address. */
+/* Tells whether a comment starts at `at`. None does at "#12", which numbers a puzzle, at "#,",
+ * which heads a column, or at "://", which is part of an address. */
 static bool starts_comment(const char *at, char before, const char *blank)
 {
     if (*at == '/')
@@ -41,7 +43,7 @@ bool sudoku_is_comment(const char *line, const char *blank)
     return line[0] == '#' && !is_blank_mark('#', blank);
 }
 
-/* The length of a subscript such as the [9] of board[9][9], or 0. */
+/* Gives the length of a subscript such as the [9] of board[9][9], or 0. */
 static size_t subscript_length(const char *at, char before)
 {
     if (*at != '[' || !(letter_rank(before) >= 0 || is_digit(before) || before == ']'))
@@ -50,7 +52,8 @@ static size_t subscript_length(const char *at, char before)
     return at[length] == ']' ? length + 1 : 0;
 }
 
-/* Overwrites a C comment that opens at `at`. One left open runs to the end of the line. */
+/* Overwrites a C comment that opens at `at`. If it is not closed, it runs to the end of the
+ * line. */
 static void erase_comment(char *at, char before)
 {
     if (at[0] != '/' || at[1] != '*' || !separates(before, NULL))
@@ -69,7 +72,7 @@ static void erase_matrix_label(char *at)
         memset(at, ' ', digits + 3);
 }
 
-/* What follows the semicolon that ends a row in MATLAB, less any dots that continue the line. */
+/* Skips the three dots with which MATLAB continues a line after a row, if they are there. */
 static char *after_matrix_row(char *at)
 {
     char *dots = at + strspn(at, " ");
@@ -79,10 +82,13 @@ static char *after_matrix_row(char *at)
 char sudoku_take_piece(char **cursor, bool in_list, const char *blank, struct span *piece)
 {
     char *at = *cursor, before = ' ';
-    bool record = false; /* the brackets after a one-line grid are notes, until a dict closes */
+    /* The line holds a whole grid, so any brackets after it are notes, except the brace that
+     * closes a dictionary. */
+    bool record = false;
     piece->text = at;
     for (int run = 0, words = 0, semicolons = 0; *at; before = *at++) {
-        /* A comment that left only a cell or two would hide the damage to a packed line. */
+        /* A comment cannot start after the first few characters of a word. That is more likely a
+         * damaged packed line, and the little that was left of it would pass for prose. */
         if ((!run || run >= SUDOKU_MIN_SIZE || at[1] == ' ') && starts_comment(at, before, blank))
             break;
         erase_comment(at, before);
@@ -109,7 +115,8 @@ char sudoku_take_piece(char **cursor, bool in_list, const char *blank, struct sp
     return '\0';
 }
 
-/* The most frequent of `candidates` outside quotes, the earlier on a tie, or '\0'. */
+/* Gives the most frequent of `candidates` outside quotes, or '\0' if there is none. The earlier
+ * one wins a tie. */
 static char main_separator(struct span text, const char *candidates)
 {
     char best = '\0';
@@ -130,8 +137,9 @@ static char main_separator(struct span text, const char *candidates)
     return best;
 }
 
-/* Bars at both ends are a frame, and so is a double bar within it. The exception is a row such as
- * |9|8|||||6| with no spaces, where the reading counts that makes a usual size. */
+/* Drops the empty fields that a frame leaves: those outside the bars at both ends, and those
+ * within a double bar. In a row with no spaces, such as |9|8|||||6|, they are kept as blanks if
+ * that makes a square size. */
 static void drop_frame(struct span piece, struct splitter *s)
 {
     bool spaced = memchr(piece.text, ' ', (size_t)piece.length);
@@ -155,14 +163,14 @@ enum sudoku_status sudoku_cut_words(struct splitter *s, struct span piece)
     char separator = main_separator(piece, ",;\t|");
     const char *end = piece.text + piece.length;
     int in_field = 0;
-    bool crowded = false;
+    bool shared_field = false;
     s->count = s->filled = 0;
     for (const char *at = piece.text; at <= end; at++) {
         const char *start = at;
         while (at < end && !separates(*at, blank))
             at++;
         in_field += at > start;
-        crowded |= in_field > 1;
+        shared_field |= in_field > 1;
         bool ends_field = separator && (at == end || *at == separator);
         if (at > start || (ends_field && !in_field)) {
             if (!MAKE_ROOM(s->word, s->count, s->capacity))
@@ -173,10 +181,10 @@ enum sudoku_status sudoku_cut_words(struct splitter *s, struct span piece)
         if (ends_field)
             in_field = 0;
     }
-    for (int from = 0, to = 0; crowded && to < s->filled; from++)
+    for (int from = 0, to = 0; shared_field && to < s->filled; from++)
         if (s->word[from].length)
             s->word[to++] = s->word[from];
-    if (crowded)
+    if (shared_field)
         s->count = s->filled;
     else if (separator == '|')
         drop_frame(piece, s);
@@ -208,7 +216,7 @@ bool sudoku_find_field(const char *line, long index, struct span *field)
 
 enum role sudoku_role_of(struct span heading)
 {
-    /* The first that the heading contains wins. */
+    /* The first word of this list that the heading contains decides its role. */
     static const struct {
         const char *word;
         enum role role;

@@ -1,5 +1,5 @@
-/* libFuzzer target: whatever the bytes, the reader gives sound grids and then stops with a reason,
- * and its fast path changes nothing. */
+/* This libFuzzer target checks that, whatever the bytes, the reader gives sound grids and then
+ * stops with a reason, and that its fast path changes nothing. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -12,7 +12,7 @@ enum { PLAIN_SIZE = 9, BATCH = 3 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-/* Unlike assert, it outlives NDEBUG. */
+/* Aborts if the condition is false. Unlike assert, it also works under NDEBUG. */
 static void require(bool condition)
 {
     if (!condition)
@@ -37,14 +37,15 @@ static void require_same(const struct sudoku_grid *a, const struct sudoku_grid *
     }
 }
 
-/* Takes a few grids from `fast` in one call, the plain way or like the grid before. */
+/* Takes a few grids from `fast` with sudoku_read_plain or sudoku_read_alike, and checks that
+ * `slow` gives the same ones. */
 static size_t compare_batch(struct sudoku_reader *slow, struct sudoku_reader *fast, bool plain,
                             struct sudoku_grid *expected)
 {
     int size = plain ? PLAIN_SIZE : expected->shape.size;
     size_t count = (size_t)size * (size_t)size;
     uint8_t *cells =
-        malloc(BATCH * count + !count); /* with no room to spare, so that an overrun shows */
+        malloc(BATCH * count + !count); /* There is no room to spare, so that an overrun shows. */
     require(cells);
     size_t taken = (plain ? sudoku_read_plain : sudoku_read_alike)(fast, cells, BATCH);
     for (size_t i = 0; i < taken; i++) {
@@ -80,7 +81,8 @@ static void compare_readers(struct sudoku_reader *slow, struct sudoku_reader *fa
     sudoku_grid_free(&found);
 }
 
-/* The length picks the options, so that any grid file is a seed as it stands. */
+/* Picks the options by the length of the input, so that any grid file can be a seed as it
+ * stands. */
 static struct sudoku_read_options options_for(size_t size)
 {
     size_t pick = size % 16;
@@ -99,9 +101,9 @@ static void compare_paths(const uint8_t *data, size_t size, struct sudoku_read_o
 {
     int slow_fd = file_of(data, size), fast_fd = file_of(data, size);
     /* An unusual blank turns the fast path off, and no cell can equal this one. */
-    struct sudoku_read_options unhurried = options;
-    unhurried.blank = options.blank ? options.blank : "9\001";
-    struct sudoku_reader *slow = sudoku_reader_open(slow_fd, &unhurried);
+    struct sudoku_read_options no_fast_path = options;
+    no_fast_path.blank = options.blank ? options.blank : "9\001";
+    struct sudoku_reader *slow = sudoku_reader_open(slow_fd, &no_fast_path);
     struct sudoku_reader *fast = sudoku_reader_open(fast_fd, &options);
     require(slow && fast);
     compare_readers(slow, fast);
@@ -111,8 +113,8 @@ static void compare_paths(const uint8_t *data, size_t size, struct sudoku_read_o
     close(fast_fd);
 }
 
-/* Chance seldom writes two grids alike, so the text is also read three times over, the last time
- * with some of its digits and dots changed. */
+/* Reads the text three times over, the last time with some digits and dots changed. The fuzzer
+ * would seldom write two grids alike by chance, and the fast path needs them. */
 static void compare_repeated(const uint8_t *data, size_t size, struct sudoku_read_options options)
 {
     struct sudoku_random random = {size};

@@ -1,4 +1,4 @@
-/* What the reader's tests share: a text goes in, and all that the reader makes of it comes out. */
+/* The reader's tests share these helpers, which turn a text into a transcript of what was read. */
 #ifndef TESTS_LIBRARY_TEST_READ_H
 #define TESTS_LIBRARY_TEST_READ_H
 
@@ -34,8 +34,9 @@ static inline void transcribe_grid(FILE *out, const struct sudoku_grid *grid)
     sudoku_write_line(out, grid);
 }
 
-/* All the grids of `fd`, which it closes, then "line N: message" if it is refused. The caller frees
- * the result. Inlined, it makes GCC 12 take open_memstream's buffer for a dangling pointer. */
+/* Reads and closes `fd`. It gives all its grids, and then "line N: message" if it is refused.
+ * The caller frees the result. It is not inlined, because GCC 12 would then take the buffer of
+ * open_memstream for a dangling pointer. */
 __attribute__((noinline)) static char *transcribe(int fd, struct sudoku_read_options options)
 {
     char *text;
@@ -60,7 +61,7 @@ __attribute__((noinline)) static char *transcribe(int fd, struct sudoku_read_opt
     return text;
 }
 
-/* `expected` is the whole transcript, except that it may break off within a message. */
+/* Tells whether `fd` gives the `expected` transcript, which may break off within a message. */
 static inline bool reads_as(int fd, struct sudoku_read_options options, const char *expected)
 {
     char *found = transcribe(fd, options);

@@ -1,4 +1,5 @@
-/* Small grids, and tables of texts with what the reader must make of each. */
+/* These are small grids, and a way to check a table of texts against what the reader must make
+ * of them. */
 #ifndef TESTS_LIBRARY_TEST_READ_EXAMPLES_H
 #define TESTS_LIBRARY_TEST_READ_EXAMPLES_H
 

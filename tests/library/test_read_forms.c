@@ -1,10 +1,11 @@
-/* The files in tests/forms, as users saved them: each gives the grids or the refusal beside it. */
+/* Each file in tests/forms is saved as a user would save it, and must give the grids or the
+ * refusal in the file beside it. */
 #include <fcntl.h>
 #include <glob.h>
 
 #include "tests/library/test_read.h"
 
-/* The file's grids are the lines of numbers in `path`. */
+/* Checks that `fd` holds the grids that `path` lists as lines of numbers. */
 static void check_form(const char *path, int fd)
 {
     FILE *file = fopen(path, "r");
@@ -26,7 +27,7 @@ static void check_form(const char *path, int fd)
     close(fd);
 }
 
-/* The file is refused with the text in `path`. */
+/* Checks that `fd` is refused with the text in `path`. */
 static void check_refusal(const char *path, int fd)
 {
     FILE *file = fopen(path, "r");

@@ -1,4 +1,4 @@
-/* Each kind of layout, and each kind of damage, mostly on one small grid. */
+/* These tests cover each kind of layout and each kind of damage, mostly on one small grid. */
 #include "tests/library/test_read_examples.h"
 
 TEST(rows_take_any_separator_and_frame)

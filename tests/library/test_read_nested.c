@@ -11,7 +11,8 @@
     ROW(CLUE(2) BLANK BLANK CLUE(4))                                                               \
     ROW(BLANK CLUE(4) CLUE(1) BLANK)                                                               \
     ROW(BLANK BLANK CLUE(4) CLUE(3)) ROW(CLUE(4) CLUE(3) BLANK BLANK)
-#define NO_ROW(cells) cells
+#define NO_ROW(cells) "" cells ""
+#define LINE(cells) cells "\n"
 #define XML_ROW(cells) "<row>" cells "</row>\n"
 #define XML_CLUE(value) "<c n='7'>\n " #value "\n</c>"
 #define XML_VALUE(value) "<c value='" #value "'/>"
@@ -32,6 +33,9 @@ TEST(json_grids_are_found_below_any_key)
               LINE9 "\n" PUZZLE9 "\n" LINE9 "\n"),
         READS("{\"result\":{\"list\":[" TWICE(TWICE("\"" PACKED "\",")) "null]}}",
               TWICE(TWICE(GRID))),
+        READS("{\"rows\":[" TIMES_14(
+                  "\"G9..............\",") "\"A1..............\",\"................\"]}",
+              "16 9 0"),
         READS("{\"row1\":\"2..4\",\"row2\":\".41.\",\"row3\":\"..43\",\"row4\":\"43..\"}", GRID),
         READS("{\"cells\":[" CELLS(NO_ROW, JSON_CLUE, "{\"v\":null},") "]}", GRID),
         READS("{\"grid\":[[2,\"\",\"None\",4],[0,4,1,0],[0,0,4,3],[\"4\",\"3\",0,0]]}", GRID),
@@ -52,6 +56,12 @@ TEST(xml_grids_are_found_in_text_attributes_and_elements)
         READS("<s>" CELLS(XML_ROW, XML_CLUE, "<c/>") "</s>", GRID),
         READS("<s>" CELLS(NO_ROW, XML_VALUE, "<c> </c>") "<level>3</level></s>", GRID),
         READS("<s>\n" ROWS "\n" FIELDS "</s>", GRID GRID),
+        READS("<s><a>2004</a><b>0410</b><c>0043</c><d>4300</d></s>", GRID),
+        READS("<pre>\n" TWICE(CELLS(LINE, HTML_CLUE, "<td/>")) "</pre>", GRID GRID),
+        READS("<s>" XML_ROW(". . . <b>4</b>") XML_ROW("<b>0</b><i>4</i><b>1</b><b>0</b>")
+                  XML_ROW("0043") XML_ROW("4300") "</s>",
+              "0004041000434300\n"),
+        READS("<g data='\n\n" ROWS "'/>", GRID),
         READS("<s><![CDATA[\n" LISTS "\n]]><!--\n" FULL "\n--></s>", GRID),
         READS("<all><g data='" LINE9 "'\n/><g data='" PUZZLE9 "'/></all>", LINE9 "\n" PUZZLE9 "\n"),
         READS("<html><meta a=b><h1>Week 3</h1><table>" CELLS(XML_ROW, HTML_CLUE,

@@ -1,4 +1,5 @@
-/* Tables with as many cells as a grid that are none, and grids of just those sizes. */
+/* These tests check that tables which only have as many cells as a grid are refused, and that
+ * real grids of those sizes are read. */
 #include "generator/fill.h"
 #include "tests/library/test_read.h"
 
@@ -24,7 +25,7 @@ static void place_grid(struct table *table, int size, int top, int left, int bla
     table->width = left + size > table->width ? left + size : table->width;
 }
 
-/* The table as CSV, with `blank` for each 0 and `row_end` between its rows. */
+/* Writes the table as CSV, with `blank` for each 0 and `row_end` between its rows. */
 static int file_of_table(const struct table *table, const char *blank, char row_end)
 {
     int fd = file_of("", 0);
@@ -44,7 +45,7 @@ static int file_of_table(const struct table *table, const char *blank, char row_
     return fd;
 }
 
-/* The file, which it closes, is just the grid of `size` at (top, left). */
+/* Checks that the file holds just the grid of `size` at (top, left) in the table, and closes it. */
 static void assert_reads(int fd, struct sudoku_read_options options, const struct table *table,
                          int size, int top, int left)
 {
@@ -61,7 +62,8 @@ static void assert_reads(int fd, struct sudoku_read_options options, const struc
     close(fd);
 }
 
-/* The table is refused at once for `cause`. Where --size is advised, it reads the table whole. */
+/* Checks that the table is refused at once for `cause`. If the message advises --size, that
+ * option must read the table whole. */
 static void assert_refused(const struct table *table, char row_end, const char *cause)
 {
     char *found = transcribe(file_of_table(table, "0", row_end), (struct sudoku_read_options){0});

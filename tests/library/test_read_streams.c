@@ -1,4 +1,5 @@
-/* The reader against the writers, against its fast path, and on pipes and oversized input. */
+/* These tests check the reader against the writers and against its fast path, and on pipes and
+ * oversized input. */
 #include <fcntl.h>
 #include <inttypes.h>
 
@@ -120,7 +121,7 @@ TEST(as_many_one_line_grids_as_they_have_cells_are_not_one_large_grid)
                 round_trip(sizes[i], sizes[i] * sizes[i] + extra, ONE_LINE, content, &random);
 }
 
-/* `unit` so many times, between `head` and `tail`. The caller frees it. */
+/* Gives a text with `unit` so many times between `head` and `tail`. The caller frees it. */
 static char *repeat(const char *head, const char *unit, int times, const char *tail)
 {
     char *text = malloc(strlen(head) + strlen(unit) * (size_t)times + strlen(tail) + 1);
@@ -162,7 +163,7 @@ TEST(limits_are_refused_but_a_long_report_is_read)
 
 TEST(the_fast_path_takes_every_plain_line_and_no_other)
 {
-    enum { LINES = 4000, BATCH = 100 }; /* several fills of the buffer */
+    enum { LINES = 4000, BATCH = 100 }; /* These lines fill the buffer several times. */
     char *text = repeat("", LINE9 "\n", LINES, LINE9 "1\n");
     for (char *zero = text; (zero = strstr(zero, "00"));)
         *zero = '.';
@@ -212,7 +213,8 @@ TEST(short_cuts_give_what_the_stages_give)
         "1 2 3 4 3 4 1 2 2 1 4 3 4 3 2 1\n1 2 3 4 5 6 7 0 0 0 0 0 0 0 16 0\n",
         "1234341221434321\n1 2 3 4 3 4 1 2 2 1 4 3 4 3 2 9\n4234341221434321\n1 2 3 4 3 4 1 2 2 1 "
         "4 3 4 3 -2 1\n",
-        /* Its title is a heading the first time, and a record under that heading the second. */
+        /* This title is a heading the first time, and a record under that heading the second
+         * time. */
         ("2..4\n.41.\n..43\n43..\n47622871901998,solution\n2..4\n.41.\n..43\n43..\n47622871901998,"
          "solution\n2..4\n.41.\n..43\n43..\n"),
         LINE9 "," LINE9 "\n" LINE9 ",9" LINE9_TAIL "\n",
@@ -259,8 +261,9 @@ TEST(a_grid_is_returned_as_soon_as_it_is_complete)
     close(ends[1]);
 }
 
-/* A text in which C is the next cell of the grid, P the same with a dot for a blank, W the same
- * right aligned, S a full grid, and N its number. */
+/* A pattern is a text in which C stands for the next cell of the grid, P for that cell with a
+ * dot for a blank, W for that cell aligned to the right, S for a full grid, and N for the grid's
+ * number. */
 struct pattern {
     int size;
     enum content content;
@@ -359,7 +362,7 @@ TEST(common_layouts_take_the_fast_path_after_their_first_grids)
     sudoku_grid_free(&grid);
 }
 
-/* What the reader is given each time that it would wait. */
+/* The reader is given one of these bytes each time that it would wait. */
 struct feed {
     int fd;
     const char *bytes;
@@ -374,7 +377,8 @@ static bool feed_one_byte(void *context)
 
 TEST(the_caller_hears_of_each_wait_and_may_refuse_it)
 {
-    /* UTF-16, with a mark, an emoji in the title, and a middle dot for a blank. */
+    /* This is UTF-16, with a byte order mark, an emoji in the title, and a middle dot for a
+     * blank. */
     static const char text[] =
         "\xff\xfeH\0i\0 \0\x3d\xd8\x00\xde\n\0"
         "1\0002\0003\0004\0003\0004\0001\0002\0002\0001\0004\0003\0004\0003\0002\0\xb7\0\n\0";

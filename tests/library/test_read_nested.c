@@ -7,11 +7,13 @@
 
 /* This writes the small grid with a macro for each clue, a text for each blank and a macro for each
  * row. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are strings that are joined. */
 #define CELLS(ROW, CLUE, BLANK)                                                                    \
     ROW(CLUE(2) BLANK BLANK CLUE(4))                                                               \
     ROW(BLANK CLUE(4) CLUE(1) BLANK)                                                               \
     ROW(BLANK BLANK CLUE(4) CLUE(3)) ROW(CLUE(4) CLUE(3) BLANK BLANK)
-#define NO_ROW(cells) "" cells ""
+/* NOLINTEND(bugprone-macro-parentheses) */
+#define NO_ROW(cells) cells
 #define LINE(cells) cells "\n"
 #define XML_ROW(cells) "<row>" cells "</row>\n"
 #define XML_CLUE(value) "<c n='7'>\n " #value "\n</c>"

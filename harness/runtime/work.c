@@ -147,12 +147,15 @@ void work_arrange(struct work *work, struct work_rules rules)
 {
     bool cancellable = rules.first_cancellable < rules.tasks;
     work->first_cancellable = rules.first_cancellable;
+    work->only_records = rules.only_records;
     work->worker_count = 0;
     work->job.tasks = rules.tasks;
     work->job.first_wave = rules.first_wave ? rules.first_wave : rules.tasks;
     work->job.states = cancellable ? work->states : NULL;
     work->job.ended = rules.may_end ? &work->ended : NULL;
-    work->job.run = work->team->observed ? run_observed : cancellable ? run_claiming : work->body;
+    work->job.run = work->team->observed                 ? run_observed
+                    : cancellable && !rules.only_records ? run_claiming
+                                                         : work->body;
 }
 
 struct work *work_for_each_worker(struct team *team, struct arena *arena, task_function *body)

@@ -47,8 +47,9 @@ struct work {
     struct job job;
     struct team *team;
     task_function *body;
-    int first_cancellable; /* see struct work_rules */
-    atomic_uchar *states;  /* an enum task_state for each task */
+    int first_cancellable; /* for these two, see struct work_rules */
+    bool only_records;
+    atomic_uchar *states; /* an enum task_state for each task */
     struct task_record *tasks;
     struct worker_record *workers; /* filled in only for an observed team */
     int worker_count;              /* how many of those took part in the last run */
@@ -86,6 +87,8 @@ struct work_rules {
     int first_cancellable;
     int first_wave; /* if not 0, a start gate holds later tasks until this many are done */
     bool may_end;   /* whether a task may call work_end */
+    /* For `seq`: a cancellation is only recorded, and its task still runs. */
+    bool only_records;
 };
 
 /* Sets the rules for all later runs. This is not a part of work_run, because each write to the job
@@ -117,6 +120,13 @@ static inline bool work_is_pending(const struct work *work, int task)
 /* For a running task, whose worker is `by`: tries to cancel `task`. Returns true if that task was
  * still pending, in which case it will never run. */
 bool work_cancel(struct work *work, int task, int by);
+
+/* Takes the place of work_cancel under the rule `only_records`. */
+static inline void work_record_cancellation(struct work *work, int task, int by)
+{
+    atomic_store_explicit(&work->states[task], TASK_CANCELLED, memory_order_relaxed);
+    work->tasks[task].cancelled_by = by;
+}
 
 /* For a running task, whose worker is `by`: cancels all pending tasks, and then sets `ended`. Tasks
  * that are already running may poll `ended`. One that stops early must call work_give_up. */

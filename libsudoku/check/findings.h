@@ -5,16 +5,25 @@
 
 #include "libsudoku/check.h"
 
-/* Gives the same answer as sudoku_unit_is_plainly_valid for a 9x9 grid, whose cells are `values`.
- * It looks each digit's bit up, which takes fewer instructions than a shift does. */
-static inline bool sudoku_unit_of_nine_is_valid(const uint8_t *values, const uint16_t *unit)
+/* Returns whether nine cells hold the digits 1 to 9. The cells are three groups of three: `step`
+ * apart within a group, and `group_step` from one group to the next. */
+static inline bool sudoku_nine_cells_are_valid(const uint8_t *first, int step, int group_step)
 {
-    static const unsigned bit_of[UINT8_MAX + 1] = {0, 1, 2, 4, 8, 16, 32, 64, 128, 256};
     unsigned seen = 0;
 #pragma GCC unroll 9
     for (int i = 0; i < 9; i++)
-        seen |= bit_of[values[unit[i]]];
-    return seen == (1 << 9) - 1;
+        seen |= 1U << (first[i / 3 * group_step + i % 3 * step] & 31);
+    return seen == 0x3fe; /* bits 1 to 9 */
+}
+
+/* Gives the same answer as sudoku_unit_is_plainly_valid for a 9x9 grid. `first` is
+ * the first cell of unit number `unit`. The other cells lie at fixed distances from it, which saves
+ * looking each one up. */
+static inline bool sudoku_unit_of_nine_is_valid(const uint8_t *first, int unit)
+{
+    return unit < 9    ? sudoku_nine_cells_are_valid(first, 1, 3)
+           : unit < 18 ? sudoku_nine_cells_are_valid(first, 9, 27)
+                       : sudoku_nine_cells_are_valid(first, 1, 9);
 }
 
 /* Gives the same results as sudoku_check_unit, but does not start with the quick test. It is for a

@@ -6,6 +6,7 @@
 
 #include "harness/runtime/grain.h"
 #include "libsudoku/check/findings.h"
+#include "strategies/registry.h"
 #include "workloads/axes.h"
 #include "workloads/registry.h"
 #include "workloads/sudoku/grid_cases.h"
@@ -36,7 +37,7 @@ static bool burn_grain(const struct check *check, const atomic_bool *ended)
 static inline bool passes_quick_test(const struct check *check, int unit, int size)
 {
     const uint16_t *cells = check->unit_cells + unit * size;
-    return size == 9 ? sudoku_unit_of_nine_is_valid(check->grid->cells, cells)
+    return size == 9 ? sudoku_unit_of_nine_is_valid(check->grid->cells + cells[0], unit)
                      : sudoku_unit_is_plainly_valid(check->grid, cells);
 }
 
@@ -60,14 +61,19 @@ static inline int check_unit(struct check *check, int unit, int worker)
 
 /* This is the criterion for cancelling. A wrong cell in a row or column makes the box that holds it
  * suspect. The worker that found the cell therefore cancels the box's own worker, unless that one
- * has started, and checks the box itself. */
+ * has started, and checks the box itself.
+ *
+ * The one worker of `seq` would check the box either way. So it just records the cancellation, and
+ * checks the box when its turn comes, as plain sequential code would. */
 static inline void take_over_boxes(struct check *check, int line, int found, int worker)
 {
     const struct sudoku_finding *last = &check_findings(check, line)[found - 1];
     const uint16_t *cell = check->finding_cells + line * check->shape.size;
     for (const uint16_t *end = cell + last->first + last->count; cell < end; cell++) {
         int box = check->box_of_cell[*cell], task = check->first_box + box;
-        if (work_is_pending(&check->work, task) && work_cancel(&check->work, task, worker)) {
+        if (check->work.only_records) {
+            work_record_cancellation(&check->work, task, worker);
+        } else if (work_is_pending(&check->work, task) && work_cancel(&check->work, task, worker)) {
             burn_grain(check, NULL);
             check_unit(check, SUDOKU_BOX * check->shape.size + box, worker);
         }
@@ -278,6 +284,10 @@ static void cut_into_regions(struct check *check)
         rules.first_cancellable = rules.first_wave = check->first_box;
     if (check->options.cancel == CANCEL_ALL)
         rules = (struct work_rules){.tasks = tasks, .may_end = true};
+    const struct team *team = check->work.team;
+    /* A serial plug-in does not qualify, since it may pass over a cancelled task by itself. */
+    rules.only_records = check->options.cancel == CANCEL_BOXES && !team->observed &&
+                         team->strategy->run == seq_entry.strategy.run;
     work_arrange(&check->work, rules);
 }
 

@@ -42,8 +42,8 @@ SOURCE_FLAGS := -std=c11 -I. $(DEFINES) $(CPPFLAGS) $(WARNINGS)
 # These flags let libsudoku go into a shared object, while its calls are still inlined as they would
 # be in an executable.
 PIC := -fPIC -fno-semantic-interposition -fvisibility=hidden
-LIBRARY_LIBS := -ljansson $(if $(CADICAL),-lcadical -lstdc++) -lm
-HARNESS_LIBS := -pthread -lhwloc $(if $(PTHREADPOOL),-lpthreadpool) -ldl $(LIBRARY_LIBS)
+LIBRARY_LIBS := $(if $(CADICAL),-lcadical -lstdc++) -lm
+HARNESS_LIBS := -pthread -lhwloc -ljansson $(if $(PTHREADPOOL),-lpthreadpool) -ldl $(LIBRARY_LIBS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^
 
 # $(call objects,FOLDER) lists the objects of a folder, apart from each main.c and the code that is
@@ -51,12 +51,12 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^
 objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out %/main.c strategies/modules/% grader/preload/%,$(wildcard $1/*.c $1/*/*.c $1/*/*/*.c)))
 LIBRARY := $(BUILD)/libsudoku.a
 # Each part uses only the parts after it, so this is also the order in which they are linked.
-PARTS := commands grader workloads harness strategies generator
+PARTS := commands grader workloads harness strategies libsteal generator
 ARCHIVES := $(PARTS:%=$(BUILD)/lib%.a) $(LIBRARY)
 SHARED_LIBRARY := $(BUILD)/libsudoku.so.1
 COMMANDS := $(BIN)/gen $(BIN)/sudoku $(BIN)/bench
 
-.PHONY: all plots lint help clean libraries thread-libraries FORCE
+.PHONY: all plots lint help clean libraries jansson thread-libraries FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -77,10 +77,12 @@ clean: ## remove what was built, but no results or figures
 	rm -rf $(BUILD) $(COMMANDS)
 
 libraries:
-	@: $(call need,stdio.h,A C compiler,gcc and libc6-dev) \
-		$(call need,jansson.h,Jansson,libjansson-dev)
+	@: $(call need,stdio.h,A C compiler,gcc and libc6-dev)
+jansson: libraries
+	@: $(call need,jansson.h,Jansson,libjansson-dev)
 thread-libraries: libraries
 	@: $(call need,hwloc.h,hwloc,libhwloc-dev) $(call need,omp.h,OpenMP,libomp-dev)
+$(foreach part,commands grader workloads harness,$(call objects,$(part))): | jansson
 $(call objects,strategies): | thread-libraries
 
 # $(call remember,TEXT) writes TEXT to the target only if it differs from what is there. So a change

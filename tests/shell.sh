@@ -118,7 +118,8 @@ run_tests() {
         (
             set -eEuo pipefail
             trap print_call_stack ERR
-            trap 'jobs -p | xargs -r kill -KILL 2>/dev/null' EXIT
+            # A job may end by itself just before the kill, and that must not fail the test.
+            trap 'jobs -p | xargs -r kill -KILL 2>/dev/null || true' EXIT
             cd "$scratch/$name"
             "$name"
         ) >"$scratch/log" 2>&1

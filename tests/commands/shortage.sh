@@ -3,11 +3,11 @@
 . tests/shell.sh
 
 # sweep VARIABLE COMMAND...: fails the first call, then the second, and so on until none is left.
-# The number of calls is left in $swept.
+# The number of calls is left in $swept. With ONWARD=+, all later calls fail as well.
 sweep() {
     for ((swept = 0; ; swept++)); do
         : >calls
-        run preloading calls "$1=$((swept + 1))" "${@:2}"
+        run preloading calls "$1=$((swept + 1))${ONWARD:-}" "${@:2}"
         grep -q failed calls || break
         same "$status $(wc -c <out)" "3 0"
         has err 'no more threads|could not start its threads'
@@ -35,10 +35,11 @@ test_any_thread_of_a_repair_or_a_search_may_be_refused() {
     done
 }
 
+# oneTBB tries again when a thread is refused, since version 2021.9.
 test_the_optional_runtimes_say_when_a_thread_is_refused() {
     gen --seed 7 >grid 2>/dev/null
     for strategy in $(strategies | grep -xE 'tbb|llvm-omp' || true); do
-        sweep FAIL_PTHREAD_CREATE sudoku check grid --strategy="$strategy" --threads 2
+        ONWARD=+ sweep FAIL_PTHREAD_CREATE sudoku check grid --strategy="$strategy" --threads 2
         ((swept >= 1))
     done
 }

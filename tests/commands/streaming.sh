@@ -49,6 +49,8 @@ test_grids_are_answered_while_the_next_is_half_written() {
     tail -n 4 grids >&3
     eventually has_lines 5
     same "$(sort -u out)" valid
+    exec 3>&-
+    ends_with 0
 }
 
 test_a_file_is_answered_before_a_named_pipe_is_opened() {

@@ -15,6 +15,8 @@
 
 enum { TICKS_PER_SECOND = 10, FIRST_FREE_FD = 10 };
 
+static const int interrupt_signals[] = {SIGINT, SIGTERM, SIGHUP, 0};
+
 static void add_unless_ignored(sigset_t *signals, int signal_number)
 {
     struct sigaction now;
@@ -42,7 +44,56 @@ void interrupts_hold(void)
     sigprocmask(SIG_BLOCK, &signals, NULL);
 }
 
-static _Noreturn void become_child(const struct child *child, pid_t parent, const sigset_t *signals)
+/* This is also a signal handler, so it uses no stream. */
+static _Noreturn void end_as_interrupted(int signal_number)
+{
+    (void)signal_number;
+    static const char words[] = ": interrupted\n";
+    if (write(STDERR_FILENO, program_invocation_short_name, strlen(program_invocation_short_name)) > 0)
+        (void)!write(STDERR_FILENO, words, sizeof words - 1);
+    _exit(EXIT_UNFINISHED);
+}
+
+/* Gives the handler to each signal that is an interrupt. */
+static void handle_interrupts(void (*handler)(int))
+{
+    sigset_t awaited = awaited_signals();
+    for (const int *each = interrupt_signals; *each; each++)
+        if (sigismember(&awaited, *each))
+            signal(*each, handler);
+}
+
+void interrupts_catch(void)
+{
+    handle_interrupts(end_as_interrupted);
+}
+
+bool interrupt_is_held(void)
+{
+    sigset_t pending, awaited = awaited_signals();
+    sigpending(&pending);
+    for (const int *each = interrupt_signals; *each; each++)
+        if (sigismember(&awaited, *each) && sigismember(&pending, *each))
+            return true;
+    return false;
+}
+
+/* Has the kernel kill the caller's process group when the parent dies, even by SIGKILL and even
+ * while the group is stopped. The lifeline is a pipe whose writing end only the parent keeps. When
+ * that end closes, the kernel signals the owner of the reading end, and here the owner is the group
+ * and the signal is SIGKILL. The reading end stays open across exec. */
+static bool tie_group_to_parent(const int lifeline[2])
+{
+    int fd = fcntl(lifeline[0], F_DUPFD, FIRST_FREE_FD);
+    bool tied = fd >= 0 && fcntl(fd, F_SETOWN, -getpid()) == 0 &&
+                fcntl(fd, F_SETSIG, SIGKILL) == 0 && fcntl(fd, F_SETFL, O_ASYNC) == 0;
+    close(lifeline[0]);
+    close(lifeline[1]);
+    return tied;
+}
+
+static _Noreturn void become_child(const struct child *child, pid_t parent, const int lifeline[2],
+                                   const sigset_t *signals)
 {
     /* Die with the parent, which may already have died before prctl took effect. */
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
@@ -52,6 +103,9 @@ static _Noreturn void become_child(const struct child *child, pid_t parent, cons
      * terminal. */
     setpgid(0, 0);
     signal(SIGTTOU, SIG_IGN);
+    if (!tie_group_to_parent(lifeline))
+        _exit(fail(EXIT_UNFINISHED, "cannot set up a child process: %s", strerror(errno)));
+    handle_interrupts(SIG_DFL);
     sigprocmask(SIG_UNBLOCK, signals, NULL);
     _exit(child->main(child->argument));
 }
@@ -91,10 +145,13 @@ static enum child_end wait_for_child(const struct child *child, pid_t pid, const
     const struct timespec tick = {.tv_nsec = 1000000000 / TICKS_PER_SECOND};
     for (long last_progress = 0, idle_ticks = 0;;) {
         int signal_number = sigtimedwait(signals, NULL, &tick);
-        if (signal_number == SIGTSTP)
+        if (signal_number == SIGTSTP) {
             suspend(child, pid);
-        else if (signal_number > 0 && signal_number != SIGCHLD)
+        } else if (signal_number > 0 && signal_number != SIGCHLD) {
+            /* The signal is made pending again, so that no caller can lose it. */
+            raise(signal_number);
             return CHILD_INTERRUPTED;
+        }
         int state = state_of(pid);
         if (state && state != CLD_STOPPED)
             return CHILD_EXITED;
@@ -117,6 +174,13 @@ static enum child_end wait_for_child(const struct child *child, pid_t pid, const
     }
 }
 
+/* LLVM's OpenMP runtime keeps a file in /dev/shm for each process that uses it, and leaves it there
+ * if the process is killed. */
+static void remove_openmp_registration(pid_t pid)
+{
+    unlink(phrase("/dev/shm/__KMP_REGISTERED_LIB_%d_%d", (int)pid, (int)getuid()).text);
+}
+
 /* Kills and reaps the child, unless it has only paused, and words what became of it. */
 static struct child_result finish(struct child *child, pid_t pid, enum child_end end)
 {
@@ -128,6 +192,8 @@ static struct child_result finish(struct child *child, pid_t pid, enum child_end
     int status = 0;
     while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
         continue;
+    close(child->lifeline);
+    remove_openmp_registration(pid);
     if (end == CHILD_INTERRUPTED)
         return (struct child_result){.end = end, .description = phrase("was interrupted")};
     if (end == CHILD_FAILED)
@@ -145,23 +211,39 @@ static struct child_result finish(struct child *child, pid_t pid, enum child_end
                                      phrase("exited with status %d", WEXITSTATUS(status))};
 }
 
+/* Returns the new child's ID. On failure, it returns -1 and sets errno. */
+static pid_t start_child(struct child *child, const sigset_t *signals)
+{
+    int lifeline[2];
+    if (pipe2(lifeline, O_CLOEXEC) != 0)
+        return -1;
+    fflush(NULL);
+    pid_t parent = getpid(), pid = fork();
+    if (pid == 0)
+        become_child(child, parent, lifeline, signals);
+    close(lifeline[0]);
+    child->lifeline = lifeline[1];
+    if (pid < 0)
+        close(child->lifeline);
+    else
+        setpgid(pid, pid); /* The child does this too, since either of the two may run first. */
+    return pid;
+}
+
 struct child_result child_run(struct child *child)
 {
     sigset_t signals = awaited_signals(), before;
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &signals, &before);
-    fflush(NULL);
-    pid_t parent = getpid(), pid = fork();
-    if (pid == 0)
-        become_child(child, parent, &signals);
-    /* Parent and child both set the group, since either of them may run first. */
-    if (pid > 0)
-        setpgid(pid, pid);
+    pid_t pid = start_child(child, &signals);
     struct child_result result = {.end = CHILD_FAILED};
     if (pid < 0)
         result.description = phrase("could not start: %s", strerror(errno));
     else
         result = finish(child, pid, wait_for_child(child, pid, &signals));
+    bool is_holding = sigismember(&before, SIGINT);
+    if (!is_holding && interrupt_is_held())
+        end_as_interrupted(0);
     sigprocmask(SIG_SETMASK, &before, NULL);
     return result;
 }

@@ -1,6 +1,8 @@
 /* Runs a function in a child process, so that a crash or a hang there takes nothing else down. The
- * child dies when this process does, and Ctrl-Z stops it too. This file also provides the memory
- * through which a parent and its child talk. */
+ * child and the processes that it forks die when this process does, and Ctrl-Z stops them too. Only
+ * a process that leaves the child's process group escapes. This file also deals with interrupts,
+ * which are Ctrl-C, SIGTERM and SIGHUP, and provides the memory through which a parent and its child
+ * talk. */
 #ifndef HARNESS_CHILD_H
 #define HARNESS_CHILD_H
 
@@ -44,6 +46,9 @@ struct child {
 
     /* The functions below set this to the child's ID while it is paused, and otherwise to 0. */
     pid_t pid;
+
+    /* The functions below keep this descriptor open for as long as the child is to live. */
+    int lifeline;
 };
 
 enum child_end {
@@ -61,7 +66,8 @@ struct child_result {
 };
 
 /* Starts the child, and waits until it pauses or ends. When it ends, the processes that it started
- * are killed too. Call interrupts_hold before running a child that pauses. */
+ * are killed too. An interrupt kills the child and ends the program with EXIT_UNFINISHED, unless
+ * interrupts_hold was called. Call that before running a child that pauses. */
 struct child_result child_run(struct child *child);
 
 /* Continues a paused child, and waits as child_run does. */
@@ -74,9 +80,15 @@ void child_kill(struct child *child);
  * child_resume. */
 void child_pause(struct child_link *link);
 
-/* Keeps Ctrl-C, SIGTERM and SIGHUP from ending this process, so that it can save its results. From
- * now on, such a signal makes the current or next wait for a child return CHILD_INTERRUPTED. */
+/* Makes an interrupt end the program at once, with a message and EXIT_UNFINISHED. */
+void interrupts_catch(void);
+
+/* Keeps an interrupt from ending this process, so that it can save its results. From now on, an
+ * interrupt makes the current wait for a child, and every later one, return CHILD_INTERRUPTED. */
 void interrupts_hold(void);
+
+/* Returns whether an interrupt has arrived since interrupts_hold. */
+bool interrupt_is_held(void);
 
 /* Creates a nameless file of `size` zero bytes in memory, and returns a descriptor that exec
  * closes. The descriptor is 10 or more, so it cannot collide with the fixed, low numbers on which a

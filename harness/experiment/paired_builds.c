@@ -256,8 +256,11 @@ static int run_servers(struct paired_builds *pair)
 int paired_builds_run(struct paired_builds *pair)
 {
     struct load before = load_read(), load = {0};
+    bool serves = other_build_serves(&pair->builds[OLD]);
     interrupts_hold();
-    int status = other_build_serves(&pair->builds[OLD]) ? run_servers(pair) : run_invocations(pair);
+    int status = serves ? run_servers(pair) : run_invocations(pair);
+    if (!status && interrupt_is_held())
+        status = fail(EXIT_UNFINISHED, "interrupted");
     load_add_since(before, &load);
     for (int side = OLD; side <= NEW && !status; side++) {
         json_t *context = pair->results[side].context;

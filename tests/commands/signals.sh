@@ -67,6 +67,77 @@ test_kill_9_reaches_the_workers_of_a_trial() {
     eventually have_ended "${descendants[@]}"
 }
 
+# The loop forks a process that would live for ever: as it is loaded to be inspected, or in a trial,
+# which is then either running or paused.
+test_kill_9_reaches_a_process_that_a_loop_forked() {
+    for each in "load 1 seq" "run 1 seq" "open 2 seq,seq"; do
+        read -r moment count strategies <<<"$each"
+        : >forked
+        FORK_AT=$moment bench --workload="$FIXTURES/forking_loop.so" --strategy="$strategies" \
+            --timeout 0 --out r.csv &
+        local benchmark=$!
+        eventually has_lines forked "$count"
+        kill -KILL "$benchmark"
+        # shellcheck disable=SC2046 # several IDs
+        eventually have_ended $(<forked)
+    done
+}
+
+has_lines() {
+    [[ $(wc -l <"$1") == "$2" ]]
+}
+
+# interrupt_when_forked COMMAND...: interrupts it once the file `forked` has a line, and requires
+# that it ends with status 3, says why, and starts nothing more.
+interrupt_when_forked() {
+    : >forked
+    "$@" >out 2>err &
+    local benchmark=$!
+    eventually has_lines forked 1
+    kill -INT "$benchmark"
+    ends_with 3 "$benchmark"
+    has err interrupted
+    same "$(wc -l <err) $(wc -l <forked)" "1 1"
+    eventually have_ended "$(<forked)"
+}
+
+test_an_interrupt_ends_the_probe_of_a_plug_in() {
+    export FORK_AT=load
+    local plugin=$FIXTURES/forking_loop.so
+    for command in "" breakeven explain verify; do
+        interrupt_when_forked bench ${command:+"$command"} --workload="$plugin"
+    done
+    interrupt_when_forked bench --strategy="$plugin,$plugin"
+}
+
+test_an_interrupt_ends_the_probe_of_another_build() {
+    printf '#!/bin/sh\necho $$ >>forked\nexec sleep 1000\n' >other
+    chmod +x other
+    interrupt_when_forked bench compare --against=./other --strategy=seq
+}
+
+# Each command has a child look up the OpenMP runtime, and would go on if that failed.
+test_an_interrupt_ends_the_probe_of_the_openmp_runtime() {
+    exits 3 preloading calls INTERRUPT_FORK=1 bench list
+    exits 3 preloading calls INTERRUPT_FORK=1 bench --strategy=seq --n 1 --out r.csv
+    has err interrupted
+    [[ ! -e r.csv ]]
+}
+
+# LLVM's runtime keeps a file there for each process, and removes it only at a normal exit.
+test_a_killed_trial_of_llvm_omp_leaves_nothing_in_dev_shm() {
+    [[ $(strategies) == *llvm-omp* ]] || skip "this build has no llvm-omp"
+    : >forked
+    FORK_AT=run bench --workload="$FIXTURES/forking_loop.so" --strategy=llvm-omp --threads 1 \
+        --timeout 0 --out r.csv &
+    local benchmark=$!
+    eventually has_lines forked 1
+    has_children "$benchmark" 1
+    kill -INT "$benchmark"
+    ends_with 3 "$benchmark"
+    same "$(find /dev/shm -name "__KMP_REGISTERED_LIB_${children[0]}_*")" ""
+}
+
 # The children and their children, of which there must be this many.
 has_descendants() {
     mapfile -t descendants < <(processes | awk -v root="$1" '{ parent[$2] = $3 }
@@ -86,8 +157,9 @@ one_is_not_stopped() {
 # shellcheck disable=SC2086 # several options
 test_ctrl_z_stops_every_trial_and_no_end_leaves_one_behind() {
     local slow='--workload=empty --busy 1 --grain 1000000 --n 100000000 --trials 100000'
+    ln -s "$(command -v bench)" other
     for each in "4 INT --strategy=seq,pool --out r.csv" "4 KILL --strategy=seq,pool --out r.csv" \
-        "6 "{INT,KILL}" compare --against=$(command -v bench) --strategy=pool"; do
+        "6 "{INT,KILL}" compare --against=./other --strategy=pool"; do
         read -r count signal options <<<"$each"
         set -m # a job with a process group of its own, or the system ignores Ctrl-Z
         TMPDIR=$PWD bench $options $slow >out 2>err &

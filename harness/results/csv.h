@@ -20,7 +20,7 @@ struct csv_reader {
     FILE *stream;
     long line;       /* the line on which the last record began, counted from 1 */
     long lines_read; /* the number of line ends that have been read */
-    char separator;  /* the first comma, semicolon or tab in the file */
+    char separator;  /* while this is 0, the next comma, semicolon or tab sets it */
     bool ended_line; /* whether the last record was followed by a line end */
     const char *error;
     int count;                     /* the number of fields in the last record */

@@ -260,14 +260,26 @@ static void add_failures_of_summary(struct results *results, const char *runs_pa
     free(path);
 }
 
+/* Reads as far as the header, which is the first record that names the columns `case` and `strategy`.
+ * What stands above it is skipped, such as a title or a spreadsheet's line "sep=;". */
+static void find_header(struct loader *loader)
+{
+    const char *fault = "the file is empty";
+    while (csv_read(&loader->header)) {
+        if (find_column(loader, "case") >= 0 && find_column(loader, "strategy") >= 0)
+            return;
+        fault = "this is not a result file of sudoku-bench: it has no columns case and strategy";
+        loader->header.separator = '\0'; /* A comma in a title says nothing about the table. */
+    }
+    refuse(loader, loader->header.error ? loader->header.error : fault, "");
+}
+
 static void read_file(struct loader *loader)
 {
-    if (!csv_read(&loader->header)) {
-        refuse(loader, loader->header.error ? loader->header.error : "the file is empty", "");
+    find_header(loader);
+    if (loader->failed)
         return;
-    }
     bool is_runs_file = find_column(loader, "median_ns") < 0;
-    require_columns(loader, (const char *const[]){"case", "strategy", NULL});
     require_columns(loader, is_runs_file
                                 ? (const char *const[]){"trial", "inner", "wall_ns", "ok", NULL}
                                 : (const char *const[]){"ci_low_ns", "ci_high_ns", NULL});

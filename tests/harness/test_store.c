@@ -130,6 +130,27 @@ static void either_csv_gives_back_the_cases_and_their_summary(void **state)
     }
 }
 
+static void lines_above_the_header_change_nothing(void **state)
+{
+    static const char *const lines[] = {"sep=,\r\n", "Results; by strategy\n\n", "strategy,,,\n,,,\n",
+                                        "\xef\xbb\xbf\"Monday's \"\"run\"\"\nof two\"\t\n"};
+    struct fixture *fixture = *state;
+    for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) {
+        for (enum result_file file = FILE_RUNS; file <= FILE_SUMMARY; file++) {
+            char text[16384];
+            FILE *stream = fopen(fixture->paths[file], "r+");
+            assert_non_null(stream);
+            size_t length = fread(text, 1, sizeof text, stream);
+            assert_true(feof(stream));
+            assert_int_equal(fseek(stream, 0, SEEK_SET), 0);
+            fputs(lines[i], stream);
+            fwrite(text, 1, length, stream);
+            fclose(stream);
+        }
+        either_csv_gives_back_the_cases_and_their_summary(state);
+    }
+}
+
 /* The test starts two bytes short, because a file may lack its last line end. Spreadsheets leave
  * that out. */
 static void a_csv_cut_short_at_any_byte_is_refused_by_name(void **state)
@@ -163,6 +184,8 @@ int main(void)
         cmocka_unit_test(a_spreadsheets_dialect_is_read),
         cmocka_unit_test_setup_teardown(either_csv_gives_back_the_cases_and_their_summary,
                                         write_results, remove_results),
+        cmocka_unit_test_setup_teardown(lines_above_the_header_change_nothing, write_results,
+                                        remove_results),
         cmocka_unit_test_setup_teardown(a_csv_cut_short_at_any_byte_is_refused_by_name,
                                         write_results, remove_results),
     };

@@ -6,6 +6,7 @@ INSTALLED := sudoku sudoku-bench sudoku-gen
 MANUALS := $(INSTALLED:%=$(BUILD)/%.1)
 RELEASE := sudoku-bench-$(VERSION)
 DIST ?= .
+REFRESH_LINKER_CACHE = $(if $(DESTDIR),,scripts/refresh-linker-cache.sh "$(PREFIX)/lib")
 
 $(BUILD)/sudoku.1: $(BIN)/sudoku
 $(BUILD)/sudoku.1: SUMMARY = check, repair, solve and convert Sudoku grids, and grade validators
@@ -45,13 +46,14 @@ install: $(COMMANDS) $(LIBRARY) $(SHARED_LIBRARY) $(MANUALS) ## install under PR
 	install -D -m 644 -t "$(ROOT)/share/man/man1" $(MANUALS)
 	printf '%s\n' "$$STATIC_PC" | install -D -m 644 /dev/stdin "$(ROOT)/lib/pkgconfig/sudoku-bench.pc"
 	printf '%s\n' "$$SHARED_PC" | install -D -m 644 /dev/stdin "$(ROOT)/lib/pkgconfig/libsudoku.pc"
-	$(if $(DESTDIR),,[ ! -w /etc/ld.so.cache ] || /sbin/ldconfig)
+	$(REFRESH_LINKER_CACHE)
 
 uninstall: ## remove what `make install` put under PREFIX
 	rm -f $(INSTALLED:%="$(ROOT)/bin/%") $(INSTALLED:%="$(ROOT)/share/man/man1/%.1")
 	rm -f $(foreach file,libsudoku.a libsudoku.so $(notdir $(SHARED_LIBRARY)) pkgconfig/libsudoku.pc \
 		pkgconfig/sudoku-bench.pc,"$(ROOT)/lib/$(file)")
 	rm -rf "$(ROOT)/include/sudoku-bench" "$(ROOT)/share/sudoku-bench"
+	$(REFRESH_LINKER_CACHE)
 
 dist: ## pack the last commit as sudoku-bench-VERSION.tar.gz, which needs no git
 	@test -e .git || { echo 'make dist needs a git checkout' >&2; exit 1; }

@@ -42,7 +42,8 @@ SOURCE_FLAGS := -std=c11 -I. $(DEFINES) $(CPPFLAGS) $(WARNINGS)
 # These flags let libsudoku go into a shared object, while its calls are still inlined as they would
 # be in an executable.
 PIC := -fPIC -fno-semantic-interposition -fvisibility=hidden
-LIBRARY_LIBS := $(if $(CADICAL),-lcadical -lstdc++) -lm
+# conda's iconv.h belongs to GNU libiconv, and not to the C library.
+LIBRARY_LIBS := $(call links,-liconv) $(if $(CADICAL),-lcadical -lstdc++) -lm
 HARNESS_LIBS := -pthread -lhwloc -ljansson $(if $(PTHREADPOOL),-lpthreadpool) -ldl $(LIBRARY_LIBS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^
 

@@ -20,6 +20,10 @@ struct loader {
     long rows;
     struct record *record; /* the case that the previous row belonged to */
     bool failed;
+
+    /* These two find numbers that a spreadsheet wrote with thousands separators. */
+    char decimal_mark;  /* the point or comma of the last number that cannot be read otherwise */
+    long doubtful_line[2]; /* the last line with a number like 1.234, and the last with one like 1,234 */
 };
 
 /* Reports a fault in the current row, and marks the file as refused. Only the first fault is
@@ -46,12 +50,43 @@ static const char *text_of(const struct loader *loader, const char *column)
     return index < 0 ? "" : csv_text(loader->row.fields[index]);
 }
 
+/* Notes what the number's point or comma, if it has one, says about the file's decimal mark. */
+static void note_mark(struct loader *loader, const char *number)
+{
+    size_t before = strcspn(number, ".,");
+    char mark = number[before];
+    if (mark && before >= 1 && before <= 3 && *number != '0' && strlen(number) == before + 4)
+        loader->doubtful_line[mark == ','] = loader->row.line;
+    else if (mark)
+        loader->decimal_mark = mark;
+}
+
+/* A number like 1,234 was read as a fraction. This refuses the file unless its other numbers show
+ * that to be right. If they show nothing, a file with commas between its fields is taken to have
+ * decimal points, as the program writes them. */
+static void refuse_thousands_separators(struct loader *loader)
+{
+    if (!loader->decimal_mark && loader->header.separator == ',')
+        loader->decimal_mark = '.';
+    for (int i = 0; i < 2; i++) {
+        if (loader->doubtful_line[i] && loader->decimal_mark != ".,"[i]) {
+            loader->row.line = loader->doubtful_line[i];
+            refuse(loader, "a number seems to have a thousands separator; ",
+                   "save the file without them");
+        }
+    }
+}
+
 static double number_of(struct loader *loader, const char *column)
 {
     double value;
-    if (csv_number(text_of(loader, column), &value))
+    const char *text = text_of(loader, column);
+    note_mark(loader, text);
+    if (csv_number(text, &value))
         return value;
-    refuse(loader, "no number in column ", column);
+    refuse(loader, "no number in column ",
+           phrase("%s: '%.40s' is not a plain number, with no unit or thousands separator", column,
+                  text).text);
     return NAN;
 }
 
@@ -298,6 +333,7 @@ static void read_file(struct loader *loader)
     }
     if (loader->row.error)
         refuse(loader, loader->row.error, "");
+    refuse_thousands_separators(loader);
     load_context(loader, is_runs_file);
     if (is_runs_file && !loader->failed && find_column(loader, "asked_threads") < 0)
         add_failures_of_summary(loader->results, loader->path);

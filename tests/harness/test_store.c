@@ -151,6 +151,42 @@ static void lines_above_the_header_change_nothing(void **state)
     }
 }
 
+/* Loads a runs file that has two times, and returns the first, or NAN if the file is refused. */
+static double first_of_two_times(struct fixture *fixture, char separator, const char *first,
+                                 const char *second)
+{
+    char *text = must_format("case|strategy|trial|inner|ok|wall_ns\n1|seq|1|1|1|\"%s\"\n"
+                             "1|seq|2|1|1|\"%s\"\n", first, second);
+    FILE *stream = fopen(fixture->paths[FILE_RUNS], "w");
+    assert_non_null(stream);
+    for (const char *at = text; *at; at++)
+        putc(*at == '|' ? separator : *at, stream);
+    fclose(stream);
+    free(text);
+    struct results loaded = {.schema = &bench_schema};
+    dup2(fileno(fixture->messages), STDERR_FILENO);
+    int status = store_load(&loaded, fixture->paths[FILE_RUNS]);
+    dup2(fixture->real_stderr, STDERR_FILENO);
+    double time = status ? NAN : loaded.records[0].samples[0].wall_ns;
+    results_free(&loaded);
+    return time;
+}
+
+static void a_thousands_separator_is_not_taken_for_a_decimal_mark(void **state)
+{
+    struct fixture *fixture = *state;
+    unlink(fixture->paths[FILE_SUMMARY]);
+    unlink(fixture->paths[FILE_JSON]);
+    assert_true(isnan(first_of_two_times(fixture, ',', "2,125", "590")));
+    assert_true(isnan(first_of_two_times(fixture, ',', "2,125", "590.5")));
+    assert_true(isnan(first_of_two_times(fixture, ';', "2.125", "590")));
+    assert_true(isnan(first_of_two_times(fixture, ';', "2.125", "590,5")));
+    assert_true(first_of_two_times(fixture, ',', "2.125", "590") == 2.125);
+    assert_true(first_of_two_times(fixture, ',', "2,125", "590,5") == 2.125);
+    assert_true(first_of_two_times(fixture, ';', "2,125", "590,5") == 2.125);
+    assert_true(first_of_two_times(fixture, ';', "2.125", "590.5") == 2.125);
+}
+
 /* The test starts two bytes short, because a file may lack its last line end. Spreadsheets leave
  * that out. */
 static void a_csv_cut_short_at_any_byte_is_refused_by_name(void **state)
@@ -186,6 +222,8 @@ int main(void)
                                         write_results, remove_results),
         cmocka_unit_test_setup_teardown(lines_above_the_header_change_nothing, write_results,
                                         remove_results),
+        cmocka_unit_test_setup_teardown(a_thousands_separator_is_not_taken_for_a_decimal_mark,
+                                        write_results, remove_results),
         cmocka_unit_test_setup_teardown(a_csv_cut_short_at_any_byte_is_refused_by_name,
                                         write_results, remove_results),
     };

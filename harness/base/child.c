@@ -49,7 +49,8 @@ static _Noreturn void end_as_interrupted(int signal_number)
 {
     (void)signal_number;
     static const char words[] = ": interrupted\n";
-    if (write(STDERR_FILENO, program_invocation_short_name, strlen(program_invocation_short_name)) > 0)
+    if (write(STDERR_FILENO, program_invocation_short_name, strlen(program_invocation_short_name)) >
+        0)
         (void)!write(STDERR_FILENO, words, sizeof words - 1);
     _exit(EXIT_UNFINISHED);
 }

@@ -1,8 +1,8 @@
 /* Runs a function in a child process, so that a crash or a hang there takes nothing else down. The
  * child and the processes that it forks die when this process does, and Ctrl-Z stops them too. Only
  * a process that leaves the child's process group escapes. This file also deals with interrupts,
- * which are Ctrl-C, SIGTERM and SIGHUP, and provides the memory through which a parent and its child
- * talk. */
+ * which are Ctrl-C, SIGTERM and SIGHUP, and provides the memory through which a parent and its
+ * child talk. */
 #ifndef HARNESS_CHILD_H
 #define HARNESS_CHILD_H
 

@@ -22,8 +22,9 @@ struct loader {
     bool failed;
 
     /* These two find numbers that a spreadsheet wrote with thousands separators. */
-    char decimal_mark;  /* the point or comma of the last number that cannot be read otherwise */
-    long doubtful_line[2]; /* the last line with a number like 1.234, and the last with one like 1,234 */
+    char decimal_mark;     /* the point or comma of the last number that cannot be read otherwise */
+    long doubtful_line[2]; /* the last line with a number like 1.234, and the last with one like
+                              1,234 */
 };
 
 /* Reports a fault in the current row, and marks the file as refused. Only the first fault is
@@ -86,7 +87,8 @@ static double number_of(struct loader *loader, const char *column)
         return value;
     refuse(loader, "no number in column ",
            phrase("%s: '%.40s' is not a plain number, with no unit or thousands separator", column,
-                  text).text);
+                  text)
+               .text);
     return NAN;
 }
 
@@ -295,8 +297,8 @@ static void add_failures_of_summary(struct results *results, const char *runs_pa
     free(path);
 }
 
-/* Reads as far as the header, which is the first record that names the columns `case` and `strategy`.
- * What stands above it is skipped, such as a title or a spreadsheet's line "sep=;". */
+/* Reads as far as the header, which is the first record that names the columns `case` and
+ * `strategy`. What stands above it is skipped, such as a title or a spreadsheet's line "sep=;". */
 static void find_header(struct loader *loader)
 {
     const char *fault = "the file is empty";

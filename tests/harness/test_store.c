@@ -132,7 +132,8 @@ static void either_csv_gives_back_the_cases_and_their_summary(void **state)
 
 static void lines_above_the_header_change_nothing(void **state)
 {
-    static const char *const lines[] = {"sep=,\r\n", "Results; by strategy\n\n", "strategy,,,\n,,,\n",
+    static const char *const lines[] = {"sep=,\r\n", "Results; by strategy\n\n",
+                                        "strategy,,,\n,,,\n",
                                         "\xef\xbb\xbf\"Monday's \"\"run\"\"\nof two\"\t\n"};
     struct fixture *fixture = *state;
     for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) {
@@ -156,7 +157,8 @@ static double first_of_two_times(struct fixture *fixture, char separator, const 
                                  const char *second)
 {
     char *text = must_format("case|strategy|trial|inner|ok|wall_ns\n1|seq|1|1|1|\"%s\"\n"
-                             "1|seq|2|1|1|\"%s\"\n", first, second);
+                             "1|seq|2|1|1|\"%s\"\n",
+                             first, second);
     FILE *stream = fopen(fixture->paths[FILE_RUNS], "w");
     assert_non_null(stream);
     for (const char *at = text; *at; at++)

@@ -2,12 +2,12 @@
 
 #include <errno.h>
 #include <hwloc.h>
-#include <limits.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "strategies/cgroup.h"
 
 /* The CPUs that the process was allowed when it started. Only remember_start writes it. */
 static struct affinity at_start;
@@ -106,18 +106,70 @@ static int compare_spread(const void *left, const void *right)
     return (a != NULL) - (b != NULL);
 }
 
+#if HWLOC_API_VERSION >= 0x20400
+
+/* Returns what hwloc knows of a kind of core under that name, or NULL. */
+static const char *fact_of_kind(hwloc_topology_t topology, int kind, const char *name)
+{
+    unsigned count = 0;
+    struct hwloc_info_s *facts = NULL;
+    hwloc_cpukinds_get_info(topology, (unsigned)kind, NULL, NULL, &count, &facts, 0);
+    for (unsigned i = 0; i < count; i++)
+        if (strcmp(facts[i].name, name) == 0)
+            return facts[i].value;
+    return NULL;
+}
+
+/* hwloc makes a kind of every difference, such as capacities of 997, 1017 and 1024 among cores of
+ * one design. Two kinds count as one here if they are of the same type, and all the figures that
+ * both have lie within 10%. Kinds with no figure in common stay apart. */
+static bool kinds_are_alike(hwloc_topology_t topology, int first, int second)
+{
+    static const char *const figures[] = {"LinuxCapacity", "FrequencyMaxMHz", "FrequencyBaseMHz"};
+    const double least_ratio = 0.9;
+    const char *a = fact_of_kind(topology, first, "CoreType");
+    const char *b = fact_of_kind(topology, second, "CoreType");
+    if (a && b && strcmp(a, b) != 0)
+        return false;
+    bool compared = false;
+    for (size_t i = 0; i < sizeof figures / sizeof *figures; i++) {
+        a = fact_of_kind(topology, first, figures[i]);
+        b = fact_of_kind(topology, second, figures[i]);
+        if (!a || !b)
+            continue;
+        double x = strtod(a, NULL), y = strtod(b, NULL);
+        if (fmin(x, y) < least_ratio * fmax(x, y))
+            return false;
+        compared = true;
+    }
+    return compared;
+}
+
+/* hwloc numbers the kinds from the slowest to the fastest. Going down from the fastest, each kind
+ * takes the speed of the last kind that kept its own, if the two are alike. */
 static int speed_of(hwloc_topology_t topology, hwloc_obj_t cpu)
 {
+    int own = hwloc_cpukinds_get_by_cpuset(topology, cpu->cpuset, 0);
+    if (own < 0)
+        return 0;
+    int leader = hwloc_cpukinds_get_nr(topology, 0) - 1;
+    for (int kind = leader - 1; kind >= own; kind--)
+        if (!kinds_are_alike(topology, leader, kind))
+            leader = kind;
     int efficiency = 0; /* In hwloc, a higher "efficiency" means a faster core. */
-#if HWLOC_API_VERSION >= 0x20400
-    int kind = hwloc_cpukinds_get_by_cpuset(topology, cpu->cpuset, 0);
-    if (kind >= 0)
-        hwloc_cpukinds_get_info(topology, (unsigned)kind, NULL, &efficiency, NULL, NULL, 0);
-#else
-    (void)topology, (void)cpu;
-#endif
+    hwloc_cpukinds_get_info(topology, (unsigned)leader, NULL, &efficiency, NULL, NULL, 0);
     return efficiency;
 }
+
+#else
+
+static int speed_of(hwloc_topology_t topology, hwloc_obj_t cpu)
+{
+    (void)topology, (void)cpu;
+    return 0;
+}
+
+#endif
 
 /* Removes the CPUs that the process may not use from the topology, and returns 0 on success. hwloc
  * honours the cgroup by itself, but not taskset. */
@@ -198,101 +250,25 @@ void placement_free(struct placement *placement)
     *placement = (struct placement){0};
 }
 
-static FILE *open_in(const char *folder, const char *name)
+/* Adds the limit of a control group to a struct quota, if that group has a limit. */
+static void add_group(struct cgroup group, void *context)
 {
-    char path[2 * PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s", folder, name);
-    return fopen(path, "re");
-}
-
-/* Reads up to two numbers from the first line that starts with `key`. A missing number, or a word
- * such as "max", is read as 0. */
-static void read_numbers(const char *folder, const char *name, const char *key, double numbers[2])
-{
-    FILE *file = open_in(folder, name);
-    numbers[0] = numbers[1] = 0;
-    for (char line[256], *rest; file && fgets(line, sizeof line, file);) {
-        if (strncmp(line, key, strlen(key)) == 0) {
-            numbers[0] = strtod(line + strlen(key), &rest);
-            numbers[1] = strtod(rest, NULL);
-            break;
-        }
-    }
-    if (file)
-        fclose(file);
-}
-
-/* Adds the limit of the control group in `folder` to `quota`, if that group has a limit. */
-static void add_group(struct quota *quota, const char *folder, bool version_2)
-{
-    double limit[2], other[2];
-    read_numbers(folder, version_2 ? "cpu.max" : "cpu.cfs_quota_us", "", limit);
-    if (!version_2 && limit[0] > 0) {
-        read_numbers(folder, "cpu.cfs_period_us", "", other);
-        limit[1] = other[0];
-    }
-    if (!(limit[0] > 0 && limit[1] > 0))
+    struct quota *quota = context;
+    double cpus = group.version_2 ? cgroup_number(group, "cpu.max", "", 0) /
+                                        cgroup_number(group, "cpu.max", "", 1)
+                                  : cgroup_number(group, "cpu.cfs_quota_us", "", 0) /
+                                        cgroup_number(group, "cpu.cfs_period_us", "", 0);
+    if (!isfinite(cpus) || cpus <= 0)
         return;
-    if (quota->cpus == 0 || limit[0] / limit[1] < quota->cpus)
-        quota->cpus = limit[0] / limit[1];
-    read_numbers(folder, "cpu.stat", "nr_throttled ", other);
-    quota->throttled += (long)other[0];
-}
-
-/* Returns whether a comma-separated list of controllers includes "cpu". */
-static bool lists_cpu(const char *list)
-{
-    for (const char *at = list; (at = strstr(at, "cpu")); at++)
-        if ((at == list || at[-1] == ',') && strchr(",\n", at[3]))
-            return true;
-    return false;
-}
-
-/* If this line of mountinfo mounts the hierarchy that limits CPU time, adds the limits of `group`
- * and of its ancestors to `quota`. A line is "ID PARENT DEVICE ROOT POINT OPTIONS... - TYPE SOURCE
- * OPTIONS". ROOT is the group that appears at the mount point. In a container, the groups above it
- * cannot be seen. */
-static void add_mount(struct quota *quota, const char *root, const char *line, const char *group,
-                      bool version_2)
-{
-    char mount_root[1024], mount_point[1024], type[16], options[256], folder[PATH_MAX];
-    const char *tail = strstr(line, " - ");
-    if (!tail || sscanf(line, "%*s %*s %*s %1023s %1023s", mount_root, mount_point) != 2 ||
-        sscanf(tail, " - %15s %*s %255s", type, options) != 2 ||
-        strcmp(type, version_2 ? "cgroup2" : "cgroup") != 0 || !(version_2 || lists_cpu(options)))
-        return;
-    size_t hidden = strcmp(mount_root, "/") == 0 ? 0 : strlen(mount_root);
-    if (strncmp(group, mount_root, hidden) != 0 || (group[hidden] && group[hidden] != '/'))
-        return;
-    const char *below = strcmp(group + hidden, "/") == 0 ? "" : group + hidden;
-    if (snprintf(folder, sizeof folder, "%s%s%s", root, mount_point, below) >= (int)sizeof folder)
-        return;
-    for (char *mounted = folder + strlen(root) + strlen(mount_point), *slash;; *slash = '\0') {
-        add_group(quota, folder, version_2);
-        if (!(slash = strrchr(mounted, '/')))
-            break;
-    }
+    if (quota->cpus == 0 || cpus < quota->cpus)
+        quota->cpus = cpus;
+    quota->throttled += (long)fmax(cgroup_number(group, "cpu.stat", "nr_throttled ", 0), 0);
 }
 
 struct quota quota_read(const char *root)
 {
     struct quota quota = {0};
-    FILE *groups = open_in(root, "proc/self/cgroup");
-    /* Each line is "ID:CONTROLLERS:GROUP", and version 2 names no controllers. */
-    for (char line[PATH_MAX]; groups && fgets(line, sizeof line, groups);) {
-        char *rest = line;
-        strsep(&rest, ":");
-        const char *controllers = strsep(&rest, ":"), *group = strsep(&rest, "\n");
-        FILE *mounts = group && (!*controllers || lists_cpu(controllers))
-                           ? open_in(root, "proc/self/mountinfo")
-                           : NULL;
-        for (char mount[PATH_MAX]; mounts && fgets(mount, sizeof mount, mounts);)
-            add_mount(&quota, root, mount, group, !*controllers);
-        if (mounts)
-            fclose(mounts);
-    }
-    if (groups)
-        fclose(groups);
+    cgroups_visit(root, "cpu", add_group, &quota);
     return quota;
 }
 

@@ -49,7 +49,7 @@ struct placement {
     int packages, numa_nodes, cores, cpu_count;
     int *cpus; /* The system's CPU numbers, in the order in which workers get them. */
     /* How many of the first `cpus` are of the same kind as cpus[0]. That is all of them, except on
-     * a hybrid processor. */
+     * a hybrid processor. Cores whose speeds lie within 10% are of one kind. */
     int alike;
     bool real; /* False if hwloc describes some other machine, as under HWLOC_SYNTHETIC. */
 };

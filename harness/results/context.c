@@ -67,6 +67,53 @@ static json_t *read_setting(const char *path, const char *key)
     return value ? value : json_null();
 }
 
+/* Returns the number under `key`, or -1 if there is none. */
+static long read_number(const char *path, const char *key)
+{
+    json_t *text = read_setting(path, key);
+    long number = json_is_string(text) ? strtol(json_string_value(text), NULL, 0) : -1;
+    json_decref(text);
+    return number;
+}
+
+/* A 64-bit Arm processor has no name in /proc/cpuinfo, but only a number for its maker and one for
+ * its design. The table names the common ones, and the numbers tell the others apart. */
+static json_t *arm_processor_name(long maker, long part, const char *architecture)
+{
+    enum { ANY_PART = -1 };
+    static const struct {
+        long maker, part;
+        const char *name;
+    } known[] = {{0x41, 0xd03, "Arm Cortex-A53"},  {0x41, 0xd08, "Arm Cortex-A72"},
+                 {0x41, 0xd0b, "Arm Cortex-A76"},  {0x41, 0xd0c, "Arm Neoverse N1"},
+                 {0x41, 0xd40, "Arm Neoverse V1"}, {0x41, 0xd49, "Arm Neoverse N2"},
+                 {0x41, 0xd4f, "Arm Neoverse V2"}, {0x41, ANY_PART, "Arm"},
+                 {0x46, ANY_PART, "Fujitsu"},      {0x48, ANY_PART, "HiSilicon"},
+                 {0x4e, ANY_PART, "NVIDIA"},       {0x51, ANY_PART, "Qualcomm"},
+                 {0x61, ANY_PART, "Apple"},        {0xc0, ANY_PART, "Ampere"}};
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++) {
+        if (known[i].maker == maker && known[i].part == part)
+            return json_string(known[i].name);
+        if (known[i].maker == maker && known[i].part == ANY_PART)
+            return json_sprintf("%s %s, part 0x%03lx", known[i].name, architecture, part);
+    }
+    return json_sprintf("%s, implementer 0x%02lx, part 0x%03lx", architecture, maker, part);
+}
+
+json_t *processor_name(const char *cpuinfo, const char *architecture)
+{
+    /* These are the keys of x86, POWER and RISC-V. */
+    static const char *const keys[] = {"model name", "cpu\t", "uarch"};
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
+        json_t *name = read_setting(cpuinfo, keys[i]);
+        if (json_is_string(name))
+            return name;
+    }
+    long maker = read_number(cpuinfo, "CPU implementer"), part = read_number(cpuinfo, "CPU part");
+    return maker < 0 || part < 0 ? json_of_text(architecture)
+                                 : arm_processor_name(maker, part, architecture);
+}
+
 static void add_machine(json_t *context)
 {
     json_t *allowed = json_array();
@@ -83,7 +130,6 @@ static void add_machine(json_t *context)
     placement_free(&placement);
     struct utsname system = {0};
     uname(&system);
-    json_t *cpu = read_setting("/proc/cpuinfo", "model name");
     char *path = must_format("/sys/devices/system/cpu/cpu%d/cpufreq/scaling_governor", first_cpu);
     json_t *governor = read_setting(path, "");
     free(path);
@@ -94,7 +140,7 @@ static void add_machine(json_t *context)
     json_object_update_new(
         context,
         json_pack("{so si so so so so sb so}", "cpu",
-                  json_is_string(cpu) ? cpu : json_of_text(system.machine), "num_cpus",
+                  processor_name("/proc/cpuinfo", system.machine), "num_cpus",
                   (int)json_array_size(allowed), "allowed_cpus", allowed, "topology", topology,
                   "kernel", json_sprintf("%s %s", system.sysname, system.release), "governor",
                   governor, "cpu_scaling_enabled", scales, "load_avg",
@@ -194,9 +240,14 @@ int context_cpus(const json_t *context)
     return cpus >= 1 && cpus <= MAX_CPUS ? (int)cpus : 1;
 }
 
+double context_quota(const json_t *context)
+{
+    return json_number_value(json_object_get(context, "cpu_quota"));
+}
+
 double context_usable_cpus(const json_t *context)
 {
-    double quota = json_number_value(json_object_get(context, "cpu_quota"));
+    double quota = context_quota(context);
     return fmin(context_cpus(context), quota > 0 ? fmax(quota, 1) : INFINITY);
 }
 
@@ -251,7 +302,7 @@ char *context_difference(const json_t *context, const json_t *all)
 char *context_line(const json_t *context)
 {
     int cpus = context_cpus(context);
-    double quota = json_number_value(json_object_get(context, "cpu_quota"));
+    double quota = context_quota(context);
     char *line = text_format("%s, %d CPU%s", context_text(context, "cpu"), cpus, plural(cpus));
     if (quota > 0)
         text_add(&line, " under a quota of %g", quota);

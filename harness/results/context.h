@@ -19,6 +19,10 @@ void context_add_plugin(json_t *context, const char *name);
 /* Returns a hash of the file as a new JSON string, or JSON's null if the file cannot be read. */
 json_t *file_hash(const char *path);
 
+/* Returns the name of the processor that a file such as /proc/cpuinfo describes, as a new JSON
+ * string. If the file names none, the name is that of the architecture. */
+json_t *processor_name(const char *cpuinfo, const char *architecture);
+
 /* Returns whether both results were measured on the same CPUs of the same kind of machine. */
 bool context_same_machine(const json_t *a, const json_t *b);
 
@@ -31,7 +35,10 @@ const char *context_text(const json_t *context, const char *key);
 /* Returns the number of CPUs that the program was allowed to run on, or 1 if that is unknown. */
 int context_cpus(const json_t *context);
 
-/* Returns that number, or the CPU quota if it is lower. The result is never below 1. */
+/* Returns the CPU quota, in CPUs, or 0 if there was none. */
+double context_quota(const json_t *context);
+
+/* Returns context_cpus, or the quota if it is lower. The result is never below 1. */
 double context_usable_cpus(const json_t *context);
 
 /* Returns a line such as "AMD EPYC, 2 CPUs; gcc 12.2.0, libgomp.so.1; commit 1a2b3c4". The caller

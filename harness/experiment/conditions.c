@@ -52,6 +52,15 @@ void load_add_since(struct load before, struct load *total)
     total->throttled += now.throttled - before.throttled;
 }
 
+/* The kernel moves other processes to the CPUs that the workers leave idle. Only the load that does
+ * not fit there competes, and it is judged as a share of the CPUs in use. */
+bool load_crowds(struct load load, int workers, int cpus)
+{
+    const double crowding_share = 0.3;
+    int in_use = workers < cpus ? workers : cpus;
+    return load.others_seconds > (cpus - in_use + crowding_share * in_use) * load.seconds;
+}
+
 enum {
     BATCHES = 9,
     TRIPS = 32,

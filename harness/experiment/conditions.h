@@ -17,6 +17,10 @@ struct load load_read(void);
 /* Adds to `total` what has happened since the reading `before`. */
 void load_add_since(struct load before, struct load *total);
 
+/* Returns whether the other load in a stretch of time was enough to compete with that many workers,
+ * where the program may use `cpus` CPUs. */
+bool load_crowds(struct load load, int workers, int cpus);
+
 /* Measures how long a cache line now takes from the placement's first CPU to its second and back,
  * between two spinning threads. No run of a pool can take less. On a virtual machine it can change
  * severalfold from one second to the next. Returns NAN if it cannot be measured. */

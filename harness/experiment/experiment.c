@@ -120,6 +120,9 @@ struct trial_request experiment_trial_request(const struct experiment *experimen
         .first_run = (size_t)first_run,
         .seconds = trial_seconds(plan, trials - round),
         .crowded = experiment->crowded || case_get(&record->asked, &busy_axis) > 0,
+        /* In a sweep, busy processes must compete with the workers on a machine of any size. They
+         * get at least two CPUs, so that they can avoid a single worker, as they would anywhere. */
+        .busy_cpus = plan->of_a_sweep ? (int)fmax(record->workers, 2) : 0,
         .gathers_facts = record->trial_count == 0 && !plan->copy_of,
         .traced = plan->copy_of,
     };
@@ -212,16 +215,26 @@ struct measuring {
     int rounds;            /* how many have had a trial */
 };
 
-/* Judges whether other processes are keeping a CPU busy. The kernel counts CPU time in ticks, so
+static int most_workers(const struct experiment *experiment)
+{
+    int most = 1;
+    for (int i = experiment->measured; i < experiment->results.count; i++)
+        if (experiment->results.records[i].workers > most)
+            most = experiment->results.records[i].workers;
+    return most;
+}
+
+/* Judges whether other processes compete with the workers. The kernel counts CPU time in ticks, so
  * only a long enough stretch of time tells anything. */
 static void look_for_crowding(struct measuring *measuring)
 {
-    const double least_seconds = 0.08, crowding_cpus = 0.6;
+    const double least_seconds = 0.08;
     if ((double)now_ns() / 1e9 - measuring->last_load.seconds < least_seconds)
         return;
     struct load since = {0};
     load_add_since(measuring->last_load, &since);
-    measuring->experiment->crowded = since.others_seconds > crowding_cpus * since.seconds;
+    measuring->experiment->crowded =
+        load_crowds(since, most_workers(measuring->experiment), affinity_count(affinity_allowed()));
     measuring->last_load = load_read();
 }
 
@@ -294,6 +307,26 @@ static void charge(struct measuring *measuring, int index, int64_t start_ns)
     measuring->experiment->interrupted |= trial->state == TRIAL_INTERRUPTED;
 }
 
+/* A trial has its workers and its busy processes, and may have one more thread that makes the
+ * workers. Earlier trials show its memory, and whether a user's loop starts threads of its own. */
+static struct trial_size expected_size(void *context, int index)
+{
+    const struct experiment *experiment = ((struct measuring *)context)->experiment;
+    const struct record *record = &experiment->results.records[index];
+    int own_threads = (int)fmax(record->workers, experiment->plans[index].threads_seen);
+    struct trial_size size = {.threads = own_threads + case_get(&record->asked, &busy_axis) +
+                                         (record->workers > 1)};
+    for (int i = 0; i < record->trial_count; i++)
+        size.memory_kb = fmax(size.memory_kb, record->trials[i].metrics[METRIC_MEMORY]);
+    return size;
+}
+
+static struct headroom read_headroom(void *context)
+{
+    (void)context;
+    return headroom_read("");
+}
+
 static struct started_trial start_trial(void *context, int index, int round, bool takes_turns)
 {
     struct measuring *measuring = context;
@@ -305,11 +338,12 @@ static struct started_trial start_trial(void *context, int index, int round, boo
     charge(measuring, index, start_ns);
     if (trial->state != TRIAL_PAUSED)
         return (struct started_trial){.state = trial->state};
-    return (struct started_trial){.state = TRIAL_PAUSED,
-                                  .wanted_turns = trial_wanted_turns(trial),
-                                  .threads = measuring->experiment->results.records[index].workers,
-                                  .memory_kb =
-                                      fmax(trial->report->trial.metrics[METRIC_MEMORY], 0)};
+    struct plan *plan = &measuring->experiment->plans[index];
+    plan->threads_seen = (int)fmax(plan->threads_seen, threads_of_process(trial->child.pid));
+    struct trial_size size = expected_size(context, index);
+    size.memory_kb = fmax(size.memory_kb, trial->report->trial.metrics[METRIC_MEMORY]);
+    return (struct started_trial){
+        .state = TRIAL_PAUSED, .wanted_turns = trial_wanted_turns(trial), .size = size};
 }
 
 static enum trial_state take_turn(void *context, int index, struct trial_turn turn)
@@ -375,7 +409,9 @@ static void measure_new_cases(struct experiment *experiment)
     static const struct round_hooks hooks = {.choose = choose_cases,
                                              .start = start_trial,
                                              .take_turn = take_turn,
-                                             .collect = collect_trials};
+                                             .collect = collect_trials,
+                                             .expected_size = expected_size,
+                                             .headroom = read_headroom};
     size_t cases = (size_t)experiment->results.count;
     struct group *groups = must_alloc(cases, sizeof *groups);
     int count = form_groups(experiment, groups);

@@ -35,10 +35,11 @@ struct plan {
     struct input_file *input; /* may be NULL */
     enum strategy_cut cut;    /* the cut and the flags of the case's strategy */
     unsigned flags;
-    bool of_a_sweep; /* the user did not choose this case, so it gets no warnings */
-    bool explained;  /* its time is to be split into shares */
-    int copy_of;     /* for a traced copy, the number of the case that it explains; otherwise 0 */
-    double spent;    /* the seconds that its trials have taken so far */
+    bool of_a_sweep;  /* the user did not choose this case, so it gets no warnings */
+    bool explained;   /* its time is to be split into shares */
+    int copy_of;      /* for a traced copy, the number of the case that it explains; otherwise 0 */
+    double spent;     /* the seconds that its trials have taken so far */
+    int threads_seen; /* the most threads that one of its trials had after warming up */
 };
 
 /* Start from {.trials, .seed, .results.schema}. */
@@ -59,7 +60,7 @@ struct experiment {
     double steps_per_ns;                       /* for grain_burn */
     struct placement placements[PIN_NONE + 1]; /* for each policy; zeroed where there is none */
     struct load load;
-    bool crowded; /* other processes have lately been keeping a CPU busy */
+    bool crowded; /* other processes have lately been competing for the CPUs in use */
     bool interrupted;
 };
 

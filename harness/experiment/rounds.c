@@ -7,13 +7,18 @@
 #include "harness/base/progress.h"
 #include "libsudoku/random.h"
 
-/* The most trials, memory and threads that may be alive together. */
+/* The most trials, memory and threads that are alive together, even where nothing limits them. */
 enum { MOST_ALIVE = 16, MOST_ALIVE_KB = 512 << 10, MOST_ALIVE_THREADS = 1024 };
+
+/* Trials take only this share of the room that the system's limits leave. Other programs may grow
+ * meanwhile, and a thread that has been joined still counts for a moment. */
+static const double SHARE_OF_HEADROOM = 0.75;
 
 struct scheduler {
     const struct round_hooks *hooks;
     void *context;
     struct sudoku_random random;
+    struct headroom room; /* for all the trials that are alive together */
     int round;
     bool interrupted;
 };
@@ -34,24 +39,64 @@ static void start_trial(struct scheduler *scheduler, struct part *part, int inde
     part->trials[part->count++] = trial;
 }
 
-/* Returns whether one more trial, as large as the largest so far, may join the part. A second one
- * may unless the two would take much of the machine's memory, since a comparison needs two. */
-static bool has_room(const struct part *part)
+static struct trial_size expected_size(const struct scheduler *scheduler, int index)
 {
-    double total_kb = 0, largest_kb = 0;
+    const struct round_hooks *hooks = scheduler->hooks;
+    return hooks->expected_size ? hooks->expected_size(scheduler->context, index)
+                                : (struct trial_size){0};
+}
+
+/* Returns whether a trial of that case may join the part. A trial may always run alone, and it
+ * never joins others if they could together exceed a limit of the system. Otherwise a second trial
+ * may join unless the two would take much of the machine's memory, since a comparison needs two. */
+static bool has_room(const struct scheduler *scheduler, const struct part *part, int index)
+{
+    const struct trial_size next = expected_size(scheduler, index);
+    double total_kb = 0, largest_kb = 0, most_kb_a_thread = 0;
     int alive = 0, threads = 0;
     for (int i = 0; i < part->count; i++) {
-        const struct started_trial *trial = &part->trials[i];
-        if (trial->state != TRIAL_PAUSED)
+        if (part->trials[i].state != TRIAL_PAUSED)
             continue;
+        const struct trial_size size = part->trials[i].size;
         alive++;
-        threads += trial->threads;
-        total_kb += trial->memory_kb;
-        largest_kb = fmax(largest_kb, trial->memory_kb);
+        threads += size.threads;
+        total_kb += size.memory_kb;
+        largest_kb = fmax(largest_kb, size.memory_kb);
+        most_kb_a_thread = fmax(most_kb_a_thread, size.memory_kb / fmax(size.threads, 1));
     }
+    if (part->count == MOST_ALIVE)
+        return false;
+    if (alive == 0)
+        return true;
+
+    /* Exceeding a limit on memory gets a process killed. So until a case's memory is known, we
+     * assume that it grows with the threads, as it does where each worker has data of its own. */
+    double worst_kb =
+        next.memory_kb > 0 ? next.memory_kb : fmax(largest_kb, most_kb_a_thread * next.threads);
+    if (threads + next.threads > scheduler->room.threads ||
+        total_kb + worst_kb > scheduler->room.memory_kb)
+        return false;
+
     double machine_kb = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / 1024;
-    return part->count < MOST_ALIVE && threads < MOST_ALIVE_THREADS &&
+    return threads < MOST_ALIVE_THREADS &&
            total_kb + largest_kb <= (alive < 2 ? machine_kb / 8 : (double)MOST_ALIVE_KB);
+}
+
+/* Starts each of the cases from number `started` onward for which the part has room, and moves
+ * those cases forward in the list. Returns how many of the cases have then been started. A case
+ * that is too large to be alive beside the baseline is thus left until the end. */
+static int fill_part(struct scheduler *scheduler, struct part *part, int *cases, int started,
+                     int count)
+{
+    for (int i = started; i < count && !scheduler->interrupted; i++) {
+        int index = cases[i];
+        if (!has_room(scheduler, part, index))
+            continue;
+        cases[i] = cases[started];
+        cases[started++] = index;
+        start_trial(scheduler, part, index, true);
+    }
+    return started;
 }
 
 /* The stretch of the baseline's runs that belongs to one part: from `from / of` to `to / of`. */
@@ -92,16 +137,15 @@ static int give_turns(struct scheduler *scheduler, struct part *part, struct str
  * The baseline, which comes first, then stays alive and spreads its runs over all the parts, so
  * that every case takes turns with it. Each part has turn numbers of its own, so that no two
  * samples are paired unless they really were taken side by side. */
-static void measure_cases(struct scheduler *scheduler, const int *cases, int count,
-                          bool takes_turns)
+static void measure_cases(struct scheduler *scheduler, int *cases, int count, bool takes_turns)
 {
     struct part part = {0};
     int started = 1, turns = 0, others = count > 1 ? count - 1 : 1;
     start_trial(scheduler, &part, cases[0], takes_turns);
     do {
         struct stretch baseline = {.from = started - 1, .of = others};
-        for (part.count = 1; started < count && !scheduler->interrupted && has_room(&part);)
-            start_trial(scheduler, &part, cases[started++], takes_turns);
+        part.count = 1;
+        started = fill_part(scheduler, &part, cases, started, count);
         /* If there is no room beside the baseline, it does all its runs alone, and makes way. */
         baseline.to = part.count > 1 ? started - 1 : others;
         turns += give_turns(scheduler, &part, baseline, turns);
@@ -131,6 +175,11 @@ void rounds_run(const struct round_hooks *hooks, void *context, struct group *gr
                 uint64_t seed, struct progress *progress)
 {
     struct scheduler scheduler = {.hooks = hooks, .context = context, .random = {seed}};
+    struct headroom room = hooks->headroom
+                               ? hooks->headroom(context)
+                               : (struct headroom){.threads = INFINITY, .memory_kb = INFINITY};
+    scheduler.room = (struct headroom){.threads = SHARE_OF_HEADROOM * room.threads,
+                                       .memory_kb = SHARE_OF_HEADROOM * room.memory_kb};
     int *order = must_alloc((size_t)count, sizeof *order);
     for (int i = 0; i < count; i++)
         progress->steps += groups[i].planned_rounds;

@@ -8,6 +8,7 @@
 #ifndef HARNESS_ROUNDS_H
 #define HARNESS_ROUNDS_H
 
+#include "harness/experiment/headroom.h"
 #include "harness/trial/trial.h"
 
 struct group {
@@ -24,12 +25,17 @@ enum trial_state {
     TRIAL_INTERRUPTED, /* no more trials or turns may follow */
 };
 
+/* What a trial takes of the system's limits. */
+struct trial_size {
+    int threads;      /* the most that it has at once, counting each process as one */
+    double memory_kb; /* 0 if that is not yet known */
+};
+
 /* What is known of a trial once it has warmed up. */
 struct started_trial {
     enum trial_state state;
     int wanted_turns;
-    int threads;
-    double memory_kb;
+    struct trial_size size;
 };
 
 /* Each hook gets the context that rounds_run was given. Rounds count from 0. */
@@ -43,6 +49,10 @@ struct round_hooks {
     /* Optional: collects the trials of a group's round, and ends any that an interruption left
      * paused. */
     void (*collect)(void *context, const int *indexes, int count, int round);
+    /* Optional, but give both or neither: these return the expected size of a case's next trial,
+     * and the room that all the trials have to share. */
+    struct trial_size (*expected_size)(void *context, int index);
+    struct headroom (*headroom)(void *context);
 };
 
 struct progress;

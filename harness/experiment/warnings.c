@@ -5,9 +5,10 @@
 
 #include "harness/base/program.h"
 #include "harness/results/context.h"
+#include "harness/results/summary.h"
 #include "strategies/registry.h"
 
-static const double BUSY_SHARE = 0.2;    /* the share of one CPU that other load may take */
+static const double BUSY_SHARE = 0.1;    /* the share of the CPUs that other load may take */
 static const double TICK_SLACK = 0.03;   /* seconds that /proc/stat may be off by, for each CPU */
 static const double SCATTERED_RATIO = 2; /* the most that the ends of an interval may differ by */
 
@@ -34,12 +35,49 @@ static void warn_of_strategy(json_t *list, const struct record *record, int cpus
             warn_once(list, json_string(entry->warning(&setup, i)));
 }
 
-/* Returns whether the case's workers may run on both fast and slow cores. */
-static bool mixes_kinds(const struct placement *placement, const struct record *record)
+/* Warns if the workers of some cases may run on both fast and slow cores. It advises an option only
+ * for the strategies that take it, and only where the option would help. */
+static void warn_of_mixed_cores(json_t *list, const struct experiment *experiment)
 {
-    bool anywhere = case_get(&record->asked, &pin_axis) == PIN_NONE;
-    return placement->alike < placement->cpu_count &&
-           (anywhere || record->workers > placement->alike);
+    struct placement spread = {0}, compact = {0};
+    if (placement_load(&spread, PIN_SPREAD) == 0 && spread.alike < spread.cpu_count)
+        placement_load(&compact, PIN_COMPACT);
+    json_t *strategies_by_cure = json_object();
+    for (int i = 0; i < experiment->results.count; i++) {
+        const struct record *record = &experiment->results.records[i];
+        const struct plan *plan = &experiment->plans[i];
+        int policy = case_get(&record->asked, &pin_axis);
+        const struct placement *placement = policy == PIN_COMPACT ? &compact : &spread;
+        if (placement->alike == placement->cpu_count ||
+            record->workers <= (policy == PIN_NONE ? 1 : placement->alike))
+            continue;
+        char *cures = NULL;
+        if (plan->cut == CUT_SHARED && policy != PIN_NONE && placement->alike > 1)
+            text_add_item(&cures, ", or ", "--threads %d", placement->alike);
+        if (plan->flags & STRATEGY_SCHEDULES &&
+            case_get(&record->asked, &schedule_axis) == SCHEDULE_STATIC)
+            text_add_item(&cures, ", or ", "--schedule=dynamic");
+        const char *cure = cures ? cures : "taskset to choose cores of one kind";
+        if (!json_object_get(strategies_by_cure, cure))
+            json_object_set_new(strategies_by_cure, cure, json_array());
+        warn_once(json_object_get(strategies_by_cure, cure), json_of_text(record->asked.strategy));
+        free(cures);
+    }
+    const char *cure;
+    json_t *strategies;
+    json_object_foreach(strategies_by_cure, cure, strategies)
+    {
+        char *names = NULL;
+        for (size_t i = 0; i < json_array_size(strategies); i++)
+            text_add_item(&names, ", ", "%s", json_string_value(json_array_get(strategies, i)));
+        warn_once(list, json_sprintf("This processor has fast and slow cores, and a run may wait "
+                                     "for a worker on a slow one. For %s, use %s.",
+                                     names, cure));
+        free(names);
+    }
+    json_decref(strategies_by_cure);
+    placement_free(&spread);
+    placement_free(&compact);
 }
 
 void warn_of_build(json_t *list, const json_t *context)
@@ -57,60 +95,57 @@ void warn_of_build(json_t *list, const json_t *context)
 void warn_beforehand(json_t *list, const struct experiment *experiment)
 {
     const struct results *results = &experiment->results;
-    struct placement spread = {0}, compact = {0};
-    if (placement_load(&spread, PIN_SPREAD) == 0 && spread.alike < spread.cpu_count)
-        placement_load(&compact, PIN_COMPACT);
-    int cpus = context_cpus(results->context), crowded = 0, mixed = 0;
+    int cpus = context_cpus(results->context), crowded = 0;
     for (int i = 0; i < results->count; i++) {
         const struct record *record = &results->records[i];
         const struct plan *plan = &experiment->plans[i];
         if (!plan->of_a_sweep)
             warn_of_strategy(list, record, cpus);
         crowded += record->workers > cpus && plan->cut == CUT_SHARED && !plan->of_a_sweep;
-        mixed += mixes_kinds(
-            case_get(&record->asked, &pin_axis) == PIN_COMPACT ? &compact : &spread, record);
     }
     if (crowded)
         warn_once(list,
                   json_sprintf("In %d case%s, more threads than the %d CPU%s must share them. "
                                "Lower --threads, unless that is what you mean to measure.",
                                crowded, plural(crowded), cpus, plural(cpus)));
-    if (mixed)
-        warn_once(
-            list,
-            json_sprintf(
-                "This processor has fast and slow cores, and in %d case%s the workers mix them, so "
-                "a static schedule waits for the slowest. Use --threads %d, or --schedule=dynamic.",
-                mixed, plural(mixed), spread.alike));
+    warn_of_mixed_cores(list, experiment);
     warn_of_build(list, results->context);
-    placement_free(&spread);
-    placement_free(&compact);
 }
 
 void warn_of_load(json_t *list, struct load load, const json_t *context)
 {
-    if (load.others_seconds > BUSY_SHARE * load.seconds + TICK_SLACK * context_cpus(context))
+    /* Any system has some load of its own, so a single CPU is allowed as much as two. */
+    int cpus = context_cpus(context);
+    if (load.others_seconds > BUSY_SHARE * fmax(cpus, 2) * load.seconds + TICK_SLACK * cpus)
         warn_once(list, json_sprintf("The machine was busy: other load took %.0f%% of a CPU. Stop "
                                      "it, and measure again.",
                                      100 * load.others_seconds / load.seconds));
     if (load.throttled > 0)
         warn_once(list, json_sprintf("Trials were throttled %ld time%s by the quota of %g CPUs. "
-                                     "Medians hide that, so go by the sustained speed-up.",
+                                     "Medians hide that, and one trial may have paid for another.",
                                      load.throttled, plural((double)load.throttled),
-                                     json_number_value(json_object_get(context, "cpu_quota"))));
+                                     context_quota(context)));
 }
 
 void warn_afterwards(json_t *list, const struct experiment *experiment)
 {
     const struct results *results = &experiment->results;
-    int unpinned = 0, few = 0, scattered = 0;
+    int unpinned = 0, few = 0, scattered = 0, over_quota = 0;
     for (const struct record *each = results->records; each < results->records + results->count;
          each++) {
         unpinned += each->unpinned;
+        over_quota += record_exceeds_quota(results, each);
         few += record_has_time(each) && isnan(each->summary.median.low);
         scattered += each->summary.median.high > SCATTERED_RATIO * each->summary.median.low;
     }
     warn_of_load(list, experiment->load, results->context);
+    if (over_quota)
+        warn_once(list,
+                  json_sprintf("%d case%s ran on more CPU time than the quota of %g CPUs lets a "
+                               "program keep using. The sustained speed-up there is only the most "
+                               "that the quota allows, and gives no verdict. For a verdict, lift "
+                               "the quota, or use no more threads than it has whole CPUs.",
+                               over_quota, plural(over_quota), context_quota(results->context)));
     if (unpinned)
         warn_once(list,
                   json_sprintf("Pinning did not take in %d case%s. A plug-in must call "

@@ -186,6 +186,61 @@ static unsigned find_caveats(const struct results *results, const struct record 
     return caveats;
 }
 
+/* Returns the least time that a run can take in the long term, if the program may use only `quota`
+ * CPUs on average. The quota also builds up during the gap before a run. */
+static double least_time_under_quota(const struct record *record, double quota)
+{
+    double gap_ns = 1e3 * case_get(&record->asked, &gap_axis);
+    return fmax(record->summary.of_trials[METRIC_CPU] / quota - gap_ns, 0);
+}
+
+/* Returns the greatest sustained speed-up that the CPU quota allows a case. That is INFINITY if the
+ * quota is no limit. The baseline's time is not its measured mean, because the baseline may have
+ * been stopped for CPU time that other trials used. */
+static double quota_ceiling(const struct results *results, const struct record *record,
+                            const struct record *baseline)
+{
+    double quota = context_quota(results->context);
+    if (quota == 0 || quota >= context_cpus(results->context) || record == baseline)
+        return INFINITY;
+    double baseline_ns = fmax(baseline->summary.median.value,
+                              least_time_under_quota(baseline, fmin(quota, baseline->workers)));
+    return baseline_ns / least_time_under_quota(record, quota);
+}
+
+bool record_exceeds_quota(const struct results *results, const struct record *record)
+{
+    const struct record *baseline = results_baseline(results, record);
+    return baseline && record->workers > context_quota(results->context) &&
+           record->summary.speedup.value > quota_ceiling(results, record, baseline);
+}
+
+/* A quota is for all the trials together, and for each 100 ms or so. In a short turn, a trial can
+ * therefore spend what the others have left, and run faster than any program could keep up. So the
+ * sustained speed-up is cut down to what the quota allows. A case that ran faster than that would
+ * stall in a real program. As its stalls were not measured, its interval is widened to hold 1, so
+ * that nothing calls it faster. */
+static void allow_for_quota(const struct results *results, struct record *record,
+                            const struct record *baseline)
+{
+    struct estimate *sustained = &record->summary.sustained;
+    double ceiling = quota_ceiling(results, record, baseline), most_low = ceiling;
+    double most_high = fmax(ceiling, 1); /* The ceiling is too rough to prove a case slower. */
+    if (record_exceeds_quota(results, record)) {
+        record->summary.caveats |= CAVEAT_STALLS;
+        if (case_is_baseline(&baseline->asked))
+            ceiling = fmin(ceiling, context_usable_cpus(results->context));
+        most_low = fmin(ceiling, 1);
+    }
+    /* These comparisons leave a figure that is NAN as it is. */
+    if (sustained->value > ceiling)
+        sustained->value = ceiling;
+    if (sustained->low > most_low)
+        sustained->low = most_low;
+    if (sustained->high > most_high)
+        sustained->high = most_high;
+}
+
 static void compare_with_baseline(const struct results *results, struct record *record,
                                   const struct record *baseline, struct confidence confidence)
 {
@@ -200,6 +255,7 @@ static void compare_with_baseline(const struct results *results, struct record *
     own->sustained = allow_for_rare_stalls(in_total, baseline, record);
     /* The notes below are about the runs that were measured, so unseen stalls do not count. */
     own->caveats = find_caveats(results, record, baseline, in_total);
+    allow_for_quota(results, record, baseline);
     struct estimate speedup = record_speedup(record);
     /* The first run pays for the start-up, and each later run wins some of that back. */
     double gain_ns = baseline->summary.median.value * (1 - 1 / speedup.value);

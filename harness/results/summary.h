@@ -19,4 +19,8 @@ double record_uncertainty(const struct record *record);
  * CAVEAT_STALLS, and otherwise that of the medians. */
 struct estimate record_speedup(const struct record *record);
 
+/* Returns whether a summarised case owes its speed-up to more CPU time than the CPU quota lets a
+ * program keep using. Such a case has CAVEAT_STALLS, and is never called faster in total. */
+bool record_exceeds_quota(const struct results *results, const struct record *record);
+
 #endif

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <link.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -13,6 +14,7 @@
 #include "harness/runtime/guard.h"
 #include "harness/trial/cpu_time.h"
 #include "harness/trial/sampling.h"
+#include "harness/trial/stacks.h"
 #include "strategies/registry.h"
 
 /* For --busy: processes that only spin, and so stand for the other users of a shared server. */
@@ -39,6 +41,20 @@ static int start_busy_processes(struct busy_processes *busy, int count)
             __asm__ volatile("");
     }
     return 0;
+}
+
+static void confine_busy_processes(const struct busy_processes *busy,
+                                   const struct trial_request *request)
+{
+    const struct placement *placement = request->placement;
+    if (!request->busy_cpus || !placement->real)
+        return;
+    struct affinity measured = {0};
+    for (int i = 0; i < request->busy_cpus && i < placement->cpu_count; i++)
+        CPU_SET_S((size_t)placement->cpus[i], sizeof measured, measured.set);
+    /* If the system refuses, it refuses to pin the workers too, and that is reported. */
+    for (int i = 0; i < busy->count; i++)
+        sched_setaffinity(busy->pids[i], sizeof measured, measured.set);
 }
 
 /* Waiting for the processes makes their CPU time count as ours, and not as other load. */
@@ -138,8 +154,16 @@ static void measure(struct stopwatch *watch)
     stopwatch_close_instances(watch);
 }
 
-static void carry_out(struct trial_report *report, const struct trial_request *request)
+/* A trial works from its own copy of the request, in which the pointers are valid. */
+struct assignment {
+    struct trial_request request;
+    struct trial_report *report;
+};
+
+static void carry_out(void *assignment)
 {
+    const struct trial_request *request = &((struct assignment *)assignment)->request;
+    struct trial_report *report = ((struct assignment *)assignment)->report;
     const struct bench_case *asked = &request->asked;
     struct stopwatch watch = {
         .report = report,
@@ -154,6 +178,7 @@ static void carry_out(struct trial_report *report, const struct trial_request *r
     struct busy_processes busy = {0};
     struct strategy strategy;
     int error = start_busy_processes(&busy, case_get(asked, &busy_axis));
+    confine_busy_processes(&busy, request);
     if (!error && strategy_load(&strategy, asked->strategy, report->fault, sizeof report->fault) &&
         !(error = open_team(&watch, &strategy))) {
         measure(&watch);
@@ -175,6 +200,10 @@ int trial_main(const struct schema *schema)
     report->placement.cpus = report->cpus;
     request.placement = &report->placement;
     report->trial = trial_new(0, 1);
-    carry_out(report, &request);
+    int error =
+        call_with_stacks(request.asked.workload->needs(&request.asked).stack_size, carry_out,
+                         &(struct assignment){.request = request, .report = report});
+    if (error)
+        snprintf(report->fault, sizeof report->fault, "no room for a stack: %s", strerror(error));
     return EXIT_GOOD;
 }

@@ -29,6 +29,8 @@ struct trial_request {
     int runs;
     size_t first_run; /* the runs of earlier trials, so that this one goes on with later inputs */
     double seconds;   /* the trial ends early once its runs have taken this long; 0 for no limit */
+    /* If this is not 0, busy processes keep to that many CPUs from the start of the placement. */
+    int busy_cpus;
     bool takes_turns;
     bool crowded;       /* other processes compete for the CPUs */
     bool gathers_facts; /* the trial fills in a struct trial_facts after its runs */

@@ -5,15 +5,17 @@
 #include "harness/experiment/rounds.h"
 #include "tests/unit.h"
 
-enum { MOST_CASES = 40, MOST_TURNS = 256 };
+enum { MOST_CASES = 80, MOST_TURNS = 256 };
 
 struct script {
     int cases, rounds;
     int wanted_turns[MOST_CASES]; /* 0 stands for 2 */
-    struct started_trial size;    /* the threads and memory of each trial */
+    struct trial_size size;       /* of each trial */
+    int threads[MOST_CASES];      /* if not 0, this takes the place of size.threads */
+    struct headroom limits;       /* 0 stands for no limit */
     int interrupted_turn;         /* if not 0, this turn of all is interrupted */
 
-    int alive, most_alive, all_turns, collected;
+    int alive, most_alive, alive_threads, most_threads, all_turns, collected;
     int starts[MOST_CASES], first_starts[MOST_CASES], first_turns[MOST_CASES];
     bool had_turn[MOST_CASES][MOST_TURNS];
     double done[MOST_CASES]; /* the fraction of its runs that each trial has had */
@@ -25,6 +27,26 @@ static int choose(void *context, struct group *group, int round, int *chosen)
     return round < ((struct script *)context)->rounds ? group->count : 0;
 }
 
+static int threads_of(const struct script *script, int index)
+{
+    return script->threads[index] ? script->threads[index] : script->size.threads;
+}
+
+/* As in a benchmark, a case's memory is known only once it has had a trial. */
+static struct trial_size expected_size(void *context, int index)
+{
+    const struct script *script = context;
+    return (struct trial_size){.threads = threads_of(script, index),
+                               .memory_kb = script->starts[index] ? script->size.memory_kb : 0};
+}
+
+static struct headroom headroom(void *context)
+{
+    struct headroom limits = ((struct script *)context)->limits;
+    return (struct headroom){.threads = limits.threads > 0 ? limits.threads : INFINITY,
+                             .memory_kb = limits.memory_kb > 0 ? limits.memory_kb : INFINITY};
+}
+
 static struct started_trial start(void *context, int index, int round, bool takes_turns)
 {
     struct script *script = context;
@@ -34,8 +56,10 @@ static struct started_trial start(void *context, int index, int round, bool take
     script->done[index] = 0;
     if (++script->alive > script->most_alive)
         script->most_alive = script->alive;
-    struct started_trial trial = script->size;
-    trial.state = TRIAL_PAUSED;
+    script->alive_threads += threads_of(script, index);
+    if (script->alive_threads > script->most_threads)
+        script->most_threads = script->alive_threads;
+    struct started_trial trial = {.state = TRIAL_PAUSED, .size = expected_size(script, index)};
     trial.wanted_turns = script->wanted_turns[index] ? script->wanted_turns[index] : 2;
     return trial;
 }
@@ -51,6 +75,7 @@ static enum trial_state take_turn(void *context, int index, struct trial_turn tu
     if (++script->all_turns == script->interrupted_turn)
         return TRIAL_INTERRUPTED;
     script->alive -= done == 1;
+    script->alive_threads -= done == 1 ? threads_of(script, index) : 0;
     return done == 1 ? TRIAL_ENDED : TRIAL_PAUSED;
 }
 
@@ -66,7 +91,12 @@ static void collect(void *context, const int *indexes, int count, int round)
 /* Runs the cases as one group, and returns whether that group was finished. */
 static bool run(struct script *script)
 {
-    static const struct round_hooks hooks = {choose, start, take_turn, collect};
+    static const struct round_hooks hooks = {.choose = choose,
+                                             .start = start,
+                                             .take_turn = take_turn,
+                                             .collect = collect,
+                                             .expected_size = expected_size,
+                                             .headroom = headroom};
     int cases[MOST_CASES];
     for (int i = 0; i < script->cases; i++)
         cases[i] = i;
@@ -152,6 +182,46 @@ TEST(intervals_are_looked_at_ever_less_often)
     assert_true(group_look_is_due(&group, 18));
 }
 
+TEST(a_case_too_large_to_share_a_limit_runs_alone_and_costs_no_other_its_baseline)
+{
+    struct script script = {
+        .cases = 6, .rounds = 5, .threads = {1, 28, 9, 9, 9, 9}, .limits.threads = 29};
+    assert_true(run(&script));
+    assert_int_equal(script.most_threads, 28);
+    assert_int_equal(script.most_alive, 3);
+    script =
+        (struct script){.cases = 4, .rounds = 1, .threads = {1, 28, 28, 9}, .limits.threads = 29};
+    run(&script);
+    assert_int_equal(shared_turns(&script, 0, 3), 2);
+    assert_int_equal(script.collected, 4);
+}
+
+TEST(a_limit_on_memory_keeps_fewer_trials_alive)
+{
+    struct script script = {.cases = 5, .rounds = 2, .size.memory_kb = 30, .limits.memory_kb = 100};
+    run(&script);
+    assert_int_equal(script.most_alive, 2);
+    /* Eight workers may need eight times the memory of one, until a trial shows otherwise. */
+    script = (struct script){.cases = 3,
+                             .rounds = 1,
+                             .threads = {1, 8, 8},
+                             .size.memory_kb = 30,
+                             .limits.memory_kb = 100};
+    run(&script);
+    assert_int_equal(shared_turns(&script, 0, 1) + shared_turns(&script, 0, 2), 0);
+}
+
+/* These are the cases of a sweep along threads on 256 CPUs: seven pools, of 1 to 1,024 threads. */
+TEST(on_256_cpus_every_part_of_a_sweep_has_the_baseline)
+{
+    struct script script = {.cases = 1 + 7 * 11, .rounds = 1, .threads = {1}};
+    for (int i = 1; i < script.cases; i++)
+        script.threads[i] = 1 << i % 11;
+    run(&script);
+    for (int i = 1; i < script.cases; i++)
+        assert_int_equal(shared_turns(&script, 0, i), 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -162,6 +232,10 @@ int main(void)
         cmocka_unit_test(trials_that_cannot_be_alive_together_share_no_turn),
         cmocka_unit_test(nothing_runs_after_an_interruption_but_all_is_collected),
         cmocka_unit_test(intervals_are_looked_at_ever_less_often),
+        cmocka_unit_test(
+            a_case_too_large_to_share_a_limit_runs_alone_and_costs_no_other_its_baseline),
+        cmocka_unit_test(a_limit_on_memory_keeps_fewer_trials_alive),
+        cmocka_unit_test(on_256_cpus_every_part_of_a_sweep_has_the_baseline),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

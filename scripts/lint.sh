@@ -4,8 +4,8 @@
 set -eu
 
 files() {
-    find .ci benchmarks commands examples generator grader harness libsudoku scripts strategies \
-        tests workloads -name "$1" -print0
+    find .ci benchmarks commands examples generator grader harness libsteal libsudoku scripts \
+        strategies tests workloads -name "$1" -print0
 }
 
 status=0

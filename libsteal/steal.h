@@ -1,0 +1,90 @@
+/* libsteal runs the items of a loop on a pool of threads. It is this file and steal.c, and needs
+ * only Linux, libc and pthreads.
+ *
+ * `steal_for(pool, items, chunk, run, context)` does what this loop does:
+ *
+ *     for (size_t first = 0, end; first < items; first = end) {
+ *         end = first + size;        at most `items`; size is `chunk`, or the pool's choice
+ *         run(context, first, end, worker);
+ *     }
+ *
+ * but it makes the calls in any order, and several at once. Each call sees what the caller wrote
+ * before steal_for. When steal_for returns, every call has returned, and the caller sees what they
+ * wrote. The caller may make all the calls itself, so no call may wait for another. */
+#ifndef STEAL_H
+#define STEAL_H
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct steal_pool;
+
+/* Makes a pool of `threads` workers. Whoever calls steal_for is one of them, so this starts one
+ * thread fewer. With 0, there is a worker for each CPU in the calling thread's affinity mask, but
+ * no more than the CPU quota of the process's control group, rounded up.
+ *
+ * Returns NULL and sets errno on failure, and then leaves nothing behind: EINVAL for a negative
+ * number, ENOMEM, or the error of pthread_create.
+ *
+ * The pool's threads block all signals but those that report their own faults, such as SIGSEGV.
+ * They use no CPU time while the pool is idle. */
+struct steal_pool *steal_create(int threads);
+
+/* Returns the number of workers, which never changes. */
+int steal_workers(const struct steal_pool *pool);
+
+/* Passes each item to `run` once, as described above. Any number of items is allowed, and `run`
+ * never gets an empty range. A `chunk` of 0 lets the pool choose the ranges. `run` must return: it
+ * may not throw, jump out or end its thread.
+ *
+ * `worker` is less than steal_workers(pool), and is 0 on the calling thread. Within one steal_for,
+ * no two calls at once have the same `worker`, so it can index an array of slots without a lock.
+ *
+ * Any thread may call steal_for at any time, and so may `run`. A steal_for that finds the pool busy
+ * with another makes all its calls on its own caller, with `worker` 0, while the other has a worker
+ * 0 too. So loops that may overlap must each have their own slots.
+ *
+ * In the child of a fork, a pool of the parent has no threads, and the caller does all the work.
+ * The child may destroy it, and make a new one. A child that was forked inside `run` must call
+ * exec or _exit instead of returning from it. */
+void steal_for(struct steal_pool *pool, size_t items, size_t chunk,
+               void (*run)(void *context, size_t first, size_t end, int worker), void *context);
+
+/* Ends the threads and frees the pool, which no steal_for may still be using. NULL is allowed. */
+void steal_destroy(struct steal_pool *pool);
+
+/* How a worker waits: by spinning briefly and then sleeping, or in only one of those ways. Under
+ * STEAL_WAIT_SPIN, even an idle pool keeps its CPUs busy. */
+enum steal_wait { STEAL_WAIT_AUTO, STEAL_WAIT_SPIN, STEAL_WAIT_SLEEP };
+
+/* The settings that most programs do not need. Zero selects the default of each. */
+struct steal_options {
+    int threads; /* This is the argument of steal_create. */
+    /* The number of CPUs that the workers share, which by default is read from the affinity mask.
+     * Workers that outnumber their CPUs give way to each other sooner. */
+    int cpus;
+    enum steal_wait wait;
+    /* The pool remembers how long the last few runs of each `run` function took. Set this if one
+     * function serves different loops, which the address of their `context` tells apart. */
+    bool remember_by_context;
+    /* Takes the place of pthread_create, so that you can give the thread of each worker a CPU, a
+     * stack size or a name. The thread must be joinable. Returns 0 or an errno value. It is called
+     * only before steal_create_with returns, on the same thread, with signals blocked. */
+    int (*create_thread)(void *context, int worker, pthread_t *thread, void *(*start)(void *),
+                         void *argument);
+    void *create_thread_context;
+};
+
+/* Does what steal_create does, with these options. */
+struct steal_pool *steal_create_with(const struct steal_options *options);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

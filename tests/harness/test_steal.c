@@ -1,0 +1,589 @@
+/* Tests libsteal through its header. Where a test waits for something, a fault shows as a timeout
+ * after HANG_TIMEOUT_S. Nothing here depends on how fast the machine is.
+ *
+ * With a number as its argument, the program instead makes that many mixed runs, as a soak. */
+#include <errno.h>
+#include <limits.h>
+#include <sched.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "libsteal/steal.h"
+#include "tests/unit.h"
+
+#define LENGTH(array) (sizeof(array) / sizeof *(array))
+
+enum { HANG_TIMEOUT_S = 120, MAX_ITEMS = 1000, MAX_WORKERS = 8, NAP_US = 200 };
+
+static const enum steal_wait waits[] = {STEAL_WAIT_AUTO, STEAL_WAIT_SPIN, STEAL_WAIT_SLEEP};
+
+static struct steal_pool *create(struct steal_options options)
+{
+    alarm(HANG_TIMEOUT_S);
+    struct steal_pool *pool = steal_create_with(&options);
+    assert_non_null(pool);
+    return pool;
+}
+
+/* A loop that checks the contract. Only `faults` is atomic, so ThreadSanitizer checks that the pool
+ * orders all the other reads and writes. */
+struct checked_loop {
+    struct steal_pool *pool;
+    size_t items, chunk;
+    int spins;  /* The work of each item. */
+    bool nests; /* Whether each range runs another loop on the same pool. */
+    atomic_int faults;
+    volatile bool in_use[MAX_WORKERS];
+    unsigned char visits[MAX_ITEMS];
+};
+
+static bool runs_rightly(struct checked_loop *loop);
+
+static void visit(void *context, size_t first, size_t end, int worker)
+{
+    struct checked_loop *loop = context;
+    bool whole_chunk = !loop->chunk || (first % loop->chunk == 0 && end - first <= loop->chunk &&
+                                        (end - first == loop->chunk || end == loop->items));
+    if (first >= end || end > loop->items || !whole_chunk || worker < 0 ||
+        worker >= steal_workers(loop->pool) || loop->in_use[worker]) {
+        loop->faults++;
+        return;
+    }
+    loop->in_use[worker] = true;
+    for (size_t item = first; item < end; item++) {
+        for (int i = 0; i < loop->spins; i++)
+            __asm__ volatile("");
+        loop->visits[item]++;
+    }
+    if (loop->nests && !runs_rightly(&(struct checked_loop){.pool = loop->pool, .items = 5}))
+        loop->faults++;
+    loop->in_use[worker] = false;
+}
+
+static bool runs_rightly(struct checked_loop *loop)
+{
+    steal_for(loop->pool, loop->items, loop->chunk, visit, loop);
+    for (size_t item = 0; item < loop->items; item++)
+        if (loop->visits[item] != 1)
+            return false;
+    return loop->faults == 0;
+}
+
+TEST(each_item_runs_once_in_ranges_of_the_chunk)
+{
+    static const size_t counts[] = {0, 1, 2, 3, 27, 64, MAX_ITEMS}, chunks[] = {0, 1, 7, SIZE_MAX};
+    for (int threads = 1; threads <= MAX_WORKERS; threads *= 2) {
+        for (size_t w = 0; w < LENGTH(waits); w++) {
+            struct steal_pool *pool = create((struct steal_options){threads, .wait = waits[w]});
+            assert_int_equal(steal_workers(pool), threads);
+            for (size_t i = 0; i < LENGTH(counts); i++)
+                for (size_t c = 0; c < LENGTH(chunks); c++)
+                    assert_true(runs_rightly(&(struct checked_loop){
+                        .pool = pool, .items = counts[i], .chunk = chunks[c]}));
+            steal_destroy(pool);
+        }
+    }
+}
+
+/* The ranges of a loop that is too large to visit. If they cover it exactly, their lengths add up
+ * to its items, and the differences of the squares of their ends to the square of that. */
+struct sums {
+    atomic_size_t lengths, squares;
+};
+
+static void add_range(void *context, size_t first, size_t end, int worker)
+{
+    (void)worker;
+    struct sums *sums = context;
+    sums->lengths += end - first;
+    sums->squares += end * end - first * first;
+}
+
+TEST(any_number_of_items_works)
+{
+    static const size_t counts[] = {UINT32_MAX, (size_t)UINT32_MAX + 1, SIZE_MAX / 3, SIZE_MAX};
+    struct steal_pool *pool = create((struct steal_options){.threads = 3});
+    for (size_t i = 0; i < LENGTH(counts); i++) {
+        const size_t chunks[] = {0, 0, counts[i] / 100, counts[i] - 1};
+        for (size_t c = 0; c < LENGTH(chunks); c++) {
+            struct sums sums = {0};
+            steal_for(pool, counts[i], chunks[c], add_range, &sums);
+            assert_true(sums.lengths == counts[i] && sums.squares == counts[i] * counts[i]);
+        }
+    }
+    steal_destroy(pool);
+}
+
+/* A loop in which the caller's first range, if it `stalls`, lasts until all the other items are
+ * done. So it ends only if helpers come. */
+struct stalling_loop {
+    bool stalls;
+    size_t by_caller, largest_range;
+    atomic_size_t done;
+    atomic_int helper_id;
+};
+
+static void stall_caller(void *context, size_t first, size_t end, int worker)
+{
+    struct stalling_loop *loop = context;
+    loop->done += end - first;
+    if (worker != 0) {
+        loop->helper_id = gettid();
+        return;
+    }
+    loop->by_caller += end - first;
+    if (end - first > loop->largest_range)
+        loop->largest_range = end - first;
+    while (loop->stalls && loop->done < MAX_ITEMS)
+        usleep(NAP_US);
+}
+
+static void run_quickly(struct steal_pool *pool, int times)
+{
+    for (int i = 0; i < times; i++)
+        steal_for(pool, MAX_ITEMS, 0, stall_caller, &(struct stalling_loop){0});
+}
+
+/* Returns the thread id of a helper that took part. */
+static int run_with_stalled_caller(struct steal_pool *pool)
+{
+    struct stalling_loop loop = {.stalls = true};
+    steal_for(pool, MAX_ITEMS, 0, stall_caller, &loop);
+    assert_true(loop.done == MAX_ITEMS && loop.by_caller <= 1);
+    return loop.helper_id;
+}
+
+TEST(helpers_come_to_a_long_first_item_that_history_did_not_foretell)
+{
+    /* After these pauses the helpers are still spinning, or asleep with a watchdog, or asleep with
+     * none. */
+    static const useconds_t pauses_us[] = {0, 2000, 200000};
+    for (size_t w = 0; w < LENGTH(waits); w++) {
+        struct steal_pool *pool = create((struct steal_options){3, .wait = waits[w]});
+        for (size_t i = 0; i < (waits[w] == STEAL_WAIT_AUTO ? LENGTH(pauses_us) : 1); i++) {
+            run_quickly(pool, 100);
+            usleep(pauses_us[i]);
+            run_with_stalled_caller(pool);
+        }
+        steal_destroy(pool);
+    }
+}
+
+/* Returns how often a thread has gone to sleep, or -1 if it is not asleep now. */
+static long sleeps_of(int thread_id)
+{
+    static const char label[] = "\nvoluntary_ctxt_switches:";
+    char text[8192] = {0};
+    snprintf(text, sizeof text, "/proc/self/task/%d/status", thread_id);
+    FILE *file = fopen(text, "r");
+    assert_non_null(file);
+    assert_true(fread(text, 1, sizeof text - 1, file) > 0);
+    fclose(file);
+    return strstr(text, "(sleeping)") ? strtol(strstr(text, label) + strlen(label), NULL, 10) : -1;
+}
+
+TEST(an_idle_pool_sleeps_for_good_and_wakes_for_the_next_run)
+{
+    struct steal_pool *pool = create((struct steal_options){.threads = 2});
+    int helper = run_with_stalled_caller(pool);
+    for (long before = -1, sleeps; (sleeps = sleeps_of(helper)) < 0 || sleeps != before;) {
+        before = sleeps;
+        usleep(200000); /* This is longer than the watchdog sleeps. */
+    }
+    assert_int_equal(run_with_stalled_caller(pool), helper);
+    steal_destroy(pool);
+}
+
+/* A helper that does not start until the semaphore lets it. */
+struct held_helper {
+    sem_t release;
+    void *(*start)(void *);
+    void *argument;
+};
+
+static void *start_when_released(void *context)
+{
+    struct held_helper *held = context;
+    while (sem_wait(&held->release) != 0)
+        continue;
+    return held->start(held->argument);
+}
+
+static int create_held(void *context, int worker, pthread_t *thread, void *(*start)(void *),
+                       void *argument)
+{
+    (void)worker;
+    struct held_helper *held = context;
+    sem_init(&held->release, 0, 0);
+    held->start = start;
+    held->argument = argument;
+    return pthread_create(thread, NULL, start_when_released, held);
+}
+
+TEST(the_caller_takes_small_ranges_and_does_not_wait_for_a_helper_that_cannot_run)
+{
+    struct held_helper held;
+    struct steal_pool *pool = create(
+        (struct steal_options){2, .create_thread = create_held, .create_thread_context = &held});
+    struct stalling_loop loop = {0};
+    steal_for(pool, MAX_ITEMS, 0, stall_caller, &loop);
+    assert_int_equal(loop.by_caller, MAX_ITEMS);
+    assert_in_range(loop.largest_range, 2, MAX_ITEMS / 50);
+    sem_post(&held.release);
+    steal_destroy(pool);
+}
+
+/* While this is not 0, it is the time that the pool sees, and only the items move it on. */
+static _Atomic int64_t made_up_ns;
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved */
+int clock_gettime(clockid_t clock, struct timespec *now)
+{
+    (void)clock;
+    int64_t ns = atomic_load_explicit(&made_up_ns, memory_order_relaxed);
+    *now = (struct timespec){ns / 1000000000, ns % 1000000000};
+    return ns || timespec_get(now, TIME_UTC) ? 0 : -1;
+}
+
+struct timed_loop {
+    int64_t item_ns;
+    size_t largest_range;
+};
+
+static void pass_time(void *context, size_t first, size_t end, int worker)
+{
+    (void)worker;
+    struct timed_loop *loop = context;
+    made_up_ns += loop->item_ns * (int64_t)(end - first);
+    if (end - first > loop->largest_range)
+        loop->largest_range = end - first;
+}
+
+static void pass_time_too(void *context, size_t first, size_t end, int worker)
+{
+    pass_time(context, first, end, worker);
+}
+
+enum plan { FINELY_SHARED, COARSELY_SHARED, ALONE };
+
+/* Runs a loop whose items each take `item_ns`, and tells from its ranges how the pool ran it. */
+static enum plan plan_of(struct steal_pool *pool, void (*run)(void *, size_t, size_t, int),
+                         struct timed_loop *loop, int64_t item_ns)
+{
+    *loop = (struct timed_loop){.item_ns = item_ns};
+    steal_for(pool, MAX_ITEMS, 0, run, loop);
+    return loop->largest_range > MAX_ITEMS / 4    ? ALONE
+           : loop->largest_range > MAX_ITEMS / 50 ? COARSELY_SHARED
+                                                  : FINELY_SHARED;
+}
+
+static void assert_history_decides(bool by_context)
+{
+    enum { TRIVIAL_NS = 0, SHORT_NS = 10, LONG_NS = 10000 };
+    struct held_helper held;
+    struct steal_pool *pool = create((struct steal_options){2, .remember_by_context = by_context,
+                                                            .create_thread = create_held,
+                                                            .create_thread_context = &held});
+    struct timed_loop loop, other;
+    made_up_ns = 1;
+    /* A new loop is shared. Once known to be trivial it is not, whatever another loop does. */
+    assert_int_equal(plan_of(pool, pass_time, &loop, TRIVIAL_NS), FINELY_SHARED);
+    plan_of(pool, by_context ? pass_time : pass_time_too, &other, LONG_NS);
+    assert_int_equal(plan_of(pool, pass_time, &loop, TRIVIAL_NS), ALONE);
+    /* A long run is noticed on the way, and remembered for a few runs but not for ever. */
+    assert_int_equal(plan_of(pool, pass_time, &loop, LONG_NS), FINELY_SHARED);
+    for (int i = 0; i < 20; i++) {
+        enum plan plan = plan_of(pool, pass_time, &loop, TRIVIAL_NS);
+        assert_true(i < 4 ? plan == FINELY_SHARED : i < 16 || plan == ALONE);
+    }
+    /* Short runs are shared after two of them, until they have become trivial again. */
+    for (int i = 0; i < 4; i++)
+        assert_int_equal(plan_of(pool, pass_time, &loop, SHORT_NS),
+                         i < 2 ? ALONE : COARSELY_SHARED);
+    for (int i = 0; plan_of(pool, pass_time, &loop, TRIVIAL_NS) != ALONE; i++)
+        assert_true(i < 1000);
+    made_up_ns = 0;
+    sem_post(&held.release);
+    steal_destroy(pool);
+}
+
+TEST(the_history_of_each_loop_decides_whether_it_is_shared)
+{
+    assert_history_decides(false);
+    assert_history_decides(true);
+}
+
+struct overlap {
+    struct steal_pool *pool;
+    atomic_int faults;
+};
+
+/* Runs a loop on a pool that is busy, and counts a fault unless worker 0 does it all. */
+static void *run_on_busy_pool(void *context)
+{
+    struct overlap *overlap = context;
+    struct stalling_loop loop = {0};
+    steal_for(overlap->pool, MAX_ITEMS, 10, stall_caller, &loop);
+    overlap->faults += loop.by_caller != MAX_ITEMS || loop.largest_range != 10;
+    return NULL;
+}
+
+static void overlap_in_both_ways(void *context, size_t first, size_t end, int worker)
+{
+    (void)first, (void)end, (void)worker;
+    run_on_busy_pool(context);
+    pthread_t second_caller;
+    if (pthread_create(&second_caller, NULL, run_on_busy_pool, context) != 0)
+        abort();
+    pthread_join(second_caller, NULL);
+}
+
+TEST(a_nested_call_and_a_second_caller_run_on_their_own_caller_as_worker_0)
+{
+    struct overlap overlap = {.pool = create((struct steal_options){.threads = 3})};
+    steal_for(overlap.pool, 12, 1, overlap_in_both_ways, &overlap);
+    assert_int_equal(overlap.faults, 0);
+    run_with_stalled_caller(overlap.pool);
+    steal_destroy(overlap.pool);
+}
+
+/* Returns whether a forked child can use the pool, destroy it, and get help from a new one. */
+static bool works_in_child(struct steal_pool *pool)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(HANG_TIMEOUT_S);
+        bool right = true;
+        for (int i = 0; i < 20; i++)
+            right &= runs_rightly(&(struct checked_loop){pool, MAX_ITEMS, .spins = i % 2 * 100});
+        steal_destroy(pool);
+        const char *sanitizers = getenv("SANITIZERS");
+        if (!sanitizers || !*sanitizers) { /* A sanitizer may not survive a new thread here. */
+            struct stalling_loop loop = {.stalls = true};
+            pool = steal_create(2);
+            steal_for(pool, MAX_ITEMS, 0, stall_caller, &loop);
+            steal_destroy(pool);
+        }
+        _exit(!right);
+    }
+    int status;
+    return child > 0 && waitpid(child, &status, 0) == child && status == 0;
+}
+
+static void fork_in_first_item(void *context, size_t first, size_t end, int worker)
+{
+    (void)end, (void)worker;
+    struct overlap *overlap = context;
+    overlap->faults += first == 0 && !works_in_child(overlap->pool);
+}
+
+TEST(a_pool_works_in_a_child_that_was_forked_between_runs_or_during_one)
+{
+    struct overlap overlap = {.pool = create((struct steal_options){.threads = 2})};
+    run_with_stalled_caller(overlap.pool);
+    assert_true(works_in_child(overlap.pool));
+    steal_for(overlap.pool, 8, 1, fork_in_first_item, &overlap);
+    assert_int_equal(overlap.faults, 0);
+    steal_destroy(overlap.pool);
+}
+
+static bool is_blocked(int signal_number)
+{
+    sigset_t mask;
+    pthread_sigmask(SIG_BLOCK, NULL, &mask);
+    return sigismember(&mask, signal_number);
+}
+
+/* Does the items if the thread has the right signal mask, and otherwise ends the program. */
+static void check_signal_mask(void *context, size_t first, size_t end, int worker)
+{
+    bool helper = worker != 0;
+    if (is_blocked(SIGINT) != helper || is_blocked(SIGRTMAX) != helper || is_blocked(SIGSEGV))
+        abort();
+    stall_caller(context, first, end, worker);
+}
+
+TEST(helpers_block_signals_other_than_faults_and_the_caller_keeps_its_mask)
+{
+    struct steal_pool *pool = create((struct steal_options){.threads = 3});
+    struct stalling_loop loop = {.stalls = true};
+    steal_for(pool, MAX_ITEMS, 0, check_signal_mask, &loop);
+    assert_int_not_equal(loop.helper_id, 0);
+    assert_false(is_blocked(SIGINT));
+    steal_destroy(pool);
+}
+
+static int refuse_one(void *refused, int worker, pthread_t *thread, void *(*start)(void *),
+                      void *argument)
+{
+    return worker == *(int *)refused ? EAGAIN : pthread_create(thread, NULL, start, argument);
+}
+
+TEST(a_refused_thread_or_a_bad_size_is_an_error)
+{
+    for (int refused = 1; refused < 4; refused++) {
+        assert_null(steal_create_with(&(struct steal_options){4, .create_thread = refuse_one,
+                                                              .create_thread_context = &refused}));
+        assert_int_equal(errno, EAGAIN);
+        assert_false(is_blocked(SIGINT));
+    }
+    assert_null(steal_create(-1));
+    assert_int_equal(errno, EINVAL);
+    assert_null(steal_create(INT_MAX));
+    assert_int_equal(errno, ENOMEM);
+    steal_destroy(NULL);
+}
+
+/* While this is set, fopen finds only these files. Each path is followed by the file's text. */
+static const char *const *made_up_files;
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved */
+FILE *fopen(const char *path, const char *mode)
+{
+    if (!made_up_files)
+        return fopen64(path, mode);
+    for (const char *const *file = made_up_files; *file; file += 2)
+        if (strcmp(path, file[0]) == 0)
+            return fmemopen((char *)file[1], strlen(file[1]), "r");
+    return NULL;
+}
+
+static int default_size(int cpus, const char *const *files)
+{
+    made_up_files = files;
+    struct steal_pool *pool = create((struct steal_options){.cpus = cpus});
+    made_up_files = NULL;
+    int workers = steal_workers(pool);
+    steal_destroy(pool);
+    return workers;
+}
+
+TEST(the_default_size_respects_the_affinity_mask)
+{
+    static const char *const no_files[] = {NULL};
+    cpu_set_t all, one;
+    assert_int_equal(sched_getaffinity(0, sizeof all, &all), 0);
+    assert_int_equal(default_size(0, no_files), CPU_COUNT(&all));
+    CPU_ZERO(&one);
+    CPU_SET((size_t)sched_getcpu(), &one);
+    assert_int_equal(sched_setaffinity(0, sizeof one, &one), 0);
+    int size = default_size(0, no_files);
+    assert_int_equal(sched_setaffinity(0, sizeof all, &all), 0);
+    assert_int_equal(size, 1);
+}
+
+TEST(the_default_size_respects_the_tightest_quota_rounded_up)
+{
+    /* clang-format off */
+    static const char *const version_2[] = {
+        "/proc/self/cgroup", "0::/user/app/job\n",
+        "/sys/fs/cgroup/user/app/job/cpu.max", "max 100000\n",
+        "/sys/fs/cgroup/user/app/cpu.max", "400000 100000\n",
+        "/sys/fs/cgroup/user/cpu.max", "125000 50000\n", NULL};
+    static const char *const version_1_container[] = {
+        "/proc/self/cgroup", "5:cpuset:/other\n4:cpuacct,cpu:/docker/abc\n0::/\n",
+        "/sys/fs/cgroup/cpu/other/cpu.cfs_quota_us", "1000\n",
+        "/sys/fs/cgroup/cpu/other/cpu.cfs_period_us", "100000\n",
+        "/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "200000\n",
+        "/sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n", NULL};
+    static const char *const unlimited[] = {
+        "/proc/self/cgroup", "1:cpu:/\n",
+        "/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n",
+        "/sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n", NULL};
+    /* clang-format on */
+    assert_int_equal(default_size(6, version_2), 3);
+    assert_int_equal(default_size(2, version_2), 2);
+    assert_int_equal(default_size(6, version_1_container), 2);
+    assert_int_equal(default_size(6, unlimited), 6);
+}
+
+/* One thread's series of runs that differ in size, chunk, work, nesting and the pause before. */
+struct mixture {
+    struct steal_pool *pool;
+    long runs;
+    unsigned seed;
+    long wrong;
+};
+
+static void *run_mixture(void *context)
+{
+    struct mixture *mixture = context;
+    unsigned *seed = &mixture->seed;
+    for (long i = 0; i < mixture->runs; i++) {
+        /* The work changes only now and then, so that the pool goes through all its plans. */
+        bool heavy = rand_r(seed) % (i / 256 % 4 == 0 ? 8 : 512) == 0;
+        struct checked_loop loop = {.pool = mixture->pool};
+        loop.items = (size_t)(rand_r(seed) % (rand_r(seed) % 16 ? 40 : MAX_ITEMS));
+        loop.chunk = (size_t)(rand_r(seed) % 4 ? 0 : rand_r(seed) % 9);
+        loop.spins = heavy ? 100000 / ((int)loop.items + 1) : i / 256 % 4 == 1 ? 200 : 0;
+        loop.nests = rand_r(seed) % 64 == 0;
+        mixture->wrong += !runs_rightly(&loop);
+        if (rand_r(seed) % 1024 == 0)
+            usleep((useconds_t)(rand_r(seed) % 512 ? rand_r(seed) % 400 : 140000));
+    }
+    return NULL;
+}
+
+/* Makes this many mixed runs, on pools of each size and way of waiting in turn. Every other pool
+ * has two callers. */
+static void mix(long runs, long runs_per_pool)
+{
+    for (unsigned i = 0; i < runs / runs_per_pool; i++) {
+        struct steal_pool *pool =
+            create((struct steal_options){2 + (int)(i % (MAX_WORKERS - 1)), .wait = waits[i % 3]});
+        struct mixture second = {.pool = pool, .runs = i % 2 * runs_per_pool / 2, .seed = 2 * i};
+        struct mixture first = {
+            .pool = pool, .runs = runs_per_pool - second.runs, .seed = 2 * i + 1};
+        pthread_t thread;
+        assert_int_equal(pthread_create(&thread, NULL, run_mixture, &second), 0);
+        run_mixture(&first);
+        pthread_join(thread, NULL);
+        steal_destroy(pool);
+        assert_int_equal(first.wrong + second.wrong, 0);
+    }
+}
+
+TEST(mixed_runs_from_one_caller_and_from_two_are_all_right)
+{
+    mix(6000, 1000);
+}
+
+static void soak(void **runs)
+{
+    enum { RUNS_PER_POOL = 10000 };
+    assert_true(*(long *)*runs >= RUNS_PER_POOL);
+    mix(*(long *)*runs, RUNS_PER_POOL);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc > 1) {
+        long runs = strtol(argv[1], NULL, 10);
+        const struct CMUnitTest only_soak[] = {cmocka_unit_test_prestate(soak, &runs)};
+        return cmocka_run_group_tests(only_soak, NULL, NULL);
+    }
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_item_runs_once_in_ranges_of_the_chunk),
+        cmocka_unit_test(any_number_of_items_works),
+        cmocka_unit_test(helpers_come_to_a_long_first_item_that_history_did_not_foretell),
+        cmocka_unit_test(an_idle_pool_sleeps_for_good_and_wakes_for_the_next_run),
+        cmocka_unit_test(
+            the_caller_takes_small_ranges_and_does_not_wait_for_a_helper_that_cannot_run),
+        cmocka_unit_test(the_history_of_each_loop_decides_whether_it_is_shared),
+        cmocka_unit_test(a_nested_call_and_a_second_caller_run_on_their_own_caller_as_worker_0),
+        cmocka_unit_test(a_pool_works_in_a_child_that_was_forked_between_runs_or_during_one),
+        cmocka_unit_test(helpers_block_signals_other_than_faults_and_the_caller_keeps_its_mask),
+        cmocka_unit_test(a_refused_thread_or_a_bad_size_is_an_error),
+        cmocka_unit_test(the_default_size_respects_the_affinity_mask),
+        cmocka_unit_test(the_default_size_respects_the_tightest_quota_rounded_up),
+        cmocka_unit_test(mixed_runs_from_one_caller_and_from_two_are_all_right),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -56,10 +56,3 @@ void counter_advance(struct counter *counter, unsigned awaited)
     if (++counter->value == awaited && counter->sleepers > 0)
         futex_wake_all(&counter->value);
 }
-
-void counter_add(struct counter *counter, unsigned amount)
-{
-    counter->value += amount;
-    if (counter->sleepers > 0)
-        futex_wake_all(&counter->value);
-}

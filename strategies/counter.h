@@ -15,10 +15,6 @@ struct counter {
  * visible to any thread whose wait ends on this value or a later one. */
 void counter_advance(struct counter *counter, unsigned awaited);
 
-/* Adds `amount` and wakes the sleepers, whatever the new value is. It is for a caller that does not
- * know which value is awaited. Earlier writes become visible as they do with counter_advance. */
-void counter_add(struct counter *counter, unsigned amount);
-
 /* Waits until the value is `awaited`. Nobody may change it from that value before this call has
  * returned. The thread spins for about `spin_ns` before it sleeps, and never sleeps if that is
  * INT64_MAX. */

@@ -1,12 +1,10 @@
-/* Tests the counter and the pools. Where a test waits for something, a fault shows as a timeout
- * after HANG_TIMEOUT_S. Nothing here depends on how fast the machine is. */
+/* Tests the counter and the pools; test_steal.c tests libsteal itself. Where a test waits for
+ * something, a fault shows as a timeout after HANG_TIMEOUT_S. Nothing here depends on how fast the
+ * machine is. */
 #include <limits.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "harness/base/clock.h"
@@ -65,7 +63,6 @@ struct run_log {
     struct job job;
     int worker_of[TASKS], tid_of[TASKS];
     atomic_int done;
-    bool first_is_long;
 };
 
 static int log_task(struct job *job, int task, int worker)
@@ -162,83 +159,14 @@ TEST(an_idle_pool_falls_asleep_and_wakes_for_the_next_run)
     team_close(&team);
 }
 
-/* Short and long runs both use this function, so that `steal` cannot recognise a long run
- * beforehand. */
-static int log_short_or_long_task(struct job *job, int task, int worker)
+TEST(steal_shares_the_tasks_behind_a_long_one)
 {
-    return (((struct run_log *)job)->first_is_long ? log_first_task_last : log_task)(job, task,
-                                                                                     worker);
-}
-
-static void run_with_a_long_first_task(struct team *team, struct run_log *seen)
-{
-    *seen = (struct run_log){.job = {TASKS, log_short_or_long_task}, .first_is_long = true};
-    assert_int_equal(team->strategy->run(team->state, &seen->job), 0);
-    assert_the_helpers_did_the_rest(seen);
-}
-
-TEST(a_long_first_task_does_not_keep_the_helpers_of_steal_asleep)
-{
-    /* After these pauses the helpers are still spinning, or asleep with a watchdog, or asleep with
-     * none. */
-    static const int pauses_us[] = {0, 2000, 200000};
     struct team team;
     struct run_log seen;
     open_team(&team, &steal_entry, 3, SCHEDULE_STATIC);
-    for (size_t i = 0; i < sizeof pauses_us / sizeof *pauses_us; i++) {
-        for (int quick = 0; quick < 3; quick++) {
-            run(&team, &seen, log_short_or_long_task);
-            usleep(quick < 2 ? 1000 : (useconds_t)pauses_us[i]);
-        }
-        run_with_a_long_first_task(&team, &seen);
-    }
+    run(&team, &seen, log_first_task_last);
     team_close(&team);
-}
-
-/* This is 1 while the signal handler holds its thread. Set it to 2 to let the thread go. */
-static atomic_int held;
-
-static void hold_thread(int signal_number)
-{
-    (void)signal_number;
-    for (held = 1; held == 1;)
-        usleep(200);
-}
-
-static long voluntary_switches_of(int tid)
-{
-    char text[256];
-    snprintf(text, sizeof text, "/proc/self/task/%d/status", tid);
-    FILE *file = fopen(text, "r");
-    assert_non_null(file);
-    while (fgets(text, sizeof text, file) && strncmp(text, "voluntary", strlen("voluntary")) != 0)
-        continue;
-    fclose(file);
-    return strtol(strchr(text, ':') + 1, NULL, 10);
-}
-
-TEST(steal_sleeps_for_good_when_idle_and_does_not_wait_for_a_helper_that_cannot_run)
-{
-    struct team team;
-    struct run_log seen;
-    open_team(&team, &steal_entry, 2, SCHEDULE_STATIC);
-    run_with_a_long_first_task(&team, &seen);
-    int helper = seen.tid_of[seen.worker_of[0] == 0 ? 1 : 0];
-    int64_t deadline = deadline_after(HANG_TIMEOUT_S);
-    for (long before = -1; before != voluntary_switches_of(helper) || !is_asleep(helper);
-         usleep(200000)) {
-        assert_true(now_ns() < deadline);
-        before = voluntary_switches_of(helper);
-    }
-    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = hold_thread}, NULL);
-    syscall(SYS_tgkill, getpid(), helper, SIGUSR1);
-    while (!held)
-        assert_true(wait_a_little(deadline));
-    run(&team, &seen, log_task);
-    for (int task = 0; task < TASKS; task++)
-        assert_int_equal(seen.worker_of[task], 0);
-    held = 2;
-    team_close(&team);
+    assert_the_helpers_did_the_rest(&seen);
 }
 
 int main(void)
@@ -248,9 +176,7 @@ int main(void)
         cmocka_unit_test(the_same_threads_serve_every_run_and_the_caller_is_the_first),
         cmocka_unit_test(the_tasks_behind_a_long_one_are_stolen),
         cmocka_unit_test(an_idle_pool_falls_asleep_and_wakes_for_the_next_run),
-        cmocka_unit_test(a_long_first_task_does_not_keep_the_helpers_of_steal_asleep),
-        cmocka_unit_test(
-            steal_sleeps_for_good_when_idle_and_does_not_wait_for_a_helper_that_cannot_run),
+        cmocka_unit_test(steal_shares_the_tasks_behind_a_long_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

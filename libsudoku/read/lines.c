@@ -54,10 +54,7 @@ static size_t decode_character(const char *text, unsigned *code)
     return length;
 }
 
-/* Folds a line of UTF-8 or Latin-1 to ASCII in place, and removes terminal colour codes.
- * Characters with no ASCII equivalent are kept. It gives false if the line holds control codes
- * that no text file has. */
-static bool fold_line(char *line)
+bool sudoku_fold_line(char *line)
 {
     char *to = line;
     for (const char *from = line; *from;) {
@@ -240,7 +237,7 @@ enum sudoku_status sudoku_lines_next(struct lines *lines, char **text,
     lines->start += length + ended;
     lines->number++;
     line[length] = '\0';
-    if (binary || !fold_line(line))
+    if (binary || !sudoku_fold_line(line))
         return sudoku_fail(error, lines->number, "this is binary data, not text");
     if (lines->copying)
         copy_line(lines, line);

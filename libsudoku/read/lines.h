@@ -45,4 +45,9 @@ size_t sudoku_lines_buffer(struct lines *lines);
 
 void sudoku_lines_free(struct lines *lines);
 
+/* Folds a line of UTF-8 or Latin-1 to ASCII in place, and removes terminal colour codes.
+ * Characters with no ASCII equivalent are kept. It gives false if the line holds control codes
+ * that no text file has. sudoku_lines_next does this to every line. */
+bool sudoku_fold_line(char *line);
+
 #endif

@@ -14,17 +14,14 @@
  * holds no grid, such as NaN or a 64-bit seed. */
 #include "libsudoku/read/nested.h"
 
+#include <jansson.h>
 #include <limits.h>
 
-/* These limit the nesting, a name, an id such as a hash, the grids that are joined into one
- * record, and the bytes of one text. */
-enum {
-    DEEPEST = 256,
-    LONGEST_NAME = 64,
-    LONGEST_ID = 64,
-    LONGEST_RECORD = 4,
-    LONGEST_TEXT = 2 << 20
-};
+enum { DEEPEST = 256 };      /* Elements may be nested this deep. */
+enum { LONGEST_RECORD = 4 }; /* At most this many grids are joined into one record. */
+
+/* These limit the bytes of a name, of an id such as a hash, and of any one text. */
+enum { LONGEST_NAME = 64, LONGEST_ID = 64, LONGEST_TEXT = 2 << 20 };
 
 /* A name's rank is its index in `grid_names`, or one of these. A lower rank is a better one. */
 enum { RANK_OTHER = 4, RANK_SOLUTION };
@@ -40,6 +37,7 @@ struct element {
     bool has_text;   /* It has text of its own, and not only children. */
     int children, best; /* These are the number of its children, and the best rank among them. */
     int box[2];         /* These are the numbers in a child named "box", or 0. */
+    int position;       /* Attributes here or on an ancestor give this; see note_position. */
 
     /* The children that hold cells are its parts, and the fields that follow are about those. */
     int parts, last_cells;    /* These count the parts, and the cells of the last one. */
@@ -79,7 +77,7 @@ static void add(struct parser *parser, const char *text, size_t length, int cell
 }
 
 /* Adds some of an element's own text. It is one cell if it is too short for a row, or is a word for
- * a blank, such as None. */
+ * a blank, such as None. Blanks alone, as before the clue in ". . . <b>4</b>", are never prose. */
 static void add_text(struct parser *parser, struct element *element, const char *text,
                      size_t length)
 {
@@ -91,8 +89,8 @@ static void add_text(struct parser *parser, struct element *element, const char 
     bool one = length < SUDOKU_MIN_SIZE || (!is_digit(*text) && sudoku_is_cell(splitter, span));
     if (length > LONGEST_TEXT)
         refuse(parser, parser->lines->number, "this text is longer than any grid");
-    else
-        add(parser, text, length, one ? length > 0 : sudoku_count_cells(splitter, span, true));
+    int cells = one || parser->status ? length > 0 : sudoku_count_cells(splitter, span, true);
+    add(parser, text, length, cells ? cells : length && strspn(text, "._ ") >= length);
 }
 
 /* Ends a line. A list of rows is followed by a `gap`, which is an empty line. */
@@ -125,6 +123,7 @@ static struct element open_element(struct parser *parser, struct element *parent
 {
     struct element element = {.parent = parent, .depth = parent->depth + 1, .best = RANK_SOLUTION};
     element.first = parser->nested->count;
+    element.position = parent->position;
     memcpy(element.name, name, length < LONGEST_NAME ? length : LONGEST_NAME - 1);
     while (element.rank < RANK_OTHER && strcasecmp(element.name, grid_names[element.rank]) != 0)
         element.rank++;
@@ -182,7 +181,7 @@ static const char *find_fault(const struct element *element, struct content cont
     if (cells >= SHORTEST_RECORD && element->has_puzzle && element->best == RANK_SOLUTION)
         return "this record has a solution, but its puzzle is missing";
     if (cells >= SUDOKU_MIN_SIZE && strlen(element->name) > 2 &&
-        strcasestr("box block column", element->name))
+        strcasestr("boxes blocks columns cols", element->name))
         return "these cells are listed by box or by column; list them by row";
     if (element->box[1] && content.first->whole &&
         !(sudoku_shape_for_box(element->box[0], element->box[1], &shape) && shape.size == side))
@@ -190,12 +189,14 @@ static const char *find_fault(const struct element *element, struct content cont
     return NULL;
 }
 
-/* Compares two names up to their first digits, so that row2 is named like row1. With `any_letter`,
- * all one-letter names are alike too, as HTML's <b> and <i> are around the cells of a row. */
-static bool are_alike(const char *a, const char *b, bool any_letter)
+/* Compares two names up to their first digits, so that row2 is named like row1. With `in_row`, all
+ * the tags that HTML puts around the cells of a row are alike too, such as <b>, <i> and <span>. */
+static bool are_alike(const char *a, const char *b, bool in_row)
 {
-    size_t stem = strcspn(a, "0123456789");
-    return stem == strcspn(b, "0123456789") && ((any_letter && stem == 1) || !strncmp(a, b, stem));
+    const char *tags = "span strong font em";
+    size_t stem = strcspn(a, "0123456789"), other = strcspn(b, "0123456789");
+    return (stem == other && !strncmp(a, b, stem)) ||
+           (in_row && (stem == 1 || strcasestr(tags, a)) && (other == 1 || strcasestr(tags, b)));
 }
 
 /* Compares an element with its siblings, and drops those that lose. `text` is all that the element
@@ -253,9 +254,8 @@ static void close_element(struct parser *parser, struct element *element)
         nested->count = element->first;
         return;
     }
-    const char *fault = find_fault(element, content, nested->xml);
-    if (fault)
-        refuse(parser, first->line, fault);
+    first->fault = first->fault ? first->fault : find_fault(element, content, nested->xml);
+    first->position = first->position ? first->position : element->position;
 
     /* If a JSON key says that this is a grid, and its lists have the shape of one, it becomes one
      * whole line. The later stages then need not guess whether it has labels, or is many small
@@ -272,6 +272,22 @@ static void close_element(struct parser *parser, struct element *element)
     compare_with_siblings(nested, element, cells, content.second ? NULL : first->text);
     if (cells > 1)
         end_line(parser, element->parts > 1 && element->last_cells > 1);
+}
+
+/* Refuses a document if the cells that are left in it would be misread. Their positions may go back
+ * only to where they began, as they do when another grid starts. */
+static void refuse_faults(struct parser *parser)
+{
+    for (int i = 0, first = 0, last = 0; i < parser->nested->count; i++) {
+        const struct fragment *fragment = &parser->nested->fragments[i];
+        if (fragment->fault)
+            refuse(parser, fragment->line, fragment->fault);
+        if (fragment->position && fragment->position < last && fragment->position != first)
+            refuse(parser, fragment->line,
+                   "the row and column of this cell are out of order; list the cells row by row");
+        last = fragment->position ? fragment->position : last;
+        first = first ? first : last;
+    }
 }
 
 static void next_line(struct parser *parser)
@@ -312,6 +328,19 @@ bool sudoku_starts_json_member(const char *text)
     return length && text[length + strspn(text + length, " \t")] == ':';
 }
 
+/* Decodes any escapes in the JSON string at `text`, which has `length` bytes with its quotes. The
+ * result starts after the opening quote, and its length is returned. */
+static size_t decode_string(char *text, size_t length)
+{
+    json_t *string =
+        memchr(text, '\\', length) ? json_loadb(text, length, JSON_DECODE_ANY, NULL) : NULL;
+    if (!string)
+        return length - 2;
+    sudoku_fold_line(memcpy(text + 1, json_string_value(string), json_string_length(string) + 1));
+    json_decref(string);
+    return strlen(text + 1);
+}
+
 /* Reads a number, a word or a string. It gives false if there is none. */
 static bool read_json_scalar(struct parser *parser, struct element *element)
 {
@@ -320,7 +349,7 @@ static bool read_json_scalar(struct parser *parser, struct element *element)
                     : first      ? strcspn(parser->at, " \t,[]{}\"")
                                  : 0;
     if (first == '"' && length > 2)
-        add_text(parser, element, parser->at + 1, length - 2);
+        add_text(parser, element, parser->at + 1, decode_string(parser->at, length));
     else if (first != '"' && length && element->wanted) /* The words true and false are no cells. */
         add(parser, parser->at, length, first != 't' && first != 'f');
     element->has_text |= first != '"';
@@ -399,6 +428,18 @@ static void read_until(struct parser *parser, const char *ending, struct element
     refuse(parser, line, "this tag or comment is never closed");
 }
 
+/* Notes an attribute such as row="3" or data-col="3". A position has the row in its high byte and
+ * the column in its low one. Each is stored plus 1, so that 0 means that it was not given. */
+static void note_position(struct element *element, const char *name, const char *value)
+{
+    name += strncmp(name, "data-", strlen("data-")) ? 0 : strlen("data-");
+    int number = is_digit(*value) ? (int)(strtol(value, NULL, 10) % 255) + 1 : 0;
+    if (!strcasecmp(name, "row"))
+        element->position = number << 8 | (element->position & 0xff);
+    if (!strcasecmp(name, "col") || !strcasecmp(name, "column"))
+        element->position = (element->position & 0xff00) | number;
+}
+
 /* Reads the rest of an opening tag, and tells whether it also closes the element. An attribute is a
  * child only if it is long enough for a grid, spans lines, or is named as the value of a cell is.
  */
@@ -415,6 +456,7 @@ static bool read_attributes(struct parser *parser, struct element *element)
             continue;
         struct element attribute = open_element(parser, element, name, length);
         size_t size = strcspn(++parser->at, quote);
+        note_position(element, attribute.name, parser->at);
         bool is_child =
             size >= SHORTEST_RECORD || !parser->at[size] || !strncmp(name, "value", length);
         read_until(parser, quote, is_child ? &attribute : NULL);
@@ -494,6 +536,7 @@ enum sudoku_status sudoku_nested_read(struct nested *nested, struct lines *lines
         read_xml_content(&parser, &root);
     else
         read_json(&parser, &root);
+    refuse_faults(&parser);
     *cursor = nested->xml ? NULL : parser.at;
     return parser.status;
 }
@@ -505,17 +548,19 @@ struct fragment *sudoku_nested_next(struct nested *nested)
     if (nested->taken == nested->count)
         return NULL;
     struct fragment *first = &nested->fragments[nested->taken], *end = first + 1;
-    size_t size = strlen(first->text) + 1;
+    size_t size = 2 * strlen(first->text) + 1;
     for (; ++nested->taken < nested->count && !end->starts_line; end++)
-        size += end->text ? strlen(end->text) + 1 : 0;
+        size += end->text ? 2 * strlen(end->text) + 1 : 0;
     free(nested->text);
-    char *to = nested->text = malloc(size);
-    for (const struct fragment *fragment = first; to && fragment < end; fragment++)
-        if (fragment->text)
-            to = stpcpy(stpcpy(to, fragment == first ? ""
-                                   : nested->xml     ? " "
-                                                     : ","),
-                        fragment->text);
+    char *to = nested->text = calloc(size, 1);
+    for (const struct fragment *each = first; to && each < end; each++) {
+        /* In a whole grid, a packed row is cut into its cells, since other rows may be lists. */
+        bool cut = first->whole && each->text && each->cells <= LONGEST_ALPHABET &&
+                   strlen(each->text) == (size_t)each->cells;
+        for (const char *from = each->text; from && *from; *to++ = *from++)
+            if (to > nested->text && (cut || from == each->text))
+                *to++ = nested->xml ? ' ' : ',';
+    }
     return first;
 }
 

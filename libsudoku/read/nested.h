@@ -16,6 +16,10 @@ struct fragment {
     bool starts_line; /* A line break comes before it. */
     bool starts_grid; /* Its line cannot continue the rows above. */
     bool whole;       /* Its line is known to be a whole grid. */
+
+    /* These two are looked at only if the fragment is still there at the end of the document. */
+    int position;      /* It grows with the row and the column that attributes give, or is 0. */
+    const char *fault; /* This says why its cells would be misread, or is NULL. */
 };
 
 /* This is what is left of the last document. Start from {0}, and end with sudoku_nested_free. */

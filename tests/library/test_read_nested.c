@@ -19,10 +19,19 @@
 #define XML_CLUE(value) "<c n='7'>\n " #value "\n</c>"
 #define XML_VALUE(value) "<c value='" #value "'/>"
 #define XML_ATTRIBUTE(value) "<c digit='" #value "'/>"
+#define XML_AT(row, col, value) "<c value='" #value "' row='" #row "' data-col='" #col "'/>\n"
+#define XML_ROW_AT(row, a, b, c, d)                                                                \
+    XML_AT(row, 1, a) XML_AT(row, 2, b) XML_AT(row, 3, c) XML_AT(row, 4, d)
+#define XML_PLACED                                                                                 \
+    XML_ROW_AT(1, 2, 0, 0, 4)                                                                      \
+    XML_ROW_AT(2, 0, 4, 1, 0) XML_ROW_AT(3, 0, 0, 4, 3) XML_ROW_AT(4, 4, 3, 0, 0)
+#define XML_COLUMN_AT(col) XML_AT(0, col, 1) XML_AT(1, col, 0) XML_AT(2, col, 0) XML_AT(3, col, 2)
 #define XML_BOX(cells) "<box>" cells "</box>"
 #define HTML_ROW(cells) "<tr>" cells "\n"
 #define HTML_CLUE(value) "<td class=\"given\"><b>" #value "</b></td>"
 #define HTML_OPEN_CLUE(value) "<td>" #value
+#define HTML_LINE(cells) cells "<br>"
+#define HTML_SPAN(value) "<span>" #value "</span>"
 #define JSON_CLUE(value) "{\"v\":" #value ",\"fixed\":true},"
 
 TEST(json_grids_are_found_below_any_key)
@@ -41,6 +50,9 @@ TEST(json_grids_are_found_below_any_key)
         READS("{\"row1\":\"2..4\",\"row2\":\".41.\",\"row3\":\"..43\",\"row4\":\"43..\"}", GRID),
         READS("{\"cells\":[" CELLS(NO_ROW, JSON_CLUE, "{\"v\":null},") "]}", GRID),
         READS("{\"grid\":[[2,\"\",\"None\",4],[0,4,1,0],[0,0,4,3],[\"4\",\"3\",0,0]]}", GRID),
+        READS("{\"grid\":[\"2..4\",[0,4,1,null],\"0043\",\"4300\"]}", GRID),
+        READS("{\"grid\":[\"\\u0032\\u00b7.4\",[0,\"\\u0034\",1,0],\"0043\",\"4300\"]}", GRID),
+        READS("{\"block\":" LISTS ",\"grid\":" LISTS "}", GRID),
         READS("{\"box\":[3,2],\"cells\":\"" SIX "\"}\n{\"grid\":\"" SIX "\"}",
               "3x2 " SIX "\n" SIX "\n"),
         READS("{\"a\":{\"b\":" LISTS ",\"c\":\"" FULL "\"}}", FULL "\n", {.column = "c"}),
@@ -63,6 +75,10 @@ TEST(xml_grids_are_found_in_text_attributes_and_elements)
         READS("<s>" XML_ROW(". . . <b>4</b>") XML_ROW("<b>0</b><i>4</i><b>1</b><b>0</b>")
                   XML_ROW("0043") XML_ROW("4300") "</s>",
               "0004041000434300\n"),
+        READS("<s><p>. 2 1 .</p><p>. . . <b>4</b></p><p>. . . .</p><p><b>3</b> . . .</p></s>",
+              "0210000400003000\n"),
+        READS("<p>" CELLS(HTML_LINE, HTML_SPAN, "<i>.</i>") "</p>", GRID),
+        READS("<s><cursor row='3' col='3'/>" TWICE("<g>" XML_PLACED "</g>") "</s>", GRID GRID),
         READS("<g data='\n\n" ROWS "'/>", GRID),
         READS("<s><![CDATA[\n" LISTS "\n]]><!--\n" FULL "\n--></s>", GRID),
         READS("<all><g data='" LINE9 "'\n/><g data='" PUZZLE9 "'/></all>", LINE9 "\n" PUZZLE9 "\n"),
@@ -117,6 +133,11 @@ TEST(nested_damage_is_refused_at_its_line)
               "line 1: these elements leave out"),
         READS("<s>" CELLS(XML_BOX, XML_VALUE, "<c/>") "</s>",
               "line 1: these cells are listed by box"),
+        READS("{\"columns\":" LISTS "}", "line 1: these cells are listed by box or by column"),
+        READS("<s>" XML_COLUMN_AT(0) XML_COLUMN_AT(1) XML_COLUMN_AT(2) XML_COLUMN_AT(3) "</s>",
+              "line 5: the row and column of this cell are out of order"),
+        READS("<s><r row='1'>0410</r>\n<r row='0'>2004</r><r>0043</r><r>4300</r></s>",
+              "line 2: the row and column"),
         READS("<s>\n<!-- " ROWS, "line 2: this tag or comment is never closed"),
         READS("{\"a\":" TIMES_14(TIMES_14("[[")), "line 1: these elements are nested too deeply"),
     };

@@ -4,7 +4,7 @@
  *   2. words    A line is cut into pieces at its brackets, and a piece into words.
  *   3. split    Words become a row of cells, or are passed over as prose.
  *   4. find     Rows become a block of N x N cells.
- *   5. symbols  The block's cells become values.
+ *   5. reader   The block's cells become values.
  *
  * rows.c runs the first three stages, and keeps their rows in a queue so that stage 4 can look
  * ahead. Stage 4 asks margins.c which rows and fields are cells, and size.c what size they make.

@@ -39,7 +39,7 @@ DEFINES := -D_GNU_SOURCE -DVERSION='"$(VERSION)"' \
 	$(if $(CADICAL),-DHAVE_CADICAL) $(if $(PTHREADPOOL),-DHAVE_PTHREADPOOL) \
 	$(if $(TBB),-DHAVE_TBB) $(if $(LLVM_OMP),-DHAVE_LLVM_OMP)
 SOURCE_FLAGS := -std=c11 -I. $(DEFINES) $(CPPFLAGS) $(WARNINGS)
-# These flags let libsudoku go into a shared object, while its calls are still inlined as they would
+# These flags let a library go into a shared object, while its calls are still inlined as they would
 # be in an executable.
 PIC := -fPIC -fno-semantic-interposition -fvisibility=hidden
 # conda's iconv.h belongs to GNU libiconv, and not to the C library.
@@ -51,9 +51,11 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^
 # built into shared objects of its own.
 objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out %/main.c strategies/modules/% grader/preload/%,$(wildcard $1/*.c $1/*/*.c $1/*/*/*.c)))
 LIBRARY := $(BUILD)/libsudoku.a
+STEAL_LIBRARY := $(BUILD)/libsteal.a
+archive = $(BUILD)/lib$(1:lib%=%).a
 # Each part uses only the parts after it, so this is also the order in which they are linked.
 PARTS := commands grader workloads harness strategies libsteal generator
-ARCHIVES := $(PARTS:%=$(BUILD)/lib%.a) $(LIBRARY)
+ARCHIVES := $(foreach part,$(PARTS),$(call archive,$(part))) $(LIBRARY)
 SHARED_LIBRARY := $(BUILD)/libsudoku.so.1
 COMMANDS := $(BIN)/gen $(BIN)/sudoku $(BIN)/bench
 
@@ -100,6 +102,7 @@ $(BUILD)/harness/results/context.o: $(BUILD)/commit
 $(BUILD)/harness/results/context.o: private EXTRA = -DCOMMIT='"$(COMMIT)"' \
 	-DBUILD_FLAGS='"$(subst ',,$(subst ",,$(CFLAGS)))"'
 $(BUILD)/libsudoku/%.o: private EXTRA = $(PIC)
+$(BUILD)/libsteal/%.o: private EXTRA = $(PIC)
 
 $(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
@@ -107,7 +110,7 @@ $(BUILD)/%.o: %.c $(BUILD)/flags
 	@$(CC) $(SOURCE_FLAGS) $(CFLAGS) $(EXTRA) -MMD -MP -c -o $@ $<
 
 $(LIBRARY): $(call objects,libsudoku)
-$(foreach part,$(PARTS),$(eval $(BUILD)/lib$(part).a: $(call objects,$(part))))
+$(foreach part,$(PARTS),$(eval $(call archive,$(part)): $(call objects,$(part))))
 $(ARCHIVES):
 	@rm -f $@ && $(AR) qcs $@ $^
 

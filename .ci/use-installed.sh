@@ -8,7 +8,7 @@ export PATH=$prefix/bin:$PATH PKG_CONFIG_PATH=$prefix/lib/pkgconfig
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 trap 'echo "$0:$LINENO: failed: $BASH_COMMAND" >&2' ERR
-cp examples/{turns,loop}.c tests/release1/client.c .ci/*.cpp "$work"
+cp examples/{turns,loop}.c tests/release1/client.c .ci/*.{c,cpp} "$work"
 cd "$work"
 
 # shellcheck disable=SC2162 # pkg-config escapes a space with a backslash
@@ -16,6 +16,7 @@ cd "$work"
     read -a cflags < <(pkg-config --cflags sudoku-bench)
     read -a libs < <(pkg-config --libs sudoku-bench)
     read -a shared < <(pkg-config --libs libsudoku)
+    read -a steal < <(pkg-config --cflags --libs libsteal)
 }
 cc=(cc -std=c11 -Wall -Wextra -Werror "${cflags[@]}")
 cxx=(c++ -std=c++17 -Wall -Wextra -Wpedantic -Werror "${cflags[@]}")
@@ -41,6 +42,15 @@ diff <(grep -hoP '^(?!static)[a-z].*?\b\Ksudoku_\w+(?=\()' "${headers[@]}" | sor
 ./cxx-client <solution
 "${cxx[@]}" -shared -fPIC -pthread -o cxx-strategy.so strategy.cpp
 sudoku-bench verify --strategy=./cxx-strategy.so
+
+# libsteal serves C and C++, goes into a shared object, and also builds from its installed source.
+warnings=(-Wall -Wextra -Wpedantic -Werror)
+cc -std=c11 "${warnings[@]}" -o steal-c steal-client.c "${steal[@]}"
+c++ -std=c++17 "${warnings[@]}" -o steal-cxx -x c++ steal-client.c "${steal[@]}"
+cc -shared -fPIC -o steal.so steal-client.c "${steal[@]}" -Wl,-z,defs
+cc -std=c11 "${warnings[@]}" -pthread -o steal-source -I"$prefix/share/libsteal" steal-client.c \
+    "$prefix/share/libsteal/steal.c"
+for program in steal-{c,cxx,source}; do "./$program"; done
 
 "${cc[@]}" -shared -fPIC -pthread -o turns.so turns.c
 sudoku-bench --strategy=seq,./turns.so --n 12 --trials 6

@@ -19,40 +19,47 @@ $(MANUALS): scripts/man.awk
 	@awk -v program='$(BIN)/$(notdir $(filter-out $<,$^))' -v name=$(basename $(@F)) \
 		-v summary='$(SUMMARY)' -v version=$(VERSION) -f $< >$@
 
-# A space in a path must be escaped. Both files name the same headers: sudoku-bench.pc links the
-# static library, with all that it needs, and libsudoku.pc the shared one.
+# $(call pkg_config_file,NAME,DESCRIPTION,HEADER FOLDER,LIBRARIES). A space in a path must be escaped.
 define pkg_config_file
 prefix=$(subst $() ,\ ,$(PREFIX))
 
 Name: $1
-Description: libsudoku, and the headers for sudoku-bench's plug-ins
+Description: $2
 Version: $(VERSION)
-Cflags: -I$${prefix}/include/sudoku-bench
-Libs: -L$${prefix}/lib $2
+Cflags: -I$${prefix}/include/$3
+Libs: -L$${prefix}/lib $4
 endef
 
-install: private export STATIC_PC = $(call pkg_config_file,sudoku-bench,-l:libsudoku.a $(LIBRARY_LIBS))
-install: private export SHARED_PC = $(call pkg_config_file,libsudoku,-lsudoku)
-install: $(COMMANDS) $(LIBRARY) $(SHARED_LIBRARY) $(MANUALS) ## install under PREFIX (/usr/local), staged in DESTDIR
+# Two files name the same headers: sudoku-bench.pc links the static libsudoku, with all that it
+# needs, and libsudoku.pc the shared one.
+ABOUT_LIBSUDOKU := libsudoku, and the headers for sudoku-bench's plug-ins
+ABOUT_LIBSTEAL := A work-stealing pool of threads for parallel loops
+install: private export STATIC_PC = $(call pkg_config_file,sudoku-bench,$(ABOUT_LIBSUDOKU),sudoku-bench,-l:libsudoku.a $(LIBRARY_LIBS))
+install: private export SHARED_PC = $(call pkg_config_file,libsudoku,$(ABOUT_LIBSUDOKU),sudoku-bench,-lsudoku)
+install: private export STEAL_PC = $(call pkg_config_file,libsteal,$(ABOUT_LIBSTEAL),libsteal,-lsteal -pthread)
+install: $(COMMANDS) $(LIBRARY) $(SHARED_LIBRARY) $(STEAL_LIBRARY) $(MANUALS) ## install under PREFIX (/usr/local), staged in DESTDIR
 	$(if $(filter /%,$(firstword $(PREFIX))),,$(error PREFIX must be an absolute path))
 	install -D $(BIN)/sudoku "$(ROOT)/bin/sudoku"
 	install -D $(BIN)/bench "$(ROOT)/bin/sudoku-bench"
 	install -D $(BIN)/gen "$(ROOT)/bin/sudoku-gen"
-	install -D -m 644 -t "$(ROOT)/lib" $(LIBRARY) $(SHARED_LIBRARY)
+	install -D -m 644 -t "$(ROOT)/lib" $(LIBRARY) $(SHARED_LIBRARY) $(STEAL_LIBRARY)
 	ln -sf $(notdir $(SHARED_LIBRARY)) "$(ROOT)/lib/libsudoku.so"
 	install -D -m 644 -t "$(ROOT)/include/sudoku-bench" strategies/strategy.h workloads/loop.h
 	install -D -m 644 -t "$(ROOT)/include/sudoku-bench/libsudoku" libsudoku/*.h
+	install -D -m 644 -t "$(ROOT)/include/libsteal" libsteal/steal.h
+	install -D -m 644 -t "$(ROOT)/share/libsteal" libsteal/steal.c libsteal/steal.h
 	install -D -m 644 -t "$(ROOT)/share/sudoku-bench/plots" plots/*.gp
 	install -D -m 644 -t "$(ROOT)/share/man/man1" $(MANUALS)
 	printf '%s\n' "$$STATIC_PC" | install -D -m 644 /dev/stdin "$(ROOT)/lib/pkgconfig/sudoku-bench.pc"
 	printf '%s\n' "$$SHARED_PC" | install -D -m 644 /dev/stdin "$(ROOT)/lib/pkgconfig/libsudoku.pc"
+	printf '%s\n' "$$STEAL_PC" | install -D -m 644 /dev/stdin "$(ROOT)/lib/pkgconfig/libsteal.pc"
 	$(REFRESH_LINKER_CACHE)
 
 uninstall: ## remove what `make install` put under PREFIX
 	rm -f $(INSTALLED:%="$(ROOT)/bin/%") $(INSTALLED:%="$(ROOT)/share/man/man1/%.1")
 	rm -f $(foreach file,libsudoku.a libsudoku.so $(notdir $(SHARED_LIBRARY)) pkgconfig/libsudoku.pc \
-		pkgconfig/sudoku-bench.pc,"$(ROOT)/lib/$(file)")
-	rm -rf "$(ROOT)/include/sudoku-bench" "$(ROOT)/share/sudoku-bench"
+		pkgconfig/sudoku-bench.pc libsteal.a pkgconfig/libsteal.pc,"$(ROOT)/lib/$(file)")
+	rm -rf $(foreach name,sudoku-bench libsteal,"$(ROOT)/include/$(name)" "$(ROOT)/share/$(name)")
 	$(REFRESH_LINKER_CACHE)
 
 dist: ## pack the last commit as sudoku-bench-VERSION.tar.gz, which needs no git

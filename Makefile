@@ -43,8 +43,8 @@ SOURCE_FLAGS := -std=c11 -I. $(DEFINES) $(CPPFLAGS) $(WARNINGS)
 # be in an executable.
 PIC := -fPIC -fno-semantic-interposition -fvisibility=hidden
 # conda's iconv.h belongs to GNU libiconv, and not to the C library.
-LIBRARY_LIBS := $(call links,-liconv) $(if $(CADICAL),-lcadical -lstdc++) -lm
-HARNESS_LIBS := -pthread -lhwloc -ljansson $(if $(PTHREADPOOL),-lpthreadpool) -ldl $(LIBRARY_LIBS)
+LIBRARY_LIBS := -ljansson $(call links,-liconv) $(if $(CADICAL),-lcadical -lstdc++) -lm
+HARNESS_LIBS := -pthread -lhwloc $(if $(PTHREADPOOL),-lpthreadpool) -ldl $(LIBRARY_LIBS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^
 
 # $(call objects,FOLDER) lists the objects of a folder, apart from each main.c and the code that is
@@ -59,7 +59,7 @@ ARCHIVES := $(foreach part,$(PARTS),$(call archive,$(part))) $(LIBRARY)
 SHARED_LIBRARY := $(BUILD)/libsudoku.so.1
 COMMANDS := $(BIN)/gen $(BIN)/sudoku $(BIN)/bench
 
-.PHONY: all plots lint help clean libraries jansson thread-libraries FORCE
+.PHONY: all plots lint help clean libraries thread-libraries FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -80,12 +80,10 @@ clean: ## remove what was built, but no results or figures
 	rm -rf $(BUILD) $(COMMANDS)
 
 libraries:
-	@: $(call need,stdio.h,A C compiler,gcc and libc6-dev)
-jansson: libraries
-	@: $(call need,jansson.h,Jansson,libjansson-dev)
+	@: $(call need,stdio.h,A C compiler,gcc and libc6-dev) \
+		$(call need,jansson.h,Jansson,libjansson-dev)
 thread-libraries: libraries
 	@: $(call need,hwloc.h,hwloc,libhwloc-dev) $(call need,omp.h,OpenMP,libomp-dev)
-$(foreach part,commands grader workloads harness,$(call objects,$(part))): | jansson
 $(call objects,strategies): | thread-libraries
 
 # $(call remember,TEXT) writes TEXT to the target only if it differs from what is there. So a change

@@ -91,4 +91,4 @@ $(BUILD)/fuzz/read: tests/fuzz/read.c $(READER) $(wildcard libsudoku/*.h libsudo
 	@mkdir -p $(@D)
 	@echo '  LINK $@'
 	@$(FUZZ_CC) $(SOURCE_FLAGS) -O1 -g -fsanitize=fuzzer,address,undefined \
-		-fno-sanitize-recover=all -o $@ $< $(READER) -lm
+		-fno-sanitize-recover=all -o $@ $< $(READER) -ljansson -lm

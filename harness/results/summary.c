@@ -203,15 +203,23 @@ static double quota_ceiling(const struct results *results, const struct record *
     double quota = context_quota(results->context);
     if (quota == 0 || quota >= context_cpus(results->context) || record == baseline)
         return INFINITY;
-    double baseline_ns = fmax(baseline->summary.median.value,
-                              least_time_under_quota(baseline, fmin(quota, baseline->workers)));
-    return baseline_ns / least_time_under_quota(record, quota);
+    const struct summary *base = &baseline->summary;
+    double baseline_ns = fmax(base->median.value, least_time_under_quota(baseline, quota));
+    double ceiling = baseline_ns / least_time_under_quota(record, quota);
+
+    /* That is only an estimate, which other load can inflate. So a team that is larger than the
+     * quota is never believed to gain more than the quota, unless seq mostly sleeps. A seq that
+     * sleeps differs from one that is kept off its CPU in that even its fastest run is long. */
+    double cpus = context_usable_cpus(results->context);
+    bool seq_computes =
+        case_is_baseline(&baseline->asked) && base->of_trials[METRIC_CPU] > base->min_ns / 2;
+    return seq_computes && record->workers > cpus ? fmin(ceiling, cpus) : ceiling;
 }
 
 bool record_exceeds_quota(const struct results *results, const struct record *record)
 {
     const struct record *baseline = results_baseline(results, record);
-    return baseline && record->workers > context_quota(results->context) &&
+    return baseline && record->workers > context_usable_cpus(results->context) &&
            record->summary.speedup.value > quota_ceiling(results, record, baseline);
 }
 
@@ -228,8 +236,6 @@ static void allow_for_quota(const struct results *results, struct record *record
     double most_high = fmax(ceiling, 1); /* The ceiling is too rough to prove a case slower. */
     if (record_exceeds_quota(results, record)) {
         record->summary.caveats |= CAVEAT_STALLS;
-        if (case_is_baseline(&baseline->asked))
-            ceiling = fmin(ceiling, context_usable_cpus(results->context));
         most_low = fmin(ceiling, 1);
     }
     /* These comparisons leave a figure that is NAN as it is. */

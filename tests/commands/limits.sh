@@ -73,7 +73,7 @@ test_no_sustained_gain_is_more_than_a_cpu_quota_allows() {
         --trials 6 --out r.csv
     holds '.context.cpu_quota == 1.2' r.json
     local name figures=()
-    for name in median_ns cpu_ns speedup sustained sustained_low; do
+    for name in min_ns median_ns cpu_ns speedup sustained sustained_low; do
         figures+=(--argjson "$name" "[$(field $name r.summary.csv | tr ' ' ,)]")
     done
     # The CSV's figures are rounded, hence the margin of 1%.
@@ -81,8 +81,8 @@ test_no_sustained_gain_is_more_than_a_cpu_quota_allows() {
         ceiling: (1.01 * 1.2 * ([$median_ns[0], $cpu_ns[0]] | max) / $cpu_ns[1]),
         warned: ($err | contains("gives no verdict"))}' >figures
     holds '.sustained[1] <= .ceiling' figures
-    holds '.speedup[1] <= .ceiling or (.warned and .sustained[1] <= 1.2 and .sustained_low[1] <= 1)' \
-        figures
+    holds '.speedup[1] <= .ceiling or (.warned and .sustained_low[1] <= 1)' figures
+    holds '.sustained[1] <= 1.2 or .cpu_ns[0] < 0.51 * .min_ns[0]' figures
 }
 
 test_every_worker_of_a_loop_has_a_stack_of_8_mb() {

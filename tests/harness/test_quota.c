@@ -73,6 +73,7 @@ TEST(a_gain_that_the_quota_cannot_sustain_is_cut_down_and_gets_no_verdict)
     struct estimate speedup = advised(1.5, 500, 1000, true);
     assert_float_equal(speedup.value, 1.5, 1e-6);
     assert_true(speedup.low <= 1 && speedup.high <= 1.501);
+    assert_float_equal(advised(1.5, 400, 500, true).value, 1.5, 1e-6);
     /* Workers that spin use up the quota too. */
     assert_float_equal(advised(1.5, 625, 1250, true).value, 1.2, 1e-6);
     assert_float_equal(advised(0.5, 500, 1000, true).value, 1, 1e-6);
@@ -82,6 +83,21 @@ TEST(a_gain_within_the_quota_keeps_its_verdict)
 {
     assert_float_equal(advised(2, 500, 1000, false).low, 2, 1e-6);
     assert_float_equal(advised(1.5, 800, 1000, false).low, 1.25, 1e-6);
+}
+
+TEST(only_a_seq_that_sleeps_can_be_beaten_by_more_than_the_quota)
+{
+    struct results results = {.schema = &bench_schema,
+                              .context = json_pack("{si sf}", "num_cpus", 8, "cpu_quota", 1.5)};
+    add_case(&results, "seq", 1, 1000, 100);
+    add_case(&results, "pool", 4, 250, 100);
+    results_summarise(&results);
+    assert_float_equal(record_speedup(&results.records[1]).low, 4, 1e-6);
+    /* One quick run shows that the others were only kept waiting. */
+    results.records[0].samples[0].wall_ns = 100e6;
+    results_summarise(&results);
+    assert_float_equal(record_speedup(&results.records[1]).value, 1.5, 1e-6);
+    results_free(&results);
 }
 
 int main(void)
@@ -94,6 +110,7 @@ int main(void)
             the_headroom_is_the_least_that_any_group_leaves_and_cached_files_take_none),
         cmocka_unit_test(a_gain_that_the_quota_cannot_sustain_is_cut_down_and_gets_no_verdict),
         cmocka_unit_test(a_gain_within_the_quota_keeps_its_verdict),
+        cmocka_unit_test(only_a_seq_that_sleeps_can_be_beaten_by_more_than_the_quota),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -363,14 +363,14 @@ static bool works_in_child(struct steal_pool *pool)
         bool right = true;
         for (int i = 0; i < 20; i++)
             right &= runs_rightly(&(struct checked_loop){pool, MAX_ITEMS, .spins = i % 2 * 100});
-        steal_destroy(pool);
+        /* A sanitizer may not survive a new thread here. Elsewhere, the new pool's thread may get
+         * the id of the old one's, which destroying the old pool must therefore not wait for. */
         const char *sanitizers = getenv("SANITIZERS");
-        if (!sanitizers || !*sanitizers) { /* A sanitizer may not survive a new thread here. */
-            struct stalling_loop loop = {.stalls = true};
-            pool = steal_create(2);
-            steal_for(pool, MAX_ITEMS, 0, stall_caller, &loop);
-            steal_destroy(pool);
-        }
+        struct steal_pool *own = sanitizers && *sanitizers ? NULL : steal_create(2);
+        steal_destroy(pool);
+        if (own)
+            steal_for(own, MAX_ITEMS, 0, stall_caller, &(struct stalling_loop){.stalls = true});
+        steal_destroy(own);
         _exit(!right);
     }
     int status;

@@ -69,7 +69,7 @@ plots: all ## measure what is missing of the quick suite, and draw plots/index.h
 	@$(BIN)/bench plot $(if $(FROM),--from '$(FROM)',--measure) $(if $(STRATEGIES),--strategy='$(STRATEGIES)')
 
 lint: ## run clang-format, shellcheck and clang-tidy on all code
-	@scripts/lint.sh $(SOURCE_FLAGS) -fopenmp -iquote strategies -iquote workloads -DCOMMIT='""' -DBUILD_FLAGS='""'
+	@scripts/lint.sh $(SOURCE_FLAGS) -fopenmp -iquote strategies -iquote workloads -iquote libsteal -DCOMMIT='""' -DBUILD_FLAGS='""'
 
 help: ## list these targets
 	@echo '  setup        install the packages that are missing; other goals may follow it'

@@ -1,6 +1,6 @@
 /* A user of the installed libsteal, in code that is both C11 and C++17. It succeeds if each item of
  * a loop runs once. */
-#include <steal.h>
+#include "steal.h"
 
 enum { ITEMS = 100000 };
 

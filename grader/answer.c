@@ -12,8 +12,10 @@
 #include <assert.h>
 #include <ctype.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "harness/base/program.h"
 #include "harness/base/text.h"
 
 /* In these lists every word has a space on both sides, which is what is_in looks for. */
@@ -241,6 +243,25 @@ static struct statement judge_clause(const struct clause *clause, struct line_co
     return best;
 }
 
+/* Returns whether the clause, which `text` follows, is a heading such as "Invalid rows:" with no
+ * item under it. An item holds a number. It either names a place, as "Row 3" does, or starts with
+ * something other than a letter, such as a space or a bracket. A line that gives a verdict of its
+ * own is no item. */
+static bool is_empty_heading(const struct clause *clause, const char *text)
+{
+    text += strspn(text, " \t\r");
+    if (clause->end != ':' || (*text && *text != '\n') ||
+        !has_any(clause, 0, clause->count, MANY_PARTS "digits values numbers "))
+        return false;
+    text += strspn(text, "\r\n");
+    struct clause next;
+    read_clause(text, &next);
+    bool has_number = isdigit((unsigned char)text[strcspn(text, "0123456789\n")]);
+    bool names_place = has_any(&next, 0, next.count, " row column col box subgrid block cell ");
+    return !has_number || (isalpha((unsigned char)*text) && !names_place) ||
+           has_any(&next, 0, next.count, POSITIVE) || has_any(&next, 0, next.count, NEGATIVE);
+}
+
 /* Applies the reply in "Valid? No" or "invalid entries: 0" to the statement before it. The reply
  * may be on the next line. Returns the text after the reply, or `text` if there is none.
  *
@@ -262,7 +283,7 @@ static const char *apply_reply(const char *text, struct clause *clause, struct s
         clause->end = reply.end;
         return rest;
     }
-    if (clause->end == '?')
+    if (clause->end == '?' || is_empty_heading(clause, text))
         statement->rank = RANK_NONE;
     return text;
 }
@@ -333,15 +354,54 @@ static bool reports_crash(const char *output, const char **line)
     return mark || strstr(output, "Traceback (most recent call last)");
 }
 
-/* Returns whether `pattern`, which may be NULL, matches the output. If it does, sets `line` to the
- * start of the first line that matches. */
-static bool find_line(const regex_t *pattern, const char *output, const char **line)
+static bool compiles(const char *pattern)
 {
-    regmatch_t match;
-    if (!pattern || regexec(pattern, output, 1, &match, 0) != 0)
+    regex_t compiled;
+    if (regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB) != 0)
         return false;
-    *line = start_of_line(output, output + match.rm_so);
+    regfree(&compiled);
     return true;
+}
+
+/* regexec starts again at every byte of a line, so "V.*OK" takes quadratic time on a line of Vs.
+ * Written as "^.*(V.*OK)", it matches the same lines in one pass. The added group would change the
+ * meaning of a back-reference, or of a ")" that closes nothing, so such a pattern is left alone. */
+int compile_verdict_pattern(regex_t *compiled, const char *pattern)
+{
+    char *unclosed = must_format("(%s", pattern), *anchored = must_format("^.*(%s)", pattern);
+    bool can_anchor = compiles(pattern) && !compiles(unclosed);
+    for (const char *at = pattern; (at = strchr(at, '\\')) && at[1]; at += 2)
+        can_anchor &= !isdigit((unsigned char)at[1]);
+    int error = regcomp(compiled, can_anchor ? anchored : pattern, REG_EXTENDED | REG_NOSUB);
+    free(unclosed);
+    free(anchored);
+    return error;
+}
+
+/* Returns `result` with the first line that matches the pattern, which may be NULL. If none does,
+ * the result is unclear, and the line is one that was too long to try, or NULL. */
+static struct verdict_line find_line(const regex_t *pattern, const char *output,
+                                     enum validator_result result)
+{
+    struct verdict_line verdict = {.result = RESULT_UNCLEAR};
+    char *copy = must_alloc(MAX_MATCHED_LINE_BYTES + 1, 1);
+    for (const char *line = output; pattern && verdict.result == RESULT_UNCLEAR;) {
+        size_t length = strcspn(line, "\n");
+        if (length > MAX_MATCHED_LINE_BYTES) {
+            verdict =
+                (struct verdict_line){.result = RESULT_UNCLEAR, .line = line, .too_long = true};
+        } else {
+            memcpy(copy, line, length);
+            copy[length] = '\0';
+            if (regexec(pattern, copy, 0, NULL, 0) == 0)
+                verdict = (struct verdict_line){.result = result, .line = line};
+        }
+        if (!line[length])
+            break;
+        line += length + 1;
+    }
+    free(copy);
+    return verdict;
 }
 
 static struct verdict_line apply_rules(const struct answer_rules *rules,
@@ -349,13 +409,13 @@ static struct verdict_line apply_rules(const struct answer_rules *rules,
 {
     if (rules->by_status)
         return (struct verdict_line){.result = process->code == 0 ? RESULT_VALID : RESULT_INVALID};
-    const char *line;
-    if (find_line(rules->says_invalid, process->output, &line))
-        return (struct verdict_line){.result = RESULT_INVALID, .line = line};
-    if (find_line(rules->says_valid, process->output, &line))
-        return (struct verdict_line){.result = RESULT_VALID, .line = line};
+    struct verdict_line verdict = find_line(rules->says_invalid, process->output, RESULT_INVALID);
+    if (!verdict.line)
+        verdict = find_line(rules->says_valid, process->output, RESULT_VALID);
+    if (verdict.line)
+        return verdict;
     /* If the user gave a pattern for one verdict, English words can give only the other. */
-    struct verdict_line verdict = read_verdict(process->output);
+    verdict = read_verdict(process->output);
     if (verdict.result == RESULT_VALID ? rules->says_valid : rules->says_invalid)
         return (struct verdict_line){.result = RESULT_UNCLEAR};
     return verdict;
@@ -403,6 +463,8 @@ struct program_answer answer_of_program(const struct answer_rules *rules,
         verdict = apply_rules(rules, process);
 
     answer.result = verdict.result;
+    answer.too_long = verdict.too_long;
+    describe_race(answer.race, process->output);
     if (verdict.line)
         quote_line(&answer, verdict.line);
     else

@@ -6,6 +6,7 @@
 #include <regex.h>
 #include <stdbool.h>
 
+#include "grader/race_report.h"
 #include "grader/supervisor.h"
 
 /* The result of giving a validator one grid. Only the first two are verdicts. */
@@ -26,6 +27,12 @@ struct answer_rules {
     bool by_status;                           /* exit status 0 means valid, and any other invalid */
 };
 
+/* A pattern is not tried on a longer line, and the answer is then unclear. */
+enum { MAX_MATCHED_LINE_BYTES = 1 << 16 };
+
+/* Compiles a POSIX extended regular expression for use in the rules. Returns as regcomp does. */
+int compile_verdict_pattern(regex_t *compiled, const char *pattern);
+
 enum { QUOTED_LINES = 3, QUOTED_BYTES = 200 };
 
 struct program_answer {
@@ -36,6 +43,8 @@ struct program_answer {
      * named the crash or, if there is no such line, the last few lines. */
     char lines[QUOTED_LINES][QUOTED_BYTES];
     int line_count;
+    bool too_long;         /* it is unclear because the user's patterns could not be tried */
+    char race[RACE_BYTES]; /* the race that ThreadSanitizer reported, or "" */
 };
 
 /* Returns the answer of a program that has ended. The answer keeps no pointer into `process`. */
@@ -45,6 +54,7 @@ struct program_answer answer_of_program(const struct answer_rules *rules,
 struct verdict_line {
     enum validator_result result; /* valid, invalid or unclear */
     const char *line;             /* the start of the line that gave the verdict, or NULL */
+    bool too_long;                /* whether that line is too long for the user's patterns */
 };
 
 /* Finds the verdict in English text, such as "The grid is not valid". */

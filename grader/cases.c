@@ -47,7 +47,7 @@ static void add_valid(struct case_builder *builder)
 {
     for (int i = 0; i < 10; i++) {
         generate_grid(builder->grid.shape, &builder->random, builder->grid.cells);
-        add_case(builder, DELAY_NONE);
+        add_case(builder, DELAY_CREATOR);
     }
 }
 
@@ -64,7 +64,7 @@ static void add_distinct_traps(struct case_builder *builder, enum trap_kind kind
         for (int i = first; i < list->count; i++)
             wanted &= list->cases[i].invalid_units != set;
         if (wanted)
-            add_case(builder, DELAY_NONE);
+            add_case(builder, DELAY_CREATOR);
     }
 }
 
@@ -89,7 +89,7 @@ static void add_diagonal(struct case_builder *builder)
 {
     for (int i = 0; i < 3; i++) {
         make_trap(builder, TRAP_DIAGONAL, 0);
-        add_case(builder, DELAY_NONE);
+        add_case(builder, DELAY_CREATOR);
     }
 }
 
@@ -105,7 +105,7 @@ static void add_sums_of(struct case_builder *builder, enum trap_kind kind,
         trap_change((struct trap){.kind = kind}, &builder->random, &builder->grid);
     } while (!sums_are_right(&builder->grid) || !invalid_units(&builder->grid));
     if (!cases_find(builder->list, prerequisite, false))
-        add_case(builder, DELAY_NONE);
+        add_case(builder, DELAY_CREATOR);
 }
 
 static void add_sums(struct case_builder *builder)
@@ -113,7 +113,7 @@ static void add_sums(struct case_builder *builder)
     for (int added = 0; added < 3;) {
         make_trap(builder, TRAP_SUMS, 0);
         if (__builtin_popcount(invalid_units(&builder->grid)) == 5) { /* 2 rows, 2 columns, a box */
-            add_case(builder, DELAY_NONE);
+            add_case(builder, DELAY_CREATOR);
             added++;
         }
     }
@@ -132,7 +132,7 @@ static void add_single(struct case_builder *builder)
         uint8_t *cell = &builder->grid.cells[row * GRADE_SIZE + column];
         *cell = (uint8_t)(1 + (*cell + sudoku_random_below(&builder->random, GRADE_SIZE - 1)) %
                                   GRADE_SIZE);
-        add_case(builder, DELAY_NONE);
+        add_case(builder, DELAY_CREATOR);
     }
 }
 
@@ -154,13 +154,21 @@ static void add_repeats(struct case_builder *builder)
     }
 }
 
-/* Adds two grids that hold 0, two that hold 10, and two that hold a negative number. */
+/* Adds three grids each for 0, 10 and a negative number. In two of them the value replaces all nine
+ * cells of one digit, and in the third a single cell. */
 static void add_range(struct case_builder *builder)
 {
     for (uint64_t turn = 0; turn < 6; turn++) {
         make_trap(builder, TRAP_RANGE, turn);
         if (!builder->list->one_digit_values || memchr(builder->grid.cells, SUDOKU_BLANK, CELLS))
-            add_case(builder, DELAY_NONE);
+            add_case(builder, DELAY_CREATOR);
+    }
+    for (int i = 0; i < (builder->list->one_digit_values ? 1 : 3); i++) {
+        generate_grid(builder->grid.shape, &builder->random, builder->grid.cells);
+        int cell = sudoku_random_below(&builder->random, CELLS);
+        const int values[] = {0, GRADE_SIZE + 1, -builder->grid.cells[cell]};
+        sudoku_grid_set(&builder->grid, cell, values[i]);
+        add_case(builder, DELAY_CREATOR);
     }
 }
 
@@ -205,6 +213,17 @@ void cases_add(struct case_list *list, enum case_kind kind, uint64_t seed)
         out_of_memory();
     kinds[kind].add(&builder);
     sudoku_grid_free(&builder.grid);
+}
+
+void cases_add_held_repeats(struct case_list *list)
+{
+    for (int i = 0, count = list->count; i < count; i++) {
+        const struct grade_case *source = &list->cases[i];
+        if (source->kind >= KIND_ROWS && source->kind <= KIND_BOXES && case_passed(source))
+            add_case(
+                &(struct case_builder){.list = list, .kind = KIND_REPEAT, .grid = source->grid},
+                DELAY_UNTIL_JOIN);
+    }
 }
 
 void cases_drop(struct case_list *list, int first)

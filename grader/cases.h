@@ -24,12 +24,17 @@ enum case_kind {
     KIND_COUNT
 };
 
+/* How much of its grid a program read. Opening the grid's file counts as reading all of it. */
+enum grid_use { GRID_READ, GRID_PARTLY_READ, GRID_NOT_READ };
+
 struct grade_case {
     enum case_kind kind;
     struct sudoku_grid grid;
     uint32_t invalid_units; /* one bit for each invalid row, column and box, in that order */
     enum delay delay;
-    struct program_answer answer; /* set once the case has run */
+    /* The rest is set once the case has run. */
+    struct program_answer answer;
+    enum grid_use grid_use;
 };
 
 /* Initialise a list with {0}, and free it with cases_drop. */
@@ -47,6 +52,11 @@ const char *kind_summary(enum case_kind kind);
  * new cases are added only if earlier ones were answered correctly. That keeps one mistake from
  * failing kinds that test something else. All other grids depend only on the seed. */
 void cases_add(struct case_list *list, enum case_kind kind, uint64_t seed);
+
+/* Adds a repeat of every grid that was answered correctly and has only rows, only columns or only
+ * boxes invalid, with each thread held back until it is joined. If several threads then do the same
+ * job, one of these grids shows which job was left undone. */
+void cases_add_held_repeats(struct case_list *list);
 
 /* Frees the cases from index `first` onward. If `first` is 0, it frees the list's array too. */
 void cases_drop(struct case_list *list, int first);

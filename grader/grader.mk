@@ -15,7 +15,7 @@ $(PRELOAD): grader/preload/interpose.c grader/preload/counters.h libsudoku/rando
 $(BUILD)/grader/thread_tracker.o: $(PRELOAD)
 $(BUILD)/grader/thread_tracker.o: private EXTRA = -I$(dir $(PRELOAD)) -fno-lto
 
-VALIDATORS := $(BUILD)/examples/course $(BUILD)/tests/grade/validator
+VALIDATORS := $(BUILD)/examples/course $(BUILD)/tests/grade/validator $(BUILD)/tests/grade/habits
 test: $(VALIDATORS) $(BUILD)/examples/course-static
 
 $(VALIDATORS): $(BUILD)/%: %.c $(BUILD)/flags

@@ -1,34 +1,40 @@
 #include "grader/grading.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/inotify.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "grader/assess.h"
+#include "grader/build.h"
 #include "harness/base/atomic_file.h"
+#include "harness/base/child.h"
 #include "harness/base/program.h"
 #include "libsudoku/write.h"
-
-/* The file that holds the grid, and for which {} stands. Its name is short because many students'
- * programs copy it into a small buffer. */
-#define GRID_FILE "grid.txt"
 
 /* The exit statuses with which a shell, env or the dynamic loader says that it could not start a
  * program. */
 enum { STATUS_NOT_EXECUTABLE = 126, STATUS_NOT_FOUND = 127 };
 
-/* The state that is needed only while the cases run. */
+enum { TIMED_RUNS = 5 };
+
+/* The seconds that the user's patterns may take on one output. Ordinary ones take milliseconds. */
+static const double PATTERN_SECONDS = 0.5;
+
+/* ThreadSanitizer slows a program down, so its runs get this many times the usual time limit. */
+static const double SANITIZER_SLOWDOWN = 3;
+
+/* The state that is needed only while one program's cases run. */
 struct case_runner {
-    char *temporary; /* the absolute path under which each case gets a folder of its own */
-    char **argv;     /* the command, rewritten so that it works from such a folder */
-    struct supervisor supervisor;
-    struct thread_tracker tracker;
+    struct grader *grader;
+    char *const *argv;           /* the command, written so that it works from any folder */
+    double timeout;              /* in seconds, or 0 for no limit */
     struct sudoku_random random; /* gives each case the seed of its delays */
-    int64_t *times_ns;
-    size_t time_count;
 };
 
 /* Returns whether `name` is a relative path to a file that cannot lie outside the current folder.
@@ -70,40 +76,24 @@ static char *with_grid_file(const char *argument)
     return text;
 }
 
-/* Sets the runner's `temporary` and `argv`. The program will run in another folder, so the paths of
- * the user's files are made absolute. Call it while the user's folder is still the current one. */
-static int prepare_command(struct case_runner *runner, char *const *command, const char *extra_file)
+/* Returns a copy of the command that works from another folder, since the paths of the user's files
+ * are absolute in it. The caller frees the array and its strings. */
+static char **prepare_command(const struct grader *grader, char *const *command)
 {
-    if (extra_file && !stays_inside(extra_file))
-        return fail(EXIT_USAGE, "--file takes a file name inside the program's folder, not '%.80s'",
-                    extra_file);
-    const char *temporary = getenv("TMPDIR");
-    temporary = temporary && *temporary ? temporary : "/tmp";
-    char *parent = realpath(temporary, NULL), *here = parent ? getcwd(NULL, 0) : NULL;
-    if (!here) {
-        int status = fail(EXIT_UNFINISHED, "cannot use the folder %s: %s", parent ? "." : temporary,
-                          strerror(errno));
-        free(parent);
-        return status;
-    }
-
     size_t count = 0;
     while (command[count])
         count++;
     char **argv = must_alloc(count + 1, sizeof *argv);
     for (size_t i = 0; i < count; i++) {
         const char *word = command[i];
-        if (i == 0 ? !strchr(word, '/') : !names_users_file(word, extra_file))
+        if (i == 0 ? !strchr(word, '/') : !names_users_file(word, grader->request->extra_file))
             argv[i] = with_grid_file(word);
         else if (*word == '/')
             argv[i] = must_format("%s", word);
         else
-            argv[i] = must_format("%s/%s", here, without_dot_slash(word));
+            argv[i] = must_format("%s/%s", grader->home, without_dot_slash(word));
     }
-    free(here);
-    runner->temporary = parent;
-    runner->argv = argv;
-    return 0;
+    return argv;
 }
 
 void write_in_layout(FILE *out, enum grid_layout layout, const struct sudoku_grid *grid)
@@ -139,83 +129,154 @@ static int remove_one(const char *path, const struct stat *file, int type, struc
     return remove(path);
 }
 
-/* Removes a folder with all that is in it. The program may have removed it already. */
-static void remove_folder(const char *path)
+/* Makes a new temporary folder the current one. Pass `folder` to leave_folder even after a failure.
+ */
+static int enter_new_folder(const struct grader *grader, char **folder)
+{
+    *folder = must_format("%s/sudoku-grade-XXXXXX", grader->temporary);
+    if (mkdtemp(*folder) && chdir(*folder) == 0)
+        return 0;
+    return fail(EXIT_UNFINISHED, "cannot make a folder in %s: %s", grader->temporary,
+                strerror(errno));
+}
+
+/* Goes back to the user's folder, and removes `folder` with all that is in it. The program may have
+ * removed it already. */
+static void leave_folder(const struct grader *grader, char *folder)
 {
     enum { OPEN_FOLDERS = 16 };
-    if (nftw(path, remove_one, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) != 0 &&
+    if (chdir(grader->home) != 0)
+        tell("cannot return to %s: %s", grader->home, strerror(errno));
+    if (nftw(folder, remove_one, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) != 0 &&
         errno != ENOENT)
-        tell("cannot remove %s: %s", path, strerror(errno));
+        tell("cannot remove %s: %s", folder, strerror(errno));
+    free(folder);
 }
 
 /* Returns the seconds allowed for a case. The time for which the grader may delay the threads is
  * added, so that it does not count against the program. */
-static double time_limit(const struct grade_request *request, enum delay delay)
+static double time_limit(double timeout, enum delay delay)
 {
-    return request->timeout > 0 && delay != DELAY_NONE
-               ? request->timeout + 2e-9 * (double)JOIN_WAIT_NS
-               : request->timeout;
+    return timeout > 0 && delay >= DELAY_RANDOM ? timeout + 2e-9 * (double)JOIN_WAIT_NS : timeout;
 }
 
-/* Runs the program on one grid, in a new folder that is removed afterwards. */
-static int run_in_new_folder(const struct grade_request *request, struct case_runner *runner,
-                             const struct grade_case *test, struct process_result *process)
+/* Returns whether a watched file has been opened since the last call. */
+static bool grid_was_opened(const struct grader *grader)
 {
-    char *folder = must_format("%s/sudoku-grade-XXXXXX", runner->temporary);
-    bool made = mkdtemp(folder) != NULL;
-    int status = made && chdir(folder) == 0
-                     ? write_grid(GRID_FILE, request->layout, &test->grid)
-                     : fail(EXIT_UNFINISHED, "cannot make a folder in %s: %s", runner->temporary,
-                            strerror(errno));
+    bool opened = false;
+    /* An event on a file has no name after it, so each has the same size. */
+    for (struct inotify_event event; read(grader->open_events, &event, sizeof event) > 0;)
+        opened |= (event.mask & IN_OPEN) != 0;
+    return opened;
+}
+
+/* Runs the program on the grid that has been written, and notes how much of that it read. */
+static int run_on_grid(struct case_runner *runner, struct grade_case *test,
+                       struct process_result *process)
+{
+    struct grader *grader = runner->grader;
+    const char *extra_file = grader->request->extra_file;
+    struct stat grid;
+    int input = open(GRID_FILE, O_RDONLY | O_CLOEXEC);
+    if (input < 0 || fstat(input, &grid) != 0)
+        return fail(EXIT_UNFINISHED, "cannot read " GRID_FILE ": %s", strerror(errno));
+    bool watched =
+        inotify_add_watch(grader->open_events, GRID_FILE, IN_OPEN) >= 0 &&
+        (!extra_file || inotify_add_watch(grader->open_events, extra_file, IN_OPEN) >= 0);
+    thread_tracker_reset(&grader->tracker, test->delay, sudoku_random_next(&runner->random),
+                         grader->request->build);
+    int status = supervisor_run(&grader->supervisor, runner->argv, input,
+                                time_limit(runner->timeout, test->delay), process);
+    close(input);
+    /* A program need not read the last line break. If the files could not be watched, it gets the
+     * benefit of the doubt. */
+    if (grid_was_opened(grader) || !watched || process->input_used >= grid.st_size - 1)
+        test->grid_use = GRID_READ;
+    else
+        test->grid_use = process->input_used > 0 ? GRID_PARTLY_READ : GRID_NOT_READ;
+    return status;
+}
+
+struct answer_job {
+    const struct answer_rules *rules;
+    const struct process_result *process;
+    struct program_answer answer;
+};
+
+static void work_out_answer(void *argument)
+{
+    struct answer_job *job = argument;
+    job->answer = answer_of_program(job->rules, job->process);
+}
+
+/* Works out a program's answer. regexec cannot be interrupted, and some patterns take it very long,
+ * so the user's patterns are tried in a process that can be killed. That counts as a time-out. */
+static int read_answer(struct grader *grader, struct process_result *process,
+                       struct program_answer *answer)
+{
+    const struct answer_rules *rules = &grader->request->rules;
+    if (!rules->says_valid && !rules->says_invalid) {
+        *answer = answer_of_program(rules, process);
+        return 0;
+    }
+    struct answer_job *job = shared_alloc(sizeof *job);
+    *job = (struct answer_job){.rules = rules, .process = process};
+    bool finished = false;
+    int status = supervisor_call(&grader->supervisor, work_out_answer, job,
+                                 grader->request->timeout > 0 ? PATTERN_SECONDS : 0, &finished);
+    *answer = job->answer;
+    if (!finished) {
+        *answer = answer_of_program(&(struct answer_rules){.by_status = true}, process);
+        answer->result = RESULT_UNCLEAR;
+        answer->too_long = true;
+        process->end = PROCESS_TIMED_OUT;
+    }
+    shared_free(job, sizeof *job);
+    return status;
+}
+
+/* Runs the program on one grid, in a new folder that is removed afterwards, and sets the answer. */
+static int run_in_new_folder(struct case_runner *runner, struct grade_case *test,
+                             struct process_result *process)
+{
+    const struct grade_request *request = runner->grader->request;
+    char *folder;
+    int status = enter_new_folder(runner->grader, &folder);
+    if (!status)
+        status = write_grid(GRID_FILE, request->layout, &test->grid);
     if (!status && request->extra_file)
         status = write_grid(request->extra_file, request->layout, &test->grid);
     if (!status)
-        status = supervisor_run(&runner->supervisor, runner->argv, GRID_FILE,
-                                time_limit(request, test->delay), process);
-    if (made)
-        remove_folder(folder);
-    free(folder);
-    return status;
+        status = run_on_grid(runner, test, process);
+    leave_folder(runner->grader, folder);
+    return status ? status : read_answer(runner->grader, process, &test->answer);
 }
 
-/* Runs one case, and notes the program's answer, threads and time. */
+static bool had_to_be_stopped(const struct process_result *process)
+{
+    return process->end != PROCESS_EXITED && process->end != PROCESS_SIGNALLED;
+}
+
+/* Runs one case, and notes the program's answer and threads. */
 static int run_case(struct grading *grading, struct case_runner *runner, struct grade_case *test)
 {
-    const struct grade_request *request = grading->request;
     struct process_result process = {0};
-    thread_tracker_reset(&runner->tracker, test->delay, sudoku_random_next(&runner->random));
-    int status = run_in_new_folder(request, runner, test, &process);
+    int status = run_in_new_folder(runner, test, &process);
     if (status)
         return status;
 
-    test->answer = answer_of_program(&request->rules, &process);
     bool exited = test->answer.end == PROCESS_EXITED;
-    if (test == grading->list.cases && exited &&
+    if (test == grading->list.cases && exited && !grading->request->build &&
         (process.code == STATUS_NOT_EXECUTABLE || process.code == STATUS_NOT_FOUND))
-        return fail(EXIT_USAGE, "cannot run %s (exit status %d): %s", request->command[0],
-                    process.code, test->answer.lines[0]);
-    /* A program may stop at the first error, so only a valid grid must have all threads joined. */
-    thread_tracker_collect(&runner->tracker, exited && !test->invalid_units, &grading->threads);
-    grading->hangs += process.end != PROCESS_EXITED && process.end != PROCESS_SIGNALLED;
-    if (exited && test->delay == DELAY_NONE) {
-        runner->times_ns = must_grow(runner->times_ns, runner->time_count, sizeof(int64_t));
-        runner->times_ns[runner->time_count++] = process.ns;
-    }
+        return fail(EXIT_USAGE, "cannot run %s (exit status %d): %s", grading->name, process.code,
+                    test->answer.lines[0]);
+    const struct thread_tracker *tracker = &runner->grader->tracker;
+    thread_tracker_collect(tracker, exited && !test->invalid_units, &grading->threads);
+    if (!grading->missing_file && *tracker->counters->missing_file)
+        grading->missing_file =
+            text_format("%.*s", MISSING_FILE_BYTES, tracker->counters->missing_file);
+    grading->hangs += had_to_be_stopped(&process);
     return 0;
-}
-
-/* Makes and runs the cases one kind at a time, since later kinds depend on earlier answers. */
-static int run_cases(struct grading *grading, struct case_runner *runner)
-{
-    struct case_list *list = &grading->list;
-    int status = 0, done = 0;
-    for (enum case_kind kind = 0; kind < KIND_COUNT && done == list->count; kind++) {
-        cases_add(list, kind, grading->request->seed);
-        while (done < list->count && !status && grading->hangs < MAX_HANGS)
-            status = run_case(grading, runner, &list->cases[done++]);
-    }
-    cases_drop(list, done);
-    return status;
 }
 
 static int compare_times(const void *a, const void *b)
@@ -233,33 +294,226 @@ static double median_of(int64_t *times, size_t count)
     return (double)middle_two / 2;
 }
 
-int grading_run(struct grading *grading, const struct grade_request *request)
+/* Times a few runs on the first grid on which the program exited. Their threads are left alone, so
+ * their answers may change from run to run, and do not count. */
+static int measure_time(struct grading *grading, struct case_runner *runner)
 {
-    *grading = (struct grading){.request = request,
-                                .list = {.one_digit_values = request->layout == LAYOUT_LINE}};
-    struct case_runner runner = {.random = {.state = request->seed}};
-    int status = prepare_command(&runner, request->command, request->extra_file);
-    if (status)
-        return status;
-    status = supervisor_start(&runner.supervisor);
-    if (!status) {
-        status = thread_tracker_open(&runner.tracker);
-        if (!status) {
-            status = run_cases(grading, &runner);
-            thread_tracker_close(&runner.tracker);
-        }
-        supervisor_stop(&runner.supervisor);
+    const struct grade_case *source = NULL;
+    for (int i = grading->list.count - 1; i >= 0; i--)
+        if (grading->list.cases[i].answer.end == PROCESS_EXITED)
+            source = &grading->list.cases[i];
+    int64_t times_ns[TIMED_RUNS];
+    size_t count = 0;
+    while (source && count < TIMED_RUNS) {
+        struct grade_case test = {.grid = source->grid, .delay = DELAY_NONE};
+        struct process_result process = {0};
+        int status = run_in_new_folder(runner, &test, &process);
+        if (status)
+            return status;
+        if (process.end != PROCESS_EXITED)
+            break;
+        times_ns[count++] = process.ns;
     }
-    grading->median_ns = median_of(runner.times_ns, runner.time_count);
-    free(runner.times_ns);
-    for (char **word = runner.argv; *word; word++)
+    grading->median_ns = median_of(times_ns, count);
+    return 0;
+}
+
+/* Makes and runs the cases one kind at a time, since later kinds depend on earlier answers. */
+static int run_cases(struct grader *grader, char *const *argv, struct grading *grading)
+{
+    const struct grade_request *request = grader->request;
+    struct case_runner runner = {.grader = grader,
+                                 .argv = argv,
+                                 .timeout = request->timeout,
+                                 .random = {.state = request->seed}};
+    struct case_list *list = &grading->list;
+    int status = 0, done = 0;
+    bool held_repeats_added = false;
+    for (enum case_kind kind = 0; kind < KIND_COUNT && done == list->count && !status; kind++) {
+        cases_add(list, kind, request->seed);
+        while (done < list->count && !status && grading->hangs < MAX_HANGS) {
+            status = run_case(grading, &runner, &list->cases[done++]);
+            if (grading->threads.argument_changed && !held_repeats_added) {
+                cases_add_held_repeats(list);
+                held_repeats_added = true;
+            }
+        }
+    }
+    cases_drop(list, done);
+    return status ? status : measure_time(grading, &runner);
+}
+
+static struct grading new_grading(const struct grade_request *request)
+{
+    return (struct grading){.request = request,
+                            .list = {.one_digit_values = request->layout == LAYOUT_LINE},
+                            .median_ns = NAN};
+}
+
+int grade_program(struct grader *grader, char *const *command, struct grading *grading)
+{
+    *grading = new_grading(grader->request);
+    for (char *const *word = command; *word; word++)
+        text_add_item(&grading->name, " ", "%s", *word);
+    char **argv = prepare_command(grader, command);
+    int status = run_cases(grader, argv, grading);
+    for (char **word = argv; *word; word++)
         free(*word);
-    free(runner.argv);
-    free(runner.temporary);
+    free(argv);
+    return status;
+}
+
+/* Runs a build with ThreadSanitizer on the first grid of each kind, until it reports a race. A race
+ * can hide behind a lock that happens to order two threads, so each grid is run with the threads
+ * started early and with them started late. A value out of range is not tried, since a write
+ * outside an array could look like a race. */
+static int run_sanitized(struct grader *grader, char *const *argv, struct grading *grading)
+{
+    static const enum delay delays[] = {DELAY_CREATOR, DELAY_UNTIL_JOIN};
+    struct case_runner runner = {.grader = grader,
+                                 .argv = argv,
+                                 .timeout = grader->request->timeout * SANITIZER_SLOWDOWN,
+                                 .random = {.state = grader->request->seed}};
+    const struct case_list *list = &grading->list;
+    bool ran = false, stopped = false;
+    for (int i = 0; i < list->count && list->cases[i].kind < KIND_REPEAT; i++) {
+        const struct grade_case *source = &list->cases[i];
+        if (i > 0 && source[-1].kind == source->kind)
+            continue;
+        for (size_t k = 0; k < sizeof delays / sizeof *delays && !stopped; k++) {
+            struct grade_case test = {.grid = source->grid, .delay = delays[k]};
+            struct process_result process = {0};
+            int status = run_in_new_folder(&runner, &test, &process);
+            if (!status && *test.answer.race)
+                grading->race = text_format("%s", test.answer.race);
+            if (status || grading->race)
+                return status;
+            ran |= test.answer.end == PROCESS_EXITED && test.answer.result == source->answer.result;
+            stopped = had_to_be_stopped(&process);
+        }
+    }
+    if (!ran)
+        grading->races_unjudged = text_format("its build with ThreadSanitizer does not run here");
+    return 0;
+}
+
+/* Builds a program again, with ThreadSanitizer, and looks for a race. A program that never came to
+ * a verdict has not shown its threads at work, so it is not tried. */
+static int look_for_races(struct grader *grader, struct build *build, int program,
+                          struct grading *grading)
+{
+    for (int i = 0; i < grading->list.count; i++)
+        grading->races_tried |= grading->list.cases[i].answer.end == PROCESS_EXITED;
+    grading->races_tried &= find_unread_case(grading) == NULL;
+    if (!grading->races_tried)
+        return 0;
+    if (grading->threads.openmp) {
+        grading->races_unjudged = text_format("ThreadSanitizer does not see OpenMP's own locks");
+        return 0;
+    }
+    thread_tracker_reset(&grader->tracker, DELAY_NONE, 0, false);
+    char *executable;
+    int status = build_link(build, program, BUILD_SANITIZED, &executable);
+    if (!status && executable)
+        status = run_sanitized(grader, (char *[]){executable, (char[]){GRID_FILE}, NULL}, grading);
+    else if (!status)
+        grading->races_unjudged = text_format("it cannot be built with ThreadSanitizer here");
+    free(executable);
+    return status;
+}
+
+/* Grades the program whose main is in source file number `program`. If it links, and is better than
+ * `best`, it takes that one's place. */
+static int grade_if_better(struct grader *grader, struct build *build, int program,
+                           struct grading *best)
+{
+    thread_tracker_reset(&grader->tracker, DELAY_NONE, 0, false);
+    char *executable;
+    int status = build_link(build, program, BUILD_PLAIN, &executable);
+    if (status || !executable)
+        return status;
+    struct grading grading = new_grading(grader->request);
+    status = run_cases(grader, (char *[]){executable, (char[]){GRID_FILE}, NULL}, &grading);
+    free(executable);
+    if (!status)
+        status = look_for_races(grader, build, program, &grading);
+    if (build->program_count > 1)
+        grading.build_note = text_format("%s is the best of its %d programs.",
+                                         build->sources[program].name, build->program_count);
+    if (!status && (best->list.count == 0 || is_better(&grading, best))) {
+        grading_free(best);
+        *best = grading;
+    } else {
+        grading_free(&grading);
+    }
+    return status;
+}
+
+int grade_submission(struct grader *grader, const char *path, struct grading *grading)
+{
+    *grading = new_grading(grader->request);
+    struct build build = {.supervisor = &grader->supervisor};
+    build_find_sources(&build, path);
+    /* The compiler loads the library too, and must not be given the grid for a missing header. */
+    thread_tracker_reset(&grader->tracker, DELAY_NONE, 0, false);
+    int status = enter_new_folder(grader, &build.folder);
+    if (!status)
+        status = build_compile(&build);
+    for (int i = 0; i < build.source_count && !status; i++)
+        if (build.sources[i].has_main)
+            status = grade_if_better(grader, &build, i, grading);
+    grading->name = text_format("%s", path);
+    if (!status && grading->list.count == 0)
+        grading->build_error = text_format("%s", build.error);
+    else if (build.error)
+        text_add_item(&grading->build_note, " ", "Part of it was left out. %s", build.error);
+    leave_folder(grader, build.folder);
+    build_free(&build);
     return status;
 }
 
 void grading_free(struct grading *grading)
 {
     cases_drop(&grading->list, 0);
+    free(grading->name);
+    free(grading->missing_file);
+    free(grading->build_error);
+    free(grading->build_note);
+    free(grading->race);
+    free(grading->races_unjudged);
+}
+
+int grader_open(struct grader *grader, const struct grade_request *request)
+{
+    if (request->extra_file && !stays_inside(request->extra_file))
+        return fail(EXIT_USAGE, "--file takes a file name inside the program's folder, not '%.80s'",
+                    request->extra_file);
+    const char *temporary = getenv("TMPDIR");
+    temporary = temporary && *temporary ? temporary : "/tmp";
+    *grader = (struct grader){.request = request, .temporary = realpath(temporary, NULL)};
+    grader->home = grader->temporary ? getcwd(NULL, 0) : NULL;
+    int status = grader->home ? supervisor_start(&grader->supervisor)
+                              : fail(EXIT_UNFINISHED, "cannot use the folder %s: %s",
+                                     grader->temporary ? "." : temporary, strerror(errno));
+    if (!status && (status = thread_tracker_open(&grader->tracker)))
+        supervisor_stop(&grader->supervisor);
+    if (status) {
+        free(grader->home);
+        free(grader->temporary);
+        return status;
+    }
+    grader->open_events = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+    if (request->build)
+        build_set_environment();
+    return 0;
+}
+
+void grader_close(struct grader *grader)
+{
+    if (grader->open_events >= 0)
+        close(grader->open_events);
+    thread_tracker_close(&grader->tracker);
+    supervisor_stop(&grader->supervisor);
+    free(grader->home);
+    free(grader->temporary);
 }

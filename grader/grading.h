@@ -10,35 +10,67 @@
 
 #include "grader/cases.h"
 #include "grader/thread_tracker.h"
+#include "harness/base/options.h"
 
-enum { ANY_THREADS = -1, MAX_HANGS = 3 };
+enum { MAX_HANGS = 3 };
 
 /* The ways in which a grid can be written for the program. */
 enum grid_layout { LAYOUT_GRID, LAYOUT_LINE, LAYOUT_CSV, LAYOUT_TSV };
 
 struct grade_request {
-    char **command;         /* the program and its arguments as typed, ending with NULL */
+    bool build;             /* whether the programs are submissions, which must be compiled first */
     const char *extra_file; /* a second name under which to write each grid, or NULL */
     enum grid_layout layout;
     struct answer_rules rules;
-    int expected_threads; /* a number of threads, or ANY_THREADS */
-    double timeout;       /* the seconds allowed for each grid, or 0 for no limit */
+    struct int_list expected_threads; /* the numbers that pass; if it is empty, any does */
+    double timeout;                   /* the seconds allowed for each grid, or 0 for no limit */
     uint64_t seed;
 };
 
+/* All that was found out about one program. Its texts are escaped, and NULL if they do not apply.
+ */
 struct grading {
     const struct grade_request *request;
+    char *name;            /* the command or the submission, as it was typed */
     struct case_list list; /* the cases that ran */
     int hangs;             /* how often the program had to be stopped; grading ends at MAX_HANGS */
     struct thread_use threads;
-    /* The program's median time, over the cases in which it exited and its threads were not
-     * delayed. It is NAN if there were none. */
+    char *missing_file; /* a file that it tried to read, and that was not there */
+    /* The median time of a few more runs, in which its threads were left alone. It
+     * is NAN if it exited in none of them. */
     double median_ns;
+
+    /* These are only for a submission. */
+    char *build_error;    /* why there is no program; no case has then run */
+    char *build_note;     /* which of several programs this is, and which files were left out */
+    bool races_tried;     /* false if grading ended before that step */
+    char *race;           /* the race that ThreadSanitizer found */
+    char *races_unjudged; /* why ThreadSanitizer could not look for one */
 };
 
-/* Runs the cases, and fills in `grading`. It forks, and returns only in the child, as
- * supervisor_start explains. Call grading_free even after a failure. */
-int grading_run(struct grading *grading, const struct grade_request *request);
+/* What is needed to grade any number of programs, one after another. */
+struct grader {
+    const struct grade_request *request;
+    char *home;      /* the folder in which the user typed the command */
+    char *temporary; /* the absolute path under which each case and build gets a folder */
+    struct supervisor supervisor;
+    struct thread_tracker tracker;
+    int open_events; /* an inotify descriptor, which reports that a grid's file was opened */
+};
+
+/* Forks, and returns only in the child, as supervisor_start explains. Call grader_close only after
+ * a success. */
+int grader_open(struct grader *grader, const struct grade_request *request);
+void grader_close(struct grader *grader);
+
+/* Runs the cases on a command, which ends with NULL, and fills in `grading`. Call grading_free even
+ * after a failure. */
+int grade_program(struct grader *grader, char *const *command, struct grading *grading);
+
+/* Does the same for a C or C++ file, or a folder of them, and also looks for races. It is no
+ * failure if the submission does not compile. If it holds several programs, the best one counts. */
+int grade_submission(struct grader *grader, const char *path, struct grading *grading);
+
 void grading_free(struct grading *grading);
 
 /* Writes a grid exactly as the program is given it. */

@@ -3,7 +3,8 @@
  * come from the program. After each case it kills its children until it has none.
  *
  * The supervisor also has a session of its own. So it survives a SIGKILL to the user's process
- * group, learns that its parent has died, and cleans up in the same way. */
+ * group, learns that its parent has died, and cleans up in the same way. The terminal's Ctrl-Z
+ * reaches only the parent too, which passes it on. */
 #include "grader/supervisor.h"
 
 #include <dirent.h>
@@ -13,6 +14,7 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
@@ -21,6 +23,7 @@
 
 #include "harness/base/clock.h"
 #include "harness/base/program.h"
+#include "harness/base/text.h"
 
 /* After a program has exited, the processes that it started have this long to end too. */
 static const double GRACE_SECONDS = 0.25;
@@ -32,6 +35,20 @@ struct running_program {
     int64_t start_ns, deadline_ns;
 };
 
+/* Runs in the parent, after Ctrl-Z. It tells the supervisor, stops as the shell expects, and tells
+ * the supervisor again when the user continues it. */
+static void suspend_parent(pid_t supervisor)
+{
+    sigset_t stop;
+    sigemptyset(&stop);
+    sigaddset(&stop, SIGTSTP);
+    kill(supervisor, SIGTSTP);
+    raise(SIGTSTP);
+    sigprocmask(SIG_UNBLOCK, &stop, NULL); /* This process stops here. */
+    sigprocmask(SIG_BLOCK, &stop, NULL);
+    kill(supervisor, SIGCONT);
+}
+
 /* Runs in the parent. It turns any interruption into a SIGTERM for the supervisor, and exits when
  * the supervisor does. */
 static _Noreturn void wait_for_supervisor(pid_t pid, const sigset_t *signals)
@@ -39,7 +56,9 @@ static _Noreturn void wait_for_supervisor(pid_t pid, const sigset_t *signals)
     int status = 0;
     while (waitpid(pid, &status, WNOHANG) == 0) {
         int number = sigwaitinfo(signals, NULL);
-        if (number > 0 && number != SIGCHLD)
+        if (number == SIGTSTP)
+            suspend_parent(pid);
+        else if (number > 0 && number != SIGCHLD && number != SIGCONT)
             kill(pid, SIGTERM);
     }
     _exit(WIFEXITED(status)
@@ -51,7 +70,7 @@ int supervisor_start(struct supervisor *supervisor)
 {
     sigset_t signals;
     sigemptyset(&signals);
-    const int awaited[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP};
+    const int awaited[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGTSTP, SIGCONT};
     for (size_t i = 0; i < sizeof awaited / sizeof *awaited; i++)
         sigaddset(&signals, awaited[i]);
     if (signal(SIGHUP, SIG_DFL) == SIG_IGN) { /* nohup asked for SIGHUP to be ignored */
@@ -69,6 +88,9 @@ int supervisor_start(struct supervisor *supervisor)
         (supervisor->signals = signalfd(-1, &signals, SFD_CLOEXEC)) < 0)
         return fail(EXIT_UNFINISHED, "cannot start a process: %s", strerror(errno));
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    /* With fixed addresses, a program that reads outside an array reads the same in every run, and
+     * ThreadSanitizer can start on kernels that use many random bits. Some containers refuse. */
+    personality((unsigned)personality(0xffffffff) | ADDR_NO_RANDOMIZE);
     supervisor->output = must_alloc(MAX_OUTPUT_BYTES + 2, 1);
     return 0;
 }
@@ -81,14 +103,14 @@ void supervisor_stop(struct supervisor *supervisor)
 }
 
 /* Starts the program in a session of its own, with default signals. Returns 0 or an errno value. */
-static int spawn(char *const *argv, const char *input, int output, pid_t *pid)
+static int spawn(char *const *argv, int input, int output, pid_t *pid)
 {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     if (posix_spawn_file_actions_init(&actions) || posix_spawnattr_init(&attributes) ||
         posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO) ||
         posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO) ||
-        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, input, O_RDONLY, 0))
+        posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO))
         out_of_memory();
     sigset_t none, all;
     sigemptyset(&none);
@@ -140,6 +162,59 @@ static bool reap(struct running_program *program, struct process_result *result)
     return pid == 0;
 }
 
+/* Returns the parent of a process, or 0 if the process has gone. */
+static pid_t parent_of(pid_t pid)
+{
+    char line[256] = "";
+    FILE *file = fopen(phrase("/proc/%d/stat", pid).text, "re");
+    if (!file)
+        return 0;
+    size_t length = fread(line, 1, sizeof line - 1, file);
+    fclose(file);
+    const char *name_end = memrchr(line, ')', length);
+    return name_end ? (pid_t)strtol(name_end + strlen(") S"), NULL, 10) : 0;
+}
+
+/* Sends a signal to every process below `ancestor`, whatever its process group or session. */
+static void signal_descendants(pid_t ancestor, int signal)
+{
+    DIR *processes = opendir("/proc");
+    for (struct dirent *entry; processes && (entry = readdir(processes));) {
+        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (pid > 0 && parent_of(pid) == ancestor) {
+            kill(pid, signal);
+            signal_descendants(pid, signal);
+        }
+    }
+    if (processes)
+        closedir(processes);
+}
+
+static uint32_t next_signal(const struct supervisor *supervisor)
+{
+    struct signalfd_siginfo signal;
+    return read(supervisor->signals, &signal, sizeof signal) > 0 ? signal.ssi_signo : SIGCHLD;
+}
+
+/* Reads one signal and acts on it. After Ctrl-Z it keeps the program and its clock stopped until
+ * the user continues. Returns false for an interruption. */
+static bool handle_signal(const struct supervisor *supervisor, struct running_program *program)
+{
+    uint32_t signal = next_signal(supervisor);
+    if (signal == SIGTSTP) {
+        int64_t stopped_at_ns = now_ns();
+        signal_descendants(getpid(), SIGSTOP);
+        while (signal == SIGTSTP || signal == SIGCHLD)
+            signal = next_signal(supervisor);
+        signal_descendants(getpid(), SIGCONT);
+        int64_t stopped_ns = now_ns() - stopped_at_ns;
+        program->start_ns += stopped_ns;
+        if (program->deadline_ns != INT64_MAX)
+            program->deadline_ns += stopped_ns;
+    }
+    return signal == SIGCHLD || signal == SIGCONT;
+}
+
 /* Waits until the program and its children have ended, or must be stopped. Returns false if the
  * user interrupted the wait. */
 static bool watch(const struct supervisor *supervisor, struct running_program *program,
@@ -158,10 +233,8 @@ static bool watch(const struct supervisor *supervisor, struct running_program *p
 
         struct pollfd files[] = {{.fd = supervisor->signals, .events = POLLIN},
                                  {.fd = program->pipe, .events = POLLIN}};
-        struct signalfd_siginfo signal;
         if (poll(files, 2, left_ms < INT32_MAX ? (int)left_ms : INT32_MAX) > 0 &&
-            files[0].revents && read(supervisor->signals, &signal, sizeof signal) > 0 &&
-            signal.ssi_signo != SIGCHLD)
+            files[0].revents && !handle_signal(supervisor, program))
             return false;
     }
 }
@@ -195,8 +268,8 @@ static void kill_descendants(const struct running_program *program)
             return;
 }
 
-int supervisor_run(struct supervisor *supervisor, char *const *argv, const char *input,
-                   double seconds, struct process_result *result)
+int supervisor_run(struct supervisor *supervisor, char *const *argv, int input, double seconds,
+                   struct process_result *result)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0 || fcntl(ends[0], F_SETFL, O_NONBLOCK) != 0)
@@ -222,5 +295,24 @@ int supervisor_run(struct supervisor *supervisor, char *const *argv, const char 
             supervisor->output[i] = ' ';
     supervisor->output[program.printed] = '\0';
     result->output = supervisor->output;
+    result->input_used = lseek(input, 0, SEEK_CUR);
     return finished ? 0 : fail(EXIT_UNFINISHED, "interrupted");
+}
+
+int supervisor_call(struct supervisor *supervisor, void (*function)(void *), void *argument,
+                    double seconds, bool *finished)
+{
+    struct running_program call = {.pipe = -1, .deadline_ns = deadline_after(seconds)};
+    call.pid = fork();
+    if (call.pid < 0)
+        return fail(EXIT_UNFINISHED, "cannot start a process: %s", strerror(errno));
+    if (call.pid == 0) {
+        function(argument);
+        _exit(EXIT_GOOD);
+    }
+    struct process_result result = {.end = PROCESS_TIMED_OUT};
+    bool interrupted = !watch(supervisor, &call, &result);
+    kill_descendants(&call);
+    *finished = result.end == PROCESS_EXITED;
+    return interrupted ? fail(EXIT_UNFINISHED, "interrupted") : 0;
 }

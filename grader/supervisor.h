@@ -3,8 +3,10 @@
 #define GRADER_SUPERVISOR_H
 
 #include <signal.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 enum { MAX_OUTPUT_BYTES = 1 << 20 };
 
@@ -23,25 +25,34 @@ struct process_result {
     /* Its standard output and standard error together, with a space in place of each NUL. The text
      * is valid until the next call of supervisor_run. */
     const char *output;
+    /* How far it read its standard input. C's stdio reads ahead, but gives back what it has not
+     * used when the program exits. */
+    off_t input_used;
 };
 
 struct supervisor {
-    int signals;   /* a signalfd that reports interruptions and the ends of children */
+    int signals;   /* a signalfd that reports interruptions, Ctrl-Z and the ends of children */
     sigset_t mask; /* the signal mask that supervisor_stop restores */
     char *output;
 };
 
 /* Forks, and returns only in the child, which becomes the supervisor. That process has no children
  * of its own yet, and may change its folder and environment freely. The parent waits for it, passes
- * interruptions on to it, and exits with its status. */
+ * interruptions and Ctrl-Z on to it, and exits with its status. */
 int supervisor_start(struct supervisor *supervisor);
 void supervisor_stop(struct supervisor *supervisor);
 
-/* Runs `argv` in the current folder, with the file `input` as its standard input. The program may
- * take `seconds`, or any time if that is 0. On return, every process that it started is gone. Fails
- * with EXIT_USAGE if the program cannot be run, and with EXIT_UNFINISHED if the user interrupts it.
- */
-int supervisor_run(struct supervisor *supervisor, char *const *argv, const char *input,
-                   double seconds, struct process_result *result);
+/* Runs `argv` in the current folder, with the descriptor `input` as its standard input. The program
+ * may take `seconds`, or any time if that is 0. Time for which Ctrl-Z stops it does not count. On
+ * return, every process that it started is gone. Fails with EXIT_USAGE if the program cannot be
+ * run, and with EXIT_UNFINISHED if the user interrupts it. */
+int supervisor_run(struct supervisor *supervisor, char *const *argv, int input, double seconds,
+                   struct process_result *result);
+
+/* Calls function(argument) in a child process, under the same rules, so that the call can be
+ * interrupted and has a time limit. It sets `finished` to whether the function returned. The output
+ * of the last program stays valid. */
+int supervisor_call(struct supervisor *supervisor, void (*function)(void *), void *argument,
+                    double seconds, bool *finished);
 
 #endif

@@ -64,9 +64,11 @@ void thread_tracker_close(struct thread_tracker *tracker)
     close(tracker->library_file);
 }
 
-void thread_tracker_reset(const struct thread_tracker *tracker, enum delay delay, uint64_t seed)
+void thread_tracker_reset(const struct thread_tracker *tracker, enum delay delay, uint64_t seed,
+                          bool supply_missing_files)
 {
-    *tracker->counters = (struct thread_counters){.delay = delay, .seed = seed};
+    *tracker->counters = (struct thread_counters){
+        .delay = delay, .seed = seed, .supply_missing_files = supply_missing_files};
 }
 
 static void raise_to(int *highest, int value)
@@ -74,15 +76,23 @@ static void raise_to(int *highest, int value)
     *highest = value > *highest ? value : *highest;
 }
 
-void thread_tracker_collect(const struct thread_tracker *tracker, bool should_join_all,
+void thread_tracker_collect(const struct thread_tracker *tracker, bool finished_valid_grid,
                             struct thread_use *use)
 {
     struct thread_counters *counters = tracker->counters;
     use->seen |= counters->loaded != 0;
-    raise_to(&use->made, counters->made);
-    raise_to(&use->at_once, counters->at_once);
-    if (should_join_all)
-        raise_to(&use->never_joined, counters->unjoined);
+    use->openmp |= counters->openmp_made > 0;
+    use->interpreted |= counters->interpreted != 0;
+    use->argument_changed |= counters->argument_changed != 0;
+    int team = counters->openmp_made > 0 ? counters->openmp_made + 1 : 0;
+    raise_to(&use->made, counters->made + team);
+    raise_to(&use->at_once, counters->at_once + team);
+    raise_to(&use->first_phase, counters->first_phase);
+    if (finished_valid_grid) {
+        raise_to(&use->made_on_valid, counters->made + team);
+        raise_to(&use->never_joined, counters->interpreted ? 0 : counters->unjoined);
+        raise_to(&use->joined_as_made, counters->joined_as_made);
+    }
     for (int feature = 0; feature < FEATURE_COUNT; feature++)
         use->used[feature] |= counters->used[feature] != 0;
 }

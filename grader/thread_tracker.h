@@ -10,8 +10,15 @@
 struct thread_use {
     bool seen; /* false if the library was never loaded, as in a static program */
     int made;
-    int at_once;      /* threads that had been made and not yet joined */
-    int never_joined; /* threads that were still unjoined when it exited, on a valid grid */
+    int at_once;        /* threads that had been made and not yet joined */
+    int never_joined;   /* threads that were still unjoined when it exited, on a valid grid */
+    int made_on_valid;  /* threads made on a valid grid, which needs no repair */
+    int first_phase;    /* threads made before the first moment at which all had been joined */
+    int joined_as_made; /* on a valid grid, threads that were joined straight after they were made
+                         */
+    bool openmp;        /* whether it has an OpenMP team, which is counted with its caller */
+    bool interpreted;   /* whether Python or Java made threads, which may be their own */
+    bool argument_changed; /* see struct thread_counters */
     bool used[FEATURE_COUNT];
 };
 
@@ -25,12 +32,13 @@ struct thread_tracker {
 int thread_tracker_open(struct thread_tracker *tracker);
 void thread_tracker_close(struct thread_tracker *tracker);
 
-/* Clears the counters before a case, and says how its threads are to be delayed. */
-void thread_tracker_reset(const struct thread_tracker *tracker, enum delay delay, uint64_t seed);
+/* Clears the counters before a case, and says how the library is to treat it. */
+void thread_tracker_reset(const struct thread_tracker *tracker, enum delay delay, uint64_t seed,
+                          bool supply_missing_files);
 
-/* Merges the counters into `use` after a case. Threads that were never joined are counted only if
- * `should_join_all` is true. */
-void thread_tracker_collect(const struct thread_tracker *tracker, bool should_join_all,
+/* Merges the counters into `use` after a case. A program may stop at the first error, so its joins
+ * are judged only if `finished_valid_grid` is true. */
+void thread_tracker_collect(const struct thread_tracker *tracker, bool finished_valid_grid,
                             struct thread_use *use);
 
 #endif

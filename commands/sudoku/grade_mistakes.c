@@ -47,6 +47,11 @@ static char *explain_missing_verdict(const struct grading *grading, const struct
     const char *cause = test->kind == KIND_RANGE
                             ? " Does it use a value as an index before it has checked its range?"
                             : "";
+    if (*answer->race)
+        return text_format("%s", answer->race);
+    if (answer->too_long)
+        return text_format("It printed a line that is too long to be matched against --says-valid "
+                           "or --says-invalid.");
     switch (answer->end) {
     case PROCESS_SIGNALLED:
         return text_format("It crashed (%s).%s", strsignal(answer->code), cause);
@@ -128,10 +133,27 @@ static char *explain_repeat(const struct grading *grading)
         text_add(&text,
                  " It never joins %d of its threads: does it answer before they have finished?",
                  unjoined);
+    else if (grading->race)
+        text_add(&text, " See \"races\".");
     else
         text_add(&text, " Does it answer before its joins, do its threads share a variable or an "
                         "argument that changes, or is a variable never set?");
     return text;
+}
+
+/* Returns whether the threads are proved to race for their argument: it changes before they start,
+ * and a grid that the program got right goes wrong when they start late. */
+static bool has_argument_race(const struct grading *grading)
+{
+    return grading->threads.argument_changed && grading->threads.never_joined == 0 &&
+           cases_find(&grading->list, KIND_REPEAT, false);
+}
+
+static char *explain_argument_race(void)
+{
+    return text_format("It has a race: several threads get the same pointer, and their creator "
+                       "changes what it points to before they have started. A thread that starts "
+                       "late then does another's job. Give each thread an argument of its own.");
 }
 
 static char *explain_wrong_verdict(const struct grading *grading, const struct grade_case *test)
@@ -142,6 +164,9 @@ static char *explain_wrong_verdict(const struct grading *grading, const struct g
     const struct grade_case *repeat = cases_find(list, KIND_REPEAT, false);
     if (repeat && is_verdict(repeat->answer.result))
         return text_format("This may be chance, since its answers change: see \"repeat\".");
+    if (grading->race && test->kind != KIND_SUMS && test->kind != KIND_RANGE)
+        return text_format("It gave the wrong answer. Mend its race first, since that may be the "
+                           "cause: see \"races\".");
     if (test->kind == KIND_VALID)
         return text_format("It rejects a valid grid. Look for an index that is off by one, or a "
                            "table of digits that is not cleared between units.");
@@ -161,36 +186,81 @@ static char *explain_same_result(const struct grading *grading, const struct gra
                      ? text_format("It says \"%s\" for every grid, so it passes no kind.",
                                    validator_result_names[result])
                      : explain_missing_verdict(grading, test);
-    if (test->answer.end == PROCESS_EXITED || test->answer.end == PROCESS_SIGNALLED)
-        text_add(
-            &text,
-            " Does it read its input? The grid is on standard input; {} among the arguments passes "
-            "it as a file, --file NAME gives it a fixed name, and --layout another form.");
+    if (result == RESULT_CRASH && test->grid_use == GRID_NOT_READ)
+        text_add(&text, " It had not read the grid yet. Does it expect other arguments?");
+    else if (is_verdict(result) || (result == RESULT_CRASH && !*test->answer.race))
+        text_add(&text, " Does it expect the grid in another form? --layout offers commas, tabs "
+                        "and one line of digits.");
     if (is_verdict(result) && grading->threads.never_joined > 0)
         text_add(&text,
                  " Or does it answer before its threads have finished? It leaves some unjoined.");
     return text;
 }
 
+static char *explain_unread_grid(const struct grading *grading, const struct grade_case *test)
+{
+    char *text = text_format("It does not read the grid, so its answers cannot be judged.");
+    if (test->grid_use == GRID_PARTLY_READ)
+        text_add(&text,
+                 " It reads only the start of its input, perhaps as a menu choice, a size or "
+                 "a file name. It must read the 81 numbers first, without asking anything.");
+    else if (grading->missing_file)
+        text_add(&text,
+                 " It opens \"%s\", which is not there. Use --file with that name, or "
+                 "--build, to put each grid there.",
+                 grading->missing_file);
+    else
+        text_add(&text, " Does it read its input at all, or is a grid written in its source?");
+    if (test->grid_use == GRID_NOT_READ && !grading->missing_file)
+        text_add(&text, " It must read standard input, or the file that %s.",
+                 grading->request->build ? "its one argument names"
+                                         : "{} stands for among the arguments");
+    return text;
+}
+
+static char *explain_thread_count(const struct grading *grading)
+{
+    const struct int_list *expected = &grading->request->expected_threads;
+    int made = grading->threads.made;
+    char *text = text_format("It makes %d thread%s, not ", made, plural(made));
+    for (int i = 0; i < expected->count; i++)
+        text_add(&text, "%s%d", i ? " or " : "", expected->values[i]);
+    text_add(&text, ".");
+    return text;
+}
+
 char *explain_mistake(const struct grading *grading, const struct criterion *criterion)
 {
     const struct grade_case *test = criterion->example;
-    int made = grading->threads.made;
     switch (criterion->reason) {
+    case FAILURE_NOT_BUILT:
+        return text_format("%s", grading->build_error);
+    case FAILURE_GRID_NOT_READ:
+        return explain_unread_grid(grading, test);
     case FAILURE_SAME_RESULT:
         return explain_same_result(grading, test);
     case FAILURE_WRONG_RESULT:
+        if (test->kind == KIND_REPEAT && has_argument_race(grading))
+            return explain_argument_race();
         return is_verdict(test->answer.result) ? explain_wrong_verdict(grading, test)
                                                : explain_missing_verdict(grading, test);
     case FAILURE_THREADS_NOT_SEEN:
         return text_format("Its threads could not be seen, so they could not be counted. Link it "
                            "without -static.");
     case FAILURE_THREAD_COUNT:
-        return text_format("It makes %d thread%s, not %d.", made, plural(made),
-                           grading->request->expected_threads);
+        return explain_thread_count(grading);
     case FAILURE_JOINS_ONE_BY_ONE:
         return text_format("It joins each thread before it makes the next, so no two ever run "
                            "together. Make them all in one loop, and join them in another.");
+    case FAILURE_JOINS_MOST_AS_MADE:
+        return text_format(
+            "It joins %d of its %d threads as soon as it has made them, so those run "
+            "one at a time. Make them all in one loop, and join them in another.",
+            grading->threads.joined_as_made, grading->threads.made_on_valid);
+    case FAILURE_RACE:
+        return text_format("%s Guard both with one mutex, give each thread its own copy, or join "
+                           "the thread first.",
+                           grading->race);
     case FAILURE_NONE:
         break;
     }

@@ -1,18 +1,27 @@
 /* This is the library that ./sudoku grade preloads into a validator. It wraps the C library's
- * thread functions, counts their calls in shared memory, and starts threads late when the grader
- * asks.
+ * thread functions, counts their calls in shared memory, and steers the start of each thread as
+ * counters.h describes. It also wraps the functions that open a file, to notice a missing one.
  *
  * A delayed thread uses only raw system calls and static memory, for two reasons. The C library's
  * sleep functions are cancellation points, which would let a thread be cancelled where the program
  * does not expect it. And a sanitizer in the program is not ready to serve a thread until that
  * thread's own start routine runs. */
+
+/* With either of these, the C library's headers would define or rename `open` themselves. */
+#undef _FORTIFY_SOURCE
+#undef _FILE_OFFSET_BITS
+
 #include <dlfcn.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <stdarg.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <threads.h>
@@ -21,17 +30,24 @@
 #include "grader/preload/counters.h"
 #include "libsudoku/random.h"
 
-enum { MAX_DELAYED = 1024, NS_PER_SECOND = 1000000000 };
+enum { MAX_DELAYED = 1024, NS_PER_SECOND = 1000000000, POLL_NS = 20000, ARGUMENT_BYTES = 32 };
 
-/* A thread whose start is delayed. Its creator fills this in, and whoever joins it sets `awaited`.
- */
+/* A thread whose start is steered. */
 struct delayed_thread {
+    /* Its creator writes these. */
     void *(*posix_start)(void *);
     thrd_start_t c11_start;
     void *argument;
+    char argument_bytes[ARGUMENT_BYTES]; /* what the argument pointed to when it was made */
     long delay_ns;
     _Atomic pthread_t id;
-    atomic_int awaited;
+
+    atomic_int awaited; /* Whoever joins the thread sets this. */
+
+    /* The thread writes these, and `started` last. */
+    long stat_file; /* its own /proc/thread-self/stat, which wait_for_turn_of closes */
+    clockid_t cpu_clock;
+    atomic_int started;
 };
 
 /* The wrappers must have the C library's signatures, so their state has to be global. Calls are
@@ -40,6 +56,10 @@ static struct thread_counters unshared, *counters = &unshared;
 static struct delayed_thread delayed[MAX_DELAYED];
 static atomic_int delayed_count;
 static _Atomic int64_t wait_ends_ns;
+static struct delayed_thread *_Atomic last_to_start;
+static _Thread_local pthread_t just_made; /* the caller's last thread, until its next join */
+static bool is_interpreter;               /* whether this process is Python or Java */
+static bool behind_sanitizer; /* whether calls reach this library through Clang's sanitizers */
 
 static void *find_next(const char *name, void *_Atomic *cache)
 {
@@ -56,10 +76,20 @@ static void *find_next(const char *name, void *_Atomic *cache)
         (__typeof__(&(name)))find_next(#name, &cache);                                             \
     })
 
-__attribute__((constructor)) static void map_counters(void)
+/* Returns the path of the library or executable that holds an address. */
+static const char *file_holding(const void *address)
 {
+    Dl_info info;
+    return dladdr(address, &info) && info.dli_fname ? info.dli_fname : "";
+}
+
+__attribute__((constructor)) static void start_library(void)
+{
+    is_interpreter = dlsym(RTLD_DEFAULT, "Py_Initialize") || dlsym(RTLD_DEFAULT, "JLI_Launch");
+    behind_sanitizer =
+        strcmp(file_holding(dlsym(RTLD_DEFAULT, "pthread_create")), file_holding(&unshared)) != 0;
     const char *path = getenv(COUNTERS_VARIABLE);
-    int file = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
+    int file = path ? NEXT(open)(path, O_RDWR | O_CLOEXEC) : -1;
     if (file < 0)
         return;
     void *shared = mmap(NULL, sizeof *counters, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
@@ -70,38 +100,90 @@ __attribute__((constructor)) static void map_counters(void)
     }
 }
 
-static int64_t monotonic_ns(void)
+static int64_t clock_ns(clockid_t clock)
 {
     struct timespec now = {0};
-    syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+    syscall(SYS_clock_gettime, clock, &now);
     return now.tv_sec * (int64_t)NS_PER_SECOND + now.tv_nsec;
 }
 
-/* Chooses the delay of the thread that is about to be made. Returns NULL if it is to start at once.
- */
+/* Notes whether a thread shares its argument with an earlier one that has not started, although the
+ * bytes there have changed. The size of the object is not known, so this is a suspicion and no
+ * proof. The bytes are read through /proc because the argument may be a number, and no pointer. */
+static void compare_argument(struct delayed_thread *thread)
+{
+    long memory = syscall(SYS_openat, AT_FDCWD, "/proc/self/mem", O_RDONLY | O_CLOEXEC);
+    long length =
+        syscall(SYS_pread64, memory, thread->argument_bytes, ARGUMENT_BYTES, thread->argument);
+    syscall(SYS_close, memory);
+    for (const struct delayed_thread *earlier = delayed; earlier < thread; earlier++)
+        for (long i = 0; i < length && earlier->argument == thread->argument; i++)
+            if (!earlier->started && earlier->argument_bytes[i] != thread->argument_bytes[i])
+                counters->argument_changed = true;
+}
+
+/* Chooses the delay of the thread that is about to be made. Returns NULL if it is not steered. */
 static struct delayed_thread *plan_delay(void *argument)
 {
-    int index = counters->delay == DELAY_NONE ? MAX_DELAYED : delayed_count++;
+    bool steered =
+        counters->delay != DELAY_NONE && !(is_interpreter && counters->delay == DELAY_CREATOR);
+    int index = steered ? delayed_count++ : MAX_DELAYED;
     if (index >= MAX_DELAYED)
         return NULL;
     int64_t unset = 0;
-    atomic_compare_exchange_strong(&wait_ends_ns, &unset, monotonic_ns() + JOIN_WAIT_NS);
+    atomic_compare_exchange_strong(&wait_ends_ns, &unset, clock_ns(CLOCK_MONOTONIC) + JOIN_WAIT_NS);
     struct sudoku_random random = {.state = counters->seed + (uint64_t)index};
     delayed[index].delay_ns = sudoku_random_below(&random, RANDOM_DELAY_NS);
     delayed[index].argument = argument;
+    /* A sanitizer or an interpreter passes an argument of its own, and not the program's. */
+    if (counters->delay == DELAY_UNTIL_JOIN && !behind_sanitizer && !is_interpreter)
+        compare_argument(&delayed[index]);
     return &delayed[index];
+}
+
+/* Returns whether a thread is running, or waits only for a CPU or a disk. Its state is the letter
+ * after the last bracket in its stat file, which cannot be read once the thread has ended. */
+static bool is_runnable(const struct delayed_thread *thread)
+{
+    char stat[64];
+    for (long i = syscall(SYS_pread64, thread->stat_file, stat, sizeof stat, 0L) - 3; i >= 0; i--)
+        if (stat[i] == ')')
+            return stat[i + 2] == 'R' || stat[i + 2] == 'D';
+    return false;
+}
+
+/* Waits until a thread has ended, has blocked, or has used up its turn. The turn is measured in CPU
+ * time, so that the load of the machine does not change the order of events. */
+static void wait_for_turn_of(const struct delayed_thread *thread)
+{
+    while (!thread->started || (is_runnable(thread) && clock_ns(thread->cpu_clock) < TURN_CPU_NS))
+        syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = POLL_NS}, NULL);
+    syscall(SYS_close, thread->stat_file);
+}
+
+static void start_late(struct delayed_thread *thread)
+{
+    syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = thread->delay_ns}, NULL);
+    while (counters->delay == DELAY_UNTIL_JOIN && !thread->awaited) {
+        struct timespec left = {.tv_nsec = (long)(wait_ends_ns - clock_ns(CLOCK_MONOTONIC))};
+        if (left.tv_nsec <= 0)
+            break;
+        syscall(SYS_futex, &thread->awaited, FUTEX_WAIT_PRIVATE, 0, &left);
+    }
+    const struct delayed_thread *previous = atomic_exchange(&last_to_start, thread);
+    if (previous)
+        wait_for_turn_of(previous);
 }
 
 static void wait_to_start(struct delayed_thread *thread)
 {
-    syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = thread->delay_ns}, NULL);
-    while (counters->delay == DELAY_UNTIL_JOIN && !thread->awaited) {
-        int64_t left_ns = wait_ends_ns - monotonic_ns();
-        if (left_ns <= 0)
-            return;
-        struct timespec left = {.tv_nsec = (long)left_ns};
-        syscall(SYS_futex, &thread->awaited, FUTEX_WAIT_PRIVATE, 0, &left);
-    }
+    if (counters->delay != DELAY_CREATOR)
+        start_late(thread);
+    thread->stat_file =
+        syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/stat", O_RDONLY | O_CLOEXEC);
+    /* This is how Linux numbers a thread's CPU clock. Sanitizers wrap pthread_getcpuclockid. */
+    thread->cpu_clock = (clockid_t)(~(unsigned)syscall(SYS_gettid) << 3 | 6);
+    thread->started = true;
 }
 
 static void *start_posix_thread(void *argument)
@@ -126,11 +208,15 @@ static int count_creation(int status, const pthread_t *id, struct delayed_thread
         return status;
     if (thread)
         thread->id = *id;
+    just_made = *id;
+    counters->interpreted |= is_interpreter;
     counters->made++;
     int unjoined = ++counters->unjoined, highest = counters->at_once;
     while (unjoined > highest &&
            !atomic_compare_exchange_weak(&counters->at_once, &highest, unjoined))
         continue;
+    if (thread && counters->delay == DELAY_CREATOR)
+        wait_for_turn_of(thread);
     return 0;
 }
 
@@ -143,10 +229,49 @@ static void release_for_join(pthread_t id)
             syscall(SYS_futex, &delayed[i].awaited, FUTEX_WAKE_PRIVATE, 1);
 }
 
-static int count_join(int status)
+static int count_join(pthread_t id, int status)
 {
-    counters->unjoined -= status == 0;
-    return status;
+    if (status != 0)
+        return status;
+    counters->joined_as_made += pthread_equal(id, just_made) != 0;
+    just_made = 0;
+    if (--counters->unjoined == 0 && counters->first_phase == 0)
+        counters->first_phase = counters->made;
+    return 0;
+}
+
+static bool belongs_to_openmp(void *(*start)(void *))
+{
+    const char *library = file_holding(__extension__(const void *) start);
+    return strstr(library, "/libgomp") || strstr(library, "/libomp") || strstr(library, "/libiomp");
+}
+
+/* Returns whether a file is more likely to be sought by a runtime than by the program. An
+ * interpreter looks for many by their full paths, and a sanitizer looks for debugging information.
+ */
+static bool is_runtimes_file(const char *path)
+{
+    return (*path == '/' && is_interpreter) || strstr(path, ".debug") || strstr(path, "/.dwz/") ||
+           strstr(path, "vdso");
+}
+
+/* Returns the file to open for reading when the program asks for `path`. If that is missing, its
+ * name is noted. */
+static const char *file_to_read(const char *path)
+{
+    int old_errno = errno;
+    bool missing = access(path, F_OK) != 0 && errno == ENOENT && !is_runtimes_file(path);
+    if (missing)
+        snprintf(counters->missing_file, MISSING_FILE_BYTES, "%s", path);
+    errno = old_errno;
+    return missing && counters->supply_missing_files ? GRID_FILE : path;
+}
+
+static int open_with(int (*next)(const char *, int, ...), const char *path, int flags, va_list rest)
+{
+    if (flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE)
+        return next(path, flags, va_arg(rest, mode_t));
+    return next((flags & O_ACCMODE) == O_WRONLY ? path : file_to_read(path), flags);
 }
 
 /* The C library's headers give these parameters reserved names, which cannot be copied here. */
@@ -155,6 +280,12 @@ static int count_join(int status)
 int pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(*start)(void *),
                    void *argument)
 {
+    /* A sanitizer passes an argument to each of the program's threads, and none to its own. */
+    bool is_openmp = belongs_to_openmp(start);
+    counters->openmp_made += is_openmp;
+    if (is_openmp || (behind_sanitizer && !argument))
+        return NEXT(pthread_create)(id, attributes, start, argument);
+
     struct delayed_thread *thread = plan_delay(argument);
     if (thread) {
         thread->posix_start = start;
@@ -178,25 +309,25 @@ int thrd_create(thrd_t *id, thrd_start_t start, void *argument)
 int pthread_join(pthread_t id, void **result)
 {
     release_for_join(id);
-    return count_join(NEXT(pthread_join)(id, result));
+    return count_join(id, NEXT(pthread_join)(id, result));
 }
 
 int pthread_tryjoin_np(pthread_t id, void **result)
 {
     release_for_join(id);
-    return count_join(NEXT(pthread_tryjoin_np)(id, result));
+    return count_join(id, NEXT(pthread_tryjoin_np)(id, result));
 }
 
 int pthread_timedjoin_np(pthread_t id, void **result, const struct timespec *deadline)
 {
     release_for_join(id);
-    return count_join(NEXT(pthread_timedjoin_np)(id, result, deadline));
+    return count_join(id, NEXT(pthread_timedjoin_np)(id, result, deadline));
 }
 
 int thrd_join(thrd_t id, int *result)
 {
     release_for_join(id);
-    return count_join(NEXT(thrd_join)(id, result));
+    return count_join(id, NEXT(thrd_join)(id, result));
 }
 
 int pthread_mutex_lock(pthread_mutex_t *mutex)
@@ -233,6 +364,39 @@ int pthread_cancel(pthread_t id)
 {
     counters->used[FEATURE_CANCELLATION] = true;
     return NEXT(pthread_cancel)(id);
+}
+
+FILE *fopen(const char *path, const char *mode)
+{
+    return NEXT(fopen)(*mode == 'r' ? file_to_read(path) : path, mode);
+}
+
+FILE *fopen64(const char *path, const char *mode)
+{
+    return NEXT(fopen64)(*mode == 'r' ? file_to_read(path) : path, mode);
+}
+
+FILE *freopen(const char *path, const char *mode, FILE *stream)
+{
+    return NEXT(freopen)(path && *mode == 'r' ? file_to_read(path) : path, mode, stream);
+}
+
+int open(const char *path, int flags, ...)
+{
+    va_list rest;
+    va_start(rest, flags);
+    int file = open_with(NEXT(open), path, flags, rest);
+    va_end(rest);
+    return file;
+}
+
+int open64(const char *path, int flags, ...)
+{
+    va_list rest;
+    va_start(rest, flags);
+    int file = open_with(NEXT(open64), path, flags, rest);
+    va_end(rest);
+    return file;
 }
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

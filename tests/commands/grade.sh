@@ -114,10 +114,10 @@ test_gradescope_gets_a_point_for_each_criterion() {
 
 test_one_answer_for_all_earns_nothing() {
     exits 1 grade --format=gradescope -- echo invalid
-    holds '.score == 0 and (.tests[0].output | test("Does it read its input"))'
+    holds '.score == 0 and (.tests[0].output | test("does not read the grid"))'
     # It is right only about the ten valid grids, and the three repeats of one of them.
     exits 1 grade --format=line -- echo valid
-    has out $'\t13 of 61 right\t.*\talways valid$'
+    has out $'\t13 of 64 right\t.*\talways valid$'
     exits 1 grade --format=json -- echo Sudoku Solution Validator
     holds 'all(.cases[]; .got == "unclear")'
 }
@@ -201,6 +201,57 @@ test_nothing_outlives_an_interruption() {
         eventually rmdir tmp
         mkdir tmp
     done
+}
+
+is_stopped() {
+    [[ $(cut -d ' ' -f 3 "/proc/$1/stat") == T ]]
+}
+
+# The first case waits for the file `go`, and stays stopped for longer than its time limit.
+test_ctrl_z_stops_the_program_and_its_clock() {
+    set -m # A process group without job control would ignore SIGTSTP.
+    sudoku grade --timeout 3 --format=json --by-status -- sh -c '[ -e "$0/go" ] && exec yes
+        setsid sh -c "echo \$\$ >\"\$0/pid\"; until [ -e \"\$0/go\" ]; do sleep 0.02; done" "$0"' \
+        "$PWD" >out &
+    eventually test -s pid
+    kill -TSTP $!
+    eventually is_stopped $!
+    eventually is_stopped "$(<pid)"
+    sleep 3
+    : >go
+    kill -CONT $!
+    eventually test -s out
+    holds '.cases[0].got == "valid"'
+}
+
+# long_line LENGTH ENDING OPTION...: grades a program whose first answer is a line of Vs with that
+# ending. It then ends the grading by printing too much.
+long_line() {
+    rm -f ran
+    { head -c "$1" /dev/zero | tr '\0' V && echo "$2"; } >line
+    exits 1 grade --format=json "${@:3}" -- sh -c '[ -e "$0/ran" ] && exec yes; : >"$0/ran"
+        cat "$0/line"' "$PWD"
+}
+
+test_patterns_judge_long_lines_up_to_a_limit() {
+    long_line 60000 OK --says-valid 'V.*OK'
+    holds '.cases[0].got == "valid"'
+    long_line 70000 OK --says-valid 'V.*OK'
+    holds '.cases[0].got == "unclear" and (.criteria[0].mistake | test("too long"))'
+    long_line 1 '1) ok' --says-valid '1) ok$'
+    holds '.cases[0].got == "valid"'
+    long_line 2 '' --says-valid '^(V)\1$'
+    holds '.cases[0].got == "valid"'
+}
+
+# Back-references make this pattern take hours on the line.
+test_a_slow_pattern_can_be_interrupted() {
+    sudoku grade --timeout 0 --says-valid '(V*)(V*)(V*)\1\2\3OK' -- \
+        sh -c 'printf %05000d 0 | tr 0 V; echo $PPID >"$0"' "$PWD/pids" 2>messages &
+    eventually test -s pids
+    kill -TERM $!
+    exits 3 wait $!
+    all_gone pids
 }
 
 test_a_programs_output_stays_text() {

@@ -38,6 +38,8 @@ TEST(the_ways_to_say_valid)
         "No duplicates in any row",
         "Row 1: valid\nRow 2: valid\n",
         "Row 3 is invalid\nThe grid is valid\n",
+        "Invalid rows:\nInvalid boxes: \r\n\nTotal invalid entries: 0\n",
+        "Invalid digits:\nTime: 3 ms\nAll rows are valid\n",
         NULL,
     };
     assert_all_read_as(RESULT_VALID, outputs);
@@ -74,6 +76,10 @@ TEST(the_ways_to_say_invalid)
         "1 valid\n2 invalid\n3 valid\n",
         "The grid is invalid\nRow 9 is valid\n",
         "Row 9 is valid\nThe grid is invalid\n",
+        "Invalid rows:\nInvalid boxes:\n  3, 4\n",
+        "Invalid cells:\nRow 3, column 4\n",
+        "Invalid rows: 3 4\n",
+        "The grid is invalid:\n",
         NULL,
     };
     assert_all_read_as(RESULT_INVALID, outputs);
@@ -90,6 +96,7 @@ TEST(what_is_no_verdict)
         "Prints valid or invalid\n",
         "Result (valid/invalid):\n",
         "Is it valid?\n",
+        "Invalid rows:\nInvalid columns:\n",
         "Valid rows: 9\nValid columns: 7\n",
         "Complete puzzle? true\n",
         "Please enter a valid file name\n",
@@ -151,10 +158,10 @@ TEST(leaving_a_process_running_is_a_time_out)
 static enum failure_reason threads_failure(int expected, int made, int at_once)
 {
     struct grade_case test = {.kind = KIND_VALID};
-    const struct grading grading = {.request =
-                                        &(struct grade_request){.expected_threads = expected},
-                                    .list = {.cases = &test, .count = 1},
-                                    .threads = {.seen = true, .made = made, .at_once = at_once}};
+    const struct grading grading = {
+        .request = &(struct grade_request){.expected_threads = {.count = 1, .values = {expected}}},
+        .list = {.cases = &test, .count = 1},
+        .threads = {.seen = true, .made = made, .at_once = at_once}};
     return assess(&grading).criteria[KIND_COUNT].reason;
 }
 
@@ -179,8 +186,7 @@ TEST(a_crash_or_a_hang_does_not_hide_that_all_verdicts_were_the_same)
         {.kind = KIND_RANGE, .invalid_units = 1, .answer.result = RESULT_CRASH},
         {.kind = KIND_RANGE, .invalid_units = 1, .answer.result = RESULT_TIMEOUT},
     };
-    const struct grading grading = {.request =
-                                        &(struct grade_request){.expected_threads = ANY_THREADS},
+    const struct grading grading = {.request = &(struct grade_request){0},
                                     .list = {.cases = cases, .count = 4}};
     assert_int_equal(assess(&grading).criteria[KIND_VALID].reason, FAILURE_SAME_RESULT);
 }

@@ -1,0 +1,427 @@
+#include "commands/sudoku/grade_report.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "commands/output/json.h"
+#include "commands/sudoku/grade_mistakes.h"
+#include "harness/base/program.h"
+#include "harness/base/text.h"
+#include "harness/results/csv.h"
+
+enum { WIDTH = 80 };
+
+static const char *const feature_names[FEATURE_COUNT] = {[FEATURE_MUTEX] = "mutexes",
+                                                         [FEATURE_SEMAPHORE] = "semaphores",
+                                                         [FEATURE_CANCELLATION] = "cancellation"};
+
+/* Prints text in lines of at most WIDTH columns, which it breaks between words. */
+static void print_paragraph(FILE *out, const char *text)
+{
+    for (int column = 0; *text; text += *text == ' ') {
+        int length = (int)strcspn(text, " ");
+        if (column > 0 && column + 1 + length > WIDTH) {
+            putc('\n', out);
+            column = 0;
+        }
+        column += fprintf(out, "%s%.*s", column ? " " : "", length, text);
+        text += length;
+    }
+    putc('\n', out);
+}
+
+static void print_answer(FILE *out, const struct grading *grading,
+                         const struct program_answer *answer)
+{
+    fprintf(out, "\nThe result was \"%s\"", validator_result_names[answer->result]);
+    if (answer->end == PROCESS_EXITED && (answer->code != 0 || grading->request->rules.by_status))
+        fprintf(out, ", with exit status %d", answer->code);
+    fputs(answer->line_count ? ". The program said:\n" : ". The program printed nothing.\n", out);
+    for (int i = 0; i < answer->line_count; i++)
+        fprintf(out, "  > %s\n", answer->lines[i]);
+}
+
+/* Prints a failed case, and what the program said about it. The grid is shown as the program got
+ * it, so that it can be pasted into a file. */
+static void print_example(FILE *out, const struct grading *grading, const struct grade_case *test)
+{
+    char *units = name_units(test->invalid_units);
+    if (test->invalid_units)
+        fprintf(out, "\nThis grid is invalid in %s:\n\n", units);
+    else
+        fputs("\nThis grid is valid:\n\n", out);
+    free(units);
+    write_in_layout(out, grading->request->layout, &test->grid);
+
+    print_answer(out, grading, &test->answer);
+}
+
+static void print_mistake(FILE *out, const struct grading *grading,
+                          const struct criterion *criterion)
+{
+    char *mistake = explain_mistake(grading, criterion);
+    print_paragraph(out, mistake);
+    free(mistake);
+    if (criterion->reason == FAILURE_GRID_NOT_READ)
+        print_answer(out, grading, &criterion->example->answer);
+    else if (criterion->example)
+        print_example(out, grading, criterion->example);
+}
+
+static void print_threads(FILE *out, const struct thread_use *threads)
+{
+    if (!threads->seen) {
+        fputs("Threads: could not be seen; the program is static, or ignores LD_PRELOAD.\n", out);
+        return;
+    }
+    if (threads->interpreted) {
+        fputs("Threads: cannot be judged in Python or Java, which manage threads themselves.\n",
+              out);
+        return;
+    }
+    fprintf(out, "Threads: %d made, at most %d unjoined at once", threads->made, threads->at_once);
+    if (threads->never_joined > 0)
+        fprintf(out, ", %d never joined", threads->never_joined);
+    if (threads->openmp)
+        fputs(", counting the caller as one of OpenMP's team", out);
+    fputs(".\nUsed:   ", out);
+    for (int feature = 0; feature < FEATURE_COUNT; feature++)
+        fprintf(out, " %s %s%s", feature_names[feature], threads->used[feature] ? "yes" : "no",
+                feature + 1 < FEATURE_COUNT ? "," : ".\n");
+}
+
+static int count_right(const struct case_list *list)
+{
+    int right = 0;
+    for (int i = 0; i < list->count; i++)
+        right += case_passed(&list->cases[i]);
+    return right;
+}
+
+/* Adds what a reader should know about how a submission was graded, although it is no failure. */
+static void add_remarks(char **text, const struct grading *grading)
+{
+    if (grading->build_note)
+        text_add_item(text, " ", "%s", grading->build_note);
+    if (grading->request->build && grading->missing_file)
+        text_add_item(text, " ", "It was given the grid as \"%s\".", grading->missing_file);
+    if (grading->races_unjudged)
+        text_add_item(text, " ", "Races were not judged: %s.", grading->races_unjudged);
+}
+
+static void print_summary(FILE *out, const struct grading *grading,
+                          const struct assessment *assessment)
+{
+    if (grading->build_error) {
+        fputs("FAIL: there is no program to run.\n", out);
+        return;
+    }
+    fprintf(out, "%s: %d of %d answers were right (seed %" PRIu64 ").\n",
+            assessment->passed ? "PASS" : "FAIL", count_right(&grading->list), grading->list.count,
+            grading->request->seed);
+    if (grading->hangs == MAX_HANGS)
+        fprintf(out, "Grading ended early, after the program had to be stopped %d times.\n",
+                MAX_HANGS);
+    if (grading->list.one_digit_values)
+        fputs("10 and negative values were not tried: a line of digits cannot hold them.\n", out);
+    char *remarks = NULL;
+    add_remarks(&remarks, grading);
+    if (remarks)
+        print_paragraph(out, remarks);
+    free(remarks);
+    print_threads(out, &grading->threads);
+    if (isnan(grading->median_ns))
+        fputs("Time:    no median, since no run came to a normal end.\n", out);
+    else
+        fprintf(out, "Time:    median %s, as a whole process.\n",
+                duration_phrase(grading->median_ns).text);
+}
+
+/* Returns whether a criterion failed for a reason that is not shared by all the kinds of case. */
+static bool has_own_failure(const struct criterion *criterion)
+{
+    return criterion->reason != FAILURE_NONE && !is_shared_failure(criterion->reason);
+}
+
+static void print_criterion(FILE *out, const struct criterion *criterion)
+{
+    bool ran = criterion->passed || criterion->cases > 0 || has_own_failure(criterion);
+    struct phrase score = criterion->cases ? phrase("%d of %d", criterion->right, criterion->cases)
+                                           : phrase("%s", ran ? "" : "not run");
+    const char *status = criterion->passed ? "pass" : "FAIL";
+    if (criterion->unjudged)
+        score = phrase("unjudged");
+    else if (criterion->reason == FAILURE_GRID_NOT_READ)
+        score = phrase("no input");
+    fprintf(out, "  %-4s  %-8s  %8s  %s\n", ran ? status : "-", criterion->name, score.text,
+            criterion->summary);
+}
+
+static void print_text(FILE *out, const struct grading *grading,
+                       const struct assessment *assessment)
+{
+    fprintf(out, "Grading %s\n\n", grading->name);
+    const struct criterion *criteria = assessment->criteria;
+    for (int i = 0; i < assessment->count; i++)
+        print_criterion(out, &criteria[i]);
+    /* A failure that all the kinds share is explained once. */
+    if (is_shared_failure(criteria[0].reason)) {
+        fputs(grading->build_error ? "\n== build\n" : "\n== every grid\n", out);
+        print_mistake(out, grading, &criteria[0]);
+    }
+    for (int i = 0; i < assessment->count; i++) {
+        if (has_own_failure(&criteria[i])) {
+            fprintf(out, "\n== %s\n", criteria[i].name);
+            print_mistake(out, grading, &criteria[i]);
+        }
+    }
+    putc('\n', out);
+    print_summary(out, grading, assessment);
+}
+
+/* Returns what failed, in a few words, or NULL if nothing did. The caller frees the text. */
+static char *list_failures(const struct assessment *assessment)
+{
+    const struct criterion *criteria = assessment->criteria;
+    char *failures = NULL;
+    if (criteria[0].reason == FAILURE_NOT_BUILT)
+        text_add(&failures, "does not compile");
+    else if (criteria[0].reason == FAILURE_GRID_NOT_READ)
+        text_add(&failures, "does not read the grid");
+    if (assessment->same_result)
+        text_add_item(&failures, ", ", "always %s",
+                      validator_result_names[assessment->same_result->answer.result]);
+    for (int i = 0; i < assessment->count; i++)
+        if (has_own_failure(&criteria[i]))
+            text_add_item(&failures, ", ", "%s", criteria[i].name);
+    return failures;
+}
+
+static void print_line(FILE *out, const struct grading *grading,
+                       const struct assessment *assessment)
+{
+    fputs(assessment->passed ? "PASS\t" : "FAIL\t", out);
+    fputs(grading->name, out);
+    fprintf(out, "\t%d of %d right\t", count_right(&grading->list), grading->list.count);
+    if (grading->threads.interpreted)
+        fputs("threads not judged", out);
+    else if (grading->threads.seen)
+        fprintf(out, "%d thread%s, %d at once", grading->threads.made,
+                plural(grading->threads.made), grading->threads.at_once);
+    else
+        fputs("threads not seen", out);
+    fprintf(out, "\t%s", duration_phrase(grading->median_ns).text);
+    char *failures = list_failures(assessment);
+    if (failures)
+        fprintf(out, "\t%s", failures);
+    putc('\n', out);
+    free(failures);
+}
+
+/* Returns the note of a row in the gradebook: the failure that matters most, and any remarks. That
+ * is a fault of the whole program, or else a race, a crash or a hang, or else the first failure. */
+static char *write_note(const struct grading *grading, const struct assessment *assessment)
+{
+    const struct criterion *chosen = NULL;
+    for (int i = 0; i < assessment->count; i++) {
+        const struct criterion *criterion = &assessment->criteria[i];
+        bool broke_down = criterion->example && criterion->example->answer.result >= RESULT_CRASH;
+        if (criterion->reason != FAILURE_NONE &&
+            (!chosen ||
+             (has_own_failure(chosen) && (broke_down || criterion->reason == FAILURE_RACE))))
+            chosen = criterion;
+    }
+    char *note = chosen ? explain_mistake(grading, chosen) : must_format("%s", "");
+    if (grading->threads.interpreted)
+        text_add_item(&note, " ", "Threads cannot be judged in Python or Java.");
+    add_remarks(&note, grading);
+    return note;
+}
+
+static json_t *json_of_features(const struct thread_use *threads)
+{
+    json_t *features = json_object();
+    for (int feature = 0; feature < FEATURE_COUNT; feature++)
+        json_object_set_new(features, feature_names[feature], json_boolean(threads->used[feature]));
+    return features;
+}
+
+static void print_json(FILE *out, const struct grading *grading,
+                       const struct assessment *assessment)
+{
+    json_t *cases = json_array(), *criteria = json_array();
+    for (int i = 0; i < grading->list.count; i++) {
+        const struct grade_case *test = &grading->list.cases[i];
+        json_array_append_new(cases,
+                              json_pack("{ss ss ss so}", "kind", kind_name(test->kind), "expected",
+                                        validator_result_names[expected_result(test)], "got",
+                                        validator_result_names[test->answer.result], "grid",
+                                        json_of_grid(&test->grid)));
+    }
+    for (int i = 0; i < assessment->count; i++) {
+        const struct criterion *criterion = &assessment->criteria[i];
+        char *mistake = explain_mistake(grading, criterion);
+        json_array_append_new(criteria, json_pack("{ss sb ss? sb}", "name", criterion->name,
+                                                  "passed", criterion->passed, "mistake", mistake,
+                                                  "judged", !criterion->unjudged));
+        free(mistake);
+    }
+    const struct thread_use *threads = &grading->threads;
+    json_t *counts = threads->seen
+                         ? json_pack("{si si}", "made", threads->made, "at_once", threads->at_once)
+                         : json_null();
+    char *note = write_note(grading, assessment);
+    json_print_line(
+        out,
+        json_pack("{sb so so}", "passed", assessment->passed, "cases", cases, "threads", counts),
+        json_pack("{so so so ss ss}", "used",
+                  threads->seen ? json_of_features(threads) : json_null(), "criteria", criteria,
+                  "median_ns",
+                  json_of_optional(isnan(grading->median_ns) ? -1 : (int64_t)grading->median_ns),
+                  "submission", grading->name, "note", note));
+    free(note);
+}
+
+/* A stream in memory, so that text of several lines can be printed and then become a JSON string.
+ */
+struct capture {
+    FILE *stream;
+    char *text;
+    size_t length;
+};
+
+static void capture_start(struct capture *capture)
+{
+    capture->stream = open_memstream(&capture->text, &capture->length);
+    if (!capture->stream)
+        out_of_memory();
+}
+
+static void capture_close(struct capture *capture)
+{
+    if (fclose(capture->stream) != 0)
+        out_of_memory();
+}
+
+static json_t *capture_end(struct capture *capture)
+{
+    capture_close(capture);
+    json_t *string = json_string(capture->text);
+    free(capture->text);
+    return string;
+}
+
+/* Prints Gradescope's results.json, with one point for each criterion. */
+static void print_gradescope(FILE *out, const struct grading *grading,
+                             const struct assessment *assessment)
+{
+    struct capture output;
+    json_t *tests = json_array();
+    for (int i = 0; i < assessment->count; i++) {
+        const struct criterion *criterion = &assessment->criteria[i];
+        capture_start(&output);
+        if (criterion->reason != FAILURE_NONE)
+            print_mistake(output.stream, grading, criterion);
+        else if (!criterion->passed)
+            fputs("Not run, because of earlier failures.\n", output.stream);
+        else if (criterion->unjudged)
+            fputs("This could not be judged, so the point is given.\n", output.stream);
+        json_array_append_new(tests,
+                              json_pack("{so si si ss so}", "name",
+                                        json_sprintf("%s: %s", criterion->name, criterion->summary),
+                                        "score", criterion->passed, "max_score", 1, "status",
+                                        criterion->passed ? "passed" : "failed", "output",
+                                        capture_end(&output)));
+    }
+    capture_start(&output);
+    print_summary(output.stream, grading, assessment);
+    /* The format "text" keeps Gradescope from rendering any HTML that the program printed. */
+    json_print_line(out,
+                    json_pack("{si so ss ss}", "score", assessment->points, "output",
+                              capture_end(&output), "output_format", "text", "test_output_format",
+                              "text"),
+                    json_pack("{so}", "tests", tests));
+}
+
+/* Returns the number of threads for a table, or "" if it is not known. */
+static struct phrase thread_count(const struct thread_use *threads)
+{
+    return threads->seen && !threads->interpreted ? phrase("%d", threads->made) : phrase("%s", "");
+}
+
+static void print_csv_row(FILE *out, const struct grading *grading,
+                          const struct assessment *assessment)
+{
+    /* csv_put_text writes a comma first, which the first field must not have. */
+    struct capture name;
+    capture_start(&name);
+    csv_put_text(name.stream, grading->name);
+    capture_close(&name);
+    fprintf(out, "%s,%d,%d,%d", name.text + 1, assessment->passed, assessment->points,
+            assessment->count);
+    free(name.text);
+
+    char *failed = NULL, *note = write_note(grading, assessment);
+    for (int i = 0; i < assessment->count; i++)
+        if (!assessment->criteria[i].passed)
+            text_add_item(&failed, ";", "%s", assessment->criteria[i].name);
+    csv_put_text(out, failed ? failed : "");
+    csv_put_text(out, thread_count(&grading->threads).text);
+    csv_put_text(out, note);
+    putc('\n', out);
+    free(failed);
+    free(note);
+}
+
+static void add_table_row(struct table *table, const struct grading *grading,
+                          const struct assessment *assessment)
+{
+    static const char *const headers[] = {"submission", "result", ">points", ">threads",
+                                          "failed",     "note",   NULL};
+    char *failures = list_failures(assessment), *note = write_note(grading, assessment);
+    /* A row has room only for the first sentence. */
+    char *second_sentence = strstr(note, ". ");
+    if (second_sentence && !assessment->passed)
+        second_sentence[1] = '\0';
+    table->headers = headers;
+    table_row(table, (const char *[]){
+                         grading->name, assessment->passed ? "pass" : "FAIL",
+                         phrase("%d of %d", assessment->points, assessment->count).text,
+                         thread_count(&grading->threads).text, failures ? failures : "", note});
+    free(failures);
+    free(note);
+}
+
+const char *const report_names[] = {[REPORT_TEXT] = "text", [REPORT_LINE] = "line",
+                                    [REPORT_JSON] = "json", [REPORT_GRADESCOPE] = "gradescope",
+                                    [REPORT_CSV] = "csv",   NULL};
+
+void grade_report_add(struct grade_report *report, const struct grading *grading)
+{
+    static void (*const printers[])(FILE *, const struct grading *, const struct assessment *) = {
+        [REPORT_TEXT] = print_text,   [REPORT_LINE] = print_line,
+        [REPORT_JSON] = print_json,   [REPORT_GRADESCOPE] = print_gradescope,
+        [REPORT_CSV] = print_csv_row,
+    };
+    struct assessment assessment = assess(grading);
+    if (report->format == REPORT_CSV && report->added == 0)
+        puts("submission,passed,points,out_of,failed,threads,note");
+    if (report->format == REPORT_TEXT && report->total > 1)
+        add_table_row(&report->table, grading, &assessment);
+    else
+        printers[report->format](stdout, grading, &assessment);
+    fflush(stdout);
+    report->added++;
+    report->passed += assessment.passed;
+}
+
+void grade_report_end(struct grade_report *report)
+{
+    if (report->table.count == 0)
+        return;
+    table_print(stdout, &report->table, TABLE_TEXT);
+    printf("\n%d of %d passed. Grade a submission by itself to see its full report.\n",
+           report->passed, report->added);
+}

@@ -1,0 +1,11 @@
+/* Turns ThreadSanitizer's report of a data race into a sentence that a student can act on. */
+#ifndef GRADER_RACE_REPORT_H
+#define GRADER_RACE_REPORT_H
+
+enum { RACE_BYTES = 640 };
+
+/* Describes the first race in a program's output: the variable, and the two lines that use it. The
+ * description is escaped, and is "" if the output reports no race. */
+void describe_race(char description[RACE_BYTES], const char *output);
+
+#endif

@@ -1,0 +1,117 @@
+/* A validator with 11 threads that has one habit of real course solutions. Some habits are faults,
+ * and some are right but easy to accuse. The macro HABIT names it or, by default, the environment
+ * variable of that name. Any other word gives a plain, correct program. */
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifndef HABIT
+#define HABIT getenv("HABIT")
+#endif
+
+enum { JOBS = 11, CELLS = 81 };
+
+static int grid[CELLS], cursor;
+static bool results[JOBS];
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+static bool has(const char *habit)
+{
+    const char *chosen = HABIT;
+    return chosen && strcmp(chosen, habit) == 0;
+}
+
+/* Units 0 to 8 are the rows, 9 to 17 the columns, and 18 to 26 the boxes. */
+static bool unit_is_valid(int unit)
+{
+    int number = unit % 9, values[9];
+    for (int i = 0; i < 9; i++) {
+        int in_box = (number / 3 * 3 + i / 3) * 9 + number % 3 * 3 + i % 3;
+        values[i] = grid[unit < 9 ? number * 9 + i : unit < 18 ? i * 9 + number : in_box];
+        for (int k = 0; k < i; k++)
+            if (values[k] == values[i])
+                return false;
+    }
+    return true;
+}
+
+static bool is_in_range(void)
+{
+    int outside = 0;
+    for (int cell = 0; cell < CELLS; cell++)
+        outside += grid[cell] < 1 || grid[cell] > 9;
+    return outside <= (has("one-bad-value") ? 1 : 0);
+}
+
+/* Job 0 is the rows, job 1 the columns, and each other job a box. */
+static void *work(void *argument)
+{
+    bool locks = !has("unlocked-cursor");
+    int job = has("job-counter") ? -1 : *(int *)argument;
+    if (locks)
+        pthread_mutex_lock(&mutex);
+    int slot = cursor++;
+    if (locks)
+        pthread_mutex_unlock(&mutex);
+    job = job < 0 ? slot : job;
+    results[slot] = true;
+    for (int i = 0; i < (job < 2 ? 9 : 1); i++)
+        results[slot] &= unit_is_valid(job < 2 ? job * 9 + i : 16 + job);
+    return NULL;
+}
+
+static bool check_with_threads(void)
+{
+    pthread_t threads[JOBS];
+    int jobs[JOBS], shared_job;
+    cursor = 0;
+    for (int job = 0; job < JOBS; job++) {
+        /* Under "job-counter" the threads share a pointer too, but never read through it. */
+        bool shares = (has("shared-argument") && job >= 2) || has("job-counter");
+        int *argument = shares ? &shared_job : &jobs[job];
+        *argument = job;
+        if (pthread_create(&threads[job], NULL, work, argument) != 0)
+            exit(2);
+        if (has("mostly-serial") && job >= 2)
+            pthread_join(threads[job], NULL);
+    }
+    for (int job = 0; job < (has("mostly-serial") ? 2 : JOBS); job++)
+        pthread_join(threads[job], NULL);
+    bool valid = is_in_range();
+    for (int job = 0; job < JOBS; job++)
+        valid &= results[job];
+    return valid;
+}
+
+static void use_built_in_grid(void)
+{
+    for (int cell = 0; cell < CELLS; cell++)
+        grid[cell] = (cell / 9 * 3 + cell / 27 + cell) % 9 + 1;
+}
+
+static void read_grid(void)
+{
+    int choice = 0;
+    if (has("built-in-grid") || (has("menu") && (scanf("%9d", &choice) != 1 || choice != 1)))
+        return;
+    FILE *file = has("missing-file") ? fopen("data/board.dat", "r") : stdin;
+    for (int cell = 0; file && cell < CELLS && fscanf(file, "%9d", &grid[cell]) == 1;)
+        cell++;
+    if (file && file != stdin)
+        fclose(file);
+}
+
+int main(void)
+{
+    use_built_in_grid();
+    read_grid();
+    bool valid = check_with_threads();
+    puts(valid ? "The grid is valid." : "The grid is invalid.");
+    if (has("two-phases")) {
+        use_built_in_grid();
+        puts(check_with_threads() ? "Repaired." : "Not repaired.");
+    }
+    return 0;
+}

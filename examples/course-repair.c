@@ -322,6 +322,8 @@ int main(int argc, char **argv)
     int original[CELLS];
     read_grid(argc > 1 ? argv[1] : NULL, original);
     print_grid("Original grid:", original);
+    int suspects[2];
+    printf("First check: the grid is %s.\n", check(original, suspects) == 0 ? "valid" : "invalid");
     memcpy(shared.grid, original, sizeof original);
     memcpy(shared.target, original, sizeof original);
 
@@ -341,7 +343,6 @@ int main(int argc, char **argv)
                    shared.owners[cell]->index);
 
     /* Step 3: the second check looks only at the grid, and so trusts neither of the other steps. */
-    int suspects[2];
     bool valid = check(shared.grid, suspects) == 0;
     printf("Second check: the grid is %s.\n", valid ? "valid" : "invalid");
     print_grid("Result:", shared.grid);

@@ -16,6 +16,7 @@
 
 enum { SIZE = 9, BOX_SIZE = 3, CELLS = SIZE * SIZE };
 enum { FIRST_BOX_THREAD = 2, THREADS = FIRST_BOX_THREAD + SIZE };
+enum { MAX_CHANGES = 8 }; /* The time to count wrong entries grows exponentially with this. */
 
 /* A unit is nine cells that must hold each digit once. Units and cells are numbered from 0, left
  * to right and top to bottom; only the report counts from 1. */
@@ -213,17 +214,72 @@ static void report_findings(const struct worker *worker, bool bad[CELLS])
     }
 }
 
-/* Counts each bad cell once, however many findings name it. Both cells of a repeat are counted,
- * because a check cannot tell which is the wrong one. course-repair.c works that out. */
+/* Returns a number of cells that must change at the least: 0 if the grid is valid. Otherwise one of
+ * the two `suspects` must change. They are two cells of a unit that hold the same digit, or twice a
+ * cell whose value is out of range. */
+static int least_changes(const int grid[CELLS], int suspects[2])
+{
+    int most = 0;
+    for (enum unit unit = ROW; unit <= BOX; unit++) {
+        int faults = 0; /* Units of one kind share no cell, so each fault needs its own change. */
+        for (int number = 0; number < SIZE; number++) {
+            int holder[SIZE + 1]; /* The cell in which each digit was seen, or -1. */
+            memset(holder, -1, sizeof holder);
+            for (int i = 0; i < SIZE; i++) {
+                int cell = cell_of(unit, number, i), value = grid[cell];
+                if (is_digit(value) && holder[value] < 0) {
+                    holder[value] = cell;
+                    continue;
+                }
+                faults++;
+                suspects[0] = cell;
+                suspects[1] = is_digit(value) ? holder[value] : cell;
+            }
+        }
+        most = faults > most ? faults : most;
+    }
+    return most;
+}
+
+/* Says whether `budget` more changes can make `trial` valid. One of the suspects must change, so
+ * trying every digit in each misses no repair. */
+static bool can_repair(const int grid[CELLS], int trial[CELLS], int budget)
+{
+    int suspects[2], needed = least_changes(trial, suspects);
+    if (needed == 0 || needed > budget)
+        return needed == 0;
+    for (int i = 0; i < (suspects[0] == suspects[1] ? 1 : 2); i++) {
+        int cell = suspects[i];
+        if (trial[cell] != grid[cell])
+            continue; /* An earlier call chose this cell's digit. */
+        for (trial[cell] = 1; trial[cell] <= SIZE; trial[cell]++)
+            if (trial[cell] != grid[cell] && can_repair(grid, trial, budget - 1))
+                return true;
+        trial[cell] = grid[cell];
+    }
+    return false;
+}
+
+/* Prints how many entries must change. One wrong digit puts up to four cells in conflict, and a
+ * check cannot tell which of them is wrong. So this tries to repair a copy with 0 changes, then 1,
+ * and so on. A value out of range must always change, and the other entries are misplaced. */
 static void report_total(const int grid[CELLS], const bool bad[CELLS])
 {
-    int invalid_digits = 0, misplaced = 0;
+    int trial[CELLS], total = 0, in_conflict = 0, invalid_digits = 0;
     for (int cell = 0; cell < CELLS; cell++) {
-        invalid_digits += bad[cell] && !is_digit(grid[cell]);
-        misplaced += bad[cell] && is_digit(grid[cell]);
+        trial[cell] = grid[cell];
+        in_conflict += bad[cell];
+        invalid_digits += !is_digit(grid[cell]);
     }
-    printf("Total: %d (invalid digits: %d, misplaced: %d)\n", invalid_digits + misplaced,
-           invalid_digits, misplaced);
+    while (total <= MAX_CHANGES && !can_repair(grid, trial, total))
+        total++;
+    if (total > MAX_CHANGES) {
+        printf("More than %d entries must change, so the total counts the cells in conflict.\n",
+               MAX_CHANGES);
+        total = in_conflict;
+    }
+    printf("Total: %d (invalid digits: %d, misplaced: %d)\n", total, invalid_digits,
+           total - invalid_digits);
 }
 
 int main(int argc, char **argv)

@@ -68,9 +68,12 @@ EXPECTED_REPORT='
             | join(", ")) + "; found by thread " + ({row: "0", column: "1"}[$unit] //
             (takers($index) | select(. != "")) // "\($index + 1)")),
     "Result array: \($slots | join(" "))",
-    ([$findings[].cells[]] | unique | map(select(is_digit)) | length) as $misplaced |
-    "Total: \(.conflicting_cells) (invalid digits: \(.conflicting_cells - $misplaced), " +
-        "misplaced: \($misplaced))",
+    ([$grid[][] | select(. < 1 or . > 9)] | length) as $digits |
+    (if (.invalid_entries // 9) <= 8 then .invalid_entries else null end) as $entries |
+    if $entries then empty
+    else "More than 8 entries must change, so the total counts the cells in conflict." end,
+    (($entries // .conflicting_cells) as $total |
+        "Total: \($total) (invalid digits: \($digits), misplaced: \($total - $digits))"),
     "The grid is invalid."'
 
 test_the_report_is_complete_whoever_is_cancelled() {
@@ -90,6 +93,11 @@ test_the_report_is_complete_whoever_is_cancelled() {
             { print }' actual expected | sort | diff - <(sort actual)
         diff <(tail -n 2 expected) <(tail -n 2 actual)
     done <all
+}
+
+test_the_total_counts_the_entries_that_must_change() {
+    gen --invalid 3 --seed 1 2>/dev/null | exits 1 course
+    has out '^Total: 3 \(invalid digits: 1, misplaced: 2\)$'
 }
 
 # Replays the moves in `out` on the file `grid`, and prints the grid that they lead to. It fails if
@@ -175,7 +183,7 @@ test_a_valid_grid_is_left_alone() {
     gen --seed 1 2>/dev/null | nine_lines >grid
     exits 0 course-repair <grid
     diff out <(echo 'Original grid:' && cat grid &&
-        printf 'Second check: the grid is valid.\nResult:\n' && cat grid)
+        printf '%s check: the grid is valid.\n' First Second && echo Result: && cat grid)
 }
 
 test_a_grid_beyond_the_repair_gets_no_result() {
@@ -183,6 +191,7 @@ test_a_grid_beyond_the_repair_gets_no_result() {
         grids --invalid $count --errors=range --seed 1 | nine_lines >grid
         exits 1 course-repair grid
         diff out <(echo 'Original grid:' && cat grid &&
+            echo 'First check: the grid is invalid.' &&
             echo 'The grid is beyond this repair: more than 8 cells must change.')
     done
 }

@@ -117,7 +117,7 @@ test_one_answer_for_all_earns_nothing() {
     holds '.score == 0 and (.tests[0].output | test("does not read the grid"))'
     # It is right only about the ten valid grids, and the three repeats of one of them.
     exits 1 grade --format=line -- echo valid
-    has out $'\t13 of 64 right\t.*\talways valid$'
+    has out $'\t13 of 64 right\t.*\tdoes not read the grid, always valid$'
     exits 1 grade --format=json -- echo Sudoku Solution Validator
     holds 'all(.cases[]; .got == "unclear")'
 }

@@ -122,6 +122,12 @@ struct assessment assess(const struct grading *grading)
             criterion->reason = unread ? FAILURE_GRID_NOT_READ : FAILURE_NOT_BUILT;
             criterion->example = unread;
         }
+        /* A program that always crashes or hangs may never have come to make its threads. */
+        if (criterion->reason == FAILURE_THREAD_COUNT && common_failure &&
+            common_failure->answer.end != PROCESS_EXITED) {
+            criterion->reason = FAILURE_SAME_RESULT;
+            criterion->example = common_failure;
+        }
         assessment.points += criterion->passed;
     }
     assessment.passed = assessment.points == assessment.count;

@@ -167,6 +167,11 @@ static char *explain_wrong_verdict(const struct grading *grading, const struct g
     if (grading->race && test->kind != KIND_SUMS && test->kind != KIND_RANGE)
         return text_format("It gave the wrong answer. Mend its race first, since that may be the "
                            "cause: see \"races\".");
+    if (grading->threads.argument_changed && test->kind != KIND_SUMS && test->kind != KIND_RANGE)
+        return text_format("It gave the wrong answer. Several of its threads get the same pointer, "
+                           "and the memory there changes while they are made. If they read their "
+                           "job from it, that is a race; give each an argument of its own. If not, "
+                           "check which cells each thread covers.");
     if (test->kind == KIND_VALID)
         return text_format("It rejects a valid grid. Look for an index that is off by one, or a "
                            "table of digits that is not cleared between units.");
@@ -258,8 +263,8 @@ char *explain_mistake(const struct grading *grading, const struct criterion *cri
             "one at a time. Make them all in one loop, and join them in another.",
             grading->threads.joined_as_made, grading->threads.made_on_valid);
     case FAILURE_RACE:
-        return text_format("%s Guard both with one mutex, give each thread its own copy, or join "
-                           "the thread first.",
+        return text_format("%s Guard both with the same mutex, and check that it is initialised; "
+                           "or give each thread its own copy; or join the thread first.",
                            grading->race);
     case FAILURE_NONE:
         break;

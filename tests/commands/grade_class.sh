@@ -34,6 +34,9 @@ test_faults_that_most_grids_hide_are_named() {
     diagnoses mostly-serial 'joins 9 of its 11 threads as soon'
     diagnoses shared-argument 'a race: several threads get the same pointer'
     same "$(failed)" repeat
+    HABIT=late-reader exits 1 grade -- "$HABITS"
+    has out 'same pointer'
+    lacks out 'loops start|boxes 1, 5'
 }
 
 test_a_program_that_does_not_read_the_grid_is_told_only_that() {
@@ -97,6 +100,9 @@ test_a_class_gets_a_row_for_each_submission() {
     has out "^'=1.*\"valid;rows;.*;threads;races\",,It has no C"
     has out '^broken.*does not compile: main.c:1:.*absent.h'
     has out '^floods.*printed more than'
+
+    exits 1 grade --format=line --expect-threads 11 -- yes
+    has out $'\talways unclear$'
 
     exits 1 grade --build =1+1 broken
     has out '^  broken +FAIL +0 of 10 +does not compile'

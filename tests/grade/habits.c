@@ -2,10 +2,12 @@
  * and some are right but easy to accuse. The macro HABIT names it or, by default, the environment
  * variable of that name. Any other word gives a plain, correct program. */
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #ifndef HABIT
 #define HABIT getenv("HABIT")
@@ -15,6 +17,7 @@ enum { JOBS = 11, CELLS = 81 };
 
 static int grid[CELLS], cursor;
 static bool results[JOBS];
+static atomic_bool all_made;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 static bool has(const char *habit)
@@ -49,6 +52,8 @@ static bool is_in_range(void)
 static void *work(void *argument)
 {
     bool locks = !has("unlocked-cursor");
+    while (has("late-reader") && !all_made)
+        usleep(1000);
     int job = has("job-counter") ? -1 : *(int *)argument;
     if (locks)
         pthread_mutex_lock(&mutex);
@@ -69,7 +74,8 @@ static bool check_with_threads(void)
     cursor = 0;
     for (int job = 0; job < JOBS; job++) {
         /* Under "job-counter" the threads share a pointer too, but never read through it. */
-        bool shares = (has("shared-argument") && job >= 2) || has("job-counter");
+        bool shares =
+            ((has("shared-argument") || has("late-reader")) && job >= 2) || has("job-counter");
         int *argument = shares ? &shared_job : &jobs[job];
         *argument = job;
         if (pthread_create(&threads[job], NULL, work, argument) != 0)
@@ -77,6 +83,7 @@ static bool check_with_threads(void)
         if (has("mostly-serial") && job >= 2)
             pthread_join(threads[job], NULL);
     }
+    all_made = true;
     for (int job = 0; job < (has("mostly-serial") ? 2 : JOBS); job++)
         pthread_join(threads[job], NULL);
     bool valid = is_in_range();

@@ -6,22 +6,15 @@
 #include "harness/base/clock.h"
 #include "strategies/registry.h"
 #include "workloads/axes.h"
+#include "workloads/loop_state.h"
 #include "workloads/registry.h"
-#include "workloads/user_loop.h"
 
 enum { ITEMS = 150, RUNS = 100 }; /* A run takes about 2 microseconds. */
 
 struct fixture {
-    struct bench_loop_setup setup;
-    struct arena arena;
-    struct bench_loop loop;
-    void *state, *instance;
+    struct loop_state state;
+    void *instance;
 };
-
-static void *alloc(const struct bench_loop_setup *setup, size_t bytes)
-{
-    return arena_alloc(&((struct fixture *)setup)->arena, bytes, 1);
-}
 
 /* ./bench reads the clock before and after a sample, and about one reading's cost falls inside the
  * time that it measures. So each run here reads the clock once. */
@@ -36,13 +29,12 @@ static void run_directly(void *context)
 {
     const struct fixture *fixture = context;
     for (int run = 0; run < RUNS; run++)
-        fixture->loop.run(fixture->state, 0, ITEMS, 0);
+        fixture->state.code.hooks.run(fixture->state.user, 0, ITEMS, 0);
 }
 
 void add_loop_floor(struct table *table, const char *path)
 {
-    struct fixture fixture = {
-        .setup = {.items = ITEMS, .workers = 1, .params = (const long[]){16}, .alloc = alloc}};
+    struct fixture fixture = {.state.setup = {.items = ITEMS, .workers = 1}};
     struct bench_case asked = case_new(&loop_workload, path);
     case_set(&asked, &items_axis, ITEMS);
     snprintf(asked.params, sizeof asked.params, "rounds=16");
@@ -51,11 +43,11 @@ void add_loop_floor(struct table *table, const char *path)
     require(team_open(&team, &(struct team_options){.strategy = &seq_entry.strategy},
                       item_tasks(ITEMS)) == 0 &&
             loop_workload.open(&setup, &fixture.instance) == 0 &&
-            loop_load(&fixture.loop, path, setup.why, sizeof setup.why) &&
-            fixture.loop.open(&fixture.setup, &fixture.state) == 0);
+            loop_code_load(&fixture.state.code, &asked, setup.why, sizeof setup.why) &&
+            loop_state_open(&fixture.state) == 0);
     table_section(table, "examples/loop.c");
     add_comparison(table, "seq, against a direct call", run_harness, run_directly, &fixture, RUNS);
     loop_workload.close(fixture.instance);
     team_close(&team);
-    arena_free(fixture.arena);
+    loop_state_close(&fixture.state);
 }

@@ -20,9 +20,9 @@ struct sum { /* Processors fetch cache lines in pairs, so the workers' sums lie 
 
 struct array {
     int workers;
-    uint64_t expected;
     struct line *lines;
     struct sum *sums; /* a sum for each worker */
+    uint64_t *total;
 };
 
 static int array_open(const struct bench_loop_setup *setup, void **state)
@@ -30,19 +30,14 @@ static int array_open(const struct bench_loop_setup *setup, void **state)
     struct array *array = *state = setup->alloc(setup, sizeof *array);
     struct line *lines = setup->alloc(setup, setup->items * sizeof *lines);
     struct sum *sums = setup->alloc(setup, (size_t)setup->workers * sizeof *sums);
-    if (!array || !lines || !sums)
+    uint64_t *total = setup->output(setup, sizeof *total);
+    if (!array || !lines || !sums || !total)
         return ENOMEM;
-    *array = (struct array){.workers = setup->workers, .lines = lines, .sums = sums};
+    *array =
+        (struct array){.workers = setup->workers, .lines = lines, .sums = sums, .total = total};
     for (size_t item = 0; item < setup->items; item++)
-        array->expected += lines[item].value = setup->seed + item * item;
+        lines[item].value = setup->seed + item * item;
     return 0;
-}
-
-static void array_reset(void *state)
-{
-    struct array *array = state;
-    for (int worker = 0; worker < array->workers; worker++)
-        array->sums[worker].value = 0;
 }
 
 static void array_run(void *state, size_t first, size_t end, int worker)
@@ -54,13 +49,16 @@ static void array_run(void *state, size_t first, size_t end, int worker)
     array->sums[worker].value += sum;
 }
 
-static const char *array_verify(void *state)
+/* Merges the workers' sums, and leaves them at zero for the next run. */
+static void array_finish(void *state)
 {
     struct array *array = state;
-    uint64_t sum = 0;
-    for (int worker = 0; worker < array->workers; worker++)
-        sum += array->sums[worker].value;
-    return sum == array->expected ? NULL : "the sum is wrong";
+    uint64_t total = 0;
+    for (int worker = 0; worker < array->workers; worker++) {
+        total += array->sums[worker].value;
+        array->sums[worker].value = 0;
+    }
+    *array->total = total;
 }
 
 const struct bench_loop sudoku_bench_loop = {
@@ -70,7 +68,6 @@ const struct bench_loop sudoku_bench_loop = {
     .flags = BENCH_LOOP_PROCESSES,
     .items = 1000000, /* 64 MB, more than most caches hold */
     .open = array_open,
-    .reset = array_reset,
     .run = array_run,
-    .verify = array_verify,
+    .finish = array_finish,
 };

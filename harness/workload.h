@@ -20,6 +20,25 @@ struct needs {
     int time_limits;   /* how often a run may use up --timeout and stop by itself; 0 if it cannot */
 };
 
+/* A probe runs a loop with one thing changed, to show why it is slow or wrong; see diagnose.c. */
+enum probe_kind {
+    PROBE_NONE,          /* the case is run by its own workload */
+    PROBE_AS_IS,         /* nothing is changed */
+    PROBE_SLOTS_APART,   /* the loop sees workers 0, 64, 128 and so on */
+    PROBE_STATE_EACH,    /* each worker has a state of its own */
+    PROBE_PROCESS_EACH,  /* each of --threads workers has a state and a process of its own */
+    PROBE_ONE_THREAD,    /* one thread plays all of --threads workers in turn */
+    PROBE_COUNT_THREADS, /* the loop's own threads are counted */
+};
+
+/* The metrics of a probe's sample. */
+enum {
+    PROBE_IN_RUN_NS, /* the time in the loop's `run`, summed over the workers */
+    PROBE_FAULTS,    /* the page faults there; only with one worker */
+    PROBE_SLEEPS,    /* the times that the worker went to sleep there; only with one worker */
+    PROBE_OWN_THREADS = PROBE_IN_RUN_NS, /* the only metric of PROBE_COUNT_THREADS */
+};
+
 /* What the instances of a workload in one trial share. */
 struct trial_setup {
     const struct bench_case *asked;
@@ -29,7 +48,11 @@ struct trial_setup {
     double steps_per_ns; /* for grain_burn; the same in every trial */
     double timeout;      /* in seconds, or 0 for none; shorter during the warm-up */
     void *shared;        /* for the workload's use; starts as NULL, and the harness frees it */
-    char why[128];       /* `open` may explain its failure here */
+    int instance;        /* the number, from 0, of the instance that `open` is to make */
+    size_t
+        instance_bytes; /* a workload that `rotates` sets this to the size of an instance's data */
+    enum probe_kind probe;
+    char why[128]; /* `open` may explain its failure here */
 };
 
 /* A set of options that are not axes, such as --input. Workloads that share a set also share its
@@ -55,6 +78,7 @@ struct workload {
     double timeout;          /* the default of --timeout; 0 for the common one */
     bool uneven;             /* its tasks differ in length, so the default schedule is dynamic */
     bool repeats; /* a run can be too short for the clock, so a sample may hold several */
+    bool rotates; /* each instance has one input for good, so runs must go through several */
     bool reruns;  /* an instance may run again before it is verified and loaded */
 
     /* Turns a draft into cases, and passes each to expansion_add. The draft is one combination of
@@ -72,6 +96,10 @@ struct workload {
      * or says what is wrong. */
     const char *(*verify)(void *instance, struct sample *sample);
     void (*close)(void *instance);
+
+    /* Optional: a workload whose hooks take the place of these when a case is probed. The
+     * first axis of a workload that has one must be its number of items. */
+    const struct workload *probe;
 
     /* Optional: returns what the table should say beside the case's times. */
     struct phrase (*note)(const struct summary *summary);

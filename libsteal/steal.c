@@ -81,6 +81,9 @@ enum {
     /* For the same reason, a shared run is long only if it also has this much work for each worker.
      * Otherwise the cache misses of sharing could keep a trivial loop shared for ever. */
     SHARING_COST_NS = 10000,
+    /* Reading the clock between steps would be most of a trivial run. So after one that was timed
+     * in full, this many are judged by their first quarter alone. */
+    TRIVIAL_RUNS_GLANCED_AT = 15,
     /* The number of loops whose history is kept. The caller searches them all in turn. */
     LOOPS_REMEMBERED = 16,
 
@@ -129,10 +132,10 @@ struct loop {
 /* What the pool remembers of the runs of one function on about the same number of items. */
 struct history {
     range_function *run;
-    void *context; /* This is NULL unless the pool remembers by context. */
     int magnitude; /* Numbers of items count as the same if their highest bit is. */
     int long_runs_left, short_runs_left; /* These count down the runs that are to be shared. */
     bool was_worth_sharing;              /* This describes the last run that began alone. */
+    int glances_left;                    /* This counts down the runs that are not timed in full. */
     int64_t end_ns;                      /* When the caller finished its part of the last run. */
 };
 
@@ -148,7 +151,7 @@ struct steal_pool {
     /* The first group of fields does not change once the pool has been made. */
     int workers;
     int started; /* The number of workers that have a thread, counting the caller. */
-    bool oversubscribed, never_sleeps, remember_by_context;
+    bool oversubscribed, never_sleeps;
     int64_t spin_ns;
     pid_t process; /* The process in which the threads exist. */
 
@@ -394,16 +397,14 @@ enum plan { BEGIN_ALONE, SHARE_SHORT_RUN, SHARE_LONG_RUN };
 /* Returns the history of this loop. A new one replaces the oldest, and expects one long run. */
 static struct history *find_history(struct steal_pool *pool, const struct loop *loop)
 {
-    void *context = pool->remember_by_context ? loop->context : NULL;
     int magnitude = __builtin_clzll(loop->items);
     for (int i = 0; i < LOOPS_REMEMBERED; i++) {
         struct history *known = &pool->histories[i];
-        if (known->run == loop->run && known->context == context && known->magnitude == magnitude)
+        if (known->run == loop->run && known->magnitude == magnitude)
             return known;
     }
     struct history *history = &pool->histories[pool->oldest_history++ % LOOPS_REMEMBERED];
-    *history = (struct history){
-        .run = loop->run, .context = context, .magnitude = magnitude, .long_runs_left = 1};
+    *history = (struct history){.run = loop->run, .magnitude = magnitude, .long_runs_left = 1};
     return history;
 }
 
@@ -436,6 +437,9 @@ static void remember(struct history *history, enum plan plan, int64_t work_ns, i
         history->short_runs_left =
             worth_sharing && history->was_worth_sharing ? SHORT_RUNS_SHARED : 0;
         history->was_worth_sharing = worth_sharing;
+        history->glances_left = worth_sharing               ? 0
+                                : history->glances_left > 0 ? history->glances_left - 1
+                                                            : TRIVIAL_RUNS_GLANCED_AT;
     }
 }
 
@@ -464,14 +468,16 @@ static void publish(struct steal_pool *pool, struct loop loop, enum plan plan)
 }
 
 /* Runs the loop with no invitation to the helpers, in a few growing steps of up to half of it, and
- * reads the clock into *now after each. Returns true, early, if the rest is worth waking them
- * for. */
-static bool run_alone(struct steal_pool *pool, struct progress *progress, int64_t start,
-                      int64_t *now)
+ * reads the clock into *now after each. Returns true, early, if the rest is worth waking them for.
+ * With `glance`, it times only a first quarter, and if that is trivial, does the rest in one step.
+ */
+static bool run_alone(struct steal_pool *pool, struct progress *progress, bool glance,
+                      int64_t start, int64_t *now)
 {
     const struct loop *loop = &pool->loop;
     struct span blocks;
-    for (uint64_t step = 1;; step = smaller(step * CHUNK_GROWTH, loop->blocks / 2 + 1)) {
+    for (uint64_t step = glance ? (loop->blocks + UINT64_C(3)) / 4 : 1;;
+         step = smaller(step * CHUNK_GROWTH, loop->blocks / 2 + 1)) {
         uint64_t goal = smaller(progress->blocks_done + step, loop->blocks);
         while (progress->blocks_done < goal &&
                take(pool, progress, loop->chunk ? 1 : step, false, &blocks))
@@ -481,6 +487,11 @@ static bool run_alone(struct steal_pool *pool, struct progress *progress, int64_
         if (done < goal || done == loop->blocks)
             return false;
         int64_t elapsed = *now - start;
+        if (glance && elapsed < WORTH_SHARING_NS / 4) {
+            while (take(pool, progress, loop->blocks, false, &blocks))
+                run_blocks(loop, progress, blocks);
+            return false;
+        }
         if (elapsed > MIN_TIMED_NS &&
             (double)elapsed / done * (loop->blocks - done) > WORTH_WAKING_NS)
             return true;
@@ -532,7 +543,7 @@ static void run_on_pool(struct steal_pool *pool, const struct loop *loop)
     struct progress progress = {.worker = 0};
     if (plan == BEGIN_ALONE && pool->invitations & UNWATCHED)
         start += invite_helpers(pool);
-    if (plan != BEGIN_ALONE || run_alone(pool, &progress, start, &now)) {
+    if (plan != BEGIN_ALONE || run_alone(pool, &progress, history->glances_left > 0, start, &now)) {
         start += invite_helpers(pool);
         run_shared(pool, &progress, 1);
         now = clock_ns();
@@ -668,7 +679,6 @@ struct steal_pool *steal_create_with(const struct steal_options *options)
                                 .started = 1,
                                 .oversubscribed = workers > cpus,
                                 .never_sleeps = options->wait == STEAL_WAIT_SPIN,
-                                .remember_by_context = options->remember_by_context,
                                 .spin_ns = options->wait == STEAL_WAIT_SLEEP ? 0 : SPIN_NS,
                                 .process = getpid()};
     for (int i = 0; i < workers; i++)

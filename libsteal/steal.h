@@ -69,9 +69,6 @@ struct steal_options {
      * Workers that outnumber their CPUs give way to each other sooner. */
     int cpus;
     enum steal_wait wait;
-    /* The pool remembers how long the last few runs of each `run` function took. Set this if one
-     * function serves different loops, which the address of their `context` tells apart. */
-    bool remember_by_context;
     /* Takes the place of pthread_create, so that you can give the thread of each worker a CPU, a
      * stack size or a name. The thread must be joinable. Returns 0 or an errno value. It is called
      * only before steal_create_with returns, on the same thread, with signals blocked. */

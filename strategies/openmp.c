@@ -14,8 +14,30 @@ static const char *const wait_variables[] = {"GOMP_SPINCOUNT", "KMP_BLOCKTIME", 
 static const char *const place_variables[] = {"OMP_PLACES", "OMP_PROC_BIND", "GOMP_CPU_AFFINITY",
                                               "KMP_AFFINITY", NULL};
 
-static void set_environment(enum strategy_wait wait, bool ends_early)
+/* Has the runtime create each thread on its own CPU. Otherwise the kernel may start a new thread on
+ * its creator's CPU, where the creator then spins at a barrier for whole time slices, waiting for
+ * it. That makes the start-up take milliseconds. */
+static void set_places(const struct placement *pinned)
 {
+    char *places = NULL;
+    size_t size;
+    FILE *out = open_memstream(&places, &size);
+    for (int i = 0; out && i < pinned->cpu_count; i++)
+        fprintf(out, "%s{%d}", i ? "," : "", pinned->cpus[i]);
+    if (!out || fclose(out) != 0)
+        return;
+    for (const char *const *name = place_variables; *name; name++)
+        unsetenv(*name);
+    setenv("OMP_PLACES", places, 1);
+    setenv("OMP_PROC_BIND", "close", 1);
+    free(places);
+}
+
+static void set_environment(enum strategy_wait wait, bool ends_early,
+                            const struct placement *pinned)
+{
+    if (pinned)
+        set_places(pinned);
     if (wait != WAIT_AUTO) {
         for (const char *const *name = wait_variables; *name; name++)
             unsetenv(*name);
@@ -75,8 +97,11 @@ static void describe(FILE *out, const struct strategy_entry *entry,
     for (const char *const *name = wait_variables; *name; name++)
         if (getenv(*name) && strncmp(*name, blocktime ? "GOMP" : "KMP_", 4) != 0)
             fprintf(out, "%s=%s\n", *name, getenv(*name));
+    /* From LLVM 17 on, the runtime counts in microseconds if KMP_BLOCKTIME does. */
+    const char *unit = getenv("KMP_BLOCKTIME");
     if (blocktime)
-        fprintf(out, "blocktime_ms=%d\n", blocktime());
+        fprintf(out, "blocktime_ms=%.10g\n",
+                blocktime() / (unit && strcasestr(unit, "us") ? 1e3 : 1));
     else if (setup->workers > setup->cpu_count)
         fputs("spinning=cut short, with more threads than CPUs\n", out);
 }
@@ -93,7 +118,7 @@ const struct strategy_entry omp_entry = {
     .strategy.name = "omp",
     .strategy.alias = "openmp",
     .strategy.summary = "an OpenMP team of --threads, made once",
-    .strategy.flags = STRATEGY_SCHEDULES | STRATEGY_WAITS,
+    .strategy.flags = STRATEGY_SCHEDULES | STRATEGY_GUIDED | STRATEGY_WAITS,
     .module = {omp_start, omp_end},
     .groups = GROUP_COURSE | GROUP_POOLS,
     .colour = 0x0072b2,
@@ -111,7 +136,7 @@ EMBED_FILE(llvm_omp, "llvm-omp.so");
 const struct strategy_entry llvm_omp_entry = {
     .strategy.name = "llvm-omp",
     .strategy.summary = "the same source as omp, on LLVM's OpenMP runtime",
-    .strategy.flags = STRATEGY_SCHEDULES | STRATEGY_WAITS,
+    .strategy.flags = STRATEGY_SCHEDULES | STRATEGY_GUIDED | STRATEGY_WAITS,
 #ifdef HAVE_LLVM_OMP
     .module = {llvm_omp_start, llvm_omp_end},
 #endif

@@ -18,7 +18,7 @@ const char *const strategy_group_names[] = {"course", "pools", NULL};
 #define END_OF(field) (offsetof(struct strategy, field) + sizeof((struct strategy *)0)->field)
 
 /* How many bytes of a struct strategy each version of the contract has. */
-static const size_t size_in_version[] = {[1] = END_OF(close)};
+static const size_t size_in_version[] = {[1] = END_OF(close), [2] = END_OF(run_loop)};
 
 _Static_assert(sizeof size_in_version / sizeof *size_in_version == STRATEGY_VERSION + 1,
                "each version of the contract needs its size");
@@ -70,8 +70,13 @@ void *module_open(struct module module, const char **why)
         *why = strerror(errno);
         return NULL;
     }
-    char path[32];
-    snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
+    /* A debugger opens this path too, and /proc/self would lead it to its own descriptor. The link
+     * gives our number as this /proc knows it, which in a container may differ from getpid's. */
+    char process[16] = "self", path[48];
+    ssize_t length = readlink("/proc/self", process, sizeof process - 1);
+    if (length > 0)
+        process[length] = '\0';
+    snprintf(path, sizeof path, "/proc/%s/fd/%d", process, fd);
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     *why = library ? NULL : dlerror();
     return library;
@@ -96,6 +101,7 @@ static bool load_built_in(struct strategy *strategy, const char *name, char *why
     strategy->open = hooks->open;
     strategy->run = hooks->run;
     strategy->close = hooks->close;
+    strategy->run_loop = hooks->run_loop;
     return true;
 }
 
@@ -110,6 +116,8 @@ static const char *contract_violation(const struct strategy *strategy)
         return "asks for an unknown `cut`";
     if (strategy->cancel && strategy->cut == CUT_SHARED)
         return "has a `cancel` hook, which needs a cut with a worker for each task";
+    if (strategy->run_loop && strategy->cut != CUT_SHARED)
+        return "has a `run_loop` hook, which needs the cut CUT_SHARED";
     return NULL;
 }
 

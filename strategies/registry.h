@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include "strategies/cpus.h"
 #include "strategies/module.h"
 #include "strategies/strategy.h"
 
@@ -30,8 +31,10 @@ struct strategy_entry {
     const char *package; /* Optional. The Debian package that the build needs for that library. */
 
     /* Optional. Sets the environment variables that the library reads when it is loaded.
-     * `ends_early` says that a job may end before all its tasks have run. */
-    void (*set_environment)(enum strategy_wait wait, bool ends_early);
+     * `ends_early` says that a job may end before all its tasks have run. `pinned` has the CPUs of
+     * the workers, and is NULL if the library is not to place them. */
+    void (*set_environment)(enum strategy_wait wait, bool ends_early,
+                            const struct placement *pinned);
     /* Optional. Writes a line name=value for each setting in effect. It is called once the strategy
      * is open. */
     void (*describe)(FILE *out, const struct strategy_entry *entry,

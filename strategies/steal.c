@@ -22,12 +22,9 @@ static int open_pool(struct strategy_setup *setup, void **state)
     int error = spawner_open(&spawner, setup);
     if (error)
         return error;
-    /* Every job goes through run_tasks, so only the context tells a timed job from the untimed ones
-     * that the harness runs in between. */
     const struct steal_options options = {.threads = setup->workers,
                                           .cpus = setup->cpu_count,
                                           .wait = waits[setup->wait],
-                                          .remember_by_context = true,
                                           .create_thread = create_pinned_thread,
                                           .create_thread_context = &spawner};
     struct steal_pool *pool = steal_create_with(&options);
@@ -53,6 +50,12 @@ static int run_job(void *pool, struct job *job)
     return 0;
 }
 
+static int run_loop(void *pool, const struct strategy_loop *loop)
+{
+    steal_for(pool, loop->items, loop->chunk, loop->run, loop->context);
+    return 0;
+}
+
 static void close_pool(void *pool)
 {
     steal_destroy(pool);
@@ -66,9 +69,10 @@ const struct strategy_entry steal_entry = {
     .strategy.flags = STRATEGY_WAITS,
     .strategy.open = open_pool,
     .strategy.run = run_job,
+    .strategy.run_loop = run_loop,
     .strategy.close = close_pool,
     .groups = GROUP_POOLS,
     .featured = true,
     .colour = 0xdc267f,
-    .key = "work-stealing pool",
+    .key = "libsteal",
 };

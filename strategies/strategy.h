@@ -8,6 +8,9 @@
  * No task waits for another. Hooks return 0 or an errno value. A plug-in, in C11 or C++17, defines
  * one `const struct strategy sudoku_bench_strategy`.
  *
+ * The harness pauses the process between runs, with SIGSTOP. When it goes on, a worker that was
+ * waiting in `epoll_wait`, `sigtimedwait` or the like gets EINTR, even with no signal handler.
+ *
  * These structs grow only at their ends, and a release that adds a field raises STRATEGY_VERSION.
  * The harness allocates every `job` and `strategy_setup`, so an older plug-in just never looks at
  * their new fields; for that reason, pass on the pointers that you are given, and never a copy. Of
@@ -21,6 +24,7 @@
 
 #ifdef __cplusplus
 #include <atomic>
+#define STRATEGY_OPTIONAL = nullptr /* so that an initialiser may leave a later field out */
 using std::atomic_bool;
 using std::atomic_uchar;
 extern "C" {
@@ -28,9 +32,10 @@ extern "C" {
 extern const struct strategy sudoku_bench_strategy;
 #else
 #include <stdatomic.h>
+#define STRATEGY_OPTIONAL
 #endif
 
-enum { STRATEGY_VERSION = 1 };
+enum { STRATEGY_VERSION = 2 };
 /* How a workload cuts its work into tasks. Under CUT_SHARED, --threads workers share all the tasks.
  * Under CUT_COURSE and CUT_UNIT there is a worker for each task: N+2 and 3N of them for a grid of
  * size N, and 11 and 27 for a loop. */
@@ -38,10 +43,17 @@ enum strategy_cut { CUT_SHARED, CUT_COURSE, CUT_UNIT };
 /* The bits of a strategy's `flags`:
  *   STRATEGY_SERIAL     it has only one worker
  *   STRATEGY_PROCESSES  its workers are processes, so tasks must write to shared memory
- *   STRATEGY_SCHEDULES  it honours --schedule
- *   STRATEGY_WAITS      it honours --wait */
-enum { STRATEGY_SERIAL = 1, STRATEGY_PROCESSES = 2, STRATEGY_SCHEDULES = 4, STRATEGY_WAITS = 8 };
-enum strategy_schedule { SCHEDULE_STATIC, SCHEDULE_DYNAMIC };
+ *   STRATEGY_SCHEDULES  it honours --schedule=static and --schedule=dynamic
+ *   STRATEGY_WAITS      it honours --wait
+ *   STRATEGY_GUIDED     it also honours --schedule=guided; no other strategy is ever asked to */
+enum {
+    STRATEGY_SERIAL = 1,
+    STRATEGY_PROCESSES = 2,
+    STRATEGY_SCHEDULES = 4,
+    STRATEGY_WAITS = 8,
+    STRATEGY_GUIDED = 16,
+};
+enum strategy_schedule { SCHEDULE_STATIC, SCHEDULE_DYNAMIC, SCHEDULE_GUIDED };
 enum strategy_wait { WAIT_AUTO, WAIT_SPIN, WAIT_SLEEP };
 enum task_state { TASK_PENDING, TASK_RUNNING, TASK_CANCELLED };
 /* The moments in a worker's life that a trace can show: before and after it is created, when it
@@ -72,6 +84,15 @@ struct job {
     const char *means;
 };
 
+/* A loop whose items the strategy divides into ranges by itself. */
+struct strategy_loop {
+    size_t items; /* The number of items, which is at least 1. */
+    size_t chunk; /* How many items a worker takes at a time, or 0 to leave that to the strategy. */
+    /* Processes the items from `first` up to, but not including, `end`, which must be larger. */
+    void (*run)(void *context, size_t first, size_t end, int worker);
+    void *context;
+};
+
 /* What the harness asks of a strategy. It stays valid until the strategy is closed. */
 struct strategy_setup {
     int workers;   /* The number of workers, which are numbered from 0. `open` may lower it. */
@@ -95,11 +116,15 @@ struct strategy {
     /* Optional. Prepares the strategy, and may point *state to data of its own, which the other
      * hooks then receive. Until it does, *state points to `setup`. */
     int (*open)(struct strategy_setup *setup, void **state);
-    int (*run)(void *state, struct job *job); /* Runs a job. This is the only hook that is timed. */
+    int (*run)(void *state, struct job *job); /* Runs a job, and is timed. */
     /* Optional. A running task calls this to cancel another task and end that task's worker.
      * Returns 1 if this call changed the task from pending to cancelled, and 0 otherwise. */
     int (*cancel)(void *state, struct job *job, int task);
     void (*close)(void *state); /* Optional. Releases what `open` made. */
+    /* Optional, since version 2, and only under CUT_SHARED. Passes each item to `loop->run` once,
+     * by the same rules as a job's tasks, and is timed. Without this hook, the harness cuts a loop
+     * into tasks, and gives them to `run`. */
+    int (*run_loop)(void *state, const struct strategy_loop *loop) STRATEGY_OPTIONAL;
 };
 
 #ifdef __cplusplus

@@ -20,9 +20,11 @@ const struct axis skew_axis = {
     .option = "skew",
     .column = "skew",
     .help = "how the empty workload's --grain is spread over its tasks (default even)",
-    .choices =
-        (const char *const[]){
-            [SKEW_EVEN] = "even", [SKEW_RAMP] = "ramp", [SKEW_TAIL] = "tail", NULL},
+    .choices = (const char *const[]){[SKEW_EVEN] = "even",
+                                     [SKEW_RAMP] = "ramp",
+                                     [SKEW_TAIL] = "tail",
+                                     [SKEW_CLUSTER] = "cluster",
+                                     NULL},
     .fallback = SKEW_EVEN,
     .omit_default_from_name = true,
 };
@@ -31,6 +33,9 @@ void skew_spread(enum skew skew, int64_t mean, uint64_t seed, int tasks, int64_t
 {
     int heavy = (int)fmax(fmin((double)tasks / (double)TASKS_PER_HEAVY, MOST_HEAVY_TASKS), 1);
     struct sudoku_random random = {seed};
+    int cluster = (tasks + TASKS_PER_HEAVY - 1) / TASKS_PER_HEAVY;
+    int cluster_start =
+        skew == SKEW_CLUSTER ? sudoku_random_below(&random, tasks - cluster + 1) : 0;
     int64_t total = mean * tasks, given = 0;
     /* This is the share of the total that the tasks so far should have. Rounding this sum, and not
      * each task's own share, keeps rounding errors from adding up. */
@@ -40,6 +45,9 @@ void skew_spread(enum skew skew, int64_t mean, uint64_t seed, int tasks, int64_t
             share += 1.0 / tasks;
         } else if (skew == SKEW_RAMP) {
             share += 2.0 * task / tasks / (tasks - 1);
+        } else if (skew == SKEW_CLUSTER) {
+            bool is_heavy = task >= cluster_start && task < cluster_start + cluster;
+            share += is_heavy ? HEAVY_SHARE / cluster : (1 - HEAVY_SHARE) / (tasks - cluster);
         } else {
             bool is_heavy = sudoku_random_below(&random, tasks - task) < heavy_left;
             heavy_left -= is_heavy;
@@ -55,6 +63,7 @@ struct empty {
     int tasks;
     int64_t grain_steps;
     int64_t *skewed_steps; /* the steps of each task, or NULL if every task takes `grain_steps` */
+    bool moves;            /* whether those change from run to run */
     struct task_log log;
     /* The main thread writes this in each run, so it is kept off the cache lines that workers
      * read. */
@@ -82,11 +91,19 @@ static int run_range(struct job *job, int job_task, int worker)
     return 1;
 }
 
+/* Under --chunk, the workload's tasks are the items of a loop. */
+static void run_chunk(void *work, size_t first, size_t end, int worker)
+{
+    for (size_t task = first; task < end; task++)
+        run_task(work, (int)task, worker);
+}
+
 struct empty *empty_new(struct team *team, int tasks, int64_t grain_steps)
 {
     int ranges = team_ranges(team, tasks, tasks);
     struct empty *empty =
-        work_new(team, sizeof *empty, ranges, ranges == tasks ? run_task : run_range);
+        team->chunk ? work_new_loop(team, sizeof *empty, tasks, run_chunk)
+                    : work_new(team, sizeof *empty, ranges, ranges == tasks ? run_task : run_range);
     if (!empty)
         return NULL;
     empty->tasks = tasks;
@@ -99,7 +116,7 @@ int empty_run(void *instance)
 {
     struct empty *empty = instance;
     empty->unverified_runs++;
-    return work_run(&empty->work);
+    return empty->work.loop_body ? work_run_loop(&empty->work) : work_run(&empty->work);
 }
 
 void empty_free(void *instance)
@@ -164,8 +181,17 @@ static int open_instance(struct trial_setup *setup, void **instance)
     empty->skewed_steps = work_alloc(&empty->work, (size_t)empty->tasks, sizeof(int64_t));
     if (!work_unless_failed(&empty->work))
         return ENOMEM;
+    empty->moves = skew == SKEW_CLUSTER;
     skew_spread(skew, empty->grain_steps, setup->seed, empty->tasks, empty->skewed_steps);
     return 0;
+}
+
+/* Moves a cluster to another place for each run, so that no strategy can learn where it is. */
+static void load(void *instance, size_t run)
+{
+    struct empty *empty = instance;
+    if (empty->moves)
+        skew_spread(SKEW_CLUSTER, empty->grain_steps, run, empty->tasks, empty->skewed_steps);
 }
 
 static const char *verify(void *instance, struct sample *sample)
@@ -176,7 +202,7 @@ static const char *verify(void *instance, struct sample *sample)
 
 const struct workload empty_workload = {
     .name = "empty",
-    .axes = {&size_axis, &tasks_axis, &grain_axis, &skew_axis},
+    .axes = {&size_axis, &tasks_axis, &grain_axis, &skew_axis, &chunk_axis},
     .metrics = {&cancelled_metric},
     .options = &grid_options,
     .sweeps = empty_sweeps,
@@ -185,6 +211,7 @@ const struct workload empty_workload = {
     .add_cases = add_cases,
     .needs = needs,
     .open = open_instance,
+    .load = load,
     .run = empty_run,
     .verify = verify,
     .close = empty_free,

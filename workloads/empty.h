@@ -24,8 +24,9 @@ const char *empty_fault(struct empty *empty);
 /* The ways in which a fixed total of work can be spread over the tasks. */
 enum skew {
     SKEW_EVEN,
-    SKEW_RAMP, /* the work rises linearly, from none in the first task */
-    SKEW_TAIL, /* a few tasks, which the seed chooses, hold four fifths of the work */
+    SKEW_RAMP,    /* the work rises linearly, from none in the first task */
+    SKEW_TAIL,    /* a few tasks, which the seed chooses, hold four fifths of the work */
+    SKEW_CLUSTER, /* a ninth of the tasks, which lie together at a place that moves, hold as much */
 };
 
 extern const struct axis skew_axis;

@@ -2,13 +2,17 @@
  * does the same as the calls below, except that the items are cut into ranges, and workers process
  * those ranges in any order and at the same time:
  *
- *     reset(state);                      untimed
+ *     reset(state);                      untimed, and optional
  *     run(state, 0, setup->items, 0);    timed
- *     verify(state);                     untimed
+ *     finish(state);                     timed, and optional
+ *     verify(state);                     untimed, and optional if `open` asks for `output`
  *
  * A plug-in, in C11 or C++17, defines one `const struct bench_loop sudoku_bench_loop`. Every hook
  * but `run` is called on the main thread. `open` may be called more than once, to make independent
  * states, so keep what a run writes in the state, and not in globals.
+ *
+ * The harness pauses the process between runs, with SIGSTOP. When it goes on, a thread that was
+ * waiting in `epoll_wait`, `sigtimedwait` or the like gets EINTR, even with no signal handler.
  *
  * Like the structs of strategy.h, these grow only at their ends, and only with a new version. A
  * plug-in that was built against an earlier version still loads. */
@@ -21,11 +25,15 @@
 #ifdef __cplusplus
 extern "C" {
 extern const struct bench_loop sudoku_bench_loop; /* without this, C++ would not export a const */
+#define BENCH_LOOP_OPTIONAL = nullptr /* so that an initialiser may leave a later field out */
+#else
+#define BENCH_LOOP_OPTIONAL
 #endif
 
-enum { BENCH_LOOP_VERSION = 1 };
+enum { BENCH_LOOP_VERSION = 2 };
 
-/* Set this flag if `run` writes only to memory from `alloc`. Workers may then be processes. */
+/* Set this flag if `run` writes only to memory from `alloc` and `output`. Workers may then be
+ * processes. */
 enum { BENCH_LOOP_PROCESSES = 1 };
 
 /* A parameter of the loop: a number that the user sets with --param NAME=V1,V2. Its name must not
@@ -37,13 +45,19 @@ struct bench_loop_param {
 
 struct bench_loop_setup { /* The harness keeps this alive for as long as the state. */
     size_t items;
-    int workers;        /* how many workers there are; they are numbered from 0 */
-    uint64_t seed;      /* a seed for the input, which is the same for every strategy */
+    int workers; /* how many workers there are; they are numbered from 0 */
+    /* A seed for the input. Each state gets another, and every strategy gets the same ones. Make
+     * the input from it, or the processor will learn the branches of one input by heart. */
+    uint64_t seed;
     const long *params; /* the values of the parameters, in the order of their declaration */
     /* Allocates memory, and is meant to be called from `open`. The memory is zeroed, aligned to a
      * cache line, writable by every worker, and freed by the harness. Returns NULL when there is
      * none left. */
     void *(*alloc)(const struct bench_loop_setup *setup, size_t bytes);
+    /* Since version 2. Does what `alloc` does, for memory that a run fills. The harness zeroes it
+     * before each run. If the loop has no `verify`, the harness compares these bytes after each run
+     * with those that a run on one thread gives. */
+    void *(*output)(const struct bench_loop_setup *setup, size_t bytes)BENCH_LOOP_OPTIONAL;
 };
 
 struct bench_loop {
@@ -63,6 +77,9 @@ struct bench_loop {
      * wrong. */
     const char *(*verify)(void *state);
     void (*close)(void *state); /* optional; releases what did not come from `alloc` */
+    /* Since version 2. Optional. Runs after the last range, for example to add up the workers'
+     * partial sums. It is timed, since your program will have to do the same. */
+    void (*finish)(void *state) BENCH_LOOP_OPTIONAL;
 };
 
 #ifdef __cplusplus

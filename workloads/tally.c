@@ -10,6 +10,7 @@
 #include "harness/runtime/grain.h"
 #include "libsudoku/check.h"
 #include "workloads/axes.h"
+#include "workloads/loop_probe.h"
 #include "workloads/registry.h"
 #include "workloads/sweeps.h"
 #include "workloads/tally.h"
@@ -158,17 +159,24 @@ static int run(void *instance)
 static const struct metric lost_metric = {
     .column = "lost", .reduction = REDUCE_MEAN, .in_runs = true, .in_summary = true};
 
+/* Returns the sum of all the counters, and resets them. */
+static long take_total(struct tally *tally, int workers)
+{
+    long total = atomic_exchange(&tally->counter, 0) + tally->guarded;
+    tally->guarded = 0;
+    for (int worker = 0; worker < workers; worker++)
+        total += atomic_exchange(&tally->padded[worker].count, 0) +
+                 atomic_exchange(&tally->packed[worker], 0);
+    return total;
+}
+
 /* Checks the total, and resets the counters. Every unit is valid, so the total should equal the
  * number of items. Under --sync=none a shortfall is expected, and is recorded as the share of
  * updates that were lost. */
 static const char *verify(void *instance, struct sample *sample)
 {
     struct tally *tally = instance;
-    long total = atomic_exchange(&tally->counter, 0) + tally->guarded;
-    tally->guarded = 0;
-    for (int worker = 0; worker < tally->log.workers; worker++)
-        total += atomic_exchange(&tally->padded[worker].count, 0) +
-                 atomic_exchange(&tally->packed[worker], 0);
+    long total = take_total(tally, tally->log.workers);
     const char *fault = task_log_verify(&tally->log, tally->work.job.tasks, 1);
     if (atomic_exchange(&tally->timed_out, false))
         sample->outcome = OUTCOME_TIMEOUT;
@@ -233,6 +241,49 @@ static void close_instance(void *instance)
     work_free(&tally->work);
 }
 
+/* The same tally as the hooks of a loop. Its parameters are the way of sharing, and the grain. */
+
+static int loop_open(const struct bench_loop_setup *setup, void **state)
+{
+    size_t workers = (size_t)setup->workers;
+    struct tally *tally = *state = setup->alloc(setup, sizeof *tally);
+    if (!tally || !(tally->padded = setup->alloc(setup, workers * sizeof *tally->padded)) ||
+        !(tally->packed = setup->alloc(setup, workers * sizeof *tally->packed)))
+        return ENOMEM;
+    tally->sync = (enum sync)setup->params[0];
+    tally->grain_steps = setup->params[1];
+    tally->items = (int)setup->items;
+    tally->log.workers = setup->workers;
+    generate_grid(shape, &(struct sudoku_random){setup->seed}, tally->cells);
+    sudoku_list_units(shape, tally->unit_cells);
+    return open_lock(tally);
+}
+
+static void loop_reset(void *state)
+{
+    take_total(state, ((struct tally *)state)->log.workers);
+}
+
+static void loop_run(void *state, size_t first, size_t end, int worker)
+{
+    struct tally *tally = state;
+    long local = count_items(tally, (int)first, (int)end, worker);
+    atomic_fetch_add_explicit(&tally->counter, local, memory_order_relaxed);
+}
+
+static const char *loop_verify(void *state)
+{
+    struct tally *tally = state;
+    return take_total(tally, tally->log.workers) == tally->items ? NULL : "the total is wrong";
+}
+
+struct loop_code tally_as_loop(const struct trial_setup *setup)
+{
+    return (struct loop_code){
+        .hooks = {.open = loop_open, .reset = loop_reset, .run = loop_run, .verify = loop_verify},
+        .params = {case_get(setup->asked, &sync_axis), grain_steps(setup)}};
+}
+
 const struct axis sync_axis = {
     .option = "sync",
     .column = "sync",
@@ -292,4 +343,5 @@ const struct workload tally_workload = {
     .verify = verify,
     .close = close_instance,
     .note = note,
+    .probe = &loop_probe,
 };

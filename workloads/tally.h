@@ -2,7 +2,7 @@
 #ifndef WORKLOADS_TALLY_H
 #define WORKLOADS_TALLY_H
 
-#include "harness/results/axis.h"
+#include "workloads/loop_state.h"
 
 enum { DEFAULT_TALLY_ITEMS = 10000 };
 
@@ -18,5 +18,9 @@ enum sync {
 };
 
 extern const struct axis sync_axis;
+
+/* Returns the trial's tally in the form of a user's loop, so that it can be probed in the same way.
+ */
+struct loop_code tally_as_loop(const struct trial_setup *setup);
 
 #endif

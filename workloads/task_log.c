@@ -7,16 +7,26 @@ struct task_log task_log_new(struct work *work)
                              .of = work_alloc(work, (size_t)workers, sizeof(struct worker_log))};
 }
 
-const char *task_log_verify(const struct task_log *log, int tasks, int runs)
+/* Empties the log, and checks that its sums were these. */
+static const char *take_sums(const struct task_log *log, uint64_t tasks, uint64_t checksum)
 {
-    uint64_t count = 0, squares = 0, expected = 0;
     for (int worker = 0; worker < log->workers; worker++) {
-        count += log->of[worker].tasks;
-        squares += log->of[worker].squares;
+        tasks -= log->of[worker].tasks;
+        checksum -= log->of[worker].checksum;
         log->of[worker] = (struct worker_log){0};
     }
+    return tasks || checksum ? "a task was lost, or run twice" : NULL;
+}
+
+const char *task_log_verify(const struct task_log *log, int tasks, int runs)
+{
+    uint64_t squares = 0;
     for (uint64_t number = 1; number <= (uint64_t)tasks; number++)
-        expected += number * number;
-    bool right = count == (uint64_t)runs * (uint64_t)tasks && squares == (uint64_t)runs * expected;
-    return right ? NULL : "a task was lost, or run twice";
+        squares += number * number;
+    return take_sums(log, (uint64_t)runs * (uint64_t)tasks, (uint64_t)runs * squares);
+}
+
+const char *task_log_verify_ranges(const struct task_log *log, size_t items)
+{
+    return take_sums(log, items, (uint64_t)items * items * items);
 }

@@ -1,24 +1,26 @@
 #include "workloads/user_loop.h"
 
-#include <dlfcn.h>
 #include <errno.h>
+#include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/base/child.h"
 #include "harness/base/inspect.h"
 #include "harness/base/program.h"
 #include "harness/experiment/request.h"
 #include "workloads/axes.h"
+#include "workloads/loop_probe.h"
+#include "workloads/loop_state.h"
 #include "workloads/registry.h"
 #include "workloads/sweeps.h"
 #include "workloads/task_log.h"
-
-enum { MOST_PARAMS = 8, LONGEST_PARAM_NAME = 31 };
 
 /* What a loop declares. A child process loads the loop and sends this struct back, so it holds no
  * pointers. That way a loop that crashes as it is loaded does not take the benchmark with it. */
 struct loop_facts {
     unsigned flags;
+    bool has_finish;
     int items, param_count;
     struct param_facts {
         char name[LONGEST_PARAM_NAME + 1], help[80];
@@ -26,82 +28,17 @@ struct loop_facts {
     } params[MOST_PARAMS];
 };
 
-#define END_OF(field) (offsetof(struct bench_loop, field) + sizeof((struct bench_loop *)0)->field)
-
-/* The number of bytes that a struct bench_loop has in each version of the contract. */
-static const size_t size_in_version[] = {[1] = END_OF(close)};
-
-_Static_assert(sizeof size_in_version / sizeof *size_in_version == BENCH_LOOP_VERSION + 1,
-               "each version of the contract needs its size");
-
-/* Returns the rest of a sentence that says what is wrong with the params, or NULL if nothing is.
- * The caller frees it. */
-static char *find_fault_in_params(const struct bench_loop_param *params)
-{
-    for (int i = 0; params && params[i].name; i++) {
-        const char *name = params[i].name;
-        if (i == MOST_PARAMS)
-            return text_format("has more than %d params, or no null name after the last",
-                               MOST_PARAMS);
-        if (!*name || strlen(name) > LONGEST_PARAM_NAME || strpbrk(name, "=,;"))
-            return text_format(
-                "has the param '%.40s'; a name takes 1 to %d characters, none of = , ;", name,
-                LONGEST_PARAM_NAME);
-        for (int earlier = 0; earlier < i; earlier++)
-            if (strcmp(params[earlier].name, name) == 0)
-                return text_format("has the param '%s' twice", name);
-    }
-    return NULL;
-}
-
-/* Does the same for the loop that `library` declares, which it copies to `loop`. */
-static char *read_declaration(void *library, struct bench_loop *loop)
-{
-    const struct bench_loop *declared = dlsym(library, "sudoku_bench_loop");
-    if (!declared && dlsym(library, "sudoku_bench_strategy"))
-        return text_format("is a strategy, not a loop; name it with --strategy");
-    if (!declared)
-        return text_format("is no loop: it does not define sudoku_bench_loop");
-    if (declared->version < 1 || declared->version > BENCH_LOOP_VERSION)
-        return text_format("has contract version %d, but this program takes up to version %d",
-                           declared->version, BENCH_LOOP_VERSION);
-    /* The fields that the plug-in's version does not have stay zero. */
-    *loop = (struct bench_loop){0};
-    memcpy(loop, declared, size_in_version[declared->version]);
-    const char *missing = !loop->open     ? "open"
-                          : !loop->run    ? "run"
-                          : !loop->verify ? "verify"
-                                          : NULL;
-    if (missing)
-        return text_format("lacks the hook `%s`", missing);
-    if (loop->items > (size_t)items_axis.most)
-        return text_format("asks for more than %d items", items_axis.most);
-    return find_fault_in_params(loop->params);
-}
-
-bool loop_load(struct bench_loop *loop, const char *path, char *why, size_t room)
-{
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (!library) {
-        snprintf(why, room, "cannot load the loop: %s", dlerror());
-        return false;
-    }
-    char *fault = read_declaration(library, loop);
-    if (!fault)
-        return true;
-    snprintf(why, room, "%s %s", path, fault);
-    free(fault);
-    return false;
-}
-
 /* Runs in the child process, and fills in a struct loop_facts. */
 static bool read_facts(const char *path, void *answer, char *why, size_t room)
 {
     struct loop_facts *facts = answer;
-    struct bench_loop loop = {0};
-    if (!loop_load(&loop, path, why, room))
+    const struct bench_case asked = case_new(&loop_workload, path);
+    struct loop_code code = {0};
+    if (!loop_code_load(&code, &asked, why, room))
         return false;
+    const struct bench_loop loop = code.hooks;
     *facts = (struct loop_facts){.flags = loop.flags,
+                                 .has_finish = loop.finish,
                                  .items = loop.items ? (int)loop.items : items_axis.fallback};
     for (const struct bench_loop_param *each = loop.params; each && each->name; each++) {
         struct param_facts *param = &facts->params[facts->param_count++];
@@ -120,6 +57,8 @@ struct loop_values {
     char *known; /* lists the parameters of all the loops so far, for a message; may be NULL */
     char path[MAX_NAME]; /* the path of the loop that `facts` describes */
     struct loop_facts facts;
+    /* For each set of that loop's parameters that has been tried out, the threads that it uses. */
+    json_t *own_threads;
 };
 
 static void declare(void *values, struct command_line *line)
@@ -148,6 +87,12 @@ static int refuse_unknown_params(const void *argument)
 static void free_values(void *values)
 {
     free(((struct loop_values *)values)->known);
+    json_decref(((struct loop_values *)values)->own_threads);
+}
+
+bool loop_has_finish(const void *values)
+{
+    return ((const struct loop_values *)values)->facts.has_finish;
 }
 
 const struct workload_options loop_options = {
@@ -174,13 +119,72 @@ static bool read_value(const char **at, long *value)
     return good;
 }
 
+/* A child process tries a loop out on a few items, and answers in this struct. */
+struct tryout {
+    struct bench_case asked;
+    int own_threads;
+    struct phrase refusal; /* empty unless the loop's answer cannot be checked */
+};
+
+static int try_loop(void *argument)
+{
+    enum { FEW_ITEMS = 1000 };
+    struct tryout *tryout = argument;
+    int items = case_get(&tryout->asked, &items_axis), threads_before = count_threads();
+    struct loop_state state = {
+        .setup = {.items = (size_t)(items < FEW_ITEMS ? items : FEW_ITEMS), .workers = 1}};
+    if (!freopen("/dev/null", "w", stdout) || !freopen("/dev/null", "w", stderr) ||
+        !loop_code_load(&state.code, &tryout->asked, state.fault.text, sizeof state.fault.text))
+        return 0;
+    int error = loop_state_open(&state);
+    if (error == ENOEXEC)
+        tryout->refusal = state.fault;
+    else if (!error)
+        tryout->own_threads = loop_state_count_own_threads(&state, threads_before);
+    return 0;
+}
+
+/* Finds out whether the loop can be verified, and whether it uses threads of its own. A loop that
+ * fails here or takes long is let through, since its trials will say more exactly what is wrong. */
+static int try_out(struct loop_values *values, const struct bench_case *draft)
+{
+    struct tryout *tryout = shared_alloc(sizeof *tryout);
+    tryout->asked = *draft;
+    struct child_result result =
+        child_run(&(struct child){.main = try_loop, .argument = tryout, .hang_timeout_s = 2});
+    int status = 0, threads = tryout->own_threads;
+    if (result.end == CHILD_INTERRUPTED)
+        status = fail(EXIT_UNFINISHED, "interrupted");
+    else if (*tryout->refusal.text)
+        status = fail(EXIT_USAGE, "%s: %s", draft->workload_name, tryout->refusal.text);
+    else if (threads > 0)
+        tell(
+            "%s uses %d thread%s of its own, which pinning would confine to one CPU; so unless you "
+            "give --pin, it is measured with --pin=none",
+            draft->workload_name, threads, plural(threads));
+    json_object_set_new_nocheck(values->own_threads, draft->params, json_integer(threads));
+    shared_free(tryout, sizeof *tryout);
+    return status;
+}
+
+static int add_tried_case(struct expansion *expansion, struct loop_values *values,
+                          const struct bench_case *draft)
+{
+    int status = json_object_get(values->own_threads, draft->params) ? 0 : try_out(values, draft);
+    struct bench_case asked = *draft;
+    if (json_integer_value(json_object_get(values->own_threads, draft->params)) > 0 &&
+        !case_has(draft, &pin_axis))
+        case_set(&asked, &pin_axis, PIN_NONE);
+    return status ? status : expansion_add(expansion, &asked, NULL);
+}
+
 /* Adds a case for every combination of values of the parameters from `index` onward. A case holds
  * its values as text, in the form "NAME=V;NAME=V". */
 static int expand_params(struct expansion *expansion, struct loop_values *values,
                          const struct bench_case *draft, int index)
 {
     if (index == values->facts.param_count)
-        return expansion_add(expansion, draft, NULL);
+        return add_tried_case(expansion, values, draft);
     const struct param_facts *param = &values->facts.params[index];
     const struct phrase fallback = phrase("%ld", param->fallback);
     const char *list = fallback.text;
@@ -211,19 +215,13 @@ static int expand_params(struct expansion *expansion, struct loop_values *values
     return status;
 }
 
-/* Reads that text back. The values are in the order in which the loop declares its parameters. */
-static void read_params(const struct bench_case *asked, long values[MOST_PARAMS])
-{
-    const char *at = asked->params;
-    for (int i = 0; i < MOST_PARAMS && (at = strchr(at, '=')); i++)
-        values[i] = strtol(++at, NULL, 10);
-}
-
 static int inspect(struct loop_values *values, const char *path)
 {
     int status = plugin_inspect(path, read_facts, &values->facts, sizeof values->facts);
     if (status)
         return status;
+    json_decref(values->own_threads);
+    values->own_threads = json_object();
     snprintf(values->path, sizeof values->path, "%s", path);
     for (int i = 0; i < values->facts.param_count; i++) {
         const struct param_facts *param = &values->facts.params[i];
@@ -274,93 +272,115 @@ enum { LOOP_STACK = 8 << 20 };
 
 struct instance {
     struct work work;
-    struct bench_loop loop;
-    void *state;
-    int items;
     struct task_log log;
-    struct bench_loop_setup setup;
-    long params[MOST_PARAMS];
+    struct loop_state state;
+    /* A second loop over the same items, which clears the outputs. NULL if the caller does that. */
+    struct clearing {
+        struct work work;
+        const struct loop_state *state;
+    } * clearing;
+    alignas(LINE_PAIR) bool has_run; /* The main thread writes these two in each run. */
+    int clearing_error;
 };
 
-static int run_range(struct job *job, int task, int worker)
+static void run_range(void *work, size_t first, size_t end, int worker)
 {
-    const struct instance *instance = (const struct instance *)job;
-    if (task_log_add(&instance->log, task, worker) && (unsigned)task < (unsigned)job->tasks) {
-        struct item_range range = work_range(job, instance->items, task);
-        instance->loop.run(instance->state, (size_t)range.first, (size_t)range.end, worker);
-    }
-    return 1;
+    const struct instance *instance = work;
+    if (task_log_add_range(&instance->log, first, end, worker))
+        instance->state.code.hooks.run(instance->state.user, first, end, worker);
 }
 
-static void *alloc(const struct bench_loop_setup *setup, size_t bytes)
+static void clear_range(void *work, size_t first, size_t end, int worker)
 {
-    struct instance *instance =
-        (struct instance *)((const char *)setup - offsetof(struct instance, setup));
-    return work_alloc(&instance->work, bytes, 1);
-}
-
-static int open_loop(struct instance *instance, struct trial_setup *setup)
-{
-    if (!loop_load(&instance->loop, setup->asked->workload_name, setup->why, sizeof setup->why))
-        return ENOEXEC;
-    instance->log = task_log_new(&instance->work);
-    if (instance->work.arena.failed)
-        return ENOMEM;
-    /* A team may have room for more workers than take part. The loop is told how many really do. */
-    instance->log.workers = team_ranges(setup->team, instance->items, 1);
-    read_params(setup->asked, instance->params);
-    instance->setup = (struct bench_loop_setup){.items = (size_t)instance->items,
-                                                .workers = instance->log.workers,
-                                                .seed = setup->seed,
-                                                .params = instance->params,
-                                                .alloc = alloc};
-    int error = instance->loop.open(&instance->setup, &instance->state);
-    if (error)
-        snprintf(setup->why, sizeof setup->why, "the loop's `open` failed: %s", strerror(error));
-    return error;
-}
-
-static int open_instance(struct trial_setup *setup, void **context)
-{
-    int items = case_get(setup->asked, &items_axis);
-    struct instance *instance = *context =
-        work_new(setup->team, sizeof *instance, team_even_ranges(setup->team, items), run_range);
-    if (!instance)
-        return ENOMEM;
-    instance->items = items;
-    int error = open_loop(instance, setup);
-    if (error)
-        work_free(&instance->work);
-    return error;
-}
-
-static void load(void *context, size_t run)
-{
-    const struct instance *instance = context;
-    (void)run;
-    if (instance->loop.reset)
-        instance->loop.reset(instance->state);
-}
-
-static int run(void *context)
-{
-    return work_run(&((struct instance *)context)->work);
-}
-
-static const char *verify(void *context, struct sample *sample)
-{
-    const struct instance *instance = context;
-    (void)sample;
-    const char *fault = task_log_verify(&instance->log, instance->work.job.tasks, 1);
-    return fault ? fault : instance->loop.verify(instance->state);
+    (void)worker;
+    loop_state_clear(((const struct clearing *)work)->state, first, end);
 }
 
 static void close_instance(void *context)
 {
     struct instance *instance = context;
-    if (instance->loop.close)
-        instance->loop.close(instance->state);
+    loop_state_close(&instance->state);
+    if (instance->clearing)
+        work_free(&instance->clearing->work);
     work_free(&instance->work);
+}
+
+/* If the caller cleared the outputs, they would all be in its cache, and each run would pay to move
+ * them to the workers. A program that repeats its loop does not pay that, so the threads of a team
+ * clear the outputs themselves, dividing the items as they do in a run. */
+static int open_clearing(struct instance *instance, struct team *team)
+{
+    if (!instance->state.outputs || team->strategy->cut != CUT_SHARED || team->arena.shared)
+        return 0;
+    instance->clearing = work_new_loop(team, sizeof *instance->clearing,
+                                       (int)instance->state.setup.items, clear_range);
+    if (!instance->clearing) {
+        close_instance(instance);
+        return ENOMEM;
+    }
+    instance->clearing->state = &instance->state;
+    return 0;
+}
+
+static int open_instance(struct trial_setup *setup, void **context)
+{
+    int items = case_get(setup->asked, &items_axis);
+    struct loop_code code = {0};
+    if (!loop_code_load(&code, setup->asked, setup->why, sizeof setup->why))
+        return ENOEXEC;
+    struct instance *instance = *context =
+        work_new_loop(setup->team, sizeof *instance, items, run_range);
+    if (!instance)
+        return ENOMEM;
+    instance->log = task_log_new(&instance->work);
+    if (!work_unless_failed(&instance->work))
+        return ENOMEM;
+    /* A team may have room for more workers than take part. The loop is told how many really do. */
+    instance->log.workers = team_ranges(setup->team, items, 1);
+    instance->state =
+        (struct loop_state){.setup = {.items = (size_t)items,
+                                      .workers = instance->log.workers,
+                                      .seed = setup->seed + (uint64_t)setup->instance},
+                            .code = code,
+                            .arena = team_arena(setup->team)};
+    int error = loop_state_open(&instance->state);
+    if (error) {
+        snprintf(setup->why, sizeof setup->why, "%s", instance->state.fault.text);
+        work_free(&instance->work);
+        return error;
+    }
+    setup->instance_bytes = instance->state.bytes;
+    return open_clearing(instance, setup->team);
+}
+
+/* New outputs are zero already, and clearing them would touch their pages before the first run. */
+static void load(void *context, size_t run)
+{
+    struct instance *instance = context;
+    (void)run;
+    if (instance->has_run && instance->clearing)
+        instance->clearing_error = work_run_loop(&instance->clearing->work);
+    else if (instance->has_run)
+        loop_state_clear(&instance->state, 0, instance->state.setup.items);
+    instance->has_run = true;
+    loop_state_reset(&instance->state);
+}
+
+static int run(void *context)
+{
+    struct instance *instance = context;
+    int error = work_run_loop(&instance->work);
+    if (!error)
+        loop_state_finish(&instance->state);
+    return error ? error : instance->clearing_error;
+}
+
+static const char *verify(void *context, struct sample *sample)
+{
+    struct instance *instance = context;
+    (void)sample;
+    const char *fault = task_log_verify_ranges(&instance->log, instance->state.setup.items);
+    return fault ? fault : loop_state_verify(&instance->state);
 }
 
 static struct needs needs(const struct bench_case *asked)
@@ -370,10 +390,12 @@ static struct needs needs(const struct bench_case *asked)
 }
 
 const struct workload loop_workload = {
-    .axes = {&items_axis},
+    .axes = {&items_axis, &chunk_axis},
     .options = &loop_options,
     .sweeps = loop_sweeps,
     .repeats = true,
+    .rotates = true,
+    .probe = &loop_probe,
     .add_cases = add_cases,
     .needs = needs,
     .open = open_instance,

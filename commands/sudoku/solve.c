@@ -33,7 +33,7 @@ static const char *status_word(enum solve_status status)
 }
 
 /* Words the number of solutions, with "at least" if the search stopped before it had them all. */
-static struct phrase count_phrase(const struct solve_report *report)
+static struct phrase solutions_phrase(const struct solve_report *report)
 {
     uint64_t count = report->answer->solutions;
     bool exact = report->answer->status != SOLVE_TIMEOUT && count < report->options->limit;
@@ -123,7 +123,7 @@ static void print_text(const struct solve_report *report)
     printf("\nSolver:    %s\n", solver_names[report->options->solver]);
     print_workers(report);
     if (report->shows_count)
-        printf("Solutions: %s\n", count_phrase(report).text);
+        printf("Solutions: %s\n", solutions_phrase(report).text);
     printf("Guesses:   %s\n",
            has_guesses(report) ? phrase("%" PRIu64, answer->guesses).text : "not counted by sat");
     printf("Time:      %s\n", duration_phrase((double)answer->time_ns).text);

@@ -19,6 +19,17 @@ struct phrase phrase(const char *format, ...)
     return result;
 }
 
+struct phrase count_phrase(double count)
+{
+    struct phrase digits = phrase("%.0f", fmin(count, 1e30)), result = {0};
+    for (size_t i = 0, used = 0, length = strlen(digits.text); i < length; i++) {
+        if (i && (length - i) % 3 == 0)
+            result.text[used++] = ',';
+        result.text[used++] = digits.text[i];
+    }
+    return result;
+}
+
 struct phrase number_phrase(double value)
 {
     if (!isfinite(value))
@@ -26,13 +37,7 @@ struct phrase number_phrase(double value)
     if (value < 999.5)
         return phrase("%.*f", value < 9.995 ? 2 : value < 99.95 ? 1 : 0, value);
     double step = pow(10, floor(log10(value)) - 2);
-    struct phrase digits = phrase("%.0f", fmin(round(value / step) * step, 1e30)), result = {0};
-    for (size_t i = 0, used = 0, count = strlen(digits.text); i < count; i++) {
-        if (i && (count - i) % 3 == 0)
-            result.text[used++] = ',';
-        result.text[used++] = digits.text[i];
-    }
-    return result;
+    return count_phrase(round(value / step) * step);
 }
 
 struct phrase whole_phrase(double count)

@@ -51,6 +51,9 @@ struct phrase {
 /* Formats a phrase as printf would. */
 __attribute__((format(printf, 1, 2))) struct phrase phrase(const char *format, ...);
 
+/* Words a whole number exactly: "65,536". */
+struct phrase count_phrase(double count);
+
 /* Words a number to three significant digits, without an exponent: "1.25" or "12,000". A number
  * that is not finite becomes "-". */
 struct phrase number_phrase(double value);

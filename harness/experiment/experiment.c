@@ -123,8 +123,9 @@ struct trial_request experiment_trial_request(const struct experiment *experimen
         /* In a sweep, busy processes must compete with the workers on a machine of any size. They
          * get at least two CPUs, so that they can avoid a single worker, as they would anywhere. */
         .busy_cpus = plan->of_a_sweep ? (int)fmax(record->workers, 2) : 0,
-        .gathers_facts = record->trial_count == 0 && !plan->copy_of,
+        .gathers_facts = record->trial_count == 0 && !plan->copy_of && !plan->probe,
         .traced = plan->copy_of,
+        .probe = plan->probe,
     };
     while (experiment->results.schema->workloads[request.workload] != record->asked.workload)
         request.workload++;
@@ -437,10 +438,22 @@ static void measure_new_cases(struct experiment *experiment)
 /* Explaining a case. Tracing slows a run down, so the case is measured as it is, beside a copy of
  * itself whose runs are traced. The copy is removed again before anything is reported. */
 
+/* Returns whether the case will be the baseline of its work. All of its time is work by definition,
+ * so it needs no traced copy. */
+static bool is_first_sequential(const struct experiment *experiment, int index)
+{
+    const struct record *records = experiment->results.records;
+    for (int i = experiment->measured; i < index; i++)
+        if (case_is_baseline(&records[i].asked) &&
+            case_same_work(&records[i].asked, &records[index].asked))
+            return false;
+    return case_is_baseline(&records[index].asked);
+}
+
 static void add_traced_copies(struct experiment *experiment)
 {
     for (int i = experiment->measured, count = experiment->results.count; i < count; i++) {
-        if (!experiment->plans[i].explained)
+        if (!experiment->plans[i].explained || is_first_sequential(experiment, i))
             continue;
         experiment_add_like(experiment, i, NULL, 0);
         experiment->plans[experiment->results.count - 1].copy_of = i + 1;
@@ -486,24 +499,30 @@ static void fold_traced_copies(struct experiment *experiment)
         const struct record *baseline = results_baseline(results, record);
         if (copy->status >= CASE_FAILED)
             record_mark(record, copy->status, copy->reason);
-        else if (baseline || case_is_baseline(&record->asked))
-            set_shares(record, copy, baseline ? baseline : record, context_cpus(results->context));
+        else if (baseline)
+            set_shares(record, copy, baseline, context_cpus(results->context));
         free(copy->samples);
         free(copy->trials);
     }
+    for (int i = experiment->measured; i < results->count; i++)
+        if (experiment->plans[i].explained && is_first_sequential(experiment, i))
+            set_shares(&results->records[i], &results->records[i], &results->records[i], 1);
 }
 
 int experiment_run(struct experiment *experiment)
 {
     struct results *results = &experiment->results;
-    int status = experiment_prepare(experiment), cases = results->count;
+    int status = experiment_prepare(experiment);
     if (status)
         return status;
     interrupts_hold();
     results->precision = experiment->precision;
+    bool is_explaining = false;
+    for (int i = experiment->measured; i < results->count; i++)
+        is_explaining |= experiment->plans[i].explained;
     add_traced_copies(experiment);
     measure_new_cases(experiment);
-    if (results->count > cases) {
+    if (is_explaining) {
         results_summarise(results);
         fold_traced_copies(experiment);
     }

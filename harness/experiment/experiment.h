@@ -40,6 +40,8 @@ struct plan {
     int copy_of;      /* for a traced copy, the number of the case that it explains; otherwise 0 */
     double spent;     /* the seconds that its trials have taken so far */
     int threads_seen; /* the most threads that one of its trials had after warming up */
+    bool is_rough;    /* it only guides a search, so its interval does not matter */
+    enum probe_kind probe;
 };
 
 /* Start from {.trials, .seed, .results.schema}. */

@@ -26,8 +26,10 @@ static int exec_trial(void *argument)
     /* A plug-in has no entry, and may use the library of any built-in strategy. */
     for (const struct strategy_entry *const *each = strategy_registry; *each; each++)
         if ((*each)->set_environment && (!entry || entry == *each))
-            (*each)->set_environment((enum strategy_wait)case_get(asked, &wait_axis),
-                                     asked->workload->needs(asked).ends_early);
+            (*each)->set_environment(
+                (enum strategy_wait)case_get(asked, &wait_axis),
+                asked->workload->needs(asked).ends_early,
+                entry && trial->request.placement->real ? trial->request.placement : NULL);
     dup2(STDERR_FILENO, STDOUT_FILENO); /* What a plug-in prints stays out of the results. */
     if (dup2(trial->report_fd, TRIAL_REPORT_FD) >= 0 &&
         (!trial->request.input_fd || dup2(trial->request.input_fd, TRIAL_INPUT_FD) >= 0))

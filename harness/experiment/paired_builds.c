@@ -3,6 +3,7 @@
 #include "harness/experiment/paired_builds.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "harness/base/clock.h"
 #include "harness/base/program.h"
@@ -247,6 +248,9 @@ static int run_servers(struct paired_builds *pair)
     for (int side = OLD; side <= NEW && !status; side++)
         status = other_build_serve(&pair->builds[side], pair->runs > trials ? pair->runs : trials,
                                    trials, pair->seed, &pair->results[side]);
+    struct results *olds = &pair->results[OLD], *news = &pair->results[NEW];
+    for (int i = 0; pair->same_workload && !status && i < olds->count; i++)
+        memcpy(olds->records[i].asked.workload_name, news->records->asked.workload_name, MAX_NAME);
     status = status ? status : run_served_rounds(pair, trials);
     for (int side = OLD; side <= NEW; side++)
         other_build_end(&pair->builds[side]);

@@ -19,6 +19,7 @@ struct paired_builds {
                      int cases);
     const void *context;
     uint64_t seed;
+    bool same_workload;        /* the builds run two versions of one loop, whose paths may differ */
     struct results results[2]; /* the caller sets their schema, and frees them */
 };
 

@@ -123,7 +123,12 @@ void request_add_other_options(struct request *request, struct command_line *lin
 
 /* The rest of this file expands the lists of a request into cases. */
 
-enum { DEFAULT_TIMEOUT_SECONDS = 10, DEFAULT_BUDGET_SECONDS = 60, MOST_CASES = 4096 };
+enum {
+    DEFAULT_TIMEOUT_SECONDS = 10,
+    DEFAULT_BUDGET_SECONDS = 60,
+    MOST_CASES = 4096,
+    MOST_CHUNKS = 10000000
+};
 static const double SLOW_SLICE_FACTOR = 8;
 enum { UNNAMED_SLOT = -1 }; /* the slot of a baseline that a workload adds by itself */
 
@@ -143,6 +148,16 @@ static struct effort effort_for(const struct expansion *expansion, const struct 
     return effort;
 }
 
+/* A strategy that does not divide a loop itself gets a task for each chunk. That makes no
+ * difference under a static schedule, where each worker does one unbroken range of the tasks. */
+static bool takes_chunks(const struct listed_strategy *strategy, const struct bench_case *asked)
+{
+    bool is_static =
+        strategy->flags & STRATEGY_SCHEDULES && case_get(asked, &schedule_axis) == SCHEDULE_STATIC;
+    return strategy->cut == CUT_SHARED && !(strategy->flags & STRATEGY_SERIAL) &&
+           (strategy->divides_loops || !is_static);
+}
+
 /* Returns the draft as a case of the strategy. The axes that the strategy ignores are blanked, so
  * that their values do not make several cases that are all the same. */
 static struct bench_case case_under(const struct bench_case *draft,
@@ -154,6 +169,8 @@ static struct bench_case case_under(const struct bench_case *draft,
         case_set(&asked, &schedule_axis, NOT_APPLICABLE);
     if (!(strategy->flags & STRATEGY_WAITS))
         case_set(&asked, &wait_axis, NOT_APPLICABLE);
+    if (!takes_chunks(strategy, &asked))
+        case_set(&asked, &chunk_axis, NOT_APPLICABLE);
     int threads = case_get(&asked, &threads_axis), most = asked.workload->needs(&asked).tasks.most;
     bool takes_threads =
         threads && strategy->cut == CUT_SHARED && !(strategy->flags & STRATEGY_SERIAL);
@@ -193,6 +210,13 @@ static int add_under(struct expansion *expansion, const struct bench_case *draft
                         axis_phrase(axis, whole.values[i]).text, why);
     }
     const struct bench_case asked = case_under(&whole, strategy);
+    if (case_get(&asked, &schedule_axis) == SCHEDULE_GUIDED && !(strategy->flags & STRATEGY_GUIDED))
+        return 0;
+    int chunk = case_get(&asked, &chunk_axis);
+    if (chunk && !strategy->divides_loops &&
+        asked.workload->needs(&asked).tasks.most / chunk > MOST_CHUNKS)
+        return fail(EXIT_USAGE, "--chunk %d would give %s more than %d tasks; raise it", chunk,
+                    strategy->name, MOST_CHUNKS);
     int added = find_added(expansion, &asked, slot);
     if (added >= 0) {
         experiment->plans[added].explained |= expansion->request->explained;
@@ -290,6 +314,55 @@ static void tell_ignored_axes(const struct request *request)
                  request->axes[i].axis->option, request->workloads);
 }
 
+static bool list_has_other(const struct int_list *list, int value)
+{
+    for (int i = 0; i < list->count; i++)
+        if (list->values[i] != value && list->values[i] != UNSET)
+            return true;
+    return false;
+}
+
+static bool list_has(const struct int_list *list, int value)
+{
+    for (int i = 0; i < list->count; i++)
+        if (list->values[i] == value)
+            return true;
+    return false;
+}
+
+/* Says which strategies lack the guided schedule or the chunk size that was asked for. */
+static void tell_missing_settings(struct request *request, const struct strategy_list *strategies)
+{
+    const struct int_list *schedules = request_list(request, &schedule_axis);
+    bool guided = list_has(schedules, SCHEDULE_GUIDED);
+    bool chunks = list_has_other(request_list(request, &chunk_axis), 0) &&
+                  named_workload_has(request, &chunk_axis);
+    char *left_out = NULL, *unscheduled = NULL, *unchunked = NULL;
+    for (int i = 0; i < strategies->count; i++) {
+        const struct listed_strategy *strategy = &strategies->of[i];
+        bool schedules_tasks = strategy->flags & STRATEGY_SCHEDULES;
+        if (strategy->flags & STRATEGY_SERIAL)
+            continue;
+        if (guided && !(strategy->flags & STRATEGY_GUIDED))
+            text_add_item(schedules_tasks ? &left_out : &unscheduled, ", ", "%s", strategy->name);
+        if (chunks && strategy->cut != CUT_SHARED)
+            text_add_item(&unchunked, ", ", "%s", strategy->name);
+        else if (chunks && !strategy->divides_loops && schedules_tasks &&
+                 (!schedules->count || list_has(schedules, SCHEDULE_STATIC)))
+            text_add_item(&unchunked, ", ", "%s (under a static schedule)", strategy->name);
+    }
+    if (left_out)
+        tell("these have no guided schedule, and are left out of the cases with one: %s", left_out);
+    if (unscheduled)
+        tell("these share out work in their own way, and ignore --schedule=guided: %s",
+             unscheduled);
+    if (unchunked)
+        tell("these have no chunk size, and ignore --chunk: %s", unchunked);
+    free(left_out);
+    free(unscheduled);
+    free(unchunked);
+}
+
 int request_add_cases(struct request *request, struct experiment *experiment)
 {
     struct expansion *expansion = must_alloc(1, sizeof *expansion);
@@ -307,6 +380,10 @@ int request_add_cases(struct request *request, struct experiment *experiment)
             status = request->sets[i].kind->check(request->sets[i].values);
     if (!status && !request->of_a_sweep)
         tell_ignored_axes(request);
+    if (!status && !request->quiet)
+        tell_missing_settings(request, &expansion->strategies);
+    if (!status && experiment->results.count == 0)
+        status = fail(EXIT_USAGE, "no strategy is left to measure; omp has every schedule");
     free(names);
     free(expansion);
     return status;

@@ -15,6 +15,7 @@ struct request {
     struct effort effort;
     bool runs_given, timeout_given, budget_given;
     bool of_a_sweep, explained; /* copied to the struct plan of each case */
+    bool quiet;                 /* do not say which strategies lack a setting */
     bool adds_baseline;         /* measure seq too, whether or not it is named */
     int axis_count, set_count;
     struct axis_values {

@@ -10,7 +10,8 @@
 static void describe(struct listed_strategy *listed, const struct strategy *strategy,
                      const char *name)
 {
-    *listed = (struct listed_strategy){.cut = strategy->cut, .flags = strategy->flags};
+    *listed = (struct listed_strategy){
+        .cut = strategy->cut, .flags = strategy->flags, .divides_loops = strategy->run_loop};
     snprintf(listed->name, sizeof listed->name, "%s", name);
 }
 
@@ -36,9 +37,10 @@ static int add(struct strategy_list *strategies, const char *name, bool named)
                  strategy_find(name) ? strategy_find(name)->strategy.name : name);
     else if (strchr(name, '/'))
         status = plugin_inspect(name, read_plugin, listed, sizeof *listed);
-    else if ((entry = strategy_require(name, why, sizeof why)))
+    else if ((entry = strategy_require(name, why, sizeof why))) {
         describe(listed, &entry->strategy, entry->strategy.name);
-    else
+        listed->divides_loops |= entry->module.start != NULL; /* Every module has the hook. */
+    } else
         status = fail(EXIT_USAGE, "%s%s", why,
                       strategy_find(name) ? "" : "; or a group: all, course, pools");
     listed->named = named;

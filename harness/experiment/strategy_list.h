@@ -11,8 +11,9 @@ struct listed_strategy {
     char name[MAX_NAME];
     enum strategy_cut cut;
     unsigned flags;
-    bool named;    /* the list names it by itself, and not through a group */
-    bool left_out; /* set by a workload that this strategy cannot run */
+    bool divides_loops; /* it has the hook `run_loop` */
+    bool named;         /* the list names it by itself, and not through a group */
+    bool left_out;      /* set by a workload that this strategy cannot run */
 };
 
 /* Start from {0}. */

@@ -106,7 +106,7 @@ void warn_beforehand(json_t *list, const struct experiment *experiment)
     if (crowded)
         warn_once(list,
                   json_sprintf("In %d case%s, more threads than the %d CPU%s must share them. "
-                               "Lower --threads, unless that is what you mean to measure.",
+                               "That gains nothing, unless the work waits for a disk or a server.",
                                crowded, plural(crowded), cpus, plural(cpus)));
     warn_of_mixed_cores(list, experiment);
     warn_of_build(list, results->context);
@@ -135,6 +135,8 @@ void warn_afterwards(json_t *list, const struct experiment *experiment)
          each++) {
         unpinned += each->unpinned;
         over_quota += record_exceeds_quota(results, each);
+        if (experiment->plans[each - results->records].is_rough)
+            continue;
         few += record_has_time(each) && isnan(each->summary.median.low);
         scattered += each->summary.median.high > SCATTERED_RATIO * each->summary.median.low;
     }

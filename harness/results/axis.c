@@ -31,11 +31,24 @@ static int default_schedule(const struct bench_case *asked)
 const struct axis schedule_axis = {
     .option = "schedule",
     .column = "schedule",
-    .help = "how tasks are shared (default static; dynamic for searches)",
-    .choices =
-        (const char *const[]){[SCHEDULE_STATIC] = "static", [SCHEDULE_DYNAMIC] = "dynamic", NULL},
+    .help = "how work is shared out (default static; dynamic for searches)",
+    .choices = (const char *const[]){[SCHEDULE_STATIC] = "static",
+                                     [SCHEDULE_DYNAMIC] = "dynamic",
+                                     [SCHEDULE_GUIDED] = "guided",
+                                     NULL},
     .fallback_of = default_schedule,
     .of_workers = true,
+};
+
+const struct axis chunk_axis = {
+    .option = "chunk",
+    .column = "chunk",
+    .value = "N",
+    .help = "items that a worker takes at a time (default 0: the strategy chooses)",
+    .most = 2000000000,
+    .label = "items that a worker takes at a time",
+    .of_workers = true,
+    .omit_default_from_name = true,
 };
 
 const struct axis wait_axis = {

@@ -57,6 +57,9 @@ enum { MOST_BUSY = 256 };
 extern const struct axis threads_axis, pin_axis, schedule_axis, wait_axis, gap_axis, busy_axis;
 extern const struct axis *const common_axes[];
 
+/* A workload lists this axis among its own if it can run as a loop over items (work_new_loop). */
+extern const struct axis chunk_axis;
+
 /* Returns the value as it is written in an option or a CSV file: "spread" or "10000". */
 struct phrase axis_text(const struct axis *axis, int value);
 

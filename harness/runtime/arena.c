@@ -12,25 +12,30 @@
  * AddressSanitizer can detect an overrun. */
 enum { ALIGNMENT = 128, SHARED_BLOCK = 1 << 16 };
 
-/* This header takes up the first ALIGNMENT bytes of each block. */
+/* Each block starts with this header. Its allocations start at the second aligned address. */
 struct arena_block {
     struct arena_block *next;
     size_t size, used;
 };
 
-static struct arena_block *new_block(bool shared, size_t size)
+/* Returns a zeroed block with room for `bytes`, or NULL. */
+static struct arena_block *new_block(const struct arena *arena, size_t bytes)
 {
-    void *memory;
-    if (shared) {
+    size_t size = 2 * (size_t)ALIGNMENT + bytes;
+    char *memory;
+    if (arena->shared) {
         size = size < SHARED_BLOCK ? SHARED_BLOCK : size;
         memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
         memory = memory == MAP_FAILED ? NULL : memory;
-    } else if ((memory = aligned_alloc(ALIGNMENT, size))) {
-        memset(memory, 0, size);
+    } else if ((memory = calloc(1, size)) && !arena->untouched) {
+        explicit_bzero(memory, size); /* A compiler would drop a memset that follows calloc. */
     }
-    if (memory)
-        *(struct arena_block *)memory = (struct arena_block){.size = size, .used = ALIGNMENT};
-    return memory;
+    if (!memory)
+        return NULL;
+    size_t start = 2 * (size_t)ALIGNMENT - ((uintptr_t)memory + ALIGNMENT - 1) % ALIGNMENT - 1;
+    struct arena_block *block = (struct arena_block *)memory;
+    *block = (struct arena_block){.size = size, .used = start};
+    return block;
 }
 
 void *arena_alloc(struct arena *arena, size_t count, size_t size)
@@ -42,7 +47,7 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
     size_t bytes = (count * size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     struct arena_block *block = arena->blocks;
     if (!block || block->size - block->used < bytes) {
-        block = new_block(arena->shared, ALIGNMENT + bytes);
+        block = new_block(arena, bytes);
         if (!block) {
             arena->failed = true;
             return NULL;

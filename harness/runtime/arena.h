@@ -6,9 +6,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* An empty arena has every field zero, except perhaps `shared`. */
+/* An empty arena has every field zero, except perhaps the first two. */
 struct arena {
     bool shared; /* whether the writes of a forked child reach the parent */
+    /* Whether to leave new pages untouched, so that their first user pays for the page faults, as
+     * it does with malloc. */
+    bool untouched;
     bool failed; /* whether any allocation has failed, so that a caller can test once after many */
     struct arena_block *blocks;
 };

@@ -89,6 +89,7 @@ int team_open(struct team *team, const struct team_options *options, struct task
         .strategy = strategy,
         .state = &team->setup,
         .tasks = tasks,
+        .chunk = options->chunk,
         .observed = options->observed || options->trace,
         .trace = options->trace,
         .arena = {.shared = strategy->flags & STRATEGY_PROCESSES},

@@ -27,8 +27,9 @@ struct team_options {
     const struct placement *placement; /* the CPUs for that policy, or NULL to look them up */
     enum strategy_schedule schedule;
     enum strategy_wait wait;
-    size_t stack_size;   /* what a task needs; 0 if that is very little */
-    bool observed;       /* record who ran what and where, for a report */
+    int chunk;         /* how many of a loop's items a worker takes at a time; 0 for the default */
+    size_t stack_size; /* what a task needs; 0 if that is very little */
+    bool observed;     /* record who ran what and where, for a report */
     struct trace *trace; /* may be NULL */
 };
 
@@ -37,6 +38,7 @@ struct team {
     const struct strategy *strategy;
     void *state;
     struct task_counts tasks;
+    int chunk;
     bool observed;
     struct trace *trace;
     int64_t open_ns; /* how long the strategy took to open, without pinning the caller */

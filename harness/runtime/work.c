@@ -175,7 +175,9 @@ static int run_and_record(struct work *work)
     for (int task = 0; task < work->job.tasks; task++)
         work->tasks[task].worker = NOBODY;
 
-    int error = team->strategy->run(team->state, &work->job);
+    int error = work->loop.run && team->strategy->run_loop
+                    ? team->strategy->run_loop(team->state, &work->loop)
+                    : team->strategy->run(team->state, &work->job);
 
     if (team->trace)
         trace_add_main(team->trace, SPAN_RUN, -1, start);
@@ -202,6 +204,62 @@ int work_run(struct work *work)
     }
     struct team *team = work->team;
     return team->observed ? run_and_record(work) : team->strategy->run(team->state, job);
+}
+
+/* Runs a task that is one range of a loop. */
+static int run_loop_task(struct job *job, int task, int worker)
+{
+    struct work *work = (struct work *)job;
+    if ((unsigned)task >= (unsigned)job->tasks) {
+        work->misnumbered = true;
+        return 0;
+    }
+    size_t items = work->loop.items, chunk = work->loop.chunk, first = (size_t)task * chunk;
+    struct item_range even = work_range(job, (int)items, task);
+    if (chunk)
+        work->loop_body(work, first, items - first > chunk ? first + chunk : items, worker);
+    else
+        work->loop_body(work, (size_t)even.first, (size_t)even.end, worker);
+    return 1;
+}
+
+/* Runs a range that the strategy chose, and adds it to the trace. */
+static void run_traced_range(void *context, size_t first, size_t end, int worker)
+{
+    struct work *work = context;
+    if (worker < 0 || worker >= work->team->setup.workers) {
+        work->misnumbered = true;
+        return;
+    }
+    note_event(&work->job, worker, JOB_ADMITTED);
+    int64_t start = now_ns();
+    work->loop_body(work, first, end, worker);
+    trace_worker(work, SPAN_WORK, worker, (int)first, start);
+}
+
+void *work_new_loop(struct team *team, size_t size, int items, range_function *body)
+{
+    int tasks = team->strategy->run_loop ? 1
+                : team->chunk            ? (items - 1) / team->chunk + 1
+                                         : team_even_ranges(team, items);
+    struct work *work = work_new(team, size, tasks, run_loop_task);
+    if (!work)
+        return NULL;
+    work->loop_body = body;
+    work->loop = (struct strategy_loop){.items = (size_t)items,
+                                        .chunk = (size_t)team->chunk,
+                                        .run = team->observed ? run_traced_range : body,
+                                        .context = work};
+    return work;
+}
+
+int work_run_loop(struct work *work)
+{
+    struct team *team = work->team;
+    int error = team->observed || !team->strategy->run_loop
+                    ? work_run(work)
+                    : team->strategy->run_loop(team->state, &work->loop);
+    return !error && work->misnumbered ? EPROTO : error;
 }
 
 /* Cancels a task through the strategy's hook if it has one, and adds the span to any trace. It is
@@ -269,7 +327,7 @@ int work_lock_init(const struct work *work, pthread_mutex_t *lock)
     int error = pthread_mutexattr_init(&attributes);
     if (error)
         return error;
-    if (work->team->arena.shared)
+    if (work->arena.shared)
         error = pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
     if (!error)
         error = pthread_mutex_init(lock, &attributes);

@@ -20,6 +20,9 @@ enum { NOBODY = -1 };
 /* Runs one task. A strategy that joins a thread for each task gets the result through the join. */
 typedef int task_function(struct job *job, int task, int worker);
 
+/* Processes a range of a loop's items. `work` is the workload's struct. */
+typedef void range_function(void *work, size_t first, size_t end, int worker);
+
 /* What an observed team records of a worker. The worker writes the first three fields, and the main
  * thread the last. */
 struct worker_record {
@@ -47,6 +50,8 @@ struct work {
     struct job job;
     struct team *team;
     task_function *body;
+    struct strategy_loop loop; /* these two are set only by work_new_loop */
+    range_function *loop_body;
     int first_cancellable; /* for these two, see struct work_rules */
     bool only_records;
     atomic_uchar *states; /* an enum task_state for each task */
@@ -64,6 +69,11 @@ struct work {
  * zeroed. The job has `tasks` tasks, each of which runs `body`, and none can be cancelled. Returns
  * NULL when memory runs out. */
 void *work_new(struct team *team, size_t size, int tasks, task_function *body);
+
+/* Does the same for a loop over `items` items, which is run by work_run_loop. A strategy that has a
+ * `run_loop` hook divides the items itself. For any other, each task is a range of them. */
+void *work_new_loop(struct team *team, size_t size, int items, range_function *body);
+int work_run_loop(struct work *work);
 
 /* Allocates `count` zeroed items that every worker can write, even if it is a child process.
  * Returns NULL when memory runs out. */

@@ -31,7 +31,8 @@ void cpu_meter_free(struct cpu_meter *meter)
 }
 
 /* Returns Linux's ID for a thread's CPU clock. pthread_getcpuclockid would need a pthread_t, which
- * a threading library does not give out for its workers. */
+ * a threading library does not give out for its workers. The ID is the complement of the thread's,
+ * followed by three bits: 4 means one thread, and 2 the scheduler's exact count. */
 static clockid_t thread_clock(int thread_id)
 {
     return (clockid_t)(~(unsigned)thread_id << 3 | 6);

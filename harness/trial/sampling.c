@@ -20,6 +20,11 @@ enum {
     WARM_UP_NS = 2000000,
     SLOW_RUN_NS = 20000000,
 
+    /* A processor can learn the branches of some tens of thousands of items. The instances in a
+     * rotation take this long in all, which is far more, unless they would outgrow its cache. */
+    ROTATION_NS = 500000,
+    ROTATION_BYTES = 512 << 10,
+
     TURN_WARM_UP_NS = 300000,
     CROWDED_WARM_UP_NS = 20000000,
     TIME_SLICE_NS = 4000000, /* about how long the kernel lets one of two competing threads run */
@@ -43,8 +48,8 @@ struct sampler {
     struct cpu_usage used;
 };
 
-/* Runs one untimed sample. It uses inputs that come after those of the timed runs, so that it does
- * not train their branches. A search is cut short, since its answer is not needed. */
+/* Takes one sample that is not recorded. It uses inputs that come after those of the timed runs, so
+ * that it does not train their branches. A search is cut short, since its answer is not needed. */
 static bool warm_sample(struct sampler *sampler, int gap_us, struct sample *sample)
 {
     struct stopwatch *watch = sampler->watch;
@@ -97,6 +102,7 @@ static bool warm_up(struct sampler *sampler)
         if (needs_more_instances(sampler)) {
             if (!stopwatch_open_instances(watch, 2 * watch->inner))
                 return false;
+            watch->inner *= 2;
             in_runs_ns = 0; /* The new instances are cold. */
         } else if (run >= WARM_UP_RUNS &&
                    (!watch->workload->repeats || stopwatch_now_ns(watch) - start > WARM_UP_NS)) {
@@ -120,6 +126,29 @@ static bool keep_warm(struct sampler *sampler, int64_t duration_ns, int least, d
     return true;
 }
 
+/* Runs each instance of a rotation once. */
+static bool warm_rotation(struct sampler *sampler)
+{
+    double unused = INFINITY;
+    int samples = sampler->watch->instance_count / sampler->watch->inner;
+    return samples == 1 || keep_warm(sampler, 0, samples, &unused);
+}
+
+/* If each instance keeps one input, repeating it would teach the processor its branches, and make
+ * the work look quicker than on real data. So this opens more instances for the runs to go through.
+ */
+static bool open_rotation(struct sampler *sampler)
+{
+    struct stopwatch *watch = sampler->watch;
+    while (watch->workload->rotates && watch->instance_count < MOST_INSTANCES &&
+           watch->instance_count * sampler->fastest_ns < (double)ROTATION_NS &&
+           2 * (size_t)watch->instance_count * watch->setup.instance_bytes <= ROTATION_BYTES &&
+           2 * watch->opening_ns < LONGEST_OPENING_NS)
+        if (!stopwatch_open_instances(watch, 2 * watch->instance_count))
+            return false;
+    return warm_rotation(sampler);
+}
+
 /* Warms the trial up again, since another trial has had the CPUs and their caches. */
 static bool warm_up_for_turn(struct sampler *sampler, int turn)
 {
@@ -127,6 +156,8 @@ static bool warm_up_for_turn(struct sampler *sampler, int turn)
     double shortest_ns = INFINITY;
     if (sampler->fastest_ns + sampler->gap_us * 1e3 > (double)SLOW_RUN_NS)
         return true;
+    if (!warm_rotation(sampler))
+        return false;
 
     /* The runs of the first warm-up had no gap, so the first turn needs one more that has. */
     if (sampler->gap_us) {
@@ -135,10 +166,11 @@ static bool warm_up_for_turn(struct sampler *sampler, int turn)
                (sampler->report->trial.runs > 0 || warm_sample(sampler, sampler->gap_us, &sample));
     }
 
-    /* Some turns get an extra run, so that a stall which comes every so many runs cannot always
-     * fall on an untimed one. */
+    /* Every seventh turn gets an extra run, so that a stall which comes every so many runs cannot
+     * always fall on an untimed one. */
+    int least_runs = turn % 7 == 3 ? 2 : 1;
     if (!request->crowded)
-        return keep_warm(sampler, TURN_WARM_UP_NS, 1 + (turn % 7 == 3), &shortest_ns);
+        return keep_warm(sampler, TURN_WARM_UP_NS, least_runs, &shortest_ns);
 
     /* The kernel favours a thread that has been asleep, and takes a while to spread out threads
      * that compete. So a crowded trial runs until that is over. It then adds a random number of
@@ -274,7 +306,7 @@ bool take_all_samples(struct stopwatch *watch)
         !(watch->wake_job = work_for_each_worker(&watch->team, &arena, do_nothing)))
         out_of_memory();
 
-    bool good = warm_up(&sampler);
+    bool good = warm_up(&sampler) && open_rotation(&sampler);
     sampler.report->trial.inner = watch->inner;
     good = good && take_turns(&sampler);
     if (good)

@@ -1,8 +1,9 @@
-/* The stopwatch: every time that the benchmark reports is read in stopwatch_sample.
+/* The stopwatch: the time of every run is read in stopwatch_sample. (A strategy's start-up is timed
+ * in harness/runtime/team.c, and CPU time is read in sampling.c.)
  *
  * A run can be too short for the clock. So a trial may open several instances of its workload, each
- * with its own input and its own answer. A sample runs each instance once, back to back, and its
- * time is their mean.
+ * with its own input and its own answer. A sample runs `inner` of them back to back, and its time
+ * is their mean. If more than that are open, each sample takes the next ones in rotation.
  *
  * A function here that returns false has put the reason in the trial's report. */
 #ifndef HARNESS_STOPWATCH_H
@@ -21,7 +22,9 @@ struct stopwatch {
     struct trial_setup setup;
 
     void *instances[MOST_INSTANCES];
-    int inner;          /* the number of instances that are open */
+    int instance_count; /* how many are open, which is a multiple of `inner` */
+    int inner;          /* how many a sample runs */
+    void **current;     /* the first of those that the latest sample ran */
     int64_t opening_ns; /* how long they took to open */
 
     /* An empty job that is run before each sample, to wake a pool's workers. It is NULL if there is
@@ -41,7 +44,7 @@ void stopwatch_close_instances(struct stopwatch *watch);
  * and verifies their answers. */
 bool stopwatch_sample(struct stopwatch *watch, size_t run, int gap_us, struct sample *sample);
 
-/* Runs each instance once on the input that it holds. Returns 0 or an errno value. */
+/* Runs the latest sample's instances again, on the same inputs. Returns 0 or an errno value. */
 int stopwatch_run_instances(struct stopwatch *watch);
 
 /* Verifies the latest runs, which returned `error`, and fills in all of the sample but its time. A

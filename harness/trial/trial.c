@@ -133,6 +133,7 @@ static int open_team(struct stopwatch *watch, const struct strategy *strategy)
         .placement = request->placement,
         .schedule = (enum strategy_schedule)schedule,
         .wait = (enum strategy_wait)case_get(asked, &wait_axis),
+        .chunk = case_get(asked, &chunk_axis),
         .stack_size = needs.stack_size,
         .trace = request->traced ? trace_new() : NULL,
     };
@@ -168,11 +169,13 @@ static void carry_out(void *assignment)
     struct stopwatch watch = {
         .report = report,
         .request = request,
-        .workload = asked->workload,
+        .workload = request->probe ? asked->workload->probe : asked->workload,
+        .inner = 1,
         .setup = {.asked = asked,
                   .team = &watch.team,
                   .input = request->input_fd ? memory_file_map(TRIAL_INPUT_FD, false) : NULL,
                   .seed = request->seed,
+                  .probe = request->probe,
                   .steps_per_ns = request->steps_per_ns},
     };
     struct busy_processes busy = {0};

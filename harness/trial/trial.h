@@ -31,6 +31,7 @@ struct trial_request {
     double seconds;   /* the trial ends early once its runs have taken this long; 0 for no limit */
     /* If this is not 0, busy processes keep to that many CPUs from the start of the placement. */
     int busy_cpus;
+    enum probe_kind probe;
     bool takes_turns;
     bool crowded;       /* other processes compete for the CPUs */
     bool gathers_facts; /* the trial fills in a struct trial_facts after its runs */

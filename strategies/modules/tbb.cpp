@@ -1,5 +1,6 @@
 // The hooks of the strategy `tbb`, which runs a job with oneTBB's parallel_for. --schedule=static
 // selects the static_partitioner, and --schedule=dynamic oneTBB's default, the auto_partitioner.
+// --chunk is the grain size of the blocked_range.
 //
 // A worker's number is its slot in the arena. A thread may get another slot each time that it
 // enters the arena, so it is pinned whenever it enters, unless it is already on that slot's CPU.
@@ -64,6 +65,7 @@ struct team {
     // because entering one takes a little time in every run.
     std::optional<tbb::task_arena> arena;
     std::optional<pinner> pinning;
+    char started = 0, finished = 0; // Only their addresses are used, as tokens for handover.h.
 
     explicit team(const strategy_setup *setup)
         : setup(setup), threads(tbb::global_control::max_allowed_parallelism,
@@ -77,18 +79,18 @@ struct team {
             pinning.emplace(setup, arena.emplace(setup->workers));
     }
 
-    template <typename Body> void for_each(int count, bool static_schedule, const Body &body)
+    template <typename Body>
+    void for_each(size_t count, size_t grain, bool static_schedule, const Body &body)
     {
+        const tbb::blocked_range<size_t> all(0, count, grain);
         auto loop = [&] {
-            auto run_range = [&](const tbb::blocked_range<int> &range) {
+            auto run_range = [&](const tbb::blocked_range<size_t> &range) {
                 body(range.begin(), range.end(), tbb::this_task_arena::current_thread_index());
             };
             if (static_schedule)
-                tbb::parallel_for(tbb::blocked_range<int>(0, count), run_range,
-                                  tbb::static_partitioner());
+                tbb::parallel_for(all, run_range, tbb::static_partitioner());
             else
-                tbb::parallel_for(tbb::blocked_range<int>(0, count), run_range,
-                                  tbb::auto_partitioner());
+                tbb::parallel_for(all, run_range, tbb::auto_partitioner());
         };
         if (arena)
             arena->execute(loop);
@@ -103,8 +105,8 @@ struct team {
     {
         std::atomic<int> arrived{0};
         auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);
-        for_each(setup->workers, true, [&](int first, int end, int) {
-            arrived += end - first;
+        for_each(static_cast<size_t>(setup->workers), 1, true, [&](size_t first, size_t end, int) {
+            arrived += static_cast<int>(end - first);
             while (arrived < setup->workers && std::chrono::steady_clock::now() < deadline)
                 std::this_thread::yield();
         });
@@ -134,23 +136,39 @@ int tbb_open(strategy_setup *setup, void **state)
     });
 }
 
-int tbb_run(void *state, job *work)
+// Calls body(first, end, worker) for ranges of the items.
+template <typename Body> int run_ranges(team *self, size_t items, size_t grain, const Body &body)
 {
-    auto *self = static_cast<team *>(state);
-    handover_give(&work->tasks);
+    handover_give(&self->started);
     int error = errno_of([&] {
-        self->for_each(work->tasks, self->setup->schedule == SCHEDULE_STATIC,
-                       [work](int first, int end, int worker) {
-                           handover_take(&work->tasks);
+        self->for_each(items, grain, self->setup->schedule == SCHEDULE_STATIC,
+                       [self, body](size_t first, size_t end, int worker) {
+                           handover_take(&self->started);
                            // This follows the writes of the thread that had this slot before.
-                           handover_take(&work->run);
-                           for (int task = first; task < end; task++)
-                               work->run(work, task, worker);
-                           handover_give(&work->run);
+                           handover_take(&self->finished);
+                           body(first, end, worker);
+                           handover_give(&self->finished);
                        });
     });
-    handover_take(&work->run);
+    handover_take(&self->finished);
     return error;
+}
+
+int tbb_run(void *state, job *work)
+{
+    return run_ranges(static_cast<team *>(state), static_cast<size_t>(work->tasks), 1,
+                      [work](size_t first, size_t end, int worker) {
+                          for (size_t task = first; task < end; task++)
+                              work->run(work, static_cast<int>(task), worker);
+                      });
+}
+
+int tbb_run_loop(void *state, const strategy_loop *loop)
+{
+    return run_ranges(static_cast<team *>(state), loop->items, std::max<size_t>(loop->chunk, 1),
+                      [loop](size_t first, size_t end, int worker) {
+                          loop->run(loop->context, first, end, worker);
+                      });
 }
 
 void tbb_close(void *state)
@@ -161,5 +179,6 @@ void tbb_close(void *state)
 } // namespace
 
 const strategy sudoku_bench_strategy = {
-    STRATEGY_VERSION, "tbb", nullptr, nullptr, CUT_SHARED, 0, tbb_open, tbb_run, nullptr, tbb_close,
+    STRATEGY_VERSION, "tbb",   nullptr, nullptr,   CUT_SHARED,   0,
+    tbb_open,         tbb_run, nullptr, tbb_close, tbb_run_loop,
 };

@@ -127,15 +127,41 @@ test_an_interrupt_ends_the_probe_of_the_openmp_runtime() {
 # LLVM's runtime keeps a file there for each process, and removes it only at a normal exit.
 test_a_killed_trial_of_llvm_omp_leaves_nothing_in_dev_shm() {
     [[ $(strategies) == *llvm-omp* ]] || skip "this build has no llvm-omp"
-    : >forked
-    FORK_AT=run bench --workload="$FIXTURES/forking_loop.so" --strategy=llvm-omp --threads 1 \
-        --timeout 0 --out r.csv &
+    for each in INT:3 KILL:137; do
+        : >forked
+        FORK_AT=run bench --workload="$FIXTURES/forking_loop.so" --strategy=llvm-omp --threads 1 \
+            --timeout 0 --out r.csv &
+        local benchmark=$!
+        eventually has_lines forked 1
+        has_children "$benchmark" 1
+        kill -s "${each%:*}" "$benchmark"
+        ends_with "${each#*:}" "$benchmark"
+        same "$(find /dev/shm -name "__KMP_REGISTERED_LIB_${children[0]}_*")" ""
+    done
+}
+
+# Opening a named pipe waits for its other end, so the shell knows where the command has got to.
+test_an_interrupt_gives_status_3_while_no_child_runs() {
+    mkfifo pipe.csv
+    bench compare pipe.csv pipe.csv 2>err &
     local benchmark=$!
-    eventually has_lines forked 1
-    has_children "$benchmark" 1
+    exec 3>pipe.csv
     kill -INT "$benchmark"
+    eventually have_ended "$benchmark"
     ends_with 3 "$benchmark"
-    same "$(find /dev/shm -name "__KMP_REGISTERED_LIB_${children[0]}_*")" ""
+    has err interrupted
+
+    # After the last trial, the table waits for room in a pipe that is full.
+    mkfifo table
+    exec 4<>table
+    dd if=/dev/zero of=table oflag=nonblock bs=4096 2>/dev/null || true
+    bench --strategy=seq --n 1 --out r.csv >table 2>err &
+    benchmark=$!
+    eventually test -e r.json
+    kill -INT "$benchmark"
+    dd bs=4096 count=8 <&4 >/dev/null 2>&1
+    ends_with 3 "$benchmark"
+    same "$(field status r.summary.csv)" ok
 }
 
 # The children and their children, of which there must be this many.

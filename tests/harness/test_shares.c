@@ -90,7 +90,7 @@ TEST(every_skew_has_the_same_total)
     enum { MEAN = 1001 };
     int64_t steps[100];
     for (int tasks = 1; tasks <= 100; tasks++) {
-        for (enum skew skew = SKEW_EVEN; skew <= SKEW_TAIL; skew++) {
+        for (enum skew skew = SKEW_EVEN; skew <= SKEW_CLUSTER; skew++) {
             int64_t total = 0;
             skew_spread(skew, MEAN, 7, tasks, steps);
             for (int i = 0; i < tasks; i++) {
@@ -117,6 +117,21 @@ TEST(a_ramp_rises_from_nothing_and_a_tail_has_three_seeded_tasks_of_27)
     assert_memory_not_equal(steps, other, sizeof steps);
 }
 
+TEST(a_cluster_is_three_neighbours_of_27_at_a_seeded_place)
+{
+    int64_t steps[27];
+    unsigned places = 0;
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        skew_spread(SKEW_CLUSTER, 1000, seed, 27, steps);
+        int first = 0;
+        while (first < 24 && steps[first] < 1000)
+            first++;
+        assert_int_equal(steps[first] + steps[first + 1] + steps[first + 2], 21600);
+        places |= 1U << first;
+    }
+    assert_true(__builtin_popcount(places) > 5);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -129,6 +144,7 @@ int main(void)
         cmocka_unit_test(a_run_that_tracing_would_change_is_not_split),
         cmocka_unit_test(every_skew_has_the_same_total),
         cmocka_unit_test(a_ramp_rises_from_nothing_and_a_tail_has_three_seeded_tasks_of_27),
+        cmocka_unit_test(a_cluster_is_three_neighbours_of_27_at_a_seeded_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

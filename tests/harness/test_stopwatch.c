@@ -31,7 +31,8 @@ struct script {
     int suspended_input; /* if not 0, Ctrl-Z falls in the first run on this input */
     int wrong_input;     /* if not 0, the answer for this input is wrong */
     int lost_run;        /* if not 0, the strategy breaks its contract in this run of all */
-    bool repeats, reruns, crowded;
+    bool repeats, reruns, rotates, crowded;
+    size_t instance_bytes;
     int runs, gap_us, turns;
     size_t first_run;
     double seconds;
@@ -42,7 +43,8 @@ static struct {
     struct script script;
     struct trial_report *report;
     int64_t wall_ns, caller_ns, worker_ns, children_ns, switches;
-    int runs, sleeps, turns, pinnings;
+    int runs, sleeps, turns, pinnings, instances;
+    void *loaded[4]; /* the instances of the last four runs */
 } machine;
 
 static void pass_time(int64_t wall_ns, int64_t caller_ns)
@@ -107,7 +109,8 @@ int kill(pid_t pid, int sig)
 /* An instance of the scripted workload is the number of the input that it holds. */
 static int scripted_open(struct trial_setup *setup, void **instance)
 {
-    (void)setup;
+    setup->instance_bytes = machine.script.instance_bytes;
+    assert_int_equal(setup->instance, machine.instances++);
     pass_time(machine.script.open, machine.script.open);
     *instance = test_calloc(1, sizeof(size_t));
     return 0;
@@ -117,6 +120,7 @@ static void scripted_load(void *instance, size_t input)
 {
     pass_time(machine.script.load, machine.script.load);
     *(size_t *)instance = input;
+    machine.loaded[machine.runs % 4] = instance;
 }
 
 static int scripted_run(void *instance)
@@ -179,6 +183,7 @@ static struct summary measure(struct script script)
     report->placement = (struct placement){.real = script.pin > 0, .cpu_count = 1};
     workload.repeats = script.repeats;
     workload.reruns = script.reruns;
+    workload.rotates = script.rotates;
     report->request = (struct trial_request){.asked = case_new(&workload, "scripted"),
                                              .runs = script.runs,
                                              .first_run = script.first_run,
@@ -294,6 +299,19 @@ TEST(short_runs_go_back_to_back_and_every_figure_is_for_one_run)
     assert_exactly(summary.of_trials[METRIC_SWITCHES], 3);
     assert_exactly(summary.of_trials[METRIC_FIRST], 600);
     assert_exactly(results.records->samples[1].metrics[0], 45.5); /* the mean of inputs 44 to 47 */
+}
+
+TEST(runs_rotate_through_as_many_instances_as_take_half_a_millisecond_and_fit_the_cache)
+{
+    struct script script = {FIVE_RUNS, .rotates = true};
+    script.warm = 200 * US;
+    assert_five_runs(measure(script));
+    assert_int_equal(machine.instances, 4);
+    for (int i = 1; i < 4; i++)
+        assert_ptr_not_equal(machine.loaded[0], machine.loaded[i]);
+    script.instance_bytes = 200 << 10;
+    measure(script);
+    assert_int_equal(machine.instances, 2);
 }
 
 TEST(runs_after_a_gap_never_go_back_to_back)
@@ -449,6 +467,8 @@ int main(void)
         SCRIPTED(opening_loading_and_verifying_are_not_timed),
         SCRIPTED(the_gap_is_slept_before_each_run_and_is_not_timed),
         SCRIPTED(short_runs_go_back_to_back_and_every_figure_is_for_one_run),
+        SCRIPTED(
+            runs_rotate_through_as_many_instances_as_take_half_a_millisecond_and_fit_the_cache),
         SCRIPTED(runs_after_a_gap_never_go_back_to_back),
         SCRIPTED(a_later_trial_goes_on_with_later_inputs),
         SCRIPTED(a_run_that_ctrl_z_falls_in_is_timed_again),

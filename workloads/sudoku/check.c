@@ -59,9 +59,9 @@ static inline int check_unit(struct check *check, int unit, int worker)
                                                              : store_findings(check, unit, worker);
 }
 
-/* This is the criterion for cancelling. A wrong cell in a row or column makes the box that holds it
- * suspect. The worker that found the cell therefore cancels the box's own worker, unless that one
- * has started, and checks the box itself.
+/* Cancels the boxes that a wrong row or column makes suspect. A wrong cell in a row or column makes
+ * the box that holds it suspect. The worker that found the cell therefore cancels the box's own
+ * worker, unless that one has started, and checks the box itself.
  *
  * The one worker of `seq` would check the box either way. So it just records the cancellation, and
  * checks the box when its turn comes, as plain sequential code would. */

@@ -1,0 +1,61 @@
+/* The harness's side of the contract in loop.h: it loads a user's loop, opens a state for it, and
+ * judges its answer. All of this runs the user's code, so only child processes may call it. */
+#ifndef WORKLOADS_LOOP_STATE_H
+#define WORKLOADS_LOOP_STATE_H
+
+#include "harness/workload.h"
+#include "workloads/loop.h"
+
+enum { MOST_PARAMS = 8, LONGEST_PARAM_NAME = 31 };
+
+/* A loop's hooks, with the values of its parameters. */
+struct loop_code {
+    struct bench_loop hooks;
+    long params[MOST_PARAMS];
+};
+
+/* Loads the case's plug-in into this process, which runs its constructors, and reads the case's
+ * parameters. The plug-in is never unloaded. If it cannot be loaded or breaks the contract, this
+ * returns false and writes the reason to `why`, which has `room` bytes. */
+bool loop_code_load(struct loop_code *code, const struct bench_case *asked, char *why, size_t room);
+
+/* To open a state, set `code`, `arena.shared` and the first three fields of `setup`, and leave the
+ * rest zero. It must not move afterwards. */
+struct loop_state {
+    struct bench_loop_setup setup;
+    struct loop_code code;
+    void *user;                  /* what the loop's `open` made */
+    struct arena arena;          /* holds all that came from `alloc` and `output` */
+    size_t bytes;                /* how much that is */
+    struct loop_output *outputs; /* what came from `output` */
+    struct phrase fault;
+};
+
+/* Returns 0, or an errno value with the reason in `fault`. The value is ENOEXEC for a loop that
+ * gives no way to tell whether its answer is right. */
+int loop_state_open(struct loop_state *state);
+void loop_state_close(struct loop_state *state);
+
+/* These call the optional hooks, if the loop has them. */
+void loop_state_reset(const struct loop_state *state);
+static inline void loop_state_finish(const struct loop_state *state)
+{
+    if (state->code.hooks.finish)
+        state->code.hooks.finish(state->user);
+}
+
+/* Zeroes the share of each output that corresponds to these items. */
+void loop_state_clear(const struct loop_state *state, size_t first, size_t end);
+
+/* Returns NULL if the last run was right, and otherwise what is wrong. */
+const char *loop_state_verify(struct loop_state *state);
+
+/* Runs the first item a few times, and returns how many threads of its own the loop used for it.
+ * `threads_before` is what count_threads gave before the loop was loaded. The state cannot be
+ * verified afterwards. */
+int loop_state_count_own_threads(struct loop_state *state, int threads_before);
+
+/* Returns how many threads this process has. */
+int count_threads(void);
+
+#endif

@@ -24,14 +24,23 @@ static bool allows(const struct sweep *sweep, const struct bench_case *asked,
     return axis == sweep->along.axis || case_has_default(asked, axis);
 }
 
-bool sweep_includes(const struct sweep *sweep, const struct bench_case *asked)
+bool axis_is_among(const struct axis *axis, const struct axis *const *list)
 {
-    if (asked->workload != sweep->workload || !case_has_usual_input(asked) ||
-        asked->workload->needs(asked).racy ||
+    while (list && *list && *list != axis)
+        list++;
+    return list && *list;
+}
+
+bool sweep_includes(const struct sweep *sweep, const struct bench_case *asked,
+                    const struct axis *const *chosen)
+{
+    if (axis_is_among(sweep->along.axis, chosen) || asked->workload != sweep->workload ||
+        !case_has_usual_input(asked) || asked->workload->needs(asked).racy ||
         (sweep->subset == SUBSET_BASELINE && !case_is_baseline(asked)))
         return false;
     for (int i = 0; case_axis(asked, i); i++)
-        if (!allows(sweep, asked, case_axis(asked, i)))
+        if (!allows(sweep, asked, case_axis(asked, i)) &&
+            !axis_is_among(case_axis(asked, i), chosen))
             return false;
     return true;
 }

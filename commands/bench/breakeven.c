@@ -66,12 +66,17 @@ int breakeven_command(int argc, char **argv)
          .text = &request.workloads},
         {"timeout", "SECONDS", "a run that takes longer has hung (default 10; 0 for none)",
          .real = &request.effort.timeout, .most = MAX_SECONDS, .given = &request.timeout_given},
+        {"budget", "SECONDS", "end any one case early, and mark it (default: no limit)",
+         .real = &request.effort.budget, .most = MAX_SECONDS, .given = &request.budget_given},
         {0},
     };
     options_add(&line, table);
     request_add_axis_option(&request, &line, &sync_axis);
     request_add_workload_options(&request, &line, &loop_options);
     invocation_add_options(&invocation, &line);
+    options_add_heading(&line, "Conditions (each takes a comma list):");
+    for (const struct axis *const *axis = breakeven_conditions; *axis; axis++)
+        request_add_axis_option(&request, &line, *axis);
     int status = options_parse_all(&line, argc, argv);
     if (status == OPTIONS_PARSED)
         status = search(&invocation, &request);

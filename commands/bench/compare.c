@@ -83,13 +83,52 @@ static int keep_other_options(int argc, char **argv, const struct option *own, c
     return count;
 }
 
+static bool is_loop(const char *path)
+{
+    size_t length = strlen(path);
+    return length > 3 && strcmp(path + length - 3, ".so") == 0;
+}
+
+/* Two loops are measured as two builds are: by two copies of this program, which get the same
+ * options but for --workload. */
+static int measure_loops(struct paired_builds *pair, const struct request *request, char **paths)
+{
+    char **options[2];
+    for (int side = OLD; side <= NEW; side++) {
+        struct other_build *build = &pair->builds[side];
+        int count = 0;
+        options[side] = must_alloc((size_t)build->option_count + 4, sizeof(char *));
+        /* A later option overrides an earlier one, so these two are only defaults. */
+        options[side][count++] = must_format("--strategy=seq,omp");
+        options[side][count++] = must_format("--slice=%s", request->runs_given ? "0" : "0.05");
+        for (int i = 0; i < build->option_count; i++)
+            if (build->options[i] != paths[OLD] && build->options[i] != paths[NEW])
+                options[side][count++] = must_format("%s", build->options[i]);
+        options[side][count++] =
+            must_format("--workload=%s%s", strchr(paths[side], '/') ? "" : "./", paths[side]);
+        *build = (struct other_build){.program = "/proc/self/exe",
+                                      .name = paths[side],
+                                      .options = options[side],
+                                      .option_count = count};
+    }
+    pair->same_workload = true;
+    int status = paired_builds_run(pair);
+    for (int side = OLD; side <= NEW; side++) {
+        for (char **option = options[side]; *option; option++)
+            free(*option);
+        free(options[side]);
+    }
+    return status;
+}
+
 /* Loads the two files, or measures the two builds. */
 static int gather(struct paired_builds *pair, const char *input, int files, char **paths)
 {
     const char *old_bench = pair->builds[OLD].program;
     if (old_bench ? files != 0 : files != 2 || pair->builds[OLD].option_count > 2)
-        return fail(EXIT_USAGE, "compare takes two CSV files, or --against OLD_BENCH with the "
-                                "options to measure; see --help");
+        return fail(EXIT_USAGE,
+                    "compare takes two CSV files, two loops, or --against OLD_BENCH with the "
+                    "options to measure; see --help");
     if (!old_bench)
         return store_load(&pair->results[OLD], paths[0]) ||
                        store_load(&pair->results[NEW], paths[1])
@@ -113,11 +152,16 @@ int compare_command(int argc, char **argv)
     struct request request = request_new(&bench_schema);
     int style = TABLE_TEXT;
     struct command_line line = {
-        .usage = "% compare OLD.csv NEW.csv\n       % compare --against OLD_BENCH [options]",
-        .about =
-            "Gives each case's ratio of new to old time, and exits with 1 if any is slower by "
-            "more than\nthe threshold, with confidence. Only --against can see a small change.",
-        .examples = "  % compare before.csv after.csv\n"
+        .usage = "% compare ./OLD.so ./NEW.so [options]\n       % compare --against OLD_BENCH "
+                 "[options]\n"
+                 "       % compare OLD.csv NEW.csv",
+        .about = "Gives each case's ratio of new to old time, and exits with 1 if any is slower by "
+                 "more than\nthe threshold, with confidence. Two loops or two builds are measured "
+                 "in turns, which can see "
+                 "a\nsmall change. For two loops, it exits with 3 if it is still unsure when its "
+                 "budget ends.",
+        .examples = "  % compare ./old.so ./new.so --threshold 5\n"
+                    "  % compare before.csv after.csv\n"
                     "  % compare --against ../old/bench --strategy=pool --workload=empty\n",
     };
     const struct option own[] = {
@@ -129,7 +173,7 @@ int compare_command(int argc, char **argv)
         {"format", NULL, "of the table", .integer = &style, .choices = table_style_names},
         {"against", "OLD_BENCH", "measure that build and this one in turns",
          .text = &pair.builds[OLD].program},
-        {.help = "With --against:"},
+        {.help = "With two loops (by default under seq and omp), or with --against:"},
         {"trials", "T", "just this many rounds (default: until each verdict is clear)",
          .integer = &pair.rounds, .least = 1, .most = MOST_ROUNDS},
         {"seed", "S", "for the inputs and the order of the builds", .large = &pair.seed},
@@ -146,13 +190,17 @@ int compare_command(int argc, char **argv)
     pair.builds[OLD].name = pair.builds[OLD].program;
     pair.runs = request.effort.runs;
     pair.budget = request.budget_given ? request.effort.budget : NAN;
-    how.paired = pair.builds[OLD].program != NULL;
+    how.is_strict = status == OPTIONS_PARSED && !pair.builds[OLD].program && argc == 2 &&
+                    is_loop(argv[OLD]) && is_loop(argv[NEW]);
+    how.paired = how.is_strict || pair.builds[OLD].program;
     const char *input = grid_options_path(request_options(&request, &grid_options));
-    if (status == OPTIONS_PARSED && !(status = gather(&pair, input, argc, argv))) {
+    if (status == OPTIONS_PARSED && !(status = how.is_strict ? measure_loops(&pair, &request, argv)
+                                                             : gather(&pair, input, argc, argv))) {
         /* This is known only now, since measuring fixes the rounds if the old build takes no turns.
          */
         how.repeated_looks = how.paired && !pair.rounds;
-        tell_differences(pair.results);
+        if (!how.is_strict)
+            tell_differences(pair.results);
         repeat_warnings(pair.results);
         status =
             comparison_print(&pair.results[OLD], &pair.results[NEW], how, (enum table_style)style);

@@ -59,10 +59,13 @@ static int measure_missing(const struct settings *settings, json_t *here, bool *
     return status;
 }
 
+/* Returns whether the strategy was measured on a built-in workload. A timeline shows Sudoku, which
+ * has no place in the report of a user's loop. */
 static bool has_strategy(const struct results *catalogue, const char *name)
 {
     for (int i = 0; i < catalogue->count; i++)
-        if (strcmp(catalogue->records[i].asked.strategy, name) == 0)
+        if (catalogue->records[i].asked.workload->name &&
+            strcmp(catalogue->records[i].asked.strategy, name) == 0)
             return true;
     return false;
 }

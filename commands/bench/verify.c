@@ -1,6 +1,6 @@
 /* `bench verify` tests for right answers instead of timing them. It either runs the conformance
  * suite on each strategy, or runs a user's loop under each strategy. */
-#include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "commands/bench/bench.h"
@@ -97,22 +97,83 @@ static void report_workload(const struct results *results, int slot)
     free(label);
 }
 
+/* Times the loops under seq, on ever more items until a run is long enough to go by. Stores in
+ * `item_ns` how long an item takes in the slowest, and in `own_items` the most that any asks for.
+ */
+static int time_an_item(struct request request, double *item_ns, double *own_items)
+{
+    enum { FIRST_ITEMS = 2, FACTOR = 32, LONG_ENOUGH_NS = 1000000 };
+    struct experiment experiment = {.trials = 1, .results.schema = &bench_schema};
+    const struct results *results = &experiment.results;
+    request.strategies = BASELINE_STRATEGY;
+    request.effort.runs = 1;
+    int status = request_add_cases(&request, &experiment), loops = results->count;
+    for (int i = 0; i < loops; i++)
+        *own_items = fmax(*own_items, case_get(&results->records[i].asked, &items_axis));
+    experiment.measured = loops; /* Those cases only serve as patterns. */
+    for (double items = FIRST_ITEMS; !status; items *= (double)FACTOR) {
+        for (int i = 0; i < loops; i++)
+            experiment_add_like(&experiment, i, &items_axis, (int)items);
+        if (!(status = experiment_run(&experiment)) && experiment.interrupted)
+            status = fail(EXIT_UNFINISHED, "interrupted");
+        *item_ns = 0;
+        for (int i = results->count - loops; i < results->count; i++)
+            *item_ns = fmax(*item_ns, results->records[i].summary.median.value / items);
+        if (*item_ns == 0 || *item_ns * items > (double)LONG_ENOUGH_NS ||
+            items * (double)FACTOR > *own_items)
+            break;
+    }
+    experiment_free(&experiment);
+    return status;
+}
+
+/* Chooses the sizes and the runs of each case so that a round takes about ten seconds at most. A
+ * slow loop first gets fewer runs, and then fewer sizes. */
+static int size_by_time(struct request *request, int rounds)
+{
+    enum { CASES_A_SIZE = 40, UNTIMED_RUNS = 3 };
+    const double round_ns = 10e9;
+    double item_ns = 0, own_items = 0, all_items = 0;
+    int status = time_an_item(*request, &item_ns, &own_items);
+    double affordable =
+        round_ns / (double)CASES_A_SIZE / item_ns; /* items, over all of a case's runs */
+    struct int_list *list = request_list(request, &items_axis);
+    bool is_given = list->count > 0;
+    for (int i = 0; i < list->count; i++)
+        all_items += list->values[i];
+    const int sizes[] = {5, UNSET, 2, 1, 29}; /* the most telling first */
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes && !is_given; i++) {
+        double items = sizes[i] == UNSET ? own_items : sizes[i];
+        if (list->count > 0 && (all_items + items) * (1 + UNTIMED_RUNS) > affordable * rounds) {
+            if (sizes[i] == UNSET)
+                tell("leaving out the loop's own %.0f items, which would take long; to test them, "
+                     "give --items %.0f",
+                     items, items);
+            continue;
+        }
+        list->values[list->count++] = sizes[i];
+        all_items += items;
+    }
+    request->effort.runs =
+        rounds * (int)fmax(fmin(affordable / all_items - (double)UNTIMED_RUNS, RUNS_PER_ROUND), 1);
+    return status;
+}
+
 /* Runs a user's loop as the benchmark would, but divides its items in many ways: with fewer items
  * than workers, with ranges of uneven length, and under each schedule. */
 static int verify_workload(struct request *request, const struct verification *settings)
 {
-    static const struct int_list items = {5, {1, 2, 5, 29, UNSET}}, threads = {2, {UNSET, 3}},
-                                 schedules = {2, {SCHEDULE_STATIC, SCHEDULE_DYNAMIC}};
+    static const struct int_list threads = {2, {UNSET, 3}},
+                                 schedules = {3,
+                                              {SCHEDULE_STATIC, SCHEDULE_DYNAMIC, SCHEDULE_GUIDED}};
     struct experiment experiment = {
         .trials = 1, .seed = settings->seed, .results.schema = &bench_schema};
-    if (!request_list(request, &items_axis)->count)
-        *request_list(request, &items_axis) = items;
+    request->runs_given = request->timeout_given = request->quiet = true;
+    int status = size_by_time(request, settings->rounds);
     *request_list(request, &threads_axis) =
         settings->threads ? (struct int_list){1, {settings->threads}} : threads;
     *request_list(request, &schedule_axis) = schedules;
-    request->effort.runs = RUNS_PER_ROUND * settings->rounds;
-    request->runs_given = request->timeout_given = true;
-    int status = request_add_cases(request, &experiment);
+    status = status ? status : request_add_cases(request, &experiment);
     if (!status && !(status = experiment_run(&experiment))) {
         for (int slot = -1; slot < MAX_LIST; slot++)
             report_workload(&experiment.results, slot);

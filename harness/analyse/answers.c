@@ -15,7 +15,7 @@ int fullest_source(const struct results *catalogue, const struct sweep *sweep)
         int count = 0;
         for (const struct record *each = catalogue->records;
              each < catalogue->records + catalogue->count; each++)
-            count += each->source == source && sweep_includes(sweep, &each->asked);
+            count += each->source == source && sweep_includes(sweep, &each->asked, NULL);
         best = count > most ? source : best;
         most = count > most ? count : most;
     }
@@ -48,7 +48,7 @@ static char *answer_by_strategy(const struct results *catalogue, const struct sw
     for (const struct record *each = catalogue->records;
          each < catalogue->records + catalogue->count; each++) {
         if (each->source != source || !record_has_time(each) ||
-            !sweep_includes(sweep, &each->asked))
+            !sweep_includes(sweep, &each->asked, NULL))
             continue;
         if (case_is_baseline(&each->asked)) {
             baseline = each;

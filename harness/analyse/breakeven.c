@@ -10,6 +10,9 @@
 #include "harness/results/overview.h"
 #include "strategies/registry.h"
 
+const struct axis *const breakeven_conditions[] = {
+    &pin_axis, &threads_axis, &schedule_axis, &chunk_axis, &wait_axis, &gap_axis, &busy_axis, NULL};
+
 static void read_costs(struct finding *finding, const struct curve *curve)
 {
     for (const struct point *point = curve->points; point < curve->points + curve->count; point++) {
@@ -128,7 +131,20 @@ static bool findings_alike(const struct finding *a, const struct finding *b)
 {
     return a->sweep == b->sweep && a->crossing == b->crossing &&
            strcmp(a->asked.workload_name, b->asked.workload_name) == 0 &&
-           strcmp(a->asked.params, b->asked.params) == 0;
+           strcmp(a->asked.params, b->asked.params) == 0 &&
+           (a->sweep->along.axis == &gap_axis ||
+            case_get(&a->asked, &gap_axis) == case_get(&b->asked, &gap_axis)) &&
+           case_get(&a->asked, &busy_axis) == case_get(&b->asked, &busy_axis);
+}
+
+/* Adds the idle gap and the busy processes that the finding holds for, if there are any. */
+static void add_conditions(char **text, const struct finding *finding)
+{
+    int gap = case_get(&finding->asked, &gap_axis), busy = case_get(&finding->asked, &busy_axis);
+    if (gap && finding->sweep->along.axis != &gap_axis)
+        text_add(text, ", after %s idle", duration_phrase(gap * gap_axis.unit_ns).text);
+    if (busy)
+        text_add(text, ", %s", axis_phrase(&busy_axis, busy).text);
 }
 
 /* Returns whether no earlier finding is like this one. Each group is reported once, by its first.
@@ -220,6 +236,7 @@ static void print_table(FILE *out, const struct findings *findings, const struct
                                      : costs         ? cost_headers
                                                      : threads_headers};
     char *title = title_of(first);
+    add_conditions(&title, first);
     table_section(&table, title);
     free(title);
     for (const struct finding *finding = first; finding < findings->of + findings->count;
@@ -245,19 +262,24 @@ void findings_print(FILE *out, const struct findings *findings, enum table_style
         print_table(out, findings, &findings->of[i], style);
 }
 
-/* Ends a line of the CSV file. It writes a field for each axis, such as --sync, whose values get
- * separate curves in a sweep of `breakeven`. The field is the case's value, or the column's name if
- * `asked` is NULL. */
+/* Writes the case's value on the axis, or the column's name if `asked` is NULL. */
+static void put_axis(FILE *out, const struct axis *axis, const struct bench_case *asked)
+{
+    csv_put_text(out, !asked                  ? axis->column
+                      : case_has(asked, axis) ? axis_text(axis, case_get(asked, axis)).text
+                                              : "");
+}
+
+/* Ends a line of the CSV file, with a field for each axis whose values get separate curves: first
+ * those of the workloads, such as --sync, and then the conditions. */
 static void put_open_axes(FILE *out, const struct schema *schema, const struct bench_case *asked)
 {
-    for (const struct sweep *sweep = NULL; (sweep = sweep_next(schema, sweep));) {
-        for (int i = 0; sweep->for_breakeven && i < MOST_ACROSS && sweep->across[i].axis; i++) {
-            const struct axis *axis = sweep->across[i].axis;
-            csv_put_text(out, !asked                  ? axis->column
-                              : case_has(asked, axis) ? axis_text(axis, case_get(asked, axis)).text
-                                                      : "");
-        }
-    }
+    for (const struct sweep *sweep = NULL; (sweep = sweep_next(schema, sweep));)
+        for (int i = 0; sweep->for_breakeven && i < MOST_ACROSS && sweep->across[i].axis; i++)
+            if (!axis_is_among(sweep->across[i].axis, breakeven_conditions))
+                put_axis(out, sweep->across[i].axis, asked);
+    for (const struct axis *const *axis = breakeven_conditions; *axis; axis++)
+        put_axis(out, *axis, asked);
     putc('\n', out);
 }
 
@@ -276,7 +298,9 @@ static void put_row(FILE *out, const struct schema *schema, const struct finding
     csv_put_number(out, checked ? (double)finding_confirmed(finding) : NAN);
     csv_put_text(out, finding->asked.workload_name);
     csv_put_text(out, finding->asked.params);
-    put_open_axes(out, schema, &finding->asked);
+    struct bench_case asked = finding->asked;
+    case_set(&asked, finding->sweep->along.axis, NOT_APPLICABLE);
+    put_open_axes(out, schema, &asked);
 }
 
 void findings_write_csv(FILE *out, const struct findings *findings, const struct schema *schema)
@@ -411,12 +435,13 @@ char *advice_on_size(const struct findings *findings, const struct finding *firs
                                                                    : first->asked.workload_name);
     if (*first->asked.params)
         text_add(&text, " with %s", first->asked.params);
+    add_conditions(&text, first);
     for (size_t i = 0; i < count; i++) {
         const struct strategy_entry *entry = strategy_find(alike[i]->asked.strategy);
         if (!brief || i == 0 || !entry || entry->groups & GROUP_COURSE)
             add_point(&text, alike[i], i == 0);
     }
-    if (alike[0]->at.high == alike[0]->first_tried)
+    if (alike[0]->at.value == alike[0]->first_tried)
         text_add(&text, ".");
     else if (isfinite(alike[0]->at.high))
         text_add(&text, ". Below about %s of work a run, stay with seq.",

@@ -7,6 +7,10 @@
 #include "harness/analyse/curve.h"
 #include "harness/base/table.h"
 
+/* The axes that `breakeven` takes as options, beside those of its workloads. The list ends with
+ * NULL. */
+extern const struct axis *const breakeven_conditions[];
+
 /* A finding is what one curve shows. Only one of the three groups of fields below is filled in, and
  * the axis that the sweep runs along decides which. */
 struct finding {

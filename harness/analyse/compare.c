@@ -157,9 +157,14 @@ bool comparison_is_clear(const void *context, const struct record *old, const st
     how.cases = cases;
     how.repeated_looks = true;
     struct judgement judgement = judge(&how, old, new);
+    /* Until the typical run has an interval, a plain slowdown would be put down to stalls. */
+    if (judgement.verdict == VERDICT_SLOWER_IN_TOTAL && isnan(judgement.ratio.low))
+        return false;
     if (isnan(judgement.ratio.value) || judgement.verdict >= VERDICT_SLOWER)
         return true;
-    return judgement.verdict != VERDICT_INCONCLUSIVE &&
+    /* A strict comparison asks only whether the new side is slower. */
+    bool is_no_slower = how.is_strict && judgement.ratio.high <= 1 + how.threshold / 100;
+    return (judgement.verdict != VERDICT_INCONCLUSIVE || is_no_slower) &&
            !(judgement.total.value > 1 + how.threshold / 100);
 }
 
@@ -205,6 +210,8 @@ static void tell_failure(const char *side, const struct record *record)
 struct counts {
     int of_verdict[VERDICT_COUNT];
     int judged, too_few, approximate, undecided;
+    int unsure;         /* cases that are not shown to be slower, but may be */
+    double most_missed; /* the largest ratio at which a case would not have been called slower */
 };
 
 static void print_closing(const struct judging *how, const struct counts *counts)
@@ -221,10 +228,13 @@ static void print_closing(const struct judging *how, const struct counts *counts
                "trials.\n",
                counts->approximate);
     if (!how->paired)
+        printf("They allow for %g%% of drift between invocations.\n", how->drift);
+    if (!how->paired && counts->most_missed > 1)
         printf(
-            "They allow for %g%% of drift between invocations; --against sees smaller changes.\n",
-            how->drift);
-    if (how->repeated_looks && counts->undecided)
+            "So this comparison could have missed a slowdown of up to %.0f%%. To see smaller ones, "
+            "measure\nin turns: compare ./OLD.so ./NEW.so, or compare --against OLD_BENCH.\n",
+            ceil(100 * (counts->most_missed - 1)));
+    if (how->repeated_looks && (how->is_strict ? counts->unsure : counts->undecided))
         puts("The budget ended before every verdict was clear; raise --budget or --threshold.");
     size_t needed = FEWEST_TRIALS;
     while (how->paired && stats_interval_rank(
@@ -260,9 +270,14 @@ int comparison_print(const struct results *olds, const struct results *news, str
         counts.of_verdict[judgement.verdict] += judged;
         counts.judged += judged;
         counts.too_few += isfinite(judgement.ratio.value) && isnan(judgement.ratio.low);
+        counts.unsure += old && judgement.verdict < VERDICT_SLOWER &&
+                         !(judgement.ratio.high <= 1 + how.threshold / 100);
         counts.approximate += judgement.approximate;
         counts.undecided +=
             judgement.verdict == VERDICT_INCONCLUSIVE && isfinite(judgement.ratio.value);
+        counts.most_missed =
+            fmax(counts.most_missed,
+                 (1 + how.threshold / 100) * judgement.ratio.value / judgement.ratio.low);
         tell_failure("old", old);
         tell_failure("new", new);
         add_row(&table, old, new, &new->asked, &judgement,
@@ -282,7 +297,9 @@ int comparison_print(const struct results *olds, const struct results *news, str
     if (counts.of_verdict[VERDICT_SLOWER] || counts.of_verdict[VERDICT_SLOWER_IN_TOTAL] ||
         counts.of_verdict[VERDICT_WRONG])
         return EXIT_BAD_ANSWER;
-    return !how.cases                              ? EXIT_USAGE
-           : counts.of_verdict[VERDICT_UNFINISHED] ? EXIT_UNFINISHED
-                                                   : EXIT_GOOD;
+    if (!how.cases)
+        return EXIT_USAGE;
+    return counts.of_verdict[VERDICT_UNFINISHED] || (how.is_strict && counts.unsure)
+               ? EXIT_UNFINISHED
+               : EXIT_GOOD;
 }

@@ -12,6 +12,7 @@ struct judging {
     int cases;           /* the number of cases, whose intervals must all hold at once */
     bool paired;         /* whether the trials of both builds ran in the same rounds */
     bool repeated_looks; /* whether the rounds went on until the verdict was clear */
+    bool is_strict;      /* whether a case that may be slower, but is not surely so, fails too */
     double drift; /* if not paired, by how many percent the machine's speed may have changed */
 };
 
@@ -44,7 +45,7 @@ struct judgement judge(const struct judging *how, const struct record *old,
  *
  *     EXIT_BAD_ANSWER  a case is slower or wrong
  *     EXIT_USAGE       the two builds have no case in common
- *     EXIT_UNFINISHED  a case is VERDICT_UNFINISHED
+ *     EXIT_UNFINISHED  a case is VERDICT_UNFINISHED, or `is_strict` is set and one may be slower
  *     EXIT_GOOD        none of those */
 int comparison_print(const struct results *olds, const struct results *news, struct judging how,
                      enum table_style style);

@@ -117,7 +117,7 @@ struct curves curves_of(const struct results *results, const struct sweep *sweep
     struct curves curves = {0};
     for (int i = 0; i < results->count; i++) {
         const struct record *record = &results->records[i];
-        if (!sweep_includes(sweep, &record->asked))
+        if (!sweep_includes(sweep, &record->asked, results->chosen_axes))
             continue;
         double x = along == &threads_axis ? record->workers
                    : along                ? case_get(&record->asked, along)

@@ -34,14 +34,20 @@ static int add_sweep(struct experiment *experiment, struct request request, cons
 int ladder_begin(struct experiment *experiment, struct request *request)
 {
     int status = 0;
+    const struct axis **chosen = experiment->results.chosen_axes;
+    for (int i = 0, count = 0; breakeven_conditions[i]; i++)
+        if (request_list(request, breakeven_conditions[i])->count)
+            chosen[count++] = breakeven_conditions[i];
     char *names = must_format("%s", request->workloads);
     for (char *rest = names; rest && !status;) {
         const char *name = strsep(&rest, ",");
         bool found = false;
         for (const struct sweep *sweep = NULL;
              !status && (sweep = sweep_next(request->schema, sweep));) {
-            if (sweep->for_breakeven && workload_has_name(sweep->workload, name)) {
+            if (sweep->for_breakeven && workload_has_name(sweep->workload, name) &&
+                !axis_is_among(sweep->along.axis, chosen)) {
                 status = add_sweep(experiment, *request, name, sweep);
+                request->quiet = true; /* What a strategy lacks has now been said. */
                 found = true;
             }
         }
@@ -106,8 +112,11 @@ static void add_next_size(struct experiment *experiment, const struct finding *f
         last++;
     double level = finding->crossing->level, next = last->x * (double)STEP;
     bool won = last > curve->points && last->y.low > level && last[-1].y.value > level;
-    bool at_limit = next > finding->sweep->ladder_to ||
-                    curve_baseline_ns(curve, last->x) > (double)LONGEST_RUN_NS;
+    /* However slow the items are, a second size is tried, since two items can be too few to share.
+     */
+    bool at_limit =
+        next > finding->sweep->ladder_to ||
+        (last > curve->points && curve_baseline_ns(curve, last->x) > (double)LONGEST_RUN_NS);
     free(curves.of);
     if (!won && !at_limit)
         add_point(experiment, finding, next);

@@ -117,7 +117,7 @@ static enum work_priority priority_of_work(const struct builds *builds, int firs
         shared |= records[i].source != records[first].source;
         own |= records[i].chosen_by_user;
         for (const struct sweep *sweep = NULL; (sweep = sweep_next(builds->all.schema, sweep));)
-            in_main_table |= sweep->has_table && sweep_includes(sweep, &records[i].asked);
+            in_main_table |= sweep->has_table && sweep_includes(sweep, &records[i].asked, NULL);
     }
     if (!shared)
         return WORK_NOT_DRAWN;

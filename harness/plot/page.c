@@ -79,7 +79,7 @@ static void put_table(FILE *out, const struct results *catalogue, int source,
     struct results chosen = {0};
     for (const struct record *each = catalogue->records;
          each < catalogue->records + catalogue->count; each++)
-        if (each->source == source && (!sweep || sweep_includes(sweep, &each->asked)))
+        if (each->source == source && (!sweep || sweep_includes(sweep, &each->asked, NULL)))
             *results_add(&chosen, &each->asked) = *each;
     overview_print(out, &chosen, TABLE_HTML);
     free(chosen.records); /* The copies' samples still belong to the catalogue. */

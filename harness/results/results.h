@@ -148,6 +148,9 @@ struct results {
     const struct schema *schema;
     json_t *context;  /* see context.h; NULL if a CSV file was loaded without its JSON file */
     double precision; /* the value of --precision, in percent, or 0 if the rounds were fixed */
+    /* The axes on which the user of `breakeven` chose values. A sweep then takes in cases that are
+     * not at the default there. The list ends with NULL. */
+    const struct axis *chosen_axes[MOST_CASE_AXES];
     struct record *records;
     int count;
 };

@@ -46,7 +46,7 @@ test_what_is_no_loop_is_refused_with_the_reason() {
         refuses 'is a strategy' "${try[@]}" --workload=./faulty.so
         refuses 'does not define' "${try[@]}" --workload="$FIXTURES/calls.so"
         refuses 'loop.so' "${try[@]}" --workload=loop.so
-        FAULT=newer refuses 'version 2.*version 1' "${try[@]}" --workload=./faulty_loop.so
+        FAULT=newer refuses 'version 3.*version 2' "${try[@]}" --workload=./faulty_loop.so
         FAULT=hookless refuses 'lacks the hook .verify' "${try[@]}" --workload=./faulty_loop.so
         FAULT=name refuses "param 'a;b'" "${try[@]}" --workload=./faulty_loop.so
         refuses "unknown --param 'round'.*rounds" "${try[@]}" --workload=./loop.so --param round=1
@@ -79,7 +79,7 @@ test_verify_finds_what_shows_only_with_several_ranges() {
     prepare
     FAULT=skip exits 1 bench verify --workload=./faulty_loop.so --strategy=seq,spec
     has out '^seq: passed'
-    has out '^spec: FAILED on ./faulty_loop.so, 2 items'
+    has out '^spec: FAILED on ./faulty_loop.so, 5 items'
 }
 
 test_the_harness_sees_a_lost_item_that_the_loop_does_not() {

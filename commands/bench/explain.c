@@ -10,7 +10,11 @@
 #include "harness/plot/figures.h"
 #include "harness/results/context.h"
 #include "harness/results/store.h"
+#include "workloads/axes.h"
 #include "workloads/registry.h"
+#include "workloads/sudoku/grid_cases.h"
+
+enum { TRIALS = 9 };
 
 /* Draws NAME.explain.svg and NAME.explain.png. The table and the CSV file hold the same figures, so
  * a failure here is reported but does not change the exit status. */
@@ -38,38 +42,69 @@ static void draw(struct invocation *invocation)
     free(csv);
 }
 
-static void write_csv(FILE *out, const void *results)
+struct explained {
+    const struct results *results;
+    struct diagnosis *diagnoses; /* one for each record */
+};
+
+static void write_csv(FILE *out, const void *argument)
 {
-    explain_write_csv(out, results);
+    const struct explained *explained = argument;
+    explain_write_csv(out, explained->results, explained->diagnoses);
 }
 
 static int explain(struct invocation *invocation)
 {
     struct experiment *experiment = &invocation->experiment;
+    const struct results *results = &experiment->results;
     int status = invocation_begin(invocation, "explain");
     if (status || (status = experiment_run(experiment)))
         return status;
+    struct diagnosis *diagnoses = must_alloc((size_t)results->count, sizeof *diagnoses);
+    diagnose(experiment, 0, results->count, diagnoses);
     status = invocation_save(invocation);
-    explain_print(stdout, &experiment->results, (enum table_style)invocation->style);
+    explain_print(stdout, results, diagnoses, (enum table_style)invocation->style);
     invocation_tell(invocation);
     status = status ? status
                     : invocation_write(invocation, FILE_EXPLAIN, "Shares: ", write_csv,
-                                       &experiment->results);
+                                       &(struct explained){results, diagnoses});
     if (!status && !experiment->interrupted)
         draw(invocation);
+    for (int i = 0; i < results->count; i++)
+        diagnosis_free(&diagnoses[i]);
+    free(diagnoses);
     return status ? status : experiment_status(experiment, false);
+}
+
+/* Fills in what the user left open. Trials end by the clock, so that a slow loop takes no longer to
+ * explain than a quick one. One bare grid is checked too quickly to be traced, so it gets a grain.
+ */
+static void choose_defaults(struct request *request)
+{
+    enum { GRAIN_NS = 2000 };
+    if (!request->runs_given && request->effort.slice == 0)
+        request->effort.slice = 0.03;
+    bool is_sized =
+        request_list(request, &grain_axis)->count || request_list(request, &batch_axis)->count;
+    if (is_sized || strcmp(request->workloads, check_workload.name) != 0)
+        return;
+    *request_list(request, &grain_axis) = (struct int_list){.count = 1, .values = {GRAIN_NS}};
+    tell("using --grain %d, since a run with no added work is too short to trace", GRAIN_NS);
 }
 
 int explain_command(int argc, char **argv)
 {
-    struct invocation invocation = invocation_new("explain", DEFAULT_TRIALS, argc, argv);
+    struct invocation invocation = invocation_new("explain", TRIALS, argc, argv);
     struct request request = request_new(&bench_schema);
     request.adds_baseline = request.explained = true;
+    invocation.choose_defaults = choose_defaults;
     struct command_line line = {
         .usage = "% explain [options]",
-        .about =
-            "Splits the CPUs' time in each case into work, contention, imbalance and dispatch, and "
-            "says\nwhat to try. It takes the options of a benchmark, and measures seq too.",
+        .about = "Splits the CPUs' time in each case into work, contention, imbalance and "
+                 "dispatch. It then "
+                 "runs\na slow or wrong loop again with one thing changed, to name the cause and "
+                 "its cure. "
+                 "It takes\nthe options of a benchmark, and measures seq too.",
         .examples = "  % explain --strategy=course --grain 10000\n"
                     "  % explain --strategy=pool --workload=empty --grain 10000 --skew=ramp\n"
                     "  % explain --strategy=omp --workload=./mine.so\n",

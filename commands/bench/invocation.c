@@ -38,11 +38,16 @@ void invocation_add_options(struct invocation *invocation, struct command_line *
          .text = &invocation->out},
         {"seed", "S", "for the inputs and the order of trials",
          .large = &invocation->experiment.seed},
+        {0},
+    };
+    const struct option format[] = {
         {"format", NULL, "of the table", .integer = &invocation->style,
          .choices = table_style_names},
         {0},
     };
     options_add(line, table);
+    if (!invocation->has_own_format)
+        options_add(line, format);
 }
 
 static int refuse_to_overwrite(const struct request *request, const char *out)
@@ -72,6 +77,8 @@ int invocation_parse_benchmark(struct invocation *invocation, struct request *re
     invocation_add_options(invocation, line);
     request_add_other_options(request, line);
     int status = options_parse_all(line, argc, argv);
+    if (status == OPTIONS_PARSED && invocation->choose_defaults)
+        invocation->choose_defaults(request);
     if (status != OPTIONS_PARSED || (status = request_add_cases(request, &invocation->experiment)))
         return status;
     return refuse_to_overwrite(request, invocation->out) ? EXIT_USAGE : OPTIONS_PARSED;
@@ -145,7 +152,9 @@ void invocation_tell(struct invocation *invocation)
         tell("interrupted; %s", invocation->saved
                                     ? "the finished trials are kept, marked as partial"
                                     : "nothing was saved");
-    if (!invocation->saved)
+    if (invocation->saved && invocation->has_own_format)
+        tell("the runs are in %s", invocation->path);
+    if (!invocation->saved || invocation->has_own_format)
         return;
     static const char *const labels[] = {"\nRuns:   ", "Summary:", "Context:"};
     for (enum result_file file = FILE_RUNS; file <= FILE_JSON; file++) {

@@ -13,7 +13,10 @@ struct invocation {
     struct experiment experiment;
     const char *out; /* --out; NULL for a new name in `folder` */
     const char *folder;
-    int style; /* an enum table_style */
+    int style;           /* an enum table_style */
+    bool has_own_format; /* the command has its own --format, and prints only its answer */
+    /* Optional: adjusts a benchmark's request after its options are parsed. */
+    void (*choose_defaults)(struct request *request);
     char *command, *path;
     size_t told; /* how many of the warnings have been printed */
     bool saved;

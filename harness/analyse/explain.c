@@ -1,6 +1,7 @@
 #include "harness/analyse/explain.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "harness/base/program.h"
 #include "harness/results/csv.h"
@@ -91,8 +92,34 @@ static void add_row(struct table *table, const struct record *record)
     free(label);
 }
 
+/* Prints one sentence of case `index`, unless an earlier case of the same work has the same. Those
+ * that come from a shared experiment are then printed once, after the names of all their cases. */
+static void print_finding(FILE *out, const struct results *results,
+                          const struct diagnosis *diagnoses, int index, const char *finding,
+                          enum table_style style)
+{
+    char *text = NULL;
+    for (int i = 0; i < results->count; i++) {
+        const struct diagnosis *diagnosis = &diagnoses[i];
+        bool has = diagnosis->remark && strcmp(diagnosis->remark, finding) == 0;
+        for (int cause = 0; cause < diagnosis->count; cause++)
+            has |= strcmp(diagnosis->texts[cause], finding) == 0;
+        if (!has || !case_same_work(&results->records[i].asked, &results->records[index].asked))
+            continue;
+        if (i < index)
+            return;
+        char *label = case_label(&results->records[i].asked, NULL);
+        text_add_item(&text, ", ", "%s", label);
+        free(label);
+    }
+    text_add(&text, ": %s", finding);
+    put_list_item(out, text, style);
+    free(text);
+}
+
 /* Prints the table and the sentences for all the cases that do the same work as case `first`. */
-static void print_work(FILE *out, const struct results *results, int first, enum table_style style)
+static void print_work(FILE *out, const struct results *results, const struct diagnosis *diagnoses,
+                       int first, enum table_style style)
 {
     static const char *const headers[] = {"strategy",         ">workers",  ">median",
                                           "against baseline", ">work",     ">contention",
@@ -107,40 +134,50 @@ static void print_work(FILE *out, const struct results *results, int first, enum
             add_row(&table, &results->records[i]);
     table_print(out, &table, style);
     putc('\n', out);
-    for (const struct record *each = &results->records[first];
-         each < results->records + results->count; each++) {
-        if (!case_same_work(&each->asked, work) || each->summary.baseline == each->number)
+    bool has_race = false;
+    for (int i = first; i < results->count; i++) {
+        const struct diagnosis *diagnosis = &diagnoses[i];
+        if (!case_same_work(&results->records[i].asked, work))
             continue;
-        char *sentence = explain_sentence(each), *text = case_label(&each->asked, NULL);
-        text_add(&text, ": %s", sentence);
-        put_list_item(out, text, style);
-        free(sentence);
-        free(text);
+        for (int cause = 0; cause < diagnosis->count; cause++)
+            print_finding(out, results, diagnoses, i, diagnosis->texts[cause], style);
+        if (diagnosis->remark)
+            print_finding(out, results, diagnoses, i, diagnosis->remark, style);
+        has_race |= diagnosis->count && diagnosis->causes[0] == CAUSE_RACE;
+    }
+    if (has_race && !work->workload->name) {
+        fputs("\nThreadSanitizer will find the line of the race:\n\n", out);
+        print_race_commands(out, work);
     }
 }
 
-void explain_print(FILE *out, const struct results *results, enum table_style style)
+void explain_print(FILE *out, const struct results *results, const struct diagnosis *diagnoses,
+                   enum table_style style)
 {
     for (int i = 0; i < results->count; i++) {
         if (results_first_of_work(results, i) == i) {
             fputs(i ? "\n" : "", out);
-            print_work(out, results, i, style);
+            print_work(out, results, diagnoses, i, style);
         }
     }
 }
 
-void explain_write_csv(FILE *out, const struct results *results)
+void explain_write_csv(FILE *out, const struct results *results, const struct diagnosis *diagnoses)
 {
     fputs("case,strategy", out);
     for (int i = 0; i < SHARE_COUNT; i++)
         csv_put_text(out, trial_metrics[METRIC_SHARES + i].column);
-    putc('\n', out);
+    fputs(",causes\n", out);
     for (const struct record *each = results->records; each < results->records + results->count;
          each++) {
         fprintf(out, "%d", each->number);
         csv_put_text(out, each->asked.strategy);
         for (int i = 0; i < SHARE_COUNT; i++)
             csv_put_number(out, record_is_explained(each) ? shares_in(each)[i] : NAN);
+        const struct diagnosis *diagnosis = &diagnoses[each - results->records];
+        putc(',', out);
+        for (int i = 0; i < diagnosis->count; i++)
+            fprintf(out, "%s%s", i ? ";" : "", cause_names[diagnosis->causes[i]]);
         putc('\n', out);
     }
 }

@@ -2,8 +2,8 @@
 #ifndef HARNESS_EXPLAIN_H
 #define HARNESS_EXPLAIN_H
 
+#include "harness/analyse/diagnose.h"
 #include "harness/base/table.h"
-#include "harness/results/results.h"
 
 /* Returns whether the case has its four shares. They start at summary.of_trials[METRIC_SHARES]. */
 bool record_is_explained(const struct record *record);
@@ -11,10 +11,12 @@ bool record_is_explained(const struct record *record);
 /* Returns a sentence that names the case's largest loss, and what to try. The caller frees it. */
 char *explain_sentence(const struct record *record);
 
-/* Prints a table of shares for each piece of work, and then a sentence about each case. */
-void explain_print(FILE *out, const struct results *results, enum table_style style);
+/* Prints a table of shares for each piece of work, and then the causes of each case.
+ * `diagnoses` has one for each record. */
+void explain_print(FILE *out, const struct results *results, const struct diagnosis *diagnoses,
+                   enum table_style style);
 
 /* Writes NAME.explain.csv, which docs/results.md describes. */
-void explain_write_csv(FILE *out, const struct results *results);
+void explain_write_csv(FILE *out, const struct results *results, const struct diagnosis *diagnoses);
 
 #endif

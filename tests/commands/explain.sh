@@ -45,12 +45,18 @@ test_skewed_work_is_verified_too() {
 test_explain_measures_seq_and_gives_shares_that_add_up() {
     exits 0 bench explain --strategy=pool,spec --workload=empty --grain 20000 --n 4 --trials 2 \
         --out r.csv
-    same "$(head -n 1 r.explain.csv)" case,strategy,work,contention,imbalance,dispatch
+    same "$(head -n 1 r.explain.csv)" case,strategy,work,contention,imbalance,dispatch,causes
     same "$(field strategy r.explain.csv), $(field strategy r.summary.csv)" "seq pool spec, seq pool spec"
     awk -F, 'NR > 1 { sum = $3 + $4 + $5 + $6; if (sum < 0.9999 || sum > 1.0001 || /,-/) exit 1 }' \
         r.explain.csv
-    has out '- spec: [0-9]+% of the time'
-    }
+    has out '- (pool, )?spec: '
+}
+
+test_explain_gives_one_bare_grid_a_grain_that_can_be_traced() {
+    exits 0 bench explain --strategy=pool --n 2 --out r.csv
+    same "$(field grain_ns r.summary.csv)" "2000 2000"
+    has r.explain.csv '^2,pool,[0-9]'
+}
 
 test_explain_draws_the_shares() {
     # The program looks for its gnuplot scripts beside itself, and BIN may have put it elsewhere.
@@ -63,8 +69,7 @@ test_explain_draws_the_shares() {
 
 test_explain_says_when_there_are_too_many_tasks_to_split_by() {
     exits 0 bench explain --strategy=pool --workload=empty --tasks 300000 --n 1 --out r.csv
-    has out 'too short to split'
-    has r.explain.csv '^2,pool,,,,$'
+    has r.explain.csv '^2,pool,,,,,'
 }
 
 # shellcheck disable=SC2016 # the variables are for jq

@@ -1,0 +1,190 @@
+/* The rules that name a cause, on scripted figures. */
+#include <string.h>
+
+#include "harness/analyse/causes.h"
+#include "tests/harness/scripted.h"
+
+/* A case on two CPUs, with these shares of contention, imbalance and dispatch. */
+struct scripted {
+    struct record record, baseline;
+    struct evidence evidence;
+};
+
+static void script(struct scripted *loop, double contention, double imbalance, double dispatch)
+{
+    double work = 1 - contention - imbalance - dispatch;
+    *loop = (struct scripted){
+        .record = {.asked = case_new(&loop_workload, "./mine.so"),
+                   .summary = {.median.value = 1e5, .speedup = {2 * work, NAN, NAN}}},
+        .evidence = {.record = &loop->record, .baseline = &loop->baseline, .cpus = 2}};
+    const double shares[] = {work, contention, imbalance, dispatch};
+    memcpy(&loop->record.summary.of_trials[METRIC_SHARES], shares, sizeof shares);
+    loop->evidence.of[TEST_ALONE] =
+        (struct reading){READING_TAKEN, .items = 1600, .cpu_share = 1, .metrics = {1e5}};
+    loop->evidence.of[TEST_OTHER_SIZE] =
+        (struct reading){READING_TAKEN, .items = 100, .metrics = {6e3}};
+}
+
+/* Scripts the four experiments on contention, by the workers' time over one worker's. NAN skips
+ * one. */
+static void contend(struct scripted *loop, double as_is, double apart, double states,
+                    double processes)
+{
+    const double inflations[] = {as_is, apart, states, processes};
+    script(loop, 1 - 1 / as_is, 0, 0);
+    for (int i = 0; i < 4; i++) {
+        struct reading *reading = &loop->evidence.of[TEST_AS_IS + i];
+        reading->state = isnan(inflations[i]) ? READING_SKIPPED : READING_TAKEN;
+        reading->speedup.value = 2 / inflations[i];
+        for (int round = 0; round < TEST_TRIALS; round++)
+            reading->inflation[round] = inflations[i];
+    }
+}
+
+/* Requires these causes, joined by semicolons, and these words somewhere in what is said. */
+static void assert_diagnosis(const struct scripted *loop, const char *causes, const char *words)
+{
+    struct diagnosis diagnosis = diagnosis_of(&loop->evidence);
+    char *names = text_format("%s", ""),
+         *said = text_format("%s", diagnosis.remark ? diagnosis.remark : "");
+    for (int i = 0; i < diagnosis.count; i++) {
+        text_add_item(&names, ";", "%s", cause_names[diagnosis.causes[i]]);
+        text_add_item(&said, " ", "%s", diagnosis.texts[i]);
+    }
+    assert_string_equal(names, causes);
+    if (!strstr(said, words))
+        fail_msg("'%s' lacks '%s'", said, words);
+    free(names);
+    free(said);
+    diagnosis_free(&diagnosis);
+}
+
+TEST(the_step_at_which_the_time_drops_names_the_cause)
+{
+    struct scripted loop;
+    contend(&loop, 2.5, 1.05, 0.98, 0.95);
+    assert_diagnosis(&loop, "false_sharing", "1.9x faster than sequential code, not 1.2x slower");
+    contend(&loop, 4.8, 4.7, 0.99, 1.02);
+    assert_diagnosis(&loop, "shared_data", "With a state for each worker");
+    contend(&loop, 6.2, 6.3, 6.4, 1.03);
+    assert_diagnosis(&loop, "process_wide", "rand_r");
+    contend(&loop, 1.5, 1.6, 1.4, 1.5);
+    assert_diagnosis(&loop, "hardware", "1.5 times as long");
+    contend(&loop, 1.9, 1.9, 1.8, 1.01);
+    loop.evidence.of[TEST_ALONE].metrics[PROBE_FAULTS] = 1280;
+    assert_diagnosis(&loop, "page_faults", "1,280 page faults");
+}
+
+TEST(several_causes_come_weightiest_first)
+{
+    struct scripted loop;
+    contend(&loop, 5, 4, 1, 1);
+    assert_diagnosis(&loop, "shared_data;false_sharing", "");
+    script(&loop, 0, 0.2, 0.4);
+    assert_diagnosis(&loop, "dispatch;imbalance", "40%");
+}
+
+TEST(two_causes_that_no_experiment_separates_are_both_named)
+{
+    struct scripted loop;
+    contend(&loop, 3, NAN, 1, 1);
+    assert_diagnosis(&loop, "shared_data;false_sharing", "could not tell");
+    contend(&loop, 3, 3, 3, NAN);
+    assert_diagnosis(&loop, "hardware;process_wide", "could not tell");
+    contend(&loop, 3, NAN, NAN, NAN);
+    assert_diagnosis(&loop, "", "No experiment accounts");
+}
+
+TEST(a_drop_within_the_noise_names_nothing_by_itself)
+{
+    struct scripted loop;
+    contend(&loop, 3, 3, 3, 3);
+    const double noisy[TEST_TRIALS] = {3.4, 3.3, 2.2, 2.1, 2.0, 2.3};
+    memcpy(loop.evidence.of[TEST_SLOTS_APART].inflation, noisy, sizeof noisy);
+    assert_diagnosis(&loop, "hardware", "");
+}
+
+TEST(a_healthy_loop_gets_no_cause_and_an_unexplained_loss_is_called_that)
+{
+    struct scripted loop;
+    script(&loop, 0.02, 0.12, 0);
+    assert_diagnosis(&loop, "", "little to gain");
+    assert_false(evidence_shows_contention(&loop.evidence));
+    script(&loop, 0.08, 0.08, 0.08);
+    assert_diagnosis(&loop, "", "loses 24%");
+    script(&loop, 0, 0.2, 0.2);
+    loop.record.summary.speedup.high = 1.9;
+    assert_diagnosis(&loop, "", "too unsteady");
+    contend(&loop, 1, 1, 1, 1);
+    loop.record.summary.speedup.value = 1;
+    loop.record.summary.of_trials[(int)METRIC_SHARES + (int)SHARE_CONTENTION] = 0.5;
+    assert_diagnosis(&loop, "", "No experiment accounts");
+}
+
+TEST(small_chunks_are_advised_only_if_they_helped)
+{
+    struct scripted loop;
+    script(&loop, 0, 0.45, 0);
+    loop.evidence.of[TEST_AS_IS] = (struct reading){READING_TAKEN, .speedup = {1.1, 1, 1.2}};
+    loop.evidence.of[TEST_SMALL_CHUNKS] = (struct reading){READING_TAKEN, .speedup = {1.9, 1.8, 2}};
+    assert_diagnosis(&loop, "imbalance", "--schedule=dynamic");
+    loop.evidence.of[TEST_SMALL_CHUNKS].speedup = (struct estimate){1.1, 1, 1.2};
+    assert_diagnosis(&loop, "imbalance", "Cut the longest task");
+}
+
+TEST(blocking_needs_sleeps_and_gives_the_fewest_threads_that_do_as_well)
+{
+    struct scripted loop;
+    script(&loop, 0, 0, 0);
+    loop.evidence.of[TEST_ALONE].cpu_share = 0.06;
+    assert_diagnosis(&loop, "", "little to gain"); /* It only lost its CPU to another program. */
+    loop.evidence.of[TEST_ALONE].metrics[PROBE_SLEEPS] = 54;
+    const double speedups[] = {7, 11, 11.5};
+    for (int i = 0; i < 3; i++)
+        loop.evidence.of[TEST_4X_THREADS + i] =
+            (struct reading){READING_TAKEN, .workers = 8 << 2 * i, .speedup.value = speedups[i]};
+    assert_diagnosis(&loop, "blocking", "With 32 threads it is 11x faster");
+}
+
+TEST(no_work_and_inner_threads_take_the_place_of_other_causes)
+{
+    struct scripted loop;
+    script(&loop, 0, 0, 0.9);
+    loop.evidence.of[TEST_ALONE].metrics[PROBE_IN_RUN_NS] = 30;
+    loop.evidence.of[TEST_OTHER_SIZE].metrics[PROBE_IN_RUN_NS] = 28;
+    assert_diagnosis(&loop, "no_work", "probably removed");
+    loop.evidence.of[TEST_ALONE].metrics[PROBE_IN_RUN_NS] = 300;
+    assert_diagnosis(&loop, "dispatch", "");
+    loop.evidence.of[TEST_OWN_THREADS] = (struct reading){READING_TAKEN, .metrics = {3}};
+    assert_diagnosis(&loop, "inner_threads", "makes 3 threads");
+}
+
+TEST(a_wrong_answer_is_order_if_one_thread_gives_it_too_and_otherwise_a_race)
+{
+    struct scripted loop;
+    script(&loop, 0, 0, 0);
+    loop.record.status = CASE_WRONG;
+    assert_diagnosis(&loop, "", "no known cause");
+    loop.evidence.of[TEST_ONE_THREAD].state = READING_TAKEN;
+    assert_diagnosis(&loop, "race", "");
+    loop.evidence.of[TEST_ONE_THREAD].state = READING_WRONG;
+    assert_diagnosis(&loop, "order", "");
+    loop.baseline.status = CASE_WRONG;
+    assert_diagnosis(&loop, "", "threads are not the cause");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_step_at_which_the_time_drops_names_the_cause),
+        cmocka_unit_test(several_causes_come_weightiest_first),
+        cmocka_unit_test(two_causes_that_no_experiment_separates_are_both_named),
+        cmocka_unit_test(a_drop_within_the_noise_names_nothing_by_itself),
+        cmocka_unit_test(a_healthy_loop_gets_no_cause_and_an_unexplained_loss_is_called_that),
+        cmocka_unit_test(small_chunks_are_advised_only_if_they_helped),
+        cmocka_unit_test(blocking_needs_sleeps_and_gives_the_fewest_threads_that_do_as_well),
+        cmocka_unit_test(no_work_and_inner_threads_take_the_place_of_other_causes),
+        cmocka_unit_test(a_wrong_answer_is_order_if_one_thread_gives_it_too_and_otherwise_a_race),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

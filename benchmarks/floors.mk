@@ -5,6 +5,10 @@ floors: $(BUILD)/benchmarks/floors $(BUILD)/examples/loop.so ## time the harness
 $(BUILD)/benchmarks/floors: $(call objects,benchmarks) $(ARCHIVES)
 	@$(LINK) $(HARNESS_LIBS)
 
+.PHONY: advice-check
+advice-check: all ## set the advice on six kernels beside plain programs that follow it
+	@BIN='$(BIN)' benchmarks/kernels/check.sh
+
 STEAL_SOAK_RUNS ?= 10000000
 
 .PHONY: steal-shapes steal-soak

@@ -14,5 +14,5 @@ files '*.sh' | xargs -0 shellcheck --external-sources .ci/run || status=1
 files '*.c' | xargs -0 -P "$(nproc)" -I {} "${CLANG_TIDY:-clang-tidy}" --quiet {} -- \
     -fno-caret-diagnostics "$@" || status=1
 files '*.cpp' | xargs -0 -P "$(nproc)" -I {} "${CLANG_TIDY:-clang-tidy}" --quiet {} -- \
-    -fno-caret-diagnostics -std=c++17 -I. -Istrategies -Iworkloads || status=1
+    -fno-caret-diagnostics -std=c++17 -fopenmp -I. -Istrategies -Iworkloads || status=1
 exit $status

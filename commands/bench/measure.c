@@ -43,13 +43,14 @@ static int measure_or_serve(int argc, char **argv, bool serves)
     struct invocation invocation = invocation_new("", DEFAULT_TRIALS, argc, argv);
     struct request request = request_new(&bench_schema);
     struct command_line line = {
-        .usage =
-            "% [options]\n       % list | suite | plot | breakeven | explain | verify | compare",
+        .usage = "% [options]\n       % list | suite | plot | advise | breakeven | explain | "
+                 "verify | compare",
         .about = "Times ways of threading on Sudoku or on your own loop, verifies every answer, "
                  "and writes CSV.\n\n"
                  "  list       the strategies, the solvers and this machine\n"
                  "  suite      measure the cases behind the figures\n"
                  "  plot       draw the figures and the report\n"
+                 "  advise     say whether your loop is worth threading, and give the code\n"
                  "  breakeven  find from what size of work each strategy pays\n"
                  "  explain    say where the time of a run goes, and what to try\n"
                  "  verify     test a strategy, or your own loop\n"

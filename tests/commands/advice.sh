@@ -1,0 +1,172 @@
+#!/usr/bin/env bash
+# Version 2 of the loop contract, how a loop is divided, and the commands that advise on a loop.
+# shellcheck disable=SC2016 # the variables in single quotes are jq's
+. tests/shell.sh
+
+prepare() {
+    cp "$FIXTURES/watching_loop.so" mine.so
+    cp "$BUILD"/examples/{minimal,loop}.so "$FIXTURES"/faulty{,_loop}.so .
+}
+
+# ranges OPTION...: the ranges that parallel runs of 10 items had, without the one-thread runs.
+ranges() {
+    rm -f log
+    DEED=ranges exits 0 bench --workload=./mine.so --threads 2 --n 1 --out r.csv "$@"
+    sort -nu -k1,1 -k2,2 log | grep -vxE '0 10' | tr ' ' - | xargs
+}
+
+test_each_strategy_divides_a_loop_as_it_was_asked_to() {
+    prepare
+    same "$(ranges --strategy=omp --chunk 4)" "0-1 0-4 4-8 8-10" # 0-1 is from trying the loop out
+    same "$(ranges --strategy=omp --schedule=dynamic --chunk 6)" "0-1 0-6 6-10"
+    same "$(ranges --strategy=omp)" "0-1 0-5 5-10"
+    same "$(ranges --strategy=pool --schedule=dynamic --chunk 7)" "0-1 0-7 7-10"
+    same "$(field chunk r.summary.csv)" 7
+    [[ $(ranges --strategy=omp --schedule=guided --chunk 2) =~ ^0-1\ 0-[2-5]\ .*-10$ ]]
+    [[ $(strategies) == *tbb* ]] || return 0
+    same "$(ranges --strategy=tbb --schedule=dynamic --chunk 5)" "0-1 0-5 5-10"
+}
+
+test_a_strategy_says_when_it_lacks_a_setting() {
+    prepare
+    exits 0 bench --workload=./mine.so --strategy=omp,pool,spec,./faulty.so --schedule=static,guided \
+        --chunk 2 --n 1 --out r.csv
+    has err 'no guided schedule.*: pool$'
+    has err 'ignore --chunk: pool \(under a static schedule\), spec$'
+    same "$(field strategy r.summary.csv)" "omp pool spec ./faulty.so omp"
+    same "$(field chunk r.summary.csv)" "2   2 2"
+    exits 2 bench --strategy=pool --schedule=guided
+    exits 0 bench --strategy=omp,pool --workload=empty,check --schedule=dynamic,guided --chunk 4 --n 1
+    exits 0 bench --workload=./mine.so --strategy="$BUILD/tests/release1/plugin.so" --n 1
+}
+
+test_an_output_is_cleared_and_compared_with_one_threads() {
+    prepare
+    exits 0 bench verify --workload=./mine.so,./minimal.so --threads 2 --items 7
+    DEED=order exits 1 bench --workload=./mine.so --strategy=split --threads 2 --n 1
+    has err 'byte 20 of output 1 differs from a run on one thread'
+    DEED=no-output refuses 'lacks the hook .verify.*no .output' bench --workload=./mine.so --strategy=seq
+}
+
+test_finish_is_timed() {
+    prepare
+    DEED=slow-finish exits 0 bench --workload=./mine.so --strategy=seq --n 1 --out r.csv
+    (($(field wall_ns r.csv | cut -d. -f1) >= 5000000))
+}
+
+test_runs_go_through_states_with_different_seeds() {
+    [[ -z $SANITIZERS ]] || skip "a sanitizer makes opening too slow for many states"
+    prepare
+    DEED=seeds exits 0 bench --workload=./mine.so --strategy=seq --seed 100 --n 6 --out r.csv
+    has log '^100 '
+    has log '^101 '
+}
+
+test_the_first_run_is_the_first_to_touch_its_pages() {
+    [[ -z $SANITIZERS ]] || skip "a sanitizer's allocator touches them"
+    prepare
+    DEED=pages exits 0 bench --workload=./mine.so --strategy=seq --n 1 --out r.csv
+    same "$(awk -v trial="$(tail -n 1 log | cut -d ' ' -f 1)" '$1 == trial { print $2 }' log | uniq | xargs)" "0 1"
+}
+
+test_a_loops_own_threads_get_every_cpu() {
+    prepare
+    DEED=inner exits 0 bench explain --workload=./mine.so --strategy=pool --n 1 --out r.csv
+    same "$(sort -u log)" "$(allowed_cpus | wc -l) 0"
+    has err 'uses [0-9]+ threads? of its own'
+    has r.explain.csv '^2,pool,.*,inner_threads'
+}
+
+test_a_wrong_answer_is_explained_and_experiments_add_no_cases() {
+    prepare
+    DEED=order exits 1 bench explain --workload=./mine.so --strategy=split --threads 2 --n 1 --out r.csv
+    same "$(field causes r.explain.csv), $(field strategy r.summary.csv)" " order, seq split"
+    DEED=race exits 1 bench advise ./mine.so --strategy=omp --threads 2 --format=json
+    holds '.strategy == "seq" and .causes == ["race"] and .code == null'
+}
+
+test_the_commands_for_a_race_find_its_line() {
+    [[ -z $SANITIZERS ]] || skip "this build has a sanitizer of its own"
+    setarch -R true 2>/dev/null || skip "address randomisation cannot be turned off here"
+    [[ -e $(gcc -print-file-name=libtsan.so) ]] || skip "GCC has no ThreadSanitizer here"
+    prepare
+    DEED=race exits 1 bench explain --workload=./mine.so --strategy=split --threads 2 --n 1 --out r.csv
+    ln -s "$ROOT/workloads" .
+    { echo '#define _GNU_SOURCE' && cat "$ROOT/tests/fixtures/watching_loop.c"; } >YOUR_LOOP.c
+    sed -n '/^ThreadSanitizer/,/^Runs/s/^    //p' out >commands
+    DEED=race TSAN_OPTIONS=halt_on_error=1 run bash commands
+    has err "data race.*YOUR_LOOP.c:$(grep -n '++watcher->counter' YOUR_LOOP.c | cut -d: -f1)"
+}
+
+# The log has each state's number of workers, and whether the trial's own process opened it.
+test_a_loop_that_contends_gets_every_experiment() {
+    (($(allowed_cpus | wc -l) > 1)) || skip "there is one CPU"
+    prepare
+    DEED=lock exits 0 bench explain --workload=./mine.so --strategy=pool --threads 2 --n 9 --out r.csv
+    lacks err skipped
+    has log '^128 1$'
+    has log '^2 0$'
+    same "$(field strategy r.summary.csv)" "seq pool"
+}
+
+test_a_loop_of_contract_1_and_the_tally_take_experiments() {
+    cp "$BUILD/tests/release2/loop.so" old.so
+    exits 0 bench explain --workload=./old.so,tally --items 2000 --sync=mutex,none --strategy=pool --n 1 \
+        --out r.csv
+    lacks err skipped
+    has r.explain.csv ',pool,.*,race$'
+}
+
+test_advise_gives_its_answer_in_12_lines_or_as_json_and_stores_its_runs() {
+    [[ -z $SANITIZERS ]] || skip "its search takes long under a sanitizer"
+    prepare
+    DEED="sleep" exits 0 bench advise ./mine.so --strategy=omp --threads 2 --trials 6 --format=json --out r.csv
+    holds 'keys_unsorted == ["strategy", "threads", "schedule", "chunk", "items", "speedup", "speedup_low",
+        "speedup_high", "from_items", "from_items_idle", "causes", "code"] and .items == 10'
+    holds '.strategy == "seq" or (.code | contains("#pragma omp") and endswith("finish(state);\n"))'
+    holds '.context.kind == "advise"' r.json
+    DEED=order exits 1 bench advise ./mine.so --threads 2
+    has out '^Do not thread this loop yet'
+    (($(wc -l <out) <= 12))
+    refuses 'one loop' bench advise
+    refuses 'one value for --items' bench advise ./mine.so --items 1,2
+}
+
+test_two_loops_are_compared_in_turns() {
+    prepare
+    cp minimal.so same.so
+    exits 0 bench compare ./minimal.so same.so --threshold 1000000 --trials 7 --n 7
+    same "$(awk '/the same$/ { print $1 }' out | xargs)" "seq omp"
+    exits 3 bench compare ./minimal.so ./same.so --trials 2 --n 2 # too few to be sure
+    DEED=order exits 1 bench compare ./minimal.so ./mine.so --items 10 --threads 2 --trials 2 --n 2
+    DEED="sleep" exits 1 bench compare ./minimal.so ./mine.so --items 4 --strategy=seq --trials 6 --n 6
+    has out 'slower$'
+    exits 2 bench compare ./minimal.so ./missing.so
+    exits 0 bench compare "$ROOT"/tests/release2/results/workloads.{csv,csv}
+    has out 'could have missed a slowdown of up to [0-9]+%'
+}
+
+test_breakeven_takes_the_conditions_of_a_benchmark() {
+    [[ -z $SANITIZERS ]] || skip "its ladder takes long under a sanitizer"
+    prepare
+    exits 0 bench breakeven --workload=./loop.so --param rounds=200000 --strategy=omp --schedule=dynamic \
+        --chunk 1 --threads 2 --wait=sleep --pin=none --gap 10 --budget 5 --trials 6 --out r.csv
+    has out 'after 10.0 us idle: omp chunk=1 threads=2 pin=none'
+    has r.breakeven.csv ',sync,pin,threads,schedule,chunk,wait,gap_us,busy$'
+    has r.breakeven.csv '^items,omp,.*,none,2,dynamic,1,sleep,10,0$'
+}
+
+test_verify_gives_a_slow_loop_less_to_do() {
+    prepare
+    exits 0 bench verify --workload=./loop.so --param rounds=5000000 --strategy=seq
+    has err "leaving out the loop's own 10000 items"
+}
+
+test_a_debugger_can_run_the_strategies_that_are_modules() {
+    [[ -z $SANITIZERS ]] || skip "LeakSanitizer does not run under a debugger"
+    gdb -batch -ex run --args true 2>&1 | grep -q 'exited normally' || skip "gdb cannot run here"
+    exits 0 timeout 100 gdb -batch -ex run --args sudoku check "$ROOT/puzzles/valid.txt" --strategy=omp
+    has out 'exited normally'
+}
+
+run_tests

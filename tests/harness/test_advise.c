@@ -1,0 +1,199 @@
+/* What `advise` chooses when the times are scripted, and whether the code that it gives works. */
+#include <string.h>
+#include <unistd.h>
+
+#include "commands/bench/advice_code.h"
+#include "harness/analyse/advise.h"
+#include "strategies/registry.h"
+#include "tests/harness/scripted.h"
+#include "workloads/axes.h"
+
+/* An item takes 10 ns. The experiment comes first, so that the script can find the rest from it. */
+struct scripted_loop {
+    struct experiment experiment;
+    /* Returns the share of seq's time that the case takes, before its fixed cost. */
+    double (*share)(const struct record *record, const char *stage);
+    struct advice advice;
+};
+
+/* A run costs 1 us more than its share, or 50 us more after a gap. */
+static int measure_by_script(struct experiment *experiment)
+{
+    const struct scripted_loop *loop = (struct scripted_loop *)experiment;
+    for (; experiment->measured < experiment->results.count; experiment->measured++) {
+        struct record *record = &experiment->results.records[experiment->measured];
+        double ns = 10.0 * case_get(&record->asked, &items_axis);
+        if (!case_is_baseline(&record->asked))
+            ns = ns * loop->share(record, experiment->stage) +
+                 (case_get(&record->asked, &gap_axis) ? 50000 : 1000);
+        for (int round = 0; round < experiment->trials; round++)
+            script_trial(record, 1, &ns)->round += experiment->rounds;
+    }
+    experiment->rounds += experiment->trials;
+    results_summarise(&experiment->results);
+    return 0;
+}
+
+/* Returns the case that is advised for so many items on 8 threads. */
+static const struct record *advised(struct scripted_loop *loop, int items)
+{
+    const struct strategy_entry *const entries[] = {&seq_entry, &omp_entry, &tbb_entry,
+                                                    &steal_entry};
+    loop->experiment =
+        (struct experiment){.trials = DEFAULT_TRIALS, .results.schema = &bench_schema};
+    for (int i = 0; i < 4; i++) {
+        const struct strategy *strategy = &entries[i]->strategy;
+        struct bench_case asked = case_new(&loop_workload, "./mine.so");
+        snprintf(asked.strategy, sizeof asked.strategy, "%s", strategy->name);
+        case_set(&asked, &items_axis, items);
+        case_set(&asked, &threads_axis, i ? 8 : NOT_APPLICABLE);
+        case_set(&asked, &schedule_axis, strategy->flags & STRATEGY_SCHEDULES ? 0 : NOT_APPLICABLE);
+        experiment_add(&loop->experiment, &asked, i, &(struct plan){.flags = strategy->flags});
+    }
+    assert_int_equal(advise(&loop->experiment, measure_by_script, false, &loop->advice), 0);
+    return &loop->experiment.results.records[loop->advice.record];
+}
+
+static void assert_label(struct scripted_loop *loop, int items, const char *expected)
+{
+    char *label = case_label(&advised(loop, items)->asked, NULL);
+    assert_string_equal(label, expected);
+    free(label);
+}
+
+static bool uses(const struct record *record, const char *strategy)
+{
+    return strcmp(record->asked.strategy, strategy) == 0;
+}
+
+static double nearly_equal(const struct record *record, const char *stage)
+{
+    (void)stage;
+    return (uses(record, "steal") ? 0.485 : 0.5) * (record->workers == 4   ? 1.3
+                                                    : record->workers == 2 ? 1.6
+                                                                           : 1);
+}
+
+TEST(between_equals_it_takes_static_openmp_and_finds_both_sizes)
+{
+    struct scripted_loop loop = {.share = nearly_equal};
+    assert_label(&loop, 100000, "omp threads=8");
+    assert_true(loop.advice.pays);
+    /* 10 n = 1.05 (5 n + 1,000), and likewise with 50,000. */
+    assert_in_range(loop.advice.hot.items, 221, 222);
+    assert_in_range(loop.advice.idle.items, 11053, 11054);
+    experiment_free(&loop.experiment);
+}
+
+TEST(where_nothing_pays_it_finds_the_size_from_which_it_would)
+{
+    struct scripted_loop loop = {.share = nearly_equal};
+    advised(&loop, 20);
+    assert_false(loop.advice.pays);
+    assert_in_range(loop.advice.hot.items, 210, 230);
+    experiment_free(&loop.experiment);
+}
+
+static double never_pays(const struct record *record, const char *stage)
+{
+    (void)record, (void)stage;
+    return 1.2;
+}
+
+TEST(a_loop_that_never_pays_is_tried_until_a_run_takes_20_ms)
+{
+    struct scripted_loop loop = {.share = never_pays};
+    advised(&loop, 10000);
+    assert_true(!loop.advice.pays && isinf(loop.advice.hot.items) && isnan(loop.advice.idle.items));
+    assert_close(loop.advice.hot.tried, 2560000);
+    experiment_free(&loop.experiment);
+}
+
+static double best_in_chunks_of_64_on_4_threads(const struct record *record, const char *stage)
+{
+    (void)stage;
+    return case_get(&record->asked, &chunk_axis) != 64 ? 0.9 : record->workers == 4 ? 0.4 : 0.5;
+}
+
+TEST(it_finds_the_chunk_and_the_threads_that_are_clearly_best)
+{
+    struct scripted_loop loop = {.share = best_in_chunks_of_64_on_4_threads};
+    assert_label(&loop, 100000, "omp chunk=64 threads=4 schedule=dynamic");
+    experiment_free(&loop.experiment);
+}
+
+static double lucky_until_measured_afresh(const struct record *record, const char *stage)
+{
+    return uses(record, "steal") && !strstr(stage, "afresh") ? 0.249 : 0.499;
+}
+
+TEST(the_speed_up_that_it_states_is_not_the_one_that_chose_the_winner)
+{
+    struct scripted_loop loop = {.share = lucky_until_measured_afresh};
+    const struct record *winner = advised(&loop, 100000);
+    assert_string_equal(winner->asked.strategy, "steal");
+    assert_close(winner->summary.speedup.value, 2);
+    assert_close(loop.advice.first_speedup, 4);
+    experiment_free(&loop.experiment);
+}
+
+static void put_form(FILE *program, const char *strategy, int schedule, int chunk, int threads)
+{
+    struct record record = {.asked = case_new(&loop_workload, "./mine.so"),
+                            .workers = threads,
+                            .default_threads = threads == 2};
+    snprintf(record.asked.strategy, sizeof record.asked.strategy, "%s", strategy);
+    case_set(&record.asked, &schedule_axis, schedule);
+    case_set(&record.asked, &chunk_axis, chunk);
+    char *code = advice_code(&record, true);
+    fprintf(program, "{\n%s}\nexpected++;\n", code);
+    free(code);
+}
+
+/* The program counts how often each item has run, and `finish` checks every count. */
+TEST(each_form_of_the_code_compiles_and_runs_every_item_once)
+{
+    char folder[] = "/tmp/advice-XXXXXX";
+    assert_non_null(mkdtemp(folder));
+    FILE *program = fopen(phrase("%s/main.cpp", folder).text, "w");
+    bool has_tbb = strategy_is_built(&tbb_entry);
+    fprintf(program,
+            "#include <omp.h>\n#include <stdlib.h>\n#include \"steal.h\"\n%s"
+            "static const size_t items = 1000; static int counts[items], expected = 1, finished;\n"
+            "static void run(void *state, size_t first, size_t end, int worker) {\n"
+            "    if (worker < 0) abort();\n"
+            "    while (first < end) ((int *)state)[first++]++; }\n"
+            "static void finish(void *) {\n"
+            "    finished++; for (int count : counts) if (count != expected) abort(); }\n"
+            "int main() { void *state = counts;\n",
+            has_tbb ? "#include <tbb/tbb.h>\n" : "");
+    put_form(program, "omp", SCHEDULE_STATIC, 0, 2);
+    put_form(program, "omp", SCHEDULE_DYNAMIC, 16, 3);
+    put_form(program, "omp", SCHEDULE_STATIC, 7, 2);
+    put_form(program, "llvm-omp", SCHEDULE_GUIDED, 0, 2);
+    put_form(program, "steal", NOT_APPLICABLE, 0, 3);
+    for (int form = 0; form < 4 && has_tbb; form++)
+        put_form(program, "tbb", form % 2 ? SCHEDULE_DYNAMIC : SCHEDULE_STATIC, 0, 2 + form / 2);
+    fputs("return finished != expected - 1; }\n", program);
+    fclose(program);
+    char *command =
+        must_format("cc -c -o %s/steal.o libsteal/steal.c && c++ -std=c++17 -Wall -Werror "
+                    "-fopenmp -Ilibsteal -o %s/main %s/main.cpp %s/steal.o %s && %s/main; "
+                    "status=$?; rm -r %s; exit $status",
+                    folder, folder, folder, folder, has_tbb ? "-ltbb" : "", folder, folder);
+    assert_int_equal(system(command), 0);
+    free(command);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(between_equals_it_takes_static_openmp_and_finds_both_sizes),
+        cmocka_unit_test(where_nothing_pays_it_finds_the_size_from_which_it_would),
+        cmocka_unit_test(a_loop_that_never_pays_is_tried_until_a_run_takes_20_ms),
+        cmocka_unit_test(it_finds_the_chunk_and_the_threads_that_are_clearly_best),
+        cmocka_unit_test(the_speed_up_that_it_states_is_not_the_one_that_chose_the_winner),
+        cmocka_unit_test(each_form_of_the_code_compiles_and_runs_every_item_once),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

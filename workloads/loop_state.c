@@ -222,8 +222,7 @@ int count_threads(void)
     return meter.thread_count;
 }
 
-/* Returns the ID that the kernel gave to the latest new thread or process, or 0 if it is unknown.
- */
+/* Returns the ID of the latest new thread or process, or 0 if it is unknown. */
 static long latest_thread_id(void)
 {
     char line[128] = "";

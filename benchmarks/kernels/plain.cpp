@@ -167,7 +167,7 @@ double break_even(int gap_ms)
 int main()
 {
     std::vector<way> hand = {by_hand(omp_sched_static, 0), by_hand(omp_sched_guided, 1)};
-    for (int chunk = 1; chunk == 1 || chunk < ITEMS / 2; chunk *= 4)
+    for (int chunk = 1; chunk < std::max<int>(ITEMS / 2, 2); chunk *= 4)
         for (omp_sched_t kind : {omp_sched_static, omp_sched_dynamic})
             hand.push_back(by_hand(kind, chunk));
     std::vector<double> rough = speedups(hand, ITEMS, 0, 1);

@@ -19,10 +19,9 @@ static void write_openmp(FILE *out, const struct record *record)
     int schedule = case_get(&record->asked, &schedule_axis), threads = record->workers;
     int chunk = case_get(&record->asked, &chunk_axis), step = chunk ? chunk : 1;
     const char *kind = schedule_axis.choices[schedule];
-    fprintf(
-        out,
-        "/* Or, above your own loop: #pragma omp parallel for schedule(%s%s) num_threads(%d) */\n",
-        kind, chunk ? phrase(", %d", chunk).text : "", threads);
+    fprintf(out,
+            "/* Or on your own loop: #pragma omp parallel for schedule(%s%s) num_threads(%d) */\n",
+            kind, chunk ? phrase(", %d", chunk).text : "", threads);
     fprintf(out, "#pragma omp parallel for schedule(%s%s) num_threads(%d)\n", kind,
             schedule == SCHEDULE_STATIC && chunk ? ", 1" : "", threads);
     if (schedule == SCHEDULE_STATIC && !chunk)

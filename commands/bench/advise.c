@@ -1,5 +1,5 @@
 /* `bench advise` answers "should I thread this loop, and how?", in words or as JSON. */
-#include "harness/analyse/advise.h"
+#include "commands/bench/advise.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,19 +17,13 @@
 #include "workloads/user_loop.h"
 
 enum { FORMAT_TEXT, FORMAT_JSON };
+enum { MOST_LINES = 12, WIDTH = 100 };
 
 /* Below this efficiency, the advice also names the weightiest cause. */
 static const double GOOD_EFFICIENCY = 0.8;
 
 /* Two measurements of the winner that differ by more than this get a warning. */
 static const double UNSTEADY_FACTOR = 1.25;
-
-struct answer {
-    struct advice advice;
-    const struct record *record, *baseline;
-    struct diagnosis diagnosis;
-    char *code; /* NULL if there is none to paste */
-};
 
 static const char *schedule_of(const struct record *record)
 {
@@ -60,79 +54,134 @@ static double two_digits(double value)
     return isfinite(value) ? round(value / unit) * unit : value;
 }
 
-static void print_sizes(const struct advice *advice)
-{
-    if (isinf(advice->hot.items))
-        printf("It did not pay at any size up to %s items.\n",
-               whole_phrase(advice->hot.tried).text);
-    if (!isfinite(advice->hot.items))
-        return;
-    printf("%s from about %s items if the loop runs constantly",
-           advice->pays ? "It pays" : "It would pay",
-           whole_phrase(two_digits(advice->hot.items)).text);
-    if (isfinite(advice->idle.items))
-        printf(", and from %s after 10 ms idle.\n",
-               whole_phrase(two_digits(advice->idle.items)).text);
-    else if (isinf(advice->idle.items))
-        printf(", but not by %s after 10 ms idle.\n", whole_phrase(advice->idle.tried).text);
-    else
-        puts(".");
-}
-
-/* Prints a text in lines of at most 100 columns. */
-static void print_wrapped(const char *text)
-{
-    enum { WIDTH = 100 };
-    while (strlen(text) > WIDTH && memchr(text, ' ', WIDTH)) {
-        const char *space = memrchr(text, ' ', WIDTH + 1);
-        printf("%.*s\n", (int)(space - text), text);
-        text = space + 1;
-    }
-    puts(text);
-}
-
-static void print_words(const struct answer *answer)
+/* Words what to do, and the figures for it. */
+static char *word_verdict(const struct loop_answer *answer)
 {
     const struct record *record = answer->record;
     struct estimate speedup = record_speedup(record);
-    char *choice = word_choice(record);
     int items = case_get(&record->asked, &items_axis);
-    struct phrase size = phrase("On %s item%s", count_phrase(items).text, plural(items));
-    if (record->status == CASE_WRONG && case_is_baseline(&record->asked)) {
-        printf("Mend this loop first: %s.\n", record->reason);
-    } else if (record->status == CASE_WRONG) {
-        printf("Do not thread this loop yet: it gave a wrong answer under\n%s.\n", choice);
-    } else if (answer->advice.pays) {
-        printf(
-            "Use %s.\n%s it is %.2fx faster than sequential code (95%% interval: %.2f to %.2f).\n",
-            choice, size.text, speedup.value, speedup.low, speedup.high);
-    } else {
-        char *text =
-            text_format("Stay with sequential code. %s it takes %s, and no way of threading was "
-                        "clearly faster. The "
-                        "best, %s, ran at %.2fx its speed (95%% interval: %.2f to %.2f).",
-                        size.text, duration_phrase(answer->baseline->summary.median.value).text,
-                        choice, speedup.value, speedup.low, speedup.high);
-        print_wrapped(text);
-        free(text);
+    const struct phrase size = phrase("%s item%s", count_phrase(items).text, plural(items));
+    const struct phrase interval = phrase("95%% interval: %.2f to %.2f", speedup.low, speedup.high);
+    char *choice = word_choice(record), *text = NULL;
+    if (record->status == CASE_WRONG && case_is_baseline(&record->asked))
+        text_add(&text, "Mend this loop first. On %s it gave a wrong answer: %s.", size.text,
+                 record->reason);
+    else if (record->status == CASE_WRONG)
+        text_add(&text, "Do not thread this loop yet. On %s it gave a wrong answer under %s.",
+                 size.text, choice);
+    else if (answer->advice.pays)
+        text_add(&text, "Use %s. On %s it is %.2fx faster than sequential code (%s).", choice,
+                 size.text, speedup.value, interval.text);
+    else
+        text_add(&text, "Stay with sequential code. On %s it takes %s, and ", size.text,
+                 duration_phrase(answer->baseline->summary.median.value).text);
+    if (record->status != CASE_WRONG && !answer->advice.pays) {
+        if (record->workers > 1)
+            text_add(&text,
+                     "no way of threading was clearly faster. For example, %s ran at %.2fx its "
+                     "speed (%s).",
+                     choice, speedup.value, interval.text);
+        else
+            text_add(&text, "%s.",
+                     items == 1 ? "one item cannot be shared among threads"
+                                : "there is only one CPU to run it on");
     }
-    print_sizes(&answer->advice);
+    free(choice);
+    return text;
+}
+
+/* Words the sizes from which threads pay. Returns NULL if they were not measured. */
+static char *word_sizes(const struct advice *advice)
+{
+    if (isnan(advice->hot.items))
+        return NULL;
+    if (isinf(advice->hot.items))
+        return text_format("Threads did not pay at any size up to %s item%s.",
+                           count_phrase(advice->hot.tried).text, plural(advice->hot.tried));
+    char *text = text_format("%s from about %s items if the loop runs constantly",
+                             advice->pays ? "It pays" : "Threads would pay",
+                             whole_phrase(two_digits(advice->hot.items)).text);
+    if (isfinite(advice->idle.items))
+        text_add(&text, ", and from %s after 10 ms idle",
+                 whole_phrase(two_digits(advice->idle.items)).text);
+    else if (isinf(advice->idle.items))
+        text_add(&text, ", but not even at %s after 10 ms idle",
+                 whole_phrase(advice->idle.tried).text);
+    text_add(&text, ".");
+    return text;
+}
+
+/* Words the one thing that most needs saying beside the verdict. Returns NULL if there is none. */
+static char *word_remark(const struct loop_answer *answer)
+{
     const struct diagnosis *diagnosis = &answer->diagnosis;
-    double first = answer->advice.first_speedup;
-    if (fmax(first / speedup.value, speedup.value / first) > UNSTEADY_FACTOR)
-        printf("Seconds earlier the same measured %.2fx, so this machine is unsteady. Ask again.\n",
-               first);
-    else if (diagnosis->count || diagnosis->remark)
-        print_wrapped(diagnosis->count ? diagnosis->texts[0] : diagnosis->remark);
-    if (diagnosis->count && diagnosis->causes[0] == CAUSE_RACE) {
-        puts("To find the line:");
-        print_race_commands(stdout, &record->asked);
+    double first = answer->advice.first_speedup, last = record_speedup(answer->record).value;
+    if (answer->has_failures && answer->record->status != CASE_WRONG)
+        return text_format(
+            "Some cases crashed or hung, as listed below. Find out why before you rely on this.");
+    /* Two figures that both show a loss lead to the same advice, however they differ. */
+    if (fmax(first / last, last / first) > UNSTEADY_FACTOR && fmax(first, last) > 1)
+        return text_format(
+            "Seconds earlier the same case measured %.2fx, so this machine is unsteady. Ask again.",
+            first);
+    const char *remark = diagnosis->count ? diagnosis->texts[0] : diagnosis->remark;
+    return remark ? text_format("%s", remark) : NULL;
+}
+
+/* Prints a text in lines of at most WIDTH columns, unless `out` is NULL. Returns how many lines
+ * that takes, which is 0 for a NULL text. */
+static int wrap(FILE *out, const char *text)
+{
+    int lines = 0;
+    for (; text && *text; lines++) {
+        const char *space = strlen(text) > WIDTH ? memrchr(text, ' ', WIDTH + 1) : NULL;
+        size_t length =
+            space ? (size_t)(space - text) : strcspn(text, strlen(text) > WIDTH ? " " : "");
+        if (out)
+            fprintf(out, "%.*s\n", (int)length, text);
+        text += length + (text[length] == ' ');
+    }
+    return lines;
+}
+
+/* Prints as many of a text's first sentences as fit in `room` lines. It cuts the others off. */
+static void print_what_fits(FILE *out, char *text, int room)
+{
+    while (wrap(NULL, text) > room) {
+        char *last = text;
+        for (char *stop = text; (stop = strstr(stop, ". ")); stop++)
+            last = stop + 1;
+        *last = '\0';
+    }
+    wrap(out, text);
+}
+
+void loop_answer_print(FILE *out, const struct loop_answer *answer)
+{
+    const struct diagnosis *diagnosis = &answer->diagnosis;
+    char *verdict = word_verdict(answer), *sizes = word_sizes(&answer->advice),
+         *remark = word_remark(answer);
+    int room = MOST_LINES - wrap(out, verdict);
+    room -= wrap(out, sizes) + answer->advice.pays; /* One line comes before the code. */
+    for (const char *at = answer->code; at && *at; at++)
+        room -= *at == '\n';
+    bool is_race = diagnosis->count && diagnosis->causes[0] == CAUSE_RACE;
+    room -= is_race ? 1 + MOST_RACE_COMMAND_LINES : 0;
+    print_what_fits(out, remark, room > 0 ? room : 0);
+    if (is_race) {
+        fputs("To find the line:\n", out);
+        print_race_commands(out, &answer->record->asked);
     }
     if (answer->code)
-        printf("Paste this (it needs %s):\n%s", advice_code_needs(record), answer->code);
+        fprintf(out, "Paste this (it needs %s):\n%s", advice_code_needs(answer->record),
+                answer->code);
     else if (answer->advice.pays)
-        puts("That strategy is no library, so there is no code to paste; see docs/strategies.md.");
-    free(choice);
+        fputs("That strategy is not a library, so there is no code to paste; see "
+              "docs/strategies.md.\n",
+              out);
+    free(verdict);
+    free(sizes);
+    free(remark);
 }
 
 static json_t *number_or_null(bool applies, double value)
@@ -145,7 +194,7 @@ static json_t *count_or_null(bool applies, double value)
     return applies && isfinite(value) ? json_integer((json_int_t)value) : json_null();
 }
 
-static void print_json(const struct answer *answer)
+static void print_json(const struct loop_answer *answer)
 {
     const struct record *record = answer->record;
     bool pays = answer->advice.pays;
@@ -172,7 +221,7 @@ static void print_json(const struct answer *answer)
 static int search_and_report(struct invocation *invocation, struct request *request, int format)
 {
     struct experiment *experiment = &invocation->experiment;
-    struct answer answer = {0};
+    struct loop_answer answer = {0};
     int status = invocation_begin(invocation, "advise");
     if (status ||
         (status = advise(experiment, experiment_run,
@@ -182,17 +231,22 @@ static int search_and_report(struct invocation *invocation, struct request *requ
         const struct record *record = answer.record =
             &experiment->results.records[answer.advice.record];
         answer.baseline = results_baseline(&experiment->results, record);
+        for (int i = 0; i < experiment->results.count; i++)
+            answer.has_failures |= experiment->results.records[i].status == CASE_FAILED;
         /* More threads than CPUs win only if the loop blocks, which is worth saying. */
-        if (!(record_speedup(record).value >= GOOD_EFFICIENCY * record->workers) ||
-            record->workers > usable_cpus())
+        bool needs_cause = record->status == CASE_WRONG || record->workers > usable_cpus() ||
+                           record_speedup(record).value < GOOD_EFFICIENCY * record->workers;
+        if (needs_cause && !experiment->interrupted)
             diagnose(experiment, answer.advice.record, 1, &answer.diagnosis);
         if (answer.advice.pays)
             answer.code =
                 advice_code(record, loop_has_finish(request_options(request, &loop_options)));
     }
     status = invocation_save(invocation);
-    if (answer.record)
-        (format == FORMAT_JSON ? print_json : print_words)(&answer);
+    if (answer.record && format == FORMAT_JSON)
+        print_json(&answer);
+    else if (answer.record)
+        loop_answer_print(stdout, &answer);
     else if (!experiment->interrupted)
         status = fail(EXIT_UNFINISHED, "there is no advice, since too little could be measured");
     fflush(stdout);
@@ -207,9 +261,13 @@ static int add_first_cases(struct invocation *invocation, struct request *reques
 {
     enum { MOST_RUNS = 9000 };
     const struct results *results = &invocation->experiment.results;
-    if (!strchr(path, '/') || strchr(path, ','))
-        return fail(EXIT_USAGE,
-                    "advise takes the path of one loop, which needs a slash, as in ./mine.so");
+    const struct int_list *threads = request_list(request, &threads_axis);
+    if (strchr(path, ','))
+        return fail(EXIT_USAGE, "advise takes one loop, whose path must have no comma");
+    for (int i = 0; i < threads->count; i++)
+        if (threads->values[i] == 1)
+            return fail(EXIT_USAGE,
+                        "advise compares threads with seq, so --threads must be at least 2");
     if (invocation->experiment.trials < FEWEST_TRIALS)
         return fail(EXIT_USAGE, "advise needs an interval, so at least --trials %d", FEWEST_TRIALS);
     request->workloads = path;
@@ -256,11 +314,17 @@ int advise_command(int argc, char **argv)
     invocation.has_own_format = true;
     invocation_add_options(&invocation, &line);
     int status = options_parse(&line, &argc, argv);
-    if (status == OPTIONS_PARSED) {
-        status = add_first_cases(&invocation, &request, argc == 1 ? argv[0] : "");
+    char *path = NULL;
+    if (status == OPTIONS_PARSED && argc != 1) {
+        status = fail(EXIT_USAGE, "advise takes the path of one loop, such as ./mine.so");
+    } else if (status == OPTIONS_PARSED) {
+        /* A workload is taken for a file only if its name has a slash. */
+        path = must_format("%s%s", strchr(argv[0], '/') ? "" : "./", argv[0]);
+        status = add_first_cases(&invocation, &request, path);
         status = status ? status : search_and_report(&invocation, &request, format);
     }
     request_free(&request);
+    free(path);
     invocation_free(&invocation);
     return status;
 }

@@ -100,11 +100,10 @@ int explain_command(int argc, char **argv)
     invocation.choose_defaults = choose_defaults;
     struct command_line line = {
         .usage = "% explain [options]",
-        .about = "Splits the CPUs' time in each case into work, contention, imbalance and "
-                 "dispatch. It then "
-                 "runs\na slow or wrong loop again with one thing changed, to name the cause and "
-                 "its cure. "
-                 "It takes\nthe options of a benchmark, and measures seq too.",
+        .about =
+            "Splits the CPUs' time in each case into work, contention, imbalance and dispatch.\n"
+            "It then runs a slow or wrong loop again with one thing changed, to name the cause\n"
+            "and its cure. It takes the options of a benchmark, and measures seq too.",
         .examples = "  % explain --strategy=course --grain 10000\n"
                     "  % explain --strategy=pool --workload=empty --grain 10000 --skew=ramp\n"
                     "  % explain --strategy=omp --workload=./mine.so\n",

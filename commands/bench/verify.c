@@ -135,8 +135,8 @@ static int size_by_time(struct request *request, int rounds)
     const double round_ns = 10e9;
     double item_ns = 0, own_items = 0, all_items = 0;
     int status = time_an_item(*request, &item_ns, &own_items);
-    double affordable =
-        round_ns / (double)CASES_A_SIZE / item_ns; /* items, over all of a case's runs */
+    /* This is how many items a case has time for, over all its runs. */
+    double affordable = round_ns / (double)CASES_A_SIZE / item_ns;
     struct int_list *list = request_list(request, &items_axis);
     bool is_given = list->count > 0;
     for (int i = 0; i < list->count; i++)

@@ -34,6 +34,7 @@ struct search {
     struct experiment *experiment;
     measure_function *measure;
     int status;
+    int wrong;            /* the index of a case whose answer was wrong, or -1 */
     double first_speedup; /* as in struct advice */
 };
 
@@ -59,9 +60,15 @@ static double speedup_at(const struct search *search, int index)
     return record_has_time(record_at(search, index)) && !isnan(speedup) ? speedup : 0;
 }
 
+/* A case with a single worker threads nothing, so whatever it seems to gain is noise. */
+static bool pays_at(const struct search *search, int index)
+{
+    return speedup_at(search, index) > PAYS && record_at(search, index)->workers > 1;
+}
+
 static bool can_go_on(const struct search *search)
 {
-    return !search->status && !search->experiment->interrupted;
+    return !search->status && search->wrong < 0 && !search->experiment->interrupted;
 }
 
 /* Adds a case under the plan of case `like`, unless it is waiting to be measured already. */
@@ -83,25 +90,32 @@ static void add_changed(struct search *search, int like, const struct axis *axis
     add_case(search, like, &asked);
 }
 
-/* Measures the waiting cases, for `seconds` in each trial. Returns the index of one whose answer
- * was wrong, or -1. */
-static int measure_stage(struct search *search, const char *stage, int trials, double seconds)
+/* Returns how many trials a step takes. A slow loop gets fewer, but never too few for an interval
+ * if it was to have one. */
+static int affordable_trials(const struct search *search, int trials)
+{
+    if (!(record_at(search, 0)->summary.median.value > (double)SLOW_RUN_NS))
+        return trials;
+    return trials >= FEWEST_TRIALS ? FEWEST_TRIALS : (trials + 1) / 2;
+}
+
+/* Measures the waiting cases, for `seconds` in each trial. Returns whether the search can go on,
+ * which it cannot after a wrong answer. */
+static bool measure_stage(struct search *search, const char *stage, int trials, double seconds)
 {
     struct experiment *experiment = search->experiment;
     int first = experiment->measured;
-    if (first > 0 && record_at(search, 0)->summary.median.value > (double)SLOW_RUN_NS)
-        trials = trials > FINALIST_TRIALS ? FEWEST_TRIALS : (trials + 1) / 2;
-    experiment->trials = trials;
+    experiment->trials = first > 0 ? affordable_trials(search, trials) : trials;
     experiment->stage = stage;
     for (int i = first; i < record_count(search); i++) {
         experiment->plans[i].effort.slice = seconds;
         experiment->plans[i].is_rough = !experiment->plans[i].explained;
     }
     search->status = search->measure(experiment);
-    for (int i = first; i < record_count(search); i++)
+    for (int i = first; i < record_count(search) && search->wrong < 0; i++)
         if (record_at(search, i)->status == CASE_WRONG)
-            return i;
-    return -1;
+            search->wrong = i;
+    return can_go_on(search);
 }
 
 /* Adds the schedules and chunk sizes of the strategy of case `index`. */
@@ -223,39 +237,39 @@ static void add_finalists(struct search *search, int first, bool fixed_threads)
     }
 }
 
-/* Carries out the first three steps, and returns what struct advice calls `record`. */
+/* Carries out the first three steps, and returns the index of the winner, or -1. */
 static int choose(struct search *search, bool fixed_threads)
 {
     int final_trials = search->experiment->trials, strategies = record_count(search);
-    int wrong = measure_stage(search, "trying each strategy", 2, 0.004);
-    if (wrong >= 0 || !can_go_on(search) || fastest(search, 1, strategies, INFINITY) < 0)
-        return wrong;
+    if (!measure_stage(search, "trying each strategy", 2, 0.004) ||
+        fastest(search, 1, strategies, INFINITY) < 0)
+        return -1;
 
     int first = record_count(search) + 1; /* The baseline comes before the candidates. */
     add_changed(search, 0, NULL, 0);
     for (int i = 1; i < strategies; i++)
         if (speedup_at(search, i) > 0)
             add_settings(search, i);
-    wrong = measure_stage(search, "trying schedules and chunks", FIRST_TRIALS, 0.008);
-    if (wrong >= 0 || !can_go_on(search) ||
+    if (!measure_stage(search, "trying schedules and chunks", FIRST_TRIALS, 0.008) ||
         fastest(search, first, record_count(search), INFINITY) < 0)
-        return wrong;
+        return -1;
 
     int finalists = record_count(search) + 1;
     add_finalists(search, first, fixed_threads);
-    wrong = measure_stage(search, "comparing the best", FINALIST_TRIALS, 0.012);
+    if (!measure_stage(search, "comparing the best", FINALIST_TRIALS, 0.012))
+        return -1;
     int end = record_count(search), best = fastest(search, finalists, end, INFINITY);
-    if (wrong >= 0 || !can_go_on(search) || best < 0)
-        return wrong;
+    if (best < 0)
+        return -1;
 
-    double most = speedup_at(search, best);
-    int winner = simplest(search, finalists, end, most > PAYS ? fmax(most / EQUAL, PAYS) : 0);
+    double least = pays_at(search, best) ? fmax(speedup_at(search, best) / EQUAL, PAYS) : 0;
+    int winner = simplest(search, finalists, end, least);
     search->first_speedup = speedup_at(search, winner);
     add_changed(search, 0, NULL, 0);
     add_changed(search, winner, NULL, 0);
     search->experiment->plans[end + 1].explained = true;
-    wrong = measure_stage(search, "measuring the winner afresh", final_trials, 0.02);
-    return wrong >= 0 ? wrong : can_go_on(search) && speedup_at(search, end + 1) > 0 ? end + 1 : -1;
+    bool is_measured = measure_stage(search, "measuring the winner afresh", final_trials, 0.02);
+    return is_measured && speedup_at(search, end + 1) > 0 ? end + 1 : -1;
 }
 
 /* One size, and what was measured there. `speedup` is 0 if that failed. */
@@ -274,8 +288,9 @@ static struct size measure_size(struct search *search, int winner, double items,
     }
     measure_stage(search, gap_us ? "finding the size, after idling" : "finding the size",
                   SIZE_TRIALS, gap_us ? 5 * gap_us / 1e6 : 0.004);
+    double speedup = speedup_at(search, baseline + 1);
     return (struct size){.items = items,
-                         .speedup = speedup_at(search, baseline + 1),
+                         .speedup = pays_at(search, baseline + 1) ? speedup : fmin(speedup, PAYS),
                          .alone_ns = record_at(search, baseline)->summary.median.value};
 }
 
@@ -318,41 +333,54 @@ static struct break_even find_break_even(struct search *search, int winner, stru
     return (struct break_even){NAN, NAN};
 }
 
-int advise(struct experiment *experiment, measure_function *measure, bool fixed_threads,
-           struct advice *advice)
+/* Carries out the last step, and fills in the two break-even points. */
+static void find_sizes(struct search *search, int winner, struct advice *advice)
 {
     /* The search for a size starts where seq takes about as long as a pool's fixed cost. */
     const double hot_start_ns = 5000, idle_start_ns = 100000;
-    struct search search = {.experiment = experiment, .measure = measure, .first_speedup = NAN};
-    int winner = choose(&search, fixed_threads);
-    *advice = (struct advice){.record = winner,
-                              .first_speedup = search.first_speedup,
-                              .hot = {NAN, NAN},
-                              .idle = {NAN, NAN}};
-    if (winner < 0 || record_at(&search, winner)->status == CASE_WRONG)
-        return search.status;
-    struct estimate speedup = record_speedup(record_at(&search, winner));
-    advice->pays = speedup.value > PAYS && !(speedup.low <= 1);
-
-    double items = case_get(&record_at(&search, winner)->asked, items_axis_of(&search));
-    double item_ns = record_at(&search, 0)->summary.median.value / items;
+    double items = case_get(&record_at(search, winner)->asked, items_axis_of(search));
+    double item_ns = record_at(search, 0)->summary.median.value / items;
     double start = advice->pays ? fmax(round(fmin(hot_start_ns / item_ns, items)), 2)
-                                : fmin(items * (double)STEP, items_axis_of(&search)->most);
-    const struct size own = {.items = items, .speedup = fmin(speedup.value, PAYS)};
+                                : fmin(items * (double)STEP, items_axis_of(search)->most);
+    const struct record *record = record_at(search, winner);
+    if (record->workers == 1 && (items > 1 || case_has(&record->asked, &threads_axis)))
+        return; /* It would have a single worker at any size. */
+    const struct size own = {.items = items, .speedup = fmin(speedup_at(search, winner), PAYS)};
     if (!advice->pays && item_ns * items > (double)LONGEST_RUN_NS)
         advice->hot = (struct break_even){INFINITY, items};
     else
         advice->hot =
-            find_break_even(&search, winner, advice->pays ? (struct size){0} : own, start, 0);
+            find_break_even(search, winner, advice->pays ? (struct size){0} : own, start, 0);
     if (advice->pays && advice->hot.items > items)
         advice->hot.items = items; /* That it pays there was measured with more care. */
     if (isfinite(advice->hot.items)) {
         start = fmax(advice->hot.items, fmin(idle_start_ns / item_ns, 16 * advice->hot.items));
-        advice->idle =
-            find_break_even(&search, winner, (struct size){0}, round(start), IDLE_GAP_US);
+        advice->idle = find_break_even(search, winner, (struct size){0}, round(start), IDLE_GAP_US);
         /* Idling cannot make threads pay sooner, so a smaller figure is noise. */
         if (advice->idle.items < advice->hot.items)
             advice->idle.items = advice->hot.items;
+    }
+}
+
+int advise(struct experiment *experiment, measure_function *measure, bool fixed_threads,
+           struct advice *advice)
+{
+    const struct advice none = {
+        .record = -1, .first_speedup = NAN, .hot = {NAN, NAN}, .idle = {NAN, NAN}};
+    struct search search = {.experiment = experiment, .measure = measure, .wrong = -1};
+    int winner = choose(&search, fixed_threads);
+    *advice = none;
+    if (winner >= 0) {
+        advice->record = winner;
+        advice->first_speedup = search.first_speedup;
+        advice->pays =
+            pays_at(&search, winner) && record_speedup(record_at(&search, winner)).low > 1;
+        find_sizes(&search, winner, advice);
+    }
+    /* A wrong answer at any size outweighs all that was found before it. */
+    if (search.wrong >= 0) {
+        *advice = none;
+        advice->record = search.wrong;
     }
     return search.status;
 }

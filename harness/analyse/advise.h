@@ -14,8 +14,8 @@ struct break_even {
 
 struct advice {
     /* The index of the chosen case, as it was measured afresh. If nothing pays, that is the
-     * best candidate. If a candidate gave a wrong answer, it is that one. -1 if nothing was
-     * measured. */
+     * simplest of the last candidates. If any case gave a wrong answer, it is that one. It is -1 if
+     * too little was measured. */
     int record;
     bool pays;
     double first_speedup;        /* what that case measured when it was chosen, or NAN */

@@ -100,8 +100,16 @@ static char *word_blocking(const struct evidence *evidence)
         if (is_taken(evidence, test) &&
             (!best || evidence->of[test].speedup.value > 1.1 * best->speedup.value))
             best = &evidence->of[test];
-    if (best && best->speedup.value < 1.1 * evidence->record->summary.speedup.value)
-        text_add(&text, " More threads did not help, so the waits may be made to take turns.");
+    /* The case may have more threads than CPUs already, so its own gain counts only up to those. */
+    double as_is = fmin(evidence->record->summary.speedup.value, evidence->cpus);
+    if (best && best->workers <= evidence->cpus)
+        text_add(
+            &text,
+            " It has too few items for more threads than CPUs, which could overlap the waits.");
+    else if (best && best->speedup.value < 1.1 * as_is)
+        text_add(
+            &text,
+            " More threads did not help, so what it waits for may serve one thread at a time.");
     else if (best)
         text_add(&text,
                  " With %d threads it is %s than sequential code. Use more threads than CPUs.",
@@ -203,8 +211,7 @@ static const struct step {
      "Use a form of it that is private to a thread, such as rand_r."},
     {TEST_ALONE, CAUSE_HARDWARE,
      "Workers slow each other down through the machine: memory bandwidth, a shared cache or core, "
-     "or "
-     "slower cores (hardware).",
+     "or slower cores (hardware).",
      NULL, "Move less memory for each item, or use fewer threads."},
 };
 
@@ -385,7 +392,7 @@ static void find_losses(struct findings *findings, const struct evidence *eviden
     if (efficiency >= HEALTHY_EFFICIENCY) {
         *remark =
             text_format("It uses its CPU%s well, so there is little to gain%s.",
-                        plural(evidence->cpus), evidence->cpus == 1 ? " but by more CPUs" : "");
+                        plural(evidence->cpus), evidence->cpus == 1 ? " without more CPUs" : "");
         return;
     }
     if (evidence->record->summary.speedup.value >= HEALTHY_EFFICIENCY * evidence->cpus) {

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "harness/base/program.h"
+#include "harness/experiment/headroom.h"
 #include "harness/results/context.h"
 #include "strategies/registry.h"
 
@@ -112,13 +113,16 @@ static struct bench_case bare_case(const struct evidence *evidence)
     return asked;
 }
 
-/* Returns whether the workers of an experiment fit in memory, if each has a state of its own. */
+/* Returns whether the workers of an experiment fit in memory, if each has a state of its own. Two
+ * such experiments are alive together, and between them they may take half of the machine's memory,
+ * or what a container has left. */
 static bool fits_in_memory(const struct evidence *evidence, const struct test_plan *test)
 {
-    double free_kb = (double)sysconf(_SC_AVPHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / 1024;
-    bool has_states = test->probe == PROBE_STATE_EACH || test->probe == PROBE_PROCESS_EACH;
-    return !has_states ||
-           !(evidence->baseline->summary.of_trials[METRIC_MEMORY] * evidence->cpus > free_kb / 2);
+    if (test->probe != PROBE_STATE_EACH && test->probe != PROBE_PROCESS_EACH)
+        return true;
+    double machine_kb = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / 1024;
+    double room_kb = fmin(machine_kb / 2, headroom_read("").memory_kb);
+    return !(2 * evidence->baseline->summary.of_trials[METRIC_MEMORY] * evidence->cpus > room_kb);
 }
 
 static void add_test(struct experiment *probes, const struct evidence *evidence, enum test test,
@@ -204,8 +208,7 @@ static bool run_needed_tests(struct experiment *experiment, struct evidence *evi
         return false;
     needed[TEST_ALONE] = true;
     needed[TEST_AS_IS] |= needed[TEST_SLOTS_APART];
-    /* The first experiments look for large effects, and are compared with nothing round by round.
-     */
+    /* The first experiments look only for large effects, so two trials are enough. */
     struct experiment probes = {.trials = needed[TEST_OWN_THREADS] ? 2 : TEST_TRIALS,
                                 .seed = experiment->seed,
                                 .results.schema = experiment->results.schema,
@@ -270,22 +273,37 @@ void diagnose(struct experiment *experiment, int first, int count, struct diagno
     free(all);
 }
 
+/* Prints a text as one word of a shell command. */
+static void print_shell_word(FILE *out, const char *text)
+{
+    char *safe = text_format("%s", text);
+    putc('\'', out);
+    for (const char *at = safe; *at; at++)
+        if (*at == '\'')
+            fputs("'\\''", out);
+        else
+            putc(*at, out);
+    putc('\'', out);
+    free(safe);
+}
+
 /* Under `split`, threads meet only in pthread_create and pthread_join, which the sanitizer sees
  * even though this program was built without it. Some versions of it need addresses that are not
  * random. */
 void print_race_commands(FILE *out, const struct bench_case *asked)
 {
-    char *program = text_format("%s", program_invocation_name),
-         *params = text_format("%s", asked->params);
-    fputs("    gcc -g -O1 -fsanitize=thread -shared -fPIC -Iworkloads -o race.so YOUR_LOOP.c\n",
+    fputs("    gcc -g -O1 -fsanitize=thread -shared -fPIC -Iworkloads -o YOUR_LOOP.tsan.so "
+          "YOUR_LOOP.c\n"
+          "    setarch -R env LD_PRELOAD=\"$(gcc -print-file-name=libtsan.so)\" \\\n        ",
           out);
-    fprintf(out,
-            "    setarch -R env LD_PRELOAD=\"$(gcc -print-file-name=libtsan.so)\" %s \\\n"
-            "        verify --workload=./race.so --strategy=split",
-            strchr(program, '/') ? "./bench" : program);
-    for (char *rest = params; rest && *rest;)
-        fprintf(out, " --param '%s'", strsep(&rest, ";"));
+    print_shell_word(out, program_invocation_name);
+    fprintf(out, " verify --workload=./YOUR_LOOP.tsan.so --strategy=split%s",
+            *asked->params ? " \\\n       " : "");
+    char *params = must_format("%s", asked->params);
+    for (char *rest = params; rest && *rest;) {
+        fputs(" --param ", out);
+        print_shell_word(out, strsep(&rest, ";"));
+    }
     putc('\n', out);
-    free(program);
     free(params);
 }

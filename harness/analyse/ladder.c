@@ -112,8 +112,7 @@ static void add_next_size(struct experiment *experiment, const struct finding *f
         last++;
     double level = finding->crossing->level, next = last->x * (double)STEP;
     bool won = last > curve->points && last->y.low > level && last[-1].y.value > level;
-    /* However slow the items are, a second size is tried, since two items can be too few to share.
-     */
+    /* A second size is tried however slow the items are, since two can be too few to share. */
     bool at_limit =
         next > finding->sweep->ladder_to ||
         (last > curve->points && curve_baseline_ns(curve, last->x) > (double)LONGEST_RUN_NS);

@@ -102,7 +102,7 @@ test_the_commands_for_a_race_find_its_line() {
 test_a_loop_that_contends_gets_every_experiment() {
     (($(allowed_cpus | wc -l) > 1)) || skip "there is one CPU"
     prepare
-    DEED=lock exits 0 bench explain --workload=./mine.so --strategy=pool --threads 2 --n 9 --out r.csv
+    DEED=contend exits 0 bench explain --workload=./mine.so --strategy=pool --threads 2 --n 9 --out r.csv
     lacks err skipped
     has log '^128 1$'
     has log '^2 0$'
@@ -129,6 +129,10 @@ test_advise_gives_its_answer_in_12_lines_or_as_json_and_stores_its_runs() {
     has out '^Do not thread this loop yet'
     (($(wc -l <out) <= 12))
     refuses 'one loop' bench advise
+    refuses 'no comma' bench advise ./a,b.so
+    refuses 'at least 2' bench advise mine.so --threads 1
+    DEED=crash exits 3 bench advise mine.so --strategy=omp --threads 2
+    has err 'no advice'
     refuses 'one value for --items' bench advise ./mine.so --items 1,2
 }
 

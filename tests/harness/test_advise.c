@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "commands/bench/advice_code.h"
-#include "harness/analyse/advise.h"
+#include "commands/bench/advise.h"
 #include "strategies/registry.h"
 #include "tests/harness/scripted.h"
 #include "workloads/axes.h"
@@ -13,6 +13,8 @@ struct scripted_loop {
     struct experiment experiment;
     /* Returns the share of seq's time that the case takes, before its fixed cost. */
     double (*share)(const struct record *record, const char *stage);
+    int threads, trials; /* 0 for 8 threads, and for the default trials */
+    int wrong_below;     /* threads give a wrong answer on fewer items than this */
     struct advice advice;
 };
 
@@ -28,25 +30,27 @@ static int measure_by_script(struct experiment *experiment)
                  (case_get(&record->asked, &gap_axis) ? 50000 : 1000);
         for (int round = 0; round < experiment->trials; round++)
             script_trial(record, 1, &ns)->round += experiment->rounds;
+        if (record->workers > 1 && case_get(&record->asked, &items_axis) < loop->wrong_below)
+            record_mark(record, CASE_WRONG, "the sum differs");
     }
     experiment->rounds += experiment->trials;
     results_summarise(&experiment->results);
     return 0;
 }
 
-/* Returns the case that is advised for so many items on 8 threads. */
+/* Returns the case that is advised for so many items. */
 static const struct record *advised(struct scripted_loop *loop, int items)
 {
     const struct strategy_entry *const entries[] = {&seq_entry, &omp_entry, &tbb_entry,
                                                     &steal_entry};
-    loop->experiment =
-        (struct experiment){.trials = DEFAULT_TRIALS, .results.schema = &bench_schema};
+    loop->experiment = (struct experiment){.trials = loop->trials ? loop->trials : DEFAULT_TRIALS,
+                                           .results.schema = &bench_schema};
     for (int i = 0; i < 4; i++) {
         const struct strategy *strategy = &entries[i]->strategy;
         struct bench_case asked = case_new(&loop_workload, "./mine.so");
         snprintf(asked.strategy, sizeof asked.strategy, "%s", strategy->name);
         case_set(&asked, &items_axis, items);
-        case_set(&asked, &threads_axis, i ? 8 : NOT_APPLICABLE);
+        case_set(&asked, &threads_axis, !i ? NOT_APPLICABLE : loop->threads ? loop->threads : 8);
         case_set(&asked, &schedule_axis, strategy->flags & STRATEGY_SCHEDULES ? 0 : NOT_APPLICABLE);
         experiment_add(&loop->experiment, &asked, i, &(struct plan){.flags = strategy->flags});
     }
@@ -137,6 +141,85 @@ TEST(the_speed_up_that_it_states_is_not_the_one_that_chose_the_winner)
     experiment_free(&loop.experiment);
 }
 
+TEST(a_wrong_answer_at_another_size_takes_the_place_of_the_advice)
+{
+    struct scripted_loop loop = {.share = nearly_equal, .wrong_below = 1000};
+    assert_int_equal(advised(&loop, 100000)->status, CASE_WRONG);
+    assert_true(!loop.advice.pays && isnan(loop.advice.hot.items));
+    experiment_free(&loop.experiment);
+}
+
+TEST(a_single_worker_never_pays_however_lucky_its_times_are)
+{
+    struct scripted_loop loop = {.share = nearly_equal, .threads = 1};
+    advised(&loop, 100000);
+    assert_true(!loop.advice.pays && isnan(loop.advice.hot.items));
+    experiment_free(&loop.experiment);
+}
+
+TEST(a_slow_loop_keeps_enough_trials_for_an_interval)
+{
+    struct scripted_loop loop = {.share = nearly_equal, .trials = 7};
+    assert_int_equal(advised(&loop, 10000000)->trial_count, FEWEST_TRIALS);
+    assert_true(loop.advice.pays);
+    experiment_free(&loop.experiment);
+}
+
+/* Requires at most 12 lines of at most 100 columns, with `words` among them. */
+static void assert_answer(const struct loop_answer *answer, const char *words)
+{
+    char *text;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    loop_answer_print(out, answer);
+    fclose(out);
+    if (!strstr(text, words))
+        fail_msg("'%s' lacks '%s'", text, words);
+    int lines = 0;
+    for (const char *line = text; *line; line = strchr(line, '\n') + 1, lines++)
+        assert_in_range(strcspn(line, "\n"), 1, 100);
+    assert_in_range(lines, 1, 12);
+    free(text);
+}
+
+TEST(the_longest_answers_fit_in_12_lines_of_100_columns)
+{
+    struct record record = {.asked = case_new(&loop_workload, "./mine.so"),
+                            .workers = 128,
+                            .summary = {.median.value = 1e6, .speedup = {12.5, 11.25, 13.75}}};
+    char *cause = text_format("The cause comes first.");
+    for (int i = 0; i < 5; i++)
+        text_add(&cause, " Its evidence and its cure can then take several more lines.");
+    struct loop_answer answer = {
+        .advice = {.pays = true, .first_speedup = 12, .hot = {1.2e6, 0}, .idle = {INFINITY, 6.4e7}},
+        .record = &record,
+        .baseline = &record,
+        .diagnosis = {.count = 1, .texts = {cause}}};
+    case_set(&record.asked, &items_axis, 2000000000);
+    case_set(&record.asked, &schedule_axis, SCHEDULE_DYNAMIC);
+    case_set(&record.asked, &chunk_axis, 65536);
+    const char *const strategies[] = {"llvm-omp", "tbb", "steal", "pool"};
+    for (int i = 0; i < 4; i++) {
+        snprintf(record.asked.strategy, sizeof record.asked.strategy, "%s", strategies[i]);
+        answer.code = advice_code(&record, true);
+        assert_answer(&answer, "The cause comes first.");
+        free(answer.code);
+    }
+    answer.code = NULL;
+    answer.advice.first_speedup = 20;
+    assert_answer(&answer, "unsteady");
+    answer.has_failures = true;
+    assert_answer(&answer, "crashed or hung");
+    answer.advice = (struct advice){.first_speedup = NAN, .hot = {NAN, NAN}};
+    record.workers = 1;
+    assert_answer(&answer, "one CPU");
+    record.status = CASE_WRONG;
+    answer.diagnosis.causes[0] = CAUSE_RACE;
+    snprintf(record.asked.params, sizeof record.asked.params, "a=1;it's=2");
+    assert_answer(&answer, "--param 'a=1' --param 'it'\\''s=2'\n");
+    free(cause);
+}
+
 static void put_form(FILE *program, const char *strategy, int schedule, int chunk, int threads)
 {
     struct record record = {.asked = case_new(&loop_workload, "./mine.so"),
@@ -193,6 +276,10 @@ int main(void)
         cmocka_unit_test(a_loop_that_never_pays_is_tried_until_a_run_takes_20_ms),
         cmocka_unit_test(it_finds_the_chunk_and_the_threads_that_are_clearly_best),
         cmocka_unit_test(the_speed_up_that_it_states_is_not_the_one_that_chose_the_winner),
+        cmocka_unit_test(a_wrong_answer_at_another_size_takes_the_place_of_the_advice),
+        cmocka_unit_test(a_single_worker_never_pays_however_lucky_its_times_are),
+        cmocka_unit_test(a_slow_loop_keeps_enough_trials_for_an_interval),
+        cmocka_unit_test(the_longest_answers_fit_in_12_lines_of_100_columns),
         cmocka_unit_test(each_form_of_the_code_compiles_and_runs_every_item_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -144,6 +144,13 @@ TEST(blocking_needs_sleeps_and_gives_the_fewest_threads_that_do_as_well)
         loop.evidence.of[TEST_4X_THREADS + i] =
             (struct reading){READING_TAKEN, .workers = 8 << 2 * i, .speedup.value = speedups[i]};
     assert_diagnosis(&loop, "blocking", "With 32 threads it is 11x faster");
+    loop.record.summary.speedup.value = 11; /* The case itself had many threads. */
+    assert_diagnosis(&loop, "blocking", "With 32 threads it is 11x faster");
+    for (int i = 0; i < 3; i++)
+        loop.evidence.of[TEST_4X_THREADS + i].speedup.value = 2;
+    assert_diagnosis(&loop, "blocking", "More threads did not help");
+    loop.evidence.of[TEST_4X_THREADS].workers = 2;
+    assert_diagnosis(&loop, "blocking", "too few items");
 }
 
 TEST(no_work_and_inner_threads_take_the_place_of_other_causes)

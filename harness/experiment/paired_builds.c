@@ -33,6 +33,7 @@ struct comparing {
     int count, shared; /* how many cases the new build has, and how many both have */
     double steps_per_ns;
     int status;
+    struct progress progress;
     /* Each build's current trial, as its turns come in. */
     struct trial trials[2];
     struct sample *samples[2];
@@ -88,10 +89,9 @@ static int run_invocations(struct paired_builds *pair)
 {
     static const struct round_hooks hooks = {.choose = choose_invocations, .start = run_invocation};
     pair->rounds = pair->rounds ? pair->rounds : ROUNDS_WITHOUT_TURNS;
-    struct comparing comparing = {.pair = pair};
+    struct comparing comparing = {.pair = pair, .progress = progress_start(0)};
     struct group group = {.count = 2, .planned_rounds = pair->rounds};
-    struct progress progress = progress_start(0);
-    rounds_run(&hooks, &comparing, &group, 1, pair->seed, &progress);
+    rounds_run(&hooks, &comparing, &group, 1, pair->seed, &comparing.progress);
     return comparing.status;
 }
 
@@ -138,8 +138,11 @@ static bool is_settled(const struct comparing *comparing, struct group *group, i
 
 static int choose_sides(void *context, struct group *group, int round, int *chosen)
 {
-    if (round > 0 && is_settled(context, group, round))
+    struct comparing *comparing = context;
+    if (round > 0 && is_settled(comparing, group, round))
         return 0;
+    if (round >= group->planned_rounds)
+        comparing->progress.stage = "for a clear result";
     for (int i = 0; i < group->count; i++)
         chosen[i] = group->cases[i];
     return group->count;
@@ -234,8 +237,8 @@ static int run_served_rounds(struct paired_builds *pair, int planned_rounds)
                                    .planned_rounds = planned_rounds};
         comparing.shared += in_both;
     }
-    struct progress progress = progress_start(0);
-    rounds_run(&hooks, &comparing, groups, count, pair->seed, &progress);
+    comparing.progress = progress_start(0);
+    rounds_run(&hooks, &comparing, groups, count, pair->seed, &comparing.progress);
     free(old_index);
     free(groups);
     free(comparing.pairings);

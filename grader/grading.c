@@ -23,8 +23,9 @@ enum { STATUS_NOT_EXECUTABLE = 126, STATUS_NOT_FOUND = 127 };
 
 enum { TIMED_RUNS = 5 };
 
-/* The seconds that the user's patterns may take on one output. Ordinary ones take milliseconds. */
-static const double PATTERN_SECONDS = 0.5;
+/* The CPU time that the user's patterns may take on one output. Ordinary ones take milliseconds. A
+ * limit on the elapsed time would let a busy machine change a mark. */
+static const struct timeval PATTERN_CPU_TIME = {.tv_usec = 500000};
 
 /* ThreadSanitizer slows a program down, so its runs get this many times the usual time limit. */
 static const double SANITIZER_SLOWDOWN = 3;
@@ -222,8 +223,8 @@ static int read_answer(struct grader *grader, struct process_result *process,
     struct answer_job *job = shared_alloc(sizeof *job);
     *job = (struct answer_job){.rules = rules, .process = process};
     bool finished = false;
-    int status = supervisor_call(&grader->supervisor, work_out_answer, job,
-                                 grader->request->timeout > 0 ? PATTERN_SECONDS : 0, &finished);
+    struct timeval limit = grader->request->timeout > 0 ? PATTERN_CPU_TIME : (struct timeval){0};
+    int status = supervisor_call(&grader->supervisor, work_out_answer, job, limit, &finished);
     *answer = job->answer;
     if (!finished) {
         *answer = answer_of_program(&(struct answer_rules){.by_status = true}, process);

@@ -36,8 +36,8 @@ struct grading {
     int hangs;             /* how often the program had to be stopped; grading ends at MAX_HANGS */
     struct thread_use threads;
     char *missing_file; /* a file that it tried to read, and that was not there */
-    /* The median time of a few more runs, in which its threads were left alone. It
-     * is NAN if it exited in none of them. */
+    /* The median time of a few more runs, in which its threads were left alone. It is NAN if it
+     * exited in none of them. */
     double median_ns;
 
     /* These are only for a submission. */

@@ -18,6 +18,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -300,13 +301,15 @@ int supervisor_run(struct supervisor *supervisor, char *const *argv, int input, 
 }
 
 int supervisor_call(struct supervisor *supervisor, void (*function)(void *), void *argument,
-                    double seconds, bool *finished)
+                    struct timeval cpu_time, bool *finished)
 {
-    struct running_program call = {.pipe = -1, .deadline_ns = deadline_after(seconds)};
+    struct running_program call = {.pipe = -1, .deadline_ns = INT64_MAX};
     call.pid = fork();
     if (call.pid < 0)
         return fail(EXIT_UNFINISHED, "cannot start a process: %s", strerror(errno));
     if (call.pid == 0) {
+        /* When this timer runs out, its signal ends the process. */
+        setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value = cpu_time}, NULL);
         function(argument);
         _exit(EXIT_GOOD);
     }

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/time.h>
 #include <sys/types.h>
 
 enum { MAX_OUTPUT_BYTES = 1 << 20 };
@@ -49,10 +50,10 @@ void supervisor_stop(struct supervisor *supervisor);
 int supervisor_run(struct supervisor *supervisor, char *const *argv, int input, double seconds,
                    struct process_result *result);
 
-/* Calls function(argument) in a child process, under the same rules, so that the call can be
- * interrupted and has a time limit. It sets `finished` to whether the function returned. The output
- * of the last program stays valid. */
+/* Calls function(argument) in a child process, so that the call can be interrupted. It may use
+ * `cpu_time`, or any amount if that is zero. This sets `finished` to whether the function returned.
+ * The output of the last program stays valid. */
 int supervisor_call(struct supervisor *supervisor, void (*function)(void *), void *argument,
-                    double seconds, bool *finished);
+                    struct timeval cpu_time, bool *finished);
 
 #endif

@@ -10,14 +10,13 @@
 struct thread_use {
     bool seen; /* false if the library was never loaded, as in a static program */
     int made;
-    int at_once;        /* threads that had been made and not yet joined */
-    int never_joined;   /* threads that were still unjoined when it exited, on a valid grid */
-    int made_on_valid;  /* threads made on a valid grid, which needs no repair */
-    int first_phase;    /* threads made before the first moment at which all had been joined */
-    int joined_as_made; /* on a valid grid, threads that were joined straight after they were made
-                         */
-    bool openmp;        /* whether it has an OpenMP team, which is counted with its caller */
-    bool interpreted;   /* whether Python or Java made threads, which may be their own */
+    int at_once;           /* threads that had been made and not yet joined */
+    int never_joined;      /* threads that were still unjoined when it exited, on a valid grid */
+    int made_on_valid;     /* threads made on a valid grid, which needs no repair */
+    int first_phase;       /* threads made before the first moment at which all had been joined */
+    int joined_as_made;    /* threads that were joined as soon as they were made, on a valid grid */
+    bool openmp;           /* whether it has an OpenMP team, which is counted with its caller */
+    bool interpreted;      /* whether Python or Java made threads, which may be their own */
     bool argument_changed; /* see struct thread_counters */
     bool used[FEATURE_COUNT];
 };

@@ -44,8 +44,8 @@ struct thread_counters {
     atomic_int made, unjoined;
     atomic_int at_once;     /* the highest value that `unjoined` has had */
     atomic_int first_phase; /* the value of `made` when `unjoined` first fell to 0 */
-    atomic_int
-        joined_as_made;     /* threads whose creator joined them before it made or joined another */
+    /* Threads whose creator joined them before it made or joined another. */
+    atomic_int joined_as_made;
     atomic_int openmp_made; /* threads that an OpenMP runtime made; they are not in `made` */
     atomic_int interpreted; /* set if Python or Java made a thread */
     /* Set if a thread was given the same pointer as one that had not started yet, and the bytes

@@ -207,19 +207,28 @@ is_stopped() {
     [[ $(cut -d ' ' -f 3 "/proc/$1/stat") == T ]]
 }
 
-# The first case waits for the file `go`, and stays stopped for longer than its time limit.
+is_not_stopped() {
+    ! is_stopped "$1"
+}
+
+# The first case waits for a line from the pipe `go`. The grader's clock moves only while that case
+# is stopped, and then by more than the time limit.
 test_ctrl_z_stops_the_program_and_its_clock() {
+    mkfifo go
+    exec 3<>go
+    ln -s "$FIXTURES/manual_clock.so" .
     set -m # A process group without job control would ignore SIGTSTP.
-    sudoku grade --timeout 3 --format=json --by-status -- sh -c '[ -e "$0/go" ] && exec yes
-        setsid sh -c "echo \$\$ >\"\$0/pid\"; until [ -e \"\$0/go\" ]; do sleep 0.02; done" "$0"' \
-        "$PWD" >out &
+    CLOCK_FILE=$PWD/clock LD_PRELOAD=./manual_clock.so \
+        sudoku grade --timeout 3 --format=json --by-status -- sh -c '[ -e "$0/pid" ] && exec yes
+        setsid sh -c "echo \$\$ >\"\$0/pid\"; read -r line <\"\$0/go\"" "$0"' "$PWD" >out &
     eventually test -s pid
     kill -TSTP $!
     eventually is_stopped $!
     eventually is_stopped "$(<pid)"
-    sleep 3
-    : >go
+    truncate --size 10 clock
     kill -CONT $!
+    eventually is_not_stopped "$(<pid)"
+    echo >&3
     eventually test -s out
     holds '.cases[0].got == "valid"'
 }
@@ -245,6 +254,11 @@ test_patterns_judge_long_lines_up_to_a_limit() {
 }
 
 # Back-references make this pattern take hours on the line.
+test_a_slow_pattern_makes_the_answer_unclear() {
+    long_line 5000 '' --timeout 1000 --says-valid '(V*)(V*)(V*)\1\2\3OK'
+    holds '.cases[0].got == "unclear" and (.criteria[0].mistake | test("too long"))'
+}
+
 test_a_slow_pattern_can_be_interrupted() {
     sudoku grade --timeout 0 --says-valid '(V*)(V*)(V*)\1\2\3OK' -- \
         sh -c 'printf %05000d 0 | tr 0 V; echo $PPID >"$0"' "$PWD/pids" 2>messages &
@@ -280,11 +294,11 @@ test_a_program_that_cannot_run_is_wrong_usage() {
 test_a_verdict_is_not_read_as_its_opposite() {
     for words in 'It is solved incorrectly' 'Sudoku is in-valid' 'Valid Sudoku false' \
         $'Is Sudoku valid:\nfalse' 'Validation failed'; do
-        exits 1 sudoku grade --format=json -- echo "$words"
+        exits 1 grade --format=json -- echo "$words"
         holds '.cases[0].got == "invalid"'
     done
     for words in 'It is solved correctly' 'Values in valid range' $'Is it valid?\nYes'; do
-        exits 1 sudoku grade --format=json -- echo "$words"
+        exits 1 grade --format=json -- echo "$words"
         holds '.cases[0].got == "valid"'
     done
 }

@@ -3,7 +3,9 @@
 # because trials take turns.
 . tests/shell.sh
 
-POOLS=(--strategy="seq,pool,steal,queue,omp,spec" --threads 8 --wait=sleep --n 2 --out r.csv)
+# No run has a time limit, so that a busy machine cannot fail a test.
+COMMON=(--timeout 0 --out r.csv)
+POOLS=(--strategy="seq,pool,steal,queue,omp,spec" --threads 8 --wait=sleep --n 2 "${COMMON[@]}")
 
 all_cases_are_ok() {
     same "$(field status r.summary.csv | xargs -n 1 | uniq)" ok
@@ -45,13 +47,15 @@ test_trials_share_the_threads_that_ulimit_allows() {
     chmod a+rwx . bench
     exits 0 "${limited[@]}" ./bench "${POOLS[@]}"
     all_cases_are_ok
-    exits 0 "${limited[@]}" ./bench --strategy=seq,seq,seq,seq --busy 8 --n 1 --out r.csv
+    exits 0 "${limited[@]}" ./bench --strategy=seq,seq,seq,seq --busy 8 --n 1 "${COMMON[@]}"
     all_cases_are_ok
 }
 
+# On a busy machine, all 11 threads of one run of `spec` may still count when the next run begins.
+# The limit leaves room for them.
 test_trials_share_the_threads_that_a_control_group_allows() {
     [[ -z ${SANITIZERS:-} ]] || skip "a sanitizer has threads of its own"
-    in_group pids pids.max 24 pids.max 24 bench "${POOLS[@]}"
+    in_group pids pids.max 28 pids.max 28 bench "${POOLS[@]}"
     all_cases_are_ok
     [[ $(field speedup r.summary.csv) =~ ^[0-9.e-]+( [0-9.e-]+){5}$ ]]
 }
@@ -60,7 +64,7 @@ test_trials_share_the_memory_that_a_control_group_allows() {
     [[ -z ${SANITIZERS:-} ]] || skip "a sanitizer needs more memory"
     in_group memory memory.limit_in_bytes 100M memory.max 100M \
         bench --workload="$FIXTURES/hungry_loop.so" --param memory=30 --strategy=seq,seq,seq,seq \
-        --n 2 --out r.csv
+        --n 2 "${COMMON[@]}"
     all_cases_are_ok
 }
 
@@ -70,7 +74,7 @@ test_no_sustained_gain_is_more_than_a_cpu_quota_allows() {
     (($(allowed_cpus | wc -l) > 1)) || skip "there is one CPU"
     in_group cpu cpu.cfs_quota_us 120000 cpu.max '120000 100000' \
         bench --strategy=seq,pool --threads 2 --workload=empty --tasks 2 --grain 200000 --n 60 \
-        --trials 6 --out r.csv
+        --trials 6 "${COMMON[@]}"
     holds '.context.cpu_quota == 1.2' r.json
     local name figures=()
     for name in min_ns median_ns cpu_ns speedup sustained sustained_low; do
@@ -92,7 +96,7 @@ test_every_worker_of_a_loop_has_a_stack_of_8_mb() {
         (
             ulimit -s "$limit"
             exits 0 bench --workload="$FIXTURES/hungry_loop.so" --param stack=7 --threads 2 --n 1 \
-                --out r.csv
+                "${COMMON[@]}"
         )
         same "$(field strategy r.summary.csv)" "$(strategies | xargs)"
         all_cases_are_ok

@@ -41,6 +41,52 @@ static bool is_verdict(enum validator_result result)
     return result == RESULT_VALID || result == RESULT_INVALID;
 }
 
+static char *explain_range(const struct grade_case *test)
+{
+    int64_t value = 1;
+    for (int cell = 0; value >= 1 && value <= GRADE_SIZE; cell++)
+        value = sudoku_grid_get(&test->grid, cell);
+    return text_format("It accepts the value %" PRId64 ". It looks for repeats, but not that each "
+                       "value is from 1 to 9%s.",
+                       value,
+                       value < 0    ? "; or it drops the minus sign when it reads"
+                       : value == 0 ? "; or it takes 0 for an empty cell, and fills it in before "
+                                      "it checks. A grid with an empty cell counts as invalid"
+                                    : "");
+}
+
+/* Returns whether the program gives a verdict only when it finds a fault. */
+static bool is_silent_when_valid(const struct case_list *list)
+{
+    bool finds_faults = false;
+    for (int i = 0; i < list->count; i++) {
+        const struct grade_case *test = &list->cases[i];
+        if (test->kind == KIND_VALID && test->answer.result != RESULT_UNCLEAR)
+            return false;
+        finds_faults |= test->answer.result == RESULT_INVALID;
+    }
+    return finds_faults;
+}
+
+/* Explains why no verdict was found in the output of a program that ended normally. */
+static char *explain_silence(const struct case_list *list, const struct grade_case *test)
+{
+    if (!is_silent_when_valid(list))
+        return text_format("No verdict was found in its output. It should say \"valid\" or "
+                           "\"invalid\"; for other words, use --says-valid and --says-invalid.");
+    if (!test->invalid_units)
+        return text_format(
+            "It says when a grid is invalid, but gives no verdict on a valid one. It "
+            "should say \"valid\"; for other words, use --says-valid.");
+    char *text = text_format("It gives no verdict, which is how it treats a valid grid.");
+    if (test->kind == KIND_RANGE) {
+        char *range = explain_range(test);
+        text_add(&text, " %s", range);
+        free(range);
+    }
+    return text;
+}
+
 static char *explain_missing_verdict(const struct grading *grading, const struct grade_case *test)
 {
     const struct program_answer *answer = &test->answer;
@@ -71,9 +117,7 @@ static char *explain_missing_verdict(const struct grading *grading, const struct
     }
     if (answer->result == RESULT_CRASH)
         return text_format("It crashed, with exit status %d.%s", answer->code, cause);
-    return text_format(
-        "No verdict was found in its output. It should say \"valid\" or \"invalid\"; "
-        "for other words, use --says-valid and --says-invalid.");
+    return explain_silence(&grading->list, test);
 }
 
 /* Returns the invalid units of all the grids of one kind that the program called valid. */
@@ -111,16 +155,6 @@ static char *explain_sums(const struct case_list *list)
             text_add(&text, "%s %s", text ? " and" : "It accepts", plural_units[kind]);
     text_add(&text, " that repeat a digit when their sums are 45.");
     return text;
-}
-
-static char *explain_range(const struct grade_case *test)
-{
-    int64_t value = 1;
-    for (int cell = 0; value >= 1 && value <= GRADE_SIZE; cell++)
-        value = sudoku_grid_get(&test->grid, cell);
-    return text_format("It accepts the value %" PRId64 ". It looks for repeats, but not that each "
-                       "value is from 1 to 9%s.",
-                       value, value < 0 ? "; or it drops the minus sign when it reads" : "");
 }
 
 /* Explains a wrong verdict on a grid that the program got right before its threads were delayed. */

@@ -11,7 +11,8 @@
 #include "harness/base/text.h"
 #include "harness/results/csv.h"
 
-enum { WIDTH = 80 };
+/* The most columns in a paragraph, and in the table of a class. */
+enum { WIDTH = 80, TABLE_WIDTH = 100 };
 
 static const char *const feature_names[FEATURE_COUNT] = {[FEATURE_MUTEX] = "mutexes",
                                                          [FEATURE_SEMAPHORE] = "semaphores",
@@ -284,8 +285,7 @@ static void print_json(FILE *out, const struct grading *grading,
     free(note);
 }
 
-/* A stream in memory, so that text of several lines can be printed and then become a JSON string.
- */
+/* A stream in memory, for printed text that is to become a JSON string or a CSV field. */
 struct capture {
     FILE *stream;
     char *text;
@@ -375,23 +375,48 @@ static void print_csv_row(FILE *out, const struct grading *grading,
     free(note);
 }
 
-static void add_table_row(struct table *table, const struct grading *grading,
+enum { NAME_COLUMN = 0, FAILED_COLUMN = 4 };
+
+/* Keeps a submission's row for the table of a class, and its note for the list below the table. */
+static void add_table_row(struct grade_report *report, const struct grading *grading,
                           const struct assessment *assessment)
 {
-    static const char *const headers[] = {"submission", "result", ">points", ">threads",
-                                          "failed",     "note",   NULL};
+    static const char *const headers[] = {"submission", "result", ">points",
+                                          ">threads",   "failed", NULL};
     char *failures = list_failures(assessment), *note = write_note(grading, assessment);
-    /* A row has room only for the first sentence. */
-    char *second_sentence = strstr(note, ". ");
-    if (second_sentence && !assessment->passed)
-        second_sentence[1] = '\0';
-    table->headers = headers;
-    table_row(table, (const char *[]){
-                         grading->name, assessment->passed ? "pass" : "FAIL",
-                         phrase("%d of %d", assessment->points, assessment->count).text,
-                         thread_count(&grading->threads).text, failures ? failures : "", note});
+    report->table.headers = headers;
+    table_row(&report->table,
+              (const char *[]){grading->name, assessment->passed ? "pass" : "FAIL",
+                               phrase("%d of %d", assessment->points, assessment->count).text,
+                               thread_count(&grading->threads).text, failures ? failures : ""});
+    if (*note) {
+        report->notes = must_grow(report->notes, (size_t)report->note_count, sizeof(char *));
+        report->notes[report->note_count++] = must_format("%s: %s", grading->name, note);
+    }
     free(failures);
     free(note);
+}
+
+/* Cuts short each list of failures that would make the table wider than TABLE_WIDTH. A submission's
+ * name and its first failure are always shown whole. */
+static void shorten_failures(struct table *table)
+{
+    size_t name_width = strlen(table->headers[NAME_COLUMN]);
+    for (int i = 0; i < table->count; i++)
+        if (strlen(table->rows[i].cells[NAME_COLUMN]) > name_width)
+            name_width = strlen(table->rows[i].cells[NAME_COLUMN]);
+    size_t start = strlen("  ") + name_width + strlen("  result  11 of 11  threads  ");
+    for (int i = 0; i < table->count; i++) {
+        char **failures = &table->rows[i].cells[FAILED_COLUMN];
+        size_t kept = strcspn(*failures, ",");
+        if (!(*failures)[kept] || start + strlen(*failures) <= TABLE_WIDTH)
+            continue;
+        for (size_t at = kept; start + at + strlen(", ...") <= TABLE_WIDTH; at++)
+            kept = (*failures)[at] == ',' ? at : kept;
+        char *whole = *failures;
+        *failures = must_format("%.*s, ...", (int)kept, whole);
+        free(whole);
+    }
 }
 
 const char *const report_names[] = {[REPORT_TEXT] = "text", [REPORT_LINE] = "line",
@@ -409,7 +434,7 @@ void grade_report_add(struct grade_report *report, const struct grading *grading
     if (report->format == REPORT_CSV && report->added == 0)
         puts("submission,passed,points,out_of,failed,threads,note");
     if (report->format == REPORT_TEXT && report->total > 1)
-        add_table_row(&report->table, grading, &assessment);
+        add_table_row(report, grading, &assessment);
     else
         printers[report->format](stdout, grading, &assessment);
     fflush(stdout);
@@ -421,7 +446,15 @@ void grade_report_end(struct grade_report *report)
 {
     if (report->table.count == 0)
         return;
+    shorten_failures(&report->table);
     table_print(stdout, &report->table, TABLE_TEXT);
+    if (report->note_count > 0)
+        puts("\nNotes:");
+    for (int i = 0; i < report->note_count; i++) {
+        put_list_item(stdout, report->notes[i], TABLE_TEXT);
+        free(report->notes[i]);
+    }
+    free(report->notes);
     printf("\n%d of %d passed. Grade a submission by itself to see its full report.\n",
            report->passed, report->added);
 }

@@ -16,12 +16,14 @@ struct grade_report {
     int total;          /* how many programs will be graded */
     int added, passed;  /* how many have been, and how many of those passed every criterion */
     struct table table; /* the rows of a class, which the text format prints at the end */
+    char **notes;       /* what it prints below those rows */
+    int note_count;
 };
 
 /* Assesses a grading, and prints it or keeps its row. The report keeps no pointer into it. */
 void grade_report_add(struct grade_report *report, const struct grading *grading);
 
-/* Prints and frees the rows that were kept. */
+/* Prints and frees the rows and notes that were kept. */
 void grade_report_end(struct grade_report *report);
 
 #endif

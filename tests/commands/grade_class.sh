@@ -45,6 +45,13 @@ test_a_program_that_does_not_read_the_grid_is_told_only_that() {
     diagnoses missing-file 'does not read the grid.*"data/board.dat".*--file'
 }
 
+test_a_solver_that_reports_only_faults_is_told_so() {
+    HABIT=silent-solver exits 1 grade --format=json -- "$HABITS"
+    same "$(failed)" 'valid range'
+    holds '.note | test("says when a grid is invalid, but gives no verdict on a valid one")'
+    holds '.criteria[-1].mistake | test("accepts the value 0.*empty cell")'
+}
+
 test_right_programs_are_not_accused() {
     HABIT=two-phases exits 0 grade --expect-threads 27,11 -- "$HABITS"
     has out '^Threads: 22 made'
@@ -104,8 +111,15 @@ test_a_class_gets_a_row_for_each_submission() {
     exits 1 grade --format=line --expect-threads 11 -- yes
     has out $'\talways unclear$'
 
-    exits 1 grade --build =1+1 broken
-    has out '^  broken +FAIL +0 of 10 +does not compile'
+    # This program fails every kind of invalid grid, and its name leaves no room to list them all.
+    local long=a-submission-whose-name-has-fifty-letters-in-all.c
+    echo 'int scanf(const char *, ...), puts(const char *); int main(void) { int n, sum = 0;
+        while (scanf("%d", &n) == 1) sum += n; puts(sum > 405 ? "invalid" : "valid"); }' >$long
+    exits 1 grade --build =1+1 broken $long
+    has out '^  broken +FAIL +0 of 10 +does not compile$'
+    has out "^  $long +FAIL .* rows, columns, \.\.\.$"
+    has out 'broken: main.c does not compile: main.c:1:'
+    lacks out '.{101}'
     exits 1 grade --build --format=gradescope broken
     holds '.score == 0 and (.tests | length) == 10 and (.tests[0].output | test("absent.h"))'
     refuses 'one submission' grade --build --format=gradescope broken floods

@@ -110,12 +110,27 @@ static void read_grid(void)
         fclose(file);
 }
 
+/* Puts in each cell that holds 0 the digit that makes the sum of its row right. */
+static void fill_empty_cells(void)
+{
+    for (int cell = 0; cell < CELLS; cell++) {
+        int sum = 0;
+        for (int i = 0; i < 9; i++)
+            sum += grid[cell / 9 * 9 + i];
+        if (grid[cell] == 0)
+            grid[cell] = 45 - sum;
+    }
+}
+
 int main(void)
 {
     use_built_in_grid();
     read_grid();
+    if (has("silent-solver"))
+        fill_empty_cells();
     bool valid = check_with_threads();
-    puts(valid ? "The grid is valid." : "The grid is invalid.");
+    if (!valid || !has("silent-solver"))
+        puts(valid ? "The grid is valid." : "The grid is invalid.");
     if (has("two-phases")) {
         use_built_in_grid();
         puts(check_with_threads() ? "Repaired." : "Not repaired.");

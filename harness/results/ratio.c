@@ -128,3 +128,35 @@ struct estimate ratio_of_totals(const struct record *a, const struct record *b, 
         exp(stats_student_bound(risk, rounds - 1) * sqrt(squares * rounds / (rounds - 1)));
     return (struct estimate){value, value / factor, value * factor};
 }
+
+/* The trials of two cases in one round. */
+struct round_pair {
+    const struct trial *a, *b;
+};
+
+static int by_mean_time_of_b(const void *left, const void *right)
+{
+    const struct trial *x = ((const struct round_pair *)left)->b;
+    const struct trial *y = ((const struct round_pair *)right)->b;
+    double mean_x = x->total_ns / x->runs, mean_y = y->total_ns / y->runs;
+    return (mean_x > mean_y) - (mean_x < mean_y);
+}
+
+double ratio_without_slowest_rounds(const struct record *a, const struct record *b, int left_out)
+{
+    struct round_pair *rounds = must_alloc((size_t)a->trial_count, sizeof *rounds);
+    int count = 0;
+    for (struct cursor x = cursor_on(a), y = cursor_on(b); find_shared_round(&x, &y);
+         next_trial(&x), next_trial(&y))
+        rounds[count++] = (struct round_pair){x.trial, y.trial};
+    qsort(rounds, (size_t)count, sizeof *rounds, by_mean_time_of_b);
+    double time_a = 0, time_b = 0, runs_a = 0, runs_b = 0;
+    for (int i = 0; i < count - left_out; i++) {
+        time_a += rounds[i].a->total_ns;
+        time_b += rounds[i].b->total_ns;
+        runs_a += rounds[i].a->runs;
+        runs_b += rounds[i].b->runs;
+    }
+    free(rounds);
+    return count > left_out ? time_a / runs_a / (time_b / runs_b) : NAN;
+}

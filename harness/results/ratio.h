@@ -19,4 +19,8 @@ struct estimate ratio_of_medians(const struct record *a, const struct record *b,
  * measured. */
 struct estimate ratio_of_totals(const struct record *a, const struct record *b, double risk);
 
+/* Returns the ratio of the mean times, leaving out the `left_out` rounds in which `b` was slowest.
+ * Returns NAN if no round is left. */
+double ratio_without_slowest_rounds(const struct record *a, const struct record *b, int left_out);
+
 #endif

@@ -23,6 +23,9 @@ static const double UNSEEN_STALLS = 3, UNSEEN_STALL_NS = 20e6;
  * CAVEAT_OTHER_WORK. */
 static const double STALL_FACTOR = 1.15, CPU_FACTOR = 1.05, WORK_FACTOR = 1.1;
 
+/* Stalls in no more than this many trials are put down to the machine, and not to the strategy. */
+enum { EXCUSED_TRIALS = 2 };
+
 /* Reduces the values to one, leaving out those that are NAN. It overwrites the array. */
 static double reduce(double *values, size_t count, enum reduction reduction)
 {
@@ -163,14 +166,26 @@ static bool is_outside(double value, struct estimate interval)
     return value < interval.low || value > interval.high;
 }
 
+/* Returns whether stalls clearly cost a case more of its time than they cost the baseline in the
+ * same rounds. The loss must remain without the case's slowest trials, because one hiccup of the
+ * machine can outweigh all the runs of a short case. */
+static bool stalls_repeatedly(const struct record *record, const struct record *baseline,
+                              struct estimate in_total)
+{
+    struct estimate typical = record->summary.speedup;
+    return typical.value > STALL_FACTOR * in_total.value && is_outside(typical.value, in_total) &&
+           is_outside(in_total.value, typical) &&
+           typical.value >
+               STALL_FACTOR * ratio_without_slowest_rounds(baseline, record, EXCUSED_TRIALS);
+}
+
 /* Returns the caveats of a case's speed-up. `in_total` is its speed-up from ratio_of_totals. */
 static unsigned find_caveats(const struct results *results, const struct record *record,
                              const struct record *baseline, struct estimate in_total)
 {
     const struct summary *own = &record->summary;
     unsigned caveats = 0;
-    if (differ(own->speedup.value, in_total.value, STALL_FACTOR) &&
-        is_outside(own->speedup.value, in_total) && is_outside(in_total.value, own->speedup))
+    if (stalls_repeatedly(record, baseline, in_total))
         caveats |= CAVEAT_STALLS;
     double cpus =
         fmin(record->workers, results->context ? context_usable_cpus(results->context) : INFINITY);

@@ -142,6 +142,39 @@ TEST(stalls_are_noted_once_they_add_more_than_15_percent)
     assert_int_equal(against_150_ns(TIMES(100, 100, 148)).caveats, CAVEAT_STALLS);
 }
 
+/* Returns the caveats of a pool after 20 rounds. In the first `stalled` of them, one of its runs
+ * takes `pool_ns` and not 100 ns, and one of the baseline's takes `seq_ns` and not 150 ns. */
+static unsigned caveats_after_stalls(int stalled, double pool_ns, double seq_ns)
+{
+    struct results results = {0};
+    script_case(&results, "seq");
+    script_case(&results, "pool");
+    for (int round = 0; round < 20; round++) {
+        script_trial(&results.records[0],
+                     TIMES(150, 150, 150, 150, round < stalled ? seq_ns : 150));
+        script_trial(&results.records[1],
+                     TIMES(100, 100, 100, 100, round < stalled ? pool_ns : 100));
+    }
+    results_summarise(&results);
+    unsigned caveats = results.records[1].summary.caveats;
+    results_free(&results);
+    return caveats;
+}
+
+TEST(stalls_are_noted_only_if_several_trials_met_them)
+{
+    assert_int_equal(caveats_after_stalls(1, 1e7, 150), 0);
+    assert_int_equal(caveats_after_stalls(2, 1e7, 150), 0);
+    assert_int_equal(caveats_after_stalls(3, 1e7, 150), CAVEAT_STALLS);
+}
+
+TEST(stalls_are_noted_only_if_they_cost_more_than_the_baselines_did)
+{
+    assert_int_equal(caveats_after_stalls(20, 1000, 1500), 0);
+    assert_int_equal(caveats_after_stalls(20, 100, 1500), 0);
+    assert_int_equal(caveats_after_stalls(20, 4000, 1500), CAVEAT_STALLS);
+}
+
 TEST(a_strategy_that_also_starts_faster_has_repaid_its_start_up_in_one_run)
 {
     assert_close(against_150_ns(TIMES(100)).repaid_runs, 1);
@@ -180,6 +213,8 @@ int main(void)
         cmocka_unit_test(measuring_to_a_precision_widens_the_interval),
         cmocka_unit_test(the_baseline_must_have_run_in_the_same_rounds_and_must_not_have_failed),
         cmocka_unit_test(stalls_are_noted_once_they_add_more_than_15_percent),
+        cmocka_unit_test(stalls_are_noted_only_if_several_trials_met_them),
+        cmocka_unit_test(stalls_are_noted_only_if_they_cost_more_than_the_baselines_did),
         cmocka_unit_test(a_strategy_that_also_starts_faster_has_repaid_its_start_up_in_one_run),
         cmocka_unit_test(a_speed_up_is_marked_only_if_it_is_clearly_above_the_cpus_in_use),
     };

@@ -39,6 +39,9 @@ function heading(title, subcommand) {
 # case it also collects the names of the subcommands.
 function describe(subcommand,    help, line, part, word) {
     help = "'" program "' " subcommand " --help"
+    # A help that leaves options out says so by naming --help-all.
+    if (system(help " | grep -e --help-all >/dev/null") == 0)
+        help = help "-all"
     exit_status = ""
     while ((help | getline line) > 0) {
         line = renamed(line)

@@ -36,18 +36,25 @@ void invocation_add_options(struct invocation *invocation, struct command_line *
          .integer = &invocation->experiment.trials, .least = 1, .most = MOST_TRIALS},
         {"out", "FILE.csv", "where the results go (default: a new name in results/)",
          .text = &invocation->out},
-        {"seed", "S", "for the inputs and the order of trials",
+        {"seed", "S", "seed for the inputs and the order of trials (default: a new one)",
          .large = &invocation->experiment.seed},
         {0},
     };
     const struct option format[] = {
-        {"format", NULL, "of the table", .integer = &invocation->style,
+        {"format", NULL, "how to print the table (default text)", .integer = &invocation->style,
          .choices = table_style_names},
+        {0},
+    };
+    const struct option wide[] = {
+        {"wide", NULL, "show every column, such as CPU time and the first run",
+         .flag = &invocation->wide},
         {0},
     };
     options_add(line, table);
     if (!invocation->has_own_format)
         options_add(line, format);
+    if (invocation->offers_wide)
+        options_add(line, wide);
 }
 
 static int refuse_to_overwrite(const struct request *request, const char *out)
@@ -67,16 +74,23 @@ int invocation_parse_benchmark(struct invocation *invocation, struct request *re
 {
     const struct option precision[] = {
         {"precision", "PERCENT",
-         "go on until each speed-up is known this closely, or --budget ends",
+         "keep measuring until each speed-up is known this closely, or time is up",
          .real = &invocation->experiment.precision, .positive = true, .most = 100},
         {0},
     };
+    int status = request_shorten_help(request, options_peek("workload", argc, argv));
+    if (status)
+        return status;
+    line->more_help =
+        "More options:\n"
+        "  --workload=NAME --help  also list the options of that workload, or of your loop\n"
+        "  --help-all              list every option\n";
     options_add_heading(line, "Common options:");
     request_add_common_options(request, line);
     options_add(line, precision);
     invocation_add_options(invocation, line);
     request_add_other_options(request, line);
-    int status = options_parse_all(line, argc, argv);
+    status = options_parse_all(line, argc, argv);
     if (status == OPTIONS_PARSED && invocation->choose_defaults)
         invocation->choose_defaults(request);
     if (status != OPTIONS_PARSED || (status = request_add_cases(request, &invocation->experiment)))

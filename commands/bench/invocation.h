@@ -15,6 +15,8 @@ struct invocation {
     const char *folder;
     int style;           /* an enum table_style */
     bool has_own_format; /* the command has its own --format, and prints only its answer */
+    bool offers_wide;    /* the command prints the table of overview.h, and so takes --wide */
+    bool wide;           /* --wide */
     /* Optional: adjusts a benchmark's request after its options are parsed. */
     void (*choose_defaults)(struct request *request);
     char *command, *path;
@@ -25,7 +27,7 @@ struct invocation {
 /* Call this before the arguments are parsed, since it records them from argv[1] onward. */
 struct invocation invocation_new(const char *subcommand, int trials, int argc, char **argv);
 
-/* Adds --trials, --seed, --out and --format. */
+/* Adds --trials, --seed, --out, --format and --wide. */
 void invocation_add_options(struct invocation *invocation, struct command_line *line);
 
 /* Adds all the options of a benchmark to `line`, parses it, and adds the cases. Returns as

@@ -20,7 +20,11 @@ static int measure_and_report(struct invocation *invocation, const char *kind,
     if (status || (status = experiment_run(&invocation->experiment)))
         return status;
     status = invocation_save(invocation);
-    overview_print(stdout, &invocation->experiment.results, (enum table_style)invocation->style);
+    const struct results *results = &invocation->experiment.results;
+    if (invocation->wide)
+        overview_print_wide(stdout, results, (enum table_style)invocation->style);
+    else
+        overview_print(stdout, results, (enum table_style)invocation->style);
     invocation_tell(invocation);
     return status ? status : experiment_status(&invocation->experiment, timeouts_expected);
 }
@@ -41,25 +45,25 @@ static int serve_other_build(struct invocation *invocation)
 static int measure_or_serve(int argc, char **argv, bool serves)
 {
     struct invocation invocation = invocation_new("", DEFAULT_TRIALS, argc, argv);
+    invocation.offers_wide = true;
     struct request request = request_new(&bench_schema);
     struct command_line line = {
-        .usage = "% [options]\n       % list | suite | plot | advise | breakeven | explain | "
-                 "verify | compare",
+        .usage = "% [options]\n       % COMMAND [options]    (each command has its own --help)",
         .about = "Times ways of threading on Sudoku or on your own loop, verifies every answer, "
                  "and writes CSV.\n\n"
-                 "  list       the strategies, the solvers and this machine\n"
+                 "  list       name the strategies, the workloads and this machine's CPUs\n"
                  "  suite      measure the cases behind the figures\n"
                  "  plot       draw the figures and the report\n"
                  "  advise     say whether your loop is worth threading, and give the code\n"
                  "  breakeven  find from what size of work each strategy pays\n"
                  "  explain    say where the time of a run goes, and what to try\n"
                  "  verify     test a strategy, or your own loop\n"
-                 "  compare    tell whether a change made anything slower\n\n"
-                 "`% COMMAND --help` lists a command's options.",
+                 "  compare    tell whether a change made anything slower",
         .examples = "  % --strategy=spec --n 10000\n"
                     "  % --strategy=seq,omp,pool --invalid 0 --batch 10,1000,100000\n"
                     "  % --workload=solve --strategy=seq,pool --input puzzles/16x16-hard.txt\n"
-                    "  % --workload=./mine.so --items 100,10000 --param rounds=1,8\n",
+                    "  % --workload=./mine.so --items 100,10000 --param rounds=1,8\n"
+                    "  % advise ./mine.so\n",
     };
     int status = invocation_parse_benchmark(&invocation, &request, &line, argc, argv);
     if (status == OPTIONS_PARSED)
@@ -83,6 +87,7 @@ int serve_command(int argc, char **argv)
 int suite_command(int argc, char **argv)
 {
     struct invocation invocation = invocation_new("suite", 0, argc, argv);
+    invocation.offers_wide = true;
     struct command_line line = {
         .usage = "% suite [quick|full] [options]",
         .about =

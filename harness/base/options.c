@@ -25,6 +25,26 @@ void options_add_heading(struct command_line *line, const char *heading)
     options_add(line, (const struct option[]){{.help = heading}, {0}});
 }
 
+void options_hide(struct command_line *line, int first)
+{
+    for (int i = first; i < line->count; i++)
+        line->options[i].hidden = true;
+}
+
+const char *options_peek(const char *name, int argc, char **argv)
+{
+    const struct phrase dashed = phrase("--%s", name);
+    const char *value = NULL;
+    size_t length = strlen(dashed.text);
+    for (int at = 1; at < argc && strcmp(argv[at], "--") != 0; at++) {
+        if (strcmp(argv[at], dashed.text) == 0 && at + 1 < argc)
+            value = argv[++at];
+        else if (strncmp(argv[at], dashed.text, length) == 0 && argv[at][length] == '=')
+            value = argv[at] + length + 1;
+    }
+    return value;
+}
+
 int fail_unknown(const char *what, const char *name, const char *const *names)
 {
     char *list = text_format("%s", "");
@@ -48,10 +68,6 @@ static void print_with_name(const char *text)
 
 static void print_option(const struct option *option)
 {
-    if (!option->name) {
-        printf("\n%s\n", option->help);
-        return;
-    }
     int width = printf("  --%s", option->name);
     if (option->value)
         width += printf(option->bare ? "[=%s]" : " %s", option->value);
@@ -64,16 +80,30 @@ static void print_option(const struct option *option)
     printf("%*s%s\n", HELP_COLUMN - width, "", option->help);
 }
 
-static int print_help(const struct command_line *line)
+static void print_options(const struct command_line *line, bool all)
+{
+    const char *heading = NULL; /* It is printed just before the first option beneath it. */
+    for (const struct option *each = line->options; each < line->options + line->count; each++) {
+        if (!each->name) {
+            heading = each->help;
+        } else if (all || !each->hidden) {
+            if (heading)
+                printf("\n%s\n", heading);
+            heading = NULL;
+            print_option(each);
+        }
+    }
+}
+
+static int print_help(const struct command_line *line, bool all)
 {
     fputs("Usage: ", stdout);
     print_with_name(line->usage);
     fputs("\n\n", stdout);
     print_with_name(line->about);
     putchar('\n');
-    for (int i = 0; i < line->count; i++)
-        print_option(&line->options[i]);
-    puts("\n  --help, --version\n\nExamples:");
+    print_options(line, all);
+    printf("\n%s  --help, --version\n\nExamples:\n", line->more_help ? line->more_help : "");
     print_with_name(line->examples);
     puts(
         "\nExit status: 0 success; 1 an invalid or unsolvable grid, a wrong answer or a regression;"
@@ -208,7 +238,9 @@ int options_parse(const struct command_line *line, int *argc, char **argv)
         } else if (strcmp(argument, "--") == 0) {
             options_ended = true;
         } else if (strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0) {
-            return print_help(line);
+            return print_help(line, false);
+        } else if (strcmp(argument, "--help-all") == 0) {
+            return print_help(line, true);
         } else if (strcmp(argument, "--version") == 0) {
             puts("sudoku-bench " VERSION);
             return EXIT_GOOD;

@@ -45,11 +45,13 @@ struct option {
     const char *const *choices; /* the words that are accepted in place of numbers, ended by NULL */
     const char *bare;           /* If this is set, the value may be left out, and is then this. */
     bool *given; /* If this is set, the parser stores true there on seeing the option. */
+    bool hidden; /* If this is set, only --help-all lists the option. */
 };
 
 /* A command's help text and its options. In the three texts, % stands for the program's name. */
 struct command_line {
     const char *usage, *about, *examples;
+    const char *more_help; /* optional: lines that say how to see the hidden options */
     int count;
     struct option options[MAX_OPTIONS];
 };
@@ -60,12 +62,18 @@ void options_add(struct command_line *line, const struct option *table);
 /* Adds a heading, under which --help lists the options that are added next. */
 void options_add_heading(struct command_line *line, const char *heading);
 
+/* Hides the options from number `first` onward. --help leaves out a heading that has none left. */
+void options_hide(struct command_line *line, int first);
+
+/* Returns the last value that the arguments give the option `name`, or NULL. This is for a command
+ * whose help depends on an option, and which must therefore know it before parsing. */
+const char *options_peek(const char *name, int argc, char **argv);
+
 /* Parses argv[1] onward, and stores each option's value in its target. The arguments that are not
  * options move to the start of `argv`, and `*argc` becomes their number.
  *
- * This returns OPTIONS_PARSED if the command should run. After it has reported an error, or
- * answered
- * --help or --version, it returns the status to exit with. */
+ * This returns OPTIONS_PARSED if the command should run. After it has reported an error, or has
+ * answered --help, --help-all or --version, it returns the status to exit with. */
 int options_parse(const struct command_line *line, int *argc, char **argv);
 
 /* Does what options_parse does, but treats any argument that is not an option as an error. */

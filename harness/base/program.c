@@ -42,6 +42,25 @@ int worse_status(int a, int b)
     return a > b ? a : b;
 }
 
+void put_wrapped(FILE *out, const char *text, int column, int indent)
+{
+    enum { MARGIN = 2 };
+    for (;; column = indent) {
+        int room = TERMINAL_WIDTH - MARGIN - column, length = (int)strcspn(text, " ");
+        for (int next = length; next <= room; next += 1 + (int)strcspn(text + next + 1, " ")) {
+            length = next;
+            if (!text[next])
+                break;
+        }
+        fprintf(out, "%.*s\n", length, text);
+        text += length;
+        text += strspn(text, " ");
+        if (!*text)
+            return;
+        fprintf(out, "%*s", indent, "");
+    }
+}
+
 /* This uses fixed buffers, because it must work when memory has run out. */
 __attribute__((format(printf, 1, 0))) static void print_message(const char *format,
                                                                 va_list arguments)
@@ -49,8 +68,13 @@ __attribute__((format(printf, 1, 0))) static void print_message(const char *form
     char message[2048], line[4 * sizeof message];
     vsnprintf(message, sizeof message, format, arguments);
     escape_text(line, sizeof line, message);
-    fflush(stdout); /* This keeps the lines in order when both streams go to one place. */
-    fprintf(stderr, "%s: %s\n", program_invocation_short_name, line);
+    fflush(stdout);    /* This keeps the lines in order when both streams go to one place. */
+    int error = errno; /* isatty sets errno, which the caller may still need. */
+    if (isatty(STDERR_FILENO))
+        put_wrapped(stderr, line, fprintf(stderr, "%s: ", program_invocation_short_name), 2);
+    else
+        fprintf(stderr, "%s: %s\n", program_invocation_short_name, line);
+    errno = error;
 }
 
 int fail(int status, const char *format, ...)

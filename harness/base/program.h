@@ -31,10 +31,19 @@ int program_end(int status);
  * others, and otherwise the higher number does. */
 int worse_status(int a, int b);
 
-/* Prints one line on standard error, after the program's name and with control codes escaped. */
+/* What is printed for people to read is laid out for a terminal of this many columns. */
+enum { TERMINAL_WIDTH = 100 };
+
+/* Writes `text` and a line break, on a line that already has `column` characters. A text that is
+ * too long for a terminal is broken between words, and its later lines are indented by `indent`. A
+ * word, such as a path, is never broken. */
+void put_wrapped(FILE *out, const char *text, int column, int indent);
+
+/* Prints a message on standard error, after the program's name and with control codes escaped. It
+ * is wrapped on a terminal, and is one line anywhere else, so that a script can read it. */
 __attribute__((format(printf, 1, 2))) void tell(const char *format, ...);
 
-/* Prints a line as `tell` does, and returns `status`. */
+/* Prints a message as `tell` does, and returns `status`. */
 __attribute__((format(printf, 2, 3))) int fail(int status, const char *format, ...);
 
 /* Reports that memory has run out, and ends the program with EXIT_UNFINISHED. */

@@ -6,7 +6,8 @@
 #include "harness/base/program.h"
 #include "harness/base/text.h"
 
-enum { WRAP_COLUMN = 98 };
+/* On a terminal, each cell follows a gap, and a cell beneath its row is indented. */
+enum { CELL_GAP = 2, OVERFLOW_INDENT = 6 };
 
 const char *const table_style_names[] = {"text", "markdown", NULL};
 
@@ -47,26 +48,26 @@ void put_styled(FILE *out, const char *text, enum table_style style)
     }
 }
 
-/* Writes a list item for a terminal, breaking its lines between words. */
-static void put_wrapped(FILE *out, const char *text)
+void put_paragraph(FILE *out, const char *text, enum table_style style)
 {
-    for (int column = fprintf(out, "  -"); *text; text += strspn(text, " ")) {
-        int length = (int)strcspn(text, " ");
-        if (column + 1 + length > WRAP_COLUMN)
-            column = fprintf(out, "\n   ") - 1;
-        column += fprintf(out, " %.*s", length, text);
-        text += length;
+    fputs(style == TABLE_HTML ? "<p class=\"aside\">" : "\n", out);
+    if (style == TABLE_TEXT) {
+        put_wrapped(out, text, 0, 0);
+        return;
     }
+    put_styled(out, text, style);
+    fputs(style == TABLE_HTML ? "</p>\n" : "\n", out);
 }
 
 void put_list_item(FILE *out, const char *text, enum table_style style)
 {
     if (style == TABLE_TEXT) {
-        put_wrapped(out, text);
-    } else {
-        fputs(style == TABLE_HTML ? "<li>" : "- ", out);
-        put_styled(out, text, style);
+        int indent = fprintf(out, "  - ");
+        put_wrapped(out, text, indent, indent);
+        return;
     }
+    fputs(style == TABLE_HTML ? "<li>" : "- ", out);
+    put_styled(out, text, style);
     putc('\n', out);
 }
 
@@ -78,6 +79,7 @@ struct layout {
     bool right[TABLE_MOST_COLUMNS]; /* whether the column is aligned to the right */
     bool used[TABLE_MOST_COLUMNS];  /* whether any of its cells has text */
     const char *headers[TABLE_MOST_COLUMNS];
+    int overflowing; /* the column whose long cells go beneath their rows, or 0 if none does */
 };
 
 /* Prints one row. `tag` is the HTML element for its cells: "th" or "td". */
@@ -109,6 +111,26 @@ static void print_cells(FILE *out, const struct layout *layout, const char *cons
     fputs(layout->style == TABLE_HTML ? "</tr>\n" : "\n", out);
 }
 
+/* Prints a row that is not a header. On a terminal, it gives lines of their own to the cells that
+ * are wider than their columns. */
+static void print_row(FILE *out, const struct layout *layout, const struct table_row *row)
+{
+    const char *cells[TABLE_MOST_COLUMNS], *beneath = NULL;
+    memcpy(cells, row->cells, sizeof cells);
+    int last = layout->overflowing;
+    if (last && (int)strlen(cells[0]) > layout->widths[0]) {
+        put_wrapped(out, cells[0], fprintf(out, "%*s", CELL_GAP, ""), OVERFLOW_INDENT);
+        cells[0] = "";
+    }
+    if (last && (int)strlen(cells[last]) > layout->widths[last]) {
+        beneath = cells[last];
+        cells[last] = "";
+    }
+    print_cells(out, layout, cells, "td");
+    if (beneath)
+        put_wrapped(out, beneath, fprintf(out, "%*s", OVERFLOW_INDENT, ""), OVERFLOW_INDENT);
+}
+
 /* Prints the section that starts at `row`, and returns the index of the row that follows it. */
 static int print_section(FILE *out, const struct table *table, const struct layout *layout, int row)
 {
@@ -117,7 +139,9 @@ static int print_section(FILE *out, const struct table *table, const struct layo
                                                   [TABLE_HTML] = {"<h3>", "</h3>\n"}};
     enum table_style style = layout->style;
     fputs(row > 0 ? "\n" : "", out);
-    if (table->rows[row].title) {
+    if (table->rows[row].title && layout->overflowing) {
+        put_wrapped(out, table->rows[row++].title, 0, 0);
+    } else if (table->rows[row].title) {
         fputs(around_title[style][0], out);
         put_styled(out, table->rows[row++].title, style);
         fputs(around_title[style][1], out);
@@ -129,9 +153,39 @@ static int print_section(FILE *out, const struct table *table, const struct layo
             fprintf(out, "|---%s%s", layout->right[column] ? ":" : "",
                     column + 1 < layout->columns ? "" : "|\n");
     for (; row < table->count && !table->rows[row].title; row++)
-        print_cells(out, layout, (const char *const *)table->rows[row].cells, "td");
+        print_row(out, layout, &table->rows[row]);
     fputs(style == TABLE_HTML ? "</table></div>\n" : "", out);
     return row;
+}
+
+/* Returns the length of the column's longest cell that is no longer than `most`, or 0. */
+static int longest_cell_within(const struct table *table, int column, int most)
+{
+    int longest = 0;
+    for (const struct table_row *row = table->rows; row < table->rows + table->count; row++) {
+        int length = row->title ? 0 : (int)strlen(row->cells[column]);
+        if (length <= most && length > longest)
+            longest = length;
+    }
+    return longest;
+}
+
+/* Narrows the first and last columns to the room that the others leave on a terminal. */
+static void fit_terminal(const struct table *table, struct layout *layout)
+{
+    int last = 0, room = TERMINAL_WIDTH - CELL_GAP;
+    while (table->headers[last + 1])
+        last++;
+    for (int column = 1; column < last; column++)
+        room -= layout->used[column] ? CELL_GAP + layout->widths[column] : 0;
+    int first = longest_cell_within(table, 0, room), header = (int)strlen(layout->headers[0]);
+    layout->widths[0] = first > header ? first : header;
+    room -= layout->widths[0] + CELL_GAP;
+    layout->widths[last] =
+        room < (int)strlen(layout->headers[last]) ? 0 : longest_cell_within(table, last, room);
+    if (!layout->widths[last])
+        layout->headers[last] = "";
+    layout->overflowing = last;
 }
 
 void table_print(FILE *out, struct table *table, enum table_style style)
@@ -151,6 +205,8 @@ void table_print(FILE *out, struct table *table, enum table_style style)
                 layout.widths[column] = (int)strlen(cell);
         }
     }
+    if (table->fits_terminal && style == TABLE_TEXT)
+        fit_terminal(table, &layout);
     for (int row = 0; row < table->count;)
         row = print_section(out, table, &layout, row);
 
@@ -160,5 +216,5 @@ void table_print(FILE *out, struct table *table, enum table_style style)
             free(table->rows[row].cells[column]);
     }
     free(table->rows);
-    *table = (struct table){.headers = table->headers};
+    *table = (struct table){.headers = table->headers, .fits_terminal = table->fits_terminal};
 }

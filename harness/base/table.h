@@ -3,6 +3,7 @@
 #ifndef HARNESS_TABLE_H
 #define HARNESS_TABLE_H
 
+#include <stdbool.h>
 #include <stdio.h>
 
 enum table_style { TABLE_TEXT, TABLE_MARKDOWN, TABLE_HTML };
@@ -16,6 +17,9 @@ enum { TABLE_MOST_COLUMNS = 12 };
 struct table {
     /* The list ends with NULL. A header that starts with '>' aligns its column to the right. */
     const char *const *headers;
+    /* Set this to keep the table within a terminal's width. A first cell that is too long then gets
+     * a line of its own above its row, and a last cell that is too long goes beneath its row. */
+    bool fits_terminal;
     struct table_row {
         char *title; /* A row with a title starts a section, and has no cells. */
         char *cells[TABLE_MOST_COLUMNS];
@@ -36,6 +40,10 @@ void table_print(FILE *out, struct table *table, enum table_style style);
 /* Writes `text` so that none of it is taken for markup in `style`. In HTML, the "us" of a time and
  * "+/-" become the micro and plus-minus signs. */
 void put_styled(FILE *out, const char *text, enum table_style style);
+
+/* Writes `text` in the same way, as a paragraph that comments on a table. For a terminal, it wraps
+ * long lines. */
+void put_paragraph(FILE *out, const char *text, enum table_style style);
 
 /* Writes `text` in the same way, as one item of a bulleted list. For a terminal, it wraps long
  * lines. In HTML, the caller writes the <ul> around the items. */

@@ -27,14 +27,48 @@ void *request_options(const struct request *request, const struct workload_optio
     return NULL;
 }
 
-bool request_names(const struct request *request, const struct workload *workload)
+static bool list_names(const char *list, const struct workload *workload)
 {
     bool named = false;
-    char *names = must_format("%s", request->workloads);
+    char *names = must_format("%s", list);
     for (char *rest = names; rest;)
         named |= workload_has_name(workload, strsep(&rest, ","));
     free(names);
     return named;
+}
+
+bool request_names(const struct request *request, const struct workload *workload)
+{
+    return list_names(request->workloads, workload);
+}
+
+/* Returns whether a workload in the comma list has the axis. */
+static bool listed_workload_has(const struct schema *schema, const char *list,
+                                const struct axis *axis)
+{
+    for (const struct workload *const *each = schema->workloads; *each; each++) {
+        const struct bench_case blank = case_new(*each, "");
+        for (int i = 0; case_axis(&blank, i); i++)
+            if (case_axis(&blank, i) == axis && list_names(list, *each))
+                return true;
+    }
+    return false;
+}
+
+static int check_workload_name(const struct schema *schema, const char *name)
+{
+    const char *known[MAX_LIST] = {NULL};
+    int count = 0;
+    if (strlen(name) >= MAX_NAME)
+        return fail(EXIT_USAGE, "--workload names too long a path");
+    for (const struct workload *const *each = schema->workloads; *each; each++) {
+        if (workload_has_name(*each, name))
+            return 0;
+        const char *shown = (*each)->name ? (*each)->name : "a loop's path such as ./mine.so";
+        if (find_name(known, shown) < 0)
+            known[count++] = shown;
+    }
+    return fail_unknown("--workload", name, known);
 }
 
 struct request request_new(const struct schema *schema)
@@ -70,9 +104,11 @@ void request_free(struct request *request)
 void request_add_common_options(struct request *request, struct command_line *line)
 {
     const struct option table[] = {
-        {"strategy", "LIST", "names or groups from `list`, or paths of plug-ins (default all)",
+        {"strategy", "LIST",
+         "ways of threading: names or groups from `list`, or plug-ins (default all)",
          .text = &request->strategies},
-        {"workload", "LIST", "names from `list` (default: the first), or paths of your own loops",
+        {"workload", "LIST",
+         "the work: names from `list` (default: the first), or paths of your loops",
          .text = &request->workloads},
         {"n", "RUNS", "number of timed runs of each case (default 1000)",
          .integer = &request->effort.runs, .least = 1, .most = MOST_RUNS,
@@ -99,18 +135,57 @@ void request_add_workload_options(struct request *request, struct command_line *
     kind->declare(request_options(request, kind), line);
 }
 
+int request_shorten_help(struct request *request, const char *workloads)
+{
+    request->short_help = true;
+    if (!workloads || !*workloads)
+        return 0;
+    request->help_workloads = workloads;
+    int status = 0;
+    char *names = must_format("%s", workloads);
+    for (char *rest = names; rest && !status;)
+        status = check_workload_name(request->schema, strsep(&rest, ","));
+    free(names);
+    return status;
+}
+
+static bool help_lists_axis(const struct request *request, const struct axis *axis)
+{
+    return !request->short_help || axis->in_short_help ||
+           (request->help_workloads &&
+            listed_workload_has(request->schema, request->help_workloads, axis));
+}
+
+static bool help_lists_set(const struct request *request, const struct workload_options *kind)
+{
+    for (const struct workload *const *each = request->schema->workloads; *each; each++)
+        if ((*each)->options == kind && request->help_workloads &&
+            list_names(request->help_workloads, *each))
+            return true;
+    return !request->short_help;
+}
+
 void request_add_other_options(struct request *request, struct command_line *line)
 {
-    options_add_heading(line, "Axes (each takes a comma list; every combination is a case):");
-    for (int i = 0; i < request->axis_count; i++)
+    options_add_heading(line,
+                        "What to vary (each takes a comma list; every combination is a case):");
+    for (int i = 0; i < request->axis_count; i++) {
         request_add_axis_option(request, line, request->axes[i].axis);
+        if (!help_lists_axis(request, request->axes[i].axis))
+            options_hide(line, line->count - 1);
+    }
     options_add_heading(line, "Inputs:");
-    for (int i = 0; i < request->set_count; i++)
+    for (int i = 0; i < request->set_count; i++) {
+        int first = line->count;
         request_add_workload_options(request, line, request->sets[i].kind);
+        if (!help_lists_set(request, request->sets[i].kind))
+            options_hide(line, first);
+    }
     struct effort *effort = &request->effort;
     const struct option limits[] = {
         {.help = "Limits:"},
-        {"timeout", "SECONDS", "for one run (default 10, 60 for each search; 0 for none)",
+        {"timeout", "SECONDS",
+         "time limit for one run (default 10, or 60 for a search; 0 for none)",
          .real = &effort->timeout, .most = MAX_SECONDS, .given = &request->timeout_given},
         {"budget", "SECONDS", "end a case early, and mark it (default 60; none with --n)",
          .real = &effort->budget, .most = MAX_SECONDS, .given = &request->budget_given},
@@ -118,7 +193,10 @@ void request_add_other_options(struct request *request, struct command_line *lin
          .real = &effort->slice, .most = MAX_SECONDS},
         {0},
     };
+    int first_limit = line->count;
     options_add(line, limits);
+    if (request->short_help && !request->help_workloads)
+        options_hide(line, first_limit);
 }
 
 /* The rest of this file expands the lists of a request into cases. */
@@ -275,35 +353,21 @@ static int expand_axes(struct expansion *expansion, struct bench_case *draft, in
 static int expand_workload(struct expansion *expansion, const char *name)
 {
     const struct workload *const *workloads = expansion->request->schema->workloads;
-    const char *known[MAX_LIST] = {NULL};
-    int status = 0, count = 0;
-    bool found = false;
-    if (strlen(name) >= MAX_NAME)
-        return fail(EXIT_USAGE, "--workload names too long a path");
+    int status = check_workload_name(expansion->request->schema, name);
     for (const struct workload *const *each = workloads; *each && !status; each++) {
-        const char *shown = (*each)->name ? (*each)->name : "a loop's path such as ./mine.so";
-        if (find_name(known, shown) < 0)
-            known[count++] = shown;
         if (!workload_has_name(*each, name))
             continue;
-        found = true;
         struct bench_case draft = case_new(*each, name);
         status = expand_axes(expansion, &draft, 0);
     }
     for (int i = 0; i < expansion->strategies.count; i++)
         expansion->strategies.of[i].left_out = false;
-    return found ? status : fail_unknown("--workload", name, known);
+    return status;
 }
 
 static bool named_workload_has(const struct request *request, const struct axis *axis)
 {
-    for (const struct workload *const *each = request->schema->workloads; *each; each++) {
-        const struct bench_case blank = case_new(*each, "");
-        for (int i = 0; case_axis(&blank, i); i++)
-            if (case_axis(&blank, i) == axis && request_names(request, *each))
-                return true;
-    }
-    return false;
+    return listed_workload_has(request->schema, request->workloads, axis);
 }
 
 static void tell_ignored_axes(const struct request *request)

@@ -17,6 +17,8 @@ struct request {
     bool of_a_sweep, explained; /* copied to the struct plan of each case */
     bool quiet;                 /* do not say which strategies lack a setting */
     bool adds_baseline;         /* measure seq too, whether or not it is named */
+    bool short_help;            /* see request_shorten_help */
+    const char *help_workloads; /* the workloads whose options the short help lists, or NULL */
     int axis_count, set_count;
     struct axis_values {
         const struct axis *axis;
@@ -40,6 +42,10 @@ void request_add_axis_option(struct request *request, struct command_line *line,
                              const struct axis *axis);
 void request_add_workload_options(struct request *request, struct command_line *line,
                                   const struct workload_options *kind);
+
+/* Makes --help list only the most used options and, unless `workloads` is NULL, all that apply to
+ * the workloads in that comma list. Call this before adding the options. */
+int request_shorten_help(struct request *request, const char *workloads);
 
 /* These return the values that the request holds for an axis, and for a set of options. */
 struct int_list *request_list(struct request *request, const struct axis *axis);

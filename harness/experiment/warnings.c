@@ -122,7 +122,8 @@ void warn_of_load(json_t *list, struct load load, const json_t *context)
                                      100 * load.others_seconds / load.seconds));
     if (load.throttled > 0)
         warn_once(list, json_sprintf("Trials were throttled %ld time%s by the quota of %g CPUs. "
-                                     "Medians hide that, and one trial may have paid for another.",
+                                     "Medians hide that, and one trial may have paid for another. "
+                                     "Lift the quota, or lower --threads.",
                                      load.throttled, plural((double)load.throttled),
                                      context_quota(context)));
 }
@@ -144,16 +145,18 @@ void warn_afterwards(json_t *list, const struct experiment *experiment)
     if (over_quota)
         warn_once(list,
                   json_sprintf("%d case%s ran on more CPU time than the quota of %g CPUs lets a "
-                               "program keep using. The sustained speed-up there is only the most "
-                               "that the quota allows, and gives no verdict. For a verdict, lift "
-                               "the quota, or use no more threads than it has whole CPUs.",
+                               "program keep using. A real program would stall there, so the table "
+                               "gives no verdict. For a verdict, lift the quota, or use no more "
+                               "threads than it has whole CPUs.",
                                over_quota, plural(over_quota), context_quota(results->context)));
     if (unpinned)
-        warn_once(list,
-                  json_sprintf("Pinning did not take in %d case%s. A plug-in must call "
-                               "`setup->pin` in each worker; or else unset HWLOC_SYNTHETIC and "
-                               "HWLOC_XMLFILE, allow sched_setaffinity, or use --pin=none.",
-                               unpinned, plural(unpinned)));
+        warn_once(list, json_sprintf(
+                            "Pinning did not take in %d case%s: the workers were not held to their "
+                            "CPUs. Use --pin=none to measure without pinning. Or remove the cause: "
+                            "a plug-in that does not call `setup->pin` in each worker, the "
+                            "variable HWLOC_SYNTHETIC or HWLOC_XMLFILE, or a container that "
+                            "forbids sched_setaffinity.",
+                            unpinned, plural(unpinned)));
     if (few)
         warn_once(list,
                   json_sprintf("%d case%s had " TOO_FEW_TRIALS " for an interval or a verdict. "
@@ -162,8 +165,8 @@ void warn_afterwards(json_t *list, const struct experiment *experiment)
     if (scattered)
         warn_once(
             list,
-            json_sprintf("The trials of %d case%s are scattered over more than a factor of %.0f. "
-                         "Raise --trials, or quieten the machine. Short runs of pools also follow "
-                         "round_trip_ns, which a virtual machine can change at any time.",
-                         scattered, plural(scattered), SCATTERED_RATIO));
+            json_sprintf(
+                "In %d case%s, the ends of the 95%% interval are over a factor of %.0f apart. "
+                "Close other programs, or raise --trials, and measure again.",
+                scattered, plural(scattered), SCATTERED_RATIO));
 }

@@ -37,6 +37,8 @@ struct axis {
     /* Set this if the axis changes how the work is run, and not what the work is. Cases that differ
      * only on such axes share a baseline. */
     bool of_workers;
+    /* Set this if --help should list the axis even when no workload is named. */
+    bool in_short_help;
     /* Set this if a case's title should show the value even when it is the default. */
     bool always_in_title;
     /* Set this on every new axis. A benchmark's name in the JSON file then leaves out the default

@@ -18,6 +18,10 @@ struct phrase interval_phrase(struct estimate estimate, struct phrase (*word)(do
 /* With fewer runs than this, the 99th percentile is only the maximum, and is not shown. */
 static const double RUNS_FOR_P99 = 100;
 
+/* A run of a pool passes a few cache lines between CPUs, and each round trip can take most of a
+ * microsecond. That is a tenth or more of any run that is shorter than this. */
+static const double SHORT_RUN_NS = 20e3;
+
 static struct phrase factor_phrase(double speedup)
 {
     if (!isfinite(speedup))
@@ -73,8 +77,19 @@ static struct phrase status_note(const struct record *record, double precision)
     return (struct phrase){""};
 }
 
+/* Words what stalls leave of a case's gain. A case that is slower anyway gets no figure, because
+ * that would change no decision. */
+static struct phrase stalls_note(const struct summary *summary)
+{
+    if (summary->speedup.value <= 1)
+        return phrase("STALLS");
+    if (summary->sustained.low > 1 || summary->sustained.high < 1)
+        return phrase("STALLS: %s in total", factor_phrase(summary->sustained.value).text);
+    return phrase("STALLS: gain in doubt");
+}
+
 /* Returns the text of a case's "note" column. The caller frees it. */
-static char *note_on(const struct record *record, double precision)
+static char *note_on(const struct record *record, double precision, bool wide)
 {
     const struct summary *summary = &record->summary;
     const struct workload *workload = record->asked.workload;
@@ -82,103 +97,256 @@ static char *note_on(const struct record *record, double precision)
         return text_format("%s%s%s", record->status == CASE_WRONG ? "WRONG ANSWER" : "FAILED",
                            *record->reason ? ": " : "", record->reason);
     char *note = text_format("%s", status_note(record, precision).text);
-    bool total_is_clear = summary->sustained.low > 1 || summary->sustained.high < 1;
-    if (summary->caveats & CAVEAT_STALLS && !total_is_clear)
-        text_add_item(&note, "; ", "STALLS: any gain may be lost in total");
-    else if (summary->caveats & CAVEAT_STALLS)
-        text_add_item(&note, "; ", "STALLS: in total it is %s",
-                      factor_phrase(summary->sustained.value).text);
+    if (summary->caveats & CAVEAT_STALLS)
+        text_add_item(&note, "; ", "%s", stalls_note(summary).text);
     if (summary->caveats & CAVEAT_OTHER_WORK)
-        text_add_item(&note, "; ", "NOT THE SAME WORK as the baseline");
+        text_add_item(&note, "; ", "OTHER WORK");
     if (summary->caveats & CAVEAT_ABOVE_CPUS)
-        text_add_item(&note, "; ", "MORE THAN ITS CPUS can give, so not from threads alone");
+        text_add_item(&note, "; ", "ABOVE ITS CPUS");
     if (workload->note && record_has_time(record) && *workload->note(summary).text)
         text_add_item(&note, "; ", "%s", workload->note(summary).text);
-    if (summary->repaid_runs > 1)
+    if (wide && summary->repaid_runs > 1)
         text_add_item(&note, "; ", "start-up repaid after %s runs",
                       whole_phrase(summary->repaid_runs).text);
     return note;
 }
 
-static void add_row(struct table *table, const struct record *record, double precision,
-                    bool shows_runs)
+static bool has_p99(const struct record *record)
+{
+    return record_has_time(record) && record->summary.runs >= RUNS_FOR_P99;
+}
+
+/* Adds a case's row. Unless the table is wide, the cells of the extra columns are left empty, and
+ * the table then leaves those columns out. */
+static void add_row(struct table *table, const struct record *record, double precision, bool wide)
 {
     const struct summary *summary = &record->summary;
     bool timed = record_has_time(record);
-    char *label = case_label(&record->asked, &threads_axis), *note = note_on(record, precision);
+    char *label = case_label(&record->asked, &threads_axis);
+    char *note = note_on(record, precision, wide);
     const struct phrase none = phrase("-");
     struct phrase p99 =
         phrase("%s%s", summary->inner > 1 ? "~" : "", duration_phrase(summary->p99_ns).text);
-    table_row(table, (const char *const[]){
-                         label, phrase("%d", record->workers).text,
-                         shows_runs ? whole_phrase(summary->runs).text : "",
-                         (timed ? duration_phrase(summary->median.value) : none).text,
-                         (timed ? interval_phrase(summary->median, duration_phrase) : none).text,
-                         (timed && summary->runs >= RUNS_FOR_P99 ? p99 : none).text,
-                         (timed ? duration_phrase(summary->of_trials[METRIC_CPU]) : none).text,
-                         (timed ? duration_phrase(summary->of_trials[METRIC_FIRST]) : none).text,
-                         speedup_phrase(record).text,
-                         isnan(summary->baseline) ? "" : sustained_phrase(record).text, note});
+    struct phrase cpu = timed ? duration_phrase(summary->of_trials[METRIC_CPU]) : none;
+    struct phrase first = timed ? duration_phrase(summary->of_trials[METRIC_FIRST]) : none;
+    table_row(
+        table,
+        (const char *const[]){
+            label, phrase("%d", record->workers).text, wide ? whole_phrase(summary->runs).text : "",
+            (timed ? duration_phrase(summary->median.value) : none).text,
+            (timed ? interval_phrase(summary->median, duration_phrase) : none).text,
+            wide ? (has_p99(record) ? p99 : none).text : "", wide ? cpu.text : "",
+            wide ? first.text : "", isnan(summary->baseline) ? "" : speedup_phrase(record).text,
+            wide && !isnan(summary->baseline) ? sustained_phrase(record).text : "", note});
     free(label);
     free(note);
 }
 
-static void put_footnote(FILE *out, const char *text, enum table_style style)
-{
-    fprintf(out,
-            style == TABLE_HTML   ? "<p class=\"aside\">%s</p>\n"
-            : style == TABLE_TEXT ? "%s\n"
-                                  : "%s\n\n",
-            text);
-}
-
-static void put_footnotes(FILE *out, const struct results *results, enum table_style style)
-{
-    bool has_batched_runs = false;
-    double least = NAN, most = NAN;
-    for (const struct record *each = results->records; each < results->records + results->count;
-         each++) {
-        has_batched_runs |= each->summary.inner > 1 && each->summary.runs >= RUNS_FOR_P99;
-        if (each->workers > 1) {
-            least = fmin(least, each->summary.of_trials[METRIC_ROUND_TRIP]);
-            most = fmax(most, each->summary.of_trials[METRIC_ROUND_TRIP]);
-        }
-    }
-    fputs(has_batched_runs || isfinite(least) ? "\n" : "", out);
-    if (has_batched_runs)
-        put_footnote(out, "~ Too short for the clock: a percentile of means over several runs.",
-                     style);
-    if (isfinite(least)) {
-        struct phrase range = interval_phrase((struct estimate){NAN, least, most}, duration_phrase);
-        char *text =
-            text_format("A cache line's round trip between two CPUs took %s. Short runs of "
-                        "pools depend on it.",
-                        most < 1.2 * least ? duration_phrase(most).text : range.text);
-        put_footnote(out, text, style);
-        free(text);
-    }
-}
-
-void overview_print(FILE *out, const struct results *results, enum table_style style)
+static void put_table(FILE *out, const struct results *results, enum table_style style, bool wide)
 {
     static const char *const headers[] = {"strategy",  ">workers",      ">runs",
                                           ">median",   ">95% interval", ">p99",
                                           ">CPU time", ">first run",    "against baseline",
                                           "sustained", "note",          NULL};
-    struct table table = {.headers = headers};
+    struct table table = {.headers = headers, .fits_terminal = !wide};
     for (int first = 0; first < results->count; first++) {
         if (results_first_of_work(results, first) != first)
             continue;
         char *title = case_title(&results->records[first].asked, NULL);
         table_section(&table, title);
         free(title);
-        for (int i = first; i < results->count; i++) {
-            const struct record *record = &results->records[i];
-            if (!case_same_work(&record->asked, &results->records[first].asked))
-                continue;
-            add_row(&table, record, results->precision, style == TABLE_HTML);
-        }
+        for (int i = first; i < results->count; i++)
+            if (case_same_work(&results->records[i].asked, &results->records[first].asked))
+                add_row(&table, &results->records[i], results->precision, wide);
     }
     table_print(out, &table, style);
-    put_footnotes(out, results, style);
+}
+
+/* What the sentence beneath the table is made from. A rival is a case that has a speed-up against a
+ * baseline other than itself, and it wins if it is clearly faster, even once stalls are counted. */
+struct standings {
+    int sections, sections_won;
+    const struct record *quickest, *slowest; /* by their medians; NULL if no case has a time */
+    const struct record *rival;  /* any rival, but one with an interval if there is one */
+    const struct record *winner; /* the winner with the greatest speed-up, or NULL */
+    bool stalls_undid_a_gain;
+};
+
+static void add_to_standings(struct standings *standings, const struct record *record)
+{
+    const struct summary *summary = &record->summary;
+    if (!standings->quickest || summary->median.value < standings->quickest->summary.median.value)
+        standings->quickest = record;
+    if (!standings->slowest || summary->median.value > standings->slowest->summary.median.value)
+        standings->slowest = record;
+    if (summary->baseline == record->number || !isfinite(summary->speedup.value))
+        return;
+    if (!standings->rival || !isnan(summary->speedup.low))
+        standings->rival = record;
+    struct estimate speedup = record_speedup(record);
+    if (speedup.low > 1 &&
+        (!standings->winner || speedup.value > record_speedup(standings->winner).value))
+        standings->winner = record;
+    standings->stalls_undid_a_gain |= summary->speedup.low > 1 && !(speedup.low > 1);
+}
+
+static struct standings standings_of(const struct results *results)
+{
+    struct standings standings = {0};
+    bool *won = must_alloc((size_t)results->count, sizeof *won); /* by a section's first case */
+    for (int i = 0; i < results->count; i++) {
+        const struct record *record = &results->records[i];
+        int first = results_first_of_work(results, i);
+        standings.sections += first == i;
+        if (!record_has_time(record))
+            continue;
+        add_to_standings(&standings, record);
+        if (record->summary.baseline != record->number && record_speedup(record).low > 1) {
+            standings.sections_won += !won[first];
+            won[first] = true;
+        }
+    }
+    free(won);
+    return standings;
+}
+
+/* Words a table that has no speed-ups. The caller frees the text. */
+static char *word_times(const struct standings *standings)
+{
+    if (!standings->quickest)
+        return text_format("No case has a time to show.");
+    char *text = text_format("A typical run takes %s%s",
+                             standings->quickest == standings->slowest ? "" : "from ",
+                             duration_phrase(standings->quickest->summary.median.value).text);
+    if (standings->quickest != standings->slowest)
+        text_add(&text, " to %s", duration_phrase(standings->slowest->summary.median.value).text);
+    text_add(&text, ".");
+    return text;
+}
+
+/* Words a table in which some case beats its baseline. The caller frees the text. */
+static char *word_win(const struct standings *standings, const char *baseline)
+{
+    const struct record *winner = standings->winner;
+    char *label = case_label(&winner->asked, NULL), *text = NULL;
+    if (standings->sections > 1) {
+        char *title = case_title(&winner->asked, NULL);
+        text_add(&text, "Something beats %s in %d of the %d tables, and %s gains most, on \"%s\"",
+                 baseline, standings->sections_won, standings->sections, label, title);
+        free(title);
+    } else {
+        text_add(&text, "%s gains most here", label);
+    }
+    text_add(&text, ": it is %.*f times as fast as %s",
+             record_speedup(winner).value < 1.1 ? 2 : record_speedup(winner).value < 10,
+             record_speedup(winner).value, baseline);
+    if (winner->summary.caveats & CAVEAT_STALLS)
+        text_add(&text, ", with its stalls counted");
+    if (winner->summary.caveats & CAVEAT_OTHER_WORK)
+        text_add(&text, ", though it did a different amount of work");
+    text_add(&text, ".");
+    free(label);
+    return text;
+}
+
+/* Returns one sentence that says what the table means. The caller frees it. */
+static char *word_meaning(const struct results *results)
+{
+    const struct standings standings = standings_of(results);
+    const struct record *rival = standings.winner ? standings.winner : standings.rival;
+    const struct record *base = rival ? results_baseline(results, rival) : NULL;
+    if (!base)
+        return word_times(&standings);
+    char *baseline = case_label(&base->asked, NULL), *text;
+    if (standings.winner)
+        text = word_win(&standings, baseline);
+    else if (isnan(rival->summary.speedup.low))
+        text = text_format("More trials are needed to say whether anything beats %s.", baseline);
+    else if (standings.stalls_undid_a_gain)
+        text = text_format("Once stalls are counted, nothing here clearly beats %s.", baseline);
+    else if (case_is_baseline(&base->asked))
+        text = text_format("Nothing here clearly beats %s, which uses no extra threads.", baseline);
+    else
+        text = text_format("Nothing here clearly beats %s.", baseline);
+    free(baseline);
+    return text;
+}
+
+/* Explains each caveat that the table has. */
+static void put_caveats(FILE *out, const struct results *results, enum table_style style)
+{
+    static const struct {
+        enum caveat caveat;
+        const char *text;
+    } footnotes[] = {
+        {CAVEAT_STALLS, "STALLS: the median flatters this case. Some of its runs are held up, by "
+                        "other programs or by a CPU quota for example, so it does worse in total."},
+        {CAVEAT_OTHER_WORK, "OTHER WORK: this case did more or less work than the baseline, so "
+                            "threads alone do not explain its time."},
+        {CAVEAT_ABOVE_CPUS, "ABOVE ITS CPUS: the speed-up is greater than the number of CPUs in "
+                            "use, so threads alone do not explain it."},
+        {CAVEAT_RACY, "RACY: this case has a data race on purpose. Its answer cannot be trusted, "
+                      "so it gets no speed-up."},
+    };
+    unsigned caveats = 0;
+    for (int i = 0; i < results->count; i++)
+        caveats |= results->records[i].summary.caveats;
+    for (size_t i = 0; i < sizeof footnotes / sizeof *footnotes; i++)
+        if (caveats & footnotes[i].caveat)
+            put_paragraph(out, footnotes[i].text, style);
+}
+
+/* Gives the round trip between CPUs, if some case's runs are short enough to depend on it. */
+static void put_round_trip(FILE *out, const struct results *results, enum table_style style)
+{
+    double least = NAN, most = NAN;
+    for (const struct record *each = results->records; each < results->records + results->count;
+         each++) {
+        if (each->workers > 1 && record_has_time(each) &&
+            each->summary.median.value < SHORT_RUN_NS) {
+            least = fmin(least, each->summary.of_trials[METRIC_ROUND_TRIP]);
+            most = fmax(most, each->summary.of_trials[METRIC_ROUND_TRIP]);
+        }
+    }
+    if (!isfinite(least))
+        return;
+    struct phrase range = interval_phrase((struct estimate){NAN, least, most}, duration_phrase);
+    char *text = text_format(
+        "Threaded runs of under %.0f us depend on the round trip of data between two CPUs, which "
+        "took %s. That can change, so if you measure again, their times may differ by more than "
+        "the interval.",
+        SHORT_RUN_NS / 1e3, most < 1.2 * least ? duration_phrase(most).text : range.text);
+    put_paragraph(out, text, style);
+    free(text);
+}
+
+static void put_overview(FILE *out, const struct results *results, enum table_style style,
+                         bool wide)
+{
+    put_table(out, results, style, wide);
+    if (style != TABLE_HTML) {
+        char *meaning = word_meaning(results);
+        put_paragraph(out, meaning, style);
+        free(meaning);
+    }
+    put_caveats(out, results, style);
+    bool has_p99_of_means = false;
+    for (int i = 0; i < results->count; i++)
+        has_p99_of_means |= has_p99(&results->records[i]) && results->records[i].summary.inner > 1;
+    if (wide && has_p99_of_means)
+        put_paragraph(out,
+                      "~ These runs are too short to time singly, so the percentile is of means "
+                      "over several runs.",
+                      style);
+    put_round_trip(out, results, style);
+}
+
+void overview_print(FILE *out, const struct results *results, enum table_style style)
+{
+    put_overview(out, results, style, false);
+}
+
+void overview_print_wide(FILE *out, const struct results *results, enum table_style style)
+{
+    put_overview(out, results, style, true);
 }

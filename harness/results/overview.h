@@ -5,8 +5,13 @@
 #include "harness/base/table.h"
 #include "harness/results/results.h"
 
-/* Prints a section for each piece of work, with a row for each case, and then any footnotes. */
+/* Prints a section for each piece of work, with a row for each case. Beneath that, it prints one
+ * sentence on what the table means, and the footnotes that apply. As text, all of it fits a
+ * terminal. HTML gets no sentence, because the report gives its own answers. */
 void overview_print(FILE *out, const struct results *results, enum table_style style);
+
+/* Does the same with every column, however wide that makes the table. */
+void overview_print_wide(FILE *out, const struct results *results, enum table_style style);
 
 /* Words a case's speed-up, for example as "1.90x faster +/-1.2%" or "baseline". */
 struct phrase speedup_phrase(const struct record *record);

@@ -107,6 +107,16 @@ test_markdown_is_only_the_table() {
     lacks out results/
 }
 
+test_the_table_fits_a_terminal_and_wide_shows_every_column() {
+    local axes=(--strategy="seq,pool" --workload="repair,empty" --pin=compact --wait=sleep
+        --schedule=dynamic --chunk 1000 --n 1 --out r.csv)
+    exits 0 bench "${axes[@]}"
+    lacks out '.{101}|sustained|CPU time'
+    has out '^More trials are needed to say whether anything beats seq'
+    exits 0 bench "${axes[@]}" --wide
+    has out 'runs .* p99 +CPU time +first run +against baseline +sustained'
+}
+
 test_bad_input_writes_nothing_and_touches_nothing() {
     gen --seed 7 >kept.csv 2>/dev/null
     cp kept.csv copy

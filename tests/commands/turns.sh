@@ -30,7 +30,8 @@ test_precision_goes_on_until_it_is_reached_or_the_budget_ends() {
     ((trials[0] >= 8 && trials[0] == trials[1]))
     holds '.context.precision == 100' r.json
     exits 0 bench --strategy=seq,split --precision 1e-9 --budget 0.1 --n 20 --out r.csv
-    has out 'split .*ended by --budget.*short of --precision'
+    grep -A 1 '^  split' out >row
+    has row 'ended by --budget.*short of --precision'
     for wrong in 0 -1 nan; do refuses precision bench --precision $wrong; done
 }
 
@@ -53,7 +54,7 @@ test_pinned_says_what_the_masks_were() {
 
 test_start_up_libraries_and_settings_are_recorded() {
     KMP_LIBRARY=turnaround OMP_PLACES=cores exits 0 bench --strategy=seq,omp --wait=sleep --pin=none \
-        --n 1 --out r.csv
+        --n 1 --wide --out r.csv
     [[ $(field first_ns r.summary.csv) =~ ^[1-9][0-9]*\ [1-9][0-9]*$ ]]
     has out 'first run'
     has err 'warning: --wait takes the place of .*KMP_LIBRARY'

@@ -14,6 +14,56 @@ test_every_command_has_help_with_examples_and_a_version() {
     done
 }
 
+# Prints the names of the options that the help in `out` lists.
+listed_options() {
+    grep -oE '^  --[a-z]+' out | sort -u | xargs
+}
+
+test_the_help_of_bench_is_short_and_names_the_way_to_the_rest() {
+    exits 0 bench --help
+    (($(wc -l <out) <= 45))
+    has out '^  advise '
+    has out '^  --threads '
+    has out '^  --help-all '
+    lacks out '^  --(size|sync|param|timeout)|^Inputs'
+    exits 0 bench --help-all
+    lacks out '.{101}'
+}
+
+test_naming_a_workload_adds_its_options_to_the_help() {
+    exits 0 bench --workload=tally --help
+    has out '^  --sync'
+    has out '^  --timeout'
+    lacks out '^  --(size|input|param)'
+    exits 0 bench --help --workload ./mine.so
+    has out '^  --items'
+    has out '^  --param'
+    lacks out '^  --(size|input|sync)'
+    refuses 'check.*tally' bench --workload=taly --help
+
+    exits 0 bench --workload=check,repair,solve,empty,tally,./mine.so --help
+    local of_all_workloads
+    of_all_workloads=$(listed_options)
+    exits 0 bench --help-all
+    same "$(listed_options)" "$of_all_workloads"
+}
+
+test_the_man_page_has_the_options_that_the_short_help_leaves_out() {
+    awk -v program="$(command -v bench)" -v name=bench -f "$ROOT/scripts/man.awk" |
+        sed '/^\.SH BENCH LIST/,$d; s/\\[&]//; s/\\-/-/g' >page
+    exits 0 bench --help-all
+    for option in $(listed_options); do has page "^\.B $option\b"; done
+}
+
+test_a_long_message_is_wrapped_on_a_terminal_and_nowhere_else() {
+    script -qec true /dev/null >/dev/null || skip "script(1) cannot make a terminal"
+    refuses '.{101}' bench --nope
+    mv err line
+    exits 2 script -qec 'bench --nope' /dev/null
+    lacks out '.{101}'
+    same "$(tr -s ' \r\n' ' ' <out)" "$(<line) "
+}
+
 test_a_mistyped_name_gets_the_right_ones() {
     refuses 'check.*repair.*solve.*convert' sudoku chek
     refuses 'check.*repair.*solve.*convert' sudoku

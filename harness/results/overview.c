@@ -169,7 +169,7 @@ struct standings {
     const struct record *quickest, *slowest; /* by their medians; NULL if no case has a time */
     const struct record *rival;  /* any rival, but one with an interval if there is one */
     const struct record *winner; /* the winner with the greatest speed-up, or NULL */
-    bool stalls_undid_a_gain;
+    bool has_seq, stalls_undid_a_gain;
 };
 
 static void add_to_standings(struct standings *standings, const struct record *record)
@@ -198,6 +198,7 @@ static struct standings standings_of(const struct results *results)
         const struct record *record = &results->records[i];
         int first = results_first_of_work(results, i);
         standings.sections += first == i;
+        standings.has_seq |= case_is_baseline(&record->asked);
         if (!record_has_time(record))
             continue;
         add_to_standings(&standings, record);
@@ -220,6 +221,8 @@ static char *word_times(const struct standings *standings)
                              duration_phrase(standings->quickest->summary.median.value).text);
     if (standings->quickest != standings->slowest)
         text_add(&text, " to %s", duration_phrase(standings->slowest->summary.median.value).text);
+    if (!standings->has_seq)
+        text_add(&text, "; to see whether threads pay, add seq to --strategy");
     text_add(&text, ".");
     return text;
 }
@@ -229,17 +232,19 @@ static char *word_win(const struct standings *standings, const char *baseline)
 {
     const struct record *winner = standings->winner;
     char *label = case_label(&winner->asked, NULL), *text = NULL;
+    double speedup = record_speedup(winner).value;
+    int decimals = speedup < 1.1 ? 2 : speedup < 10;
     if (standings->sections > 1) {
         char *title = case_title(&winner->asked, NULL);
-        text_add(&text, "Something beats %s in %d of the %d tables, and %s gains most, on \"%s\"",
-                 baseline, standings->sections_won, standings->sections, label, title);
+        text_add(&text,
+                 "The baseline is beaten in %d of the %d tables, most of all in \"%s\", where %s "
+                 "is %.*f times as fast",
+                 standings->sections_won, standings->sections, title, label, decimals, speedup);
         free(title);
     } else {
-        text_add(&text, "%s gains most here", label);
+        text_add(&text, "%s gains most here: it is %.*f times as fast as %s", label, decimals,
+                 speedup, baseline);
     }
-    text_add(&text, ": it is %.*f times as fast as %s",
-             record_speedup(winner).value < 1.1 ? 2 : record_speedup(winner).value < 10,
-             record_speedup(winner).value, baseline);
     if (winner->summary.caveats & CAVEAT_STALLS)
         text_add(&text, ", with its stalls counted");
     if (winner->summary.caveats & CAVEAT_OTHER_WORK)

@@ -47,7 +47,7 @@ TEST(the_sentence_names_a_winner_only_if_the_gain_is_clear_and_survives_stalls)
     assert_says(race(&results, 5, TIMES(200)), "More trials are needed");
     assert_says(race(&results, 6, TIMES(200, 200, 9000)), "Once stalls are counted, nothing");
     script_repeated(&results, "spec", 6, TIMES(5000));
-    assert_says(&results, "A typical run takes 5.00 us.");
+    assert_says(&results, "A typical run takes 5.00 us; to see whether threads pay, add seq");
 }
 
 TEST(a_note_on_stalls_gives_the_total_only_if_there_was_a_gain_to_lose)
@@ -68,7 +68,10 @@ TEST(the_sentence_counts_the_tables_in_which_something_wins)
     race(&results, 6, TIMES(400));
     for (int i = 3; i < 5; i++)
         case_set(&results.records[i].asked, &gap_axis, 10);
-    assert_says(&results, "in 1 of the 2 tables, and omp gains most");
+    char *text = overview_of(&results);
+    assert_non_null(strstr(text, "beaten in 1 of the 2 tables"));
+    assert_non_null(strstr(text, "where omp is 1.5 times as fast."));
+    free(text);
 }
 
 static bool mentions_round_trip(double pool_ns)

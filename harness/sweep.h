@@ -63,7 +63,8 @@ enum question {
 /* How much a sweep contributes to its section of the report. */
 enum role {
     ROLE_FOLDED,  /* only figures, which are folded away */
-    ROLE_ANSWERS, /* also a sentence of the section's answer */
+    ROLE_DETAIL,  /* also a sentence, which is folded away with them */
+    ROLE_ANSWERS, /* a sentence of the section's answer, which is always in sight */
     ROLE_LEADS,   /* also the section's main figure, which is the sweep's first */
 };
 
@@ -82,10 +83,18 @@ struct crossing {
     const char *title;
     enum measure measure;
     double level;
-    const char *unit; /* follows the number in a sentence: "grids"; NULL for a time */
+    /* Optional. It follows the point's value in a sentence. For a count it is a singular noun, such
+     * as "grid", and for a time it is a phrase, such as "between updates". */
+    const char *unit;
 };
 
-enum { MOST_FIXED = 3, MOST_ACROSS = 2, MOST_FIGURES = 3, MOST_CROSSINGS = 2 };
+/* Two values on a sweep's axis, whose times the report compares in a sentence. */
+struct contrast {
+    int from, to;
+    const char *change; /* the subject of that sentence: "One busy process" */
+};
+
+enum { MOST_FIXED = 3, MOST_ACROSS = 2, MOST_FIGURES = 3, MOST_CROSSINGS = 2, MOST_CONTRASTS = 2 };
 
 /* Each array ends at its first entry that is all zero, or when it is full. */
 struct sweep {
@@ -114,8 +123,9 @@ struct sweep {
 
     enum question question;
     enum role role;
-    const char *remark; /* optional: a sentence that follows its answer */
-    bool has_table;     /* the section shows its cases in a table, for which it gets more trials */
+    struct contrast contrasts[MOST_CONTRASTS]; /* its answer, unless it has crossings or shares */
+    const char *remark;                        /* optional: a sentence that follows its answer */
+    bool has_table; /* the section shows its cases in a table, for which it gets more trials */
     struct figure figures[MOST_FIGURES];
     bool timelines; /* the report traces a run of its first case under each strategy */
 };

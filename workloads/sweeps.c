@@ -50,6 +50,7 @@ const struct sweep check_sweeps[] = {
         .for_breakeven = true,
         .question = QUESTION_CONDITIONS,
         .role = ROLE_LEADS,
+        .contrasts = {{.from = 0, .to = 10000, .change = "An idle pause of 10 ms"}},
         .figures = {{
             .name = "cold",
             .title = "Hot and cold: one valid grid, back to back or after an idle gap",
@@ -59,7 +60,7 @@ const struct sweep check_sweeps[] = {
         }},
     },
     {
-        .name = "one valid grid with work added to each of its 27 regions",
+        .name = "a grid with extra work",
         .workload = &check_workload,
         .fixed = {{&invalid_axis, 0}, {&cancel_axis, CANCEL_NONE}},
         .along = {&grain_axis,
@@ -88,8 +89,10 @@ const struct sweep check_sweeps[] = {
             {{
                  .name = "grain-speedup",
                  .title = "Speed-up against grain: work added to each of a valid grid's 27 regions",
-                 .caption = "Above the dashed line a strategy beats seq. A ring marks the grain "
-                            "from which it does.",
+                 .caption = "The grain is the work added to each region, so a run has 27 times as "
+                            "much. Above "
+                            "the dashed line a strategy beats sequential code, and a ring marks "
+                            "where it starts to.",
                  .measure = MEASURE_SPEEDUP,
                  .level = 1,
              },
@@ -111,9 +114,8 @@ const struct sweep check_sweeps[] = {
         .figures = {{
             .name = "size",
             .title = "Time to check one grid, against its size",
-            .caption =
-                "The work grows with the square of the size, and the threads of spec and "
-                "unit only in step with it. Where a line falls below that of seq, threads pay.",
+            .caption = "The work grows with the square of the size, and the number of regions "
+                       "only in step with it. Where a line falls below that of seq, threads pay.",
         }},
     },
     {
@@ -166,6 +168,7 @@ const struct sweep check_sweeps[] = {
         .along = {&busy_axis, {VALUES(0, 1)}},
         .question = QUESTION_CONDITIONS,
         .role = ROLE_ANSWERS,
+        .contrasts = {{.from = 0, .to = 1, .change = "One busy process"}},
         .figures = {{
             .name = "busy",
             .title = "Beside a busy process: one valid grid with 4 us of work in each region",
@@ -194,12 +197,12 @@ const struct sweep batch_sweeps[] = {
             .title = "Batch from which it beats seq, in grids a run",
             .measure = MEASURE_SPEEDUP,
             .level = 1,
-            .unit = "grids",
+            .unit = "grid",
         }},
         .question = QUESTION_SIZE,
-        .role = ROLE_ANSWERS,
-        .remark = "Batches use the vector kernel, which is why 16 grids take less time than one "
-                  "does above.",
+        .role = ROLE_DETAIL,
+        .remark = "A batch is checked with vector instructions, so each of its grids takes far "
+                  "less time than a single grid does.",
         .figures =
             {{
                  .name = "batch-speedup",
@@ -229,8 +232,9 @@ const struct sweep batch_sweeps[] = {
         .figures = {{
             .name = "threads",
             .title = "Speed-up against threads: a batch of 65,536 grids",
-            .caption = "A strategy that scaled perfectly would be T times faster on T threads, up "
-                       "to the number of CPUs. spec and unit always have 11 and 27.",
+            .caption =
+                "A strategy that scaled perfectly would be T times faster on T threads, up "
+                "to the number of CPUs. One whose number of threads is fixed is a single point.",
             .measure = MEASURE_SPEEDUP,
         }},
     },
@@ -243,7 +247,8 @@ const struct sweep repair_sweeps[] = {
         .workload = &repair_workload,
         .along = {&invalid_axis, {VALUES(3, 20), VALUES(1, 3, 5, 10, 20, 30)}},
         .question = QUESTION_SCALING,
-        .role = ROLE_ANSWERS,
+        .role = ROLE_DETAIL,
+        .contrasts = {{.from = 3, .to = 20, .change = "Repairing 20 invalid entries instead of 3"}},
         .figures = {{
             .name = "repair",
             .title = "Time to repair a 9x9 grid, against its invalid entries",
@@ -335,7 +340,10 @@ const struct sweep empty_sweeps[] = {
         .subset = SUBSET_ONE_POOL,
         .explained = true,
         .question = QUESTION_CONDITIONS,
-        .role = ROLE_ANSWERS,
+        .role = ROLE_DETAIL,
+        .contrasts = {{.from = SKEW_EVEN,
+                       .to = SKEW_TAIL,
+                       .change = "Moving most of the work into a few tasks"}},
         .figures = {{
                         .name = "skew",
                         .title = "Uneven work: 27 tasks, with the same total spread in three ways",
@@ -366,6 +374,15 @@ const struct sweep tally_sweeps[] = {
         .explained = true,
         .question = QUESTION_SHARING,
         .role = ROLE_LEADS,
+        .contrasts =
+            {{.from = SYNC_LOCAL,
+              .to = SYNC_MUTEX,
+              .change =
+                  "Sharing one counter under a mutex, instead of giving each thread its own,"},
+             {.from = SYNC_PADDED,
+              .to = SYNC_PACKED,
+              .change =
+                  "Putting separate counters in one cache line, which is called false sharing,"}},
         .figures = {{
                         .name = "sharing",
                         .title =
@@ -384,14 +401,14 @@ const struct sweep tally_sweeps[] = {
                     }},
     },
     {
-        .name = "a shared tally, by the work between two updates",
+        .name = "a shared tally",
         .workload = &tally_workload,
         .fixed = {{&items_axis, DEFAULT_TALLY_ITEMS}},
         .along = {&grain_axis},
         .across = {{&sync_axis}},
         .subset = SUBSET_NO_SUITE,
         .question = QUESTION_SHARING,
-        .role = ROLE_ANSWERS,
+        .role = ROLE_DETAIL,
         .for_breakeven = true,
         .ladder_from = 1,
         .ladder_to = 1 << 14,
@@ -400,6 +417,7 @@ const struct sweep tally_sweeps[] = {
             .title = "Work between updates of a tally from which it beats seq, over 10,000 items",
             .measure = MEASURE_SPEEDUP,
             .level = 1,
+            .unit = "between updates",
         }},
     },
     {0},
@@ -422,7 +440,7 @@ const struct sweep loop_sweeps[] = {
             .title = "Items from which it beats seq",
             .measure = MEASURE_SPEEDUP,
             .level = 1,
-            .unit = "items",
+            .unit = "item",
         }},
     },
     {0},

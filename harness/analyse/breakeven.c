@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/analyse/wording.h"
 #include "harness/base/program.h"
 #include "harness/results/context.h"
 #include "harness/results/csv.h"
@@ -41,12 +42,27 @@ static int tasks_in_a_run(const struct record *record)
     return team_size(record->cut, 0, tasks.most, tasks);
 }
 
+/* Returns the baseline's time at a break-even point and at the ends of its interval, multiplied by
+ * `scale`. An end that is open stays open. Noise can make the baseline faster on more work, so the
+ * ends are kept on their own sides of the value. */
+static struct estimate work_at(const struct curve *curve, struct estimate at, double scale)
+{
+    double *values[] = {&at.value, &at.low, &at.high};
+    for (size_t i = 0; i < sizeof values / sizeof *values; i++)
+        if (*values[i] > 0 && isfinite(*values[i]))
+            *values[i] = scale * curve_baseline_ns(curve, *values[i]);
+    if (isfinite(at.value))
+        at = (struct estimate){at.value, fmin(at.low, at.value), fmax(at.high, at.value)};
+    return at;
+}
+
 static void read_crossing(struct finding *finding, const struct curve *curve)
 {
     finding->at = curve_crossing(curve, finding->crossing->level);
     finding->first_tried = curve->points->x;
     finding->last_tried = curve->points[curve->count - 1].x;
-    finding->work_ns = curve_baseline_ns(curve, finding->at.value);
+    finding->work = work_at(curve, finding->at, 1);
+    finding->work_tried = curve_baseline_ns(curve, finding->last_tried);
     finding->shown = finding->at;
     finding->shown_tried = finding->last_tried;
     if (finding->crossing->measure != MEASURE_EFFICIENCY)
@@ -54,10 +70,7 @@ static void read_crossing(struct finding *finding, const struct curve *curve)
     /* Efficiency is the baseline's time / (time x CPUs). So where it equals the level, time x CPUs
      * is the baseline's time divided by the level. */
     double scale = 1 / finding->crossing->level / tasks_in_a_run(curve->points->record);
-    double *values[] = {&finding->shown.value, &finding->shown.low, &finding->shown.high};
-    for (size_t i = 0; i < sizeof values / sizeof *values; i++)
-        if (*values[i] > 0 && isfinite(*values[i]))
-            *values[i] = scale * curve_baseline_ns(curve, *values[i]);
+    finding->shown = work_at(curve, finding->at, scale);
     finding->shown_tried = scale * finding->crossing->level *
                            curve_baseline_ns(curve, finding->last_tried) /
                            curve->points[curve->count - 1].y.value;
@@ -82,6 +95,7 @@ static void add_findings(struct findings *findings, const struct results *result
         *finding = (struct finding){.sweep = sweep,
                                     .asked = record->asked,
                                     .record = (int)(record - results->records),
+                                    .workers = record->workers,
                                     .hot = NO_ESTIMATE,
                                     .cold = NO_ESTIMATE,
                                     .best_speedup = NO_ESTIMATE,
@@ -98,15 +112,36 @@ static void add_findings(struct findings *findings, const struct results *result
     free(curves.of);
 }
 
+static void add_sweep(struct findings *findings, const struct results *results,
+                      const struct sweep *sweep)
+{
+    if (sweep->for_breakeven && !sweep->crossings->name)
+        add_findings(findings, results, sweep, NULL);
+    for (int i = 0; i < MOST_CROSSINGS && sweep->crossings[i].name; i++)
+        add_findings(findings, results, sweep, &sweep->crossings[i]);
+}
+
 struct findings findings_of(const struct results *results)
 {
     struct findings findings = {.cpus = context_cpus(results->context)};
-    for (const struct sweep *sweep = NULL; (sweep = sweep_next(results->schema, sweep));) {
-        if (sweep->for_breakeven && !sweep->crossings->name)
-            add_findings(&findings, results, sweep, NULL);
-        for (int i = 0; i < MOST_CROSSINGS && sweep->crossings[i].name; i++)
-            add_findings(&findings, results, sweep, &sweep->crossings[i]);
-    }
+    for (const struct sweep *sweep = NULL; (sweep = sweep_next(results->schema, sweep));)
+        add_sweep(&findings, results, sweep);
+    return findings;
+}
+
+struct findings findings_of_catalogue(const struct results *catalogue)
+{
+    struct results any_conditions = *catalogue;
+    memcpy(any_conditions.chosen_axes, breakeven_conditions, sizeof breakeven_conditions);
+    struct findings findings = {.cpus = context_cpus(catalogue->context)};
+    for (const struct sweep *sweep = NULL; (sweep = sweep_next(catalogue->schema, sweep));)
+        add_sweep(&findings, sweep->workload->name ? catalogue : &any_conditions, sweep);
+    /* A case that was measured at only one size says nothing about a break-even point. */
+    int kept = 0;
+    for (int i = 0; i < findings.count; i++)
+        if (!findings.of[i].crossing || findings.of[i].first_tried < findings.of[i].last_tried)
+            findings.of[kept++] = findings.of[i];
+    findings.count = kept;
     return findings;
 }
 
@@ -178,6 +213,14 @@ static void add_threads_row(struct table *table, const struct finding *finding, 
                                     interval_phrase(finding->best_speedup, number_phrase).text});
 }
 
+/* Words the interval of a break-even point, whose ends have the words `low` and `high`. */
+static struct phrase point_interval(struct estimate point, struct phrase low, struct phrase high)
+{
+    return isinf(point.high) ? phrase("unclear: too noisy")
+           : point.low > 0   ? phrase("%s to %s", low.text, high.text)
+                             : phrase("up to %s", high.text);
+}
+
 static void add_crossing_row(struct table *table, const struct finding *finding, const char *label)
 {
     if (isinf(finding->shown.value)) {
@@ -185,17 +228,17 @@ static void add_crossing_row(struct table *table, const struct finding *finding,
                   (const char *const[]){
                       label,
                       phrase("not by %s", finding_value(finding, finding->shown_tried).text).text,
-                      "", "", "", ""});
+                      "", "", "", "", ""});
         return;
     }
-    struct phrase low = finding_value(finding, finding->shown.low),
-                  high = finding_value(finding, finding->shown.high);
-    struct phrase interval = isinf(finding->shown.high) ? phrase("unclear: too noisy")
-                             : finding->shown.low > 0   ? phrase("%s to %s", low.text, high.text)
-                                                        : phrase("up to %s", high.text);
+    struct phrase interval =
+        point_interval(finding->shown, finding_value(finding, finding->shown.low),
+                       finding_value(finding, finding->shown.high));
+    bool speedup = finding->crossing->measure == MEASURE_SPEEDUP;
     bool checked = !isnan(finding->fourfold.value);
     table_row(table, (const char *const[]){
                          label, finding_value(finding, finding->shown.value).text, interval.text,
+                         speedup ? duration_phrase(finding->work.value).text : "",
                          checked ? number_phrase(finding->quarter.value).text : "",
                          checked ? number_phrase(finding->fourfold.value).text : "",
                          !checked                     ? ""
@@ -226,7 +269,7 @@ static void print_table(FILE *out, const struct findings *findings, const struct
     static const char *const cost_headers[] = {"strategy", ">hot",          ">95% interval",
                                                ">cold",    ">95% interval", NULL};
     static const char *const crossing_headers[] = {
-        "strategy", ">from", ">95% interval", ">at 1/4", ">at 4x", "check", NULL};
+        "strategy", ">from", ">95% interval", ">work a run", ">at 1/4", ">at 4x", "check", NULL};
     static const char *const threads_headers[] = {"strategy", ">threads", ">speed-up",
                                                   ">95% interval", NULL};
     if (!is_first_of_its_kind(findings, first))
@@ -324,13 +367,17 @@ void findings_write_csv(FILE *out, const struct findings *findings, const struct
     }
 }
 
+/* The advice. */
+
+/* OpenMP comes with the compiler and is the most widely known pool, so the advice speaks of it
+ * wherever it will do. Likewise, the course's design stands for all that make new threads. */
+static const char FAMILIAR_POOL[] = "omp", FAMILIAR_NEW_THREADS[] = "spec";
+
 /* The advice mentions the upper end of a point's interval if that is over this many times the
  * point. */
 static const double DOUBTFUL_FACTOR = 2;
 
-/* Prints `text`, which may be NULL, as an item of the advice, and frees it. Returns whether there
- * was anything to print. */
-static bool put_advice(FILE *out, enum table_style style, char *text)
+bool put_advice(FILE *out, enum table_style style, char *text)
 {
     if (!text)
         return false;
@@ -339,131 +386,327 @@ static bool put_advice(FILE *out, enum table_style style, char *text)
     return true;
 }
 
-/* Advises on the fixed costs. Returns false if too little was measured for that. */
-static bool advise_on_cost(FILE *out, const struct findings *findings, enum table_style style)
+static bool has_strategy(const struct finding *finding, const char *strategy)
 {
-    const struct finding *baseline = NULL, *cheapest = NULL, *dearest = NULL;
-    for (const struct finding *finding = findings->of; finding < findings->of + findings->count;
-         finding++) {
-        if (!isfinite(finding->hot.value))
-            continue;
-        if (case_is_baseline(&finding->asked)) {
-            baseline = finding;
-            continue;
-        }
-        cheapest = cheapest && cheapest->hot.value <= finding->hot.value ? cheapest : finding;
-        dearest = dearest && dearest->hot.value >= finding->hot.value ? dearest : finding;
-    }
-    if (!baseline || !cheapest || !dearest)
-        return false;
-    char *cheap = label_of(cheapest), *dear = label_of(dearest);
-    put_advice(out, style,
-               text_format("For %s, seq takes %s. The cheapest other way, %s, takes %s.",
-                           baseline->sweep->name, duration_phrase(baseline->hot.value).text, cheap,
-                           duration_phrase(cheapest->hot.value).text));
-    if (cheapest->cold.value > 2 * cheapest->hot.value)
-        put_advice(out, style,
-                   text_format("That is while it is kept busy. After %s idle a run of %s takes %s, "
-                               "so work that comes "
-                               "in bursts must be larger to pay.",
-                               duration_phrase(cheapest->gap_ns).text, cheap,
-                               duration_phrase(cheapest->cold.value).text));
-    if (dearest != cheapest)
-        put_advice(out, style,
-                   text_format("The dearest is %s, at %s a run.", dear,
-                               duration_phrase(dearest->hot.value).text));
-    free(cheap);
-    free(dear);
-    return true;
+    return strcmp(finding->asked.strategy, strategy) == 0;
 }
 
-/* Sorts findings by their break-even points. Equal points keep their order. */
+/* Adds the words `before`, and then the finding's strategy. */
+static void add_strategy(char **text, const char *before, const struct finding *finding)
+{
+    char *words = strategy_in_words(&finding->asked, finding->workers, finding->sweep->along.axis);
+    text_add(text, "%s%s", before, words);
+    free(words);
+}
+
+/* Returns the fixed cost of the familiar strategy that makes new workers, or of the one that keeps
+ * them. If that was not measured, returns the cheapest of its kind, or NULL. */
+static const struct finding *cost_of_kind(const struct findings *findings, bool new_workers)
+{
+    const struct finding *cheapest = NULL;
+    for (const struct finding *each = findings->of; each < findings->of + findings->count; each++) {
+        if (!isfinite(each->hot.value) || case_is_baseline(&each->asked) ||
+            makes_new_workers(&each->asked) != new_workers)
+            continue;
+        if (has_strategy(each, new_workers ? FAMILIAR_NEW_THREADS : FAMILIAR_POOL))
+            return each;
+        cheapest = cheapest && cheapest->hot.value <= each->hot.value ? cheapest : each;
+    }
+    return cheapest;
+}
+
+/* Returns the fixed cost of seq on the same work as `cost`, or NULL. */
+static const struct finding *baseline_cost(const struct findings *findings,
+                                           const struct finding *cost)
+{
+    for (const struct finding *each = findings->of; each < findings->of + findings->count; each++)
+        if (isfinite(each->hot.value) && case_is_baseline(&each->asked) &&
+            findings_alike(each, cost))
+            return each;
+    return NULL;
+}
+
+/* Returns the start of a sentence that names a finding's work: "For ./mine.so with rounds=8". */
+static char *opening_words(const struct finding *finding)
+{
+    char *text =
+        text_format("For %s", finding->asked.workload->name ? finding->sweep->name
+                                                            : finding->asked.workload_name);
+    if (*finding->asked.params)
+        text_add(&text, " with %s", finding->asked.params);
+    add_conditions(&text, finding);
+    return text;
+}
+
+char *advice_on_new_threads(const struct findings *findings)
+{
+    const struct finding *cost = cost_of_kind(findings, true);
+    if (!cost)
+        return NULL;
+    const struct finding *baseline = baseline_cost(findings, cost);
+    char *text = opening_words(cost);
+    if (!baseline || cost->hot.value < 2 * baseline->hot.value) {
+        add_strategy(&text, ", a run with ", cost);
+        text_add(&text, " takes %s.", rounded_duration(cost->hot).text);
+        return text;
+    }
+    double work = baseline->hot.value, workers = fmax(cost->workers, 1);
+    const struct estimate added = {cost->hot.value - work, cost->hot.low - work,
+                                   cost->hot.high - work};
+    add_strategy(&text, ", ", cost);
+    text_add(
+        &text,
+        " lose to sequential code: making and joining them takes %s, and the work itself only %s. "
+        "That is about %s for each of them.",
+        rounded_duration(added).text, rounded_duration(baseline->hot).text,
+        rounded_duration(estimate_ratio(added, (struct estimate){workers, workers, workers})).text);
+    return text;
+}
+
+char *advice_on_pools(const struct findings *findings)
+{
+    const struct finding *cost = cost_of_kind(findings, false);
+    if (!cost)
+        return NULL;
+    const struct finding *baseline = baseline_cost(findings, cost);
+    char *work = opening_words(cost);
+    /* Nothing is known of how a plug-in gets its workers. */
+    char *text = text_format(
+        "%s%s", strategy_find(cost->asked.strategy) ? "A pool makes its threads only once. " : "",
+        work);
+    free(work);
+    add_strategy(&text, ", a run with ", cost);
+    text_add(&text, " takes %s", rounded_duration(cost->hot).text);
+    if (isfinite(cost->cold.value))
+        text_add(&text, ", or %s after %s idle", rounded_duration(cost->cold).text,
+                 rounded_duration((struct estimate){cost->gap_ns, NAN, NAN}).text);
+    text_add(&text, ".");
+    if (baseline && !cost_of_kind(findings, true))
+        text_add(&text, " Sequential code takes %s.", rounded_duration(baseline->hot).text);
+    return text;
+}
+
+static bool clearly_pays(const struct finding *finding)
+{
+    return isfinite(finding->at.high);
+}
+
+/* Sorts findings by their break-even points, with those that are in doubt after those that clearly
+ * pay. Equal points keep their order. */
 static int earliest_first(const void *left, const void *right)
 {
     const struct finding *a = *(const struct finding *const *)left;
     const struct finding *b = *(const struct finding *const *)right;
+    if (clearly_pays(a) != clearly_pays(b))
+        return clearly_pays(a) ? -1 : 1;
     return a->at.value != b->at.value ? (a->at.value < b->at.value ? -1 : 1) : (a > b) - (a < b);
 }
 
-/* Adds a remark in brackets if the break-even point is in doubt. */
-static void add_doubt(char **text, const struct finding *finding)
-{
-    if (isinf(finding->at.high))
-        text_add(text, " (unclear)");
-    else if (finding->at.high > DOUBTFUL_FACTOR * finding->at.value)
-        text_add(text, " (or as late as %s)", finding_value(finding, finding->at.high).text);
-    else if (!isnan(finding->fourfold.value) && !finding_confirmed(finding))
-        text_add(text, " (not confirmed)");
-}
+/* The break-even points of all the strategies on one piece of work, the earliest first. */
+struct ranking {
+    size_t count;
+    const struct finding **of;
+};
 
-/* Adds a strategy's break-even point to a list. The first of the list reads "pool pays from about
- * 86 grids", and the others are shortened to "omp from 680". */
-static void add_point(char **text, const struct finding *finding, bool first)
+/* Ranks `first` and the findings that are like it. The ranking is empty in the cases where
+ * advice_on_size returns NULL. The caller frees `of`. */
+static struct ranking ranking_of(const struct findings *findings, const struct finding *first)
 {
-    bool pays = isfinite(finding->at.value);
-    const char *verb;
-    if (finding->at.value == finding->first_tried)
-        verb = first ? "pays from the least tried," : "from the least tried,";
-    else if (!pays)
-        verb = first ? "does not pay by" : "not by";
-    else if (!first)
-        verb = "from";
-    else
-        verb = isfinite(finding->at.high) ? "pays from about" : "may pay from about";
-    char *label = label_of(finding);
-    text_add(text, "%s %s %s %s", first ? ":" : ",", label, verb,
-             finding_value(finding, pays ? finding->at.value : finding->last_tried).text);
-    free(label);
-    if (first && finding->crossing->unit)
-        text_add(text, " %s", finding->crossing->unit);
-    if (pays)
-        add_doubt(text, finding);
-}
-
-char *advice_on_size(const struct findings *findings, const struct finding *first, bool brief)
-{
+    struct ranking ranking = {0};
     if (!first->crossing || first->crossing->measure != MEASURE_SPEEDUP ||
         first->first_tried == first->last_tried || !is_first_of_its_kind(findings, first))
-        return NULL;
-    const struct finding **alike = must_alloc((size_t)findings->count, sizeof(struct finding *));
-    size_t count = 0;
-    for (const struct finding *finding = first; finding < findings->of + findings->count; finding++)
-        if (findings_alike(finding, first))
-            alike[count++] = finding;
-    qsort(alike, count, sizeof(struct finding *), earliest_first);
-    char *text = text_format("For %s", first->asked.workload->name ? first->sweep->name
-                                                                   : first->asked.workload_name);
-    if (*first->asked.params)
-        text_add(&text, " with %s", first->asked.params);
-    add_conditions(&text, first);
-    for (size_t i = 0; i < count; i++) {
-        const struct strategy_entry *entry = strategy_find(alike[i]->asked.strategy);
-        if (!brief || i == 0 || !entry || entry->groups & GROUP_COURSE)
-            add_point(&text, alike[i], i == 0);
+        return ranking;
+    ranking.of = must_alloc((size_t)findings->count, sizeof(struct finding *));
+    for (const struct finding *each = first; each < findings->of + findings->count; each++)
+        if (findings_alike(each, first))
+            ranking.of[ranking.count++] = each;
+    qsort(ranking.of, ranking.count, sizeof(struct finding *), earliest_first);
+    return ranking;
+}
+
+/* Returns the strategy to advise: the familiar pool if it clearly pays, and otherwise the first. */
+static const struct finding *advised_in(struct ranking ranking)
+{
+    for (size_t i = 0; i < ranking.count; i++)
+        if (has_strategy(ranking.of[i], FAMILIAR_POOL) && clearly_pays(ranking.of[i]))
+            return ranking.of[i];
+    return ranking.of[0];
+}
+
+/* Returns the familiar strategy that makes new threads, or else the first that does, or NULL. */
+static const struct finding *new_threads_in(struct ranking ranking)
+{
+    const struct finding *found = NULL;
+    for (size_t i = 0; i < ranking.count; i++) {
+        if (has_strategy(ranking.of[i], FAMILIAR_NEW_THREADS))
+            return ranking.of[i];
+        if (!found && makes_new_workers(&ranking.of[i]->asked))
+            found = ranking.of[i];
     }
-    if (alike[0]->at.value == alike[0]->first_tried)
-        text_add(&text, ".");
-    else if (isfinite(alike[0]->at.high))
-        text_add(&text, ". Below about %s of work a run, stay with seq.",
-                 duration_phrase(alike[0]->work_ns).text);
+    return found;
+}
+
+/* Words the size of a run at `x` on the finding's axis, where seq takes `work`: "4 us of work", or
+ * "4 us of work (680 grids)". */
+static struct phrase size_phrase(const struct finding *finding, struct estimate x,
+                                 struct estimate work)
+{
+    const char *unit = finding->crossing->unit;
+    double unit_ns = finding->sweep->along.axis->unit_ns;
+    if (!unit)
+        return phrase("%s of work", rounded_duration(work).text);
+    const struct estimate ns = {x.value * unit_ns, x.low * unit_ns, x.high * unit_ns};
+    return phrase("%s of work (%s)", rounded_duration(work).text,
+                  unit_ns > 0 ? phrase("%s %s", rounded_duration(ns).text, unit).text
+                              : rounded_count(x, unit).text);
+}
+
+/* Adds a clause that says from how much work a strategy beats seq, and then any doubt about it. */
+static void add_point(char **text, const char *before, const struct finding *finding)
+{
+    bool several = makes_new_workers(&finding->asked); /* "11 new threads" takes a plural verb. */
+    const char *beats = several ? "beat" : "beats";
+    add_strategy(text, before, finding);
+    if (isinf(finding->at.value)) {
+        text_add(text, " did not beat sequential code, even with %s in a run.",
+                 size_phrase(finding, (struct estimate){finding->last_tried, NAN, NAN},
+                             (struct estimate){finding->work_tried, NAN, NAN})
+                     .text);
+        return;
+    }
+    const struct phrase size = size_phrase(finding, finding->at, finding->work);
+    if (!clearly_pays(finding))
+        text_add(text,
+                 " may beat sequential code once a run has about %s, but the times are too noisy "
+                 "to be sure.",
+                 size.text);
+    else if (finding->at.value == finding->first_tried)
+        text_add(text, " %s sequential code even on the smallest run tried, which has %s.", beats,
+                 size.text);
+    else if (finding->work.high > DOUBTFUL_FACTOR * finding->work.value)
+        text_add(text, " %s sequential code once a run has about %s, or at worst %s.", beats,
+                 size.text,
+                 rounded_duration((struct estimate){finding->work.high, 0, INFINITY}).text);
     else
-        text_add(&text, ". Nothing clearly beat seq in the range tried, so stay with it.");
-    free(alike);
+        text_add(text, " %s sequential code once a run has about %s%s.", beats, size.text,
+                 isnan(finding->fourfold.value) || finding_confirmed(finding)
+                     ? ""
+                     : ", though a second check did not confirm that");
+}
+
+char *advice_on_size(const struct findings *findings, const struct finding *first,
+                     enum naming naming)
+{
+    struct ranking ranking = ranking_of(findings, first);
+    char *text = NULL;
+    if (ranking.count) {
+        bool familiar = naming == NAME_FAMILIAR;
+        const struct finding *one = familiar ? advised_in(ranking) : ranking.of[0];
+        const struct finding *other =
+            familiar ? new_threads_in(ranking) : ranking.of[ranking.count - 1];
+        text = opening_words(first);
+        add_point(&text, ", ", one);
+        if (other && other != one && clearly_pays(other) && other->at.value > other->first_tried) {
+            add_strategy(&text, " With ", other);
+            text_add(&text, ", a run needs about %s.",
+                     size_phrase(other, other->at, other->work).text);
+        } else if (other && other != one) {
+            add_point(&text, " On the same work, ", other);
+        }
+    }
+    free(ranking.of);
     return text;
+}
+
+/* Says what to use, given the strategy that is advised. */
+static char *choice_of(const struct finding *advised)
+{
+    if (!clearly_pays(advised))
+        return text_format(
+            "Nothing clearly beat sequential code at the sizes tried, so use one thread.");
+    char *text = NULL;
+    if (advised->at.value == advised->first_tried) {
+        add_strategy(&text, "So use ", advised);
+        text_add(&text, " at any of the sizes tried.");
+        return text;
+    }
+    text_add(&text, "So use one thread for a run with less than about %s of work",
+             rounded_duration(advised->work).text);
+    add_strategy(&text, ", and ", advised);
+    text_add(&text, " for a longer one.");
+    if (!case_get(&advised->asked, &gap_axis))
+        text_add(&text, " That holds while one run follows another without a pause.");
+    return text;
+}
+
+char *advice_on_choice(const struct findings *findings)
+{
+    if (findings->cpus == 1)
+        return text_format(
+            "With one CPU, threads can only take turns: more CPUs are needed for any to pay.");
+    char *text = NULL;
+    for (int i = 0; !text && i < findings->count; i++) {
+        struct ranking ranking = ranking_of(findings, &findings->of[i]);
+        text = ranking.count ? choice_of(advised_in(ranking)) : NULL;
+        free(ranking.of);
+    }
+    return text ? text
+                : text_format(
+                      "These results do not show from how much work threads pay. That needs a "
+                      "strategy "
+                      "timed beside seq at several sizes, which is what ./bench breakeven does.");
 }
 
 void advice_print(FILE *out, const struct findings *findings, enum table_style style)
 {
     fputs(style == TABLE_HTML ? "<ul>\n" : "", out);
-    bool advised = advise_on_cost(out, findings, style);
+    put_advice(out, style, advice_on_new_threads(findings));
+    put_advice(out, style, advice_on_pools(findings));
     for (int i = 0; i < findings->count; i++)
-        advised |= put_advice(out, style, advice_on_size(findings, &findings->of[i], false));
-    if (findings->cpus == 1)
-        put_list_item(
-            out, "With one CPU, threads can only take turns: more CPUs are needed for any to pay.",
-            style);
-    else if (!advised)
-        put_list_item(out, "No advice: it needs a strategy timed beside seq at several sizes.",
-                      style);
+        put_advice(out, style, advice_on_size(findings, &findings->of[i], NAME_FAMILIAR));
+    put_advice(out, style, advice_on_choice(findings));
     fputs(style == TABLE_HTML ? "</ul>\n" : "", out);
+}
+
+static void add_work_row(struct table *table, const struct finding *finding)
+{
+    char *name = NULL;
+    add_strategy(&name, "", finding);
+    const struct estimate work = finding->work;
+    if (isinf(work.value))
+        table_row(
+            table,
+            (const char *const[]){
+                name, phrase("not by %s", duration_phrase(finding->work_tried).text).text, ""});
+    else
+        table_row(
+            table,
+            (const char *const[]){
+                name, duration_phrase(work.value).text,
+                point_interval(work, duration_phrase(work.low), duration_phrase(work.high)).text});
+    free(name);
+}
+
+void findings_print_work(FILE *out, const struct findings *findings, enum question question)
+{
+    enum { MOST_TABLES = 3 }; /* findings_print has the rest. */
+    static const char *const headers[] = {"strategy", ">pays from this work in a run",
+                                          ">95% interval", NULL};
+    struct table table = {.headers = headers};
+    int tables = 0;
+    for (const struct finding *first = findings->of;
+         first < findings->of + findings->count && tables < MOST_TABLES; first++) {
+        if (first->sweep->question != question || first->sweep->role < ROLE_ANSWERS)
+            continue;
+        struct ranking ranking = ranking_of(findings, first);
+        if (ranking.count && (tables++ || !first->asked.workload->name)) {
+            char *title = opening_words(first);
+            table_section(&table, title);
+            free(title);
+        }
+        for (size_t i = 0; i < ranking.count; i++)
+            add_work_row(&table, ranking.of[i]);
+        free(ranking.of);
+    }
+    table_print(out, &table, TABLE_HTML);
 }

@@ -170,9 +170,10 @@ struct estimate curve_crossing(const struct curve *curve, double level)
     double surely = first_rise(curve, offsetof(struct estimate, low), level);
     if (isinf(likely))
         return (struct estimate){INFINITY, NAN, NAN};
-    return (struct estimate){fmax(likely, first),
-                             first_rise(curve, offsetof(struct estimate, high), level),
-                             fmax(surely, first)};
+    /* A point that has no interval can put either end on the wrong side of the value. */
+    double possibly = first_rise(curve, offsetof(struct estimate, high), level);
+    double value = fmax(likely, first);
+    return (struct estimate){value, fmin(possibly, likely), fmax(surely, value)};
 }
 
 static double baseline_ns(const struct point *point)

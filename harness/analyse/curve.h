@@ -50,7 +50,8 @@ const struct curve *curves_find(const struct curves *curves, const struct sweep 
 
 /* Returns the x from which a speed-up or an efficiency is above `level`. The value is INFINITY if
  * the curve never gets there. `low` is 0 if the crossing may lie before the first point, and `high`
- * is INFINITY if the curve is never clearly above the level. */
+ * is INFINITY if the curve is never clearly above the level. The interval always includes the
+ * value. */
 struct estimate curve_crossing(const struct curve *curve, double level);
 
 /* Returns the baseline's time at `x`, interpolated on a curve of speed-ups or efficiencies. Returns

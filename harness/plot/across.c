@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/analyse/breakeven.h"
+#include "harness/analyse/answers.h"
+#include "harness/analyse/wording.h"
 #include "harness/base/program.h"
 #include "harness/plot/chart.h"
 #include "harness/plot/html.h"
@@ -14,6 +15,7 @@
 
 enum {
     MOST_WORKS_DRAWN = 8, /* The table at the end has all of them. */
+    MOST_BUILDS_UNFOLDED = 3,
     LONGEST_ROW_NAME = 52,
 };
 
@@ -177,33 +179,93 @@ static void put_table(FILE *out, const struct builds *builds)
     table_print(out, &table, TABLE_HTML);
 }
 
+/* Returns the index of the first record of the work that the first figure shows, or -1. */
+static int main_work(const struct builds *builds)
+{
+    for (enum work_priority priority = 0; priority < WORK_NOT_DRAWN; priority++)
+        for (int first = 0; first < builds->all.count; first = end_of_work(&builds->all, first))
+            if (priority_of_work(builds, first) == priority)
+                return first;
+    return -1;
+}
+
+/* Writes a sentence about the case of the main work on which two builds differ the most. */
+static void put_largest_difference(FILE *out, const struct builds *builds)
+{
+    int first = main_work(builds);
+    if (first < 0) {
+        fputs("<p>No two of them measured the same work.</p>\n", out);
+        return;
+    }
+    const struct record *start = builds->all.records + first;
+    const struct record *end = builds->all.records + end_of_work(&builds->all, first);
+    const struct record *slow = NULL, *fast = NULL;
+    struct estimate largest = {0};
+    for (const struct record *a = start; a < end; a++) {
+        for (const struct record *b = start; b < end; b++) {
+            struct estimate ratio = estimate_ratio(a->summary.median, b->summary.median);
+            if (a != b && record_has_time(a) && record_has_time(b) && ratio.value > largest.value &&
+                case_equal(&a->asked, &b->asked)) {
+                slow = a;
+                fast = b;
+                largest = ratio;
+            }
+        }
+    }
+    if (!slow || !fast)
+        return;
+    char *title = case_title(&slow->asked, NULL);
+    char *strategy = strategy_in_words(&slow->asked, slow->workers, NULL);
+    char *text = text_format("On the same work (%s), they differ most with %s. A run is then %s on "
+                             "number %d than on number %d.",
+                             title, strategy, slowdown_phrase(largest).text, slow->source + 1,
+                             fast->source + 1);
+    html_text(out, "<p><b>", text, "</b></p>\n");
+    free(text);
+    free(strategy);
+    free(title);
+}
+
+/* Writes the conclusions and the warnings of each build. Those of a whole class would bury the
+ * rest of the page, so they are folded if there are more than a few. */
+static void put_conclusions(FILE *out, const struct builds *builds,
+                            const struct results *catalogues)
+{
+    bool folded = builds->count > MOST_BUILDS_UNFOLDED;
+    for (int build = 0; build < builds->count; build++) {
+        const json_t *context = catalogues[build].context;
+        fprintf(out, "%s%d. ", folded ? "<details><summary>" : "<h3>", build + 1);
+        html_text(out, "", builds->names[build], "");
+        if (folded && json_array_size(json_object_get(context, "warnings")))
+            fputs(" (has warnings)", out);
+        char *line = context_line(context);
+        html_text(out, folded ? "</summary>\n<p class=\"aside\">" : "</h3>\n<p class=\"aside\">",
+                  line, "</p>\n");
+        free(line);
+        struct findings findings = findings_of_catalogue(&catalogues[build]);
+        opening_print(out, &catalogues[build], &findings);
+        free(findings.of);
+        html_warnings(out, context);
+        fputs(folded ? "</details>\n" : "", out);
+    }
+}
+
 static void put_body(FILE *out, const struct builds *builds, const struct results *catalogues,
                      struct plotter *plotter)
 {
-    fputs("<p>Each is named by what sets it apart from the others. Results that differ in nothing, "
-          "such as those of one program on two laptops of one model, count as one build, and the "
-          "newest is shown.</p>\n<ol>\n",
-          out);
-    for (int build = 0; build < builds->count; build++) {
-        char *line = context_line(catalogues[build].context);
-        html_text(out, "<li><b>", builds->names[build], "</b>");
-        html_text(out, "<br><span class=\"aside\">", line, "</span>\n");
-        free(line);
-    }
-    fputs("</ol>\n", out);
-    html_key(out, &builds->all);
-    fputs(plotter->count ? "<h2>Times</h2>\n" : "<p>No two of them measured the same work.</p>\n",
-          out);
+    put_largest_difference(out, builds);
+    put_conclusions(out, builds, catalogues);
+    fputs(plotter->count ? "<h2>How do their times compare?</h2>\n" : "", out);
     for (int i = 0; i < plotter->count; i++)
         html_figure(out, plotter, &plotter->figures[i], i > 0);
-    fputs("<h2>Advice for each</h2>\n", out);
-    for (int build = 0; build < builds->count; build++) {
-        struct findings findings = findings_of(&catalogues[build]);
-        html_text(out, "<h3>", builds->names[build], "</h3>\n");
-        advice_print(out, &findings, TABLE_HTML);
-        free(findings.of);
-    }
-    fputs("<h2>Every case</h2>\n<details><summary>The newest measurement of each</summary>\n", out);
+    fputs("<h2 class=\"screen\">The details</h2>\n<p class=\"aside\">Each build or machine is "
+          "named by what sets it apart "
+          "from the others. Results that differ in nothing, such as those of one program on two "
+          "laptops of one "
+          "model, count as one build, and the newest is shown.</p>\n",
+          out);
+    html_key(out, &builds->all);
+    fputs("<details><summary>The newest measurement of every case</summary>\n", out);
     put_table(out, builds);
     fputs("</details>\n", out);
 }

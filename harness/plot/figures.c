@@ -175,7 +175,14 @@ static void draw_curves(struct own_figures *own, const struct family *family, en
     struct curves curves = curves_of_family(own, family, measure);
     for (const struct curve *curve = curves.of; curve < curves.of + curves.count; curve++)
         chart_add(&chart, curve, case_label(&curve->points->record->asked, along));
+    /* The speed-up of a loop against its items shows from what size it pays. */
+    const struct workload *workload = family->work.workload;
+    bool shows_size = !time && !workload->name && along == workload->sweeps->along.axis;
+    own->plotter->question = shows_size ? workload->sweeps->question : QUESTION_OWN;
+    own->plotter->is_main = shows_size;
     chart_draw(own->plotter, &chart);
+    own->plotter->question = QUESTION_OWN;
+    own->plotter->is_main = true; /* A figure of shares or of rows says more than a first curve. */
     free(curves.of);
     free(work);
     free(title);
@@ -279,6 +286,7 @@ void own_figures_draw(struct plotter *plotter, const struct results *catalogue)
         draw_invocation(&own);
     }
     chart_draw(plotter, &own.others);
+    plotter->is_main = false;
     free(own.records);
     free(own.on_curve);
 }

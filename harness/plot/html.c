@@ -14,16 +14,33 @@ static const char STYLE[] =
     "h1, h2 { line-height: 1.2 } h2 { margin-top: 2.5rem; border-bottom: 1px solid #ccc }\n"
     "h3 { font-size: 1rem; margin: 1.5rem 0 .3rem } li { margin: .3rem 0 }\n"
     ".wide { overflow-x: auto } table { border-collapse: collapse; font-size: .85rem }\n"
-    "th, td { padding: .2rem .45rem; text-align: left; white-space: nowrap }\n"
-    "td:last-child:not(.n) { white-space: normal; min-width: 9rem; overflow-wrap: normal }\n"
+    "th, td { padding: .2rem .45rem; text-align: left; overflow-wrap: normal }\n"
     "th { border-bottom: 1px solid #999 } tr:nth-child(odd) td { background: #f4f4f4 }\n"
-    ".n { text-align: right; font-variant-numeric: tabular-nums }\n"
+    ".n { text-align: right; font-variant-numeric: tabular-nums } td.n { white-space: nowrap }\n"
     "dl { display: grid; grid-template-columns: fit-content(40%) 1fr; gap: .1rem 1rem }\n"
-    "dd { margin: 0 } dt i { display: inline-block; width: .7em; height: .7em; margin-right: .5em "
-    "}\n"
-    ".facts dt, figcaption, .aside { color: #555 } .aside { font-size: .9rem; margin: .4rem 0 }\n"
-    "details { margin: .6rem 0 } summary { cursor: pointer; color: #0b5394 } a { color: #0b5394 }\n"
-    "figure { margin: 1.5rem 0; break-inside: avoid } img { width: 100% }\n";
+    "dd { margin: 0 }\n"
+    "dt i { display: inline-block; width: .7em; height: .7em; margin-right: .5em }\n"
+    ".facts dt, figcaption, .aside { color: #555 }\n"
+    "figcaption, .aside { font-size: .9rem; margin: .4rem 0 }\n"
+    ".opening, .warnings { margin: 1rem 0; padding: .5rem 1rem .5rem 2rem }\n"
+    ".opening { background: #eef4fa; border-left: 4px solid #0b5394 }\n"
+    ".warnings { background: #fff6e0; border-left: 4px solid #b36b00 }\n"
+    "details { margin: .6rem 0 } details details { margin-left: 1rem }\n"
+    "summary { cursor: pointer; color: #0b5394 } a { color: #0b5394 }\n"
+    "figure { margin: 1.5rem 0; break-inside: avoid } img { width: 100%; display: block }\n"
+    /* On a phone, a figure scrolls sideways, since its text would be too small if it shrank. */
+    "@media screen { img { min-width: 42rem } }\n"
+    /* On paper, each figure stands beside its answer, and what is still folded is left out. */
+    "@page { margin: 12mm }\n"
+    "@media print { html { font-size: 9pt } body { font-size: 1rem; line-height: 1.3;\n"
+    "    max-width: none; margin: 0; padding: 0 }\n"
+    "  h1 { font-size: 1.6rem; margin: 0 } h2 { font-size: 1.2rem; margin: .7rem 0 .3rem }\n"
+    "  h2, h3 { break-after: avoid } p, .opening, .warnings { margin: .4rem 0 }\n"
+    "  section { display: flow-root; break-inside: avoid } details { clear: both }\n"
+    "  section > figure { float: right; width: 64%; margin: 0 0 0 1rem }\n"
+    "  section > .wide { clear: none } section > .wide td.n { white-space: normal }\n"
+    "  details table { font-size: .7rem } details:not([open]), .screen { display: none }\n"
+    "  .wide { overflow: visible } }\n";
 
 void html_text(FILE *out, const char *before, const char *text, const char *after)
 {
@@ -58,6 +75,17 @@ int html_end(struct atomic_file *file, const struct plotter *plotter)
     return atomic_file_commit(file, 1);
 }
 
+void html_warnings(FILE *out, const json_t *context)
+{
+    const json_t *warnings = json_object_get(context, "warnings");
+    size_t count = json_array_size(warnings);
+    fputs(count ? "<ul class=\"warnings\">\n" : "", out);
+    for (size_t i = 0; i < count; i++)
+        html_text(out, "<li><b>Warning:</b> ", json_string_value(json_array_get(warnings, i)),
+                  "\n");
+    fputs(count ? "</ul>\n" : "", out);
+}
+
 static void put_key_entry(FILE *out, const char *strategy)
 {
     const struct strategy_entry *entry = strategy_find(strategy);
@@ -75,13 +103,13 @@ void html_key(FILE *out, const struct results *results)
     json_t *names = json_object();
     for (int i = 0; i < results->count; i++)
         json_object_set_new_nocheck(names, results->records[i].asked.strategy, json_true());
-    fputs("<h2 id=\"key\">The strategies</h2>\n<dl>\n", out);
+    fputs("<details id=\"key\"><summary>The strategies</summary>\n<dl>\n", out);
     for (const struct strategy_entry *const *each = strategy_registry; *each; each++)
         if (json_object_del(names, (*each)->strategy.name) == 0)
             put_key_entry(out, (*each)->strategy.name);
     for (void *at = json_object_iter(names); at; at = json_object_iter_next(names, at))
         put_key_entry(out, json_object_iter_key(at));
-    fputs("</dl>\n", out);
+    fputs("</dl></details>\n", out);
     json_decref(names);
 }
 
@@ -108,9 +136,10 @@ void html_figure(FILE *out, struct plotter *plotter, const struct drawn_figure *
             html_text(out, "<details><summary>", figure->title, "</summary>\n");
         /* The SVG goes in as an image, because the IDs within inline figures would collide. */
         html_text(out, "<figure id=\"", figure->name, "\">");
-        html_text(out, "<img alt=\"", figure->title, "\" src=\"data:image/svg+xml;base64,");
+        html_text(out, "<div class=\"wide\"><img alt=\"", figure->title,
+                  "\" src=\"data:image/svg+xml;base64,");
         put_base64(out, in);
-        html_text(out, "\">\n<figcaption>", figure->caption, "</figcaption></figure>\n");
+        html_text(out, "\"></div>\n<figcaption>", figure->caption, "</figcaption></figure>\n");
         fputs(folded ? "</details>\n" : "", out);
         fclose(in);
     } else {

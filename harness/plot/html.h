@@ -17,7 +17,10 @@ int html_end(struct atomic_file *file, const struct plotter *plotter);
  * for markup, and its control codes are escaped. */
 void html_text(FILE *out, const char *before, const char *text, const char *after);
 
-/* Writes the key, which gives the colour and a description of each strategy in `results`. */
+/* Writes the warnings of a catalogue's context in a box, if it has any. */
+void html_warnings(FILE *out, const json_t *context);
+
+/* Writes the folded key, which gives the colour and a description of each strategy in `results`. */
 void html_key(FILE *out, const struct results *results);
 
 /* Embeds a figure that the plotter has drawn. If it is `folded`, only its title shows until the

@@ -8,18 +8,23 @@
 #include "harness/plot/html.h"
 #include "harness/results/context.h"
 #include "harness/results/overview.h"
+#include "strategies/registry.h"
 
-/* The anchor and the heading of each question's section. */
+/* The section of each question. */
 static const struct {
     const char *id, *title;
+    bool in_lab_report; /* A lab report folds the other sections away. */
 } questions[QUESTION_COUNT] = {
-    [QUESTION_COST] = {"one-run", "What does one run cost, the first time and later?"},
-    [QUESTION_SIZE] = {"break-even", "From what size does it pay?"},
-    [QUESTION_SHARING] = {"shared-data", "What does sharing cost?"},
-    [QUESTION_CONDITIONS] = {"conditions", "What about idle gaps, uneven work and a busy machine?"},
-    [QUESTION_WHERE] = {"where", "Where does the time go?"},
-    [QUESTION_SCALING] = {"scaling", "How do repair and solving scale?"},
-    [QUESTION_OWN] = {"own", "What did your own measurements show?"},
+    [QUESTION_COST] = {.id = "one-run", .title = "What does one run cost?", .in_lab_report = true},
+    [QUESTION_SIZE] = {.id = "break-even",
+                       .title = "From how much work do threads pay?",
+                       .in_lab_report = true},
+    [QUESTION_SHARING] = {.id = "shared-data", .title = "What does sharing cost?"},
+    [QUESTION_CONDITIONS] = {.id = "conditions",
+                             .title = "What do idle pauses and a busy machine cost?"},
+    [QUESTION_WHERE] = {.id = "where", .title = "Where does the time go?", .in_lab_report = true},
+    [QUESTION_SCALING] = {.id = "scaling", .title = "How do repair and solving scale?"},
+    [QUESTION_OWN] = {.id = "own", .title = "What did your own measurements show?"},
 };
 
 struct page {
@@ -43,7 +48,7 @@ static void put_machine(FILE *out, const json_t *context)
     int cpus = context_cpus(context),
         cores = (int)json_integer_value(json_object_get(topology, "cores"));
     double quota = json_number_value(json_object_get(context, "cpu_quota"));
-    fputs("<dl class=\"facts\">\n", out);
+    fputs("<details><summary>The machine and the build</summary>\n<dl class=\"facts\">\n", out);
     put_fact(out, "Machine",
              text_format("%s; %d CPU%s on %d core%s%s", context_text(context, "cpu"), cpus,
                          plural(cpus), cores, plural(cores),
@@ -56,7 +61,7 @@ static void put_machine(FILE *out, const json_t *context)
                          context_text(context, "commit"), context_text(context, "compiler"),
                          context_text(context, "flags"), context_text(context, "openmp_runtime")));
     put_fact(out, "Date", text_format("%.10s", context_text(context, "date")));
-    fputs("</dl>\n", out);
+    fputs("</dl></details>\n", out);
 }
 
 /* Returns the figure that a question's section shows unfolded: the first that is marked as main, or
@@ -85,40 +90,80 @@ static void put_table(FILE *out, const struct results *catalogue, int source,
     free(chosen.records); /* The copies' samples still belong to the catalogue. */
 }
 
-/* Writes a question's answer, its main figure, its tables, and then its other figures, folded. */
-static void put_section(struct page *page, enum question question, const char *answer)
+/* Writes what a section keeps folded: further answers, and all figures but `shown`. */
+static void put_details(struct page *page, enum question question, const struct drawn_figure *shown)
 {
     FILE *out = page->out;
     struct plotter *plotter = page->plotter;
-    const struct drawn_figure *first = main_figure(plotter, question);
-    fprintf(out, "<h2 id=\"%s\">%s</h2>\n", questions[question].id, questions[question].title);
-    if (*answer)
-        html_text(out, "<p>", answer, "</p>\n");
-    if (first)
-        html_figure(out, plotter, first, false);
-    for (const struct sweep *sweep = NULL; (sweep = sweep_next(page->catalogue->schema, sweep));)
-        if (sweep->question == question && sweep->has_table)
-            put_table(out, page->catalogue, fullest_source(page->catalogue, sweep), sweep);
-    for (const struct drawn_figure *each = plotter->figures;
-         each < plotter->figures + plotter->count; each++)
-        if (each->question == question && each != first)
-            html_figure(out, plotter, each, true);
+    char *details = answer_question(page->catalogue, &page->findings, question, true);
+    int figures = 0;
+    for (int i = 0; i < plotter->count; i++)
+        figures += plotter->figures[i].question == question && &plotter->figures[i] != shown;
+    if (*details || figures) {
+        fputs("<details><summary>More on this</summary>\n", out);
+        if (*details)
+            html_text(out, "<p>", details, "</p>\n");
+        for (int i = 0; i < plotter->count; i++)
+            if (plotter->figures[i].question == question && &plotter->figures[i] != shown)
+                html_figure(out, plotter, &plotter->figures[i], true);
+        fputs("</details>\n", out);
+    }
+    free(details);
 }
 
-static void put_warnings(FILE *out, const json_t *warnings)
+/* Writes the folded table of each sweep that has one, if any of its cases was measured. */
+static void put_sweep_tables(struct page *page, enum question question)
 {
-    size_t count = json_array_size(warnings);
-    fputs(count ? "<h2 id=\"warnings\">Warnings</h2>\n<ul>\n" : "", out);
-    for (size_t i = 0; i < count; i++)
-        put_list_item(out, json_string_value(json_array_get(warnings, i)), TABLE_HTML);
-    fputs(count ? "</ul>\n" : "", out);
+    const struct results *catalogue = page->catalogue;
+    for (const struct sweep *sweep = NULL; (sweep = sweep_next(catalogue->schema, sweep));) {
+        bool measured = false;
+        for (int i = 0; sweep->question == question && sweep->has_table && i < catalogue->count;
+             i++)
+            measured |= sweep_includes(sweep, &catalogue->records[i].asked, NULL);
+        if (!measured)
+            continue;
+        fputs("<details><summary>The times in a table</summary>\n", page->out);
+        put_table(page->out, catalogue, fullest_source(catalogue, sweep), sweep);
+        fputs("</details>\n", page->out);
+    }
 }
 
-/* Writes the last section, which has a folded table for each invocation. */
+/* Writes a question's answer and its main figure, and then the rest, folded. If the section itself
+ * is `folded`, only its question shows. It writes nothing if the results do not answer it. */
+static void put_section(struct page *page, enum question question, bool folded)
+{
+    FILE *out = page->out;
+    const struct drawn_figure *figure = main_figure(page->plotter, question);
+    char *answer = answer_question(page->catalogue, &page->findings, question, false);
+    if (!*answer && !figure) {
+        /* With nothing else to show, the further answers are the answer. */
+        free(answer);
+        answer = answer_question(page->catalogue, &page->findings, question, true);
+    }
+    if (*answer || figure) {
+        fprintf(out,
+                folded ? "<details id=\"%s\"><summary>%s</summary>\n"
+                       : "<section><h2 id=\"%s\">%s</h2>\n",
+                questions[question].id, questions[question].title);
+        if (*answer)
+            html_text(out, "<p>", answer, "</p>\n");
+        if (figure)
+            html_figure(out, page->plotter, figure, false);
+        findings_print_work(out, &page->findings, question);
+        put_sweep_tables(page, question);
+        if (figure)
+            put_details(page, question, figure);
+        fputs(folded ? "</details>\n" : "</section>\n", out);
+    }
+    free(answer);
+}
+
+/* Writes a folded table for each invocation. */
 static void put_invocations(FILE *out, const struct results *catalogue)
 {
     const json_t *sources = json_object_get(catalogue->context, "sources");
-    fputs("<h2 id=\"cases\">Every case</h2>\n<p>Every timed answer was verified. A median is taken "
+    fputs("<details id=\"cases\"><summary>Every case</summary>\n<p>Every timed answer was "
+          "verified. A median is taken "
           "over trials, each a fresh process, "
           "and CPU time is that of all workers. Each invocation has its own tables, since only "
           "what was measured together is compared.</p>\n",
@@ -135,33 +180,46 @@ static void put_invocations(FILE *out, const struct results *catalogue)
         put_table(out, catalogue, source, NULL);
         fputs("</details>\n", out);
     }
+    fputs("</details>\n", out);
+}
+
+/* Returns whether the report is the course's lab report, which is kept to one page. It is if a
+ * suite measured the course's strategies and no others. */
+static bool is_lab_report(const struct results *catalogue)
+{
+    bool has_fixed_threads = false;
+    for (const struct record *each = catalogue->records;
+         each < catalogue->records + catalogue->count; each++) {
+        const struct strategy_entry *entry = strategy_find(each->asked.strategy);
+        if (!entry || !(entry->groups & GROUP_COURSE) || !each->asked.workload->name)
+            return false;
+        has_fixed_threads |= !each->chosen_by_user && entry->strategy.cut != CUT_SHARED;
+    }
+    return has_fixed_threads;
 }
 
 static void put_body(struct page *page)
 {
     FILE *out = page->out;
-    const json_t *warnings = json_object_get(page->catalogue->context, "warnings");
-    char *answers[QUESTION_COUNT];
-    bool shown[QUESTION_COUNT];
-    fputs("<h2>Contents</h2>\n<nav><ol>\n", out);
-    for (enum question question = 0; question < QUESTION_COUNT; question++) {
-        answers[question] = answer_question(page->catalogue, &page->findings, question);
-        shown[question] = *answers[question] || main_figure(page->plotter, question);
-        if (shown[question])
-            fprintf(out, "<li><a href=\"#%s\">%s</a>\n", questions[question].id,
-                    questions[question].title);
-    }
-    fprintf(out,
-            "<li><a href=\"#advice\">Advice</a>, %sand <a href=\"#cases\">every "
-            "case</a>\n</ol></nav>\n",
-            json_array_size(warnings) ? "<a href=\"#warnings\">warnings</a>, " : "");
-    for (enum question question = 0; question < QUESTION_COUNT; question++) {
-        if (shown[question])
-            put_section(page, question, answers[question]);
-        free(answers[question]);
-    }
-    fputs("<a id=\"advice\"></a><h2>Advice</h2>\n", out);
-    advice_print(out, &page->findings, TABLE_HTML);
+    const json_t *context = page->catalogue->context;
+    bool lab = is_lab_report(page->catalogue);
+    int cpus = context_cpus(context);
+    html_text(out, "<p class=\"aside\">Measured on ", context_text(context, "cpu"), "");
+    fprintf(
+        out,
+        ", with %d CPU%s. A run is one job, from handing out its work to having its answer.</p>\n",
+        cpus, plural(cpus));
+    opening_print(out, page->catalogue, &page->findings);
+    html_warnings(out, context);
+    for (enum question question = 0; question < QUESTION_COUNT; question++)
+        if (!lab || questions[question].in_lab_report)
+            put_section(page, question, false);
+    fputs("<h2 class=\"screen\">The details</h2>\n", out);
+    for (enum question question = 0; question < QUESTION_COUNT; question++)
+        if (lab && !questions[question].in_lab_report)
+            put_section(page, question, true);
+    html_key(out, page->catalogue);
+    put_machine(out, context);
     if (page->findings.count) {
         fputs(
             "<details><summary>Fixed costs and break-even points, with their intervals</summary>\n",
@@ -169,7 +227,6 @@ static void put_body(struct page *page)
         findings_print(out, &page->findings, TABLE_HTML);
         fputs("</details>\n", out);
     }
-    put_warnings(out, warnings);
     put_invocations(out, page->catalogue);
 }
 
@@ -182,9 +239,7 @@ int page_write(const char *path, const struct results *catalogue, struct plotter
     struct page page = {.out = file.stream,
                         .catalogue = catalogue,
                         .plotter = plotter,
-                        .findings = findings_of(catalogue)};
-    put_machine(page.out, catalogue->context);
-    html_key(page.out, catalogue);
+                        .findings = findings_of_catalogue(catalogue)};
     put_body(&page);
     free(page.findings.of);
     return html_end(&file, plotter);

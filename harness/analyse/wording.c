@@ -1,0 +1,84 @@
+#include "harness/analyse/wording.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "strategies/registry.h"
+
+bool makes_new_workers(const struct bench_case *asked)
+{
+    const struct strategy_entry *entry = strategy_find(asked->strategy);
+    return entry && !(entry->groups & GROUP_POOLS) && !case_is_baseline(asked);
+}
+
+char *strategy_in_words(const struct bench_case *asked, int workers, const struct axis *ignored)
+{
+    const struct strategy_entry *entry = strategy_find(asked->strategy);
+    char *label = case_label(asked, ignored), *words;
+    if (!entry || strcmp(entry->key, label) == 0)
+        return label;
+    if (case_is_baseline(asked))
+        words = text_format("sequential code (%s)", label);
+    else if (entry->strategy.cut != CUT_SHARED && workers > 1)
+        words = text_format("%d new threads (%s)", workers, label);
+    else /* "Spinning pool" is a common noun and needs an article, while "OpenMP" is a name. */
+        words =
+            text_format("%s%s (%s)", strstr(entry->key, " pool") ? "a " : "", entry->key, label);
+    free(label);
+    return words;
+}
+
+/* Returns the value, rounded to the digits that its interval supports. */
+static double supported_digits(struct estimate estimate)
+{
+    if (!(estimate.value > 0) || isinf(estimate.value))
+        return estimate.value;
+    double first_digit = pow(10, floor(log10(estimate.value)));
+    double step = estimate.high - estimate.low > first_digit ? first_digit : first_digit / 10;
+    return round(estimate.value / step) * step;
+}
+
+struct phrase rounded_number(struct estimate number)
+{
+    double value = supported_digits(number);
+    return value < 1000 ? phrase("%g", value) : count_phrase(value);
+}
+
+struct phrase rounded_duration(struct estimate ns)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    double value = supported_digits(ns);
+    int unit = 0;
+    for (; unit < 3 && value >= 1000; unit++)
+        value /= 1000;
+    return phrase("%g %s", value, units[unit]);
+}
+
+struct phrase rounded_count(struct estimate count, const char *noun)
+{
+    double whole = ceil(supported_digits(count));
+    return phrase("%s %s%s", count_phrase(whole).text, noun, plural(whole));
+}
+
+struct estimate estimate_ratio(struct estimate above, struct estimate below)
+{
+    return (struct estimate){above.value / below.value, above.low / below.high,
+                             above.high / below.low};
+}
+
+struct phrase slowdown_phrase(struct estimate ratio)
+{
+    bool slower = ratio.value > 1;
+    const char *direction = slower ? "slower" : "faster";
+    struct estimate factor = slower ? ratio : estimate_ratio((struct estimate){1, 1, 1}, ratio);
+    if (factor.low <= 1 || factor.value < 1.01)
+        return phrase("neither clearly slower nor faster");
+    /* Rounding a small factor could make it 1, so it is given as a percentage. */
+    if (factor.value < 1.5) {
+        const struct estimate percent = {100 * (factor.value - 1), 100 * (factor.low - 1),
+                                         100 * (factor.high - 1)};
+        return phrase("%s%% %s", rounded_number(percent).text, direction);
+    }
+    return phrase("%s times %s", rounded_number(factor).text, direction);
+}

@@ -14,7 +14,7 @@
 #   cpus                the x of a vertical line that marks the number of CPUs, or 0 for none
 height = 530
 eval canvas
-name_width = 12
+name_width = 14
 do for [i = 1:curves] { if (strlen(name[i]) > name_width) { name_width = strlen(name[i]) } }
 right = 1 - (62 + 7.2 * (name_width < 44 ? name_width : 44)) / width
 set lmargin at screen 0.10

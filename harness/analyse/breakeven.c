@@ -491,15 +491,17 @@ static bool clearly_pays(const struct finding *finding)
     return isfinite(finding->at.high);
 }
 
-/* Sorts findings by their break-even points, with those that are in doubt after those that clearly
- * pay. Equal points keep their order. */
+/* Sorts findings by the work from which they pay, with those that are in doubt after those that
+ * clearly pay. Equal points keep their order. */
 static int earliest_first(const void *left, const void *right)
 {
     const struct finding *a = *(const struct finding *const *)left;
     const struct finding *b = *(const struct finding *const *)right;
     if (clearly_pays(a) != clearly_pays(b))
         return clearly_pays(a) ? -1 : 1;
-    return a->at.value != b->at.value ? (a->at.value < b->at.value ? -1 : 1) : (a > b) - (a < b);
+    if (a->work.value != b->work.value)
+        return a->work.value < b->work.value ? -1 : 1;
+    return (a > b) - (a < b);
 }
 
 /* The break-even points of all the strategies on one piece of work, the earliest first. */
@@ -621,9 +623,11 @@ char *advice_on_size(const struct findings *findings, const struct finding *firs
 /* Says what to use, given the strategy that is advised. */
 static char *choice_of(const struct finding *advised)
 {
+    if (isinf(advised->at.value))
+        return text_format("Nothing beat sequential code at the sizes tried, so use one thread.");
     if (!clearly_pays(advised))
-        return text_format(
-            "Nothing clearly beat sequential code at the sizes tried, so use one thread.");
+        return text_format("No break-even point is clear enough to act on. Measure again on a "
+                           "quiet machine, or with more --trials.");
     char *text = NULL;
     if (advised->at.value == advised->first_tried) {
         add_strategy(&text, "So use ", advised);

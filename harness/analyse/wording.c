@@ -35,8 +35,11 @@ static double supported_digits(struct estimate estimate)
     if (!(estimate.value > 0) || isinf(estimate.value))
         return estimate.value;
     double first_digit = pow(10, floor(log10(estimate.value)));
-    double step = estimate.high - estimate.low > first_digit ? first_digit : first_digit / 10;
-    return round(estimate.value / step) * step;
+    double one_digit = round(estimate.value / first_digit) * first_digit;
+    if (estimate.high - estimate.low > first_digit && estimate.low <= one_digit &&
+        one_digit <= estimate.high)
+        return one_digit;
+    return round(10 * estimate.value / first_digit) * first_digit / 10;
 }
 
 struct phrase rounded_number(struct estimate number)

@@ -13,8 +13,8 @@ bool makes_new_workers(const struct bench_case *asked);
  * NULL, is left out as by case_label. The caller frees the text. */
 char *strategy_in_words(const struct bench_case *asked, int workers, const struct axis *ignored);
 
-/* Words a number to two significant digits, or to one if its interval reaches further than half a
- * unit of the first digit to either side: "1.4", "360" or "2,000". */
+/* Words a number to two significant digits: "1.4" or "360". It gives only one, as in "2,000", if
+ * the interval is wider than a unit of the first digit and includes that rounder number. */
 struct phrase rounded_number(struct estimate number);
 
 /* Words a time in nanoseconds with the same digits: "36 us". */

@@ -189,7 +189,7 @@ static int main_work(const struct builds *builds)
     return -1;
 }
 
-/* Writes a sentence about the case of the main work on which two builds differ the most. */
+/* Writes a sentence about the case of the main work on which two builds most clearly differ. */
 static void put_largest_difference(FILE *out, const struct builds *builds)
 {
     int first = main_work(builds);
@@ -200,11 +200,11 @@ static void put_largest_difference(FILE *out, const struct builds *builds)
     const struct record *start = builds->all.records + first;
     const struct record *end = builds->all.records + end_of_work(&builds->all, first);
     const struct record *slow = NULL, *fast = NULL;
-    struct estimate largest = {0};
+    struct estimate largest = {1, 1, 1};
     for (const struct record *a = start; a < end; a++) {
         for (const struct record *b = start; b < end; b++) {
             struct estimate ratio = estimate_ratio(a->summary.median, b->summary.median);
-            if (a != b && record_has_time(a) && record_has_time(b) && ratio.value > largest.value &&
+            if (a != b && record_has_time(a) && record_has_time(b) && ratio.low > largest.low &&
                 case_equal(&a->asked, &b->asked)) {
                 slow = a;
                 fast = b;
@@ -212,9 +212,12 @@ static void put_largest_difference(FILE *out, const struct builds *builds)
             }
         }
     }
-    if (!slow || !fast)
+    char *title = case_title(&start->asked, NULL);
+    if (!slow || !fast) {
+        html_text(out, "<p><b>On the same work (", title, "), no time clearly differs.</b></p>\n");
+        free(title);
         return;
-    char *title = case_title(&slow->asked, NULL);
+    }
     char *strategy = strategy_in_words(&slow->asked, slow->workers, NULL);
     char *text = text_format("On the same work (%s), they differ most with %s. A run is then %s on "
                              "number %d than on number %d.",
@@ -253,11 +256,15 @@ static void put_conclusions(FILE *out, const struct builds *builds,
 static void put_body(FILE *out, const struct builds *builds, const struct results *catalogues,
                      struct plotter *plotter)
 {
-    put_largest_difference(out, builds);
+    if (builds->count > 1)
+        put_largest_difference(out, builds);
     put_conclusions(out, builds, catalogues);
     fputs(plotter->count ? "<h2>How do their times compare?</h2>\n" : "", out);
-    for (int i = 0; i < plotter->count; i++)
+    for (int i = 0; i < plotter->count; i++) {
+        fputs(i == 1 ? "<details><summary>More on this</summary>\n" : "", out);
         html_figure(out, plotter, &plotter->figures[i], i > 0);
+    }
+    fputs(plotter->count > 1 ? "</details>\n" : "", out);
     fputs("<h2 class=\"screen\">The details</h2>\n<p class=\"aside\">Each build or machine is "
           "named by what sets it apart "
           "from the others. Results that differ in nothing, such as those of one program on two "

@@ -9,7 +9,9 @@ test_it_reports_each_figure_and_writes_it_as_csv() {
     for title in 'Fixed cost' 'Batch from' 'Grain from' METG 'Best thread' Advice; do
         has out "^$title"
     done
-    has out 'For one valid grid, seq takes'
+    has out 'For one valid grid, a run with a spinning pool \(pool\)'
+    sed -n '/^Advice/,/^$/p' out >advice
+    lacks advice '^.{101}'
     for measure in fixed_hot_ns fixed_cold_ns best_threads; do
         has found.breakeven.csv "^$measure,pool,[0-9]"
     done

@@ -43,10 +43,22 @@ test_figures_with_data_are_drawn_into_one_self_contained_report() {
     has plots/size.svg '>9<'
     has plots/timeline-split.svg 'worker 0'
     [[ ! -e plots/repair.svg && ! -e plots/pinning.svg ]]
-    has plots/index.html '<h2>Advice'
+    has plots/index.html '<li>One run \(check, .* with sequential code \(seq\)\. With new threads \(split\)'
     has plots/index.html 'new threads:'
     lacks plots/index.html '[0-9] us\b'
     lacks plots/index.html 'https?:|<script|src="[^d]'
+}
+
+test_the_full_report_answers_first_and_is_short() {
+    exits 0 plot --from "$ROOT/results/reference"
+    awk -f "$ROOT/tests/unfolded.awk" plots/index.html >shown
+    same "$(grep -c '^FIGURE$' shown)" 6
+    (($(wc -w <shown) <= 1200))
+    sed '/^What does one run cost/,$d' shown >opening
+    for conclusion in 'making and joining' 'A pool makes' 'once a run has' 'under a mutex' '^So use'; do
+        has opening "$conclusion"
+    done
+    has shown 'One busy process makes a run with'
 }
 
 test_the_newest_measurement_of_one_build_is_used() {
@@ -84,7 +96,8 @@ test_a_wrong_answer_is_not_hidden_behind_an_older_time() {
     sed -i 's/,ok,/,wrong,/' results/newer.summary.csv
     exits 0 plot
     has err 'check/split/.* gave a wrong answer'
-    has plots/index.html 'gave a wrong answer'
+    sed '/<h2/,$d' plots/index.html >top
+    has top 'Warning:.*gave a wrong answer'
     has plots/time.svg '>wrong<'
 }
 
@@ -134,7 +147,12 @@ test_across_names_each_build_by_what_differs() {
     measure one --strategy=seq,split
     measure two --strategy=seq,split
     jq '.context.compiler = "<cc> 9"' results/two.json >edited && mv edited results/two.json
+    for column in median_ns ci_low_ns ci_high_ns; do
+        set_column "$column" 1000 results/one.summary.csv
+        set_column "$column" 3000 results/two.summary.csv
+    done
     exits 0 plot --across
+    has plots/index.html 'A run is then 3 times slower on number 1 than on number 2'
     has plots/across-1.svg '>&lt;cc(>|&gt;) 9<'
     has plots/across-1.svg ">$(jq -r .context.compiler results/one.json)<"
     lacks plots/index.html '<cc>'

@@ -14,9 +14,17 @@ test_the_suite_and_the_report_have_every_figure() {
         has plots/index.html "<figure id=\"$figure\""
     done
     [[ ! -e plots/others.svg ]]
-    same "$(grep -c '^<h2 id=.*?</h2>$' plots/index.html)" 6
     has plots/index.html '11 threads:'
-    has plots/index.html '<p>For checking one 9x9 grid with 3 invalid entries, seq takes'
+
+    # The lab report gives the reason first, is short, and names only what was measured.
+    awk -f "$ROOT/tests/unfolded.awk" plots/index.html >shown
+    grep -m 1 '^For ' shown >first-sentence
+    has first-sentence '11 new threads \(spec\) lose .* making and joining them takes [0-9]'
+    has shown '^On one thread, checking one 9x9 grid with 3 invalid entries takes [0-9]'
+    same "$(grep -c '^FIGURE$' shown)" 3
+    (($(wc -w <shown) <= 900))
+    sed 's/base64,[^"]*//' plots/index.html >words
+    lacks words '\b(steal|libsteal|tbb|oneTBB|pthreadpool|spinning pool|llvm-omp)\b'
     same "$(field strategy results/*.summary.csv | xargs -n 1 | sort -u | xargs)" "omp seq spec unit"
 
     # The suite measures the same cases, and leaves nothing for the report to measure.

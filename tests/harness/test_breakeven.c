@@ -4,12 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/analyse/breakeven.h"
+#include "harness/analyse/answers.h"
+#include "harness/analyse/wording.h"
 #include "tests/harness/scripted.h"
 #include "workloads/axes.h"
 #include "workloads/registry.h"
 #include "workloads/sudoku/check.h"
 #include "workloads/sudoku/grid_cases.h"
+#include "workloads/user_loop.h"
 
 enum { CPUS = 4, REGIONS = 27 };
 enum { COST, GRAIN, METG }; /* the findings, in the order of the sweeps */
@@ -117,9 +119,112 @@ static void assert_advice(double fixed_ns, double doubt, const char *expected)
 
 TEST(advice_gives_the_work_of_a_whole_run)
 {
-    assert_advice(40500, 0.1, "mine pays from about 2.00 us. Below about 54.0 us of work a run");
-    assert_advice(40500, 5, "2.00 us (unclear). Nothing clearly beat seq");
-    assert_advice(1e9, 0.1, "mine does not pay by 65.5 us");
+    assert_advice(40500, 0.1, "mine beats sequential code once a run has about 50 us of work.");
+    assert_advice(40500, 0.01, "one thread for a run with less than about 54 us of work, and mine");
+    assert_advice(40500, 5,
+                  "but the times are too noisy to be sure.\n- No break-even point is clear");
+    assert_advice(1e9, 0.1,
+                  "mine did not beat sequential code, even with 1.8 ms of work in a run.");
+    assert_advice(1e9, 0.1, "so use one thread.");
+    assert_advice(1, 0.1, "even on the smallest run tried, which has 430 ns of work.");
+}
+
+/* Requires that the report on `results` opens with each of the `expected` texts, and frees them. */
+static void assert_opening(struct results *results, const char *const *expected)
+{
+    char text[2048] = "";
+    FILE *out = fmemopen(text, sizeof text, "w");
+    assert_non_null(out);
+    struct findings findings = findings_of_catalogue(results);
+    opening_print(out, results, &findings);
+    fclose(out);
+    free(findings.of);
+    results_free(results);
+    for (; *expected; expected++)
+        if (!strstr(text, *expected))
+            fail_msg("%s\nlacks %s", text, *expected);
+}
+
+TEST(the_report_opens_with_what_threads_cost_and_prefers_openmp_to_a_faster_pool)
+{
+    struct results results = {.schema = &bench_schema,
+                              .context = json_pack("{si}", "num_cpus", CPUS)};
+    add_case_under("seq", &results, 0, 20000, 0.01);
+    const char *const strategies[] = {"unit", "spec", "pool", "omp"};
+    const double fixed_ns[] = {900000, 350000, 600, 1500};
+    for (int i = 0; i < 4; i++) {
+        for (int grain = 0; grain <= 262144; grain = grain ? 4 * grain : 4) {
+            add_case_under(strategies[i], &results, grain, fixed_ns[i], 0.01);
+            results.records[results.count - 1].workers = i == 1 ? 11 : CPUS;
+        }
+    }
+    /* On four CPUs, a fixed cost is repaid by 4/3 as much work. */
+    assert_opening(&results,
+                   (const char *const[]){
+                       "11 new threads (spec) lose to sequential code: making and joining them "
+                       "takes 330 µs, and the work itself only 20 µs. That is about 30 µs for each",
+                       "a run with OpenMP (omp) takes 1.5 µs.",
+                       "OpenMP (omp) beats sequential code once a run has about 2 µs of work. With "
+                       "11 new threads (spec), a run needs about 470 µs of work.",
+                       "less than about 2 µs of work, and OpenMP (omp) for a longer one", NULL});
+}
+
+TEST(a_loop_is_reported_under_the_conditions_that_it_was_measured_in)
+{
+    struct results results = {.schema = &bench_schema,
+                              .context = json_pack("{si}", "num_cpus", CPUS)};
+    for (int items = 1; items <= 4; items *= 4) {
+        struct bench_case asked = case_new(&loop_workload, "./mine.so");
+        strcpy(asked.strategy, "omp");
+        case_set(&asked, &items_axis, items);
+        case_set(&asked, &chunk_axis, 16);
+        struct record *record = results_add(&results, &asked);
+        record->summary.median = (struct estimate){1000 * items, 990 * items, 1010 * items};
+        record->summary.speedup = (struct estimate){2, 1.9, 2.1};
+    }
+    assert_opening(&results, (const char *const[]){"For ./mine.so, OpenMP (omp chunk=16) beats",
+                                                   "2 µs of work (1 item).", NULL});
+}
+
+TEST(a_sentence_has_only_the_digits_that_the_interval_supports)
+{
+    assert_string_equal(rounded_duration((struct estimate){36400, 35000, 38000}).text, "36 us");
+    assert_string_equal(rounded_duration((struct estimate){36400, 25000, 48000}).text, "40 us");
+    assert_string_equal(rounded_duration((struct estimate){1560, 0, 1640}).text, "1.6 us");
+    assert_string_equal(rounded_duration((struct estimate){998, 997, 999}).text, "1 us");
+    assert_string_equal(rounded_count((struct estimate){1234, 1200, 1300}, "item").text,
+                        "1,200 items");
+    assert_string_equal(slowdown_phrase((struct estimate){8.95, 7, 11}).text, "9 times slower");
+    assert_string_equal(slowdown_phrase((struct estimate){0.52, 0.5, 0.54}).text,
+                        "1.9 times faster");
+    assert_string_equal(slowdown_phrase((struct estimate){1.04, 1.03, 1.05}).text, "4% slower");
+    assert_string_equal(slowdown_phrase((struct estimate){3, 0.9, 5}).text,
+                        "neither clearly slower nor faster");
+}
+
+TEST(an_interval_includes_its_own_value)
+{
+    /* The first point has no interval. */
+    struct curve curve = {.count = 2,
+                          .points = {{.x = 1, .y = {0.5, NAN, NAN}}, {.x = 8, .y = {2, 1.5, 3}}}};
+    struct estimate at = curve_crossing(&curve, 1);
+    assert_true(at.low <= at.value && at.value <= at.high);
+
+    /* A disturbance makes the baseline, and so the work, look larger at the smaller sizes. */
+    struct results results = {.schema = &bench_schema,
+                              .context = json_pack("{si}", "num_cpus", CPUS)};
+    for (int grain = 1024; grain <= 65536; grain *= 4) {
+        add_case(&results, grain, 40500, 0.1);
+        results.records[results.count - 1].summary.median.value *= 1e12 / grain / grain;
+    }
+    struct findings findings = findings_of(&results);
+    assert_int_equal(findings.count, 2);
+    for (const struct finding *each = findings.of; each < findings.of + findings.count; each++) {
+        assert_true(each->shown.low <= each->shown.value && each->shown.value <= each->shown.high);
+        assert_true(each->work.low <= each->work.value && each->work.value <= each->work.high);
+    }
+    free(findings.of);
+    results_free(&results);
 }
 
 TEST(a_point_that_never_clearly_pays_is_not_confirmed)
@@ -240,6 +345,11 @@ int main(void)
         cmocka_unit_test(one_lucky_point_is_no_crossing),
         cmocka_unit_test(a_threshold_is_confirmed_only_by_a_loss_below_and_a_win_above),
         cmocka_unit_test(advice_gives_the_work_of_a_whole_run),
+        cmocka_unit_test(
+            the_report_opens_with_what_threads_cost_and_prefers_openmp_to_a_faster_pool),
+        cmocka_unit_test(a_loop_is_reported_under_the_conditions_that_it_was_measured_in),
+        cmocka_unit_test(a_sentence_has_only_the_digits_that_the_interval_supports),
+        cmocka_unit_test(an_interval_includes_its_own_value),
         cmocka_unit_test(a_point_that_never_clearly_pays_is_not_confirmed),
         cmocka_unit_test(a_metg_that_was_not_reached_is_bounded_by_the_longest_run_tried),
         cmocka_unit_test(a_curve_that_starts_above_the_level_pays_from_its_first_point),

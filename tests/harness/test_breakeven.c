@@ -126,7 +126,7 @@ TEST(advice_gives_the_work_of_a_whole_run)
     assert_advice(1e9, 0.1,
                   "mine did not beat sequential code, even with 1.8 ms of work in a run.");
     assert_advice(1e9, 0.1, "so use one thread.");
-    assert_advice(1, 0.1, "even on the smallest run tried, which has 430 ns of work.");
+    assert_advice(1, 0.1, "even on the smallest run tried, which has 400 ns of work.");
 }
 
 /* Requires that the report on `results` opens with each of the `expected` texts, and frees them. */

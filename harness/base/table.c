@@ -163,19 +163,18 @@ static int longest_cell_within(const struct table *table, int column, int most)
 {
     int longest = 0;
     for (const struct table_row *row = table->rows; row < table->rows + table->count; row++) {
-        int length = row->title ? 0 : (int)strlen(row->cells[column]);
+        int length = row->cells[column] ? (int)strlen(row->cells[column]) : 0;
         if (length <= most && length > longest)
             longest = length;
     }
     return longest;
 }
 
-/* Narrows the first and last columns to the room that the others leave on a terminal. */
-static void fit_terminal(const struct table *table, struct layout *layout)
+/* Narrows the first column, and the column `last`, to the room that the others leave on a terminal.
+ */
+static void fit_terminal(const struct table *table, struct layout *layout, int last)
 {
-    int last = 0, room = TERMINAL_WIDTH - CELL_GAP;
-    while (table->headers[last + 1])
-        last++;
+    int room = TERMINAL_WIDTH - CELL_GAP;
     for (int column = 1; column < last; column++)
         room -= layout->used[column] ? CELL_GAP + layout->widths[column] : 0;
     int first = longest_cell_within(table, 0, room), header = (int)strlen(layout->headers[0]);
@@ -191,7 +190,9 @@ static void fit_terminal(const struct table *table, struct layout *layout)
 void table_print(FILE *out, struct table *table, enum table_style style)
 {
     struct layout layout = {.style = style};
+    int last = 0;
     for (int column = 0; table->headers[column]; column++) {
+        last = column;
         layout.right[column] = table->headers[column][0] == '>';
         layout.headers[column] = table->headers[column] + layout.right[column];
         layout.widths[column] = (int)strlen(layout.headers[column]);
@@ -205,8 +206,8 @@ void table_print(FILE *out, struct table *table, enum table_style style)
                 layout.widths[column] = (int)strlen(cell);
         }
     }
-    if (table->fits_terminal && style == TABLE_TEXT)
-        fit_terminal(table, &layout);
+    if (table->fits_terminal && style == TABLE_TEXT && last > 0)
+        fit_terminal(table, &layout, last);
     for (int row = 0; row < table->count;)
         row = print_section(out, table, &layout, row);
 

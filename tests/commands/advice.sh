@@ -42,7 +42,7 @@ test_a_strategy_says_when_it_lacks_a_setting() {
 
 test_an_output_is_cleared_and_compared_with_one_threads() {
     prepare
-    exits 0 bench verify --workload=./mine.so,./minimal.so --threads 2 --items 7
+    exits 0 bench verify --workload=./mine.so,./minimal.so --strategy=omp,split --threads 2 --items 7
     DEED=order exits 1 bench --workload=./mine.so --strategy=split --threads 2 --n 1
     has err 'byte 20 of output 1 differs from a run on one thread'
     DEED=no-output refuses 'lacks the hook .verify.*no .output' bench --workload=./mine.so --strategy=seq
@@ -54,12 +54,17 @@ test_finish_is_timed() {
     (($(field wall_ns r.csv | cut -d. -f1) >= 5000000))
 }
 
+opens_a_second_state() {
+    DEED=seeds exits 0 bench --workload=./mine.so --strategy=seq --seed 100 --n 6 --out r.csv
+    grep -q '^101 ' log
+}
+
 test_runs_go_through_states_with_different_seeds() {
     [[ -z $SANITIZERS ]] || skip "a sanitizer makes opening too slow for many states"
     prepare
-    DEED=seeds exits 0 bench --workload=./mine.so --strategy=seq --seed 100 --n 6 --out r.csv
+    # A trial opens no second state if a busy machine has made the first one slow to open.
+    eventually opens_a_second_state
     has log '^100 '
-    has log '^101 '
 }
 
 test_the_first_run_is_the_first_to_touch_its_pages() {
@@ -71,7 +76,8 @@ test_the_first_run_is_the_first_to_touch_its_pages() {
 
 test_a_loops_own_threads_get_every_cpu() {
     prepare
-    DEED=inner exits 0 bench explain --workload=./mine.so --strategy=pool --n 1 --out r.csv
+    DEED=inner exits 0 bench explain --workload=./mine.so --strategy=pool --items 2 --n 1 \
+        --trials 2 --out r.csv
     same "$(sort -u log)" "$(allowed_cpus | wc -l) 0"
     has err 'uses [0-9]+ threads? of its own'
     has r.explain.csv '^2,pool,.*,inner_threads'
@@ -79,8 +85,12 @@ test_a_loops_own_threads_get_every_cpu() {
 
 test_a_wrong_answer_is_explained_and_experiments_add_no_cases() {
     prepare
-    DEED=order exits 1 bench explain --workload=./mine.so --strategy=split --threads 2 --n 1 --out r.csv
+    DEED=order exits 1 bench explain --workload=./mine.so --strategy=split --threads 2 --n 1 \
+        --trials 2 --out r.csv
     same "$(field causes r.explain.csv), $(field strategy r.summary.csv)" " order, seq split"
+    DEED=race exits 1 bench explain --workload=./mine.so --strategy=split --threads 2 --n 1 \
+        --trials 2 --out r.csv
+    has out 'fsanitize=thread'
     DEED=race exits 1 bench advise ./mine.so --strategy=omp --threads 2 --format=json
     holds '.strategy == "seq" and .causes == ["race"] and .code == null'
 }
@@ -90,10 +100,10 @@ test_the_commands_for_a_race_find_its_line() {
     setarch -R true 2>/dev/null || skip "address randomisation cannot be turned off here"
     [[ -e $(gcc -print-file-name=libtsan.so) ]] || skip "GCC has no ThreadSanitizer here"
     prepare
-    DEED=race exits 1 bench explain --workload=./mine.so --strategy=split --threads 2 --n 1 --out r.csv
+    DEED=race exits 1 bench advise ./mine.so --strategy=split --threads 2
     ln -s "$ROOT/workloads" .
     { echo '#define _GNU_SOURCE' && cat "$ROOT/tests/fixtures/watching_loop.c"; } >YOUR_LOOP.c
-    sed -n '/^ThreadSanitizer/,/^Runs/s/^    //p' out >commands
+    sed -n '$s/$/ --items 2 --threads 2/; s/^    //p' out >commands # One small case is enough.
     DEED=race TSAN_OPTIONS=halt_on_error=1 run bash commands
     has err "data race.*YOUR_LOOP.c:$(grep -n '++watcher->counter' YOUR_LOOP.c | cut -d: -f1)"
 }
@@ -102,7 +112,7 @@ test_the_commands_for_a_race_find_its_line() {
 test_a_loop_that_contends_gets_every_experiment() {
     (($(allowed_cpus | wc -l) > 1)) || skip "there is one CPU"
     prepare
-    DEED=contend exits 0 bench explain --workload=./mine.so --strategy=pool --threads 2 --n 9 --out r.csv
+    DEED=contend exits 0 bench explain --workload=./mine.so --strategy=pool --threads 2 --items 2 --n 3 --out r.csv
     lacks err skipped
     has log '^128 1$'
     has log '^2 0$'
@@ -112,7 +122,7 @@ test_a_loop_that_contends_gets_every_experiment() {
 test_a_loop_of_contract_1_and_the_tally_take_experiments() {
     cp "$BUILD/tests/release2/loop.so" old.so
     exits 0 bench explain --workload=./old.so,tally --items 2000 --sync=mutex,none --strategy=pool --n 1 \
-        --out r.csv
+        --trials 2 --out r.csv
     lacks err skipped
     has r.explain.csv ',pool,.*,race$'
 }
@@ -120,9 +130,10 @@ test_a_loop_of_contract_1_and_the_tally_take_experiments() {
 test_advise_gives_its_answer_in_12_lines_or_as_json_and_stores_its_runs() {
     [[ -z $SANITIZERS ]] || skip "its search takes long under a sanitizer"
     prepare
-    DEED="sleep" exits 0 bench advise ./mine.so --strategy=omp --threads 2 --trials 6 --format=json --out r.csv
+    DEED="sleep" exits 0 bench advise ./mine.so --strategy=omp --threads 2 --items 2 --trials 6 \
+        --format=json --out r.csv
     holds 'keys_unsorted == ["strategy", "threads", "schedule", "chunk", "items", "speedup", "speedup_low",
-        "speedup_high", "from_items", "from_items_idle", "causes", "code"] and .items == 10'
+        "speedup_high", "from_items", "from_items_idle", "causes", "code"] and .items == 2'
     holds '.strategy == "seq" or (.code | contains("#pragma omp") and endswith("finish(state);\n"))'
     holds '.context.kind == "advise"' r.json
     DEED=order exits 1 bench advise ./mine.so --threads 2

@@ -22,7 +22,8 @@ test_each_strategy_divides_a_loop_as_it_was_asked_to() {
     same "$(ranges --strategy=omp)" "0-1 0-5 5-10"
     same "$(ranges --strategy=pool --schedule=dynamic --chunk 7)" "0-1 0-7 7-10"
     same "$(field chunk r.summary.csv)" 7
-    [[ $(ranges --strategy=omp --schedule=guided --chunk 2) =~ ^0-1\ 0-[2-5]\ .*-10$ ]]
+    [[ $(ranges --strategy=omp --schedule=guided --chunk 4) =~ ^0-1\ 0-[45]\ .*-10$ ]]
+    same "$(awk '$2 - $1 < 4 && $2 > 1 && $2 < 10' log)" "" # Only the last chunk may be smaller.
     [[ $(strategies) == *tbb* ]] || return 0
     same "$(ranges --strategy=tbb --schedule=dynamic --chunk 5)" "0-1 0-5 5-10"
 }
@@ -91,6 +92,8 @@ test_a_wrong_answer_is_explained_and_experiments_add_no_cases() {
     DEED=race exits 1 bench explain --workload=./mine.so --strategy=split --threads 2 --n 1 \
         --trials 2 --out r.csv
     has out 'fsanitize=thread'
+    DEED=chain exits 1 bench advise ./mine.so --strategy=omp --threads 2
+    has out '\(order\)'
     DEED=race exits 1 bench advise ./mine.so --strategy=omp --threads 2 --format=json
     holds '.strategy == "seq" and .causes == ["race"] and .code == null'
 }
@@ -115,6 +118,7 @@ test_a_loop_that_contends_gets_every_experiment() {
     DEED=contend exits 0 bench explain --workload=./mine.so --strategy=pool --threads 2 --items 2 --n 3 --out r.csv
     lacks err skipped
     has log '^128 1$'
+    has log '^-1 64$' # The second worker had a number far from the first's.
     has log '^2 0$'
     same "$(field strategy r.summary.csv)" "seq pool"
 }
@@ -136,7 +140,7 @@ test_advise_gives_its_answer_in_12_lines_or_as_json_and_stores_its_runs() {
         "speedup_high", "from_items", "from_items_idle", "causes", "code"] and .items == 2'
     holds '.strategy == "seq" or (.code | contains("#pragma omp") and endswith("finish(state);\n"))'
     holds '.context.kind == "advise"' r.json
-    DEED=order exits 1 bench advise ./mine.so --threads 2
+    DEED=order exits 1 bench advise ./mine.so --strategy=omp --threads 2
     has out '^Do not thread this loop yet'
     (($(wc -l <out) <= 12))
     refuses 'one loop' bench advise

@@ -15,6 +15,8 @@ struct scripted_loop {
     double (*share)(const struct record *record, const char *stage);
     int threads, trials; /* 0 for 8 threads, and for the default trials */
     int wrong_below;     /* threads give a wrong answer on fewer items than this */
+    bool waits;          /* whether a run sleeps for most of its time */
+    bool is_noisy;       /* whether threads lose in two rounds out of five */
     struct advice advice;
 };
 
@@ -28,8 +30,13 @@ static int measure_by_script(struct experiment *experiment)
         if (!case_is_baseline(&record->asked))
             ns = ns * loop->share(record, experiment->stage) +
                  (case_get(&record->asked, &gap_axis) ? 50000 : 1000);
-        for (int round = 0; round < experiment->trials; round++)
-            script_trial(record, 1, &ns)->round += experiment->rounds;
+        for (int round = 0; round < experiment->trials; round++) {
+            bool loses = loop->is_noisy && record->workers > 1 && round % 5 >= 3;
+            struct trial *trial = script_trial(record, TIMES(loses ? 2.1 * ns : ns));
+            trial->round += experiment->rounds;
+            trial->metrics[METRIC_CPU] = loop->waits ? ns / 100 : ns;
+            trial->metrics[METRIC_SWITCHES] = loop->waits;
+        }
         if (record->workers > 1 && case_get(&record->asked, &items_axis) < loop->wrong_below)
             record_mark(record, CASE_WRONG, "the sum differs");
     }
@@ -157,6 +164,29 @@ TEST(a_single_worker_never_pays_however_lucky_its_times_are)
     experiment_free(&loop.experiment);
 }
 
+TEST(a_gain_whose_interval_includes_none_does_not_pay)
+{
+    struct scripted_loop loop = {.share = nearly_equal, .is_noisy = true};
+    assert_true(record_speedup(advised(&loop, 100000)).value > 1.1);
+    assert_false(loop.advice.pays);
+    experiment_free(&loop.experiment);
+}
+
+static double better_with_every_thread(const struct record *record, const char *stage)
+{
+    (void)stage;
+    return 1.0 / record->workers;
+}
+
+TEST(only_a_loop_that_waits_gets_more_threads)
+{
+    for (int waits = 0; waits < 2; waits++) {
+        struct scripted_loop loop = {.share = better_with_every_thread, .waits = waits};
+        assert_int_equal(advised(&loop, 100000)->workers, waits ? 512 : 8);
+        experiment_free(&loop.experiment);
+    }
+}
+
 TEST(a_slow_loop_keeps_enough_trials_for_an_interval)
 {
     struct scripted_loop loop = {.share = nearly_equal, .trials = 7};
@@ -278,6 +308,8 @@ int main(void)
         cmocka_unit_test(the_speed_up_that_it_states_is_not_the_one_that_chose_the_winner),
         cmocka_unit_test(a_wrong_answer_at_another_size_takes_the_place_of_the_advice),
         cmocka_unit_test(a_single_worker_never_pays_however_lucky_its_times_are),
+        cmocka_unit_test(a_gain_whose_interval_includes_none_does_not_pay),
+        cmocka_unit_test(only_a_loop_that_waits_gets_more_threads),
         cmocka_unit_test(a_slow_loop_keeps_enough_trials_for_an_interval),
         cmocka_unit_test(the_longest_answers_fit_in_12_lines_of_100_columns),
         cmocka_unit_test(each_form_of_the_code_compiles_and_runs_every_item_once),

@@ -14,9 +14,9 @@
 #   cpus                the x of a vertical line that marks the number of CPUs, or 0 for none
 height = 530
 eval canvas
-name_width = 14
+name_width = 13
 do for [i = 1:curves] { if (strlen(name[i]) > name_width) { name_width = strlen(name[i]) } }
-right = 1 - (62 + 7.2 * (name_width < 44 ? name_width : 44)) / width
+right = 1 - (62 + 8.0 * (name_width < 44 ? name_width : 44)) / width
 set lmargin at screen 0.10
 set rmargin at screen right
 set key at screen right + 0.005, graph 1 left top Left reverse samplen 2.5 spacing 1.3
@@ -49,6 +49,7 @@ if (y_scale eq 'log') {
     set yrange [bottom : top * 1.3]
     set format y '%g'
     set ytics (1e-5, 1e-4, 1e-3, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 1000)
+    if (top / bottom < 5) { set ytics add (0.7, 1.2, 1.5, 3) }
 }
 if (y_scale eq 'time' || y_scale eq 'count') {
     eval decades('y', y_scale)

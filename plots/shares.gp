@@ -12,7 +12,7 @@ set xrange [0 : 100]
 set xtics 0, 20
 set format x '%g%%'
 set xlabel "share of the CPUs' time"
-set key at screen 0.5, screen 8.0 / height center bottom horizontal maxrows 1 maxcolumns 4 Left reverse samplen 2
+set key at screen 0.5, screen 8.0 / height center bottom vertical maxrows 1 Left reverse samplen 2
 set style fill solid noborder
 
 parts = 'work contention imbalance dispatch'

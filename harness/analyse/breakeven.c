@@ -56,9 +56,22 @@ static struct estimate work_at(const struct curve *curve, struct estimate at, do
     return at;
 }
 
+/* Returns what struct finding calls `is_rough`, for a curve that crosses `level` at `x`. */
+static bool is_rough(const struct curve *curve, double x, double level)
+{
+    bool lacks_interval = false;
+    for (const struct point *point = curve->points; point < curve->points + curve->count; point++) {
+        if (point->x >= x && point->y.low <= level)
+            return false;
+        lacks_interval |= isnan(point->y.low);
+    }
+    return lacks_interval && isfinite(x);
+}
+
 static void read_crossing(struct finding *finding, const struct curve *curve)
 {
     finding->at = curve_crossing(curve, finding->crossing->level);
+    finding->is_rough = is_rough(curve, finding->at.value, finding->crossing->level);
     finding->first_tried = curve->points->x;
     finding->last_tried = curve->points[curve->count - 1].x;
     finding->work = work_at(curve, finding->at, 1);
@@ -488,7 +501,7 @@ char *advice_on_pools(const struct findings *findings)
 
 static bool clearly_pays(const struct finding *finding)
 {
-    return isfinite(finding->at.high);
+    return isfinite(finding->at.high) || finding->is_rough;
 }
 
 /* Sorts findings by the work from which they pay, with those that are in doubt after those that
@@ -585,6 +598,8 @@ static void add_point(char **text, const char *before, const struct finding *fin
     else if (finding->at.value == finding->first_tried)
         text_add(text, " %s sequential code even on the smallest run tried, which has %s.", beats,
                  size.text);
+    else if (finding->is_rough)
+        text_add(text, " %s sequential code once a run has roughly %s.", beats, size.text);
     else if (finding->work.high > DOUBTFUL_FACTOR * finding->work.value)
         text_add(text, " %s sequential code once a run has about %s, or at worst %s.", beats,
                  size.text,

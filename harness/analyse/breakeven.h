@@ -30,7 +30,10 @@ struct finding {
 
     /* A sweep along any other axis gives a break-even point. Otherwise `crossing` is NULL. */
     const struct crossing *crossing;
-    struct estimate at;             /* the point on the axis, as curve_crossing returns it */
+    struct estimate at; /* the point on the axis, as curve_crossing returns it */
+    /* Whether the point was found from too few trials for an interval, as `advise` finds it, and no
+     * size that does have an interval casts doubt on it. */
+    bool is_rough;
     double first_tried, last_tried; /* the smallest and the largest value that were measured */
     /* These are `at` and `last_tried` as the user sees them. They differ only for METG, which Task
      * Bench defines as the time of a run, multiplied by its CPUs and divided by its tasks. */

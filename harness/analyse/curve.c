@@ -79,8 +79,12 @@ void curves_insert(struct curves *curves, int index, struct point point)
     int place = 0;
     while (place < curve->count && curve->points[place].x < point.x)
         place++;
-    if (curve->count == CURVE_MOST_POINTS ||
-        (place < curve->count && curve->points[place].x == point.x))
+    if (place < curve->count && curve->points[place].x == point.x) {
+        if (point.record->summary.trials > curve->points[place].record->summary.trials)
+            curve->points[place] = point;
+        return;
+    }
+    if (curve->count == CURVE_MOST_POINTS)
         return;
     for (int i = curve->count++; i > place; i--)
         curve->points[i] = curve->points[i - 1];

@@ -35,7 +35,7 @@ struct curves curves_of(const struct results *results, const struct sweep *sweep
 struct point point_of(const struct record *record, double x, enum measure measure, double cpus);
 
 /* Adds a point to curve `index`. An index one past the last starts a new curve. The point is
- * dropped if the curve is full, or already has a point at that x. */
+ * dropped if the curve is full. Of two points at the same x, the one with more trials is kept. */
 void curves_insert(struct curves *curves, int index, struct point point);
 
 /* Returns the text that a figure shows along an axis of that measure. */

@@ -182,7 +182,7 @@ static void draw_curves(struct own_figures *own, const struct family *family, en
     own->plotter->is_main = shows_size;
     chart_draw(own->plotter, &chart);
     own->plotter->question = QUESTION_OWN;
-    own->plotter->is_main = true; /* A figure of shares or of rows says more than a first curve. */
+    own->plotter->is_main = false;
     free(curves.of);
     free(work);
     free(title);
@@ -253,8 +253,10 @@ static void draw_invocation(struct own_figures *own)
         if (record_is_explained(own->records[i]))
             *results_add(&explained, &own->records[i]->asked) = *own->records[i];
     }
+    own->plotter->is_main = true; /* The section's answer is about the newest shares. */
     if (explained.count && own->share_figures < MOST_FAMILIES)
         shares_draw(own->plotter, &explained, phrase("own-%d-shares", ++own->share_figures).text);
+    own->plotter->is_main = false;
     free(explained.records); /* The copies' samples still belong to the catalogue. */
     for (int i = 0; i < own->count; i++)
         if (!own->on_curve[i])
@@ -285,6 +287,7 @@ void own_figures_draw(struct plotter *plotter, const struct results *catalogue)
         }
         draw_invocation(&own);
     }
+    plotter->is_main = true;
     chart_draw(plotter, &own.others);
     plotter->is_main = false;
     free(own.records);

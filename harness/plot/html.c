@@ -30,16 +30,20 @@ static const char STYLE[] =
     "figure { margin: 1.5rem 0; break-inside: avoid } img { width: 100%; display: block }\n"
     /* On a phone, a figure scrolls sideways, since its text would be too small if it shrank. */
     "@media screen { img { min-width: 42rem } }\n"
+    "@media screen and (max-width: 44rem) { h1 { font-size: 1.5rem }\n"
+    "  figcaption::before { content: 'Scroll sideways to see the whole figure. ' } }\n"
     /* On paper, each figure stands beside its answer, and what is still folded is left out. */
-    "@page { margin: 12mm }\n"
-    "@media print { html { font-size: 9pt } body { font-size: 1rem; line-height: 1.3;\n"
-    "    max-width: none; margin: 0; padding: 0 }\n"
-    "  h1 { font-size: 1.6rem; margin: 0 } h2 { font-size: 1.2rem; margin: .7rem 0 .3rem }\n"
-    "  h2, h3 { break-after: avoid } p, .opening, .warnings { margin: .4rem 0 }\n"
+    "@page { margin: 10mm }\n"
+    "@media print { html { font-size: 8.5pt }\n"
+    "  body { font-size: 1rem; line-height: 1.25; max-width: none; margin: 0; padding: 0 }\n"
+    "  h1 { font-size: 1.6rem; margin: 0 } h2 { font-size: 1.2rem; margin: .6rem 0 .3rem }\n"
+    "  h3 { break-after: avoid } p, .opening, .warnings { margin: .4rem 0 }\n"
+    "  .opening, .warnings { padding-block: .1rem } figcaption { font-size: .8rem; margin: 0 }\n"
     "  section { display: flow-root; break-inside: avoid } details { clear: both }\n"
-    "  section > figure { float: right; width: 64%; margin: 0 0 0 1rem }\n"
-    "  section > .wide { clear: none } section > .wide td.n { white-space: normal }\n"
-    "  details table { font-size: .7rem } details:not([open]), .screen { display: none }\n"
+    "  section > p, section > h3, section > .wide { float: left; clear: left; width: 41% }\n"
+    "  section > figure { float: right; width: 57%; margin: 0 }\n"
+    "  section > .wide td.n { white-space: normal } th, td { padding: .1rem .25rem }\n"
+    "  details table { font-size: .8rem } details:not([open]), .screen { display: none }\n"
     "  .wide { overflow: visible } }\n";
 
 void html_text(FILE *out, const char *before, const char *text, const char *after)

@@ -143,6 +143,16 @@ test_any_numeric_list_becomes_a_curve_of_at_most_six_lines() {
     [[ ! -e plots/own-2-time-2.svg && ! -e plots/others.svg ]]
 }
 
+test_the_report_on_a_loop_shows_the_shares_that_its_answer_gives() {
+    cp "$ROOT"/tests/release2/results/explained.{csv,summary.csv,json} .
+    exits 0 plot --from .
+    awk -f "$ROOT/tests/unfolded.awk" plots/index.html >shown
+    has shown '^One run \(\./loop\.so, .* takes [0-9.]+ .* with sequential code'
+    has shown "^With a spinning pool \(pool\), [0-9]+% of the CPUs' time goes to the work"
+    same "$(grep -o -m 1 '<figure id="[^"]*' plots/index.html)" '<figure id="own-1-shares'
+    lacks plots/index.html 'one valid grid|9x9 grid|Timeline'
+}
+
 test_across_names_each_build_by_what_differs() {
     measure one --strategy=seq,split
     measure two --strategy=seq,split

@@ -246,6 +246,15 @@ static double sure_speedup(const struct record *record)
     return isnan(speedup.low) ? speedup.value : speedup.low;
 }
 
+/* Returns whether `a` is the better of two cases of the same work. `advise` measures its winner
+ * last, beside a new baseline, and that counts for more than the brief trials that chose it. */
+static bool is_better(const struct record *a, const struct record *b)
+{
+    if (a->summary.baseline != b->summary.baseline)
+        return a->summary.baseline > b->summary.baseline;
+    return sure_speedup(a) > sure_speedup(b);
+}
+
 /* Says how long the user's main work takes, and which strategy did best on it. */
 static char *answer_own_speed(const struct results *catalogue)
 {
@@ -253,15 +262,14 @@ static char *answer_own_speed(const struct results *catalogue)
     if (!work)
         return NULL;
     const struct record *end = catalogue->records + catalogue->count;
-    for (const struct record *each = catalogue->records; each < end; each++) {
-        /* Where an invocation measured a case again, only the later measurement counts. */
-        bool repeated = each + 1 < end && each[1].source == each->source &&
-                        case_equal(&each[1].asked, &each->asked);
-        if (is_own_and_timed(each) && measured_together(each, work) && !repeated &&
+    for (const struct record *each = catalogue->records; each < end; each++)
+        if (is_own_and_timed(each) && measured_together(each, work) &&
             !case_is_baseline(&each->asked) && isfinite(sure_speedup(each)) &&
-            (!best || sure_speedup(each) > sure_speedup(best)))
+            (!best || is_better(each, best)))
             best = each;
-    }
+    for (const struct record *each = catalogue->records; best && each < end; each++)
+        if (each->source == best->source && each->number == best->summary.baseline)
+            work = each;
     char *title = case_title(&work->asked, NULL);
     char *text =
         text_format("One run (%s) takes %s", title, rounded_duration(work->summary.median).text);
@@ -270,7 +278,7 @@ static char *answer_own_speed(const struct results *catalogue)
     text_add(&text, ".");
     if (best) {
         add_strategy(&text, " With ", best, NULL);
-        text_add(&text, ", the best way measured, it is %s than on one thread.",
+        text_add(&text, ", the best way found, it is %s than on one thread.",
                  against_baseline(best).text);
     }
     return text;

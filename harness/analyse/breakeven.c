@@ -692,17 +692,16 @@ static void add_work_row(struct table *table, const struct finding *finding)
     char *name = NULL;
     add_strategy(&name, "", finding);
     const struct estimate work = finding->work;
-    if (isinf(work.value))
-        table_row(
-            table,
-            (const char *const[]){
-                name, phrase("not by %s", duration_phrase(finding->work_tried).text).text, ""});
-    else
-        table_row(
-            table,
-            (const char *const[]){
-                name, duration_phrase(work.value).text,
-                point_interval(work, duration_phrase(work.low), duration_phrase(work.high)).text});
+    struct phrase from = duration_phrase(work.value);
+    struct phrase interval =
+        point_interval(work, duration_phrase(work.low), duration_phrase(work.high));
+    if (isinf(work.value)) {
+        from = phrase("not by %s", duration_phrase(finding->work_tried).text);
+        interval = phrase("-");
+    } else if (finding->is_rough) {
+        interval = phrase("too few trials");
+    }
+    table_row(table, (const char *const[]){name, from.text, interval.text});
     free(name);
 }
 

@@ -186,6 +186,44 @@ TEST(a_loop_is_reported_under_the_conditions_that_it_was_measured_in)
                                                    "2 µs of work (1 item).", NULL});
 }
 
+/* Adds a case of a loop whose items take 10 ns each. Only 6 trials or more give an interval. */
+static void add_loop_case(struct results *results, const char *strategy, int items, double speedup,
+                          int trials)
+{
+    struct bench_case asked = case_new(&loop_workload, "./mine.so");
+    snprintf(asked.strategy, sizeof asked.strategy, "%s", strategy);
+    case_set(&asked, &items_axis, items);
+    double doubt = trials >= FEWEST_TRIALS ? 1.01 : NAN, time = 10 * items / speedup;
+    struct record *record = results_add(results, &asked);
+    record->chosen_by_user = true;
+    record->summary.trials = trials;
+    record->summary.baseline = results->count - !case_is_baseline(&asked);
+    record->summary.median = (struct estimate){time, time / doubt, time * doubt};
+    record->summary.speedup = (struct estimate){speedup, speedup / doubt, speedup * doubt};
+}
+
+TEST(the_report_on_advice_trusts_the_fresh_measurement_and_gives_a_rough_point)
+{
+    struct results results = {.schema = &bench_schema,
+                              .context = json_pack("{si}", "num_cpus", CPUS)};
+    const struct {
+        const char *strategy;
+        int items;
+        double speedup;
+        int trials;
+    } steps[] = {
+        {"tbb", 4000, 3.5, 2}, {"omp", 4000, 0.5, 3}, {"omp", 4000, 2, 20}, {"omp", 1000, 0.5, 5}};
+    for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
+        add_loop_case(&results, "seq", steps[i].items, 1, steps[i].trials);
+        add_loop_case(&results, steps[i].strategy, steps[i].items, steps[i].speedup,
+                      steps[i].trials);
+    }
+    assert_opening(&results, (const char *const[]){
+                                 "With OpenMP (omp), the best way found, it is 2 times faster",
+                                 "once a run has roughly 20 µs of work (2,000 items).",
+                                 "and OpenMP (omp) for a longer one", NULL});
+}
+
 TEST(a_sentence_has_only_the_digits_that_the_interval_supports)
 {
     assert_string_equal(rounded_duration((struct estimate){36400, 35000, 38000}).text, "36 us");
@@ -348,6 +386,7 @@ int main(void)
         cmocka_unit_test(
             the_report_opens_with_what_threads_cost_and_prefers_openmp_to_a_faster_pool),
         cmocka_unit_test(a_loop_is_reported_under_the_conditions_that_it_was_measured_in),
+        cmocka_unit_test(the_report_on_advice_trusts_the_fresh_measurement_and_gives_a_rough_point),
         cmocka_unit_test(a_sentence_has_only_the_digits_that_the_interval_supports),
         cmocka_unit_test(an_interval_includes_its_own_value),
         cmocka_unit_test(a_point_that_never_clearly_pays_is_not_confirmed),

@@ -60,7 +60,8 @@ struct phrase rounded_duration(struct estimate ns)
 
 struct phrase rounded_count(struct estimate count, const char *noun)
 {
-    double whole = ceil(supported_digits(count));
+    count.value = ceil(count.value); /* The tables also round a count up. */
+    double whole = round(supported_digits(count));
     return phrase("%s %s%s", count_phrase(whole).text, noun, plural(whole));
 }
 

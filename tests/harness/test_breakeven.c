@@ -232,6 +232,7 @@ TEST(a_sentence_has_only_the_digits_that_the_interval_supports)
     assert_string_equal(rounded_duration((struct estimate){998, 997, 999}).text, "1 us");
     assert_string_equal(rounded_count((struct estimate){1234, 1200, 1300}, "item").text,
                         "1,200 items");
+    assert_string_equal(rounded_count((struct estimate){8.2, 5, 20}, "item").text, "9 items");
     assert_string_equal(slowdown_phrase((struct estimate){8.95, 7, 11}).text, "9 times slower");
     assert_string_equal(slowdown_phrase((struct estimate){0.52, 0.5, 0.54}).text,
                         "1.9 times faster");

@@ -64,8 +64,7 @@ static void close_pool(void *pool)
 const struct strategy_entry steal_entry = {
     .strategy.version = STRATEGY_VERSION,
     .strategy.name = "steal",
-    .strategy.summary =
-        "--threads workers, made once, of which the caller awaits only those that help",
+    .strategy.summary = "--threads workers, made once; the caller awaits only those that help",
     .strategy.flags = STRATEGY_WAITS,
     .strategy.open = open_pool,
     .strategy.run = run_job,

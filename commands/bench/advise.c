@@ -72,20 +72,20 @@ static char *word_verdict(const struct loop_answer *answer)
     else if (answer->advice.pays)
         text_add(&text, "Use %s. On %s it is %.2fx faster than sequential code (%s).", choice,
                  size.text, speedup.value, interval.text);
+    else if (answer->advice.is_unsure)
+        text_add(&text,
+                 "The times varied too much to be sure. On %s, %s ran at %.2fx the speed of "
+                 "sequential code (%s). Ask again on a quieter machine, or with more --trials.",
+                 size.text, choice, speedup.value, interval.text);
+    else if (record->workers > 1)
+        text_add(&text,
+                 "Stay with sequential code. On %s it takes %s, and no way of threading was "
+                 "clearly faster. For example, %s ran at %.2fx its speed (%s).",
+                 size.text, duration_phrase(answer->baseline->summary.median.value).text, choice,
+                 speedup.value, interval.text);
     else
-        text_add(&text, "Stay with sequential code. On %s it takes %s, and ", size.text,
-                 duration_phrase(answer->baseline->summary.median.value).text);
-    if (record->status != CASE_WRONG && !answer->advice.pays) {
-        if (record->workers > 1)
-            text_add(&text,
-                     "no way of threading was clearly faster. For example, %s ran at %.2fx its "
-                     "speed (%s).",
-                     choice, speedup.value, interval.text);
-        else
-            text_add(&text, "%s.",
-                     items == 1 ? "one item cannot be shared among threads"
-                                : "there is only one CPU to run it on");
-    }
+        text_add(&text, "Stay with sequential code, since %s.",
+                 items == 1 ? "one item cannot be shared among threads" : "there is only one CPU");
     free(choice);
     return text;
 }
@@ -236,7 +236,7 @@ static int search_and_report(struct invocation *invocation, struct request *requ
         /* More threads than CPUs win only if the loop blocks, which is worth saying. */
         bool needs_cause = record->status == CASE_WRONG || record->workers > usable_cpus() ||
                            record_speedup(record).value < GOOD_EFFICIENCY * record->workers;
-        if (needs_cause && !experiment->interrupted)
+        if (needs_cause && !answer.advice.is_unsure && !experiment->interrupted)
             diagnose(experiment, answer.advice.record, 1, &answer.diagnosis);
         if (answer.advice.pays)
             answer.code =

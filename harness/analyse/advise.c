@@ -375,7 +375,9 @@ int advise(struct experiment *experiment, measure_function *measure, bool fixed_
         advice->first_speedup = search.first_speedup;
         advice->pays =
             pays_at(&search, winner) && record_speedup(record_at(&search, winner)).low > 1;
-        find_sizes(&search, winner, advice);
+        advice->is_unsure = !advice->pays && pays_at(&search, winner);
+        if (!advice->is_unsure)
+            find_sizes(&search, winner, advice);
     }
     /* A wrong answer at any size outweighs all that was found before it. */
     if (search.wrong >= 0) {

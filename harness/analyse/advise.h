@@ -18,7 +18,8 @@ struct advice {
      * too little was measured. */
     int record;
     bool pays;
-    double first_speedup;        /* what that case measured when it was chosen, or NAN */
+    bool is_unsure;       /* whether it seems to pay, but its interval allows for no gain at all */
+    double first_speedup; /* what that case measured when it was chosen, or NAN */
     struct break_even hot, idle; /* with no gap between runs, and with IDLE_GAP_US */
 };
 

@@ -168,7 +168,7 @@ TEST(a_gain_whose_interval_includes_none_does_not_pay)
 {
     struct scripted_loop loop = {.share = nearly_equal, .is_noisy = true};
     assert_true(record_speedup(advised(&loop, 100000)).value > 1.1);
-    assert_false(loop.advice.pays);
+    assert_true(!loop.advice.pays && loop.advice.is_unsure && isnan(loop.advice.hot.items));
     experiment_free(&loop.experiment);
 }
 
@@ -241,6 +241,10 @@ TEST(the_longest_answers_fit_in_12_lines_of_100_columns)
     answer.has_failures = true;
     assert_answer(&answer, "crashed or hung");
     answer.advice = (struct advice){.first_speedup = NAN, .hot = {NAN, NAN}};
+    assert_answer(&answer, "Stay with sequential code.");
+    answer.advice.is_unsure = true;
+    assert_answer(&answer, "The times varied too much");
+    answer.advice.is_unsure = false;
     record.workers = 1;
     assert_answer(&answer, "one CPU");
     record.status = CASE_WRONG;

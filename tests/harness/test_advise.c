@@ -1,4 +1,5 @@
 /* What `advise` chooses when the times are scripted, and whether the code that it gives works. */
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -248,6 +249,8 @@ TEST(the_longest_answers_fit_in_12_lines_of_100_columns)
     record.workers = 1;
     assert_answer(&answer, "one CPU");
     record.status = CASE_WRONG;
+    static char program[] = "./bench"; /* The commands for a race name this program. */
+    program_invocation_name = program;
     answer.diagnosis.causes[0] = CAUSE_RACE;
     snprintf(record.asked.params, sizeof record.asked.params, "a=1;it's=2");
     assert_answer(&answer, "--param 'a=1' --param 'it'\\''s=2'\n");

@@ -100,7 +100,7 @@ test_breakeven_runs_over_items_and_is_drawn() {
     mkdir results
     exits 0 bench breakeven --workload=./loop.so --strategy=split --param rounds=20000 --trials 6 \
         --out results/r.csv
-    has out 'For ./loop.so with rounds=20000: split ((pays|may pay) from (about|the least tried,)|does not pay by) [0-9,]+ items'
+    has out 'For ./loop.so with rounds=20000, new threads \(split\) (beat|may beat|did not beat)'
     has results/r.breakeven.csv '^items,split,.*,./loop.so,rounds=20000'
     exits 0 bench plot --scripts "$ROOT/plots"
     has plots/index.html 'For ./loop.so with rounds=20000'

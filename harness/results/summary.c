@@ -166,17 +166,21 @@ static bool is_outside(double value, struct estimate interval)
     return value < interval.low || value > interval.high;
 }
 
+static bool is_clearly_below(double speedup, struct estimate typical)
+{
+    return typical.value > STALL_FACTOR * speedup && is_outside(speedup, typical);
+}
+
 /* Returns whether stalls clearly cost a case more of its time than they cost the baseline in the
- * same rounds. The loss must remain without the case's slowest trials, because one hiccup of the
- * machine can outweigh all the runs of a short case. */
+ * same rounds. The loss must still be clear without the case's slowest trials, because one hiccup
+ * of the machine can outweigh all the runs of a short case. */
 static bool stalls_repeatedly(const struct record *record, const struct record *baseline,
                               struct estimate in_total)
 {
     struct estimate typical = record->summary.speedup;
-    return typical.value > STALL_FACTOR * in_total.value && is_outside(typical.value, in_total) &&
-           is_outside(in_total.value, typical) &&
-           typical.value >
-               STALL_FACTOR * ratio_without_slowest_rounds(baseline, record, EXCUSED_TRIALS);
+    double without_slowest = ratio_without_slowest_rounds(baseline, record, EXCUSED_TRIALS);
+    return is_clearly_below(in_total.value, typical) && is_outside(typical.value, in_total) &&
+           is_clearly_below(without_slowest, typical);
 }
 
 /* Returns the caveats of a case's speed-up. `in_total` is its speed-up from ratio_of_totals. */

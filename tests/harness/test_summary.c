@@ -168,6 +168,23 @@ TEST(stalls_are_noted_only_if_several_trials_met_them)
     assert_int_equal(caveats_after_stalls(3, 1e7, 150), CAVEAT_STALLS);
 }
 
+/* A short case can have two speeds, as the host moves its CPUs about. The mean is then worse than
+ * the median with no stall at all, and one hiccup must not turn that into a note. */
+TEST(one_hiccup_is_excused_in_a_case_whose_trials_have_two_speeds)
+{
+    struct results results = {0};
+    script_case(&results, "seq");
+    script_case(&results, "pool");
+    for (int round = 0; round < 20; round++) {
+        double usual = round < 12 ? 100 : 200;
+        script_trial(&results.records[0], TIMES(150, 150, 150));
+        script_trial(&results.records[1], TIMES(usual, usual, round == 0 ? 1e7 : usual));
+    }
+    results_summarise(&results);
+    assert_int_equal(results.records[1].summary.caveats, 0);
+    results_free(&results);
+}
+
 TEST(stalls_are_noted_only_if_they_cost_more_than_the_baselines_did)
 {
     assert_int_equal(caveats_after_stalls(20, 1000, 1500), 0);
@@ -214,6 +231,7 @@ int main(void)
         cmocka_unit_test(the_baseline_must_have_run_in_the_same_rounds_and_must_not_have_failed),
         cmocka_unit_test(stalls_are_noted_once_they_add_more_than_15_percent),
         cmocka_unit_test(stalls_are_noted_only_if_several_trials_met_them),
+        cmocka_unit_test(one_hiccup_is_excused_in_a_case_whose_trials_have_two_speeds),
         cmocka_unit_test(stalls_are_noted_only_if_they_cost_more_than_the_baselines_did),
         cmocka_unit_test(a_strategy_that_also_starts_faster_has_repaid_its_start_up_in_one_run),
         cmocka_unit_test(a_speed_up_is_marked_only_if_it_is_clearly_above_the_cpus_in_use),

@@ -89,10 +89,9 @@ const struct sweep check_sweeps[] = {
             {{
                  .name = "grain-speedup",
                  .title = "Speed-up against grain: work added to each of a valid grid's 27 regions",
-                 .caption = "The grain is the work added to each region, so a run has 27 times as "
-                            "much. Above "
-                            "the dashed line a strategy beats sequential code, and a ring marks "
-                            "where it starts to.",
+                 .caption = "The same extra work, called the grain, is added to each of the 27 "
+                            "rows, columns and boxes. Above the dashed line a strategy beats "
+                            "sequential code, and a ring marks where it starts to.",
                  .measure = MEASURE_SPEEDUP,
                  .level = 1,
              },
@@ -388,9 +387,9 @@ const struct sweep tally_sweeps[] = {
                         .title =
                             "What sharing costs: 10,000 small items, each counted in one tally",
                         .caption =
-                            "Local and padded share nothing while they run. Packed shares only a "
-                            "cache line, atomic one counter, and the last three a lock. Any row to "
-                            "the right of seq's first is slower than having no threads.",
+                            "With local and padded, each thread has its own counter. Packed puts "
+                            "those counters in one cache line, and the rest share one counter. A "
+                            "dot to the right of seq's first dot is slower than having no threads.",
                         .form = FORM_ROWS,
                     },
                     {

@@ -19,9 +19,6 @@ static void write_openmp(FILE *out, const struct record *record)
     int schedule = case_get(&record->asked, &schedule_axis), threads = record->workers;
     int chunk = case_get(&record->asked, &chunk_axis), step = chunk ? chunk : 1;
     const char *kind = schedule_axis.choices[schedule];
-    fprintf(out,
-            "/* Or on your own loop: #pragma omp parallel for schedule(%s%s) num_threads(%d) */\n",
-            kind, chunk ? phrase(", %d", chunk).text : "", threads);
     fprintf(out, "#pragma omp parallel for schedule(%s%s) num_threads(%d)\n", kind,
             schedule == SCHEDULE_STATIC && chunk ? ", 1" : "", threads);
     if (schedule == SCHEDULE_STATIC && !chunk)
@@ -36,6 +33,10 @@ static void write_openmp(FILE *out, const struct record *record)
                 "    run(state, first, first + %d < items ? first + %d : items, "
                 "omp_get_thread_num());\n",
                 step, step, step);
+    fprintf(
+        out,
+        "/* Or, above your old loop: #pragma omp parallel for schedule(%s%s) num_threads(%d) */\n",
+        kind, chunk ? phrase(", %d", chunk).text : "", threads);
 }
 
 /* oneTBB's own arena has a thread for each CPU. Any other number needs an arena of its own, and

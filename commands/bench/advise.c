@@ -173,8 +173,8 @@ void loop_answer_print(FILE *out, const struct loop_answer *answer)
         print_race_commands(out, &answer->record->asked);
     }
     if (answer->code)
-        fprintf(out, "Paste this (it needs %s):\n%s", advice_code_needs(answer->record),
-                answer->code);
+        fprintf(out, "Paste this where your program calls `run` (it needs %s):\n%s",
+                advice_code_needs(answer->record), answer->code);
     else if (answer->advice.pays)
         fputs("That strategy is not a library, so there is no code to paste; see "
               "docs/strategies.md.\n",

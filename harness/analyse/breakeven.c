@@ -654,7 +654,8 @@ static char *choice_of(const struct finding *advised)
     add_strategy(&text, ", and ", advised);
     text_add(&text, " for a longer one.");
     if (!case_get(&advised->asked, &gap_axis))
-        text_add(&text, " That holds while one run follows another without a pause.");
+        text_add(&text, " That holds while one run follows another without a pause. With pauses, "
+                        "measure again with --gap.");
     return text;
 }
 
@@ -708,7 +709,7 @@ static void add_work_row(struct table *table, const struct finding *finding)
 void findings_print_work(FILE *out, const struct findings *findings, enum question question)
 {
     enum { MOST_TABLES = 3 }; /* findings_print has the rest. */
-    static const char *const headers[] = {"strategy", ">pays from this work in a run",
+    static const char *const headers[] = {"strategy", ">beats one thread from this much work",
                                           ">95% interval", NULL};
     struct table table = {.headers = headers};
     int tables = 0;

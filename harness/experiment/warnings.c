@@ -163,10 +163,8 @@ void warn_afterwards(json_t *list, const struct experiment *experiment)
                                "Raise --trials and --n to %d or more.",
                                few, plural(few), FEWEST_TRIALS));
     if (scattered)
-        warn_once(
-            list,
-            json_sprintf(
-                "In %d case%s, the ends of the 95%% interval are over a factor of %.0f apart. "
-                "Close other programs, or raise --trials, and measure again.",
-                scattered, plural(scattered), SCATTERED_RATIO));
+        warn_once(list,
+                  json_sprintf("The time of %d case%s is uncertain by more than a factor of %.0f. "
+                               "Close other programs, or raise --trials, and measure again.",
+                               scattered, plural(scattered), SCATTERED_RATIO));
 }

@@ -3,6 +3,7 @@
 
 #include "commands/bench/bench.h"
 #include "commands/bench/invocation.h"
+#include "harness/analyse/conclusions.h"
 #include "harness/analyse/ladder.h"
 #include "harness/base/program.h"
 #include "workloads/registry.h"

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/analyse/conclusions.h"
 #include "harness/analyse/explain.h"
 #include "harness/analyse/wording.h"
 #include "harness/base/program.h"

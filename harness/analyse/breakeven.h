@@ -1,6 +1,6 @@
-/* Finds what each strategy costs and from what size of work it pays, and reports that as tables, as
- * CSV and as advice. It reads cases that are already measured; ladder.h chooses which to measure.
- * Any figure that was not measured is NAN. */
+/* Finds what each strategy costs and from what size of work it pays, and reports that as tables and
+ * as CSV. It reads cases that are already measured; ladder.h chooses which to measure, and
+ * conclusions.h puts the findings into sentences. Any figure that was not measured is NAN. */
 #ifndef HARNESS_BREAKEVEN_H
 #define HARNESS_BREAKEVEN_H
 
@@ -64,45 +64,23 @@ struct findings findings_of_catalogue(const struct results *catalogue);
  * below the crossing's level at a quarter of the point, and above it at four times the point. */
 bool finding_confirmed(const struct finding *finding);
 
+/* Returns whether two findings answer the same question about the same work. */
+bool findings_alike(const struct finding *a, const struct finding *b);
+
+/* Returns whether no earlier finding is like this one. Each group is reported once, by its first.
+ */
+bool finding_is_first_of_its_kind(const struct findings *findings, const struct finding *finding);
+
+/* Adds the idle gap and the busy processes that the finding holds for, if there are any. */
+void finding_add_conditions(char **text, const struct finding *finding);
+
+/* Words the interval of a break-even point, whose ends have the words `low` and `high`. */
+struct phrase point_interval(struct estimate point, struct phrase low, struct phrase high);
+
 /* Prints one table for each question, with a row for each strategy. */
 void findings_print(FILE *out, const struct findings *findings, enum table_style style);
 
-/* Prints an HTML table of the work in a run from which each strategy pays, for each piece of work
- * that answers the question. */
-void findings_print_work(FILE *out, const struct findings *findings, enum question question);
-
 /* Writes NAME.breakeven.csv, which docs/results.md describes. */
 void findings_write_csv(FILE *out, const struct findings *findings, const struct schema *schema);
-
-/* Each advice_on function returns a sentence or two, which the caller frees. Unless it says
- * otherwise, it returns NULL if too little was measured. */
-
-/* Says what it costs to make new threads for a run. */
-char *advice_on_new_threads(const struct findings *findings);
-
-/* Says what a run on a pool costs, with and without an idle gap before it. */
-char *advice_on_pools(const struct findings *findings);
-
-/* Which two strategies a sentence names, out of all that were measured. */
-enum naming {
-    NAME_FAMILIAR, /* the one that is advised, and one that makes new threads */
-    NAME_EXTREMES, /* the first and the last to pay */
-};
-
-/* Says from how much work threads pay. It covers `first`, and all the later findings about the same
- * question and work. Returns NULL if `first` is not a break-even point of a speed-up, if only one
- * size was measured, or if an earlier finding's sentence covers it. */
-char *advice_on_size(const struct findings *findings, const struct finding *first,
-                     enum naming naming);
-
-/* Says what to use, or else why that cannot be said. It never returns NULL. */
-char *advice_on_choice(const struct findings *findings);
-
-/* Prints `text`, which may be NULL, as an item of a list, and frees it. Returns whether there was
- * anything to print. */
-bool put_advice(FILE *out, enum table_style style, char *text);
-
-/* Prints the advice, as a list of a few sentences. */
-void advice_print(FILE *out, const struct findings *findings, enum table_style style);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "harness/analyse/answers.h"
 #include "harness/analyse/breakeven.h"
+#include "harness/analyse/conclusions.h"
 #include "harness/plot/catalogue.h"
 #include "harness/plot/html.h"
 #include "harness/results/context.h"

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "harness/analyse/answers.h"
+#include "harness/analyse/conclusions.h"
 #include "harness/analyse/wording.h"
 #include "tests/harness/scripted.h"
 #include "workloads/axes.h"

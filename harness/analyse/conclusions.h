@@ -1,0 +1,43 @@
+/* Ranks the strategies by their break-even points, and says in plain sentences what each kind costs
+ * and which to use. */
+#ifndef HARNESS_CONCLUSIONS_H
+#define HARNESS_CONCLUSIONS_H
+
+#include "harness/analyse/breakeven.h"
+
+/* Each advice_on function returns a sentence or two, which the caller frees. Unless it says
+ * otherwise, it returns NULL if too little was measured. */
+
+/* Says what it costs to make new threads for a run. */
+char *advice_on_new_threads(const struct findings *findings);
+
+/* Says what a run on a pool costs, with and without an idle gap before it. */
+char *advice_on_pools(const struct findings *findings);
+
+/* Which two strategies a sentence names, out of all that were measured. */
+enum naming {
+    NAME_FAMILIAR, /* the one that is advised, and one that makes new threads */
+    NAME_EXTREMES, /* the first and the last to pay */
+};
+
+/* Says from how much work threads pay. It covers `first`, and all the later findings about the same
+ * question and work. Returns NULL if `first` is not a break-even point of a speed-up, if only one
+ * size was measured, or if an earlier finding's sentence covers it. */
+char *advice_on_size(const struct findings *findings, const struct finding *first,
+                     enum naming naming);
+
+/* Says what to use, or else why that cannot be said. It never returns NULL. */
+char *advice_on_choice(const struct findings *findings);
+
+/* Prints `text`, which may be NULL, as an item of a list, and frees it. Returns whether there was
+ * anything to print. */
+bool put_advice(FILE *out, enum table_style style, char *text);
+
+/* Prints the advice, as a list of a few sentences. */
+void advice_print(FILE *out, const struct findings *findings, enum table_style style);
+
+/* Prints an HTML table of the work in a run from which each strategy pays, for each piece of work
+ * that answers the question. */
+void findings_print_work(FILE *out, const struct findings *findings, enum question question);
+
+#endif

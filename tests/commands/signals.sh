@@ -124,19 +124,22 @@ test_an_interrupt_ends_the_probe_of_the_openmp_runtime() {
     [[ ! -e r.csv ]]
 }
 
-# LLVM's runtime keeps a file there for each process, and removes it only at a normal exit.
+# LLVM's runtime keeps a file there for each process, and removes it only at a normal exit. An older
+# file was left by some other process that had the same ID.
 test_a_killed_trial_of_llvm_omp_leaves_nothing_in_dev_shm() {
     [[ $(strategies) == *llvm-omp* ]] || skip "this build has no llvm-omp"
     for each in INT:3 KILL:137; do
         : >forked
-        FORK_AT=run bench --workload="$FIXTURES/forking_loop.so" --strategy=llvm-omp --threads 1 \
+        touch started
+        FORK_AT=open bench --workload="$FIXTURES/forking_loop.so" --strategy=llvm-omp --threads 1 \
             --timeout 0 --out r.csv &
         local benchmark=$!
-        eventually has_lines forked 1
+        # The first process to open the loop only probes it, without OpenMP. The second is the trial.
+        eventually has_lines forked 2
         has_children "$benchmark" 1
         kill -s "${each%:*}" "$benchmark"
         ends_with "${each#*:}" "$benchmark"
-        same "$(find /dev/shm -name "__KMP_REGISTERED_LIB_${children[0]}_*")" ""
+        same "$(find /dev/shm -name "__KMP_REGISTERED_LIB_${children[0]}_*" -newer started)" ""
     done
 }
 

@@ -10,8 +10,9 @@ test_every_way_of_sharing_is_verified_under_every_strategy() {
     same "$(field baseline r.summary.csv | xargs -n 1 | uniq)" 1
 }
 
+# Without --wide, a note moves beneath its row whenever the figures happen to be long.
 test_the_race_is_marked_gets_no_speed_up_and_fails_nothing() {
-    exits 0 bench --workload=tally --strategy=seq,pool,fork --sync=none --n 2 --out r.csv
+    exits 0 bench --workload=tally --strategy=seq,pool,fork --sync=none --n 2 --wide --out r.csv
     same "$(field strategy r.summary.csv), $(field sync r.summary.csv)" \
         "seq seq pool fork, local none none none"
     same "$(field speedup r.summary.csv)" "1   "

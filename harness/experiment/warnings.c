@@ -128,18 +128,42 @@ void warn_of_load(json_t *list, struct load load, const json_t *context)
                                      context_quota(context)));
 }
 
+/* Warns of times that are too uncertain to use. A sweep always has a few, because it includes
+ * puzzles of very different difficulty and runs after idling, and no quieter machine would cure
+ * those. So the cases of sweeps count only if over a quarter of them are uncertain. */
+static void warn_of_scatter(json_t *list, const struct experiment *experiment)
+{
+    int scattered = 0, sweep_cases = 0, scattered_in_sweeps = 0;
+    for (int i = 0; i < experiment->results.count; i++) {
+        const struct estimate time = experiment->results.records[i].summary.median;
+        const struct plan *plan = &experiment->plans[i];
+        sweep_cases += plan->of_a_sweep;
+        if (plan->is_rough || !(time.high > SCATTERED_RATIO * time.low))
+            continue;
+        if (plan->of_a_sweep)
+            scattered_in_sweeps++;
+        else
+            scattered++;
+    }
+    if (4 * scattered_in_sweeps > sweep_cases)
+        scattered += scattered_in_sweeps;
+    if (scattered)
+        warn_once(list,
+                  json_sprintf("The time of %d case%s is uncertain by more than a factor of %.0f. "
+                               "Close other programs, or raise --trials, and measure again.",
+                               scattered, plural(scattered), SCATTERED_RATIO));
+}
+
 void warn_afterwards(json_t *list, const struct experiment *experiment)
 {
     const struct results *results = &experiment->results;
-    int unpinned = 0, few = 0, scattered = 0, over_quota = 0;
+    int unpinned = 0, few = 0, over_quota = 0;
     for (const struct record *each = results->records; each < results->records + results->count;
          each++) {
         unpinned += each->unpinned;
         over_quota += record_exceeds_quota(results, each);
-        if (experiment->plans[each - results->records].is_rough)
-            continue;
-        few += record_has_time(each) && isnan(each->summary.median.low);
-        scattered += each->summary.median.high > SCATTERED_RATIO * each->summary.median.low;
+        if (!experiment->plans[each - results->records].is_rough)
+            few += record_has_time(each) && isnan(each->summary.median.low);
     }
     warn_of_load(list, experiment->load, results->context);
     if (over_quota)
@@ -162,9 +186,5 @@ void warn_afterwards(json_t *list, const struct experiment *experiment)
                   json_sprintf("%d case%s had " TOO_FEW_TRIALS " for an interval or a verdict. "
                                "Raise --trials and --n to %d or more.",
                                few, plural(few), FEWEST_TRIALS));
-    if (scattered)
-        warn_once(list,
-                  json_sprintf("The time of %d case%s is uncertain by more than a factor of %.0f. "
-                               "Close other programs, or raise --trials, and measure again.",
-                               scattered, plural(scattered), SCATTERED_RATIO));
+    warn_of_scatter(list, experiment);
 }

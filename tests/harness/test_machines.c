@@ -112,6 +112,33 @@ TEST(other_load_is_judged_against_the_cpus_in_use)
     assert_int_equal(load_warnings(40, 64), 1);
 }
 
+/* Returns whether there is a warning when the times of `scattered` cases out of 8 are uncertain. */
+static bool warns_of_scatter(int scattered, bool of_a_sweep)
+{
+    struct experiment experiment = {.trials = 1, .results.schema = &bench_schema};
+    add_cases(&experiment, "seq,spec,unit,split,fork,pool,steal,queue", &threads_axis, 2);
+    assert_int_equal(experiment.results.count, 8);
+    for (int i = 0; i < 8; i++) {
+        experiment.plans[i].of_a_sweep = of_a_sweep;
+        experiment.results.records[i].summary.median =
+            (struct estimate){100, 90, i < scattered ? 190 : 170};
+    }
+    json_t *list = json_array();
+    warn_afterwards(list, &experiment);
+    bool warned = json_array_size(list) > 0;
+    json_decref(list);
+    experiment_free(&experiment);
+    return warned;
+}
+
+TEST(a_few_uncertain_cases_earn_a_warning_only_if_the_user_chose_them)
+{
+    assert_false(warns_of_scatter(0, false));
+    assert_true(warns_of_scatter(1, false));
+    assert_false(warns_of_scatter(2, true));
+    assert_true(warns_of_scatter(3, true));
+}
+
 TEST(only_in_a_sweep_do_busy_processes_keep_to_the_workers_cpus)
 {
     struct experiment experiment = {.trials = 1, .results.schema = &bench_schema};
@@ -185,6 +212,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(on_a_hybrid_each_strategy_is_advised_only_the_options_that_it_takes),
         cmocka_unit_test(one_fastest_core_is_no_reason_to_advise_one_thread),
         cmocka_unit_test(other_load_is_judged_against_the_cpus_in_use),
+        cmocka_unit_test(a_few_uncertain_cases_earn_a_warning_only_if_the_user_chose_them),
         cmocka_unit_test(only_in_a_sweep_do_busy_processes_keep_to_the_workers_cpus),
         cmocka_unit_test(a_busy_process_is_confined_to_the_cpus_that_its_trial_names),
         cmocka_unit_test(a_processor_is_named_even_without_a_model_name),

@@ -9,6 +9,13 @@
 #include "workloads/sudoku/solve.h"
 #include "workloads/tally.h"
 
+static const char GRAIN_TITLE[] =
+    "Grain from which it beats seq, in work for each of a grid's 27 regions";
+static const char GRAIN_CAPTION[] =
+    "The same extra work, called the grain, is added to each of the 27 rows, columns and boxes, so "
+    "the work in a run is about 27 times the grain. Above the dashed line a strategy beats "
+    "sequential code, and a ring marks where it starts to.";
+
 const struct sweep check_sweeps[] = {
     {
         .name = "checking one 9x9 grid with 3 invalid entries",
@@ -53,9 +60,9 @@ const struct sweep check_sweeps[] = {
         .contrasts = {{.from = 0, .to = 10000, .change = "An idle pause of 10 ms"}},
         .figures = {{
             .name = "cold",
-            .title = "Hot and cold: one valid grid, back to back or after an idle gap",
-            .caption = "After a gap, sleeping workers must be woken and caches refilled. A pool "
-                       "that stays fast has spent the gap spinning.",
+            .title = "Time to check one valid grid, back to back or after an idle pause",
+            .caption = "After a pause, sleeping workers must be woken and caches refilled. A pool "
+                       "that stays fast has spent the pause spinning.",
             .form = FORM_ROWS,
         }},
     },
@@ -72,7 +79,7 @@ const struct sweep check_sweeps[] = {
         .crossings =
             {{
                  .name = "grain_ns",
-                 .title = "Grain from which it beats seq, in work for each of a grid's 27 regions",
+                 .title = GRAIN_TITLE,
                  .measure = MEASURE_SPEEDUP,
                  .level = 1,
              },
@@ -89,9 +96,7 @@ const struct sweep check_sweeps[] = {
             {{
                  .name = "grain-speedup",
                  .title = "Speed-up against grain: work added to each of a valid grid's 27 regions",
-                 .caption = "The same extra work, called the grain, is added to each of the 27 "
-                            "rows, columns and boxes. Above the dashed line a strategy beats "
-                            "sequential code, and a ring marks where it starts to.",
+                 .caption = GRAIN_CAPTION,
                  .measure = MEASURE_SPEEDUP,
                  .level = 1,
              },
@@ -104,6 +109,29 @@ const struct sweep check_sweeps[] = {
                  .measure = MEASURE_EFFICIENCY,
                  .level = 0.5,
              }},
+    },
+    {
+        .name = "a grid with extra work",
+        .workload = &check_workload,
+        .fixed = {{&invalid_axis, 0}, {&cancel_axis, CANCEL_NONE}, {&gap_axis, 10000}},
+        .along = {&grain_axis,
+                  {VALUES(128, 1024, 8192, 131072),
+                   VALUES(64, 256, 1024, 4096, 16384, 65536, 262144)}},
+        .crossings = {{
+            .name = "grain_ns",
+            .title = GRAIN_TITLE,
+            .measure = MEASURE_SPEEDUP,
+            .level = 1,
+        }},
+        .question = QUESTION_CONDITIONS,
+        .role = ROLE_DETAIL,
+        .figures = {{
+            .name = "grain-speedup-idle",
+            .title = "Speed-up against grain, when each run comes after 10 ms idle",
+            .caption = GRAIN_CAPTION,
+            .measure = MEASURE_SPEEDUP,
+            .level = 1,
+        }},
     },
     {
         .name = "one grid of each size",

@@ -6,6 +6,7 @@
 #include "harness/analyse/conclusions.h"
 #include "harness/analyse/ladder.h"
 #include "harness/base/program.h"
+#include "harness/results/overview.h"
 #include "workloads/registry.h"
 #include "workloads/tally.h"
 #include "workloads/user_loop.h"
@@ -25,6 +26,7 @@ static int report(struct invocation *invocation, const struct findings *findings
     findings_print(stdout, findings, style);
     fputs(style == TABLE_TEXT ? "\nAdvice\n" : "\n**Advice**\n\n", stdout);
     advice_print(stdout, findings, style);
+    put_round_trip(stdout, &invocation->experiment.results, style);
     invocation_tell(invocation);
     status = status ? status
                     : invocation_write(invocation, FILE_BREAKEVEN, "Points: ", write_csv, findings);

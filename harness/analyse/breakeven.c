@@ -20,7 +20,7 @@ static void read_costs(struct finding *finding, const struct curve *curve)
             finding->hot = point->y;
         else
             finding->cold = point->y;
-        finding->gap_ns = point->x > 0 ? point->x * gap_axis.unit_ns : NAN;
+        finding->gap_us = (int)point->x;
     }
 }
 
@@ -73,6 +73,7 @@ static void read_crossing(struct finding *finding, const struct curve *curve)
     finding->is_rough = is_rough(curve, finding->at.value, finding->crossing->level);
     finding->first_tried = curve->points->x;
     finding->last_tried = curve->points[curve->count - 1].x;
+    finding->workers = curve->points[curve->count - 1].record->workers;
     finding->work = work_at(curve, finding->at, 1);
     finding->work_tried = curve_baseline_ns(curve, finding->last_tried);
     finding->shown = finding->at;
@@ -137,7 +138,8 @@ struct findings findings_of(const struct results *results)
 {
     struct findings findings = {.cpus = context_cpus(results->context)};
     for (const struct sweep *sweep = NULL; (sweep = sweep_next(results->schema, sweep));)
-        add_sweep(&findings, results, sweep);
+        if (sweep->for_breakeven)
+            add_sweep(&findings, results, sweep);
     return findings;
 }
 
@@ -187,7 +189,7 @@ void finding_add_conditions(char **text, const struct finding *finding)
 {
     int gap = case_get(&finding->asked, &gap_axis), busy = case_get(&finding->asked, &busy_axis);
     if (gap && finding->sweep->along.axis != &gap_axis)
-        text_add(text, ", after %s idle", duration_phrase(gap * gap_axis.unit_ns).text);
+        text_add(text, ", %s", axis_phrase(&gap_axis, gap).text);
     if (busy)
         text_add(text, ", %s", axis_phrase(&busy_axis, busy).text);
 }
@@ -256,8 +258,7 @@ static void add_crossing_row(struct table *table, const struct finding *finding,
 static char *title_of(const struct finding *finding)
 {
     if (finding->sweep->along.axis == &gap_axis)
-        return text_format("Fixed cost: %s, hot and after %s idle", finding->sweep->name,
-                           duration_phrase(finding->gap_ns).text);
+        return text_format("Fixed cost: the time of a run on %s", finding->sweep->name);
     if (!finding->crossing)
         return text_format("Best thread count, for %s", finding->sweep->name);
     char *title = text_format("%s", finding->crossing->title);
@@ -273,10 +274,11 @@ static char *title_of(const struct finding *finding)
 static void print_table(FILE *out, const struct findings *findings, const struct finding *first,
                         enum table_style style)
 {
-    static const char *const cost_headers[] = {"strategy", ">hot",          ">95% interval",
-                                               ">cold",    ">95% interval", NULL};
+    const struct phrase cold = phrase(">%s", axis_phrase(&gap_axis, first->gap_us).text);
+    const char *const cost_headers[] = {"strategy", ">back to back", ">95% interval",
+                                        cold.text,  ">95% interval", NULL};
     static const char *const crossing_headers[] = {
-        "strategy", ">from", ">95% interval", ">work a run", ">at 1/4", ">at 4x", "check", NULL};
+        "strategy", ">from", ">95% interval", ">work in a run", ">at 1/4", ">at 4x", "check", NULL};
     static const char *const threads_headers[] = {"strategy", ">threads", ">speed-up",
                                                   ">95% interval", NULL};
     if (!finding_is_first_of_its_kind(findings, first))
@@ -284,7 +286,8 @@ static void print_table(FILE *out, const struct findings *findings, const struct
     bool costs = first->sweep->along.axis == &gap_axis;
     struct table table = {.headers = first->crossing ? crossing_headers
                                      : costs         ? cost_headers
-                                                     : threads_headers};
+                                                     : threads_headers,
+                          .fits_terminal = true};
     char *title = title_of(first);
     finding_add_conditions(&title, first);
     table_section(&table, title);
@@ -308,8 +311,18 @@ static void print_table(FILE *out, const struct findings *findings, const struct
 
 void findings_print(FILE *out, const struct findings *findings, enum table_style style)
 {
-    for (int i = 0; i < findings->count; i++)
+    bool checked = false;
+    for (int i = 0; i < findings->count; i++) {
         print_table(out, findings, &findings->of[i], style);
+        checked |= !isnan(findings->of[i].fourfold.value);
+    }
+    if (checked)
+        put_paragraph(out,
+                      "Each point was measured again at a quarter of its size and at four times "
+                      "its size. Those columns give the speed-up, or for METG the efficiency. A "
+                      "point is confirmed if the first clearly falls short and the second clearly "
+                      "does not.",
+                      style);
 }
 
 /* Writes the case's value on the axis, or the column's name if `asked` is NULL. */

@@ -17,12 +17,12 @@ struct finding {
     const struct sweep *sweep;
     struct bench_case asked; /* one of the curve's cases */
     int record;              /* the index of that case in the results */
-    int workers;             /* the number of workers that the case had */
+    int workers;             /* the number of workers that it had, on a size large enough for all */
 
     /* A sweep along the gap gives the fixed costs. */
     struct estimate hot;  /* the time of a run with no gap before it */
     struct estimate cold; /* the time of a run after the longest gap */
-    double gap_ns;        /* the length of that gap */
+    int gap_us;           /* the length of that gap, or 0 if none was measured */
 
     /* A sweep along the threads gives the best number of them. */
     double best_threads;
@@ -52,12 +52,11 @@ struct findings {
     struct finding *of; /* ordered by sweep, and then by crossing */
 };
 
-/* Reads the findings from all the sweeps that are `for_breakeven` or have crossings. The caller
- * frees `of`. */
+/* Reads the findings from the sweeps that are `for_breakeven`. The caller frees `of`. */
 struct findings findings_of(const struct results *results);
 
-/* Does the same for a report. A stored file does not say which conditions its user chose, so this
- * reads a user's loop under all of them. */
+/* Does the same for a report, which also uses the other sweeps that have crossings. A stored file
+ * does not say which conditions its user chose, so this reads a user's loop under all of them. */
 struct findings findings_of_catalogue(const struct results *catalogue);
 
 /* Returns whether the checks on either side confirm a break-even point. The whole interval must be

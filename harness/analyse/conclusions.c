@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/analyse/advise.h"
 #include "harness/analyse/wording.h"
 #include "harness/base/program.h"
 #include "harness/results/overview.h"
@@ -118,8 +119,8 @@ char *advice_on_pools(const struct findings *findings)
     add_strategy(&text, ", a run with ", cost);
     text_add(&text, " takes %s", rounded_duration(cost->hot).text);
     if (isfinite(cost->cold.value))
-        text_add(&text, ", or %s after %s idle", rounded_duration(cost->cold).text,
-                 rounded_duration((struct estimate){cost->gap_ns, NAN, NAN}).text);
+        text_add(&text, ", or %s %s", rounded_duration(cost->cold).text,
+                 axis_phrase(&gap_axis, cost->gap_us).text);
     text_add(&text, ".");
     if (baseline && !cost_of_kind(findings, true))
         text_add(&text, " Sequential code takes %s.", rounded_duration(baseline->hot).text);
@@ -262,27 +263,61 @@ char *advice_on_size(const struct findings *findings, const struct finding *firs
     return text;
 }
 
-/* Says what to use, given the strategy that is advised. */
-static char *choice_of(const struct finding *advised)
+/* Returns the break-even point of the same case as `hot` after an idle gap, or NULL if none is
+ * clear. */
+static const struct finding *point_after_idling(const struct findings *findings,
+                                                const struct finding *hot)
 {
+    for (const struct finding *each = findings->of; each < findings->of + findings->count; each++) {
+        struct bench_case asked = each->asked;
+        case_set(&asked, &gap_axis, 0);
+        if (each->crossing && each->crossing->measure == MEASURE_SPEEDUP &&
+            case_get(&each->asked, &gap_axis) > 0 && clearly_pays(each) &&
+            case_equal_but(&asked, &hot->asked, hot->sweep->along.axis))
+            return each;
+    }
+    return NULL;
+}
+
+/* Adds the sentence that says which runs are too short for `advised`. `idle` is its point after an
+ * idle gap, or NULL. */
+static void add_limit(char **text, const struct finding *advised, const struct finding *idle)
+{
+    text_add(text, "So use one thread for a run with less than about %s of work",
+             rounded_duration(advised->work).text);
+    finding_add_conditions(text, advised);
+    if (idle && idle->work.value > advised->work.value)
+        text_add(text, ", or less than %s %s", rounded_duration(idle->work).text,
+                 axis_phrase(&gap_axis, case_get(&idle->asked, &gap_axis)).text);
+    text_add(text, ".");
+}
+
+/* Says what to use for the work that `ranking` is about, and why if it is not the first to pay. */
+static char *choice_of(const struct findings *findings, struct ranking ranking)
+{
+    const struct finding *advised = advised_in(ranking);
     if (isinf(advised->at.value))
         return text_format("Nothing beat sequential code at the sizes tried, so use one thread.");
     if (!clearly_pays(advised))
         return text_format("No break-even point is clear enough to act on. Measure again on a "
                            "quiet machine, or with more --trials.");
+    const struct finding *idle = point_after_idling(findings, advised);
     char *text = NULL;
-    if (advised->at.value == advised->first_tried) {
-        add_strategy(&text, "So use ", advised);
-        text_add(&text, " at any of the sizes tried.");
-        return text;
+    if (advised->at.value == advised->first_tried &&
+        !(idle && idle->at.value > idle->first_tried)) {
+        add_strategy(&text, "So at any of the sizes tried, use ", advised);
+    } else {
+        add_limit(&text, advised, idle);
+        add_strategy(&text, " For a longer run, use ", advised);
     }
-    text_add(&text, "So use one thread for a run with less than about %s of work",
-             rounded_duration(advised->work).text);
-    add_strategy(&text, ", and ", advised);
-    text_add(&text, " for a longer one.");
-    if (!case_get(&advised->asked, &gap_axis))
-        text_add(&text, " That holds while one run follows another without a pause. With pauses, "
-                        "measure again with --gap.");
+    if (advised != ranking.of[0] && !has_strategy(ranking.of[0], FAMILIAR_POOL))
+        text_add(&text, ": another way pays sooner, but this one comes with your compiler");
+    text_add(&text, ".");
+    if (!idle && !case_get(&advised->asked, &gap_axis))
+        text_add(&text,
+                 " If your program pauses between runs, threads may need more work to pay. To find "
+                 "how much, give ./bench breakeven the option --gap %d.",
+                 IDLE_GAP_US);
     return text;
 }
 
@@ -294,7 +329,7 @@ char *advice_on_choice(const struct findings *findings)
     char *text = NULL;
     for (int i = 0; !text && i < findings->count; i++) {
         struct ranking ranking = ranking_of(findings, &findings->of[i]);
-        text = ranking.count ? choice_of(advised_in(ranking)) : NULL;
+        text = ranking.count ? choice_of(findings, ranking) : NULL;
         free(ranking.of);
     }
     return text ? text

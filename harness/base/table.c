@@ -59,6 +59,21 @@ void put_paragraph(FILE *out, const char *text, enum table_style style)
     fputs(style == TABLE_HTML ? "</p>\n" : "\n", out);
 }
 
+/* Writes HTML in which each option, such as --gap, is marked as code. A browser would otherwise
+ * break a line between its hyphens. */
+static void put_with_options_as_code(FILE *out, const char *text)
+{
+    char *copy = must_format("%s", text), *rest = copy;
+    for (char *option; (option = strstr(rest, " --"));) {
+        *option++ = '\0';
+        put_styled(out, rest, TABLE_HTML);
+        rest = option + strspn(option, "-=abcdefghijklmnopqrstuvwxyz");
+        fprintf(out, " <code>%.*s</code>", (int)(rest - option), option);
+    }
+    put_styled(out, rest, TABLE_HTML);
+    free(copy);
+}
+
 void put_list_item(FILE *out, const char *text, enum table_style style)
 {
     if (style == TABLE_TEXT) {
@@ -67,7 +82,10 @@ void put_list_item(FILE *out, const char *text, enum table_style style)
         return;
     }
     fputs(style == TABLE_HTML ? "<li>" : "- ", out);
-    put_styled(out, text, style);
+    if (style == TABLE_HTML)
+        put_with_options_as_code(out, text);
+    else
+        put_styled(out, text, style);
     putc('\n', out);
 }
 

@@ -259,7 +259,7 @@ static void put_shares(struct gnuplot_input *input, int row, const struct point 
 static struct phrase row_name(const struct axis *along, double x)
 {
     if (along == &gap_axis)
-        return x > 0 ? phrase("after %s", duration_phrase(x * along->unit_ns).text) : phrase("hot");
+        return axis_phrase(along, (int)x);
     if (along == &busy_axis)
         return x > 0 ? phrase("%.0f busy", x) : phrase("quiet");
     return axis_text(along, (int)x);

@@ -18,7 +18,7 @@ static const char STYLE[] =
     "th { border-bottom: 1px solid #999 } tr:nth-child(odd) td { background: #f4f4f4 }\n"
     ".n { text-align: right; font-variant-numeric: tabular-nums } td.n { white-space: nowrap }\n"
     "dl { display: grid; grid-template-columns: fit-content(40%) 1fr; gap: .1rem 1rem }\n"
-    "dd { margin: 0 }\n"
+    "dd { margin: 0 } code { white-space: nowrap }\n"
     "dt i { display: inline-block; width: .7em; height: .7em; margin-right: .5em }\n"
     ".facts dt, figcaption, .aside { color: #555 }\n"
     "figcaption, .aside { font-size: .9rem; margin: .4rem 0 }\n"
@@ -84,9 +84,11 @@ void html_warnings(FILE *out, const json_t *context)
     const json_t *warnings = json_object_get(context, "warnings");
     size_t count = json_array_size(warnings);
     fputs(count ? "<ul class=\"warnings\">\n" : "", out);
-    for (size_t i = 0; i < count; i++)
-        html_text(out, "<li><b>Warning:</b> ", json_string_value(json_array_get(warnings, i)),
-                  "\n");
+    for (size_t i = 0; i < count; i++) {
+        char *text = text_format("Warning: %s", json_string_value(json_array_get(warnings, i)));
+        put_list_item(out, text, TABLE_HTML);
+        free(text);
+    }
     fputs(count ? "</ul>\n" : "", out);
 }
 

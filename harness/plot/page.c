@@ -212,6 +212,7 @@ static void put_body(struct page *page)
         cpus, plural(cpus));
     opening_print(out, page->catalogue, &page->findings);
     html_warnings(out, context);
+    put_round_trip(out, page->catalogue, TABLE_HTML);
     for (enum question question = 0; question < QUESTION_COUNT; question++)
         if (!lab || questions[question].in_lab_report)
             put_section(page, question, false);

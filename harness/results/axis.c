@@ -63,6 +63,13 @@ const struct axis wait_axis = {
     .of_workers = true,
 };
 
+static struct phrase word_gap(int us)
+{
+    if (us == 0)
+        return phrase("back to back");
+    return us < 1000 ? phrase("after %d us idle", us) : phrase("after %.10g ms idle", us / 1e3);
+}
+
 const struct axis gap_axis = {
     .option = "gap",
     .column = "gap_us",
@@ -72,6 +79,7 @@ const struct axis gap_axis = {
     .most = 60000000,
     .unit_ns = 1000,
     .label = "idle time before each run",
+    .word = word_gap,
 };
 
 static struct phrase word_busy(int count)

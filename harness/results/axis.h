@@ -65,7 +65,7 @@ extern const struct axis chunk_axis;
 /* Returns the value as it is written in an option or a CSV file: "spread" or "10000". */
 struct phrase axis_text(const struct axis *axis, int value);
 
-/* Returns the value as it is written in a title or a label: "pin=none" or "gap 10.0 ms". */
+/* Returns the value as it is written in a title or a label: "pin=none" or "grain 2.00 us". */
 struct phrase axis_phrase(const struct axis *axis, int value);
 
 #endif

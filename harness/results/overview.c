@@ -301,8 +301,7 @@ static void put_caveats(FILE *out, const struct results *results, enum table_sty
             put_paragraph(out, footnotes[i].text, style);
 }
 
-/* Gives the round trip between CPUs, if some case's runs are short enough to depend on it. */
-static void put_round_trip(FILE *out, const struct results *results, enum table_style style)
+void put_round_trip(FILE *out, const struct results *results, enum table_style style)
 {
     double least = NAN, most = NAN;
     for (const struct record *each = results->records; each < results->records + results->count;

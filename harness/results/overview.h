@@ -13,6 +13,10 @@ void overview_print(FILE *out, const struct results *results, enum table_style s
 /* Does the same with every column, however wide that makes the table. */
 void overview_print_wide(FILE *out, const struct results *results, enum table_style style);
 
+/* Prints a note on the round trip between CPUs, if some case's runs are short enough to depend on
+ * it. The functions above print this note themselves. */
+void put_round_trip(FILE *out, const struct results *results, enum table_style style);
+
 /* Words a case's speed-up, for example as "1.90x faster +/-1.2%" or "baseline". */
 struct phrase speedup_phrase(const struct record *record);
 

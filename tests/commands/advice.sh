@@ -170,7 +170,7 @@ test_breakeven_takes_the_conditions_of_a_benchmark() {
     prepare
     exits 0 bench breakeven --workload=./loop.so --param rounds=200000 --strategy=omp --schedule=dynamic \
         --chunk 1 --threads 2 --wait=sleep --pin=none --gap 10 --budget 5 --trials 6 --out r.csv
-    has out 'after 10.0 us idle, OpenMP \(omp chunk=1'
+    has out 'after 10 us idle, OpenMP \(omp chunk=1'
     has r.breakeven.csv ',sync,pin,threads,schedule,chunk,wait,gap_us,busy$'
     has r.breakeven.csv '^items,omp,.*,none,2,dynamic,1,sleep,10,0$'
 }

@@ -10,8 +10,9 @@ test_it_reports_each_figure_and_writes_it_as_csv() {
         has out "^$title"
     done
     has out 'For one valid grid, a run with a spinning pool \(pool\)'
-    sed -n '/^Advice/,/^$/p' out >advice
-    lacks advice '^.{101}'
+    has out 'back to back .* after 10 ms idle'
+    has out '^Each point was measured again'
+    lacks out '^.{101}'
     for measure in fixed_hot_ns fixed_cold_ns best_threads; do
         has found.breakeven.csv "^$measure,pool,[0-9]"
     done

@@ -55,7 +55,8 @@ test_the_full_report_answers_first_and_is_short() {
     same "$(grep -c '^FIGURE$' shown)" 6
     (($(wc -w <shown) <= 1200))
     sed '/^What does one run cost/,$d' shown >opening
-    for conclusion in 'making and joining' 'A pool makes' 'once a run has' 'under a mutex' '^So use'; do
+    for conclusion in 'making and joining' 'A pool makes' 'once a run has' 'under a mutex' '^So use' \
+        'comes with your compiler' 'round trip'; do
         has opening "$conclusion"
     done
     has shown 'One busy process makes a run with'

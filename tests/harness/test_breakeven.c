@@ -121,7 +121,9 @@ static void assert_advice(double fixed_ns, double doubt, const char *expected)
 TEST(advice_gives_the_work_of_a_whole_run)
 {
     assert_advice(40500, 0.1, "mine beats sequential code once a run has about 50 us of work.");
-    assert_advice(40500, 0.01, "one thread for a run with less than about 54 us of work, and mine");
+    assert_advice(
+        40500, 0.01,
+        "less than about 54 us of work. For a longer run, use mine. If your program pauses");
     assert_advice(40500, 5,
                   "but the times are too noisy to be sure.\n- No break-even point is clear");
     assert_advice(1e9, 0.1,
@@ -160,14 +162,64 @@ TEST(the_report_opens_with_what_threads_cost_and_prefers_openmp_to_a_faster_pool
         }
     }
     /* On four CPUs, a fixed cost is repaid by 4/3 as much work. */
-    assert_opening(&results,
-                   (const char *const[]){
-                       "11 new threads (spec) lose to sequential code: making and joining them "
-                       "takes 330 µs, and the work itself only 20 µs. That is about 30 µs for each",
-                       "a run with OpenMP (omp) takes 1.5 µs.",
-                       "OpenMP (omp) beats sequential code once a run has about 2 µs of work. With "
-                       "11 new threads (spec), a run needs about 470 µs of work.",
-                       "less than about 2 µs of work, and OpenMP (omp) for a longer one", NULL});
+    assert_opening(
+        &results,
+        (const char *const[]){
+            "11 new threads (spec) lose to sequential code: making and joining them "
+            "takes 330 µs, and the work itself only 20 µs. That is about 30 µs for each",
+            "a run with OpenMP (omp) takes 1.5 µs.",
+            "OpenMP (omp) beats sequential code once a run has about 2 µs of work. With "
+            "11 new threads (spec), a run needs about 470 µs of work.",
+            "less than about 2 µs of work. For a longer run, use OpenMP (omp): another way "
+            "pays sooner, but this one comes with your compiler.",
+            NULL});
+}
+
+/* Returns a curve of OpenMP with no gap, and one after 10 ms idle with the given fixed cost. */
+static struct results results_with_idle_cost(double fixed_ns)
+{
+    struct results results = {.schema = &bench_schema,
+                              .context = json_pack("{si}", "num_cpus", CPUS)};
+    for (int grain = 4; grain <= 65536; grain *= 4) {
+        add_case_under("omp", &results, grain, 1500, 0.01);
+        add_case_under("omp", &results, grain, fixed_ns, 0.01);
+        case_set(&results.records[results.count - 1].asked, &gap_axis, 10000);
+    }
+    return results;
+}
+
+TEST(the_choice_has_a_second_limit_for_runs_that_follow_a_pause)
+{
+    struct results results = results_with_idle_cost(30000);
+    assert_opening(&results, (const char *const[]){
+                                 "less than about 2 µs of work, or less than 40 µs after 10 ms "
+                                 "idle. For a longer run, use OpenMP (omp).\n",
+                                 NULL});
+    results = results_with_idle_cost(1e9);
+    assert_opening(&results, (const char *const[]){"less than about 2 µs of work. For a longer",
+                                                   "<code>--gap</code> 10000.", NULL});
+}
+
+TEST(breakeven_with_a_gap_reads_each_curve_once)
+{
+    struct results results = results_with_idle_cost(30000);
+    results.chosen_axes[0] = &gap_axis;
+    struct findings findings = findings_of(&results);
+    assert_int_equal(findings.count, 4); /* the grain and METG, at each of the two gaps */
+    free(findings.of);
+    results_free(&results);
+}
+
+TEST(a_strategy_is_named_by_its_full_number_of_threads)
+{
+    struct results results = {.schema = &bench_schema,
+                              .context = json_pack("{si}", "num_cpus", CPUS)};
+    for (int grain = 4; grain <= 65536; grain *= 4) {
+        add_case_under("spec", &results, grain, 40500, 0.01);
+        /* The smallest run of a batch or a loop has fewer items than spec has threads. */
+        results.records[results.count - 1].workers = grain > 4 ? 11 : 4;
+    }
+    assert_opening(&results, (const char *const[]){"11 new threads (spec) beat", NULL});
 }
 
 TEST(a_loop_is_reported_under_the_conditions_that_it_was_measured_in)
@@ -222,7 +274,7 @@ TEST(the_report_on_advice_trusts_the_fresh_measurement_and_gives_a_rough_point)
     assert_opening(&results, (const char *const[]){
                                  "With OpenMP (omp), the best way found, it is 2 times faster",
                                  "once a run has roughly 20 µs of work (2,000 items).",
-                                 "and OpenMP (omp) for a longer one", NULL});
+                                 "For a longer run, use OpenMP (omp).", NULL});
 }
 
 TEST(a_sentence_has_only_the_digits_that_the_interval_supports)
@@ -326,7 +378,7 @@ TEST(the_cold_cost_is_that_after_the_longest_gap)
     struct findings findings = findings_of(&results);
     assert_close(findings.of[COST].hot.value, 1000);
     assert_close(findings.of[COST].cold.value, 3000);
-    assert_close(findings.of[COST].gap_ns, 1e7);
+    assert_int_equal(findings.of[COST].gap_us, 10000);
     free(findings.of);
     results_free(&results);
 }
@@ -387,6 +439,9 @@ int main(void)
         cmocka_unit_test(advice_gives_the_work_of_a_whole_run),
         cmocka_unit_test(
             the_report_opens_with_what_threads_cost_and_prefers_openmp_to_a_faster_pool),
+        cmocka_unit_test(the_choice_has_a_second_limit_for_runs_that_follow_a_pause),
+        cmocka_unit_test(breakeven_with_a_gap_reads_each_curve_once),
+        cmocka_unit_test(a_strategy_is_named_by_its_full_number_of_threads),
         cmocka_unit_test(a_loop_is_reported_under_the_conditions_that_it_was_measured_in),
         cmocka_unit_test(the_report_on_advice_trusts_the_fresh_measurement_and_gives_a_rough_point),
         cmocka_unit_test(a_sentence_has_only_the_digits_that_the_interval_supports),

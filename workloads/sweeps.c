@@ -115,8 +115,7 @@ const struct sweep check_sweeps[] = {
         .workload = &check_workload,
         .fixed = {{&invalid_axis, 0}, {&cancel_axis, CANCEL_NONE}, {&gap_axis, 10000}},
         .along = {&grain_axis,
-                  {VALUES(128, 1024, 8192, 131072),
-                   VALUES(64, 256, 1024, 4096, 16384, 65536, 262144)}},
+                  {VALUES(128, 4096, 262144), VALUES(64, 256, 1024, 4096, 16384, 65536, 262144)}},
         .crossings = {{
             .name = "grain_ns",
             .title = GRAIN_TITLE,

@@ -33,7 +33,7 @@ struct trial_request {
     int busy_cpus;
     enum probe_kind probe;
     bool takes_turns;
-    bool crowded;       /* other processes compete for the CPUs */
+    bool crowded;       /* other processes compete for the CPUs, so turns are made longer */
     bool gathers_facts; /* the trial fills in a struct trial_facts after its runs */
     bool traced;        /* the trial traces each run, and keeps the spans of a typical one */
 };

@@ -3,7 +3,18 @@
  * they meet.
  *
  * No one method suits every input, so they take turns, and the turns grow. Turns are counted in
- * steps, never timed, which makes the result the same on every run. */
+ * steps, never timed, and all arithmetic is in integers, which makes the result the same on every
+ * run and every machine. The methods are these:
+ *
+ *   1. A short search with a cheap bound repairs a few errors, mostly without branching
+ *      (counting.c). If errors mask each other, a second search looks only near the flawed units.
+ *   2. Otherwise a grid is constructed from the clues, trusting repeated clues less (construct.c),
+ *      and improved (local_search.c). From here on there is always an answer.
+ *   3. Many errors call for the linear relaxation, in which a cell may take fractions of several
+ *      digits (prices.c). Its bound is usually exact, and a grid constructed from the fractions
+ *      usually meets it. If not, the search branches.
+ *   4. Where a proof is out of reach, the fractions are rounded gradually to whole digits. This
+ *      gives the best grids for noise and for large puzzles. */
 #include "libsudoku/nearest.h"
 
 #include <stdlib.h>

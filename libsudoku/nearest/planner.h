@@ -1,6 +1,5 @@
 /* Declarations that the parts of the repair planner share. They all count the clues that a grid
- * keeps, since the nearest grid is the one that keeps the most. docs/planner.md describes the
- * method. */
+ * keeps, since the nearest grid is the one that keeps the most. nearest.c describes the method. */
 #ifndef SUDOKU_NEAREST_PLANNER_H
 #define SUDOKU_NEAREST_PLANNER_H
 

@@ -1,4 +1,10 @@
-/* The fast solver for 9x9 puzzles. docs/vector.md says how it works. */
+/* The fast solver for 9x9 puzzles. The board's candidates fill nine vector registers, so one
+ * operation reasons about all boxes and digits at once. board.h describes a round of deduction, and
+ * search.c the guesses between rounds. A round redoes work that a queue of changes would skip, but
+ * it has almost no branch to mispredict.
+ *
+ * Boxes exchange only their triads, the three cells that a box shares with a row or column. That
+ * idea, and the word, come from Tom Dillon's tdoku (https://github.com/t-dillon/tdoku). */
 #ifndef SUDOKU_NINE_H
 #define SUDOKU_NINE_H
 

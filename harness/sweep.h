@@ -124,8 +124,8 @@ struct sweep {
     enum question question;
     enum role role;
     struct contrast contrasts[MOST_CONTRASTS]; /* its answer, unless it has crossings or shares */
-    const char *remark;                        /* optional: a sentence that follows its answer */
-    bool has_table; /* the section shows its cases in a table, for which it gets more trials */
+    const char *remark; /* optional: a sentence that follows its break-even points */
+    bool has_table;     /* the section shows its cases in a table, for which it gets more trials */
     struct figure figures[MOST_FIGURES];
     bool timelines; /* the report traces a run of its first case under each strategy */
 };

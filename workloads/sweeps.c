@@ -10,9 +10,10 @@
 #include "workloads/tally.h"
 
 static const char GRAIN_TITLE[] =
-    "Grain from which it beats seq, in work for each of a grid's 27 regions";
+    "Grain: the work that each row, column and box needs before threads beat seq";
 static const char GRAIN_CAPTION[] =
-    "The same extra work, called the grain, is added to each of the 27 rows, columns and boxes, so "
+    "The same artificial work, called the grain, is added to each of the 27 rows, columns and "
+    "boxes, so "
     "the work in a run is about 27 times the grain. Above the dashed line a strategy beats "
     "sequential code, and a ring marks where it starts to.";
 
@@ -61,13 +62,14 @@ const struct sweep check_sweeps[] = {
         .figures = {{
             .name = "cold",
             .title = "Time to check one valid grid, back to back or after an idle pause",
-            .caption = "After a pause, sleeping workers must be woken and caches refilled. A pool "
-                       "that stays fast has spent the pause spinning.",
+            .caption = "After a pause, caches must be refilled and sleeping workers woken. A pool "
+                       "that spins only briefly is asleep by then. One that spins throughout stays "
+                       "faster, but keeps its CPUs busy.",
             .form = FORM_ROWS,
         }},
     },
     {
-        .name = "a grid with extra work",
+        .name = "a grid with artificial work added",
         .workload = &check_workload,
         .fixed = {{&invalid_axis, 0}, {&cancel_axis, CANCEL_NONE}},
         .along = {&grain_axis,
@@ -76,19 +78,19 @@ const struct sweep check_sweeps[] = {
         .for_breakeven = true,
         .ladder_from = 4,
         .ladder_to = 1 << 20,
-        .crossings =
-            {{
-                 .name = "grain_ns",
-                 .title = GRAIN_TITLE,
-                 .measure = MEASURE_SPEEDUP,
-                 .level = 1,
-             },
-             {
-                 .name = "metg_ns",
-                 .title = "METG: the least time x CPUs / tasks that keeps 50% parallel efficiency",
-                 .measure = MEASURE_EFFICIENCY,
-                 .level = 0.5,
-             }},
+        .crossings = {{
+                          .name = "grain_ns",
+                          .title = GRAIN_TITLE,
+                          .measure = MEASURE_SPEEDUP,
+                          .level = 1,
+                      },
+                      {
+                          .name = "metg_ns",
+                          .title = "Minimum effective task granularity (METG): the shortest task "
+                                   "that keeps the CPUs 50% efficient",
+                          .measure = MEASURE_EFFICIENCY,
+                          .level = 0.5,
+                      }},
         .subset = SUBSET_ALL,
         .question = QUESTION_SIZE,
         .role = ROLE_LEADS,
@@ -111,7 +113,7 @@ const struct sweep check_sweeps[] = {
              }},
     },
     {
-        .name = "a grid with extra work",
+        .name = "a grid with artificial work added",
         .workload = &check_workload,
         .fixed = {{&invalid_axis, 0}, {&cancel_axis, CANCEL_NONE}, {&gap_axis, 10000}},
         .along = {&grain_axis,
@@ -220,7 +222,7 @@ const struct sweep batch_sweeps[] = {
         .ladder_to = 1 << 20,
         .crossings = {{
             .name = "batch",
-            .title = "Batch from which it beats seq, in grids a run",
+            .title = "Batch: the number of grids that a run needs before threads beat seq",
             .measure = MEASURE_SPEEDUP,
             .level = 1,
             .unit = "grid",
@@ -440,7 +442,8 @@ const struct sweep tally_sweeps[] = {
         .ladder_to = 1 << 14,
         .crossings = {{
             .name = "grain_ns",
-            .title = "Work between updates of a tally from which it beats seq, over 10,000 items",
+            .title =
+                "The work between a tally's 10,000 updates that is needed before threads beat seq",
             .measure = MEASURE_SPEEDUP,
             .level = 1,
             .unit = "between updates",
@@ -463,7 +466,7 @@ const struct sweep loop_sweeps[] = {
         .ladder_to = 1 << 27,
         .crossings = {{
             .name = "items",
-            .title = "Items from which it beats seq",
+            .title = "The number of items that a run needs before threads beat seq",
             .measure = MEASURE_SPEEDUP,
             .level = 1,
             .unit = "item",

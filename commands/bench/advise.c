@@ -125,6 +125,9 @@ static char *word_remark(const struct loop_answer *answer)
             "Seconds earlier the same case measured %.2fx, so this machine is unsteady. Ask again.",
             first);
     const char *remark = diagnosis->count ? diagnosis->texts[0] : diagnosis->remark;
+    if (!remark && answer->advice.pays)
+        remark = "Of the libraries and schedules tried, this is the simplest that was within 5% of "
+                 "the fastest.";
     return remark ? text_format("%s", remark) : NULL;
 }
 
@@ -173,7 +176,7 @@ void loop_answer_print(FILE *out, const struct loop_answer *answer)
         print_race_commands(out, &answer->record->asked);
     }
     if (answer->code)
-        fprintf(out, "Paste this where your program calls `run` (it needs %s):\n%s",
+        fprintf(out, "Replace your loop with this (it calls your `run`, and needs %s):\n%s",
                 advice_code_needs(answer->record), answer->code);
     else if (answer->advice.pays)
         fputs("That strategy is not a library, so there is no code to paste; see "

@@ -58,7 +58,7 @@ static char *answer_by_strategy(const struct results *catalogue, const struct sw
     if (!best || !worst)
         return text;
     if (baseline)
-        text_add(&text, " It takes ");
+        text_add(&text, " In parallel, it takes ");
     else
         text_add(&text, "Here, %s takes ", sweep->name);
     text_add(&text, "%s%s", best == worst ? "" : "from ",
@@ -134,7 +134,8 @@ static double percent_in(const struct record *record, enum share share)
     return 100 * record->summary.of_trials[METRIC_SHARES + share];
 }
 
-/* Adds a sentence that gives an explained case's share of work, and its largest loss. */
+/* Adds a sentence that gives an explained case's share of work, and its largest loss. The first
+ * sentence of a text also says how much work that is. */
 static void add_shares(char **text, const struct record *record)
 {
     static const char *const losses[SHARE_COUNT] = {
@@ -144,11 +145,17 @@ static void add_shares(char **text, const struct record *record)
     enum share largest = SHARE_CONTENTION;
     for (enum share share = SHARE_CONTENTION; share < SHARE_COUNT; share++)
         largest = percent_in(record, share) > percent_in(record, largest) ? share : largest;
-    add_strategy(text, *text ? " With " : "With ", record, NULL);
+    double work_ns = record->summary.median.value * record->summary.speedup.value;
+    if (!*text && isfinite(work_ns))
+        text_add(text, "In a run with %s of work and ",
+                 rounded_duration((struct estimate){work_ns, NAN, NAN}).text);
+    else
+        text_add_item(text, " ", "With ");
+    add_strategy(text, "", record, NULL);
     text_add(text, ", %.0f%% of the CPUs' time goes to the work",
              fmin(percent_in(record, SHARE_WORK), 100));
     if (percent_in(record, largest) >= 1)
-        text_add(text, ", and %.0f%% to %s", percent_in(record, largest), losses[largest]);
+        text_add(text, ", and the largest loss is to %s", losses[largest]);
     text_add(text, ".");
 }
 
@@ -306,8 +313,6 @@ char *answer_question(const struct results *catalogue, const struct findings *fi
             sweep->question == question && wanted ? answer_sweep(catalogue, findings, sweep) : NULL;
         if (sentence)
             text_add_item(&text, " ", "%s", sentence);
-        if (sentence && sweep->remark)
-            text_add(&text, " %s", sweep->remark);
         free(sentence);
     }
     return text ? text : text_format("%s", "");

@@ -277,8 +277,10 @@ static void print_table(FILE *out, const struct findings *findings, const struct
     const struct phrase cold = phrase(">%s", axis_phrase(&gap_axis, first->gap_us).text);
     const char *const cost_headers[] = {"strategy", ">back to back", ">95% interval",
                                         cold.text,  ">95% interval", NULL};
-    static const char *const crossing_headers[] = {
-        "strategy", ">from", ">95% interval", ">work in a run", ">at 1/4", ">at 4x", "check", NULL};
+    bool efficiency = first->crossing && first->crossing->measure == MEASURE_EFFICIENCY;
+    const char *at_quarter = efficiency ? ">efficiency at 1/4" : ">speed-up at 1/4";
+    const char *const crossing_headers[] = {"strategy", ">from",  ">95% interval", ">work in a run",
+                                            at_quarter, ">at 4x", "check",         NULL};
     static const char *const threads_headers[] = {"strategy", ">threads", ">speed-up",
                                                   ">95% interval", NULL};
     if (!finding_is_first_of_its_kind(findings, first))
@@ -317,12 +319,12 @@ void findings_print(FILE *out, const struct findings *findings, enum table_style
         checked |= !isnan(findings->of[i].fourfold.value);
     }
     if (checked)
-        put_paragraph(out,
-                      "Each point was measured again at a quarter of its size and at four times "
-                      "its size. Those columns give the speed-up, or for METG the efficiency. A "
-                      "point is confirmed if the first clearly falls short and the second clearly "
-                      "does not.",
-                      style);
+        put_paragraph(
+            out,
+            "Each point was measured again at a quarter of its size, and at four times its "
+            "size. It is confirmed if the strategy clearly falls short at the smaller size, "
+            "and clearly succeeds at the larger one.",
+            style);
 }
 
 /* Writes the case's value on the axis, or the column's name if `asked` is NULL. */

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/analyse/advise.h"
 #include "harness/analyse/wording.h"
 #include "harness/base/program.h"
 #include "harness/results/overview.h"
@@ -110,13 +109,15 @@ char *advice_on_pools(const struct findings *findings)
     if (!cost)
         return NULL;
     const struct finding *baseline = baseline_cost(findings, cost);
-    char *work = opening_words(cost);
-    /* Nothing is known of how a plug-in gets its workers. */
-    char *text = text_format(
-        "%s%s", strategy_find(cost->asked.strategy) ? "A pool makes its threads only once. " : "",
-        work);
+    char *work = opening_words(cost), *text = NULL;
+    if (strategy_find(cost->asked.strategy)) {
+        add_strategy(&text, "A pool makes its threads once and reuses them, as ", cost);
+        text_add(&text, " does. %s, it", work);
+    } else { /* Nothing is known of how a plug-in gets its workers. */
+        text_add(&text, "%s", work);
+        add_strategy(&text, ", a run with ", cost);
+    }
     free(work);
-    add_strategy(&text, ", a run with ", cost);
     text_add(&text, " takes %s", rounded_duration(cost->hot).text);
     if (isfinite(cost->cold.value))
         text_add(&text, ", or %s %s", rounded_duration(cost->cold).text,
@@ -229,8 +230,9 @@ static void add_point(char **text, const char *before, const struct finding *fin
     else if (finding->is_rough)
         text_add(text, " %s sequential code once a run has roughly %s.", beats, size.text);
     else if (finding->work.high > DOUBTFUL_FACTOR * finding->work.value)
-        text_add(text, " %s sequential code once a run has about %s, or at worst %s.", beats,
-                 size.text,
+        text_add(text,
+                 " %s sequential code once a run has about %s, though that could be as high as %s.",
+                 beats, size.text,
                  rounded_duration((struct estimate){finding->work.high, 0, INFINITY}).text);
     else
         text_add(text, " %s sequential code once a run has about %s%s.", beats, size.text,
@@ -258,6 +260,8 @@ char *advice_on_size(const struct findings *findings, const struct finding *firs
         } else if (other && other != one) {
             add_point(&text, " On the same work, ", other);
         }
+        if (first->sweep->remark)
+            text_add(&text, " %s", first->sweep->remark);
     }
     free(ranking.of);
     return text;
@@ -279,20 +283,25 @@ static const struct finding *point_after_idling(const struct findings *findings,
     return NULL;
 }
 
-/* Adds the sentence that says which runs are too short for `advised`. `idle` is its point after an
- * idle gap, or NULL. */
-static void add_limit(char **text, const struct finding *advised, const struct finding *idle)
+/* Adds a sentence on runs that follow a pause, unless `advised` was itself measured with pauses. */
+static void add_effect_of_pauses(char **text, const struct findings *findings,
+                                 const struct finding *advised)
 {
-    text_add(text, "So use one thread for a run with less than about %s of work",
-             rounded_duration(advised->work).text);
-    finding_add_conditions(text, advised);
+    const struct finding *idle = point_after_idling(findings, advised);
     if (idle && idle->work.value > advised->work.value)
-        text_add(text, ", or less than %s %s", rounded_duration(idle->work).text,
-                 axis_phrase(&gap_axis, case_get(&idle->asked, &gap_axis)).text);
-    text_add(text, ".");
+        text_add(
+            text, " If your program pauses for %s between runs, a run needs about %s of work.",
+            rounded_duration(
+                (struct estimate){case_get(&idle->asked, &gap_axis) * gap_axis.unit_ns, NAN, NAN})
+                .text,
+            rounded_duration(idle->work).text);
+    else if (!idle && !case_get(&advised->asked, &gap_axis))
+        text_add(text,
+                 " If your program pauses between runs, threads may need more work to pay. To find "
+                 "how much, run breakeven with --gap and the length of a pause in microseconds.");
 }
 
-/* Says what to use for the work that `ranking` is about, and why if it is not the first to pay. */
+/* Says what to use for the work that `ranking` is about. */
 static char *choice_of(const struct findings *findings, struct ranking ranking)
 {
     const struct finding *advised = advised_in(ranking);
@@ -301,23 +310,20 @@ static char *choice_of(const struct findings *findings, struct ranking ranking)
     if (!clearly_pays(advised))
         return text_format("No break-even point is clear enough to act on. Measure again on a "
                            "quiet machine, or with more --trials.");
-    const struct finding *idle = point_after_idling(findings, advised);
-    char *text = NULL;
-    if (advised->at.value == advised->first_tried &&
-        !(idle && idle->at.value > idle->first_tried)) {
-        add_strategy(&text, "So at any of the sizes tried, use ", advised);
-    } else {
-        add_limit(&text, advised, idle);
-        add_strategy(&text, " For a longer run, use ", advised);
-    }
-    if (advised != ranking.of[0] && !has_strategy(ranking.of[0], FAMILIAR_POOL))
-        text_add(&text, ": another way pays sooner, but this one comes with your compiler");
-    text_add(&text, ".");
-    if (!idle && !case_get(&advised->asked, &gap_axis))
+    char *conditions = NULL;
+    finding_add_conditions(&conditions, advised);
+    char *text = conditions ? text_format("So%s,", conditions) : text_format("So");
+    free(conditions);
+    add_strategy(&text, " use ", advised);
+    if (has_strategy(advised, FAMILIAR_POOL))
+        text_add(&text, ", which comes with your compiler,");
+    if (advised->at.value == advised->first_tried)
+        text_add(&text, " at any of the sizes tried.");
+    else
         text_add(&text,
-                 " If your program pauses between runs, threads may need more work to pay. To find "
-                 "how much, give ./bench breakeven the option --gap %d.",
-                 IDLE_GAP_US);
+                 " for a run with more than about %s of work, and one thread for a shorter one.",
+                 rounded_duration(advised->work).text);
+    add_effect_of_pauses(&text, findings, advised);
     return text;
 }
 
@@ -362,7 +368,10 @@ static void add_work_row(struct table *table, const struct finding *finding)
         from = phrase("not by %s", duration_phrase(finding->work_tried).text);
         interval = phrase("-");
     } else if (finding->is_rough) {
-        interval = phrase("too few trials");
+        from = phrase("roughly %s", rounded_duration(work).text);
+        interval = phrase("not measured");
+    } else if (finding->at.value == finding->first_tried && clearly_pays(finding)) {
+        from = phrase("%s or less", from.text);
     }
     table_row(table, (const char *const[]){name, from.text, interval.text});
     free(name);
@@ -375,6 +384,7 @@ void findings_print_work(FILE *out, const struct findings *findings, enum questi
                                           ">95% interval", NULL};
     struct table table = {.headers = headers};
     int tables = 0;
+    bool passes_over_first = false;
     for (const struct finding *first = findings->of;
          first < findings->of + findings->count && tables < MOST_TABLES; first++) {
         if (first->sweep->question != question || first->sweep->role < ROLE_ANSWERS)
@@ -387,7 +397,14 @@ void findings_print_work(FILE *out, const struct findings *findings, enum questi
         }
         for (size_t i = 0; i < ranking.count; i++)
             add_work_row(&table, ranking.of[i]);
+        passes_over_first |= ranking.count && advised_in(ranking) != ranking.of[0];
         free(ranking.of);
     }
     table_print(out, &table, TABLE_HTML);
+    if (passes_over_first)
+        put_paragraph(out,
+                      "OpenMP is not the first to pay. The advice still names it, because it needs "
+                      "no library or pool of your own. Choose one from above it in the table only "
+                      "if your runs are too short for OpenMP.",
+                      TABLE_HTML);
 }

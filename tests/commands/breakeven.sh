@@ -6,11 +6,13 @@
 test_it_reports_each_figure_and_writes_it_as_csv() {
     [[ -z $SANITIZERS ]] || skip "its largest batches take minutes under a sanitizer"
     exits 0 bench breakeven --strategy=pool --trials 6 --out found.csv
-    for title in 'Fixed cost' 'Batch from' 'Grain from' METG 'Best thread' Advice; do
+    for title in 'Fixed cost' Batch: Grain: 'Minimum effective' 'Best thread' Advice; do
         has out "^$title"
     done
-    has out 'For one valid grid, a run with a spinning pool \(pool\)'
+    has out 'as a spinning pool \(pool\) does\.'
     has out 'back to back .* after 10 ms idle'
+    tr -s ' \n' ' ' <out >unwrapped
+    has unwrapped 'A batch is checked with vector instructions'
     has out '^Each point was measured again'
     lacks out '^.{101}'
     for measure in fixed_hot_ns fixed_cold_ns best_threads; do

@@ -60,6 +60,7 @@ test_the_full_report_answers_first_and_is_short() {
         has opening "$conclusion"
     done
     has shown 'One busy process makes a run with'
+    has shown '^OpenMP is not the first to pay'
 }
 
 test_the_newest_measurement_of_one_build_is_used() {
@@ -149,7 +150,7 @@ test_the_report_on_a_loop_shows_the_shares_that_its_answer_gives() {
     exits 0 plot --from .
     awk -f "$ROOT/tests/unfolded.awk" plots/index.html >shown
     has shown '^One run \(\./loop\.so, .* takes [0-9.]+ .* with sequential code'
-    has shown "^With a spinning pool \(pool threads=2\), [0-9]+% of the CPUs' time goes to the work"
+    has shown "^In a run with [0-9.]+ (n|µ|m)s of work and a spinning pool \(pool threads=2\), [0-9]+% of the CPUs' time goes to the work"
     same "$(grep -o -m 1 '<figure id="[^"]*' plots/index.html)" '<figure id="own-1-shares'
     lacks plots/index.html 'one valid grid|9x9 grid|Timeline'
 }

@@ -237,6 +237,9 @@ TEST(the_longest_answers_fit_in_12_lines_of_100_columns)
         free(answer.code);
     }
     answer.code = NULL;
+    answer.diagnosis.count = 0;
+    assert_answer(&answer, "this is the simplest that was within 5% of the fastest");
+    answer.diagnosis.count = 1;
     answer.advice.first_speedup = 20;
     assert_answer(&answer, "unsteady");
     answer.has_failures = true;

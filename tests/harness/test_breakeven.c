@@ -121,9 +121,9 @@ static void assert_advice(double fixed_ns, double doubt, const char *expected)
 TEST(advice_gives_the_work_of_a_whole_run)
 {
     assert_advice(40500, 0.1, "mine beats sequential code once a run has about 50 us of work.");
-    assert_advice(
-        40500, 0.01,
-        "less than about 54 us of work. For a longer run, use mine. If your program pauses");
+    assert_advice(40500, 0.01,
+                  "So use mine for a run with more than about 54 us of work, and one thread for a "
+                  "shorter one. If your program pauses between runs");
     assert_advice(40500, 5,
                   "but the times are too noisy to be sure.\n- No break-even point is clear");
     assert_advice(1e9, 0.1,
@@ -162,17 +162,16 @@ TEST(the_report_opens_with_what_threads_cost_and_prefers_openmp_to_a_faster_pool
         }
     }
     /* On four CPUs, a fixed cost is repaid by 4/3 as much work. */
-    assert_opening(
-        &results,
-        (const char *const[]){
-            "11 new threads (spec) lose to sequential code: making and joining them "
-            "takes 330 µs, and the work itself only 20 µs. That is about 30 µs for each",
-            "a run with OpenMP (omp) takes 1.5 µs.",
-            "OpenMP (omp) beats sequential code once a run has about 2 µs of work. With "
-            "11 new threads (spec), a run needs about 470 µs of work.",
-            "less than about 2 µs of work. For a longer run, use OpenMP (omp): another way "
-            "pays sooner, but this one comes with your compiler.",
-            NULL});
+    assert_opening(&results,
+                   (const char *const[]){
+                       "11 new threads (spec) lose to sequential code: making and joining them "
+                       "takes 330 µs, and the work itself only 20 µs. That is about 30 µs for each",
+                       "as OpenMP (omp) does. For one valid grid, it takes 1.5 µs.",
+                       "OpenMP (omp) beats sequential code once a run has about 2 µs of work. With "
+                       "11 new threads (spec), a run needs about 470 µs of work.",
+                       "So use OpenMP (omp), which comes with your compiler, for a run with more "
+                       "than about 2 µs of work",
+                       NULL});
 }
 
 /* Returns a curve of OpenMP with no gap, and one after 10 ms idle with the given fixed cost. */
@@ -191,13 +190,14 @@ static struct results results_with_idle_cost(double fixed_ns)
 TEST(the_choice_has_a_second_limit_for_runs_that_follow_a_pause)
 {
     struct results results = results_with_idle_cost(30000);
-    assert_opening(&results, (const char *const[]){
-                                 "less than about 2 µs of work, or less than 40 µs after 10 ms "
-                                 "idle. For a longer run, use OpenMP (omp).\n",
-                                 NULL});
+    assert_opening(&results,
+                   (const char *const[]){
+                       "more than about 2 µs of work, and one thread for a shorter one. If your "
+                       "program pauses for 10 ms between runs, a run needs about 40 µs of work.",
+                       NULL});
     results = results_with_idle_cost(1e9);
-    assert_opening(&results, (const char *const[]){"less than about 2 µs of work. For a longer",
-                                                   "<code>--gap</code> 10000.", NULL});
+    assert_opening(&results,
+                   (const char *const[]){"run breakeven with <code>--gap</code> and", NULL});
 }
 
 TEST(breakeven_with_a_gap_reads_each_curve_once)
@@ -274,7 +274,7 @@ TEST(the_report_on_advice_trusts_the_fresh_measurement_and_gives_a_rough_point)
     assert_opening(&results, (const char *const[]){
                                  "With OpenMP (omp), the best way found, it is 2 times faster",
                                  "once a run has roughly 20 µs of work (2,000 items).",
-                                 "For a longer run, use OpenMP (omp).", NULL});
+                                 "So use OpenMP (omp)", NULL});
 }
 
 TEST(a_sentence_has_only_the_digits_that_the_interval_supports)

@@ -40,7 +40,10 @@ struct figure {
     const char *title, *caption;
     enum form form;
     enum measure measure;
-    bool notes;   /* a row shows its workload's note */
+    bool notes; /* a row shows its workload's note */
+    /* Whether a curve of speed-ups is drawn against the time that seq takes, rather than against
+     * the sweep's axis. Its rings are then at the break-even points that the report gives. */
+    bool x_is_work;
     double level; /* if not 0, mark where each curve rises above this */
 };
 

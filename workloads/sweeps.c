@@ -12,10 +12,8 @@
 static const char GRAIN_TITLE[] =
     "Grain: the work that each row, column and box needs before threads beat seq";
 static const char GRAIN_CAPTION[] =
-    "The same artificial work, called the grain, is added to each of the 27 rows, columns and "
-    "boxes, so "
-    "the work in a run is about 27 times the grain. Above the dashed line a strategy beats "
-    "sequential code, and a ring marks where it starts to.";
+    "Artificial work is added to each row, column and box of a valid grid. Above the dashed line "
+    "a strategy beats sequential code, and a ring marks where it starts to.";
 
 const struct sweep check_sweeps[] = {
     {
@@ -62,9 +60,8 @@ const struct sweep check_sweeps[] = {
         .figures = {{
             .name = "cold",
             .title = "Time to check one valid grid, back to back or after an idle pause",
-            .caption = "After a pause, caches must be refilled and sleeping workers woken. A pool "
-                       "that spins only briefly is asleep by then. One that spins throughout stays "
-                       "faster, but keeps its CPUs busy.",
+            .caption = "After a pause, caches must be refilled and sleeping workers woken. Most "
+                       "pools spin for a while before they sleep, which keeps their CPUs busy.",
             .form = FORM_ROWS,
         }},
     },
@@ -97,8 +94,9 @@ const struct sweep check_sweeps[] = {
         .figures =
             {{
                  .name = "grain-speedup",
-                 .title = "Speed-up against grain: work added to each of a valid grid's 27 regions",
+                 .title = "Speed-up against the work in a run",
                  .caption = GRAIN_CAPTION,
+                 .x_is_work = true,
                  .measure = MEASURE_SPEEDUP,
                  .level = 1,
              },
@@ -106,8 +104,9 @@ const struct sweep check_sweeps[] = {
                  .name = "efficiency",
                  .title = "Parallel efficiency against grain, on one valid 9x9 grid",
                  .caption =
-                     "Efficiency is the speed-up for each CPU used. A ring marks the smallest "
-                     "grain that keeps half.",
+                     "The grain is the work added to each row, column and box. Efficiency is the "
+                     "speed-up for each CPU used, and a ring marks the smallest grain that keeps "
+                     "half.",
                  .measure = MEASURE_EFFICIENCY,
                  .level = 0.5,
              }},
@@ -128,8 +127,9 @@ const struct sweep check_sweeps[] = {
         .role = ROLE_DETAIL,
         .figures = {{
             .name = "grain-speedup-idle",
-            .title = "Speed-up against grain, when each run comes after 10 ms idle",
+            .title = "Speed-up against the work in a run that comes after 10 ms idle",
             .caption = GRAIN_CAPTION,
+            .x_is_work = true,
             .measure = MEASURE_SPEEDUP,
             .level = 1,
         }},
@@ -409,8 +409,8 @@ const struct sweep tally_sweeps[] = {
                   "Sharing one counter under a mutex, instead of giving each thread its own,"},
              {.from = SYNC_PADDED,
               .to = SYNC_PACKED,
-              .change =
-                  "Putting separate counters in one cache line, which is called false sharing,"}},
+              .change = "False sharing, in which the threads' own counters are packed into one "
+                        "cache line,"}},
         .figures = {{
                         .name = "sharing",
                         .title =

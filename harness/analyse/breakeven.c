@@ -75,6 +75,8 @@ static void read_crossing(struct finding *finding, const struct curve *curve)
     finding->last_tried = curve->points[curve->count - 1].x;
     finding->workers = curve->points[curve->count - 1].record->workers;
     finding->work = work_at(curve, finding->at, 1);
+    if (finding->is_rough) /* Its interval is unknown, so it supports only one digit. */
+        finding->work = (struct estimate){finding->work.value, 0, INFINITY};
     finding->work_tried = curve_baseline_ns(curve, finding->last_tried);
     finding->shown = finding->at;
     finding->shown_tried = finding->last_tried;
@@ -319,12 +321,13 @@ void findings_print(FILE *out, const struct findings *findings, enum table_style
         checked |= !isnan(findings->of[i].fourfold.value);
     }
     if (checked)
-        put_paragraph(
-            out,
-            "Each point was measured again at a quarter of its size, and at four times its "
-            "size. It is confirmed if the strategy clearly falls short at the smaller size, "
-            "and clearly succeeds at the larger one.",
-            style);
+        put_paragraph(out,
+                      "Each break-even point was measured again at a quarter of its size (\"at "
+                      "1/4\"), and at "
+                      "four times its size (\"at 4x\"). It is confirmed if the strategy clearly "
+                      "falls short at the "
+                      "smaller size, and clearly succeeds at the larger one.",
+                      style);
 }
 
 /* Writes the case's value on the axis, or the column's name if `asked` is NULL. */

@@ -85,7 +85,8 @@ char *advice_on_new_threads(const struct findings *findings)
         return NULL;
     const struct finding *baseline = baseline_cost(findings, cost);
     char *text = opening_words(cost);
-    if (!baseline || cost->hot.value < 2 * baseline->hot.value) {
+    if (!baseline || cost->hot.value < 2 * baseline->hot.value ||
+        cost->hot.low <= baseline->hot.high) {
         add_strategy(&text, ", a run with ", cost);
         text_add(&text, " takes %s.", rounded_duration(cost->hot).text);
         return text;
@@ -96,10 +97,11 @@ char *advice_on_new_threads(const struct findings *findings)
     add_strategy(&text, ", ", cost);
     text_add(
         &text,
-        " lose to sequential code: making and joining them takes %s, and the work itself only %s. "
-        "That is about %s for each of them.",
-        rounded_duration(added).text, rounded_duration(baseline->hot).text,
-        rounded_duration(estimate_ratio(added, (struct estimate){workers, workers, workers})).text);
+        " are about %s than sequential code. Each takes about %s to make and join, and the work "
+        "itself takes only %s.",
+        slowdown_phrase(estimate_ratio(cost->hot, baseline->hot)).text,
+        rounded_duration(estimate_ratio(added, (struct estimate){workers, workers, workers})).text,
+        rounded_duration(baseline->hot).text);
     return text;
 }
 
@@ -109,20 +111,19 @@ char *advice_on_pools(const struct findings *findings)
     if (!cost)
         return NULL;
     const struct finding *baseline = baseline_cost(findings, cost);
-    char *work = opening_words(cost), *text = NULL;
-    if (strategy_find(cost->asked.strategy)) {
-        add_strategy(&text, "A pool makes its threads once and reuses them, as ", cost);
-        text_add(&text, " does. %s, it", work);
-    } else { /* Nothing is known of how a plug-in gets its workers. */
-        text_add(&text, "%s", work);
-        add_strategy(&text, ", a run with ", cost);
-    }
-    free(work);
+    char *text = opening_words(cost);
+    add_strategy(&text, ", a run with ", cost);
     text_add(&text, " takes %s", rounded_duration(cost->hot).text);
     if (isfinite(cost->cold.value))
         text_add(&text, ", or %s %s", rounded_duration(cost->cold).text,
                  axis_phrase(&gap_axis, cost->gap_us).text);
     text_add(&text, ".");
+    /* Nothing is known of how a plug-in gets its workers. */
+    if (strategy_find(cost->asked.strategy))
+        text_add(&text, " Like any pool, it reuses its threads%s.",
+                 baseline && cost->hot.low > baseline->hot.high
+                     ? ", but it is still slower than one thread"
+                     : "");
     if (baseline && !cost_of_kind(findings, true))
         text_add(&text, " Sequential code takes %s.", rounded_duration(baseline->hot).text);
     return text;
@@ -199,6 +200,8 @@ static struct phrase size_phrase(const struct finding *finding, struct estimate 
     double unit_ns = finding->sweep->along.axis->unit_ns;
     if (!unit)
         return phrase("%s of work", rounded_duration(work).text);
+    if (finding->is_rough) /* As for its work, only one digit is given. */
+        x = (struct estimate){x.value, 0, INFINITY};
     const struct estimate ns = {x.value * unit_ns, x.low * unit_ns, x.high * unit_ns};
     return phrase("%s of work (%s)", rounded_duration(work).text,
                   unit_ns > 0 ? phrase("%s %s", rounded_duration(ns).text, unit).text
@@ -288,13 +291,13 @@ static void add_effect_of_pauses(char **text, const struct findings *findings,
                                  const struct finding *advised)
 {
     const struct finding *idle = point_after_idling(findings, advised);
+    const struct estimate pause = {idle ? case_get(&idle->asked, &gap_axis) * gap_axis.unit_ns : 0,
+                                   NAN, NAN};
     if (idle && idle->work.value > advised->work.value)
-        text_add(
-            text, " If your program pauses for %s between runs, a run needs about %s of work.",
-            rounded_duration(
-                (struct estimate){case_get(&idle->asked, &gap_axis) * gap_axis.unit_ns, NAN, NAN})
-                .text,
-            rounded_duration(idle->work).text);
+        text_add(text, " If your program pauses for %s between runs, a run needs %s %s of work.",
+                 rounded_duration(pause).text,
+                 idle->at.value == idle->first_tried ? "at most" : "about",
+                 rounded_duration(idle->work).text);
     else if (!idle && !case_get(&advised->asked, &gap_axis))
         text_add(text,
                  " If your program pauses between runs, threads may need more work to pay. To find "
@@ -390,6 +393,8 @@ void findings_print_work(FILE *out, const struct findings *findings, enum questi
         if (first->sweep->question != question || first->sweep->role < ROLE_ANSWERS)
             continue;
         struct ranking ranking = ranking_of(findings, first);
+        if (ranking.count == 1) /* One row would only repeat the section's answer. */
+            ranking.count = 0;
         if (ranking.count && (tables++ || !first->asked.workload->name)) {
             char *title = opening_words(first);
             table_section(&table, title);

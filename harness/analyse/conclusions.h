@@ -37,7 +37,7 @@ bool put_advice(FILE *out, enum table_style style, char *text);
 void advice_print(FILE *out, const struct findings *findings, enum table_style style);
 
 /* Prints an HTML table of the work in a run from which each strategy pays, for each piece of work
- * that answers the question. */
+ * that answers the question and was measured with several strategies. */
 void findings_print_work(FILE *out, const struct findings *findings, enum question question);
 
 #endif

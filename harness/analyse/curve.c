@@ -127,7 +127,10 @@ struct curves curves_of(const struct results *results, const struct sweep *sweep
                    : along                ? case_get(&record->asked, along)
                                           : 0;
         struct point point = point_of(record, x, measure, context_usable_cpus(results->context));
-        if ((measure != MEASURE_TIME && !isfinite(point.y.value)) || (sweep->ladder_from && x == 0))
+        /* A size of 0 belongs to a sweep of fixed costs. No crossing can be interpolated from it.
+         */
+        bool has_no_size = sweep->crossings->name && x == 0;
+        if (has_no_size || (measure != MEASURE_TIME && !isfinite(point.y.value)))
             continue;
         int index = 0;
         while (index < curves.count && !belongs_to(&curves.of[index], record, along))

@@ -67,6 +67,14 @@ static double coordinate_of(const struct x_values *xs, const struct axis *along,
            fmax(along->unit_ns, 1);
 }
 
+/* Returns the coordinate at which a curve's point at `x` is drawn. */
+static double place_on(const struct chart *chart, const struct curve *curve,
+                       const struct x_values *xs, double x)
+{
+    return chart->figure.x_is_work ? curve_baseline_ns(curve, x)
+                                   : coordinate_of(xs, chart->along, x);
+}
+
 /* Writes one line of $curves: x, y, the ends of its interval, and whether it gets a marker. */
 static void put_point(FILE *out, double x, struct estimate y, bool marked)
 {
@@ -111,10 +119,10 @@ static void put_points(FILE *out, const struct chart *chart, const struct curve 
     double at = crossing_of(chart, curve);
     for (const struct point *point = curve->points; point < curve->points + curve->count; point++) {
         if (point > curve->points && point[-1].x < at && at < point->x)
-            put_point(out, coordinate_of(xs, chart->along, at),
+            put_point(out, place_on(chart, curve, xs, at),
                       (struct estimate){chart->figure.level, NAN, NAN}, false);
         if (isfinite(point->y.value))
-            put_point(out, coordinate_of(xs, chart->along, point->x), point->y, true);
+            put_point(out, place_on(chart, curve, xs, point->x), point->y, true);
     }
 }
 
@@ -170,6 +178,9 @@ static void put_axes(struct gnuplot_input *input, const struct chart *chart,
     bool spread = chart->figure.form == FORM_SPREAD, threads = chart->along == &threads_axis;
     if (spread)
         fputs("x_label = 'time of a run'; x_scale = 'time'; tics = 0\n", input->out);
+    else if (chart->figure.x_is_work)
+        fputs("x_label = 'work in a run (the time that seq takes)'; x_scale = 'time'; tics = 0\n",
+              input->out);
     else
         put_x_axis(input, chart->along, xs);
     gnuplot_text(input, "y_label", spread ? "runs at least this fast (%)" : measure_label(measure));
@@ -208,7 +219,7 @@ static void put_lines(struct gnuplot_input *input, const struct chart *chart, in
         fprintf(input->out,
                 "colour[%d] = %u; shape[%d] = %d; dashes[%d] = %d; crossing[%d] = %.10g\n", i + 1,
                 colour_of(series), i + 1, shape, i + 1, same_colour + 1, i + 1,
-                isnan(at) ? 0 : coordinate_of(&xs, chart->along, at));
+                isnan(at) ? 0 : place_on(chart, &series->curve, &xs, at));
     }
     put_axes(input, chart, &xs, cpus);
 }

@@ -161,7 +161,7 @@ void gnuplot_draw(struct gnuplot_input *input, struct plotter *plotter, const st
         plotter->figures[plotter->count++] =
             (struct drawn_figure){.name = must_format("%s", figure->name),
                                   .title = text_format("%s", figure->title),
-                                  .caption = text_format("%s %s", figure->caption, basis),
+                                  .caption = text_format("%s", figure->caption),
                                   .question = plotter->question,
                                   .is_main = plotter->is_main};
     }

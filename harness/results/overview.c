@@ -316,9 +316,9 @@ void put_round_trip(FILE *out, const struct results *results, enum table_style s
         return;
     struct phrase range = interval_phrase((struct estimate){NAN, least, most}, duration_phrase);
     char *text = text_format(
-        "Threaded runs of under %.0f us depend on how fast two CPUs exchange data; a round trip "
-        "took %s. That can change on a virtual machine, so if you measure again, such runs may "
-        "differ by more than the interval that is shown.",
+        "If you measure again, threaded runs of under %.0f us may differ by more than the interval "
+        "shown. They depend on how fast two CPUs exchange data, which can change on a virtual "
+        "machine. Here, a round trip took %s.",
         SHORT_RUN_NS / 1e3, most < 1.2 * least ? duration_phrase(most).text : range.text);
     put_paragraph(out, text, style);
     free(text);

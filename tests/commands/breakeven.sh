@@ -9,11 +9,11 @@ test_it_reports_each_figure_and_writes_it_as_csv() {
     for title in 'Fixed cost' Batch: Grain: 'Minimum effective' 'Best thread' Advice; do
         has out "^$title"
     done
-    has out 'as a spinning pool \(pool\) does\.'
     has out 'back to back .* after 10 ms idle'
     tr -s ' \n' ' ' <out >unwrapped
+    has unwrapped 'a run with a spinning pool \(pool\) takes .* Like any pool, it reuses its threads'
     has unwrapped 'A batch is checked with vector instructions'
-    has out '^Each point was measured again'
+    has out '^Each break-even point was measured again'
     lacks out '^.{101}'
     for measure in fixed_hot_ns fixed_cold_ns best_threads; do
         has found.breakeven.csv "^$measure,pool,[0-9]"

@@ -55,12 +55,14 @@ test_the_full_report_answers_first_and_is_short() {
     same "$(grep -c '^FIGURE$' shown)" 6
     (($(wc -w <shown) <= 1200))
     sed '/^What does one run cost/,$d' shown >opening
-    for conclusion in 'making and joining' 'A pool makes' 'once a run has' 'under a mutex' '^So use' \
+    for conclusion in 'to make and join' 'Like any pool' 'once a run has' 'under a mutex' '^So use' \
         'comes with your compiler' 'round trip'; do
         has opening "$conclusion"
     done
     has shown 'One busy process makes a run with'
     has shown '^OpenMP is not the first to pay'
+    # No grain reaches 1 ms, but the work in a run does.
+    has plots/grain-speedup.svg '>1 ms<'
 }
 
 test_the_newest_measurement_of_one_build_is_used() {
@@ -153,6 +155,19 @@ test_the_report_on_a_loop_shows_the_shares_that_its_answer_gives() {
     has shown "^In a run with [0-9.]+ (n|µ|m)s of work and a spinning pool \(pool threads=2\), [0-9]+% of the CPUs' time goes to the work"
     same "$(grep -o -m 1 '<figure id="[^"]*' plots/index.html)" '<figure id="own-1-shares'
     lacks plots/index.html 'one valid grid|9x9 grid|Timeline'
+}
+
+test_break_even_points_get_a_table_only_if_there_are_several() {
+    local sizes=(--invalid 0 --cancel=none --grain '16,4096')
+    measure one --strategy=seq,split "${sizes[@]}"
+    mark_as_other_build one
+    exits 0 plot
+    has plots/index.html 'From how much work do threads pay'
+    lacks plots/index.html 'beats one thread from'
+    measure two --strategy=seq,split,omp "${sizes[@]}"
+    mark_as_other_build two
+    exits 0 plot
+    has plots/index.html 'beats one thread from'
 }
 
 test_across_names_each_build_by_what_differs() {

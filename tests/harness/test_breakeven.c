@@ -152,7 +152,7 @@ TEST(the_report_opens_with_what_threads_cost_and_prefers_openmp_to_a_faster_pool
 {
     struct results results = {.schema = &bench_schema,
                               .context = json_pack("{si}", "num_cpus", CPUS)};
-    add_case_under("seq", &results, 0, 20000, 0.01);
+    add_case_under("seq", &results, 0, 19500, 0.01);
     const char *const strategies[] = {"unit", "spec", "pool", "omp"};
     const double fixed_ns[] = {900000, 350000, 600, 1500};
     for (int i = 0; i < 4; i++) {
@@ -162,24 +162,36 @@ TEST(the_report_opens_with_what_threads_cost_and_prefers_openmp_to_a_faster_pool
         }
     }
     /* On four CPUs, a fixed cost is repaid by 4/3 as much work. */
-    assert_opening(&results,
-                   (const char *const[]){
-                       "11 new threads (spec) lose to sequential code: making and joining them "
-                       "takes 330 µs, and the work itself only 20 µs. That is about 30 µs for each",
-                       "as OpenMP (omp) does. For one valid grid, it takes 1.5 µs.",
-                       "OpenMP (omp) beats sequential code once a run has about 2 µs of work. With "
-                       "11 new threads (spec), a run needs about 470 µs of work.",
-                       "So use OpenMP (omp), which comes with your compiler, for a run with more "
-                       "than about 2 µs of work",
-                       NULL});
+    assert_opening(
+        &results, (const char *const[]){
+                      "11 new threads (spec) are about 18 times slower than sequential code. Each "
+                      "takes about "
+                      "30 µs to make and join, and the work itself takes only 20 µs.",
+                      "a run with OpenMP (omp) takes 1.5 µs. Like any pool, it reuses its threads.",
+                      "OpenMP (omp) beats sequential code once a run has about 2 µs of work. With "
+                      "11 new threads (spec), a run needs about 470 µs of work.",
+                      "So use OpenMP (omp), which comes with your compiler, for a run with more "
+                      "than about 2 µs of work",
+                      NULL});
 }
 
-/* Returns a curve of OpenMP with no gap, and one after 10 ms idle with the given fixed cost. */
+TEST(a_pool_that_loses_to_sequential_code_is_said_to)
+{
+    struct results results = {.schema = &bench_schema};
+    add_case_under("seq", &results, 0, 200, 0.01);
+    add_case_under("omp", &results, 0, 600, 0.01);
+    assert_opening(&results, (const char *const[]){"but it is still slower than one thread. "
+                                                   "Sequential code takes 200 ns.",
+                                                   NULL});
+}
+
+/* Returns a curve of OpenMP with no gap, and one after 10 ms idle with the given fixed cost. Both
+ * begin with the case that gives the fixed cost, as in a suite. */
 static struct results results_with_idle_cost(double fixed_ns)
 {
     struct results results = {.schema = &bench_schema,
                               .context = json_pack("{si}", "num_cpus", CPUS)};
-    for (int grain = 4; grain <= 65536; grain *= 4) {
+    for (int grain = 0; grain <= 65536; grain = grain ? 4 * grain : 4) {
         add_case_under("omp", &results, grain, 1500, 0.01);
         add_case_under("omp", &results, grain, fixed_ns, 0.01);
         case_set(&results.records[results.count - 1].asked, &gap_axis, 10000);
@@ -195,6 +207,11 @@ TEST(the_choice_has_a_second_limit_for_runs_that_follow_a_pause)
                        "more than about 2 µs of work, and one thread for a shorter one. If your "
                        "program pauses for 10 ms between runs, a run needs about 40 µs of work.",
                        NULL});
+    /* This one pays at the smallest size tried after a pause, which is not the size 0. */
+    results = results_with_idle_cost(3000);
+    for (int i = 3; i <= 7; i += 2)
+        results.records[i].summary.speedup = NO_ESTIMATE;
+    assert_opening(&results, (const char *const[]){"a run needs at most 6.9 µs of work.", NULL});
     results = results_with_idle_cost(1e9);
     assert_opening(&results,
                    (const char *const[]){"run breakeven with <code>--gap</code> and", NULL});
@@ -265,7 +282,7 @@ TEST(the_report_on_advice_trusts_the_fresh_measurement_and_gives_a_rough_point)
         double speedup;
         int trials;
     } steps[] = {
-        {"tbb", 4000, 3.5, 2}, {"omp", 4000, 0.5, 3}, {"omp", 4000, 2, 20}, {"omp", 1000, 0.5, 5}};
+        {"tbb", 4000, 3.5, 2}, {"omp", 4000, 0.5, 3}, {"omp", 4000, 2, 20}, {"omp", 1200, 0.5, 5}};
     for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
         add_loop_case(&results, "seq", steps[i].items, 1, steps[i].trials);
         add_loop_case(&results, steps[i].strategy, steps[i].items, steps[i].speedup,
@@ -439,6 +456,7 @@ int main(void)
         cmocka_unit_test(advice_gives_the_work_of_a_whole_run),
         cmocka_unit_test(
             the_report_opens_with_what_threads_cost_and_prefers_openmp_to_a_faster_pool),
+        cmocka_unit_test(a_pool_that_loses_to_sequential_code_is_said_to),
         cmocka_unit_test(the_choice_has_a_second_limit_for_runs_that_follow_a_pause),
         cmocka_unit_test(breakeven_with_a_gap_reads_each_curve_once),
         cmocka_unit_test(a_strategy_is_named_by_its_full_number_of_threads),

@@ -10,7 +10,7 @@
 #include "workloads/tally.h"
 
 static const char GRAIN_TITLE[] =
-    "Grain: the work that each row, column and box needs before threads beat seq";
+    "Grain: the work that each row, column and box needs for threads to beat seq";
 static const char GRAIN_CAPTION[] =
     "Artificial work is added to each row, column and box of a valid grid. Above the dashed line "
     "a strategy beats sequential code, and a ring marks where it starts to.";
@@ -222,7 +222,7 @@ const struct sweep batch_sweeps[] = {
         .ladder_to = 1 << 20,
         .crossings = {{
             .name = "batch",
-            .title = "Batch: the number of grids that a run needs before threads beat seq",
+            .title = "Batch: the number of grids that a run needs for threads to beat seq",
             .measure = MEASURE_SPEEDUP,
             .level = 1,
             .unit = "grid",
@@ -429,7 +429,7 @@ const struct sweep tally_sweeps[] = {
                     }},
     },
     {
-        .name = "a shared tally",
+        .name = "a tally",
         .workload = &tally_workload,
         .fixed = {{&items_axis, DEFAULT_TALLY_ITEMS}},
         .along = {&grain_axis},
@@ -442,8 +442,7 @@ const struct sweep tally_sweeps[] = {
         .ladder_to = 1 << 14,
         .crossings = {{
             .name = "grain_ns",
-            .title =
-                "The work between a tally's 10,000 updates that is needed before threads beat seq",
+            .title = "The work that threads need between a tally's updates to beat seq",
             .measure = MEASURE_SPEEDUP,
             .level = 1,
             .unit = "between updates",
@@ -466,7 +465,7 @@ const struct sweep loop_sweeps[] = {
         .ladder_to = 1 << 27,
         .crossings = {{
             .name = "items",
-            .title = "The number of items that a run needs before threads beat seq",
+            .title = "The number of items that a run needs for threads to beat seq",
             .measure = MEASURE_SPEEDUP,
             .level = 1,
             .unit = "item",

@@ -8,6 +8,7 @@
 #include "commands/bench/bench.h"
 #include "commands/bench/invocation.h"
 #include "harness/analyse/diagnose.h"
+#include "harness/analyse/wording.h"
 #include "harness/base/program.h"
 #include "harness/base/table.h"
 #include "harness/results/summary.h"
@@ -35,9 +36,10 @@ static const char *schedule_of(const struct record *record)
 /* Words a way of threading, such as "OpenMP (omp) with 2 threads and a static schedule". */
 static char *word_choice(const struct record *record)
 {
-    const struct strategy_entry *entry = strategy_find(record->asked.strategy);
-    char *text = entry ? text_format("%s (%s)", entry->key, record->asked.strategy)
-                       : text_format("%s", record->asked.strategy);
+    /* The settings are spelled out below, so the name is that of a case which has none. */
+    struct bench_case plain = case_new(record->asked.workload, record->asked.workload_name);
+    memcpy(plain.strategy, record->asked.strategy, sizeof plain.strategy);
+    char *text = strategy_in_words(&plain, 1, NULL);
     int chunk = case_get(&record->asked, &chunk_axis);
     text_add(&text, " with %d thread%s", record->workers, plural(record->workers));
     if (schedule_of(record))
@@ -126,8 +128,9 @@ static char *word_remark(const struct loop_answer *answer)
             first);
     const char *remark = diagnosis->count ? diagnosis->texts[0] : diagnosis->remark;
     if (!remark && answer->advice.pays)
-        remark = "Of the libraries and schedules tried, this is the simplest that was within 5% of "
-                 "the fastest.";
+        remark =
+            "Of the strategies and schedules tried, this is the simplest that was within 5% of "
+            "the fastest.";
     return remark ? text_format("%s", remark) : NULL;
 }
 

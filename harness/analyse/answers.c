@@ -228,7 +228,8 @@ static bool measured_together(const struct record *a, const struct record *b)
 }
 
 /* Returns a case of the work that the user's newest invocation measured in the most ways, or NULL.
- * For `advise`, that is the loop at the size that was asked about. */
+ * For `advise`, that is the loop at the size that was asked about. The records are sorted by size,
+ * so the largest work wins a tie. */
 static const struct record *own_main_work(const struct results *catalogue)
 {
     const struct record *chosen = NULL, *end = catalogue->records + catalogue->count;
@@ -239,7 +240,7 @@ static const struct record *own_main_work(const struct results *catalogue)
         int ways = 0;
         for (const struct record *other = catalogue->records; other < end; other++)
             ways += is_own_and_timed(other) && measured_together(each, other);
-        if (!chosen || each->source < chosen->source || ways > most) {
+        if (!chosen || each->source < chosen->source || ways >= most) {
             chosen = each;
             most = ways;
         }
@@ -272,7 +273,7 @@ static char *answer_own_speed(const struct results *catalogue)
     const struct record *end = catalogue->records + catalogue->count;
     for (const struct record *each = catalogue->records; each < end; each++)
         if (is_own_and_timed(each) && measured_together(each, work) &&
-            !case_is_baseline(&each->asked) && isfinite(sure_speedup(each)) &&
+            !case_is_baseline(&each->asked) && each->workers > 1 && isfinite(sure_speedup(each)) &&
             (!best || is_better(each, best)))
             best = each;
     for (const struct record *each = catalogue->records; best && each < end; each++)
@@ -332,9 +333,21 @@ static char *conclusion_on_sharing(const struct results *catalogue)
     return text;
 }
 
+/* Prints the break-even points of the first few pieces of work, from the sweeps that have at least
+ * this role. Returns whether there were any. */
+static bool put_sizes(FILE *out, const struct findings *findings, enum role role)
+{
+    enum { MOST_SIZES = 3 };
+    int printed = 0;
+    for (int i = 0; i < findings->count && printed < MOST_SIZES; i++)
+        if (findings->of[i].sweep->role >= role)
+            printed += put_advice(out, TABLE_HTML,
+                                  advice_on_size(findings, &findings->of[i], NAME_FAMILIAR));
+    return printed > 0;
+}
+
 void opening_print(FILE *out, const struct results *catalogue, const struct findings *findings)
 {
-    enum { MOST_SIZES = 3 }; /* the most pieces of work whose break-even points are given */
     fputs("<ul class=\"opening\">\n", out);
     bool has_costs = put_advice(out, TABLE_HTML, advice_on_new_threads(findings));
     has_costs |= put_advice(out, TABLE_HTML, advice_on_pools(findings));
@@ -345,10 +358,8 @@ void opening_print(FILE *out, const struct results *catalogue, const struct find
             put_list_item(out, cost, TABLE_HTML);
         free(cost);
     }
-    for (int i = 0, sizes = 0; i < findings->count && sizes < MOST_SIZES; i++)
-        if (findings->of[i].sweep->role >= ROLE_ANSWERS)
-            sizes += put_advice(out, TABLE_HTML,
-                                advice_on_size(findings, &findings->of[i], NAME_FAMILIAR));
+    if (!put_sizes(out, findings, ROLE_ANSWERS))
+        put_sizes(out, findings, ROLE_DETAIL);
     put_advice(out, TABLE_HTML, conclusion_on_sharing(catalogue));
     put_advice(out, TABLE_HTML, advice_on_choice(findings));
     fputs("</ul>\n", out);

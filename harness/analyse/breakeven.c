@@ -75,8 +75,8 @@ static void read_crossing(struct finding *finding, const struct curve *curve)
     finding->last_tried = curve->points[curve->count - 1].x;
     finding->workers = curve->points[curve->count - 1].record->workers;
     finding->work = work_at(curve, finding->at, 1);
-    if (finding->is_rough) /* Its interval is unknown, so it supports only one digit. */
-        finding->work = (struct estimate){finding->work.value, 0, INFINITY};
+    if (finding->is_rough)
+        finding->work = one_digit(finding->work.value);
     finding->work_tried = curve_baseline_ns(curve, finding->last_tried);
     finding->shown = finding->at;
     finding->shown_tried = finding->last_tried;
@@ -130,6 +130,7 @@ static void add_findings(struct findings *findings, const struct results *result
 static void add_sweep(struct findings *findings, const struct results *results,
                       const struct sweep *sweep)
 {
+    /* Other sweeps along the gap or the threads only have figures. */
     if (sweep->for_breakeven && !sweep->crossings->name)
         add_findings(findings, results, sweep, NULL);
     for (int i = 0; i < MOST_CROSSINGS && sweep->crossings[i].name; i++)
@@ -145,17 +146,35 @@ struct findings findings_of(const struct results *results)
     return findings;
 }
 
+/* Returns whether a report uses a finding. One size says nothing about a break-even point. And a
+ * curve that a sweep declares, such as the one after 10 ms idle, is left to that sweep. */
+static bool is_reported(const struct finding *finding, const struct schema *schema)
+{
+    if (!finding->crossing)
+        return true;
+    for (const struct sweep *other = NULL; (other = sweep_next(schema, other));)
+        if (other != finding->sweep && other->crossings->name &&
+            sweep_includes(other, &finding->asked, NULL))
+            return false;
+    return finding->first_tried < finding->last_tried;
+}
+
 struct findings findings_of_catalogue(const struct results *catalogue)
 {
-    struct results any_conditions = *catalogue;
-    memcpy(any_conditions.chosen_axes, breakeven_conditions, sizeof breakeven_conditions);
     struct findings findings = {.cpus = context_cpus(catalogue->context)};
-    for (const struct sweep *sweep = NULL; (sweep = sweep_next(catalogue->schema, sweep));)
-        add_sweep(&findings, sweep->workload->name ? catalogue : &any_conditions, sweep);
-    /* A case that was measured at only one size says nothing about a break-even point. */
+    for (const struct sweep *sweep = NULL; (sweep = sweep_next(catalogue->schema, sweep));) {
+        struct results opened = *catalogue;
+        if (!sweep->workload->name) {
+            memcpy(opened.chosen_axes, breakeven_conditions, sizeof breakeven_conditions);
+        } else if (sweep->for_breakeven && sweep->crossings->name) {
+            const struct axis *const surroundings[] = {&gap_axis, &busy_axis, NULL};
+            memcpy(opened.chosen_axes, surroundings, sizeof surroundings);
+        }
+        add_sweep(&findings, &opened, sweep);
+    }
     int kept = 0;
     for (int i = 0; i < findings.count; i++)
-        if (!findings.of[i].crossing || findings.of[i].first_tried < findings.of[i].last_tried)
+        if (is_reported(&findings.of[i], catalogue->schema))
             findings.of[kept++] = findings.of[i];
     findings.count = kept;
     return findings;
@@ -177,9 +196,21 @@ static struct phrase finding_value(const struct finding *finding, double value)
     return whole_phrase(value);
 }
 
+/* Returns the axis of its workload for which a sweep has separate curves, such as --sync, or NULL.
+ */
+static const struct axis *variant_axis(const struct sweep *sweep)
+{
+    for (int i = 0; i < MOST_ACROSS && sweep->across[i].axis; i++)
+        if (!axis_is_among(sweep->across[i].axis, breakeven_conditions))
+            return sweep->across[i].axis;
+    return NULL;
+}
+
 bool findings_alike(const struct finding *a, const struct finding *b)
 {
+    const struct axis *variant = variant_axis(a->sweep);
     return a->sweep == b->sweep && a->crossing == b->crossing &&
+           (!variant || case_get(&a->asked, variant) == case_get(&b->asked, variant)) &&
            strcmp(a->asked.workload_name, b->asked.workload_name) == 0 &&
            strcmp(a->asked.params, b->asked.params) == 0 &&
            (a->sweep->along.axis == &gap_axis ||
@@ -190,6 +221,9 @@ bool findings_alike(const struct finding *a, const struct finding *b)
 void finding_add_conditions(char **text, const struct finding *finding)
 {
     int gap = case_get(&finding->asked, &gap_axis), busy = case_get(&finding->asked, &busy_axis);
+    const struct axis *variant = variant_axis(finding->sweep);
+    if (variant)
+        text_add(text, ", with %s", axis_phrase(variant, case_get(&finding->asked, variant)).text);
     if (gap && finding->sweep->along.axis != &gap_axis)
         text_add(text, ", %s", axis_phrase(&gap_axis, gap).text);
     if (busy)
@@ -211,10 +245,12 @@ static char *label_of(const struct finding *finding)
 
 static void add_cost_row(struct table *table, const struct finding *finding, const char *label)
 {
-    table_row(table, (const char *const[]){label, duration_phrase(finding->hot.value).text,
-                                           interval_phrase(finding->hot, duration_phrase).text,
-                                           duration_phrase(finding->cold.value).text,
-                                           interval_phrase(finding->cold, duration_phrase).text});
+    bool has_gap = finding->gap_us > 0;
+    table_row(table, (const char *const[]){
+                         label, duration_phrase(finding->hot.value).text,
+                         interval_phrase(finding->hot, duration_phrase).text,
+                         has_gap ? duration_phrase(finding->cold.value).text : "",
+                         has_gap ? interval_phrase(finding->cold, duration_phrase).text : ""});
 }
 
 static void add_threads_row(struct table *table, const struct finding *finding, const char *label)
@@ -243,8 +279,10 @@ static void add_crossing_row(struct table *table, const struct finding *finding,
         return;
     }
     struct phrase interval =
-        point_interval(finding->shown, finding_value(finding, finding->shown.low),
-                       finding_value(finding, finding->shown.high));
+        finding->is_rough
+            ? phrase("not measured")
+            : point_interval(finding->shown, finding_value(finding, finding->shown.low),
+                             finding_value(finding, finding->shown.high));
     bool speedup = finding->crossing->measure == MEASURE_SPEEDUP;
     bool checked = !isnan(finding->fourfold.value);
     table_row(table, (const char *const[]){
@@ -252,9 +290,10 @@ static void add_crossing_row(struct table *table, const struct finding *finding,
                          speedup ? duration_phrase(finding->work.value).text : "",
                          checked ? number_phrase(finding->quarter.value).text : "",
                          checked ? number_phrase(finding->fourfold.value).text : "",
-                         !checked                     ? ""
-                         : finding_confirmed(finding) ? "confirmed"
-                                                      : "NOT confirmed"});
+                         !checked                        ? ""
+                         : isnan(finding->quarter.value) ? "no smaller size"
+                         : finding_confirmed(finding)    ? "confirmed"
+                                                         : "NOT confirmed"});
 }
 
 static char *title_of(const struct finding *finding)
@@ -322,11 +361,11 @@ void findings_print(FILE *out, const struct findings *findings, enum table_style
     }
     if (checked)
         put_paragraph(out,
-                      "Each break-even point was measured again at a quarter of its size (\"at "
-                      "1/4\"), and at "
-                      "four times its size (\"at 4x\"). It is confirmed if the strategy clearly "
-                      "falls short at the "
-                      "smaller size, and clearly succeeds at the larger one.",
+                      "Each break-even point was measured again at 1/4 of its size, and at 4 times "
+                      "its size. It "
+                      "is confirmed if the strategy clearly falls short at the first, and clearly "
+                      "succeeds at "
+                      "the second.",
                       style);
 }
 
@@ -343,9 +382,8 @@ static void put_axis(FILE *out, const struct axis *axis, const struct bench_case
 static void put_open_axes(FILE *out, const struct schema *schema, const struct bench_case *asked)
 {
     for (const struct sweep *sweep = NULL; (sweep = sweep_next(schema, sweep));)
-        for (int i = 0; sweep->for_breakeven && i < MOST_ACROSS && sweep->across[i].axis; i++)
-            if (!axis_is_among(sweep->across[i].axis, breakeven_conditions))
-                put_axis(out, sweep->across[i].axis, asked);
+        if (sweep->for_breakeven && variant_axis(sweep))
+            put_axis(out, variant_axis(sweep), asked);
     for (const struct axis *const *axis = breakeven_conditions; *axis; axis++)
         put_axis(out, *axis, asked);
     putc('\n', out);

@@ -56,7 +56,8 @@ struct findings {
 struct findings findings_of(const struct results *results);
 
 /* Does the same for a report, which also uses the other sweeps that have crossings. A stored file
- * does not say which conditions its user chose, so this reads a user's loop under all of them. */
+ * does not say which conditions its user chose, so this reads a user's loop under all of them, and
+ * the built-in work with any gap and any busy processes. */
 struct findings findings_of_catalogue(const struct results *catalogue);
 
 /* Returns whether the checks on either side confirm a break-even point. The whole interval must be
@@ -70,7 +71,7 @@ bool findings_alike(const struct finding *a, const struct finding *b);
  */
 bool finding_is_first_of_its_kind(const struct findings *findings, const struct finding *finding);
 
-/* Adds the idle gap and the busy processes that the finding holds for, if there are any. */
+/* Adds what the finding holds for: any way of sharing, idle gap and busy processes. */
 void finding_add_conditions(char **text, const struct finding *finding);
 
 /* Words the interval of a break-even point, whose ends have the words `low` and `high`. */

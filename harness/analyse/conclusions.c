@@ -85,8 +85,11 @@ char *advice_on_new_threads(const struct findings *findings)
         return NULL;
     const struct finding *baseline = baseline_cost(findings, cost);
     char *text = opening_words(cost);
-    if (!baseline || cost->hot.value < 2 * baseline->hot.value ||
-        cost->hot.low <= baseline->hot.high) {
+    /* Beside a busy process, much of the time would go to waiting for a CPU. */
+    bool is_mostly_making = baseline && cost->hot.value > 2 * baseline->hot.value &&
+                            !(cost->hot.low <= baseline->hot.high) &&
+                            !case_get(&cost->asked, &busy_axis);
+    if (!is_mostly_making) {
         add_strategy(&text, ", a run with ", cost);
         text_add(&text, " takes %s.", rounded_duration(cost->hot).text);
         return text;
@@ -158,7 +161,7 @@ struct ranking {
 static struct ranking ranking_of(const struct findings *findings, const struct finding *first)
 {
     struct ranking ranking = {0};
-    if (!first->crossing || first->crossing->measure != MEASURE_SPEEDUP ||
+    if (findings->cpus == 1 || !first->crossing || first->crossing->measure != MEASURE_SPEEDUP ||
         first->first_tried == first->last_tried || !finding_is_first_of_its_kind(findings, first))
         return ranking;
     ranking.of = must_alloc((size_t)findings->count, sizeof(struct finding *));
@@ -200,8 +203,8 @@ static struct phrase size_phrase(const struct finding *finding, struct estimate 
     double unit_ns = finding->sweep->along.axis->unit_ns;
     if (!unit)
         return phrase("%s of work", rounded_duration(work).text);
-    if (finding->is_rough) /* As for its work, only one digit is given. */
-        x = (struct estimate){x.value, 0, INFINITY};
+    if (finding->is_rough)
+        x = one_digit(x.value);
     const struct estimate ns = {x.value * unit_ns, x.low * unit_ns, x.high * unit_ns};
     return phrase("%s of work (%s)", rounded_duration(work).text,
                   unit_ns > 0 ? phrase("%s %s", rounded_duration(ns).text, unit).text
@@ -235,8 +238,7 @@ static void add_point(char **text, const char *before, const struct finding *fin
     else if (finding->work.high > DOUBTFUL_FACTOR * finding->work.value)
         text_add(text,
                  " %s sequential code once a run has about %s, though that could be as high as %s.",
-                 beats, size.text,
-                 rounded_duration((struct estimate){finding->work.high, 0, INFINITY}).text);
+                 beats, size.text, rounded_duration(one_digit(finding->work.high)).text);
     else
         text_add(text, " %s sequential code once a run has about %s%s.", beats, size.text,
                  isnan(finding->fourfold.value) || finding_confirmed(finding)
@@ -270,8 +272,8 @@ char *advice_on_size(const struct findings *findings, const struct finding *firs
     return text;
 }
 
-/* Returns the break-even point of the same case as `hot` after an idle gap, or NULL if none is
- * clear. */
+/* Returns the finding of the same case as `hot` after an idle gap. Returns NULL if there is none,
+ * or if it is too noisy to say either that the case pays or that it does not. */
 static const struct finding *point_after_idling(const struct findings *findings,
                                                 const struct finding *hot)
 {
@@ -279,7 +281,8 @@ static const struct finding *point_after_idling(const struct findings *findings,
         struct bench_case asked = each->asked;
         case_set(&asked, &gap_axis, 0);
         if (each->crossing && each->crossing->measure == MEASURE_SPEEDUP &&
-            case_get(&each->asked, &gap_axis) > 0 && clearly_pays(each) &&
+            case_get(&each->asked, &gap_axis) > 0 &&
+            (clearly_pays(each) || isinf(each->at.value)) &&
             case_equal_but(&asked, &hot->asked, hot->sweep->along.axis))
             return each;
     }
@@ -291,17 +294,24 @@ static void add_effect_of_pauses(char **text, const struct findings *findings,
                                  const struct finding *advised)
 {
     const struct finding *idle = point_after_idling(findings, advised);
-    const struct estimate pause = {idle ? case_get(&idle->asked, &gap_axis) * gap_axis.unit_ns : 0,
-                                   NAN, NAN};
-    if (idle && idle->work.value > advised->work.value)
-        text_add(text, " If your program pauses for %s between runs, a run needs %s %s of work.",
-                 rounded_duration(pause).text,
-                 idle->at.value == idle->first_tried ? "at most" : "about",
-                 rounded_duration(idle->work).text);
-    else if (!idle && !case_get(&advised->asked, &gap_axis))
+    if (case_get(&advised->asked, &gap_axis) || (idle && idle->work.value <= advised->work.value))
+        return;
+    if (!idle) {
         text_add(text,
                  " If your program pauses between runs, threads may need more work to pay. To find "
                  "how much, run breakeven with --gap and the length of a pause in microseconds.");
+        return;
+    }
+    double pause_ns = case_get(&idle->asked, &gap_axis) * gap_axis.unit_ns;
+    text_add(text, " If your program pauses for %s between runs, ",
+             rounded_duration((struct estimate){pause_ns, NAN, NAN}).text);
+    if (isinf(idle->at.value))
+        text_add(text, "even %s of work is too little.",
+                 rounded_duration((struct estimate){idle->work_tried, NAN, NAN}).text);
+    else
+        text_add(text, "a run needs %s %s of work.",
+                 idle->at.value == idle->first_tried ? "at most" : "about",
+                 rounded_duration(idle->work).text);
 }
 
 /* Says what to use for the work that `ranking` is about. */
@@ -380,6 +390,12 @@ static void add_work_row(struct table *table, const struct finding *finding)
     free(name);
 }
 
+/* Returns whether `a` needs more work to pay than `b` does, beyond what noise could explain. */
+static bool pays_clearly_later(const struct finding *a, const struct finding *b)
+{
+    return a->work.low > b->work.high;
+}
+
 void findings_print_work(FILE *out, const struct findings *findings, enum question question)
 {
     enum { MOST_TABLES = 3 }; /* findings_print has the rest. */
@@ -402,7 +418,8 @@ void findings_print_work(FILE *out, const struct findings *findings, enum questi
         }
         for (size_t i = 0; i < ranking.count; i++)
             add_work_row(&table, ranking.of[i]);
-        passes_over_first |= ranking.count && advised_in(ranking) != ranking.of[0];
+        passes_over_first |=
+            ranking.count && pays_clearly_later(advised_in(ranking), ranking.of[0]);
         free(ranking.of);
     }
     table_print(out, &table, TABLE_HTML);

@@ -22,7 +22,7 @@ enum naming {
 
 /* Says from how much work threads pay. It covers `first`, and all the later findings about the same
  * question and work. Returns NULL if `first` is not a break-even point of a speed-up, if only one
- * size was measured, or if an earlier finding's sentence covers it. */
+ * size was measured, if there was only one CPU, or if an earlier finding's sentence covers it. */
 char *advice_on_size(const struct findings *findings, const struct finding *first,
                      enum naming naming);
 

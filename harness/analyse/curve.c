@@ -127,8 +127,7 @@ struct curves curves_of(const struct results *results, const struct sweep *sweep
                    : along                ? case_get(&record->asked, along)
                                           : 0;
         struct point point = point_of(record, x, measure, context_usable_cpus(results->context));
-        /* A size of 0 belongs to a sweep of fixed costs. No crossing can be interpolated from it.
-         */
+        /* No crossing can be interpolated from a size of 0, which only gives a fixed cost. */
         bool has_no_size = sweep->crossings->name && x == 0;
         if (has_no_size || (measure != MEASURE_TIME && !isfinite(point.y.value)))
             continue;

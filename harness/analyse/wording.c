@@ -35,11 +35,16 @@ static double supported_digits(struct estimate estimate)
     if (!(estimate.value > 0) || isinf(estimate.value))
         return estimate.value;
     double first_digit = pow(10, floor(log10(estimate.value)));
-    double one_digit = round(estimate.value / first_digit) * first_digit;
-    if (estimate.high - estimate.low > first_digit && estimate.low <= one_digit &&
-        one_digit <= estimate.high)
-        return one_digit;
+    double rounded = round(estimate.value / first_digit) * first_digit;
+    if (estimate.high - estimate.low > first_digit && estimate.low <= rounded &&
+        rounded <= estimate.high)
+        return rounded;
     return round(10 * estimate.value / first_digit) * first_digit / 10;
+}
+
+struct estimate one_digit(double value)
+{
+    return (struct estimate){value, 0, INFINITY};
 }
 
 struct phrase rounded_number(struct estimate number)

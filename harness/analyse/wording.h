@@ -17,6 +17,9 @@ char *strategy_in_words(const struct bench_case *asked, int workers, const struc
  * the interval is wider than a unit of the first digit and includes that rounder number. */
 struct phrase rounded_number(struct estimate number);
 
+/* Returns an estimate of `value` whose interval is so wide that it is worded with one digit. */
+struct estimate one_digit(double value);
+
 /* Words a time in nanoseconds with the same digits: "36 us". */
 struct phrase rounded_duration(struct estimate ns);
 

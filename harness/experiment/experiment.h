@@ -35,7 +35,7 @@ struct plan {
     struct input_file *input; /* may be NULL */
     enum strategy_cut cut;    /* the cut and the flags of the case's strategy */
     unsigned flags;
-    bool of_a_sweep;  /* the user did not choose this case, so it gets no warnings */
+    bool of_a_sweep;  /* a sweep chose this case, so no warning names it */
     bool explained;   /* its time is to be split into shares */
     int copy_of;      /* for a traced copy, the number of the case that it explains; otherwise 0 */
     double spent;     /* the seconds that its trials have taken so far */

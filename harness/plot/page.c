@@ -14,16 +14,24 @@
 /* The section of each question. */
 static const struct {
     const char *id, *title;
+    const char *hint;   /* optional: what stands above the figure if there is no answer */
     bool in_lab_report; /* A lab report folds the other sections away. */
 } questions[QUESTION_COUNT] = {
     [QUESTION_COST] = {.id = "one-run", .title = "What does one run cost?", .in_lab_report = true},
     [QUESTION_SIZE] = {.id = "break-even",
                        .title = "From how much work do threads pay?",
+                       .hint = "These results give no break-even point. That needs at least two "
+                               "CPUs, and a strategy timed beside seq at several sizes.",
                        .in_lab_report = true},
     [QUESTION_SHARING] = {.id = "shared-data", .title = "What does sharing cost?"},
     [QUESTION_CONDITIONS] = {.id = "conditions",
                              .title = "What do idle pauses and a busy machine cost?"},
-    [QUESTION_WHERE] = {.id = "where", .title = "Where does the time go?", .in_lab_report = true},
+    [QUESTION_WHERE] =
+        {.id = "where",
+         .title = "Where does the time go?",
+         .hint = "The time of a run goes to the work, and to losses such as making threads. To "
+                 "measure their shares for any case, run ./bench explain with its options.",
+         .in_lab_report = true},
     [QUESTION_SCALING] = {.id = "scaling", .title = "How do repair and solving scale?"},
     [QUESTION_OWN] = {.id = "own", .title = "What did your own measurements show?"},
 };
@@ -91,12 +99,13 @@ static void put_table(FILE *out, const struct results *catalogue, int source,
     free(chosen.records); /* The copies' samples still belong to the catalogue. */
 }
 
-/* Writes what a section keeps folded: further answers, and all figures but `shown`. */
-static void put_details(struct page *page, enum question question, const struct drawn_figure *shown)
+/* Writes what a section keeps folded: the further answers in `details`, and all figures but
+ * `shown`. */
+static void put_details(struct page *page, enum question question, const struct drawn_figure *shown,
+                        const char *details)
 {
     FILE *out = page->out;
     struct plotter *plotter = page->plotter;
-    char *details = answer_question(page->catalogue, &page->findings, question, true);
     int figures = 0;
     for (int i = 0; i < plotter->count; i++)
         figures += plotter->figures[i].question == question && &plotter->figures[i] != shown;
@@ -109,7 +118,6 @@ static void put_details(struct page *page, enum question question, const struct 
                 html_figure(out, plotter, &plotter->figures[i], true);
         fputs("</details>\n", out);
     }
-    free(details);
 }
 
 /* Writes the folded table of each sweep that has one, if any of its cases was measured. */
@@ -135,12 +143,11 @@ static void put_section(struct page *page, enum question question, bool folded)
 {
     FILE *out = page->out;
     const struct drawn_figure *figure = main_figure(page->plotter, question);
-    char *answer = answer_question(page->catalogue, &page->findings, question, false);
-    if (!*answer && !figure) {
-        /* With nothing else to show, the further answers are the answer. */
-        free(answer);
-        answer = answer_question(page->catalogue, &page->findings, question, true);
-    }
+    char *chief = answer_question(page->catalogue, &page->findings, question, false);
+    char *further = answer_question(page->catalogue, &page->findings, question, true);
+    const char *answer = *chief ? chief : further;
+    if (!*answer && figure && questions[question].hint)
+        answer = questions[question].hint;
     if (*answer || figure) {
         fprintf(out,
                 folded ? "<details id=\"%s\"><summary>%s</summary>\n"
@@ -152,11 +159,11 @@ static void put_section(struct page *page, enum question question, bool folded)
             html_figure(out, page->plotter, figure, false);
         findings_print_work(out, &page->findings, question);
         put_sweep_tables(page, question);
-        if (figure)
-            put_details(page, question, figure);
+        put_details(page, question, figure, *chief ? further : "");
         fputs(folded ? "</details>\n" : "</section>\n", out);
     }
-    free(answer);
+    free(chief);
+    free(further);
 }
 
 /* Writes a folded table for each invocation. */

@@ -170,6 +170,13 @@ test_break_even_points_get_a_table_only_if_there_are_several() {
     has plots/index.html 'beats one thread from'
 }
 
+test_fixed_costs_without_a_pause_have_no_columns_for_one() {
+    measure hot --strategy=seq,split --invalid 0 --cancel=none
+    mark_as_other_build hot
+    exits 0 plot
+    same "$(grep -o '>back to back<' plots/index.html | wc -l)" 1
+}
+
 test_across_names_each_build_by_what_differs() {
     measure one --strategy=seq,split
     measure two --strategy=seq,split

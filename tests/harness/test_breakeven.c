@@ -12,6 +12,7 @@
 #include "workloads/registry.h"
 #include "workloads/sudoku/check.h"
 #include "workloads/sudoku/grid_cases.h"
+#include "workloads/tally.h"
 #include "workloads/user_loop.h"
 
 enum { CPUS = 4, REGIONS = 27 };
@@ -213,8 +214,90 @@ TEST(the_choice_has_a_second_limit_for_runs_that_follow_a_pause)
         results.records[i].summary.speedup = NO_ESTIMATE;
     assert_opening(&results, (const char *const[]){"a run needs at most 6.9 µs of work.", NULL});
     results = results_with_idle_cost(1e9);
+    assert_opening(&results, (const char *const[]){"even 1.8 ms of work is too little.", NULL});
+}
+
+TEST(the_report_reads_break_even_points_after_any_pause)
+{
+    struct results results = results_with_idle_cost(30000);
+    for (int i = 1; i < results.count; i += 2)
+        case_set(&results.records[i].asked, &gap_axis, 1000);
+    assert_opening(&results, (const char *const[]){
+                                 "pauses for 1 ms between runs, a run needs about 40 µs", NULL});
+
+    /* The suites' own pause has a sweep of its own, and is still read only once. */
+    results = results_with_idle_cost(30000);
+    struct findings findings = findings_of_catalogue(&results);
+    assert_int_equal(findings.count, 4); /* the fixed cost, two grains and one METG */
+    free(findings.of);
+    results_free(&results);
+}
+
+TEST(each_way_of_sharing_a_tally_has_its_own_break_even_point)
+{
+    struct results results = {.schema = &bench_schema,
+                              .context = json_pack("{si}", "num_cpus", CPUS)};
+    for (int i = 0; i < 4; i++) {
+        struct bench_case asked = case_new(&tally_workload, "tally");
+        strcpy(asked.strategy, "omp");
+        case_set(&asked, &items_axis, DEFAULT_TALLY_ITEMS);
+        case_set(&asked, &sync_axis, i < 2 ? SYNC_LOCAL : SYNC_MUTEX);
+        case_set(&asked, &grain_axis, 1 + i % 2);
+        double speedup = i < 2 ? 2 : 0.5;
+        struct record *record = results_add(&results, &asked);
+        record->summary.median = (struct estimate){1000, 990, 1010};
+        record->summary.speedup = (struct estimate){speedup, 0.9 * speedup, 1.1 * speedup};
+    }
     assert_opening(&results,
-                   (const char *const[]){"run breakeven with <code>--gap</code> and", NULL});
+                   (const char *const[]){"with sync=local, OpenMP (omp) beats",
+                                         "with sync=mutex, OpenMP (omp sync=mutex) did not beat",
+                                         "So, with sync=local, use", NULL});
+}
+
+TEST(one_cpu_has_no_break_even_point)
+{
+    struct findings findings = findings_for(40500, 0.1);
+    findings.cpus = 1;
+    assert_null(advice_on_size(&findings, &findings.of[GRAIN], NAME_FAMILIAR));
+    free(findings.of);
+}
+
+TEST(waiting_for_a_busy_cpu_is_not_called_making_threads)
+{
+    struct results results = {.schema = &bench_schema, .chosen_axes = {&busy_axis}};
+    add_case_under("seq", &results, 0, 200, 0.01);
+    add_case_under("split", &results, 0, 4e6, 0.01);
+    for (int i = 0; i < results.count; i++)
+        case_set(&results.records[i].asked, &busy_axis, 1);
+    struct findings findings = findings_of(&results);
+    char *text = advice_on_new_threads(&findings);
+    assert_string_equal(
+        text,
+        "For one valid grid, beside 1 busy process, a run with new threads (split) takes 4 ms.");
+    free(text);
+    free(findings.of);
+    results_free(&results);
+}
+
+TEST(openmp_is_said_to_pay_later_than_another_pool_only_if_that_is_clear)
+{
+    for (int fixed_ns = 1400; fixed_ns >= 700; fixed_ns -= 700) {
+        struct results results = {.schema = &bench_schema,
+                                  .context = json_pack("{si}", "num_cpus", CPUS)};
+        for (int grain = 4; grain <= 1024; grain *= 4) {
+            add_case_under("omp", &results, grain, 1500, 0.1);
+            add_case_under("pool", &results, grain, fixed_ns, 0.1);
+        }
+        char text[2048] = "";
+        FILE *out = fmemopen(text, sizeof text, "w");
+        assert_non_null(out);
+        struct findings findings = findings_of(&results);
+        findings_print_work(out, &findings, QUESTION_SIZE);
+        fclose(out);
+        assert_int_equal(strstr(text, "not the first to pay") != NULL, fixed_ns == 700);
+        free(findings.of);
+        results_free(&results);
+    }
 }
 
 TEST(breakeven_with_a_gap_reads_each_curve_once)
@@ -266,6 +349,7 @@ static void add_loop_case(struct results *results, const char *strategy, int ite
     double doubt = trials >= FEWEST_TRIALS ? 1.01 : NAN, time = 10 * items / speedup;
     struct record *record = results_add(results, &asked);
     record->chosen_by_user = true;
+    record->workers = case_is_baseline(&asked) ? 1 : CPUS;
     record->summary.trials = trials;
     record->summary.baseline = results->count - !case_is_baseline(&asked);
     record->summary.median = (struct estimate){time, time / doubt, time * doubt};
@@ -292,6 +376,18 @@ TEST(the_report_on_advice_trusts_the_fresh_measurement_and_gives_a_rough_point)
                                  "With OpenMP (omp), the best way found, it is 2 times faster",
                                  "once a run has roughly 20 µs of work (2,000 items).",
                                  "So use OpenMP (omp)", NULL});
+}
+
+TEST(the_report_on_several_sizes_opens_with_the_largest)
+{
+    struct results results = {.schema = &bench_schema,
+                              .context = json_pack("{si}", "num_cpus", CPUS)};
+    for (int items = 2; items <= 2000; items *= 1000) {
+        add_loop_case(&results, "seq", items, 1, 20);
+        add_loop_case(&results, "omp", items, items / 1000.0, 20);
+    }
+    assert_opening(&results,
+                   (const char *const[]){"2000 items) takes 20 µs", "it is 2 times faster", NULL});
 }
 
 TEST(a_sentence_has_only_the_digits_that_the_interval_supports)
@@ -458,6 +554,12 @@ int main(void)
             the_report_opens_with_what_threads_cost_and_prefers_openmp_to_a_faster_pool),
         cmocka_unit_test(a_pool_that_loses_to_sequential_code_is_said_to),
         cmocka_unit_test(the_choice_has_a_second_limit_for_runs_that_follow_a_pause),
+        cmocka_unit_test(the_report_reads_break_even_points_after_any_pause),
+        cmocka_unit_test(each_way_of_sharing_a_tally_has_its_own_break_even_point),
+        cmocka_unit_test(one_cpu_has_no_break_even_point),
+        cmocka_unit_test(waiting_for_a_busy_cpu_is_not_called_making_threads),
+        cmocka_unit_test(openmp_is_said_to_pay_later_than_another_pool_only_if_that_is_clear),
+        cmocka_unit_test(the_report_on_several_sizes_opens_with_the_largest),
         cmocka_unit_test(breakeven_with_a_gap_reads_each_curve_once),
         cmocka_unit_test(a_strategy_is_named_by_its_full_number_of_threads),
         cmocka_unit_test(a_loop_is_reported_under_the_conditions_that_it_was_measured_in),

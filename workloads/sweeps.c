@@ -28,7 +28,7 @@ const struct sweep check_sweeps[] = {
                  .name = "time",
                  .title = "Time to check one 9x9 grid with 3 invalid entries",
                  .caption = "Each dot is a median, and its bar the 95% interval. The scale is "
-                            "logarithmic: each labelled step is ten times slower.",
+                            "logarithmic, so equal distances mean equal ratios.",
                  .form = FORM_ROWS,
              },
              {

@@ -26,12 +26,11 @@ static const struct {
     [QUESTION_SHARING] = {.id = "shared-data", .title = "What does sharing cost?"},
     [QUESTION_CONDITIONS] = {.id = "conditions",
                              .title = "What do idle pauses and a busy machine cost?"},
-    [QUESTION_WHERE] =
-        {.id = "where",
-         .title = "Where does the time go?",
-         .hint = "The time of a run goes to the work, and to losses such as making threads. To "
-                 "measure their shares for any case, run ./bench explain with its options.",
-         .in_lab_report = true},
+    [QUESTION_WHERE] = {.id = "where",
+                        .title = "Where does the time go?",
+                        .hint = "The time of a run goes to the work, and to losses such as making "
+                                "threads. To measure their shares, run ./bench explain.",
+                        .in_lab_report = true},
     [QUESTION_SCALING] = {.id = "scaling", .title = "How do repair and solving scale?"},
     [QUESTION_OWN] = {.id = "own", .title = "What did your own measurements show?"},
 };

@@ -130,7 +130,7 @@ static void add_findings(struct findings *findings, const struct results *result
 static void add_sweep(struct findings *findings, const struct results *results,
                       const struct sweep *sweep)
 {
-    /* Other sweeps along the gap or the threads only have figures. */
+    /* Without crossings, a sweep of `breakeven` gives the fixed costs or the best thread count. */
     if (sweep->for_breakeven && !sweep->crossings->name)
         add_findings(findings, results, sweep, NULL);
     for (int i = 0; i < MOST_CROSSINGS && sweep->crossings[i].name; i++)
@@ -196,8 +196,8 @@ static struct phrase finding_value(const struct finding *finding, double value)
     return whole_phrase(value);
 }
 
-/* Returns the axis of its workload for which a sweep has separate curves, such as --sync, or NULL.
- */
+/* Returns the workload's own axis, such as --sync, whose values get separate curves in the sweep.
+ * Returns NULL if there is none. */
 static const struct axis *variant_axis(const struct sweep *sweep)
 {
     for (int i = 0; i < MOST_ACROSS && sweep->across[i].axis; i++)
@@ -362,10 +362,8 @@ void findings_print(FILE *out, const struct findings *findings, enum table_style
     if (checked)
         put_paragraph(out,
                       "Each break-even point was measured again at 1/4 of its size, and at 4 times "
-                      "its size. It "
-                      "is confirmed if the strategy clearly falls short at the first, and clearly "
-                      "succeeds at "
-                      "the second.",
+                      "its size. It is confirmed if the strategy clearly falls short at the first, "
+                      "and clearly succeeds at the second.",
                       style);
 }
 

@@ -36,7 +36,8 @@ static const char *schedule_of(const struct record *record)
 /* Words a way of threading, such as "OpenMP (omp) with 2 threads and a static schedule". */
 static char *word_choice(const struct record *record)
 {
-    /* The settings are spelled out below, so the name is that of a case which has none. */
+    /* The threads and settings are spelled out below, so the name is that of a case with one worker
+     * and no settings. */
     struct bench_case plain = case_new(record->asked.workload, record->asked.workload_name);
     memcpy(plain.strategy, record->asked.strategy, sizeof plain.strategy);
     char *text = strategy_in_words(&plain, 1, NULL);

@@ -228,8 +228,8 @@ static bool measured_together(const struct record *a, const struct record *b)
 }
 
 /* Returns a case of the work that the user's newest invocation measured in the most ways, or NULL.
- * For `advise`, that is the loop at the size that was asked about. The records are sorted by size,
- * so the largest work wins a tie. */
+ * For `advise`, that is the loop at the size that was asked about. A tie goes to the last in the
+ * catalogue, which of several sizes is the largest. */
 static const struct record *own_main_work(const struct results *catalogue)
 {
     const struct record *chosen = NULL, *end = catalogue->records + catalogue->count;

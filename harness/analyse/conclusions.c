@@ -26,6 +26,12 @@ bool put_advice(FILE *out, enum table_style style, char *text)
     return true;
 }
 
+/* Returns whether the whole interval of `a` lies above that of `b`. */
+static bool clearly_above(struct estimate a, struct estimate b)
+{
+    return a.low > b.high;
+}
+
 static bool has_strategy(const struct finding *finding, const char *strategy)
 {
     return strcmp(finding->asked.strategy, strategy) == 0;
@@ -85,11 +91,12 @@ char *advice_on_new_threads(const struct findings *findings)
         return NULL;
     const struct finding *baseline = baseline_cost(findings, cost);
     char *text = opening_words(cost);
-    /* Beside a busy process, much of the time would go to waiting for a CPU. */
-    bool is_mostly_making = baseline && cost->hot.value > 2 * baseline->hot.value &&
-                            !(cost->hot.low <= baseline->hot.high) &&
-                            !case_get(&cost->asked, &busy_axis);
-    if (!is_mostly_making) {
+    /* The time is put down to making threads only if it is far above that of seq, and the intervals
+     * do not overlap. Beside a busy process, much of it would go to waiting for a CPU instead. */
+    bool is_mostly_making_threads = baseline && cost->hot.value > 2 * baseline->hot.value &&
+                                    !(cost->hot.low <= baseline->hot.high) &&
+                                    !case_get(&cost->asked, &busy_axis);
+    if (!is_mostly_making_threads) {
         add_strategy(&text, ", a run with ", cost);
         text_add(&text, " takes %s.", rounded_duration(cost->hot).text);
         return text;
@@ -124,7 +131,7 @@ char *advice_on_pools(const struct findings *findings)
     /* Nothing is known of how a plug-in gets its workers. */
     if (strategy_find(cost->asked.strategy))
         text_add(&text, " Like any pool, it reuses its threads%s.",
-                 baseline && cost->hot.low > baseline->hot.high
+                 baseline && clearly_above(cost->hot, baseline->hot)
                      ? ", but it is still slower than one thread"
                      : "");
     if (baseline && !cost_of_kind(findings, true))
@@ -390,12 +397,6 @@ static void add_work_row(struct table *table, const struct finding *finding)
     free(name);
 }
 
-/* Returns whether `a` needs more work to pay than `b` does, beyond what noise could explain. */
-static bool pays_clearly_later(const struct finding *a, const struct finding *b)
-{
-    return a->work.low > b->work.high;
-}
-
 void findings_print_work(FILE *out, const struct findings *findings, enum question question)
 {
     enum { MOST_TABLES = 3 }; /* findings_print has the rest. */
@@ -419,7 +420,7 @@ void findings_print_work(FILE *out, const struct findings *findings, enum questi
         for (size_t i = 0; i < ranking.count; i++)
             add_work_row(&table, ranking.of[i]);
         passes_over_first |=
-            ranking.count && pays_clearly_later(advised_in(ranking), ranking.of[0]);
+            ranking.count && clearly_above(advised_in(ranking)->work, ranking.of[0]->work);
         free(ranking.of);
     }
     table_print(out, &table, TABLE_HTML);

@@ -315,13 +315,11 @@ void put_round_trip(FILE *out, const struct results *results, enum table_style s
     if (!isfinite(least))
         return;
     struct phrase range = interval_phrase((struct estimate){NAN, least, most}, duration_phrase);
-    char *text = text_format("If you measure again, threaded runs of under %.0f us may differ by "
-                             "more than the intervals "
-                             "allow. They depend on the round trip of data from one CPU to another "
-                             "and back, which took %s "
-                             "here but can change on a virtual machine.",
-                             SHORT_RUN_NS / 1e3,
-                             most < 1.2 * least ? duration_phrase(most).text : range.text);
+    char *text = text_format(
+        "If you measure again, threaded runs of under %.0f us may differ by more than the "
+        "intervals allow. They depend on the round trip of data from one CPU to another and back, "
+        "which took %s here but can change on a virtual machine.",
+        SHORT_RUN_NS / 1e3, most < 1.2 * least ? duration_phrase(most).text : range.text);
     put_paragraph(out, text, style);
     free(text);
 }

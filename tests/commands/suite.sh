@@ -19,7 +19,7 @@ test_the_suite_and_the_report_have_every_figure() {
     # The lab report gives the reason first, is short, and names only what was measured.
     awk -f "$ROOT/tests/unfolded.awk" plots/index.html >shown
     grep -m 1 '^For ' shown >first-sentence
-    has first-sentence '11 new threads \(spec\) are about .* slower .* Each takes .* to make and join'
+    has first-sentence '11 new threads \(spec\) are about .* slower .* Each takes about [0-9].* to make and join'
     has shown '^On one thread, checking one 9x9 grid with 3 invalid entries takes [0-9]'
     same "$(grep -c '^FIGURE$' shown)" 3
     (($(wc -w <shown) <= 900))

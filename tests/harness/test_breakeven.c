@@ -166,8 +166,7 @@ TEST(the_report_opens_with_what_threads_cost_and_prefers_openmp_to_a_faster_pool
     assert_opening(
         &results, (const char *const[]){
                       "11 new threads (spec) are about 18 times slower than sequential code. Each "
-                      "takes about "
-                      "30 µs to make and join, and the work itself takes only 20 µs.",
+                      "takes about 30 µs to make and join, and the work itself takes only 20 µs.",
                       "a run with OpenMP (omp) takes 1.5 µs. Like any pool, it reuses its threads.",
                       "OpenMP (omp) beats sequential code once a run has about 2 µs of work. With "
                       "11 new threads (spec), a run needs about 470 µs of work.",
@@ -372,10 +371,27 @@ TEST(the_report_on_advice_trusts_the_fresh_measurement_and_gives_a_rough_point)
         add_loop_case(&results, steps[i].strategy, steps[i].items, steps[i].speedup,
                       steps[i].trials);
     }
-    assert_opening(&results, (const char *const[]){
-                                 "With OpenMP (omp), the best way found, it is 2 times faster",
-                                 "once a run has roughly 20 µs of work (2,000 items).",
-                                 "So use OpenMP (omp)", NULL});
+    assert_opening(&results,
+                   (const char *const[]){
+                       "With OpenMP (omp), the best way found, it is 2 times faster",
+                       "once a run has roughly 20 µs of work (2,000 items).", "So use OpenMP (omp)",
+                       "run breakeven with <code>--gap</code> and", NULL});
+}
+
+TEST(a_rough_point_is_not_called_noisy_in_the_table)
+{
+    struct results results = {.schema = &bench_schema};
+    add_loop_case(&results, "omp", 1000, 0.5, 3);
+    add_loop_case(&results, "omp", 4000, 2, 3);
+    char text[1024] = "";
+    FILE *out = fmemopen(text, sizeof text, "w");
+    assert_non_null(out);
+    struct findings findings = findings_of_catalogue(&results);
+    findings_print(out, &findings, TABLE_TEXT);
+    fclose(out);
+    assert_non_null(strstr(text, "not measured"));
+    free(findings.of);
+    results_free(&results);
 }
 
 TEST(the_report_on_several_sizes_opens_with_the_largest)
@@ -559,6 +575,7 @@ int main(void)
         cmocka_unit_test(one_cpu_has_no_break_even_point),
         cmocka_unit_test(waiting_for_a_busy_cpu_is_not_called_making_threads),
         cmocka_unit_test(openmp_is_said_to_pay_later_than_another_pool_only_if_that_is_clear),
+        cmocka_unit_test(a_rough_point_is_not_called_noisy_in_the_table),
         cmocka_unit_test(the_report_on_several_sizes_opens_with_the_largest),
         cmocka_unit_test(breakeven_with_a_gap_reads_each_curve_once),
         cmocka_unit_test(a_strategy_is_named_by_its_full_number_of_threads),

@@ -21,7 +21,7 @@ else
 
 HASH := \#
 # $(call has,HEADER) gives "yes" if the compiler finds the header, and `need` stops make if it does not.
-has = $(shell echo '$(HASH)include <$1>' | $(CC) $(CPPFLAGS) -E -x c - >/dev/null 2>&1 && echo yes)
+has = $(shell echo '$(HASH)include <$1>' | $(CC) $(CPPFLAGS) $(GLIB_FLAGS) -E -x c - >/dev/null 2>&1 && echo yes)
 need = $(if $(call has,$1),,$(error $2 is missing. Run `make setup`, or install $3))
 
 # $(call links,FLAG) gives the flag if a program links with it, and otherwise nothing.
@@ -33,18 +33,23 @@ PTHREADPOOL := $(call has,pthreadpool.h)
 TBB := $(shell echo '$(HASH)include <oneapi/tbb/version.h>' | $(CXX) $(CPPFLAGS) -E -x c++ - >/dev/null 2>&1 && echo yes)
 LLVM_OMP := $(or $(call links,-l:libomp.so.5),$(call links,-lomp))
 
+# Only the commands need GLib and libseccomp. GLib's headers count as the system's, so that our
+# warnings do not apply to them.
+GLIB_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0 2>/dev/null))
+GLIB_LIBS := $(shell pkg-config --libs glib-2.0 2>/dev/null)
+
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wwrite-strings -Wno-missing-field-initializers
 DEFINES := -D_GNU_SOURCE -DVERSION='"$(VERSION)"' \
 	$(if $(CADICAL),-DHAVE_CADICAL) $(if $(PTHREADPOOL),-DHAVE_PTHREADPOOL) \
 	$(if $(TBB),-DHAVE_TBB) $(if $(LLVM_OMP),-DHAVE_LLVM_OMP)
-SOURCE_FLAGS := -std=c11 -I. $(DEFINES) $(CPPFLAGS) $(WARNINGS)
+SOURCE_FLAGS := -std=c11 -I. $(DEFINES) $(CPPFLAGS) $(GLIB_FLAGS) $(WARNINGS)
 # These flags let a library go into a shared object, while its calls are still inlined as they would
 # be in an executable.
 PIC := -fPIC -fno-semantic-interposition -fvisibility=hidden
 # conda's iconv.h belongs to GNU libiconv, and not to the C library.
 LIBRARY_LIBS := -ljansson $(call links,-liconv) $(if $(CADICAL),-lcadical -lstdc++) -lm
-HARNESS_LIBS := -pthread -lhwloc $(if $(PTHREADPOOL),-lpthreadpool) -ldl $(LIBRARY_LIBS)
+HARNESS_LIBS := -pthread -lhwloc $(if $(PTHREADPOOL),-lpthreadpool) -ldl $(GLIB_LIBS) -lseccomp $(LIBRARY_LIBS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^
 
 # $(call objects,FOLDER) lists the objects of a folder, apart from each main.c and the code that is
@@ -59,7 +64,7 @@ ARCHIVES := $(foreach part,$(PARTS),$(call archive,$(part))) $(LIBRARY)
 SHARED_LIBRARY := $(BUILD)/libsudoku.so.1
 COMMANDS := $(BIN)/gen $(BIN)/sudoku $(BIN)/bench
 
-.PHONY: all plots lint help clean libraries thread-libraries FORCE
+.PHONY: all plots lint help clean libraries thread-libraries command-libraries FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -85,6 +90,10 @@ libraries:
 thread-libraries: libraries
 	@: $(call need,hwloc.h,hwloc,libhwloc-dev) $(call need,omp.h,OpenMP,libomp-dev)
 $(call objects,strategies): | thread-libraries
+command-libraries: libraries
+	@: $(call need,glib.h,GLib,libglib2.0-dev and pkg-config) \
+		$(call need,seccomp.h,libseccomp,libseccomp-dev)
+$(call objects,commands) $(call objects,grader): | command-libraries
 
 # $(call remember,TEXT) writes TEXT to the target only if it differs from what is there. So a change
 # of the flags or of the commit rebuilds what depends on it, and nothing else does.

@@ -4,15 +4,18 @@
 set -eu
 
 required="gcc g++ make libc6-dev libhwloc-dev libjansson-dev libcmocka-dev gnuplot-nox jq $*"
+required="$required pkg-config libglib2.0-dev libseccomp-dev"
 optional="libcadical-dev libpthreadpool-dev libtbb-dev libomp-dev"
 case "${CC:-}" in *clang*) required="$required clang libomp-dev" ;; esac
 
 if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
     cat <<'END'
 This is not Debian or Ubuntu, so install what is missing yourself:
-  dnf:    sudo dnf install gcc gcc-c++ make hwloc-devel jansson-devel libcmocka-devel gnuplot jq
-  pacman: sudo pacman -S --needed gcc make hwloc jansson cmocka gnuplot jq
-  conda:  conda install -c conda-forge c-compiler make libhwloc jansson cmocka gnuplot jq
+  dnf:    sudo dnf install gcc gcc-c++ make hwloc-devel jansson-devel libcmocka-devel gnuplot jq \
+              pkgconf glib2-devel libseccomp-devel
+  pacman: sudo pacman -S --needed gcc make hwloc jansson cmocka gnuplot jq pkgconf glib2 libseccomp
+  conda:  conda install -c conda-forge c-compiler make libhwloc jansson cmocka gnuplot jq \
+              pkg-config glib libseccomp
 Optional, where they are packaged: CaDiCaL (--solver=sat), and pthreadpool, oneTBB and LLVM's libomp
 (the strategies pthreadpool, tbb and llvm-omp).
 END

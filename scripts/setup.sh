@@ -25,15 +25,19 @@ fi
 # Prints those of the named packages that are not installed.
 missing() {
     for package in "$@"; do
-        # Any gnuplot will do, and installing gnuplot-nox would remove the others.
+        # Any gnuplot will do, and so will any version of LLVM's OpenMP.
         if [ "$package" = gnuplot-nox ] && command -v gnuplot >/dev/null; then continue; fi
-        dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
+        pattern=$package
+        if [ "$package" = libomp-dev ]; then pattern='libomp-*dev'; fi
+        dpkg-query -W -f '${db:Status-Status}\n' "$pattern" 2>/dev/null | grep -qx installed ||
             printf '%s ' "$package"
     done
 }
 
+# Some packages conflict with others, such as two versions of libomp-dev. With --no-remove, apt
+# fails instead of removing the one that the user has.
 apt() {
-    set -- env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120 "$@"
+    set -- env DEBIAN_FRONTEND=noninteractive apt-get -qq --no-remove -o DPkg::Lock::Timeout=120 "$@"
     if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
 }
 
@@ -43,7 +47,7 @@ apt() {
     optional=$(missing $optional)
     [ -n "$required$optional" ] || exit 0
     if [ "$(id -u)" != 0 ] && ! command -v sudo >/dev/null; then
-        echo "setup: there is no sudo here. As root, run: apt-get install $required$optional" >&2
+        echo "setup: there is no sudo here. As root, run: apt-get install --no-remove $required$optional" >&2
         [ -z "$required" ]
         exit
     fi

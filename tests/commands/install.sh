@@ -21,4 +21,21 @@ END
     done
 }
 
+# The apt-get of this test only notes its arguments, and its dpkg-query knows only libomp-99-dev.
+test_setup_never_lets_apt_remove_a_package() {
+    mkdir bin
+    printf '#!/bin/sh\necho "$*" >>calls\n' >bin/apt-get
+    printf '#!/bin/sh\nexec "$@"\n' >bin/sudo
+    cat >bin/dpkg-query <<'END'
+#!/bin/sh
+case libomp-99-dev in $4) echo installed ;; esac
+END
+    chmod +x bin/*
+    PATH=$PWD/bin:$PATH exits 0 "$ROOT/scripts/setup.sh"
+    has calls 'install .*libhwloc-dev'
+    has calls 'install .*libtbb-dev'
+    lacks calls libomp
+    same "$(grep -vc -e --no-remove calls)" 0
+}
+
 run_tests

@@ -1,16 +1,16 @@
 /* `bench plot` draws the figures of a folder of results, and writes the report. */
-#include <errno.h>
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "commands/bench/bench.h"
 #include "commands/bench/invocation.h"
-#include "harness/base/atomic_file.h"
 #include "harness/base/program.h"
 #include "harness/experiment/suite.h"
 #include "harness/plot/catalogue.h"
 #include "harness/plot/figures.h"
 #include "harness/plot/page.h"
+#include "harness/plot/report_folder.h"
 #include "harness/results/context.h"
 #include "strategies/registry.h"
 #include "workloads/registry.h"
@@ -110,33 +110,30 @@ static int draw_report(struct plotter *plotter, const struct results *catalogue,
 static int draw(const struct settings *settings, const char *scripts,
                 const struct results *catalogues, int count, const json_t *here)
 {
-    int status = make_folder(settings->to);
+    interrupts_hold(); /* An interrupt must not leave the draft behind. */
+    g_autofree char *draft = NULL;
+    int status = report_folder_draft(settings->to, &draft);
     if (status)
         return status;
-    char *folder = realpath(settings->to, NULL);
-    if (!folder)
-        return fail(EXIT_UNFINISHED, "cannot write %s: %s", settings->to, strerror(errno));
-    char *page = must_format("%s/index.html", settings->to);
-    struct plotter plotter = {.scripts = scripts, .folder = folder};
-    status = atomic_file_probe(page);
-    if (!status) {
-        figures_remove(&plotter, &bench_schema);
-        status = settings->across ? across_page_write(page, catalogues, count, &plotter)
-                                  : draw_report(&plotter, catalogues, page, here);
-    }
+    g_autofree char *page = g_build_filename(draft, REPORT_PAGE, NULL);
+    struct plotter plotter = {.scripts = scripts, .folder = draft};
+    status = settings->across ? across_page_write(page, catalogues, count, &plotter)
+                              : draw_report(&plotter, catalogues, page, here);
+    if (status)
+        report_folder_discard(draft);
+    else
+        status = report_folder_publish(settings->to, draft);
     if (!status) {
         int cases = 0;
         for (int i = 0; i < count; i++)
             cases += catalogues[i].count;
-        char *summary =
-            text_format("Drew %d figure%s of %d case%s, as SVG and PNG. The report is %s",
-                        plotter.count, plural(plotter.count), cases, plural(cases), page);
+        char *summary = text_format(
+            "Drew %d figure%s of %d case%s, as SVG and PNG. The report is %s/%s", plotter.count,
+            plural(plotter.count), cases, plural(cases), settings->to, REPORT_PAGE);
         puts(summary);
         free(summary);
     }
     plotter_free(&plotter);
-    free(folder);
-    free(page);
     return status;
 }
 
@@ -211,6 +208,8 @@ int plot_command(int argc, char **argv)
     struct strategy_list chosen = {.only_names = !settings.measure};
     settings.chosen = settings.strategies ? &chosen : NULL;
     if (settings.strategies && (status = strategy_list_parse(&chosen, settings.strategies)))
+        return status;
+    if ((status = report_folder_check(settings.to)))
         return status;
     char *scripts = settings.scripts ? realpath(settings.scripts, NULL) : find_scripts();
     status = scripts ? plot(&settings, scripts)

@@ -1,6 +1,8 @@
 #include "harness/base/atomic_file.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -79,6 +81,24 @@ int atomic_file_probe(const char *path)
     }
     atomic_file_discard(&file);
     return status;
+}
+
+bool file_begins_like(const char *path, const char *pattern)
+{
+    char beginning[1024] = "";
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    bool was_read = pread(fd, beginning, sizeof beginning - 1, 0) > 0;
+    close(fd);
+    return was_read && fnmatch(pattern, beginning, 0) == 0;
+}
+
+bool file_is_replaceable(const char *path, const char *pattern)
+{
+    struct stat file;
+    return lstat(path, &file) != 0 || (S_ISREG(file.st_mode) && file.st_size == 0) ||
+           file_begins_like(path, pattern);
 }
 
 int make_folder(const char *path)

@@ -6,6 +6,7 @@
 #ifndef HARNESS_ATOMIC_FILE_H
 #define HARNESS_ATOMIC_FILE_H
 
+#include <stdbool.h>
 #include <stdio.h>
 
 struct atomic_file {
@@ -28,6 +29,14 @@ void atomic_file_discard(struct atomic_file *file);
 /* Checks that `path` could be written, without changing it, so that a long job can fail before it
  * starts. */
 int atomic_file_probe(const char *path);
+
+/* Returns whether the file exists, and begins with text that matches the shell pattern. */
+bool file_begins_like(const char *path, const char *pattern);
+
+/* Returns whether writing `path` would destroy nothing but an earlier output of the same kind,
+ * which is a file that begins like `pattern`. It is also true if there is no such file, or an empty
+ * one. */
+bool file_is_replaceable(const char *path, const char *pattern);
 
 /* Creates a folder unless it already exists. Its parent must exist. */
 int make_folder(const char *path);

@@ -19,20 +19,6 @@ static const struct figure *figures_end(const struct sweep *sweep)
     return end;
 }
 
-void figures_remove(const struct plotter *plotter, const struct schema *schema)
-{
-    static const char *const others[] = {"others", "others-[0-9]*", "own-[0-9]*", "timeline-*",
-                                         "across-[0-9]*"};
-    for (size_t i = 0; i < sizeof others / sizeof *others; i++)
-        plotter_remove(plotter, others[i]);
-    for (const struct sweep *sweep = NULL; (sweep = sweep_next(schema, sweep));) {
-        for (const struct figure *figure = sweep->figures; figure < figures_end(sweep); figure++) {
-            plotter_remove(plotter, figure->name);
-            plotter_remove(plotter, phrase("%s-[0-9]", figure->name).text);
-        }
-    }
-}
-
 static void draw_sweep(struct plotter *plotter, const struct results *catalogue,
                        const struct sweep *sweep, const struct figure *figure)
 {

@@ -8,9 +8,6 @@
 #include "harness/plot/gnuplot.h"
 #include "harness/trial/trial.h"
 
-/* Deletes from the plotter's folder every figure that an earlier report may have left there. */
-void figures_remove(const struct plotter *plotter, const struct schema *schema);
-
 /* Draws the figures that the sweeps declare. */
 void figures_draw(struct plotter *plotter, const struct results *catalogue);
 

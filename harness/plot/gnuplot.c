@@ -1,8 +1,6 @@
 #include "harness/plot/gnuplot.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,17 +52,6 @@ void plotter_free(struct plotter *plotter)
     }
     free(plotter->figures);
     free(plotter->machine);
-}
-
-void plotter_remove(const struct plotter *plotter, const char *pattern)
-{
-    DIR *folder = opendir(plotter->folder);
-    for (const struct dirent *entry; folder && (entry = readdir(folder));)
-        if (fnmatch(phrase("%s.svg", pattern).text, entry->d_name, 0) == 0 ||
-            fnmatch(phrase("%s.png", pattern).text, entry->d_name, 0) == 0)
-            unlinkat(dirfd(folder), entry->d_name, 0);
-    if (folder)
-        closedir(folder);
 }
 
 void gnuplot_begin(struct gnuplot_input *input)

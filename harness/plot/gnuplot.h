@@ -31,9 +31,6 @@ struct plotter {
 /* Frees `machine` and the list of figures. The files stay. */
 void plotter_free(struct plotter *plotter);
 
-/* Deletes the SVG and PNG files of each figure whose name matches the shell pattern. */
-void plotter_remove(const struct plotter *plotter, const char *pattern);
-
 /* Collects gnuplot's input for one figure. The caller prints gnuplot commands to `out`. The struct
  * must not be moved or copied, because that stream points into it. */
 struct gnuplot_input {

@@ -206,4 +206,38 @@ test_nothing_to_draw_is_said() {
     [[ ! -e plots ]]
 }
 
+test_a_report_replaces_and_deletes_only_what_it_wrote() {
+    measure one --strategy=seq,split
+    mark_as_other_build one
+    mkdir plots
+    echo mine | tee plots/{index.html,timeline-project.png,threads.png,others.png} >/dev/null
+    refuses 'overwrite plots/index.html' plot --measure
+    rm plots/index.html
+    exits 0 plot
+    has err 'plots/others.png .*stays'
+    echo mine >plots/time.svg
+    rm results/one.*
+    measure two --strategy=seq --size 4
+    mark_as_other_build two
+    exits 0 plot
+    same "$(cat plots/{timeline-project.png,threads.png,others.png,time.svg} | xargs)" "mine mine mine mine"
+    [[ ! -e plots/time.png ]]
+    has plots/others.svg 4x4
+    echo 'My conclusions' >>plots/index.html
+    refuses 'overwrite plots/index.html' plot
+    same "$(find plots -name '.*')" plots/.sudoku-bench.json
+}
+
+# The page and the figures are as release 3 wrote them, which was without a list of its files.
+test_a_report_without_a_list_is_replaced_too() {
+    measure one --strategy=seq
+    mark_as_other_build one
+    mkdir plots
+    echo '<svg/>' | tee plots/{old.svg,old.png,copy.svg} >plots/others.png
+    cp "$ROOT/tests/release3/report.html" plots/index.html
+    exits 0 plot
+    same "$(cd plots && echo old.* copy.* && cat others.png)" $'old.* copy.svg\n<svg/>'
+    has plots/index.html '<figure id="others"'
+}
+
 run_tests

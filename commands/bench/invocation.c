@@ -13,7 +13,6 @@
 #include "harness/results/context.h"
 #include "harness/results/store.h"
 #include "workloads/registry.h"
-#include "workloads/sudoku/grid_cases.h"
 
 struct invocation invocation_new(const char *subcommand, int trials, int argc, char **argv)
 {
@@ -57,18 +56,6 @@ void invocation_add_options(struct invocation *invocation, struct command_line *
         options_add(line, wide);
 }
 
-static int refuse_to_overwrite(const struct request *request, const char *out)
-{
-    int status = 0;
-    for (enum result_file file = FILE_RUNS; out && file <= FILE_JSON && !status; file++) {
-        char *path = store_path(out, file);
-        if (grid_options_read(request_options(request, &grid_options), path))
-            status = fail(EXIT_USAGE, "--out would overwrite the input %s", path);
-        free(path);
-    }
-    return status;
-}
-
 int invocation_parse_benchmark(struct invocation *invocation, struct request *request,
                                struct command_line *line, int argc, char **argv)
 {
@@ -95,7 +82,7 @@ int invocation_parse_benchmark(struct invocation *invocation, struct request *re
         invocation->choose_defaults(request);
     if (status != OPTIONS_PARSED || (status = request_add_cases(request, &invocation->experiment)))
         return status;
-    return refuse_to_overwrite(request, invocation->out) ? EXIT_USAGE : OPTIONS_PARSED;
+    return OPTIONS_PARSED;
 }
 
 static void tell_warnings(struct invocation *invocation)

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "commands/sudoku/records.h"
-#include "harness/base/atomic_file.h"
 #include "harness/base/program.h"
 #include "harness/base/text.h"
 #include "harness/runtime/guard.h"
@@ -70,9 +69,7 @@ int session_load_strategy(struct session *session, const char *for_reports, cons
     session->options.pin = (enum pin_policy)session->pin;
     if (!session->trace_path)
         return 0;
-    if (input_includes(&session->input, session->trace_path))
-        return fail(EXIT_USAGE, "--trace would overwrite the input %s", session->trace_path);
-    int status = atomic_file_probe(session->trace_path);
+    int status = trace_probe(session->trace_path);
     if (!status && !(session->options.trace = trace_new()))
         out_of_memory();
     return status;

@@ -2,10 +2,13 @@
 #include "harness/results/store.h"
 
 #include <assert.h>
+#include <errno.h>
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "harness/base/atomic_file.h"
 #include "harness/base/program.h"
@@ -293,14 +296,25 @@ static void write_json(FILE *out, const struct results *results)
     json_decref(name_counts);
 }
 
-/* The endings of the files' names, in the order of enum result_file. */
-static const char *const endings[] = {".csv", ".summary.csv", ".json", ".breakeven.csv",
-                                      ".explain.csv"};
+/* For each file of a set: how its name ends, and a shell pattern for how it begins in every
+ * release.
+ */
+static const struct {
+    const char *ending, *beginning;
+} kinds[RESULT_FILE_COUNT] = {
+    [FILE_RUNS] = {".csv", "case,strategy,input,workload,*,trial,run,inner,wall_ns,*"},
+    [FILE_SUMMARY] = {".summary.csv", "case,strategy,input,workload,*,runs,trials,median_ns,*"},
+    [FILE_JSON] = {".json", "{*\"context\":*\"format_version\":*\"json_schema_version\":*"},
+    [FILE_BREAKEVEN] = {".breakeven.csv", "measure,strategy,value,low,high,tried_up_to,*"},
+    [FILE_EXPLAIN] = {".explain.csv", "case,strategy,work,contention,imbalance,dispatch*"},
+    [FILE_EXPLAIN_SVG] = {".explain.svg", "<?xml*GNUPLOT*"},
+    [FILE_EXPLAIN_PNG] = {".explain.png", "?PNG*"},
+};
 
 static bool has_ending(const char *name, enum result_file file)
 {
-    size_t length = strlen(name), ending = strlen(endings[file]);
-    return length > ending && strcmp(name + length - ending, endings[file]) == 0;
+    size_t length = strlen(name), ending = strlen(kinds[file].ending);
+    return length > ending && strcmp(name + length - ending, kinds[file].ending) == 0;
 }
 
 bool store_is_result_name(const char *name)
@@ -314,9 +328,9 @@ char *store_path(const char *any_csv, enum result_file file)
     size_t length = strlen(any_csv), stem = length;
     for (enum result_file each = FILE_RUNS; each <= FILE_SUMMARY; each++)
         if (has_ending(any_csv, each))
-            stem = length - strlen(endings[each]);
+            stem = length - strlen(kinds[each].ending);
     return must_format("%.*s%s", (int)stem, any_csv,
-                       stem == length && file == FILE_RUNS ? "" : endings[file]);
+                       stem == length && file == FILE_RUNS ? "" : kinds[file].ending);
 }
 
 char *store_fresh_path(const char *folder, const char *kind)
@@ -329,13 +343,37 @@ char *store_fresh_path(const char *folder, const char *kind)
                        (unsigned long long)fresh_seed());
 }
 
+static int refuse_to_replace_other_files(const char *runs_path)
+{
+    g_autofree char *shares = store_path(runs_path, FILE_EXPLAIN);
+    bool has_shares = file_begins_like(shares, kinds[FILE_EXPLAIN].beginning);
+    for (enum result_file file = FILE_RUNS; file < RESULT_FILE_COUNT; file++) {
+        g_autofree char *path = store_path(runs_path, file);
+        /* A picture does not show who drew it, so it is ours only beside the figures that it shows.
+         */
+        bool may_be_ours = file < FILE_EXPLAIN_SVG || has_shares;
+        if (!file_is_replaceable(path, may_be_ours ? kinds[file].beginning : ""))
+            return fail(EXIT_USAGE,
+                        "--out would overwrite %s, which is not a result file of this program; "
+                        "choose another name",
+                        path);
+    }
+    /* NAME and NAME.csv are two runs files that would share one summary and one context. */
+    g_autofree char *twin = has_ending(runs_path, FILE_RUNS)
+                                ? g_strndup(runs_path, strlen(runs_path) - strlen(".csv"))
+                                : g_strconcat(runs_path, ".csv", NULL);
+    if (file_begins_like(twin, kinds[FILE_RUNS].beginning))
+        return fail(EXIT_USAGE, "--out would overwrite the summary of %s; choose another name",
+                    twin);
+    return 0;
+}
+
 int store_probe(const char *runs_path)
 {
-    int status = 0;
+    int status = refuse_to_replace_other_files(runs_path);
     for (enum result_file file = FILE_RUNS; file <= FILE_JSON && !status; file++) {
-        char *path = store_path(runs_path, file);
+        g_autofree char *path = store_path(runs_path, file);
         status = atomic_file_probe(path);
-        free(path);
     }
     return status;
 }
@@ -343,7 +381,7 @@ int store_probe(const char *runs_path)
 int store_write(const struct results *results, const char *runs_path)
 {
     struct atomic_file files[FILE_JSON + 1] = {0};
-    int status = 0;
+    int status = refuse_to_replace_other_files(runs_path); /* Some may be new since the probe. */
     for (enum result_file file = FILE_RUNS; file <= FILE_JSON && !status; file++) {
         char *path = store_path(runs_path, file);
         status = atomic_file_open(&files[file], path);
@@ -357,5 +395,12 @@ int store_write(const struct results *results, const char *runs_path)
     write_runs(files[FILE_RUNS].stream, results);
     write_summary(files[FILE_SUMMARY].stream, results);
     write_json(files[FILE_JSON].stream, results);
-    return atomic_file_commit(files, FILE_JSON + 1);
+    status = atomic_file_commit(files, FILE_JSON + 1);
+    for (enum result_file file = FILE_JSON + 1; file < RESULT_FILE_COUNT && !status; file++) {
+        g_autofree char *path = store_path(runs_path, file);
+        if (unlink(path) != 0 && errno != ENOENT)
+            status =
+                fail(EXIT_UNFINISHED, "cannot delete the earlier %s: %s", path, strerror(errno));
+    }
+    return status;
 }

@@ -8,7 +8,17 @@
 
 #define RESULTS_FOLDER "results"
 
-enum result_file { FILE_RUNS, FILE_SUMMARY, FILE_JSON, FILE_BREAKEVEN, FILE_EXPLAIN };
+/* The files that make up a set of results. Every set has the first three. */
+enum result_file {
+    FILE_RUNS,
+    FILE_SUMMARY,
+    FILE_JSON,
+    FILE_BREAKEVEN,
+    FILE_EXPLAIN,
+    FILE_EXPLAIN_SVG,
+    FILE_EXPLAIN_PNG,
+    RESULT_FILE_COUNT
+};
 
 /* Returns the path of one of a benchmark's files, given the path of its runs file or its summary.
  * The caller frees it. */
@@ -21,10 +31,12 @@ bool store_is_result_name(const char *name);
  * caller frees it. */
 char *store_fresh_path(const char *folder, const char *kind);
 
-/* Checks that the three files could be written, without changing any of them. */
+/* Checks that a set of that name could be written, and would replace nothing but an earlier set. It
+ * changes no file. */
 int store_probe(const char *runs_path);
 
-/* Writes all three files. If that fails, it leaves none of them. */
+/* Writes the three files, and deletes the other files of an earlier set of that name. If writing
+ * fails, the earlier set stays as it was. */
 int store_write(const struct results *results, const char *runs_path);
 
 /* Reads a runs file or a summary, and the JSON file beside it if there is one. A runs file is

@@ -43,6 +43,16 @@ static void write_name(FILE *out, const char *kind, int tid, const char *name)
         kind, getpid(), tid, name);
 }
 
+int trace_probe(const char *path)
+{
+    if (!file_is_replaceable(path, "{\"displayTimeUnit\":*\"args\":{\"name\":\"sudoku\"}*"))
+        return fail(EXIT_USAGE,
+                    "--trace would overwrite %s, which is not a trace of this program; choose "
+                    "another name",
+                    path);
+    return atomic_file_probe(path);
+}
+
 int trace_write(const struct trace *trace, const char *path)
 {
     struct atomic_file file;

@@ -8,4 +8,8 @@
  * status. */
 int trace_write(const struct trace *trace, const char *path);
 
+/* Checks that `path` could be written, and holds nothing but an earlier trace. Returns an exit
+ * status. */
+int trace_probe(const char *path);
+
 #endif

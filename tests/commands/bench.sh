@@ -142,4 +142,32 @@ test_a_solve_that_never_used_its_workers_says_so() {
     has out '100% of runs were too quick to use the workers'
 }
 
+test_out_replaces_no_file_of_the_users() {
+    local name
+    for name in r.csv r.summary.csv r.json r.breakeven.csv r.explain.{csv,svg,png}; do
+        echo 'case,strategy,mark' >"$name"
+        refuses "overwrite $name" bench --strategy=seq --n 1 --out r.csv
+        same "$(cat r.*)" 'case,strategy,mark'
+        rm "$name"
+    done
+    cp "$BUILD/examples/minimal.so" good.so
+    refuses 'overwrite good.so' bench advise ./good.so --out good.so
+    cmp good.so "$BUILD/examples/minimal.so"
+    printf '\x89PNG\r\n' >r.explain.png
+    refuses 'overwrite r.explain.png' bench --strategy=seq --n 1 --out r.csv
+}
+
+test_out_replaces_an_empty_file_or_an_earlier_set_whole() {
+    : >empty.csv
+    exits 0 bench --strategy=seq --n 1 --out empty.csv
+    refuses 'summary of empty.csv' bench --strategy=seq --n 1 --out empty
+    cp "$ROOT"/tests/release{1/results/found,2/results/explained}.* .
+    printf '\x89PNG\r\n' >explained.explain.png
+    for name in found explained; do
+        exits 0 bench --strategy=seq --n 1 --out $name.csv
+        same "$(echo $name.*)" "$name.csv $name.json $name.summary.csv"
+        same "$(field strategy $name.summary.csv)" seq
+    done
+}
+
 run_tests

@@ -124,6 +124,10 @@ test_a_trace_replaces_no_input_and_bad_input_leaves_none() {
     cmp grid copy
     refuses missing sudoku check missing --trace trace.json
     same "$(echo *)" "copy err grid out"
+    refuses 'overwrite copy' sudoku check grid --trace copy
+    cmp grid copy
+    exits 0 sudoku check grid --trace trace.json
+    exits 0 sudoku check grid --trace trace.json
 }
 
 test_every_format_converts_back_to_the_same_grids() {

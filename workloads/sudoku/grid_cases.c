@@ -129,11 +129,6 @@ const char *grid_options_path(const void *values)
     return ((const struct grid_values *)values)->path;
 }
 
-bool grid_options_read(const void *values, const char *path)
-{
-    return input_includes(&((const struct grid_values *)values)->input, path);
-}
-
 struct task_counts grid_case_tasks(const struct bench_case *asked, int most)
 {
     return grid_tasks((struct sudoku_shape){.size = case_get(asked, &size_axis)}, most);

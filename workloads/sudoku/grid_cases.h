@@ -29,9 +29,7 @@ struct task_counts grid_case_tasks(const struct bench_case *asked, int most);
 /* Returns the nanoseconds of work that --grain adds to a run that checks `grids` grids. */
 double grid_case_grain_ns(const struct bench_case *asked, double grids);
 
-/* These take the values of `grid_options`. The first returns the path that --input gave, or NULL.
- * The second returns whether `path` names a file that was read as input. */
+/* Returns the path that --input gave, or NULL. `values` are those of `grid_options`. */
 const char *grid_options_path(const void *values);
-bool grid_options_read(const void *values, const char *path);
 
 #endif

@@ -113,17 +113,3 @@ int input_end(struct input *input)
     close_file(input);
     return status;
 }
-
-bool input_includes(const struct input *input, const char *path)
-{
-    struct stat target, source;
-    if (stat(path, &target) != 0 || !S_ISREG(target.st_mode))
-        return false;
-    for (int i = 0; i < input->path_count; i++) {
-        const char *each = input->paths[i];
-        if ((strcmp(each, "-") == 0 ? fstat(STDIN_FILENO, &source) : stat(each, &source)) == 0 &&
-            source.st_dev == target.st_dev && source.st_ino == target.st_ino)
-            return true;
-    }
-    return false;
-}

@@ -42,7 +42,4 @@ int input_end(struct input *input);
 /* Calls sudoku_read_alike on the file that is open. Returns 0 if none is. */
 size_t input_next_alike(struct input *input, uint8_t *cells, size_t most);
 
-/* Returns whether `path` names one of the input files, even by another name. */
-bool input_includes(const struct input *input, const char *path);
-
 #endif

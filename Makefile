@@ -59,7 +59,7 @@ LIBRARY := $(BUILD)/libsudoku.a
 STEAL_LIBRARY := $(BUILD)/libsteal.a
 archive = $(BUILD)/lib$(1:lib%=%).a
 # Each part uses only the parts after it, so this is also the order in which they are linked.
-PARTS := commands grader workloads harness strategies libsteal generator
+PARTS := commands grader workloads harness support strategies libsteal generator
 ARCHIVES := $(foreach part,$(PARTS),$(call archive,$(part))) $(LIBRARY)
 SHARED_LIBRARY := $(BUILD)/libsudoku.so.1
 COMMANDS := $(BIN)/gen $(BIN)/sudoku $(BIN)/bench

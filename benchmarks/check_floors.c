@@ -5,9 +5,9 @@
 #include "benchmarks/floors.h"
 #include "generator/fill.h"
 #include "generator/inject.h"
-#include "harness/base/program.h"
 #include "strategies/registry.h"
 #include "strategies/spawner.h"
+#include "support/program.h"
 #include "workloads/sudoku/batch.h"
 #include "workloads/sudoku/check.h"
 

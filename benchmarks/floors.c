@@ -1,8 +1,8 @@
 #include "benchmarks/floors.h"
 
-#include "harness/base/clock.h"
-#include "harness/base/program.h"
 #include "harness/results/results.h"
+#include "support/clock.h"
+#include "support/program.h"
 
 enum { ROUNDS = 201 };
 

@@ -7,8 +7,8 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-#include "harness/base/program.h"
-#include "harness/base/table.h"
+#include "support/program.h"
+#include "support/table.h"
 
 /* Times `harness` and `floor` in alternating rounds, and adds a row with their times and the median
  * ratio. Each call of either function must do `runs` runs. */

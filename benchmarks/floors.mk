@@ -19,7 +19,7 @@ steal-soak: cmocka $(BUILD)/tests/harness/test_steal ## check STEAL_SOAK_RUNS mi
 	@$(BUILD)/tests/harness/test_steal $(STEAL_SOAK_RUNS)
 
 $(BUILD)/benchmarks/steal_shapes: benchmarks/steal_shapes.cpp benchmarks/steal_rivals.cpp \
-		$(BUILD)/libsteal/steal.o benchmarks/steal_rivals.h harness/base/clock.h
+		$(BUILD)/libsteal/steal.o benchmarks/steal_rivals.h support/clock.h
 	@: $(if $(TBB),,$(error oneTBB is missing. Run `make setup`, or install libtbb-dev and g++))
 	@mkdir -p $(@D)
 	@echo '  CXX $@'

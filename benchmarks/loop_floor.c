@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "benchmarks/floors.h"
-#include "harness/base/clock.h"
 #include "strategies/registry.h"
+#include "support/clock.h"
 #include "workloads/axes.h"
 #include "workloads/loop_state.h"
 #include "workloads/registry.h"

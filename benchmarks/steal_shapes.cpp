@@ -21,7 +21,7 @@
 #include <unistd.h>
 
 #include "benchmarks/steal_rivals.h"
-#include "harness/base/clock.h"
+#include "support/clock.h"
 
 namespace
 {

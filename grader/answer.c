@@ -15,8 +15,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/base/program.h"
-#include "harness/base/text.h"
+#include "support/program.h"
+#include "support/text.h"
 
 /* In these lists every word has a space on both sides, which is what is_in looks for. */
 static const char POSITIVE[] = " valid isvalid correct legal solved ";

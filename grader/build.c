@@ -11,8 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "harness/base/program.h"
-#include "harness/base/text.h"
+#include "support/program.h"
+#include "support/text.h"
 
 enum { TOOL_SECONDS = 60, MAX_ERROR_BYTES = 300 };
 

@@ -5,7 +5,7 @@
 
 #include "generator/fill.h"
 #include "generator/trap.h"
-#include "harness/base/program.h"
+#include "support/program.h"
 
 enum { CELLS = GRADE_SIZE * GRADE_SIZE };
 

@@ -12,10 +12,10 @@
 
 #include "grader/assess.h"
 #include "grader/build.h"
-#include "harness/base/atomic_file.h"
-#include "harness/base/child.h"
-#include "harness/base/program.h"
 #include "libsudoku/write.h"
+#include "support/atomic_file.h"
+#include "support/child.h"
+#include "support/program.h"
 
 /* The exit statuses with which a shell, env or the dynamic loader says that it could not start a
  * program. */

@@ -10,7 +10,7 @@
 
 #include "grader/cases.h"
 #include "grader/thread_tracker.h"
-#include "harness/base/options.h"
+#include "support/options.h"
 
 enum { MAX_HANGS = 3 };
 

@@ -17,8 +17,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "harness/base/program.h"
-#include "harness/base/text.h"
+#include "support/program.h"
+#include "support/text.h"
 
 enum { MAX_FRAME_BYTES = 4096, QUOTED_CODE_BYTES = 80 };
 

@@ -22,9 +22,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "harness/base/clock.h"
-#include "harness/base/program.h"
-#include "harness/base/text.h"
+#include "support/clock.h"
+#include "support/program.h"
+#include "support/text.h"
 
 /* After a program has exited, the processes that it started have this long to end too. */
 static const double GRACE_SECONDS = 0.25;

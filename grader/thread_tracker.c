@@ -9,9 +9,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "harness/base/child.h"
-#include "harness/base/program.h"
-#include "harness/base/text.h"
+#include "support/child.h"
+#include "support/program.h"
+#include "support/text.h"
 
 /* The bytes of the library lie between these two symbols. grader.mk builds the file, and tells the
  * assembler where it is. */

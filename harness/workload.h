@@ -3,9 +3,9 @@
 #ifndef HARNESS_WORKLOAD_H
 #define HARNESS_WORKLOAD_H
 
-#include "harness/base/options.h"
 #include "harness/results/results.h"
 #include "harness/runtime/team.h"
+#include "support/options.h"
 
 struct expansion; /* see request.h */
 struct sweep;     /* see sweep.h */

@@ -5,7 +5,7 @@ set -eu
 
 files() {
     find .ci benchmarks commands examples generator grader harness libsteal libsudoku scripts \
-        strategies tests workloads -name "$1" -print0
+        strategies support tests workloads -name "$1" -print0
 }
 
 status=0

@@ -14,10 +14,10 @@
 
 #include "generator/fill.h"
 #include "generator/inject.h"
-#include "harness/base/clock.h"
-#include "harness/base/program.h"
 #include "harness/runtime/grain.h"
 #include "strategies/registry.h"
+#include "support/clock.h"
+#include "support/program.h"
 #include "workloads/sudoku/reference.h"
 
 enum {

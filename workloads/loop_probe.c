@@ -8,10 +8,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "harness/base/child.h"
-#include "harness/base/clock.h"
-#include "harness/base/program.h"
 #include "harness/runtime/work.h"
+#include "support/child.h"
+#include "support/clock.h"
+#include "support/program.h"
 #include "workloads/axes.h"
 #include "workloads/loop_state.h"
 #include "workloads/registry.h"

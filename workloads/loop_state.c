@@ -7,8 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/base/program.h"
 #include "harness/trial/cpu_time.h"
+#include "support/program.h"
 #include "workloads/axes.h"
 
 #define END_OF(field) (offsetof(struct bench_loop, field) + sizeof((struct bench_loop *)0)->field)

@@ -5,10 +5,10 @@
 #include <semaphore.h>
 
 #include "generator/fill.h"
-#include "harness/base/clock.h"
 #include "harness/experiment/request.h"
 #include "harness/runtime/grain.h"
 #include "libsudoku/check.h"
+#include "support/clock.h"
 #include "workloads/axes.h"
 #include "workloads/loop_probe.h"
 #include "workloads/registry.h"

@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/base/child.h"
-#include "harness/base/inspect.h"
-#include "harness/base/program.h"
 #include "harness/experiment/request.h"
+#include "support/child.h"
+#include "support/inspect.h"
+#include "support/program.h"
 #include "workloads/axes.h"
 #include "workloads/loop_probe.h"
 #include "workloads/loop_state.h"

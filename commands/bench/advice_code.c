@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/base/program.h"
 #include "strategies/registry.h"
+#include "support/program.h"
 
 static bool is_strategy(const struct record *record, const struct strategy_entry *entry)
 {

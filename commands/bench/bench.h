@@ -2,7 +2,7 @@
 #ifndef COMMANDS_BENCH_BENCH_H
 #define COMMANDS_BENCH_BENCH_H
 
-#include "harness/base/options.h"
+#include "support/options.h"
 
 int measure_command(int argc, char **argv); /* when none is named */
 int serve_command(int argc, char **argv);   /* only for `compare --against` to run */

@@ -6,12 +6,12 @@
 #include <unistd.h>
 
 #include "commands/bench/bench.h"
-#include "harness/base/program.h"
 #include "harness/experiment/paired_builds.h"
 #include "harness/experiment/request.h"
 #include "harness/experiment/warnings.h"
 #include "harness/results/context.h"
 #include "harness/results/store.h"
+#include "support/program.h"
 #include "workloads/registry.h"
 #include "workloads/sudoku/grid_cases.h"
 

@@ -6,10 +6,10 @@
 
 #include "commands/bench/bench.h"
 #include "commands/bench/invocation.h"
-#include "harness/base/program.h"
 #include "harness/plot/figures.h"
 #include "harness/results/context.h"
 #include "harness/results/store.h"
+#include "support/program.h"
 #include "workloads/axes.h"
 #include "workloads/registry.h"
 #include "workloads/sudoku/grid_cases.h"

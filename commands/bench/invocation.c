@@ -5,13 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/base/atomic_file.h"
-#include "harness/base/clock.h"
-#include "harness/base/program.h"
-#include "harness/base/table.h"
 #include "harness/experiment/warnings.h"
 #include "harness/results/context.h"
 #include "harness/results/store.h"
+#include "support/atomic_file.h"
+#include "support/clock.h"
+#include "support/program.h"
+#include "support/table.h"
 #include "workloads/registry.h"
 
 struct invocation invocation_new(const char *subcommand, int trials, int argc, char **argv)

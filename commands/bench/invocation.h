@@ -3,9 +3,9 @@
 #ifndef COMMANDS_BENCH_INVOCATION_H
 #define COMMANDS_BENCH_INVOCATION_H
 
-#include "harness/base/options.h"
 #include "harness/experiment/request.h"
 #include "harness/results/store.h"
+#include "support/options.h"
 
 enum { MOST_TRIALS = 1000000 };
 

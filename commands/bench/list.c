@@ -2,13 +2,13 @@
 #include <stdlib.h>
 
 #include "commands/bench/bench.h"
-#include "harness/base/program.h"
-#include "harness/base/table.h"
 #include "harness/results/case.h"
 #include "harness/results/context.h"
 #include "libsudoku/verdict.h"
 #include "strategies/cpus.h"
 #include "strategies/registry.h"
+#include "support/program.h"
+#include "support/table.h"
 #include "workloads/registry.h"
 #include "workloads/sudoku/solve.h"
 

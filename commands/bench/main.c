@@ -1,9 +1,9 @@
 #include <string.h>
 
 #include "commands/bench/bench.h"
-#include "harness/base/child.h"
-#include "harness/base/program.h"
 #include "harness/trial/trial.h"
+#include "support/child.h"
+#include "support/program.h"
 #include "workloads/registry.h"
 
 static int dispatch(int argc, char **argv)

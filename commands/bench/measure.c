@@ -3,13 +3,13 @@
 
 #include "commands/bench/bench.h"
 #include "commands/bench/invocation.h"
-#include "harness/base/program.h"
 #include "harness/experiment/request.h"
 #include "harness/experiment/serve.h"
 #include "harness/experiment/suite.h"
 #include "harness/results/overview.h"
 #include "harness/results/store.h"
 #include "harness/results/summary.h"
+#include "support/program.h"
 #include "workloads/registry.h"
 
 /* The table is printed even if the files could not be written, so that nothing is lost. */

@@ -5,7 +5,6 @@
 
 #include "commands/bench/bench.h"
 #include "commands/bench/invocation.h"
-#include "harness/base/program.h"
 #include "harness/experiment/suite.h"
 #include "harness/plot/catalogue.h"
 #include "harness/plot/figures.h"
@@ -13,6 +12,7 @@
 #include "harness/plot/report_folder.h"
 #include "harness/results/context.h"
 #include "strategies/registry.h"
+#include "support/program.h"
 #include "workloads/registry.h"
 
 struct settings {

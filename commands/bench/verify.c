@@ -4,11 +4,11 @@
 #include <stdlib.h>
 
 #include "commands/bench/bench.h"
-#include "harness/base/child.h"
-#include "harness/base/program.h"
 #include "harness/experiment/request.h"
 #include "libsudoku/write.h"
 #include "strategies/registry.h"
+#include "support/child.h"
+#include "support/program.h"
 #include "workloads/axes.h"
 #include "workloads/registry.h"
 #include "workloads/sudoku/conformance.h"

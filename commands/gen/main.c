@@ -9,8 +9,8 @@
 #include "generator/fill.h"
 #include "generator/puzzle.h"
 #include "generator/trap.h"
-#include "harness/base/options.h"
-#include "harness/base/program.h"
+#include "support/options.h"
+#include "support/program.h"
 #include "workloads/sudoku/shape.h"
 
 struct gen_options {

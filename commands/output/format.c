@@ -3,9 +3,9 @@
 #include <inttypes.h>
 
 #include "commands/output/json.h"
-#include "harness/base/program.h"
-#include "harness/base/text.h"
 #include "libsudoku/write.h"
+#include "support/program.h"
+#include "support/text.h"
 
 enum { LARGEST_SIDE_BY_SIDE = 25, MAX_SIDE_BY_SIDE = 2 };
 

@@ -5,8 +5,8 @@
 
 #include <jansson.h>
 
-#include "harness/base/text.h"
 #include "libsudoku/grid.h"
+#include "support/text.h"
 
 /* Returns the object that every record starts from, with `number`, `size`, `box` and `grid`. */
 json_t *json_of_record(long number, const struct sudoku_grid *grid);

@@ -8,8 +8,8 @@
 #include "commands/sudoku/records.h"
 #include "commands/sudoku/report.h"
 #include "commands/sudoku/session.h"
-#include "harness/base/program.h"
 #include "libsudoku/nearest.h"
+#include "support/program.h"
 #include "workloads/sudoku/check.h"
 
 /* What the text and JSON reports of one grid are made from. */

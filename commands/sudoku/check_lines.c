@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "commands/sudoku/records.h"
-#include "harness/base/program.h"
+#include "support/program.h"
 #include "workloads/sudoku/batch.h"
 
 /* A chunk is small enough to stay in the second-level cache between being read and being checked.

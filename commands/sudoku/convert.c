@@ -1,7 +1,7 @@
 /* ./sudoku convert: reads grids in any format, and writes them in one. */
 #include "commands/sudoku/records.h"
 #include "commands/sudoku/session.h"
-#include "harness/base/program.h"
+#include "support/program.h"
 
 int convert_command(int argc, char **argv)
 {

@@ -6,9 +6,9 @@
 
 #include "commands/sudoku/grade_report.h"
 #include "commands/sudoku/session.h"
-#include "harness/base/program.h"
-#include "harness/base/progress.h"
-#include "harness/base/text.h"
+#include "support/program.h"
+#include "support/progress.h"
+#include "support/text.h"
 
 struct grade_options {
     struct grade_request request;

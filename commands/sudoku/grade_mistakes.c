@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/base/text.h"
+#include "support/text.h"
 
 enum { NINE_UNITS_MASK = (1 << GRADE_SIZE) - 1 };
 

@@ -7,9 +7,9 @@
 
 #include "commands/output/json.h"
 #include "commands/sudoku/grade_mistakes.h"
-#include "harness/base/program.h"
-#include "harness/base/text.h"
 #include "harness/results/csv.h"
+#include "support/program.h"
+#include "support/text.h"
 
 /* The most columns in a paragraph, and in the table of a class. */
 enum { WIDTH = 80, TABLE_WIDTH = 100 };

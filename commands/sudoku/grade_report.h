@@ -3,7 +3,7 @@
 #define COMMANDS_SUDOKU_GRADE_REPORT_H
 
 #include "grader/grading.h"
-#include "harness/base/table.h"
+#include "support/table.h"
 
 enum report_format { REPORT_TEXT, REPORT_LINE, REPORT_JSON, REPORT_GRADESCOPE, REPORT_CSV };
 

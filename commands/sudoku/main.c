@@ -1,7 +1,7 @@
 /* ./sudoku: runs the subcommand that its first argument names. */
 #include "commands/sudoku/session.h"
-#include "harness/base/program.h"
-#include "harness/base/text.h"
+#include "support/program.h"
+#include "support/text.h"
 
 static int dispatch(int argc, char **argv)
 {

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "harness/base/clock.h"
+#include "support/clock.h"
 
 /* If nobody reads the output, the flush never ends, so a second interrupt ends the process without
  * it. An interrupt within this time of the first is ignored, because `timeout` sends its signal

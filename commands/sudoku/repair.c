@@ -7,7 +7,7 @@
 #include "commands/sudoku/records.h"
 #include "commands/sudoku/report.h"
 #include "commands/sudoku/session.h"
-#include "harness/base/program.h"
+#include "support/program.h"
 #include "workloads/sudoku/repair.h"
 
 enum { MAX_CELLS = SUDOKU_MAX_SEARCH_SIZE * SUDOKU_MAX_SEARCH_SIZE };

@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-#include "harness/base/text.h"
+#include "support/text.h"
 #include "workloads/sudoku/check.h"
 
 /* A finished run whose workers were recorded, with the region of the grid that each task had. */

@@ -3,11 +3,11 @@
 #include <stdlib.h>
 
 #include "commands/sudoku/records.h"
-#include "harness/base/program.h"
-#include "harness/base/text.h"
 #include "harness/runtime/guard.h"
 #include "harness/runtime/trace_file.h"
 #include "strategies/registry.h"
+#include "support/program.h"
+#include "support/text.h"
 #include "workloads/sudoku/shape.h"
 #include "workloads/sudoku/tasks.h"
 

@@ -8,10 +8,10 @@
 #include "commands/sudoku/records.h"
 #include "commands/sudoku/report.h"
 #include "commands/sudoku/session.h"
-#include "harness/base/clock.h"
-#include "harness/base/program.h"
 #include "harness/runtime/trace.h"
 #include "libsudoku/write.h"
+#include "support/clock.h"
+#include "support/program.h"
 #include "workloads/sudoku/shape.h"
 #include "workloads/sudoku/solve.h"
 

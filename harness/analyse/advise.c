@@ -10,9 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/base/program.h"
 #include "harness/results/summary.h"
 #include "strategies/registry.h"
+#include "support/program.h"
 
 enum {
     FIRST_TRIALS = 3,

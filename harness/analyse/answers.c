@@ -6,8 +6,8 @@
 #include "harness/analyse/conclusions.h"
 #include "harness/analyse/explain.h"
 #include "harness/analyse/wording.h"
-#include "harness/base/program.h"
 #include "harness/results/summary.h"
+#include "support/program.h"
 
 int fullest_source(const struct results *catalogue, const struct sweep *sweep)
 {

@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "harness/analyse/wording.h"
-#include "harness/base/program.h"
 #include "harness/results/context.h"
 #include "harness/results/csv.h"
 #include "harness/results/overview.h"
+#include "support/program.h"
 
 const struct axis *const breakeven_conditions[] = {
     &pin_axis, &threads_axis, &schedule_axis, &chunk_axis, &wait_axis, &gap_axis, &busy_axis, NULL};

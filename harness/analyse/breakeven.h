@@ -5,7 +5,7 @@
 #define HARNESS_BREAKEVEN_H
 
 #include "harness/analyse/curve.h"
-#include "harness/base/table.h"
+#include "support/table.h"
 
 /* The axes that `breakeven` takes as options, beside those of its workloads. The list ends with
  * NULL. */

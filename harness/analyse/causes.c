@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/base/program.h"
 #include "harness/results/summary.h"
 #include "harness/workload.h"
 #include "strategies/registry.h"
+#include "support/program.h"
 
 const char *const cause_names[CAUSE_COUNT] = {
     [CAUSE_BLOCKING] = "blocking",

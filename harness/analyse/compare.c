@@ -3,9 +3,9 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "harness/base/program.h"
 #include "harness/results/overview.h"
 #include "harness/results/ratio.h"
+#include "support/program.h"
 
 /* Ranking needs memory for every pair of trials, and more trials than this would add little. */
 enum { MOST_RANKED_TRIALS = 1000 };

@@ -3,8 +3,8 @@
 #ifndef HARNESS_COMPARE_H
 #define HARNESS_COMPARE_H
 
-#include "harness/base/table.h"
 #include "harness/results/results.h"
+#include "support/table.h"
 
 /* Says how two builds were measured, and how they are to be judged. */
 struct judging {

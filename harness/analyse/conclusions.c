@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "harness/analyse/wording.h"
-#include "harness/base/program.h"
 #include "harness/results/overview.h"
 #include "strategies/registry.h"
+#include "support/program.h"
 
 /* OpenMP comes with the compiler and is the most widely known pool, so the advice speaks of it
  * wherever it will do. Likewise, the course's design stands for all that make new threads. */

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "harness/base/program.h"
 #include "harness/results/context.h"
 #include "harness/results/summary.h"
+#include "support/program.h"
 
 static struct estimate measure_of(const struct record *record, enum measure measure, double x,
                                   double cpus)

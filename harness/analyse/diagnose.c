@@ -5,10 +5,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/base/program.h"
 #include "harness/experiment/headroom.h"
 #include "harness/results/context.h"
 #include "strategies/registry.h"
+#include "support/program.h"
 
 /* A probed workload has the number of items as its first axis. */
 static const struct axis *items_axis_of(const struct bench_case *asked)

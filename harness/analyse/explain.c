@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/base/program.h"
 #include "harness/results/csv.h"
 #include "harness/results/overview.h"
 #include "harness/workload.h"
 #include "strategies/registry.h"
+#include "support/program.h"
 
 /* A loss that takes less than this share of the time is not worth a remedy. */
 static const double NEGLIGIBLE_LOSS = 0.1;

@@ -3,7 +3,7 @@
 #define HARNESS_EXPLAIN_H
 
 #include "harness/analyse/diagnose.h"
-#include "harness/base/table.h"
+#include "support/table.h"
 
 /* Returns whether the case has its four shares. They start at summary.of_trials[METRIC_SHARES]. */
 bool record_is_explained(const struct record *record);

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/base/program.h"
 #include "harness/experiment/suite.h"
 #include "strategies/registry.h"
+#include "support/program.h"
 
 enum {
     STEP = 4,                  /* the factor between one size and the next */

@@ -7,11 +7,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/base/clock.h"
 #include "harness/results/stats.h"
 #include "strategies/cpus.h"
 #include "strategies/job.h"
 #include "strategies/spawner.h"
+#include "support/clock.h"
 
 /* Returns how long the CPUs that we may use have been busy, less what we have used ourselves. */
 static double others_cpu_seconds(void)

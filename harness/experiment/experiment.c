@@ -5,13 +5,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/base/clock.h"
-#include "harness/base/program.h"
 #include "harness/experiment/launch.h"
 #include "harness/results/context.h"
 #include "harness/results/summary.h"
 #include "harness/runtime/grain.h"
 #include "strategies/registry.h"
+#include "support/clock.h"
+#include "support/program.h"
 
 /* Adding cases, and preparing them. */
 

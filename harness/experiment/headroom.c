@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "harness/base/text.h"
 #include "strategies/cgroup.h"
+#include "support/text.h"
 
 /* The folder /proc/PID/task has a folder in it for each thread. Like any folder, it has two links
  * and one more for each folder in it. */

@@ -7,8 +7,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "harness/base/program.h"
 #include "strategies/registry.h"
+#include "support/program.h"
 
 static size_t report_size(const struct trial_request *request)
 {

@@ -2,8 +2,8 @@
 #ifndef HARNESS_LAUNCH_H
 #define HARNESS_LAUNCH_H
 
-#include "harness/base/progress.h"
 #include "harness/experiment/rounds.h"
+#include "support/progress.h"
 
 /* The parent's handle on a trial. It must not move once the trial has started. */
 struct live_trial {

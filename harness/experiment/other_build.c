@@ -7,8 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/base/program.h"
 #include "harness/results/store.h"
+#include "support/program.h"
 
 enum { PROBE_TIMEOUT_S = 10 };
 

@@ -5,13 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/base/clock.h"
-#include "harness/base/program.h"
-#include "harness/base/progress.h"
 #include "harness/experiment/rounds.h"
 #include "harness/experiment/warnings.h"
 #include "harness/results/summary.h"
 #include "harness/runtime/grain.h"
+#include "support/clock.h"
+#include "support/program.h"
+#include "support/progress.h"
 
 enum {
     ROUNDS_WITHOUT_TURNS = 40,

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/base/program.h"
 #include "strategies/registry.h"
+#include "support/program.h"
 
 enum { DEFAULT_RUNS = 1000, MOST_RUNS = 100000000 };
 

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "harness/base/program.h"
-#include "harness/base/progress.h"
 #include "libsudoku/random.h"
+#include "support/program.h"
+#include "support/progress.h"
 
 /* The most trials, memory and threads that are alive together, even where nothing limits them. */
 enum { MOST_ALIVE = 16, MOST_ALIVE_KB = 512 << 10, MOST_ALIVE_THREADS = 1024 };

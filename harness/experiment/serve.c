@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "harness/base/program.h"
 #include "harness/experiment/launch.h"
+#include "support/program.h"
 
 static void start(struct experiment *experiment, struct mailbox *mailbox, struct live_trial *trial)
 {

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/base/inspect.h"
-#include "harness/base/program.h"
 #include "strategies/registry.h"
+#include "support/inspect.h"
+#include "support/program.h"
 
 static void describe(struct listed_strategy *listed, const struct strategy *strategy,
                      const char *name)

@@ -3,9 +3,9 @@
 #ifndef HARNESS_STRATEGY_LIST_H
 #define HARNESS_STRATEGY_LIST_H
 
-#include "harness/base/options.h"
 #include "harness/results/case.h"
 #include "strategies/strategy.h"
+#include "support/options.h"
 
 struct listed_strategy {
     char name[MAX_NAME];

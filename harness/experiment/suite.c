@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/base/program.h"
 #include "strategies/cpus.h"
 #include "strategies/registry.h"
+#include "support/program.h"
 
 enum {
     QUICK_TRIALS = 9, /* from nine on, an interval does not rest on the best and the worst trial */

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/base/program.h"
 #include "harness/results/context.h"
 #include "harness/results/summary.h"
 #include "strategies/registry.h"
+#include "support/program.h"
 
 static const double BUSY_SHARE = 0.1;    /* the share of the CPUs that other load may take */
 static const double TICK_SLACK = 0.03;   /* seconds that /proc/stat may be off by, for each CPU */

@@ -6,12 +6,12 @@
 
 #include "harness/analyse/answers.h"
 #include "harness/analyse/wording.h"
-#include "harness/base/program.h"
 #include "harness/plot/chart.h"
 #include "harness/plot/html.h"
 #include "harness/plot/page.h"
 #include "harness/results/context.h"
 #include "harness/results/overview.h"
+#include "support/program.h"
 
 enum {
     MOST_WORKS_DRAWN = 8, /* The table at the end has all of them. */

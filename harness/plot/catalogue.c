@@ -6,11 +6,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/base/program.h"
 #include "harness/experiment/warnings.h"
 #include "harness/results/context.h"
 #include "harness/results/store.h"
 #include "harness/sweep.h"
+#include "support/program.h"
 
 /* Loads one invocation's summary file, and adds the samples of its runs file. If only one of the
  * two exists, it loads that. On failure it reports the cause, leaves `results` empty, and returns

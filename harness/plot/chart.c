@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "harness/analyse/explain.h"
-#include "harness/base/program.h"
 #include "strategies/registry.h"
+#include "support/program.h"
 
 /* Returns the first record of a series. All its records have the same strategy and invocation. */
 static const struct record *record_of(const struct series *series)

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "harness/analyse/explain.h"
-#include "harness/base/program.h"
 #include "harness/plot/catalogue.h"
 #include "harness/plot/chart.h"
+#include "support/program.h"
 
 /* The figures that sweeps declare. */
 

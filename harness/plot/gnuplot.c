@@ -6,10 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/base/child.h"
-#include "harness/base/program.h"
 #include "harness/results/context.h"
 #include "strategies/registry.h"
+#include "support/child.h"
+#include "support/program.h"
 
 enum { GNUPLOT_TIMEOUT_S = 120 };
 

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/base/program.h"
-#include "harness/base/table.h"
 #include "strategies/registry.h"
+#include "support/program.h"
+#include "support/table.h"
 
 static const char STYLE[] =
     "body { font: 16px/1.5 system-ui, sans-serif; color: #1a1a1a; background: #fff;\n"

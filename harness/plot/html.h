@@ -2,8 +2,8 @@
 #ifndef HARNESS_HTML_H
 #define HARNESS_HTML_H
 
-#include "harness/base/atomic_file.h"
 #include "harness/plot/gnuplot.h"
+#include "support/atomic_file.h"
 
 /* Starts a page at `path`, and writes its head and its title. The caller writes the body to
  * `file->stream`. This returns an exit status; if that is 0, the caller must call html_end. */

@@ -7,9 +7,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "harness/base/atomic_file.h"
-#include "harness/base/program.h"
 #include "harness/results/context.h"
+#include "support/atomic_file.h"
+#include "support/program.h"
 
 #define LIST_NAME ".sudoku-bench.json"
 

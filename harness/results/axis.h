@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "harness/base/text.h"
+#include "support/text.h"
 
 struct bench_case;
 

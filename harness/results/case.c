@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/base/program.h"
 #include "harness/workload.h"
 #include "strategies/registry.h"
+#include "support/program.h"
 
 bool workload_has_name(const struct workload *workload, const char *name)
 {

@@ -8,11 +8,11 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "harness/base/inspect.h"
-#include "harness/base/program.h"
 #include "harness/workload.h"
 #include "strategies/cpus.h"
 #include "strategies/registry.h"
+#include "support/inspect.h"
+#include "support/program.h"
 
 /* The Makefile defines these two for this file alone, so that a new commit rebuilds nothing else.
  */

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/base/text.h"
+#include "support/text.h"
 
 /* Returns whether a spreadsheet would run the text as a formula. Such text is written with an
  * apostrophe in front. Apostrophes that the text already starts with are skipped here, so that it

@@ -7,11 +7,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/base/program.h"
 #include "harness/results/csv.h"
 #include "harness/results/store.h"
 #include "harness/results/summary.h"
 #include "harness/workload.h"
+#include "support/program.h"
 
 struct loader {
     const char *path;

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "harness/base/program.h"
 #include "harness/results/summary.h"
 #include "harness/workload.h"
+#include "support/program.h"
 
 struct phrase interval_phrase(struct estimate estimate, struct phrase (*word)(double))
 {

@@ -2,8 +2,8 @@
 #ifndef HARNESS_OVERVIEW_H
 #define HARNESS_OVERVIEW_H
 
-#include "harness/base/table.h"
 #include "harness/results/results.h"
+#include "support/table.h"
 
 /* Prints a section for each piece of work, with a row for each case. Beneath that, it prints one
  * sentence on what the table means, and the footnotes that apply. As text, all of it fits a

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "harness/base/program.h"
+#include "support/program.h"
 
 /* A cursor walks through the trials of a record. `samples` points to those of the current trial. */
 struct cursor {

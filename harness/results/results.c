@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "harness/base/program.h"
 #include "strategies/registry.h"
+#include "support/program.h"
 
 const struct metric trial_metrics[TRIAL_METRIC_COUNT] = {
     [METRIC_CPU] = {.column = "cpu_ns", .in_summary = true},

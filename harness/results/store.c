@@ -10,10 +10,10 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "harness/base/atomic_file.h"
-#include "harness/base/program.h"
 #include "harness/results/csv.h"
 #include "harness/workload.h"
+#include "support/atomic_file.h"
+#include "support/program.h"
 
 int summary_figures(struct summary *summary, const struct workload *workload,
                     struct summary_figure figures[MOST_SUMMARY_FIGURES])

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/base/program.h"
 #include "harness/results/context.h"
 #include "harness/results/ratio.h"
 #include "harness/workload.h"
+#include "support/program.h"
 
 /* Stalls skew total times, and Student's interval then holds less often than it claims. It is
  * therefore taken at 99%. */

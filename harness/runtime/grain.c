@@ -1,6 +1,6 @@
 #include "harness/runtime/grain.h"
 
-#include "harness/base/clock.h"
+#include "support/clock.h"
 
 enum { STEPS_PER_POLL = 1024, CALIBRATION_STEPS = 100000, CALIBRATION_ROUNDS = 50 };
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "harness/base/program.h"
+#include "support/program.h"
 
 /* These are global because an exit handler takes no argument. It cannot be removed either, so
  * `opening` tells it whether to act. */

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include "harness/base/clock.h"
 #include "strategies/cpus.h"
+#include "support/clock.h"
 
 enum { SMALL_STACK = 64 << 10, RANGES_PER_WORKER = 8 };
 

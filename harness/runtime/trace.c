@@ -5,7 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "harness/base/clock.h"
+#include "support/clock.h"
 
 int thread_id(void)
 {

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "harness/base/atomic_file.h"
-#include "harness/base/program.h"
-#include "harness/base/text.h"
+#include "support/atomic_file.h"
+#include "support/program.h"
+#include "support/text.h"
 
 /* Orders spans by thread, and then by their start. A span comes before the spans that it
  * contains. */

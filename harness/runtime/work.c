@@ -4,7 +4,7 @@
 #include <sched.h>
 #include <string.h>
 
-#include "harness/base/clock.h"
+#include "support/clock.h"
 
 static const char BY_FLAG[] = "flag";
 

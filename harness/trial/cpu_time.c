@@ -6,8 +6,8 @@
 #include <string.h>
 #include <sys/resource.h>
 
-#include "harness/base/clock.h"
-#include "harness/base/program.h"
+#include "support/clock.h"
+#include "support/program.h"
 
 struct cpu_meter cpu_meter_new(void)
 {

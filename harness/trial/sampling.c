@@ -6,10 +6,10 @@
  *   4. The CPU time of a run, from what the meter showed around the timed samples. */
 #include "harness/trial/sampling.h"
 
-#include "harness/base/program.h"
 #include "harness/trial/cpu_time.h"
 #include "harness/trial/traced_runs.h"
 #include "libsudoku/random.h"
+#include "support/program.h"
 
 enum {
     SHORTEST_SAMPLE_NS = 2000,     /* reading the clock then costs about 1% of a sample */

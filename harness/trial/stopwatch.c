@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "harness/base/clock.h"
+#include "support/clock.h"
 
 static void load_inputs(struct stopwatch *watch, size_t run)
 {

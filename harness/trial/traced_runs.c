@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/base/program.h"
+#include "support/program.h"
 
 /* Returns whether the latest sample's time is in the middle third of the recent ones. */
 static bool latest_is_typical(const struct trial_report *report)

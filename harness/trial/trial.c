@@ -10,12 +10,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "harness/base/program.h"
 #include "harness/runtime/guard.h"
 #include "harness/trial/cpu_time.h"
 #include "harness/trial/sampling.h"
 #include "harness/trial/stacks.h"
 #include "strategies/registry.h"
+#include "support/program.h"
 
 /* For --busy: processes that only spin, and so stand for the other users of a shared server. */
 struct busy_processes {

@@ -7,10 +7,10 @@
 #ifndef HARNESS_TRIAL_H
 #define HARNESS_TRIAL_H
 
-#include "harness/base/child.h"
 #include "harness/runtime/trace.h"
 #include "harness/workload.h"
 #include "strategies/cpus.h"
+#include "support/child.h"
 
 /* The descriptors on which a trial finds its report and its input. */
 enum { TRIAL_REPORT_FD = 3, TRIAL_INPUT_FD = 4 };

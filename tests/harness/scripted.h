@@ -4,8 +4,8 @@
 
 #include <stdlib.h>
 
-#include "harness/base/program.h"
 #include "harness/results/summary.h"
+#include "support/program.h"
 #include "tests/unit.h"
 #include "workloads/registry.h"
 

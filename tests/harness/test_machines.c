@@ -4,11 +4,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/base/program.h"
 #include "harness/experiment/launch.h"
 #include "harness/experiment/request.h"
 #include "harness/experiment/warnings.h"
 #include "harness/results/context.h"
+#include "support/program.h"
 #include "tests/unit.h"
 #include "workloads/registry.h"
 

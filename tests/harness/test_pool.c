@@ -7,10 +7,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/base/clock.h"
 #include "harness/runtime/team.h"
 #include "strategies/counter.h"
 #include "strategies/registry.h"
+#include "support/clock.h"
 #include "tests/unit.h"
 
 enum { HANG_TIMEOUT_S = 60, EXCHANGES = 300, TASKS = 64 };

@@ -1,8 +1,8 @@
 /* The order of trials and turns. The hooks here run nothing, and only keep a log. */
 #include <string.h>
 
-#include "harness/base/progress.h"
 #include "harness/experiment/rounds.h"
+#include "support/progress.h"
 #include "tests/unit.h"
 
 enum { MOST_CASES = 80, MOST_TURNS = 256 };

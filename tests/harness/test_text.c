@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/base/text.h"
+#include "support/text.h"
 #include "tests/unit.h"
 
 TEST(a_separator_goes_only_between_items)

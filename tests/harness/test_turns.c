@@ -1,8 +1,8 @@
 /* How many turns a trial asks for. Its times are written here, never read from a clock. */
 #include <stdlib.h>
 
-#include "harness/base/program.h"
 #include "harness/experiment/launch.h"
+#include "support/program.h"
 #include "tests/unit.h"
 #include "workloads/registry.h"
 

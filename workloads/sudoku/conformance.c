@@ -5,9 +5,9 @@
 
 #include "generator/fill.h"
 #include "generator/inject.h"
-#include "harness/base/program.h"
-#include "harness/base/text.h"
 #include "harness/runtime/guard.h"
+#include "support/program.h"
+#include "support/text.h"
 #include "workloads/empty.h"
 #include "workloads/sudoku/batch.h"
 #include "workloads/sudoku/reference.h"

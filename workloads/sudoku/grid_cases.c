@@ -6,10 +6,10 @@
 #include <string.h>
 
 #include "generator/puzzle.h"
-#include "harness/base/program.h"
 #include "harness/experiment/request.h"
 #include "harness/experiment/warnings.h"
 #include "harness/results/context.h"
+#include "support/program.h"
 #include "workloads/axes.h"
 #include "workloads/registry.h"
 #include "workloads/sudoku/check.h"

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 
 #include "generator/fill.h"
-#include "harness/base/program.h"
+#include "support/program.h"
 #include "workloads/sudoku/grid_cases.h"
 #include "workloads/sudoku/reference.h"
 

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "harness/base/program.h"
+#include "support/program.h"
 #include "workloads/sudoku/shape.h"
 
 void input_add_options(struct input *input, struct command_line *line)

@@ -3,8 +3,8 @@
 #ifndef WORKLOADS_SUDOKU_INPUT_H
 #define WORKLOADS_SUDOKU_INPUT_H
 
-#include "harness/base/options.h"
 #include "libsudoku/read.h"
+#include "support/options.h"
 
 /* Start with every field zero. The options and the caller set the fields up to `context`, and the
  * rest is the state of the reading. */

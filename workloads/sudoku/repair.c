@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/base/clock.h"
+#include "support/clock.h"
 #include "workloads/axes.h"
 #include "workloads/registry.h"
 #include "workloads/sudoku/grid_cases.h"

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "harness/base/options.h"
-#include "harness/base/program.h"
+#include "support/options.h"
+#include "support/program.h"
 
 static bool read_box(const char *text, struct sudoku_shape *shape)
 {

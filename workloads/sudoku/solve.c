@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "generator/puzzle.h"
-#include "harness/base/clock.h"
-#include "harness/base/program.h"
+#include "support/clock.h"
+#include "support/program.h"
 #include "workloads/axes.h"
 #include "workloads/registry.h"
 #include "workloads/sudoku/grid_cases.h"

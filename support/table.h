@@ -1,7 +1,7 @@
 /* Prints tables and lists for a terminal, as Markdown or as HTML. Text is marked up here so that it
  * stays text in each style, but the caller must already have escaped control codes (see text.h). */
-#ifndef HARNESS_TABLE_H
-#define HARNESS_TABLE_H
+#ifndef SUPPORT_TABLE_H
+#define SUPPORT_TABLE_H
 
 #include <stdbool.h>
 #include <stdio.h>

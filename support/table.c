@@ -1,10 +1,10 @@
-#include "harness/base/table.h"
+#include "support/table.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/base/program.h"
-#include "harness/base/text.h"
+#include "support/program.h"
+#include "support/text.h"
 
 /* On a terminal, each cell follows a gap, and a cell beneath its row is indented. */
 enum { CELL_GAP = 2, OVERFLOW_INDENT = 6 };

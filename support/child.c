@@ -1,4 +1,4 @@
-#include "harness/base/child.h"
+#include "support/child.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,8 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "harness/base/clock.h"
-#include "harness/base/program.h"
+#include "support/clock.h"
+#include "support/program.h"
 
 enum { TICKS_PER_SECOND = 10, FIRST_FREE_FD = 10 };
 

@@ -1,7 +1,7 @@
 /* Reads facts about a plug-in in a child process, so that none of the plug-in's code runs in the
  * calling process. */
-#ifndef HARNESS_INSPECT_H
-#define HARNESS_INSPECT_H
+#ifndef SUPPORT_INSPECT_H
+#define SUPPORT_INSPECT_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 /* Reading clocks. All times are in nanoseconds. */
-#ifndef HARNESS_CLOCK_H
-#define HARNESS_CLOCK_H
+#ifndef SUPPORT_CLOCK_H
+#define SUPPORT_CLOCK_H
 
 #include <stdint.h>
 #include <sys/resource.h>

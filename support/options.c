@@ -1,4 +1,4 @@
-#include "harness/base/options.h"
+#include "support/options.h"
 
 #include <assert.h>
 #include <ctype.h>
@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/base/program.h"
-#include "harness/base/text.h"
+#include "support/program.h"
+#include "support/text.h"
 
 enum { HELP_COLUMN = 26 };
 

@@ -3,8 +3,8 @@
  *
  * Each function that returns an int reports its own failure and returns an exit status, which is 0
  * for success. */
-#ifndef HARNESS_ATOMIC_FILE_H
-#define HARNESS_ATOMIC_FILE_H
+#ifndef SUPPORT_ATOMIC_FILE_H
+#define SUPPORT_ATOMIC_FILE_H
 
 #include <stdbool.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "harness/base/program.h"
+#include "support/program.h"
 
 #include <errno.h>
 #include <jansson.h>
@@ -8,9 +8,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/base/clock.h"
-#include "harness/base/text.h"
 #include "libsudoku/random.h"
+#include "support/clock.h"
+#include "support/text.h"
 
 static void *alloc_for_json(size_t size)
 {

@@ -1,4 +1,4 @@
-#include "harness/base/atomic_file.h"
+#include "support/atomic_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "harness/base/program.h"
+#include "support/program.h"
 
 static int fail_to_write(const char *path)
 {

@@ -1,7 +1,7 @@
 /* Parses a command line. Each option is declared once, in a table from which both the parser and
  * --help work. */
-#ifndef HARNESS_OPTIONS_H
-#define HARNESS_OPTIONS_H
+#ifndef SUPPORT_OPTIONS_H
+#define SUPPORT_OPTIONS_H
 
 #include <stdbool.h>
 #include <stdint.h>

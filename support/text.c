@@ -1,4 +1,4 @@
-#include "harness/base/text.h"
+#include "support/text.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/base/program.h"
+#include "support/program.h"
 
 struct phrase phrase(const char *format, ...)
 {

@@ -3,14 +3,14 @@
  * a process that leaves the child's process group escapes. This file also deals with interrupts,
  * which are Ctrl-C, SIGTERM and SIGHUP, and provides the memory through which a parent and its
  * child talk. */
-#ifndef HARNESS_CHILD_H
-#define HARNESS_CHILD_H
+#ifndef SUPPORT_CHILD_H
+#define SUPPORT_CHILD_H
 
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <sys/types.h>
 
-#include "harness/base/text.h"
+#include "support/text.h"
 
 /* The state that a parent shares with a child that pauses itself. The child is paused while
  * `pauses` exceeds `resumes`. The layout must not change, because `bench compare --against` shares

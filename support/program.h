@@ -4,8 +4,8 @@
  * All code above harness/runtime follows one convention for errors. A function that can fail
  * reports the cause once, by calling `fail`, and returns that exit status. It returns 0 for
  * success. Its callers pass the status on without another message. */
-#ifndef HARNESS_PROGRAM_H
-#define HARNESS_PROGRAM_H
+#ifndef SUPPORT_PROGRAM_H
+#define SUPPORT_PROGRAM_H
 
 #include <stdbool.h>
 #include <stdint.h>

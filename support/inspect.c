@@ -1,11 +1,11 @@
-#include "harness/base/inspect.h"
+#include "support/inspect.h"
 
 #include <stdalign.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/base/child.h"
-#include "harness/base/program.h"
+#include "support/child.h"
+#include "support/program.h"
 
 enum { LOAD_TIMEOUT_S = 10 };
 

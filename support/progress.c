@@ -1,11 +1,11 @@
-#include "harness/base/progress.h"
+#include "support/progress.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#include "harness/base/clock.h"
-#include "harness/base/text.h"
+#include "support/clock.h"
+#include "support/text.h"
 
 /* The bar is seldom redrawn, because the terminal competes for the CPUs with what is measured. */
 enum { REDRAW_NS = 250000000, BAR_WIDTH = 30, LINE_WIDTH = 72 };

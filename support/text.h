@@ -18,8 +18,8 @@
  * Two things are not sentences. A path or a program's argument must keep its exact bytes, so it is
  * made by must_format (program.h). Output of several lines is printed to a FILE, since a line break
  * would be escaped here. */
-#ifndef HARNESS_TEXT_H
-#define HARNESS_TEXT_H
+#ifndef SUPPORT_TEXT_H
+#define SUPPORT_TEXT_H
 
 #include <jansson.h>
 #include <stdbool.h>

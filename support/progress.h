@@ -1,6 +1,6 @@
 /* Shows a progress bar and the time left on standard error, if that is a terminal. */
-#ifndef HARNESS_PROGRESS_H
-#define HARNESS_PROGRESS_H
+#ifndef SUPPORT_PROGRESS_H
+#define SUPPORT_PROGRESS_H
 
 #include <stdbool.h>
 #include <stdint.h>

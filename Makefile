@@ -1,5 +1,5 @@
 # `make help` lists the targets.
-VERSION := 1.2.0
+VERSION := 1.3.0
 
 CFLAGS ?= -O2 -g
 PREFIX ?= /usr/local

@@ -8,7 +8,7 @@ export PATH=$prefix/bin:$PATH PKG_CONFIG_PATH=$prefix/lib/pkgconfig
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 trap 'echo "$0:$LINENO: failed: $BASH_COMMAND" >&2' ERR
-cp examples/{turns,loop}.c tests/release1/client.c .ci/*.{c,cpp} "$work"
+cp examples/{turns,loop}.c .ci/*.{c,cpp} "$work"
 cd "$work"
 
 # shellcheck disable=SC2162 # pkg-config escapes a space with a backslash

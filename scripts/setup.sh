@@ -14,7 +14,7 @@ This is not Debian or Ubuntu, so install what is missing yourself:
   dnf:    sudo dnf install gcc gcc-c++ make hwloc-devel jansson-devel libcmocka-devel gnuplot jq \
               pkgconf glib2-devel libseccomp-devel
   pacman: sudo pacman -S --needed gcc make hwloc jansson cmocka gnuplot jq pkgconf glib2 libseccomp
-  conda:  conda install -c conda-forge c-compiler make libhwloc jansson cmocka gnuplot jq \
+  conda:  conda install -c conda-forge c-compiler 'sysroot_linux-64>=2.34' make libhwloc jansson cmocka gnuplot jq \
               pkg-config glib libseccomp
 Optional, where they are packaged: CaDiCaL (--solver=sat), and pthreadpool, oneTBB and LLVM's libomp
 (the strategies pthreadpool, tbb and llvm-omp).

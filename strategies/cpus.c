@@ -106,8 +106,6 @@ static int compare_spread(const void *left, const void *right)
     return (a != NULL) - (b != NULL);
 }
 
-#if HWLOC_API_VERSION >= 0x20400
-
 /* Returns what hwloc knows of a kind of core under that name, or NULL. */
 static const char *fact_of_kind(hwloc_topology_t topology, int kind, const char *name)
 {
@@ -160,16 +158,6 @@ static int speed_of(hwloc_topology_t topology, hwloc_obj_t cpu)
     hwloc_cpukinds_get_info(topology, (unsigned)leader, NULL, &efficiency, NULL, NULL, 0);
     return efficiency;
 }
-
-#else
-
-static int speed_of(hwloc_topology_t topology, hwloc_obj_t cpu)
-{
-    (void)topology, (void)cpu;
-    return 0;
-}
-
-#endif
 
 /* Removes the CPUs that the process may not use from the topology, and returns 0 on success. hwloc
  * honours the cgroup by itself, but not taskset. */

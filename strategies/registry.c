@@ -15,14 +15,6 @@ const struct strategy_entry *const strategy_registry[] = {
 
 const char *const strategy_group_names[] = {"course", "pools", NULL};
 
-#define END_OF(field) (offsetof(struct strategy, field) + sizeof((struct strategy *)0)->field)
-
-/* How many bytes of a struct strategy each version of the contract has. */
-static const size_t size_in_version[] = {[1] = END_OF(close), [2] = END_OF(run_loop)};
-
-_Static_assert(sizeof size_in_version / sizeof *size_in_version == STRATEGY_VERSION + 1,
-               "each version of the contract needs its size");
-
 const struct strategy_entry *strategy_find(const char *name)
 {
     for (const struct strategy_entry *const *each = strategy_registry; *each; each++) {
@@ -131,15 +123,15 @@ static bool load_plugin(struct strategy *strategy, const char *path, char *why, 
     const struct strategy *declared = dlsym(library, "sudoku_bench_strategy");
     if (!declared) {
         snprintf(why, room, "%s is no strategy: it does not define sudoku_bench_strategy", path);
-    } else if (declared->version < 1 || declared->version > STRATEGY_VERSION) {
-        snprintf(why, room, "%s has contract version %d, but this program takes up to version %d",
-                 path, declared->version, STRATEGY_VERSION);
+    } else if (declared->version != STRATEGY_VERSION) {
+        snprintf(why, room,
+                 "%s has contract version %d, but this program takes version %d; rebuild it", path,
+                 declared->version, STRATEGY_VERSION);
+    } else if (contract_violation(declared)) {
+        snprintf(why, room, "%s %s", path, contract_violation(declared));
     } else {
-        *strategy = (struct strategy){0};
-        memcpy(strategy, declared, size_in_version[declared->version]);
-        if (!contract_violation(strategy))
-            return true;
-        snprintf(why, room, "%s %s", path, contract_violation(strategy));
+        *strategy = *declared;
+        return true;
     }
     dlclose(library);
     return false;

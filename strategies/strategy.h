@@ -11,12 +11,9 @@
  * The harness pauses the process between runs, with SIGSTOP. When it goes on, a worker that was
  * waiting in `epoll_wait`, `sigtimedwait` or the like gets EINTR, even with no signal handler.
  *
- * These structs grow only at their ends, and a release that adds a field raises STRATEGY_VERSION.
- * The harness allocates every `job` and `strategy_setup`, so an older plug-in just never looks at
- * their new fields; for that reason, pass on the pointers that you are given, and never a copy. Of
- * a plug-in's `strategy`, the harness reads only the fields that its `version` had, and takes the
- * rest as 0 or NULL, which always selects the older behaviour. The harness refuses a version later
- * than its own. */
+ * Pass on the pointers to `job` and `strategy_setup` that you are given, and never a copy. A
+ * release that changes these structs raises STRATEGY_VERSION, and a plug-in must then be rebuilt.
+ */
 #ifndef STRATEGY_H
 #define STRATEGY_H
 
@@ -121,7 +118,7 @@ struct strategy {
      * Returns 1 if this call changed the task from pending to cancelled, and 0 otherwise. */
     int (*cancel)(void *state, struct job *job, int task);
     void (*close)(void *state); /* Optional. Releases what `open` made. */
-    /* Optional, since version 2, and only under CUT_SHARED. Passes each item to `loop->run` once,
+    /* Optional, and only under CUT_SHARED. Passes each item to `loop->run` once,
      * by the same rules as a job's tasks, and is timed. Without this hook, the harness cuts a loop
      * into tasks, and gives them to `run`. */
     int (*run_loop)(void *state, const struct strategy_loop *loop) STRATEGY_OPTIONAL;

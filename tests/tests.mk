@@ -18,7 +18,7 @@ COMMAND_TESTS := $(wildcard tests/commands/*.sh)
 COURSE_SOURCES := $(wildcard examples/course*.c)
 COURSE_PROGRAMS := $(COURSE_SOURCES:%.c=$(BUILD)/tests/%)
 FIXTURES := $(call built_from,tests/fixtures/*.c $(filter-out $(COURSE_SOURCES),$(wildcard examples/*.c)),.so)
-RELEASED := $(addprefix $(BUILD)/tests/,release1/plugin.so release1/client release2/loop.so release2/validator)
+RELEASED := $(addprefix $(BUILD)/tests/,release2/loop.so release2/validator)
 TESTS ?= $(COMMAND_TESTS) $(HARNESS_TESTS) $(LIBRARY_TESTS)
 
 # Archer tells ThreadSanitizer how LLVM's OpenMP runtime synchronises.
@@ -73,12 +73,6 @@ $(FIXTURES): $(BUILD)/%.so: %.c strategies/strategy.h workloads/loop.h $(BUILD)/
 		-shared -fPIC -pthread -o $@ $< -ldl
 
 # These are built against the headers of their releases.
-$(BUILD)/tests/release1/plugin.so: tests/release1/plugin.c $(BUILD)/flags
-	@mkdir -p $(@D)
-	@$(CC) -std=c11 -Itests/release1/include -shared -fPIC -o $@ $<
-$(BUILD)/tests/release1/client: tests/release1/client.c $(LIBRARY)
-	@mkdir -p $(@D)
-	@$(LINK) -std=c11 -Itests/release1/include $(LIBRARY_LIBS)
 $(BUILD)/tests/release2/loop.so: tests/release2/loop.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	@$(CC) -std=c11 -O2 -Itests/release2/include -shared -fPIC -o $@ $<

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "commands/output/format.h"
 #include "commands/output/json.h"
@@ -96,7 +97,7 @@ static void print_workers(const struct solve_report *report)
     const struct answer *answer = report->answer;
     fputs("Workers:   ", stdout);
     if (answer->method == METHOD_CALLER) {
-        printf("1, the calling thread (%d); the puzzle was too quick for more\n", thread_id());
+        printf("1, the calling thread (%d); the puzzle was too quick for more\n", gettid());
         return;
     }
     const struct work *work = &report->solve->work;

@@ -6,11 +6,7 @@
 #include "harness/results/csv.h"
 #include "harness/results/overview.h"
 #include "harness/workload.h"
-#include "strategies/registry.h"
 #include "support/program.h"
-
-/* A loss that takes less than this share of the time is not worth a remedy. */
-static const double NEGLIGIBLE_LOSS = 0.1;
 
 static const double *shares_in(const struct record *record)
 {
@@ -20,59 +16,6 @@ static const double *shares_in(const struct record *record)
 bool record_is_explained(const struct record *record)
 {
     return record_has_time(record) && !isnan(*shares_in(record));
-}
-
-/* If the case changes how its workers share data, as --sync does, this suggests the default way. */
-static struct phrase remedy_for_contention(const struct bench_case *asked)
-{
-    for (const struct axis *const *axis = asked->workload->axes; *axis; axis++)
-        if ((*axis)->of_workers && !case_has_default(asked, *axis))
-            return phrase("try --%s", axis_phrase(*axis, (*axis)->fallback).text);
-    return phrase(
-        "look for a lock, a shared cache line, a limit on memory bandwidth, or extra search");
-}
-
-static const char *remedy_for_imbalance(const struct bench_case *asked)
-{
-    if (case_has(asked, &schedule_axis) && case_get(asked, &schedule_axis) == SCHEDULE_STATIC)
-        return "try --schedule=dynamic";
-    return "try cutting the longest task, or the part that only the caller does, into smaller ones";
-}
-
-static const char *remedy_for_dispatch(const struct bench_case *asked)
-{
-    const struct strategy_entry *entry = strategy_find(asked->strategy);
-    return entry && !(entry->groups & GROUP_POOLS)
-               ? "try a strategy that keeps its workers, such as steal or omp"
-               : "try more work in each run, or fewer and longer tasks";
-}
-
-char *explain_sentence(const struct record *record)
-{
-    const double *shares = shares_in(record);
-    if (!record_has_time(record))
-        return text_format("It has no time to split, since it %s.",
-                           record->status == CASE_WRONG ? "gave a wrong answer" : "did not finish");
-    if (!record_is_explained(record))
-        return text_format("A run of %s is too short to split, or has too many tasks: tracing them "
-                           "would change it. Try fewer and longer ones.",
-                           duration_phrase(record->summary.median.value).text);
-    if (record->summary.caveats & CAVEAT_RACY)
-        return text_format("It is racy, so its answer is wrong however its time is spent.");
-    if (fmax(shares[SHARE_CONTENTION], fmax(shares[SHARE_IMBALANCE], shares[SHARE_DISPATCH])) <
-        NEGLIGIBLE_LOSS)
-        return text_format("%.0f%% of the time is work, so there is little to gain%s.",
-                           100 * shares[SHARE_WORK],
-                           record->workers == 1 ? " but by more CPUs" : "");
-    if (shares[SHARE_CONTENTION] >= fmax(shares[SHARE_IMBALANCE], shares[SHARE_DISPATCH]))
-        return text_format("%.0f%% of the time goes in tasks taking longer than they do alone: %s.",
-                           100 * shares[SHARE_CONTENTION],
-                           remedy_for_contention(&record->asked).text);
-    if (shares[SHARE_IMBALANCE] >= shares[SHARE_DISPATCH])
-        return text_format("%.0f%% of the time is idle, waiting for the busiest CPU: %s.",
-                           100 * shares[SHARE_IMBALANCE], remedy_for_imbalance(&record->asked));
-    return text_format("%.0f%% of the time goes in making, waking and joining workers: %s.",
-                       100 * shares[SHARE_DISPATCH], remedy_for_dispatch(&record->asked));
 }
 
 static void add_row(struct table *table, const struct record *record)

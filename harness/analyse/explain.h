@@ -8,9 +8,6 @@
 /* Returns whether the case has its four shares. They start at summary.of_trials[METRIC_SHARES]. */
 bool record_is_explained(const struct record *record);
 
-/* Returns a sentence that names the case's largest loss, and what to try. The caller frees it. */
-char *explain_sentence(const struct record *record);
-
 /* Prints a table of shares for each piece of work, and then the causes of each case.
  * `diagnoses` has one for each record. */
 void explain_print(FILE *out, const struct results *results, const struct diagnosis *diagnoses,

@@ -19,7 +19,7 @@ static void add_file(json_t *hashes, const char *folder, const char *name)
     json_object_set_new(hashes, name, file_hash(path));
 }
 
-/* A report from before version 1.3 has no list. Its page is known by how it begins, and it holds a
+/* A report of release 3 or earlier has no list. Its page is known by how it begins, and it holds a
  * copy of each SVG file that belongs to it. The PNG file of the same name was drawn with that one.
  */
 static json_t *list_files_of_page(const char *folder)

@@ -2,15 +2,9 @@
 
 #include <sched.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "support/clock.h"
-
-int thread_id(void)
-{
-    return (int)syscall(SYS_gettid);
-}
 
 struct trace *trace_new(void)
 {
@@ -18,7 +12,7 @@ struct trace *trace_new(void)
         mmap(NULL, sizeof *trace, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (trace == MAP_FAILED)
         return NULL;
-    trace->main_tid = thread_id();
+    trace->main_tid = gettid();
     return trace;
 }
 

@@ -34,10 +34,6 @@ struct trace {
     struct span spans[TRACE_CAPACITY];
 };
 
-/* Returns the kernel's ID for the calling thread. It stands in for gettid, which glibc has only
- * from version 2.30. */
-int thread_id(void);
-
 /* Returns an empty trace, or NULL when memory runs out. trace_free accepts NULL. */
 struct trace *trace_new(void);
 void trace_free(struct trace *trace);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sched.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "support/clock.h"
 
@@ -69,7 +70,7 @@ static void note_event(struct job *job, int worker, enum job_event event)
     case JOB_ARRIVED:
     case JOB_ADMITTED:
         if (!record->tid)
-            record->tid = thread_id();
+            record->tid = gettid();
         record->cpu = sched_getcpu();
         /* When the main thread is also a worker, it gets no span of waiting, because it spent that
          * time starting the other workers. */

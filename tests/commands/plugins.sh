@@ -84,7 +84,7 @@ test_what_is_no_plug_in_is_refused_with_the_reason() {
         refuses 'No such file' $command --strategy=./missing.so
         refuses 'cannot load' $command --strategy=./text.so
         refuses 'does not define' $command --strategy="$FIXTURES/calls.so"
-        FAULT=old refuses 'version 0.*version 2' $command --strategy=./faulty.so
+        FAULT=old refuses 'version 1.*version 2; rebuild it' $command --strategy=./faulty.so
         FAULT=hookless refuses 'lacks the hook .run' $command --strategy=./faulty.so
         refuses 'unknown strategy' $command --strategy=faulty.so
     done

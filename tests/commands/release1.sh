@@ -47,16 +47,4 @@ test_stored_results_are_drawn() {
     done
 }
 
-test_a_plug_in_still_loads_and_conforms() {
-    exits 0 bench verify --strategy="$BUILD/tests/release1/plugin.so"
-    exits 1 sudoku check "$ROOT/puzzles/invalid.txt" --strategy="$BUILD/tests/release1/plugin.so" \
-        --format=json
-    holds '.cancellations[0].means == "release 1"'
-}
-
-test_a_client_of_the_library_still_solves() {
-    "$BUILD/tests/release1/client" <"$ROOT/puzzles/9x9-hard.txt" >solution
-    sudoku solve --format=grid "$ROOT/puzzles/9x9-hard.txt" | cmp - solution
-}
-
 run_tests

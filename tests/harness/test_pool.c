@@ -69,7 +69,7 @@ static int log_task(struct job *job, int task, int worker)
 {
     struct run_log *seen = (struct run_log *)job;
     seen->worker_of[task] = worker;
-    seen->tid_of[task] = thread_id();
+    seen->tid_of[task] = gettid();
     seen->done++;
     return 1;
 }
@@ -119,7 +119,7 @@ TEST(the_same_threads_serve_every_run_and_the_caller_is_the_first)
     assert_memory_equal(first.tid_of, second.tid_of, sizeof first.tid_of);
     for (int task = 0; task < TASKS; task++) {
         assert_int_equal(first.worker_of[task], task / (TASKS / 4));
-        assert_int_equal(first.tid_of[task] == thread_id(), first.worker_of[task] == 0);
+        assert_int_equal(first.tid_of[task] == gettid(), first.worker_of[task] == 0);
     }
 }
 

@@ -40,6 +40,16 @@
  * flag and then reads `runs`; a caller raises `runs` and then reads the flag. These four are
  * sequentially consistent too.
  *
+ * Why it does not matter which worker runs an item. `loop` holds the caller's floating-point modes,
+ * which a helper adopts before its first item. It adds the exceptions that it raised to `raised`
+ * before it reports, and the caller raises them in turn. For the same stretch the helper has the
+ * caller's signal mask, since a program that an item starts inherits the mask of its thread.
+ *
+ * Why no helper outlives a run. If the caller's thread is cancelled or exits inside an item, a
+ * clean-up handler takes all the blocks that are left, and waits for the helpers as usual. The
+ * caller counts a chunk before it runs it, so the sum is right then too. A C++ exception would skip
+ * that handler, so it is not let through: it ends the process, as it does on a helper.
+ *
  * Why it works after a fork. No run needs any helper. If the parent was in a run, then `runs` stays
  * odd in the child, and every steal_for there finds the pool busy and does without it. */
 #ifndef _GNU_SOURCE
@@ -48,6 +58,7 @@
 #include "steal.h"
 
 #include <errno.h>
+#include <fenv.h>
 #include <limits.h>
 #include <linux/futex.h>
 #include <sched.h>
@@ -61,6 +72,7 @@
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
+#include <unwind.h>
 
 /* These constants decide how fast the pool is, and never whether it is right. */
 enum {
@@ -117,6 +129,103 @@ enum { LINE_PAIR = 128 };
  * UNWATCHED, and each invitation clears both. CLOSING is never cleared. */
 enum { ASLEEP = 1, UNWATCHED = 2, CLOSING = 4, ONE_INVITATION = 8 };
 
+/* ---- The floating-point environment ----
+ *
+ * The functions of <fenv.h> are slow, and need -lm, so the two common processors do without them.
+ * The modes are the rounding, flushing to zero, and which exceptions trap. `adopt_float_modes` also
+ * clears the thread's exception flags, and `raise_float_flags` sets some. */
+#if defined(__x86_64__)
+
+enum { FLOAT_FLAGS = 0x3f }; /* SSE and the x87 unit keep their flags in the same bits. */
+
+struct float_modes {
+    uint32_t sse;
+    uint16_t x87;
+};
+
+static void get_float_modes(struct float_modes *modes)
+{
+    modes->sse = __builtin_ia32_stmxcsr() & ~(unsigned)FLOAT_FLAGS;
+    __asm__ volatile("fnstcw %0" : "=m"(modes->x87));
+}
+
+static void adopt_float_modes(const struct float_modes *modes)
+{
+    __builtin_ia32_ldmxcsr(modes->sse);
+    __asm__ volatile("fnclex; fldcw %0" : : "m"(modes->x87));
+}
+
+static unsigned get_float_flags(void)
+{
+    uint16_t x87;
+    __asm__ volatile("fnstsw %0" : "=a"(x87));
+    return (__builtin_ia32_stmxcsr() | x87) & FLOAT_FLAGS;
+}
+
+static void raise_float_flags(unsigned flags)
+{
+    __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | flags);
+}
+
+#elif defined(__aarch64__)
+
+struct float_modes {
+    uint64_t control;
+};
+
+static void get_float_modes(struct float_modes *modes)
+{
+    __asm__ volatile("mrs %0, fpcr" : "=r"(modes->control));
+}
+
+static void adopt_float_modes(const struct float_modes *modes)
+{
+    __asm__ volatile("msr fpcr, %0; msr fpsr, xzr" : : "r"(modes->control));
+}
+
+static unsigned get_float_flags(void)
+{
+    uint64_t status;
+    __asm__ volatile("mrs %0, fpsr" : "=r"(status));
+    return (unsigned)status;
+}
+
+static void raise_float_flags(unsigned flags)
+{
+    __asm__ volatile("msr fpsr, %0" : : "r"((uint64_t)(get_float_flags() | flags)));
+}
+
+#else
+
+struct float_modes {
+    fenv_t environment;
+};
+
+static void get_float_modes(struct float_modes *modes)
+{
+    fegetenv(&modes->environment);
+}
+
+static void adopt_float_modes(const struct float_modes *modes)
+{
+    fesetenv(&modes->environment);
+    feclearexcept(FE_ALL_EXCEPT);
+}
+
+static unsigned get_float_flags(void)
+{
+    return (unsigned)fetestexcept(FE_ALL_EXCEPT);
+}
+
+static void raise_float_flags(unsigned flags)
+{
+    feraiseexcept((int)flags);
+}
+
+#endif
+
+/* ---- The pool ---- */
+
 typedef void range_function(void *context, size_t first, size_t end, int worker);
 
 /* The arguments of one steal_for, and how its items are cut. */
@@ -127,6 +236,7 @@ struct loop {
     size_t block_items; /* The number of items in each block but the last. */
     uint32_t blocks;
     uint32_t max_chunk; /* The most blocks that a worker takes at once from a shared run. */
+    struct float_modes float_modes; /* These are the caller's. */
 };
 
 /* What the pool remembers of the runs of one function on about the same number of items. */
@@ -157,11 +267,13 @@ struct steal_pool {
 
     alignas(LINE_PAIR) atomic_uint invitations; /* Idle helpers wait for this to change. */
     alignas(LINE_PAIR) struct loop loop;        /* Only the caller writes this. */
+    _Atomic uint64_t signal_mask; /* The caller writes this too; see share_signal_mask. */
 
     /* Helpers add to these the blocks that they finished and the time that it took them. Both are
      * sums over all runs, and may wrap around. */
     alignas(LINE_PAIR) atomic_uint helped;
     _Atomic uint64_t helped_ns;
+    atomic_uint raised; /* The helpers' floating-point flags, which the caller takes away. */
     atomic_bool caller_asleep;
 
     /* A caller adds one as it takes the pool and one as it leaves, so this is odd during a run. */
@@ -226,13 +338,37 @@ static int64_t invite_helpers(struct steal_pool *pool)
     return clock_ns() - start;
 }
 
+/* ---- Signal masks ---- */
+
+/* Tells the helpers the signal mask of the calling thread. That takes a system call, which would be
+ * most of a trivial run, so the caller leaves it out of a run that it only glances at, until it
+ * wants help. Linux keeps its 64 signals in the first bytes of a set. */
+static void share_signal_mask(struct steal_pool *pool)
+{
+    sigset_t mask;
+    uint64_t bits;
+    pthread_sigmask(SIG_BLOCK, NULL, &mask);
+    memcpy(&bits, &mask, sizeof bits);
+    atomic_store_explicit(&pool->signal_mask, bits, memory_order_relaxed);
+}
+
+/* Gives the calling helper the mask that was last shared, and stores its own in *idle_mask. */
+static void adopt_signal_mask(struct steal_pool *pool, sigset_t *idle_mask)
+{
+    sigset_t mask;
+    uint64_t bits = atomic_load_explicit(&pool->signal_mask, memory_order_relaxed);
+    sigfillset(&mask);
+    memcpy(&mask, &bits, sizeof bits);
+    pthread_sigmask(SIG_SETMASK, &mask, idle_mask);
+}
+
 /* ---- Taking and running chunks ---- */
 
 /* How far one worker has come through a run. */
 struct progress {
     int worker;
-    int ranges_done; /* It goes through the ranges in a circle, and starts with its own. */
-    uint32_t blocks_done;
+    int ranges_done;      /* It goes through the ranges in a circle, and starts with its own. */
+    uint32_t blocks_done; /* This includes the chunk that it is running. */
 };
 
 struct span {
@@ -261,8 +397,8 @@ static void run_items(const struct loop *loop, size_t first, size_t end, int wor
 static void run_blocks(const struct loop *loop, struct progress *progress, struct span blocks)
 {
     size_t end = blocks.end == loop->blocks ? loop->items : blocks.end * loop->block_items;
-    run_items(loop, blocks.first * loop->block_items, end, progress->worker);
     progress->blocks_done += blocks.end - blocks.first;
+    run_items(loop, blocks.first * loop->block_items, end, progress->worker);
 }
 
 /* Takes up to `most` blocks, or returns false if every range is empty. With `leave_half`, it takes
@@ -316,11 +452,17 @@ static bool help(struct steal_pool *pool, int worker, bool invited)
         return false;
     if (!invited)
         invite_helpers(pool);
+    sigset_t idle_mask;
+    adopt_signal_mask(pool, &idle_mask);
+    adopt_float_modes(&pool->loop.float_modes);
     int64_t start = clock_ns();
     run_blocks(&pool->loop, &progress, first);
     run_shared(pool, &progress, CHUNK_GROWTH);
-    atomic_fetch_add_explicit(&pool->helped_ns, (uint64_t)(clock_ns() - start),
-                              memory_order_relaxed);
+    uint64_t spent_ns = (uint64_t)(clock_ns() - start);
+    /* This comes before the report, after which the caller may block a signal and wait for it. */
+    pthread_sigmask(SIG_SETMASK, &idle_mask, NULL);
+    atomic_fetch_or_explicit(&pool->raised, get_float_flags(), memory_order_relaxed);
+    atomic_fetch_add_explicit(&pool->helped_ns, spent_ns, memory_order_relaxed);
     pool->helped += progress.blocks_done;
     if (pool->caller_asleep)
         wake_all_on(&pool->helped);
@@ -372,15 +514,14 @@ static void sleep_for_invitation(struct steal_pool *pool, int worker, unsigned s
     }
 }
 
-static void *helper_main(void *argument)
+static void help_until_closed(const struct worker *self)
 {
-    const struct worker *self = argument;
     struct steal_pool *pool = self->pool;
     int64_t yield_at = 0;
     for (bool invited = false;;) {
         unsigned seen = invitation_in(pool->invitations);
         if (seen & CLOSING)
-            return NULL;
+            return;
         help(pool, self->number, invited);
         invited = spin_for_invitation(pool, seen, &yield_at);
         if (!invited && !pool->never_sleeps) {
@@ -388,6 +529,22 @@ static void *helper_main(void *argument)
             invited = true;
         }
     }
+}
+
+/* Ends the process, since the caller would wait for ever for a helper that ends inside an item. */
+static void abort_for_lost_helper(void *unused)
+{
+    (void)unused;
+    fputs("libsteal: a thread of the pool was ended inside a loop\n", stderr);
+    abort();
+}
+
+static void *helper_main(void *self)
+{
+    pthread_cleanup_push(abort_for_lost_helper, NULL);
+    help_until_closed(self);
+    pthread_cleanup_pop(false);
+    return NULL;
 }
 
 /* ---- The caller's plan, from the history of a loop ---- */
@@ -459,6 +616,7 @@ static void publish(struct steal_pool *pool, struct loop loop, enum plan plan)
     uint32_t most = plan == SHARE_SHORT_RUN ? share / CHUNKS_IF_SHORT : share / CHUNKS_IF_LONG;
     loop.max_chunk = loop.chunk || most == 0 ? 1 : most;
     pool->loop = loop;
+    get_float_modes(&pool->loop.float_modes);
 
     uint64_t ranges = plan == BEGIN_ALONE ? 1 : (uint64_t)pool->workers;
     for (uint64_t i = 1, first = 0, end; i <= ranges; i++, first = end) {
@@ -492,8 +650,9 @@ static bool run_alone(struct steal_pool *pool, struct progress *progress, bool g
                 run_blocks(loop, progress, blocks);
             return false;
         }
+        /* This uses only integers, so that the pool itself raises no floating-point flag. */
         if (elapsed > MIN_TIMED_NS &&
-            (double)elapsed / done * (loop->blocks - done) > WORTH_WAKING_NS)
+            elapsed > (int64_t)WORTH_WAKING_NS * done / (loop->blocks - done))
             return true;
     }
 }
@@ -526,6 +685,7 @@ static int64_t await_helpers(struct steal_pool *pool, uint32_t blocks, int64_t n
             sleep_on(&pool->helped, seen, NULL);
         pool->caller_asleep = false;
     }
+    raise_float_flags(atomic_exchange_explicit(&pool->raised, 0, memory_order_relaxed));
     uint64_t earlier_ns = pool->counted_ns;
     pool->counted_ns = atomic_load_explicit(&pool->helped_ns, memory_order_relaxed);
     return (int64_t)(pool->counted_ns - earlier_ns);
@@ -533,26 +693,97 @@ static int64_t await_helpers(struct steal_pool *pool, uint32_t blocks, int64_t n
 
 /* Runs a loop on a pool that the calling thread has taken. The time spent on waking helpers does
  * not count as work, or else one wake-up would make the run look worth the next. */
-static void run_on_pool(struct steal_pool *pool, const struct loop *loop)
+__attribute__((noinline)) static void run_on_pool(struct steal_pool *pool, const struct loop *loop,
+                                                  struct progress *progress)
 {
     struct history *history = find_history(pool, loop);
     int64_t start = clock_ns(), now;
     enum plan plan = choose_plan(pool, history, start);
+    bool glance = history->glances_left > 0;
+    if (plan != BEGIN_ALONE || !glance || pool->invitations & UNWATCHED)
+        share_signal_mask(pool);
     publish(pool, *loop, plan);
 
-    struct progress progress = {.worker = 0};
     if (plan == BEGIN_ALONE && pool->invitations & UNWATCHED)
         start += invite_helpers(pool);
-    if (plan != BEGIN_ALONE || run_alone(pool, &progress, history->glances_left > 0, start, &now)) {
+    if (plan != BEGIN_ALONE || run_alone(pool, progress, glance, start, &now)) {
+        if (plan == BEGIN_ALONE)
+            share_signal_mask(pool);
         start += invite_helpers(pool);
-        run_shared(pool, &progress, 1);
+        run_shared(pool, progress, 1);
         now = clock_ns();
     }
     int64_t work_ns = now - start;
-    if (progress.blocks_done < pool->loop.blocks)
-        work_ns += await_helpers(pool, pool->loop.blocks - progress.blocks_done, now);
+    if (progress->blocks_done < pool->loop.blocks)
+        work_ns += await_helpers(pool, pool->loop.blocks - progress->blocks_done, now);
     history->end_ns = now;
     remember(history, plan, work_ns, pool->workers);
+}
+
+/* ---- A caller that does not return from an item ---- */
+
+/* The thread that has taken the pool, and what its clean-up handler needs. */
+struct caller {
+    struct steal_pool *pool;
+    unsigned runs; /* The value of the pool's `runs` before it was taken. */
+    struct progress progress;
+};
+
+static void release_pool(const struct caller *caller)
+{
+    atomic_store_explicit(&caller->pool->runs, caller->runs + 2, memory_order_release);
+}
+
+/* Ends a run without running the blocks that are left. A forked child has no helpers to wait for.
+ */
+static void abandon_run(void *argument)
+{
+    struct caller *caller = argument;
+    struct steal_pool *pool = caller->pool;
+    if (pool->process != getpid())
+        return;
+    uint32_t held_by_helpers = pool->loop.blocks - caller->progress.blocks_done;
+    for (struct span left; take(pool, &caller->progress, UINT32_MAX, false, &left);)
+        held_by_helpers -= left.end - left.first;
+    await_helpers(pool, held_by_helpers, clock_ns());
+    release_pool(caller);
+}
+
+/* C has no `noexcept`, so this is a personality routine that does its job. The unwinder asks such a
+ * routine about each frame while it searches for a `catch`, before it has unwound anything. This
+ * one fails the search, upon which C++ calls std::terminate. A cancellation makes no search, and
+ * passes. Where the compiler writes no unwinding tables, the search fails by itself. */
+#if defined(__GCC_HAVE_DWARF2_CFI_ASM) && !defined(__arm__)
+_Unwind_Reason_Code steal_stop_exception(int version, _Unwind_Action actions);
+
+__attribute__((used, visibility("hidden"))) _Unwind_Reason_Code
+steal_stop_exception(int version, _Unwind_Action actions)
+{
+    (void)version;
+    return actions & _UA_SEARCH_PHASE ? _URC_FATAL_PHASE1_ERROR : _URC_CONTINUE_UNWIND;
+}
+
+/* The number says that the routine's address is stored as a 32-bit offset. */
+#define STOP_EXCEPTIONS_HERE() __asm__ volatile(".cfi_personality 0x1b, steal_stop_exception")
+#else
+#define STOP_EXCEPTIONS_HERE() (void)0
+#endif
+
+/* The directive holds for one unbroken function, so neither this one nor run_on_pool may be
+ * inlined. It stands after the call, which therefore cannot become a jump. */
+__attribute__((noinline)) static void run_without_exceptions(struct caller *caller,
+                                                             const struct loop *loop)
+{
+    run_on_pool(caller->pool, loop, &caller->progress);
+    STOP_EXCEPTIONS_HERE();
+}
+
+static void run_as_caller(struct caller *caller, const struct loop *loop)
+{
+    pthread_cleanup_push(abandon_run, caller);
+    run_without_exceptions(caller, loop);
+    pthread_cleanup_pop(false);
+    release_pool(caller);
 }
 
 void steal_for(struct steal_pool *pool, size_t items, size_t chunk, range_function *run,
@@ -561,13 +792,10 @@ void steal_for(struct steal_pool *pool, size_t items, size_t chunk, range_functi
     const struct loop loop = {.run = run, .context = context, .items = items, .chunk = chunk};
     bool divisible = pool->workers > 1 && items > 1 && items > chunk;
     unsigned runs = atomic_load_explicit(&pool->runs, memory_order_relaxed);
-    if (divisible && runs % 2 == 0 &&
-        atomic_compare_exchange_strong(&pool->runs, &runs, runs + 1)) {
-        run_on_pool(pool, &loop);
-        atomic_store_explicit(&pool->runs, runs + 2, memory_order_release);
-    } else {
+    if (divisible && runs % 2 == 0 && atomic_compare_exchange_strong(&pool->runs, &runs, runs + 1))
+        run_as_caller(&(struct caller){.pool = pool, .runs = runs}, &loop);
+    else
         run_items(&loop, 0, items, 0);
-    }
 }
 
 /* ---- The default number of workers ---- */
@@ -632,9 +860,9 @@ static int apply_quota(int cpus)
 
 /* ---- Making and destroying a pool ---- */
 
-/* Starts the helpers, which inherit a mask that keeps the program's signals away from them. The
- * signals of faults stay open, because Linux skips the program's handler for one that is blocked.
- * Returns 0 or an errno value. */
+/* Starts the helpers, which inherit a mask that keeps the program's signals away from them while
+ * they are idle. The signals of faults stay open, because Linux skips the program's handler for one
+ * that is blocked. Returns 0 or an errno value. */
 static int start_helpers(struct steal_pool *pool, const struct steal_options *options)
 {
     static const int faults[] = {SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP};

@@ -1,5 +1,5 @@
 /* libsteal runs the items of a loop on a pool of threads. It is this file and steal.c, and needs
- * only Linux, libc and pthreads.
+ * only Linux, libc and pthreads. On processors other than x86-64 and AArch64, link with -lm.
  *
  * `steal_for(pool, items, chunk, run, context)` does what this loop does:
  *
@@ -10,7 +10,13 @@
  *
  * but it makes the calls in any order, and several at once. Each call sees what the caller wrote
  * before steal_for. When steal_for returns, every call has returned, and the caller sees what they
- * wrote. The caller may make all the calls itself, so no call may wait for another. */
+ * wrote. The caller may make all the calls itself, so no call may wait for another.
+ *
+ * Every call has the caller's floating-point modes, such as rounding and flushing to zero, and the
+ * exception flags that it raises reach the caller. It has the caller's signal mask too, which a
+ * program that it starts inherits; in a loop that has been too short to share, a change of that
+ * mask may take 15 runs to arrive. A call that changes the modes or the mask must restore them.
+ * Thread-local variables, such as errno, are those of whichever thread makes the call. */
 #ifndef STEAL_H
 #define STEAL_H
 
@@ -31,16 +37,21 @@ struct steal_pool;
  * Returns NULL and sets errno on failure, and then leaves nothing behind: EINVAL for a negative
  * number, ENOMEM, or the error of pthread_create.
  *
- * The pool's threads block all signals but those that report their own faults, such as SIGSEGV.
- * They use no CPU time while the pool is idle. */
+ * While the pool is idle, its threads use no CPU time, and block all signals but those that report
+ * their own faults, such as SIGSEGV. */
 struct steal_pool *steal_create(int threads);
 
 /* Returns the number of workers, which never changes. */
 int steal_workers(const struct steal_pool *pool);
 
 /* Passes each item to `run` once, as described above. Any number of items is allowed, and `run`
- * never gets an empty range. A `chunk` of 0 lets the pool choose the ranges. `run` must return: it
- * may not throw, jump out or end its thread.
+ * never gets an empty range. A `chunk` of 0 lets the pool choose the ranges.
+ *
+ * If the calling thread is cancelled or exits inside `run`, the items that no worker has taken are
+ * left out. The other workers stop before the caller's own clean-up begins, and the pool can be
+ * used again. If `run` ends a thread of the pool, the process aborts with a message. An exception
+ * that leaves `run` calls std::terminate, unless the loop was never offered to the other workers,
+ * as in a pool of one. `run` may not leave by longjmp.
  *
  * `worker` is less than steal_workers(pool), and is 0 on the calling thread. Within one steal_for,
  * no two calls at once have the same `worker`, so it can index an array of slots without a lock.

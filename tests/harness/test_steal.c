@@ -3,10 +3,13 @@
  *
  * With a number as its argument, the program instead makes that many mixed runs, as a soak. */
 #include <errno.h>
+#include <fenv.h>
+#include <float.h>
 #include <limits.h>
 #include <sched.h>
 #include <semaphore.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -394,23 +397,170 @@ static bool is_blocked(int signal_number)
     return sigismember(&mask, signal_number);
 }
 
-/* Does the items if the thread has the right signal mask, and otherwise ends the program. */
-static void check_signal_mask(void *context, size_t first, size_t end, int worker)
+/* A loop in which the caller does nothing but wait, while helpers call `action`. */
+struct helped_loop {
+    struct stalling_loop stalling;
+    bool (*action)(void); /* Returns whether all was well. */
+    atomic_int faults;
+};
+
+static void act_on_helpers(void *context, size_t first, size_t end, int worker)
 {
-    bool helper = worker != 0;
-    if (is_blocked(SIGINT) != helper || is_blocked(SIGRTMAX) != helper || is_blocked(SIGSEGV))
-        abort();
-    stall_caller(context, first, end, worker);
+    struct helped_loop *loop = context;
+    if (worker != 0 && !loop->action())
+        loop->faults++;
+    stall_caller(&loop->stalling, first, end, worker);
 }
 
-TEST(helpers_block_signals_other_than_faults_and_the_caller_keeps_its_mask)
+static bool holds_on_helpers(struct steal_pool *pool, bool (*action)(void))
+{
+    struct helped_loop loop = {.stalling.stalls = true, .action = action};
+    steal_for(pool, MAX_ITEMS, MAX_ITEMS / 4, act_on_helpers, &loop);
+    return loop.stalling.helper_id != 0 && loop.faults == 0;
+}
+
+static bool blocks_only_the_users_signal(void)
+{
+    return is_blocked(SIGUSR1) && !is_blocked(SIGINT) && !is_blocked(SIGRTMAX);
+}
+
+static bool starts_a_program_that_a_signal_ends(void)
+{
+    char *const arguments[] = {(char[]){"sleep"}, (char[]){"10"}, NULL};
+    pid_t child;
+    int status;
+    return posix_spawnp(&child, "sleep", NULL, NULL, arguments, environ) == 0 &&
+           kill(child, SIGTERM) == 0 && waitpid(child, &status, 0) == child && WIFSIGNALED(status);
+}
+
+TEST(helpers_have_the_callers_signal_mask_in_a_run_and_take_no_signal_after_it)
 {
     struct steal_pool *pool = create((struct steal_options){.threads = 3});
-    struct stalling_loop loop = {.stalls = true};
-    steal_for(pool, MAX_ITEMS, 0, check_signal_mask, &loop);
-    assert_int_not_equal(loop.helper_id, 0);
-    assert_false(is_blocked(SIGINT));
+    sigset_t users;
+    sigemptyset(&users);
+    sigaddset(&users, SIGUSR1);
+    assert_true(holds_on_helpers(pool, starts_a_program_that_a_signal_ends));
+
+    /* A helper that still had the mask of that run would take this signal, and die of it. */
+    pthread_sigmask(SIG_BLOCK, &users, NULL);
+    kill(getpid(), SIGUSR1);
+    assert_int_equal(sigwaitinfo(&users, NULL), SIGUSR1);
+
+    assert_true(holds_on_helpers(pool, blocks_only_the_users_signal));
+    assert_true(blocks_only_the_users_signal());
+    pthread_sigmask(SIG_UNBLOCK, &users, NULL);
     steal_destroy(pool);
+}
+
+static bool rounds_upward(void)
+{
+    volatile double tiny = DBL_MIN;
+    volatile long double long_tiny = LDBL_MIN;
+    return 1 + tiny > 1 && 1 + long_tiny > 1;
+}
+
+static bool does_not_round_upward(void)
+{
+    return !rounds_upward();
+}
+
+TEST(helpers_round_as_the_caller_does)
+{
+    struct steal_pool *pool = create((struct steal_options){.threads = 3});
+    fesetround(FE_UPWARD);
+    bool followed = holds_on_helpers(pool, rounds_upward);
+    fesetround(FE_TONEAREST);
+    assert_true(followed && holds_on_helpers(pool, does_not_round_upward));
+    steal_destroy(pool);
+}
+
+#ifdef __x86_64__
+static bool flushes_to_zero(void)
+{
+    volatile double tiny = DBL_MIN;
+    return tiny / 2 == 0;
+}
+#endif
+
+TEST(helpers_flush_to_zero_if_the_caller_does)
+{
+#ifdef __x86_64__
+    enum { FLUSH_TO_ZERO = 0x8000 };
+    struct steal_pool *pool = create((struct steal_options){.threads = 3});
+    __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | FLUSH_TO_ZERO);
+    bool followed = holds_on_helpers(pool, flushes_to_zero);
+    fesetenv(FE_DFL_ENV);
+    assert_true(followed && !holds_on_helpers(pool, flushes_to_zero));
+    steal_destroy(pool);
+#else
+    skip();
+#endif
+}
+
+static bool overflows_and_divides_by_zero(void)
+{
+    volatile double large = DBL_MAX;
+    volatile long double zero = 0;
+    return large * 2 > DBL_MAX && 1 / zero > 0;
+}
+
+TEST(the_caller_gets_the_floating_point_flags_of_its_own_run_only)
+{
+    struct steal_pool *pool = create((struct steal_options){.threads = 2});
+    feclearexcept(FE_ALL_EXCEPT);
+    assert_true(holds_on_helpers(pool, overflows_and_divides_by_zero));
+    assert_int_equal(fetestexcept(FE_OVERFLOW | FE_DIVBYZERO), FE_OVERFLOW | FE_DIVBYZERO);
+    feclearexcept(FE_ALL_EXCEPT);
+    run_with_stalled_caller(pool);
+    assert_int_equal(fetestexcept(FE_ALL_EXCEPT), 0);
+    steal_destroy(pool);
+}
+
+/* A loop whose caller is cancelled in its first item, while a helper is inside another. */
+struct cancelled_loop {
+    struct steal_pool *pool;
+    atomic_int calls, helpers_inside;
+    atomic_bool cancelled;
+};
+
+static void cancel_caller(void *context, size_t first, size_t end, int worker)
+{
+    (void)first, (void)end;
+    struct cancelled_loop *loop = context;
+    loop->calls++;
+    if (worker == 0) {
+        while (!loop->helpers_inside)
+            usleep(NAP_US);
+        pthread_cancel(pthread_self());
+        loop->cancelled = true;
+        pthread_testcancel();
+    }
+    loop->helpers_inside++;
+    while (!loop->cancelled)
+        usleep(NAP_US);
+    usleep(100 * NAP_US); /* This gives a caller that does not wait the time to show it. */
+    loop->helpers_inside--;
+}
+
+static void *call_and_be_cancelled(void *context)
+{
+    struct cancelled_loop *loop = context;
+    steal_for(loop->pool, MAX_ITEMS, 1, cancel_caller, loop);
+    return NULL;
+}
+
+TEST(a_cancelled_caller_stops_the_helpers_and_leaves_the_pool_fit_for_use)
+{
+    struct cancelled_loop loop = {.pool = create((struct steal_options){.threads = 3})};
+    pthread_t caller;
+    void *result;
+    assert_int_equal(pthread_create(&caller, NULL, call_and_be_cancelled, &loop), 0);
+    pthread_join(caller, &result);
+    int calls = loop.calls;
+    assert_true(result == PTHREAD_CANCELED && loop.helpers_inside == 0 && calls < MAX_ITEMS);
+    run_with_stalled_caller(loop.pool);
+    steal_destroy(loop.pool);
+    assert_int_equal(loop.calls, calls);
 }
 
 static int refuse_one(void *refused, int worker, pthread_t *thread, void *(*start)(void *),
@@ -572,7 +722,11 @@ int main(int argc, char **argv)
         cmocka_unit_test(the_history_of_each_loop_decides_whether_it_is_shared),
         cmocka_unit_test(a_nested_call_and_a_second_caller_run_on_their_own_caller_as_worker_0),
         cmocka_unit_test(a_pool_works_in_a_child_that_was_forked_between_runs_or_during_one),
-        cmocka_unit_test(helpers_block_signals_other_than_faults_and_the_caller_keeps_its_mask),
+        cmocka_unit_test(helpers_have_the_callers_signal_mask_in_a_run_and_take_no_signal_after_it),
+        cmocka_unit_test(helpers_round_as_the_caller_does),
+        cmocka_unit_test(helpers_flush_to_zero_if_the_caller_does),
+        cmocka_unit_test(the_caller_gets_the_floating_point_flags_of_its_own_run_only),
+        cmocka_unit_test(a_cancelled_caller_stops_the_helpers_and_leaves_the_pool_fit_for_use),
         cmocka_unit_test(a_refused_thread_or_a_bad_size_is_an_error),
         cmocka_unit_test(the_default_size_respects_the_affinity_mask),
         cmocka_unit_test(the_default_size_respects_the_tightest_quota_rounded_up),

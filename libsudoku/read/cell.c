@@ -104,7 +104,9 @@ enum sudoku_status sudoku_expect_cell(struct span word, const struct sudoku_read
     if (parse == PARSE_CELL)
         return SUDOKU_OK;
     if (word.length == 1 && (unsigned char)word.text[0] > '~')
-        return sudoku_fail(error, line, "a character outside ASCII is not a cell");
+        return sudoku_fail(error, line,
+                           "a character outside ASCII is not a cell; if it is a dot or a space, "
+                           "save the file as UTF-8");
     return sudoku_fail(
         error, line, "\"%.*s%s\" %s", word.length < LONGEST_QUOTE ? word.length : LONGEST_QUOTE,
         word.text, word.length > LONGEST_QUOTE ? "..." : "",

@@ -5,53 +5,50 @@
 #include <unistd.h>
 
 /* Typographic characters are folded to ASCII, so that the later stages need to know only one
- * space, one dash and one bar. */
+ * space, one dash and one bar. They are matched as the bytes that they have in UTF-8. All other
+ * bytes are left as they are, so a title or a comment may be in any encoding. */
 
 enum { NOT_ASCII = 0x7f }; /* This stands for a character that is no cell and no separator. */
 
 enum { ESCAPE = 0x1b, DOS_END_OF_FILE = 0x1a };
 
-/* Gives the ASCII character that does the job of this code point in a grid, or NOT_ASCII. */
-static char to_ascii(unsigned code)
+/* Moves past the typographic character at `*text`, and gives the ASCII one that does its job in a
+ * grid. If there is none, it moves past one byte, and gives that. */
+static char take_folded(const char **text)
 {
-    /* The first range that holds the code wins. */
+    /* The first range that holds the character wins. The ends of a range differ only in their
+     * last byte. The full-width forms of ASCII each have a character of their own. */
     static const struct {
-        unsigned first, last;
-        char ascii;
+        char first[4], last[4], ascii;
+        bool full_width;
     } ranges[] = {
-        {0x00a0, 0x00a0, ' '},  {0x2000, 0x200f, ' '}, {0x202f, 0x202f, ' '}, /* spaces */
-        {0x2060, 0x2060, ' '},  {0x3000, 0x3000, ' '}, {0xfeff, 0xfeff, ' '}, /* and the BOM */
-        {0x2010, 0x2015, '-'},  {0x2212, 0x2212, '-'},                        /* dashes */
-        {0x00b7, 0x00b7, '.'},  {0x2022, 0x2022, '.'}, {0x25a1, 0x25a1, '.'}, /* dots, a square */
-        {0x2018, 0x201f, '\''},                                               /* quotes */
-        {0x00d7, 0x00d7, 'x'},                                                /* times */
-        {0x2502, 0x2503, '|'},  {0x2506, 0x2507, '|'}, {0x250a, 0x250b, '|'}, /* upright lines */
-        {0x254e, 0x254f, '|'},  {0x2551, 0x2551, '|'}, {0x00a6, 0x00a6, '|'}, /* more of those */
-        {0x2500, 0x257f, '='},                                                /* other frames */
+        /* clang-format off */
+        /* spaces, and the byte-order mark */
+        {u8"\u00a0", u8"\u00a0", ' '}, {u8"\u2000", u8"\u200f", ' '}, {u8"\u202f", u8"\u202f", ' '},
+        {u8"\u2060", u8"\u2060", ' '}, {u8"\u3000", u8"\u3000", ' '}, {u8"\ufeff", u8"\ufeff", ' '},
+        /* dashes and quotes */
+        {u8"\u2010", u8"\u2015", '-'}, {u8"\u2212", u8"\u2212", '-'}, {u8"\u2018", u8"\u201f", '\''},
+        /* dots and a square */
+        {u8"\u00b7", u8"\u00b7", '.'}, {u8"\u2022", u8"\u2022", '.'}, {u8"\u25a1", u8"\u25a1", '.'},
+        /* upright lines */
+        {u8"\u2502", u8"\u2503", '|'}, {u8"\u2506", u8"\u2507", '|'}, {u8"\u250a", u8"\u250b", '|'},
+        {u8"\u254e", u8"\u254f", '|'}, {u8"\u2551", u8"\u2551", '|'}, {u8"\u00a6", u8"\u00a6", '|'},
+        /* the other parts of frames, and the sign for times */
+        {u8"\u2500", u8"\u253f", '='}, {u8"\u2540", u8"\u257f", '='}, {u8"\u00d7", u8"\u00d7", 'x'},
+        {u8"\uff01", u8"\uff3f", '!', true}, {u8"\uff40", u8"\uff5e", '`', true},
+        /* clang-format on */
     };
-    if (code >= 0xff01 && code <= 0xff5e) /* These are the full-width forms of ASCII. */
-        return (char)(code - 0xff01 + '!');
-    for (size_t i = 0; i < sizeof ranges / sizeof *ranges; i++)
-        if (code >= ranges[i].first && code <= ranges[i].last)
-            return ranges[i].ascii;
-    return NOT_ASCII;
-}
-
-/* Decodes the character at `text`, and gives its length. What is not UTF-8 is taken for Latin-1. */
-static size_t decode_character(const char *text, unsigned *code)
-{
-    unsigned lead = (unsigned char)text[0];
-    size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : lead >= 0xc2 ? 2 : 1;
-    unsigned bits = lead & 0x7fU >> length;
-    *code = lead;
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80)
-            return 1;
-        bits = bits << 6 | (text[i] & 0x3f);
+    const char *at = *text;
+    for (size_t i = 0; (*at & 0x80) && i < sizeof ranges / sizeof *ranges; i++) {
+        const char *first = ranges[i].first;
+        size_t length = strlen(first);
+        if (strncmp(at, first, length) >= 0 && strncmp(at, ranges[i].last, length) <= 0) {
+            *text += length;
+            return (char)(ranges[i].ascii +
+                          (ranges[i].full_width ? at[length - 1] - first[length - 1] : 0));
+        }
     }
-    if (length > 1 && bits >= 0x80)
-        *code = bits;
-    return length;
+    return *(*text)++;
 }
 
 bool sudoku_fold_line(char *line)
@@ -59,17 +56,8 @@ bool sudoku_fold_line(char *line)
     char *to = line;
     for (const char *from = line; *from;) {
         unsigned char byte = (unsigned char)*from;
-        if ((byte >= ' ' && byte < 0x80) || byte == '\t') {
-            *to++ = *from++;
-        } else if (byte >= 0x80) {
-            unsigned code;
-            size_t length = decode_character(from, &code);
-            char ascii = to_ascii(code);
-            if (ascii == NOT_ASCII)
-                to = (char *)memmove(to, from, length) + length;
-            else
-                *to++ = ascii;
-            from += length;
+        if (byte >= ' ' || byte == '\t') {
+            *to++ = take_folded(&from);
         } else if (byte == ESCAPE && from[1] == '[') {
             from += 2 + strspn(from + 2, "0123456789;?");
             from += *from != '\0';
@@ -101,14 +89,12 @@ static void stop_reading(struct lines *lines, int number)
     lines->read_errno = number;
 }
 
-/* Opens a decoder if the first two bytes show UTF-16, by a byte order mark or by the zero half
- * of an ASCII character. The text is decoded as UCS-2, because glibc has that without loadable
- * modules, and no cell needs more. */
+/* Opens a decoder if the first two bytes are the byte-order mark of UTF-16. The text is decoded as
+ * UCS-2, because glibc has that without loadable modules, and no cell needs more. */
 static void open_decoder(struct lines *lines)
 {
-    const unsigned char *bytes = (unsigned char *)lines->buffer;
-    bool little = (bytes[0] == 0xff && bytes[1] == 0xfe) || (bytes[0] && !bytes[1]);
-    bool big = (bytes[0] == 0xfe && bytes[1] == 0xff) || (!bytes[0] && bytes[1]);
+    bool little = !memcmp(lines->buffer, "\xff\xfe", 2),
+         big = !memcmp(lines->buffer, "\xfe\xff", 2);
     iconv_t decoder = little || big ? iconv_open("UTF-8", little ? "UCS-2LE" : "UCS-2BE") : NULL;
     if ((intptr_t)decoder == -1)
         stop_reading(lines, errno);
@@ -238,7 +224,8 @@ enum sudoku_status sudoku_lines_next(struct lines *lines, char **text,
     lines->number++;
     line[length] = '\0';
     if (binary || !sudoku_fold_line(line))
-        return sudoku_fail(error, lines->number, "this is binary data, not text");
+        return sudoku_fail(error, lines->number,
+                           "this is binary data; if it is text, save it as UTF-8");
     if (lines->copying)
         copy_line(lines, line);
     *text = line;

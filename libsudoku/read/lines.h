@@ -1,4 +1,5 @@
-/* Stage 1 turns bytes into lines, whatever their encoding and their line ends. */
+/* Stage 1 turns bytes into lines, whatever their line ends. The text is UTF-8, or UTF-16 after a
+ * byte-order mark. */
 #ifndef SUDOKU_READ_LINES_H
 #define SUDOKU_READ_LINES_H
 
@@ -45,8 +46,8 @@ size_t sudoku_lines_buffer(struct lines *lines);
 
 void sudoku_lines_free(struct lines *lines);
 
-/* Folds a line of UTF-8 or Latin-1 to ASCII in place, and removes terminal colour codes.
- * Characters with no ASCII equivalent are kept. It gives false if the line holds control codes
+/* Folds a line of UTF-8 to ASCII in place, and removes terminal colour codes.
+ * All other bytes are kept. It gives false if the line holds control codes
  * that no text file has. sudoku_lines_next does this to every line. */
 bool sudoku_fold_line(char *line);
 

@@ -44,7 +44,7 @@ struct char_counts {
     /* These count the letters that the alphabet has, and the characters that are no cells. */
     int letters, invalid;
     int largest_digit;
-    bool one_mark; /* Everything that is not a digit is the same character. */
+    bool one_mark; /* Everything but the digits and the known marks is the same character. */
 };
 
 static struct char_counts count_characters(struct splitter *s, const struct span *word, int count)
@@ -56,7 +56,7 @@ static struct char_counts count_characters(struct splitter *s, const struct span
         for (const char *at = word[i].text; at < word[i].text + word[i].length; at++) {
             /* The bytes of a UTF-8 character count as one. */
             struct span character = {at, 1};
-            for (; (at[0] & 0x80) && (at[1] & 0xc0) == 0x80; at++)
+            for (; (*character.text & 0xc0) == 0xc0 && (at[1] & 0xc0) == 0x80; at++)
                 character.length++;
             struct cell cell;
             if (sudoku_parse_cell(character, s->options, &cell) != PARSE_CELL)
@@ -67,7 +67,7 @@ static struct char_counts count_characters(struct splitter *s, const struct span
                 ranks[letter_rank(*at)]++;
             else
                 counts.digits++;
-            if (!is_digit(*at)) {
+            if (!is_digit(*at) && cell.kind != CELL_MARK) {
                 counts.one_mark &= !mark.length || same_text(mark, character);
                 mark = character;
             }

@@ -24,8 +24,8 @@ TEST(rows_take_any_separator_and_frame)
         READS("2 0 0 4\n0 4 1 0\n- - - - -\n0 0 4 3\n4 3 0 0\n", GRID),
         READS("\xef\xbb\xbf"
               "2\xc2\xa0"
-              "0 0 \x1b[31m4\x1b[0m\n0\xa0"
-              "4 1 0\n0 0 4 3\n4 3 \xc2\xb7 0\n\x1a",
+              "0 0 \x1b[31m4\x1b[0m\n0\u3000"
+              "\uff14 1 \uff58\n0 0 4 3\n4 3 \xc2\xb7 0\n\x1a",
               GRID),
         READS("2 0 0 4\n\n0 4 1 0\n0 0 4 3 # note\n4 3 0 0 // note\n", GRID),
         READS("2  4\n 41 \n  43\n43  \n", GRID, {.blank = " "}),
@@ -33,6 +33,27 @@ TEST(rows_take_any_separator_and_frame)
               {.blank = " "}),
     };
     check_examples(examples, COUNT(examples));
+}
+
+TEST(other_encodings_are_harmless_in_prose_and_refused_among_cells)
+{
+#define NOT_ASCII "a character outside ASCII is not a cell"
+    static const struct example examples[] = {
+        READS("Gr\xfc\xdf Gott \xe2\x95\n# \xb7\xa0\xff \xe2\n" ROWS "\xef\xbc", GRID),
+        READS("\x90\x94\x93\xc6 1\n" LINE9 ",tr\xe8s dur\n", LINE9 "\n"),
+        READS(ROWS "2 \xb7 \xb7 4\n", GRID "line 5: " NOT_ASCII),
+        READS("\xb7\xb7\xb7\xb7"
+              "7\xb7"
+              "1\xb7\xb7\n" ROWS,
+              "line 1: " NOT_ASCII),
+        READS("2\xa0.\xa0.\xa0"
+              "4\xa0.\xa0.\xa0.\xa0.\xa0.\n" ROWS,
+              "line 1: " NOT_ASCII),
+    };
+    check_examples(examples, COUNT(examples));
+    static const char unmarked_utf16[] = "2\0.\0.\0004\0\n";
+    assert_true(reads_as(file_of(unmarked_utf16, sizeof unmarked_utf16),
+                         (struct sudoku_read_options){0}, "line 1: this is binary"));
 }
 
 TEST(what_surrounds_a_grid_is_not_cells)
@@ -371,6 +392,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rows_take_any_separator_and_frame),
+        cmocka_unit_test(other_encodings_are_harmless_in_prose_and_refused_among_cells),
         cmocka_unit_test(what_surrounds_a_grid_is_not_cells),
         cmocka_unit_test(a_record_gives_its_first_grid_or_its_column),
         cmocka_unit_test(lists_and_objects_read_however_they_are_wrapped),

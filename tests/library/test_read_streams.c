@@ -9,7 +9,7 @@
 
 enum layout { ROWS, ROWS_APART, ONE_LINE, CSV, LISTS, JSON, LETTERS, LAYOUTS };
 enum content { VALID, FEW_ERRORS, MANY_OUT_OF_RANGE, PUZZLE, CONTENTS };
-enum ending { LF, CRLF, CR, UTF16_BE, UTF16_LE /* with a BOM */, ENDINGS };
+enum ending { LF, CRLF, CR, UTF16_BE, UTF16_LE, ENDINGS };
 
 static void make_grid(struct sudoku_grid *grid, enum content content, struct sudoku_random *random)
 {
@@ -49,7 +49,7 @@ static int encoded_file(const char *text, enum ending ending)
     char *bytes;
     size_t length;
     FILE *out = open_memstream(&bytes, &length);
-    fputs(ending == UTF16_LE ? "\xff\xfe" : "", out);
+    fputs(ending == UTF16_LE ? "\xff\xfe" : ending == UTF16_BE ? "\xfe\xff" : "", out);
     for (; *text; text++) {
         if (*text == '\n' && ending == CRLF)
             putc('\r', out);
@@ -167,7 +167,7 @@ TEST(the_fast_path_takes_every_plain_line_and_no_other)
     char *text = repeat("", LINE9 "\n", LINES, LINE9 "1\n");
     for (char *zero = text; (zero = strstr(zero, "00"));)
         *zero = '.';
-    for (enum ending ending = 0; ending < UTF16_LE; ending++) {
+    for (enum ending ending = 0; ending < UTF16_BE; ending++) {
         int fd = encoded_file(text, ending);
         struct sudoku_reader *reader = sudoku_reader_open(fd, &(struct sudoku_read_options){0});
         uint8_t cells[BATCH][81];

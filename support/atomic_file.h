@@ -41,4 +41,7 @@ bool file_is_replaceable(const char *path, const char *pattern);
 /* Creates a folder unless it already exists. Its parent must exist. */
 int make_folder(const char *path);
 
+/* Removes a temporary folder, with all that is in it. It follows no link. */
+void remove_folder(const char *path);
+
 #endif

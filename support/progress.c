@@ -34,12 +34,6 @@ void progress_tick(void *argument)
             time.text, progress->stage ? progress->stage : "");
 }
 
-void progress_step(struct progress *progress)
-{
-    progress->done++;
-    progress_tick(progress);
-}
-
 void progress_end(struct progress *progress)
 {
     if (progress->drawn_ns)

@@ -16,9 +16,6 @@ struct progress {
 /* Starts timing a job of `steps` steps. Nothing is drawn yet. */
 struct progress progress_start(double steps);
 
-/* Counts one more step as finished, and then calls progress_tick. */
-void progress_step(struct progress *progress);
-
 /* Redraws the bar, unless it was drawn a moment ago. The argument points to a struct progress. It
  * is untyped so that this function can be the `tick` of a struct child. */
 void progress_tick(void *argument);

@@ -12,6 +12,7 @@
 #include "harness/plot/report_folder.h"
 #include "harness/results/context.h"
 #include "strategies/registry.h"
+#include "support/atomic_file.h"
 #include "support/program.h"
 #include "workloads/registry.h"
 
@@ -120,7 +121,7 @@ static int draw(const struct settings *settings, const char *scripts,
     status = settings->across ? across_page_write(page, catalogues, count, &plotter)
                               : draw_report(&plotter, catalogues, page, here);
     if (status)
-        report_folder_discard(draft);
+        remove_folder(draft);
     else
         status = report_folder_publish(settings->to, draft);
     if (!status) {

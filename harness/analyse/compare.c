@@ -150,22 +150,19 @@ static const char *const verdict_names[VERDICT_COUNT] = {[VERDICT_FASTER] = "fas
 
 /* A passing verdict is not clear while the total time is over the threshold, because stalls take
  * more rounds to confirm than a slower median does. */
-bool comparison_is_clear(const void *context, const struct record *old, const struct record *new,
-                         int cases)
+bool comparison_is_clear(const struct judging *how, const struct record *old,
+                         const struct record *new)
 {
-    struct judging how = *(const struct judging *)context;
-    how.cases = cases;
-    how.repeated_looks = true;
-    struct judgement judgement = judge(&how, old, new);
+    struct judgement judgement = judge(how, old, new);
     /* Until the typical run has an interval, a plain slowdown would be put down to stalls. */
     if (judgement.verdict == VERDICT_SLOWER_IN_TOTAL && isnan(judgement.ratio.low))
         return false;
     if (isnan(judgement.ratio.value) || judgement.verdict >= VERDICT_SLOWER)
         return true;
     /* A strict comparison asks only whether the new side is slower. */
-    bool is_no_slower = how.is_strict && judgement.ratio.high <= 1 + how.threshold / 100;
+    bool is_no_slower = how->is_strict && judgement.ratio.high <= 1 + how->threshold / 100;
     return (judgement.verdict != VERDICT_INCONCLUSIVE || is_no_slower) &&
-           !(judgement.total.value > 1 + how.threshold / 100);
+           !(judgement.total.value > 1 + how->threshold / 100);
 }
 
 static struct phrase time_phrase(const struct record *record)
@@ -199,10 +196,11 @@ static void add_row(struct table *table, const struct record *old, const struct 
 
 static void tell_failure(const char *side, const struct record *record)
 {
-    if (!record || record->status != CASE_FAILED || !*record->reason)
+    if (!record || record->status < CASE_FAILED || !*record->reason)
         return;
     char *label = case_label(&record->asked, NULL);
-    tell("%s failed on the %s side: %s", label, side, record->reason);
+    tell("%s %s on the %s side: %s", label, record->status == CASE_WRONG ? "is wrong" : "failed",
+         side, record->reason);
     free(label);
 }
 
@@ -245,13 +243,13 @@ static void print_closing(const struct judging *how, const struct counts *counts
              counts->too_few, plural(counts->too_few), needed);
 }
 
-int comparison_print(const struct results *olds, const struct results *news, struct judging how,
-                     enum table_style style)
+int comparison_print(const struct comparison *sides, struct judging how, enum table_style style)
 {
     static const char *const headers[] = {"strategy",  "work",     ">old",
                                           ">new",      ">new/old", ">95% interval",
                                           ">in total", "verdict",  NULL};
-    int *old_of = results_match(news, olds);
+    const struct results *olds = &sides->old, *news = &sides->new;
+    const int *old_of = sides->old_of;
     bool *matched = must_alloc((size_t)olds->count, sizeof *matched);
     how.cases = 0;
     for (int i = 0; i < news->count; i++) {
@@ -287,7 +285,6 @@ int comparison_print(const struct results *olds, const struct results *news, str
         if (!matched[i])
             add_row(&table, &olds->records[i], NULL, &olds->records[i].asked,
                     &(struct judgement){.ratio = NO_ESTIMATE, .total = NO_ESTIMATE}, "only in old");
-    free(old_of);
     free(matched);
     table_print(stdout, &table, style);
     if (how.cases)

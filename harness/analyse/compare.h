@@ -40,6 +40,12 @@ struct judgement {
 struct judgement judge(const struct judging *how, const struct record *old,
                        const struct record *new);
 
+/* The two sides of a comparison. */
+struct comparison {
+    struct results old, new;
+    int *old_of; /* for each new case, the index of the same case among the old, or -1 */
+};
+
 /* Prints each case's ratio and verdict, and returns the exit status. It counts the cases itself, so
  * `how.cases` need not be set. The status is the first of these that applies:
  *
@@ -47,12 +53,10 @@ struct judgement judge(const struct judging *how, const struct record *old,
  *     EXIT_USAGE       the two builds have no case in common
  *     EXIT_UNFINISHED  a case is VERDICT_UNFINISHED, or `is_strict` is set and one may be slower
  *     EXIT_GOOD        none of those */
-int comparison_print(const struct results *olds, const struct results *news, struct judging how,
-                     enum table_style style);
+int comparison_print(const struct comparison *sides, struct judging how, enum table_style style);
 
-/* Returns whether a case needs no more rounds. This is the callback for paired_builds.h, and
- * `context` points to a struct judging. */
-bool comparison_is_clear(const void *context, const struct record *old, const struct record *new,
-                         int cases);
+/* Returns whether a case that is measured until its verdict is clear needs no more rounds. */
+bool comparison_is_clear(const struct judging *how, const struct record *old,
+                         const struct record *new);
 
 #endif

@@ -1,11 +1,12 @@
 #include "harness/experiment/experiment.h"
 
 #include <errno.h>
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/experiment/launch.h"
+#include "harness/experiment/rounds.h"
 #include "harness/results/context.h"
 #include "harness/results/summary.h"
 #include "harness/runtime/grain.h"
@@ -102,8 +103,7 @@ static double trial_seconds(const struct plan *plan, int trials_left)
     return effort->slice > 0 ? fmin(effort->slice, share) : share;
 }
 
-struct trial_request experiment_trial_request(const struct experiment *experiment, int index,
-                                              int round)
+struct live_trial experiment_trial(const struct experiment *experiment, int index, int round)
 {
     const struct record *record = &experiment->results.records[index];
     const struct plan *plan = &experiment->plans[index];
@@ -129,7 +129,13 @@ struct trial_request experiment_trial_request(const struct experiment *experimen
     };
     while (experiment->results.schema->workloads[request.workload] != record->asked.workload)
         request.workload++;
-    return request;
+    /* Earlier trials show its memory, and whether a user's loop starts threads of its own. */
+    struct trial_size size = {
+        .threads = MAX(threads_with_extras(&record->asked, record->workers), plan->threads_seen)};
+    for (int i = 0; i < record->trial_count; i++)
+        size.memory_kb = fmax(size.memory_kb, record->trials[i].metrics[METRIC_MEMORY]);
+    return (struct live_trial){
+        .request = request, .served = plan->served, .index = index, .round = round, .size = size};
 }
 
 /* Recording a trial that has ended. */
@@ -182,61 +188,57 @@ static void record_facts(const struct trial_facts *facts, const struct bench_cas
     free(label);
 }
 
-static void record_trial(struct experiment *experiment, int index, const struct live_trial *trial,
-                         int round)
+static void record_trial(struct experiment *experiment, const struct live_trial *trial)
 {
-    struct record *record = &experiment->results.records[index];
+    struct record *record = &experiment->results.records[trial->index];
     const struct trial_report *report = trial->report;
     if (!report->finished) {
         record_mark(record, CASE_FAILED, report->fault);
         return;
     }
     struct trial figures = report->trial;
-    figures.round = experiment->rounds + round;
+    figures.round = experiment->rounds + trial->round;
     if (!record_add_trial(record, &figures, report->samples))
         return;
     if (*report->fault)
         record_mark(record, CASE_WRONG, report->fault);
-    bool limited_by_budget = trial->request.seconds != experiment->plans[index].effort.slice;
+    bool limited_by_budget = trial->request.seconds != experiment->plans[trial->index].effort.slice;
     if (figures.runs < trial->request.runs && limited_by_budget)
         record_mark(record, CASE_BUDGET, "");
-    record->workers = report->workers;
+    record->workers = report->workers ? report->workers : record->workers;
     record->unpinned |= report->facts.unpinned;
     if (trial->request.gathers_facts && experiment->results.context)
         record_facts(&report->facts, &record->asked, experiment->results.context);
 }
 
-/* The hooks through which rounds.c measures the cases. */
+/* Running the rounds. */
 
-struct measuring {
-    struct experiment *experiment;
-    struct live_trial *trials; /* one for each record */
-    struct progress progress;
-    struct load last_load; /* the reading at which crowding was last judged */
-    int rounds;            /* how many have had a trial */
-};
-
-static int most_workers(const struct experiment *experiment)
-{
-    int most = 1;
-    for (int i = experiment->measured; i < experiment->results.count; i++)
-        if (experiment->results.records[i].workers > most)
-            most = experiment->results.records[i].workers;
-    return most;
-}
-
-/* Judges whether other processes compete with the workers. The kernel counts CPU time in ticks, so
- * only a long enough stretch of time tells anything. */
-static void look_for_crowding(struct measuring *measuring)
+/* Judges whether other processes have competed with the workers since the reading `*last`. The
+ * kernel counts CPU time in ticks, so only a long enough stretch of time tells anything. Another
+ * build cannot be told of a crowd, and its own trials would look like one. */
+static void look_for_crowding(struct experiment *experiment, struct load *last)
 {
     const double least_seconds = 0.08;
-    if ((double)now_ns() / 1e9 - measuring->last_load.seconds < least_seconds)
+    if ((double)now_ns() / 1e9 - last->seconds < least_seconds)
         return;
+    int most_workers = 1;
+    for (int i = experiment->measured; i < experiment->results.count; i++) {
+        if (experiment->plans[i].served.build)
+            return;
+        most_workers = MAX(most_workers, experiment->results.records[i].workers);
+    }
     struct load since = {0};
-    load_add_since(measuring->last_load, &since);
-    measuring->experiment->crowded =
-        load_crowds(since, most_workers(measuring->experiment), affinity_count(affinity_allowed()));
-    measuring->last_load = load_read();
+    load_add_since(*last, &since);
+    experiment->crowded = load_crowds(since, most_workers, affinity_count(affinity_allowed()));
+    *last = load_read();
+}
+
+bool group_look_is_due(struct group *group, int round)
+{
+    if (round < group->next_look)
+        return false;
+    group->next_look = round + 1 + round / 16;
+    return true;
 }
 
 static bool is_over_budget(const struct plan *plan)
@@ -271,7 +273,7 @@ static bool needs_trial(struct experiment *experiment, int index, int round)
     struct record *record = &experiment->results.records[index];
     if (record->status >= CASE_FAILED)
         return false;
-    if (experiment->precision > 0)
+    if (experiment->is_settled)
         return true;
     if (round >= planned_trials(experiment, index))
         return false;
@@ -282,109 +284,55 @@ static bool needs_trial(struct experiment *experiment, int index, int round)
     return true;
 }
 
-static int choose_cases(void *context, struct group *group, int round, int *chosen)
+/* Runs the group's trials of one round, and records them. Returns false if the group needs none. */
+static bool measure_group(struct experiment *experiment, struct group *group, int round,
+                          struct scheduler *scheduler, struct progress *progress)
 {
-    struct measuring *measuring = context;
-    struct experiment *experiment = measuring->experiment;
-    if (experiment->precision > 0 && has_reached_precision(experiment, group, round))
-        return 0;
-    if (experiment->precision > 0 && round >= experiment->trials)
-        measuring->progress.stage = "for --precision";
-    look_for_crowding(measuring);
+    if (experiment->is_settled && experiment->is_settled(experiment, group, round))
+        return false;
+    g_autofree struct live_trial *trials = g_new(struct live_trial, (size_t)group->count);
     int count = 0;
-    for (int i = 0; i < group->count; i++)
-        if (needs_trial(experiment, group->cases[i], round))
-            chosen[count++] = group->cases[i];
-    return count;
-}
-
-/* Charges a case's budget with the time since `start_ns`. Both ends leave out the time that Ctrl-Z
- * has held the trial. */
-static void charge(struct measuring *measuring, int index, int64_t start_ns)
-{
-    const struct live_trial *trial = &measuring->trials[index];
-    int64_t end_ns = now_ns() - trial->report->link.suspended_ns;
-    measuring->experiment->plans[index].spent += (double)(end_ns - start_ns) / 1e9;
-    measuring->experiment->interrupted |= trial->state == TRIAL_INTERRUPTED;
-}
-
-/* A trial has its workers and its busy processes, and may have one more thread that makes the
- * workers. Earlier trials show its memory, and whether a user's loop starts threads of its own. */
-static struct trial_size expected_size(void *context, int index)
-{
-    const struct experiment *experiment = ((struct measuring *)context)->experiment;
-    const struct record *record = &experiment->results.records[index];
-    int own_threads = (int)fmax(record->workers, experiment->plans[index].threads_seen);
-    struct trial_size size = {.threads = own_threads + case_get(&record->asked, &busy_axis) +
-                                         (record->workers > 1)};
-    for (int i = 0; i < record->trial_count; i++)
-        size.memory_kb = fmax(size.memory_kb, record->trials[i].metrics[METRIC_MEMORY]);
-    return size;
-}
-
-static struct headroom read_headroom(void *context)
-{
-    (void)context;
-    return headroom_read("");
-}
-
-static struct started_trial start_trial(void *context, int index, int round, bool takes_turns)
-{
-    struct measuring *measuring = context;
-    struct live_trial *trial = &measuring->trials[index];
-    struct trial_request request = experiment_trial_request(measuring->experiment, index, round);
-    request.takes_turns = takes_turns;
-    int64_t start_ns = now_ns();
-    trial_start(trial, &request, &measuring->progress);
-    charge(measuring, index, start_ns);
-    if (trial->state != TRIAL_PAUSED)
-        return (struct started_trial){.state = trial->state};
-    struct plan *plan = &measuring->experiment->plans[index];
-    plan->threads_seen = (int)fmax(plan->threads_seen, threads_of_process(trial->child.pid));
-    struct trial_size size = expected_size(context, index);
-    size.memory_kb = fmax(size.memory_kb, trial->report->trial.metrics[METRIC_MEMORY]);
-    return (struct started_trial){
-        .state = TRIAL_PAUSED, .wanted_turns = trial_wanted_turns(trial), .size = size};
-}
-
-static enum trial_state take_turn(void *context, int index, struct trial_turn turn)
-{
-    struct measuring *measuring = context;
-    struct live_trial *trial = &measuring->trials[index];
-    int64_t start_ns = now_ns() - trial->report->link.suspended_ns;
-    trial_take_turn(trial, turn);
-    charge(measuring, index, start_ns);
-    return trial->state;
-}
-
-static void collect_trials(void *context, const int *indexes, int count, int round)
-{
-    struct measuring *measuring = context;
-    double round_trip = round_trip_ns(&measuring->experiment->placements[PIN_SPREAD]);
-    for (int i = 0; i < count; i++) {
-        struct live_trial *trial = &measuring->trials[indexes[i]];
+    for (int i = 0; i < group->count; i++) {
+        if (needs_trial(experiment, group->cases[i], round)) {
+            trials[count] = experiment_trial(experiment, group->cases[i], round);
+            trials[count].request.takes_turns = group->count > 1;
+            trials[count++].progress = progress;
+        }
+    }
+    if (count == 0)
+        return false;
+    count = round_run(scheduler, trials, count);
+    double round_trip = round_trip_ns(&experiment->placements[PIN_SPREAD]);
+    for (struct live_trial *trial = trials; trial < trials + count; trial++) {
+        experiment->plans[trial->index].spent += trial->spent;
+        experiment->plans[trial->index].threads_seen = trial->size.threads;
         trial->report->trial.metrics[METRIC_ROUND_TRIP] = round_trip;
         if (trial->state == TRIAL_ENDED)
-            record_trial(measuring->experiment, indexes[i], trial, round);
+            record_trial(experiment, trial);
         trial_free(trial);
     }
-    measuring->rounds = round + 1;
+    return true;
 }
 
-/* Sorts the cases that are not yet measured into groups that do the same work, and returns how many
- * groups there are. The first `seq` of a group, which will be its baseline, goes to the front. */
+static bool belong_together(const struct experiment *experiment, int a, int b)
+{
+    const struct record *records = experiment->results.records;
+    return experiment->plans[a].pair ? experiment->plans[a].pair == experiment->plans[b].pair
+                                     : case_same_work(&records[a].asked, &records[b].asked);
+}
+
+/* Sorts the cases that are not yet measured into groups, and returns how many groups there are. The
+ * first `seq` of a group, which will be its baseline, goes to the front. */
 static int form_groups(const struct experiment *experiment, struct group *groups)
 {
     const struct record *records = experiment->results.records;
     int count = 0;
     for (int index = experiment->measured; index < experiment->results.count; index++) {
         struct group *group = groups;
-        while (group < groups + count &&
-               !case_same_work(&records[group->cases[0]].asked, &records[index].asked))
+        while (group < groups + count && !belong_together(experiment, group->cases[0], index))
             group++;
-        if (group == groups + count)
-            groups[count++].planned_rounds = planned_trials(experiment, index);
-        group->cases = must_grow(group->cases, (size_t)group->count, sizeof *group->cases);
+        count += group == groups + count;
+        group->cases = g_renew(int, group->cases, (size_t)group->count + 1);
         group->cases[group->count++] = index;
         if (case_is_baseline(&records[index].asked) &&
             !case_is_baseline(&records[group->cases[0]].asked)) {
@@ -395,11 +343,44 @@ static int form_groups(const struct experiment *experiment, struct group *groups
     return count;
 }
 
+/* Runs rounds until every group is done, or a trial is interrupted. Returns how many had a trial.
+ */
+static int run_rounds(struct experiment *experiment, struct group *groups, int count)
+{
+    struct scheduler scheduler = {.random = {experiment->seed + (uint64_t)experiment->measured},
+                                  .limits = headroom_read("")};
+    struct progress progress = progress_start(0);
+    progress.stage = experiment->stage;
+    for (int i = 0; i < count; i++)
+        progress.steps += planned_trials(experiment, groups[i].cases[0]);
+    g_autofree int *order = g_new(int, (size_t)count);
+    struct load last_load = load_read();
+    int rounds = 0;
+    for (int round = 0; round == rounds && !scheduler.interrupted; round++) {
+        sudoku_random_order(&scheduler.random, order, count);
+        for (int i = 0; i < count && !scheduler.interrupted; i++) {
+            struct group *group = &groups[order[i]];
+            look_for_crowding(experiment, &last_load);
+            group->done =
+                group->done || !measure_group(experiment, group, round, &scheduler, &progress);
+            rounds = group->done ? rounds : round + 1;
+            if (round < planned_trials(experiment, group->cases[0]))
+                progress.done++;
+            else if (experiment->is_settled && !group->done)
+                progress.stage = "for a clear result";
+            progress_tick(&progress);
+        }
+    }
+    progress_end(&progress);
+    experiment->interrupted |= scheduler.interrupted;
+    return rounds;
+}
+
 static void mark_partial_cases(struct experiment *experiment, const struct group *group)
 {
     for (int i = 0; i < group->count; i++) {
         struct record *record = &experiment->results.records[group->cases[i]];
-        if (experiment->precision > 0 ||
+        if (experiment->is_settled ||
             record->trial_count < planned_trials(experiment, group->cases[i]))
             record_mark(record, CASE_PARTIAL, "");
     }
@@ -407,32 +388,16 @@ static void mark_partial_cases(struct experiment *experiment, const struct group
 
 static void measure_new_cases(struct experiment *experiment)
 {
-    static const struct round_hooks hooks = {.choose = choose_cases,
-                                             .start = start_trial,
-                                             .take_turn = take_turn,
-                                             .collect = collect_trials,
-                                             .expected_size = expected_size,
-                                             .headroom = read_headroom};
-    size_t cases = (size_t)experiment->results.count;
-    struct group *groups = must_alloc(cases, sizeof *groups);
+    g_autofree struct group *groups = g_new0(struct group, (size_t)experiment->results.count);
     int count = form_groups(experiment, groups);
     const struct load before = load_read();
-    struct measuring measuring = {.experiment = experiment,
-                                  .trials = must_alloc(cases, sizeof *measuring.trials),
-                                  .progress = progress_start(0),
-                                  .last_load = before};
-    measuring.progress.stage = experiment->stage;
-    rounds_run(&hooks, &measuring, groups, count, experiment->seed + (uint64_t)experiment->measured,
-               &measuring.progress);
+    experiment->rounds += run_rounds(experiment, groups, count);
     load_add_since(before, &experiment->load);
-    experiment->rounds += measuring.rounds;
     for (int i = 0; i < count; i++) {
         if (!groups[i].done)
             mark_partial_cases(experiment, &groups[i]);
-        free(groups[i].cases);
+        g_free(groups[i].cases);
     }
-    free(groups);
-    free(measuring.trials);
 }
 
 /* Explaining a case. Tracing slows a run down, so the case is measured as it is, beside a copy of
@@ -517,6 +482,8 @@ int experiment_run(struct experiment *experiment)
         return status;
     interrupts_hold();
     results->precision = experiment->precision;
+    if (experiment->precision > 0)
+        experiment->is_settled = has_reached_precision;
     bool is_explaining = false;
     for (int i = experiment->measured; i < results->count; i++)
         is_explaining |= experiment->plans[i].explained;

@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "harness/experiment/conditions.h"
-#include "harness/trial/trial.h"
+#include "harness/experiment/launch.h"
 
 enum { DEFAULT_TRIALS = 20 };
 
@@ -39,16 +39,34 @@ struct plan {
     bool explained;   /* its time is to be split into shares */
     int copy_of;      /* for a traced copy, the number of the case that it explains; otherwise 0 */
     double spent;     /* the seconds that its trials have taken so far */
-    int threads_seen; /* the most threads that one of its trials had after warming up */
+    int threads_seen; /* the most threads and processes that one of its trials had at once */
     bool is_rough;    /* it only guides a search, so its interval does not matter */
     enum probe_kind probe;
+    struct served_case served; /* set if another build runs its trials */
+    int pair; /* if not 0, its group is the cases with this number, whatever work they do */
 };
+
+/* Cases that are to be compared, and whose trials therefore take turns. */
+struct group {
+    int count;
+    int *cases;    /* the first is the one that the others are compared with */
+    int next_look; /* see group_look_is_due */
+    bool done;     /* it needs no more rounds */
+};
+
+/* For a rule that goes on until an interval is narrow enough: returns whether to work the interval
+ * out in this round. That reads every sample, so it is done ever less often. */
+bool group_look_is_due(struct group *group, int round);
 
 /* Start from {.trials, .seed, .results.schema}. */
 struct experiment {
     int trials;
     uint64_t seed;
     double precision; /* in percent; if not 0, rounds go on after `trials` until it is reached */
+    /* Optional: in place of `trials` and `precision`, says whether a group needs no round of this
+     * number. Rounds count from 0. */
+    bool (*is_settled)(struct experiment *experiment, struct group *group, int round);
+    const void *rule; /* for the use of `is_settled` */
     struct results results;
     struct plan *plans; /* one for each record of the results */
     struct input_file *inputs;
@@ -84,9 +102,9 @@ void experiment_add_like(struct experiment *experiment, int index, const struct 
  * and the speed of grain_burn. */
 int experiment_prepare(struct experiment *experiment);
 
-/* Returns the request for a prepared case's trial. Rounds count from 0 in each experiment_run. */
-struct trial_request experiment_trial_request(const struct experiment *experiment, int index,
-                                              int round);
+/* Returns a prepared case's trial, ready to be started. Rounds count from 0 in each experiment_run.
+ */
+struct live_trial experiment_trial(const struct experiment *experiment, int index, int round);
 
 /* Measures the cases that were added since the last call, and summarises all the results. A case
  * that fails does not stop the others, and an interruption keeps the finished trials. Both show in

@@ -1,13 +1,17 @@
 #include "harness/experiment/launch.h"
 
 #include <errno.h>
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "harness/experiment/headroom.h"
+#include "harness/experiment/other_build.h"
 #include "strategies/registry.h"
+#include "support/clock.h"
 #include "support/program.h"
 
 static size_t report_size(const struct trial_request *request)
@@ -68,33 +72,68 @@ static void take_result(struct live_trial *trial, struct child_result result)
     }
 }
 
-void trial_start(struct live_trial *trial, const struct trial_request *request,
-                 struct progress *progress)
+/* Maps the trial's report, and returns true. If there is no room for it, the trial gets a report
+ * without samples that says so. */
+static bool open_report(struct live_trial *trial)
 {
-    *trial =
-        (struct live_trial){.request = *request, .report_fd = memory_file(report_size(request))};
-    struct trial_report *report = trial->report =
-        trial->report_fd < 0 ? NULL : memory_file_map(trial->report_fd, true);
-    if (report) {
-        report->request = *request;
-        report->placement = *request->placement;
-        for (int i = 0; i < request->placement->cpu_count && i < MAX_CPUS; i++)
-            report->cpus[i] = request->placement->cpus[i];
-        trial->child = (struct child){.main = exec_trial,
-                                      .argument = trial,
-                                      .progress = &report->progress,
-                                      .hang_timeout_s = hang_timeout_s(request),
-                                      .tick = progress ? progress_tick : NULL,
-                                      .context = progress,
-                                      .link = &report->link};
-        take_result(trial, child_run(&trial->child));
-    } else {
-        /* A report with no room for samples is enough to say why there are none. */
-        const char *why = strerror(errno);
-        trial->request.runs = 0;
-        trial->report = shared_alloc(report_size(&trial->request));
-        snprintf(trial->report->fault, sizeof trial->report->fault,
-                 "no room for a trial's samples: %s", why);
+    trial->report_fd = memory_file(report_size(&trial->request));
+    if (trial->report_fd >= 0 && (trial->report = memory_file_map(trial->report_fd, true)))
+        return true;
+    const char *why = strerror(errno);
+    trial->request.runs = 0;
+    trial->report = shared_alloc(report_size(&trial->request));
+    snprintf(trial->report->fault, sizeof trial->report->fault, "no room for a trial's samples: %s",
+             why);
+    return false;
+}
+
+/* Returns the seconds on a clock that stands still while Ctrl-Z holds the trial. */
+static double trial_clock(const struct live_trial *trial)
+{
+    const struct other_build *build = trial->served.build;
+    const struct child_link *link = build ? &build->mailbox->link : &trial->report->link;
+    return (double)(now_ns() - link->suspended_ns) / 1e9;
+}
+
+static void start_process(struct live_trial *trial)
+{
+    const struct trial_request *request = &trial->request;
+    struct trial_report *report = trial->report;
+    report->request = *request;
+    report->placement = *request->placement;
+    for (int i = 0; i < request->placement->cpu_count && i < MAX_CPUS; i++)
+        report->cpus[i] = request->placement->cpus[i];
+    trial->child = (struct child){.main = exec_trial,
+                                  .argument = trial,
+                                  .progress = &report->progress,
+                                  .hang_timeout_s = hang_timeout_s(request),
+                                  .tick = trial->progress ? progress_tick : NULL,
+                                  .context = trial->progress,
+                                  .link = &report->link};
+    take_result(trial, child_run(&trial->child));
+    if (trial->state != TRIAL_PAUSED)
+        return;
+    trial->wanted_turns = trial_wanted_turns(request, report->sample_ns);
+    /* A user's loop may have threads of its own, which only a look at the process shows. */
+    int threads = threads_with_extras(&request->asked, threads_of_process(trial->child.pid));
+    trial->size.threads = MAX(trial->size.threads, threads);
+    trial->size.memory_kb = fmax(trial->size.memory_kb, report->trial.metrics[METRIC_MEMORY]);
+}
+
+int threads_with_extras(const struct bench_case *asked, int workers)
+{
+    return workers + case_get(asked, &busy_axis) + (workers > 1);
+}
+
+void trial_start(struct live_trial *trial)
+{
+    if (open_report(trial)) {
+        double start = trial_clock(trial);
+        if (trial->served.build)
+            other_build_start_trial(trial);
+        else
+            start_process(trial);
+        trial->spent = trial_clock(trial) - start;
     }
     if (trial->report_fd >= 0)
         close(trial->report_fd);
@@ -102,25 +141,28 @@ void trial_start(struct live_trial *trial, const struct trial_request *request,
 
 void trial_take_turn(struct live_trial *trial, struct trial_turn turn)
 {
+    double start = trial_clock(trial);
     trial->report->turn = turn;
-    take_result(trial, child_resume(&trial->child));
+    if (trial->served.build)
+        other_build_take_turn(trial);
+    else
+        take_result(trial, child_resume(&trial->child));
+    trial->spent += trial_clock(trial) - start;
 }
 
 /* Short turns follow a drifting machine best, but each turn costs a warm-up. So a trial has ten
  * turns, or more if they would be long, or fewer if its time limit would make them very short. On a
  * crowded machine a turn must span several of the kernel's time slices. */
-int trial_wanted_turns(const struct live_trial *trial)
+int trial_wanted_turns(const struct trial_request *request, double sample_ns)
 {
     const double usual_turns = 10, long_turn_ns = 10e6, short_turn_ns = 1e6, crowded_turn_ns = 50e6;
-    const struct trial_request *request = &trial->request;
     double limit_ns = request->seconds > 0 ? request->seconds * 1e9 : INFINITY;
-    double all_ns = fmin(trial->report->sample_ns * request->runs, limit_ns);
+    double all_ns = fmin(sample_ns * request->runs, limit_ns);
     double turns = request->crowded
                        ? all_ns / crowded_turn_ns
                        : fmin(fmax(usual_turns, all_ns / long_turn_ns), limit_ns / short_turn_ns);
     /* With a gap, a turn's warm-up costs as much as a timed run, so a turn has ten runs or more. */
-    double most = case_get(&request->asked, &gap_axis) ? all_ns / trial->report->sample_ns / 10
-                                                       : request->runs;
+    double most = case_get(&request->asked, &gap_axis) ? all_ns / sample_ns / 10 : request->runs;
     return (int)fmax(fmin(turns, most), 1);
 }
 

@@ -1,150 +1,126 @@
 #include "harness/experiment/other_build.h"
 
 #include <errno.h>
-#include <ftw.h>
-#include <inttypes.h>
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "harness/results/store.h"
+#include "support/atomic_file.h"
 #include "support/program.h"
 
-enum { PROBE_TIMEOUT_S = 10 };
-
-/* One start of the build. */
-struct call {
-    struct other_build *build;
-    int mailbox_fd; /* 0 unless the build is to serve */
-    int runs, trials;
-    uint64_t seed;
-    char *csv, *log;
+struct server_start {
+    const char *program;
+    const char *const *options;
+    int mailbox_fd;
+    const char *csv, *log;
 };
 
-static _Noreturn void exec_quietly(const char *program, char **argv, const char *log)
+static int exec_server(void *argument)
 {
-    if (freopen("/dev/null", "r", stdin) && freopen("/dev/null", "w", stdout) &&
-        freopen(log, "w", stderr))
-        execv(program, argv);
-    fprintf(stderr, "%s\n", strerror(errno));
-    fflush(stderr);
-    _exit(EXIT_USAGE);
-}
-
-static int exec_probe(void *argument)
-{
-    const struct other_build *build = argument;
-    char *argv[] = {must_format("bench"), must_format("serve"), must_format("--help"), NULL};
-    exec_quietly(build->program, argv, "/dev/null");
-}
-
-bool other_build_serves(struct other_build *build)
-{
-    struct child_result result = child_run(
-        &(struct child){.main = exec_probe, .argument = build, .hang_timeout_s = PROBE_TIMEOUT_S});
-    return result.end == CHILD_EXITED && result.status == EXIT_GOOD;
-}
-
-static int exec_bench(void *argument)
-{
-    const struct call *call = argument;
-    const struct other_build *build = call->build;
-    char **argv = must_alloc((size_t)build->option_count + 7, sizeof *argv), **next = argv;
+    const struct server_start *start = argument;
+    GPtrArray *argv = g_ptr_array_new();
     /* Both builds get one name, since its length moves the stack, and that can change a time. */
-    *next++ = program_invocation_name;
-    if (call->mailbox_fd && dup2(call->mailbox_fd, SERVE_FD) >= 0)
-        *next++ = must_format("serve");
-    for (int i = 0; i < build->option_count; i++)
-        *next++ = build->options[i];
-    *next++ = must_format("--trials=%d", call->trials);
-    *next++ = must_format("--n=%d", call->runs);
-    *next++ = must_format("--seed=%" PRIu64, call->seed);
-    *next = must_format("--out=%s", call->csv);
-    exec_quietly(build->program, argv, call->log);
+    g_ptr_array_add(argv, program_invocation_name);
+    g_ptr_array_add(argv, g_strdup("serve"));
+    for (const char *const *option = start->options; *option; option++)
+        g_ptr_array_add(argv, g_strdup(*option));
+    g_ptr_array_add(argv, g_strconcat("--out=", start->csv, NULL));
+    g_ptr_array_add(argv, NULL);
+    if (freopen("/dev/null", "r", stdin) && freopen("/dev/null", "w", stdout) &&
+        freopen(start->log, "w", stderr) && dup2(start->mailbox_fd, SERVE_FD) >= 0)
+        execv(start->program, (char **)argv->pdata);
+    dprintf(STDERR_FILENO, "%s\n", strerror(errno));
+    return EXIT_USAGE;
 }
 
 /* Says that the build failed, and quotes the last line of its log, which should say why. */
-static int fail_with_log(const struct call *call, struct child_result result)
+static int fail_with_log(const struct server_start *start, struct child_result result)
 {
-    char line[512] = "";
-    FILE *log = fopen(call->log, "re");
-    while (log && fgets(line, sizeof line, log))
-        continue;
-    if (log)
-        fclose(log);
-    line[strcspn(line, "\n")] = '\0';
+    g_autofree char *log = NULL;
+    const char *line = g_file_get_contents(start->log, &log, NULL, NULL) ? g_strchomp(log) : "";
+    line = strrchr(line, '\n') ? strrchr(line, '\n') + 1 : line;
     return fail(result.end == CHILD_EXITED && result.status != EXIT_UNFINISHED ? EXIT_USAGE
                                                                                : EXIT_UNFINISHED,
-                "%s %s, and left no results%s%s", call->build->name, result.description.text,
+                "%s %s, and left no results%s%s", start->program, result.description.text,
                 *line ? ": " : "", line);
 }
 
-static int remove_entry(const char *path, const struct stat *file, int kind, struct FTW *walk)
+int other_build_serve(struct other_build *build, const char *const *options, struct results *cases)
 {
-    (void)file, (void)kind, (void)walk;
-    return remove(path);
-}
-
-/* Runs the build with its output in a temporary folder, and loads its summary. A wrong or failed
- * case is no error here, since the summary marks it. */
-static int make_call(struct call call, struct results *results)
-{
-    struct other_build *build = call.build;
-    const char *temporary = getenv("TMPDIR");
-    char *folder =
-        must_format("%s/sudoku-bench-XXXXXX", temporary && *temporary ? temporary : "/tmp");
-    int status =
-        mkdtemp(folder) ? 0 : fail(EXIT_UNFINISHED, "cannot make %s: %s", folder, strerror(errno));
-    if (!status) {
-        call.csv = must_format("%s/results.csv", folder);
-        call.log = must_format("%s/log", folder);
-        build->child = (struct child){.main = exec_bench,
-                                      .argument = &call,
-                                      .link = build->mailbox ? &build->mailbox->link : NULL,
-                                      .has_children = true};
-        struct child_result result = child_run(&build->child);
-        char *summary = store_path(call.csv, FILE_SUMMARY);
-        bool ended_well = result.end == (call.mailbox_fd ? CHILD_PAUSED : CHILD_EXITED);
-        status = ended_well && access(summary, F_OK) == 0 ? store_load(results, summary)
-                                                          : fail_with_log(&call, result);
-        nftw(folder, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
-        build->child.argument = NULL;
-        free(summary);
-        free(call.csv);
-        free(call.log);
-    }
-    free(folder);
-    return status;
-}
-
-int other_build_measure(struct other_build *build, int runs, uint64_t seed, struct results *results)
-{
-    return make_call((struct call){.build = build, .runs = runs, .trials = 1, .seed = seed},
-                     results);
-}
-
-int other_build_serve(struct other_build *build, int runs, int trials, uint64_t seed,
-                      struct results *results)
-{
-    const struct call call = {.build = build,
-                              .mailbox_fd = memory_file(sizeof *build->mailbox),
-                              .runs = runs,
-                              .trials = trials,
-                              .seed = seed};
-    if (call.mailbox_fd < 0 || !(build->mailbox = memory_file_map(call.mailbox_fd, true)))
+    g_autoptr(GError) error = NULL;
+    g_autofree char *folder = g_dir_make_tmp("sudoku-bench-XXXXXX", &error);
+    if (!folder)
+        return fail(EXIT_UNFINISHED, "%s", error->message);
+    g_autofree char *csv = g_build_filename(folder, "cases.csv", NULL);
+    g_autofree char *summary = store_path(csv, FILE_SUMMARY);
+    g_autofree char *log = g_build_filename(folder, "log", NULL);
+    struct server_start start = {.program = build->program,
+                                 .options = options,
+                                 .mailbox_fd = memory_file(sizeof *build->mailbox),
+                                 .csv = csv,
+                                 .log = log};
+    if (start.mailbox_fd < 0 || !(build->mailbox = memory_file_map(start.mailbox_fd, true)))
         out_of_memory();
-    int status = make_call(call, results);
-    close(call.mailbox_fd);
+    build->child = (struct child){.main = exec_server,
+                                  .argument = &start,
+                                  .link = &build->mailbox->link,
+                                  .has_children = true};
+    struct child_result result = child_run(&build->child);
+    build->child.argument = NULL;
+    int status =
+        result.end == CHILD_PAUSED ? store_load(cases, summary) : fail_with_log(&start, result);
+    close(start.mailbox_fd);
+    remove_folder(folder);
     return status;
 }
 
-int other_build_send(struct other_build *build)
+/* Sends the command that is in the mailbox, and copies the reply to the trial. */
+static void send_command(struct live_trial *trial)
 {
+    struct other_build *build = trial->served.build;
+    const struct mailbox *mailbox = build->mailbox;
+    struct trial_report *report = trial->report;
     struct child_result result = child_resume(&build->child);
-    build->mailbox->reason[sizeof build->mailbox->reason - 1] = '\0';
-    return result.end == CHILD_PAUSED
-               ? 0
-               : fail(EXIT_UNFINISHED, "%s %s", build->name, result.description.text);
+    if (result.end != CHILD_PAUSED) {
+        if (result.end != CHILD_INTERRUPTED)
+            tell("%s %s", build->program, result.description.text);
+        trial->state = TRIAL_INTERRUPTED;
+        return;
+    }
+    trial->state = mailbox->paused ? TRIAL_PAUSED : TRIAL_ENDED;
+    report->finished = mailbox->status != CASE_FAILED;
+    if (mailbox->status >= CASE_FAILED)
+        g_strlcpy(report->fault, mailbox->reason, sizeof report->fault);
+    int runs = MIN(mailbox->runs, MIN(MOST_RUNS_A_TURN, trial->request.runs - report->trial.runs));
+    for (int i = 0; i < runs; i++) {
+        struct sample *sample = &report->samples[report->trial.runs++];
+        *sample = sample_new(mailbox->wall_ns[i]);
+        sample->outcome = isinf(sample->wall_ns) ? OUTCOME_TIMEOUT : OUTCOME_OK;
+        sample->turn = report->turn.number;
+    }
+}
+
+void other_build_start_trial(struct live_trial *trial)
+{
+    struct mailbox *mailbox = trial->served.build->mailbox;
+    trial->report->trial = trial_new(trial->round, 1);
+    mailbox->command = SERVE_START;
+    mailbox->index = trial->served.index;
+    mailbox->round = trial->round;
+    mailbox->steps_per_ns = trial->request.steps_per_ns;
+    send_command(trial);
+    trial->wanted_turns = mailbox->turns;
+}
+
+/* A group of two is never measured in parts, so the turn's `total` is the number of turns. */
+void other_build_take_turn(struct live_trial *trial)
+{
+    struct mailbox *mailbox = trial->served.build->mailbox;
+    mailbox->command = SERVE_TURN;
+    mailbox->turns = (int32_t)trial->report->turn.total;
+    send_command(trial);
 }
 
 /* The server is asked to exit and not simply killed, so that the CPU time of its trials counts as

@@ -442,7 +442,7 @@ int request_add_cases(struct request *request, struct experiment *experiment)
     for (int i = 0; i < request->set_count && !status; i++)
         if (request->sets[i].kind->check)
             status = request->sets[i].kind->check(request->sets[i].values);
-    if (!status && !request->of_a_sweep)
+    if (!status && !request->of_a_sweep && !request->quiet)
         tell_ignored_axes(request);
     if (!status && !request->quiet)
         tell_missing_settings(request, &expansion->strategies);

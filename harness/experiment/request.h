@@ -15,7 +15,7 @@ struct request {
     struct effort effort;
     bool runs_given, timeout_given, budget_given;
     bool of_a_sweep, explained; /* copied to the struct plan of each case */
-    bool quiet;                 /* do not say which strategies lack a setting */
+    bool quiet;                 /* do not say which options or settings are ignored */
     bool adds_baseline;         /* measure seq too, whether or not it is named */
     bool short_help;            /* see request_shorten_help */
     const char *help_workloads; /* the workloads whose options the short help lists, or NULL */

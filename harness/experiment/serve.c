@@ -2,22 +2,19 @@
 
 #include <string.h>
 
-#include "harness/experiment/launch.h"
 #include "support/program.h"
 
 static void start(struct experiment *experiment, struct mailbox *mailbox, struct live_trial *trial)
 {
     experiment->steps_per_ns = mailbox->steps_per_ns;
-    struct trial_request request =
-        experiment_trial_request(experiment, mailbox->index, mailbox->round);
-    request.takes_turns = true;
-    request.gathers_facts = false;
     trial_free(trial);
-    trial_start(trial, &request, NULL);
+    *trial = experiment_trial(experiment, mailbox->index, mailbox->round);
+    trial->request.takes_turns = true;
+    trial->request.gathers_facts = false;
+    trial_start(trial);
     /* The times of a turn must fit in the mailbox. */
-    int fewest = (request.runs + MOST_RUNS_A_TURN - 1) / MOST_RUNS_A_TURN;
-    int wanted = trial->state == TRIAL_PAUSED ? trial_wanted_turns(trial) : 1;
-    mailbox->turns = wanted > fewest ? wanted : fewest;
+    int fewest = (trial->request.runs + MOST_RUNS_A_TURN - 1) / MOST_RUNS_A_TURN;
+    mailbox->turns = trial->wanted_turns > fewest ? trial->wanted_turns : fewest;
 }
 
 /* Writes the trial's state in the mailbox, with its samples from number `first` onward. */

@@ -4,8 +4,7 @@
  * The server takes the options of a benchmark. It is started in a process group of its own, with a
  * struct mailbox on SERVE_FD. It writes its cases, with no runs, as the three result files of
  * --out, and pauses as child_pause does. Each time that it is resumed, it carries out the command
- * in the mailbox, writes its reply there, and pauses again. A build has this protocol if `bench
- * serve --help` succeeds. */
+ * in the mailbox, writes its reply there, and pauses again. */
 #ifndef HARNESS_SERVE_H
 #define HARNESS_SERVE_H
 

@@ -163,10 +163,10 @@ int trace_strategy(const struct schema *schema, const struct sweep *sweep, const
     request.effort.runs = TRACED_RUNS;
     int status = request_add_cases(&request, &experiment);
     if (!status && !(status = experiment_prepare(&experiment))) {
-        struct trial_request traced = experiment_trial_request(&experiment, 0, 0);
-        traced.traced = true;
-        traced.gathers_facts = false;
-        trial_start(trial, &traced, NULL);
+        *trial = experiment_trial(&experiment, 0, 0);
+        trial->request.traced = true;
+        trial->request.gathers_facts = false;
+        trial_start(trial);
         if (trial->state == TRIAL_INTERRUPTED)
             status = fail(EXIT_UNFINISHED, "interrupted");
     }

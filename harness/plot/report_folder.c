@@ -138,16 +138,6 @@ int report_folder_publish(const char *folder, const char *draft)
         json_decref(earlier);
         json_decref(written);
     }
-    report_folder_discard(draft);
+    remove_folder(draft);
     return status;
-}
-
-void report_folder_discard(const char *draft)
-{
-    g_autoptr(GDir) entries = g_dir_open(draft, 0, NULL);
-    for (const char *name; entries && (name = g_dir_read_name(entries));) {
-        g_autofree char *path = g_build_filename(draft, name, NULL);
-        unlink(path);
-    }
-    rmdir(draft);
 }

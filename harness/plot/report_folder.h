@@ -13,14 +13,11 @@ int report_folder_check(const char *folder);
 
 /* Makes the folder if it is missing, and an empty one inside it in which to draft the report.
  * `*draft` becomes the absolute path of that one. The caller passes it to report_folder_publish or
- * report_folder_discard, and then frees it. */
+ * remove_folder, and then frees it. */
 int report_folder_draft(const char *folder, char **draft);
 
 /* Puts the draft's files in place of the earlier report, and removes the draft. Where a file of the
  * user's has the name of a figure, it stays, and a message says so. */
 int report_folder_publish(const char *folder, const char *draft);
-
-/* Removes the draft, with the files in it. */
-void report_folder_discard(const char *draft);
 
 #endif

@@ -38,7 +38,6 @@ test_a_strategy_says_when_it_lacks_a_setting() {
     same "$(field chunk r.summary.csv)" "2   2 2"
     exits 2 bench --strategy=pool --schedule=guided
     exits 0 bench --strategy=omp,pool --workload=empty,check --schedule=dynamic,guided --chunk 4 --n 1
-    exits 0 bench --workload=./mine.so --strategy="$BUILD/tests/release1/plugin.so" --n 1
 }
 
 test_an_output_is_cleared_and_compared_with_one_threads() {

@@ -154,44 +154,12 @@ test_a_damaged_file_is_refused_with_its_line() {
     refuses 'two CSV files' bench compare old.csv
 }
 
-# An old build that, like release 1, cannot take turns. It reports NS for every case.
-old_build() {
-    cat >old-bench <<END
-#!/usr/bin/env bash
-[[ \$1 != serve ]] && bench "\$@" || exit
-out=\${*: -1} && out=\${out#--out=} && out=\${out%.csv}.summary.csv
-awk -F, -v OFS=, 'NR == 1 { for (i = 1; i <= NF; i++) at[\$i] = i }
-    NR > 1 { \$at["median_ns"] = $1 } 1' "\$out" >"\$out.new" && mv "\$out.new" "\$out"
-END
-    chmod +x old-bench
-}
-
-test_against_pairs_the_rounds_and_leaves_no_files() {
-    export TMPDIR=$PWD/temporary && mkdir temporary
-    old_build 0.01
-    exits 1 bench compare --against ./old-bench --strategy=seq --trials 6 --n 6
-    has out 'seq .* slower$'
-    old_build 1e12
-    exits 0 bench compare --against=./old-bench --strategy seq --trials=6 --n 6
-    has out 'seq .* faster$'
-    same "$(ls -A temporary)" ""
-    [[ ! -e results ]]
-}
-
-test_a_build_that_cannot_take_turns_is_not_said_to_need_more_budget() {
-    [[ -z ${SANITIZERS:-} ]] || skip "its 80 invocations are slow under a sanitizer"
-    # Far faster in one round and far slower in the next, so that no verdict is ever clear.
-    old_build 'system("mkdir odd 2>/dev/null || ! rmdir odd") ? 0.01 : 1e12'
-    exits 0 bench compare --against ./old-bench --strategy=seq --n 1
-    has out '^Of 1 case: 1 inconclusive'
-    lacks out budget
-}
-
 test_against_takes_turns_until_each_verdict_is_clear() {
     export TMPDIR=$PWD/temporary && mkdir temporary
     exits 0 bench compare --against "$(command -v bench)" --strategy=seq,split --n 40 --threshold 1000000
     has out '^Of 2 cases: 2 the same'
     same "$(ls -A temporary)" ""
+    [[ ! -e results ]]
     # Only the old side runs without the fault.
     printf '#!/bin/sh\nFAULT= exec bench "$@"\n' >sound && chmod +x sound
     FAULT=crash exits 3 bench compare --against ./sound --strategy="$FIXTURES/faulty.so" --n 1
@@ -209,6 +177,18 @@ test_stalls_fail_a_case_whose_median_is_the_same() {
 test_against_refuses_what_is_no_benchmark() {
     refuses 'cannot run' bench compare --against ./missing
     refuses 'left no results' bench compare --against "$(type -P true)" --strategy=seq --n 1
+}
+
+# A loop that sleeps for milliseconds is slower than one that does not, on any machine.
+test_against_tells_which_build_is_slower() {
+    cp "$FIXTURES/watching_loop.so" mine.so
+    local options=(--workload=./mine.so --items 4 --strategy=seq --trials 6 --n 6)
+    # shellcheck disable=SC2016 # for the inner shell
+    printf '#!/bin/sh\nDEED=$OLD_DEED exec bench "$@"\n' >old && chmod +x old
+    DEED=sleep OLD_DEED='' exits 1 bench compare --against ./old "${options[@]}"
+    has out 'seq .* slower$'
+    OLD_DEED='sleep' exits 0 bench compare --against=./old "${options[@]}"
+    has out 'seq .* faster$'
 }
 
 run_tests

@@ -188,7 +188,7 @@ test_ctrl_z_stops_every_trial_and_no_end_leaves_one_behind() {
     local slow='--workload=empty --busy 1 --grain 1000000 --n 100000000 --trials 100000'
     ln -s "$(command -v bench)" other
     for each in "4 INT --strategy=seq,pool --out r.csv" "4 KILL --strategy=seq,pool --out r.csv" \
-        "6 "{INT,KILL}" compare --against=./other --strategy=pool"; do
+        "5 "{INT,KILL}" compare --against=./other --strategy=pool"; do
         read -r count signal options <<<"$each"
         set -m # a job with a process group of its own, or the system ignores Ctrl-Z
         TMPDIR=$PWD bench $options $slow >out 2>err &

@@ -1,4 +1,5 @@
 /* Tests the verdicts of `bench compare` and its exit status, on scripted times. */
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "harness/analyse/compare.h"
@@ -72,7 +73,9 @@ TEST(ranks_never_narrow_the_medians_intervals_and_a_total_within_them_is_no_stal
 
 static bool is_clear(struct results pair)
 {
-    bool clear = comparison_is_clear(&PAIRED, &pair.records[0], &pair.records[1], 1);
+    struct judging how = PAIRED;
+    how.repeated_looks = true;
+    bool clear = comparison_is_clear(&how, &pair.records[0], &pair.records[1]);
     results_free(&pair);
     return clear;
 }
@@ -110,7 +113,9 @@ static int exit_status_of(struct results news)
     fflush(stdout);
     int real_stdout = dup(STDOUT_FILENO);
     dup2(fileno(discarded), STDOUT_FILENO);
-    int status = comparison_print(&olds, &news, PAIRED, TABLE_TEXT);
+    const struct comparison sides = {olds, news, results_match(&news, &olds)};
+    int status = comparison_print(&sides, PAIRED, TABLE_TEXT);
+    free(sides.old_of);
     fflush(stdout);
     dup2(real_stdout, STDOUT_FILENO);
     close(real_stdout);

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/experiment/launch.h"
+#include "harness/experiment/headroom.h"
 #include "harness/experiment/request.h"
 #include "harness/experiment/warnings.h"
 #include "harness/results/context.h"
@@ -143,10 +143,10 @@ TEST(only_in_a_sweep_do_busy_processes_keep_to_the_workers_cpus)
 {
     struct experiment experiment = {.trials = 1, .results.schema = &bench_schema};
     add_cases(&experiment, "seq,pool", &threads_axis, 5);
-    assert_int_equal(experiment_trial_request(&experiment, 1, 0).busy_cpus, 0);
+    assert_int_equal(experiment_trial(&experiment, 1, 0).request.busy_cpus, 0);
     experiment.plans[0].of_a_sweep = experiment.plans[1].of_a_sweep = true;
-    assert_int_equal(experiment_trial_request(&experiment, 0, 0).busy_cpus, 2);
-    assert_int_equal(experiment_trial_request(&experiment, 1, 0).busy_cpus, 5);
+    assert_int_equal(experiment_trial(&experiment, 0, 0).request.busy_cpus, 2);
+    assert_int_equal(experiment_trial(&experiment, 1, 0).request.busy_cpus, 5);
     experiment_free(&experiment);
 }
 
@@ -156,11 +156,10 @@ TEST(a_busy_process_is_confined_to_the_cpus_that_its_trial_names)
     struct experiment experiment = {.trials = 1, .results.schema = &bench_schema};
     add_cases(&experiment, "seq", &busy_axis, 1);
     assert_int_equal(experiment_prepare(&experiment), 0);
-    struct trial_request request = experiment_trial_request(&experiment, 0, 0);
-    request.takes_turns = true;
-    request.busy_cpus = 1;
-    struct live_trial trial;
-    trial_start(&trial, &request, NULL);
+    struct live_trial trial = experiment_trial(&experiment, 0, 0);
+    trial.request.takes_turns = true;
+    trial.request.busy_cpus = 1;
+    trial_start(&trial);
     assert_int_equal(trial.state, TRIAL_PAUSED);
     assert_true(threads_of_process(trial.child.pid) >= 1);
 
@@ -170,7 +169,7 @@ TEST(a_busy_process_is_confined_to_the_cpus_that_its_trial_names)
     bool listed = file && fgets(children, sizeof children, file);
     if (file)
         fclose(file);
-    struct affinity actual = {0}, expected = affinity_of_cpu(request.placement->cpus[0]);
+    struct affinity actual = {0}, expected = affinity_of_cpu(trial.request.placement->cpus[0]);
     sched_getaffinity((pid_t)strtol(children, NULL, 10), sizeof actual, actual.set);
     trial_free(&trial);
     experiment_free(&experiment);

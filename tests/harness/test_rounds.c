@@ -1,8 +1,6 @@
-/* The order of trials and turns. The hooks here run nothing, and only keep a log. */
-#include <string.h>
-
+/* The order of trials and turns. This file stands in for launch.c: its trials run nothing, and only
+ * keep a log. */
 #include "harness/experiment/rounds.h"
-#include "support/progress.h"
 #include "tests/unit.h"
 
 enum { MOST_CASES = 80, MOST_TURNS = 256 };
@@ -21,37 +19,18 @@ struct script {
     double done[MOST_CASES]; /* the fraction of its runs that each trial has had */
 };
 
-static int choose(void *context, struct group *group, int round, int *chosen)
-{
-    memcpy(chosen, group->cases, (size_t)group->count * sizeof *chosen);
-    return round < ((struct script *)context)->rounds ? group->count : 0;
-}
+static struct script *running;
 
 static int threads_of(const struct script *script, int index)
 {
     return script->threads[index] ? script->threads[index] : script->size.threads;
 }
 
-/* As in a benchmark, a case's memory is known only once it has had a trial. */
-static struct trial_size expected_size(void *context, int index)
+void trial_start(struct live_trial *trial)
 {
-    const struct script *script = context;
-    return (struct trial_size){.threads = threads_of(script, index),
-                               .memory_kb = script->starts[index] ? script->size.memory_kb : 0};
-}
-
-static struct headroom headroom(void *context)
-{
-    struct headroom limits = ((struct script *)context)->limits;
-    return (struct headroom){.threads = limits.threads > 0 ? limits.threads : INFINITY,
-                             .memory_kb = limits.memory_kb > 0 ? limits.memory_kb : INFINITY};
-}
-
-static struct started_trial start(void *context, int index, int round, bool takes_turns)
-{
-    struct script *script = context;
-    assert_true(takes_turns);
-    assert_int_equal(script->starts[index]++, round);
+    struct script *script = running;
+    int index = trial->index;
+    assert_int_equal(script->starts[index]++, trial->round);
     script->first_starts[index] += script->alive == 0;
     script->done[index] = 0;
     if (++script->alive > script->most_alive)
@@ -59,50 +38,50 @@ static struct started_trial start(void *context, int index, int round, bool take
     script->alive_threads += threads_of(script, index);
     if (script->alive_threads > script->most_threads)
         script->most_threads = script->alive_threads;
-    struct started_trial trial = {.state = TRIAL_PAUSED, .size = expected_size(script, index)};
-    trial.wanted_turns = script->wanted_turns[index] ? script->wanted_turns[index] : 2;
-    return trial;
+    trial->state = TRIAL_PAUSED;
+    trial->size.memory_kb = script->size.memory_kb;
+    trial->wanted_turns = script->wanted_turns[index] ? script->wanted_turns[index] : 2;
 }
 
-static enum trial_state take_turn(void *context, int index, struct trial_turn turn)
+void trial_take_turn(struct live_trial *trial, struct trial_turn turn)
 {
-    struct script *script = context;
+    struct script *script = running;
+    int index = trial->index;
     double done = (double)turn.done / (double)turn.total;
     assert_true(done > script->done[index] && done <= 1);
     script->first_turns[index] += script->all_turns % script->cases == 0;
     script->done[index] = done;
     script->had_turn[index][turn.number] = true;
-    if (++script->all_turns == script->interrupted_turn)
-        return TRIAL_INTERRUPTED;
     script->alive -= done == 1;
     script->alive_threads -= done == 1 ? threads_of(script, index) : 0;
-    return done == 1 ? TRIAL_ENDED : TRIAL_PAUSED;
+    trial->state = ++script->all_turns == script->interrupted_turn ? TRIAL_INTERRUPTED
+                   : done == 1                                     ? TRIAL_ENDED
+                                                                   : TRIAL_PAUSED;
 }
 
-static void collect(void *context, const int *indexes, int count, int round)
-{
-    struct script *script = context;
-    (void)round;
-    for (int i = 0; i < count && !script->interrupted_turn; i++)
-        assert_true(script->done[indexes[i]] == 1);
-    script->collected += count;
-}
-
-/* Runs the cases as one group, and returns whether that group was finished. */
+/* Runs the rounds of one group, and returns whether they were finished. As in a benchmark, a case's
+ * memory is known only once it has had a trial. */
 static bool run(struct script *script)
 {
-    static const struct round_hooks hooks = {.choose = choose,
-                                             .start = start,
-                                             .take_turn = take_turn,
-                                             .collect = collect,
-                                             .expected_size = expected_size,
-                                             .headroom = headroom};
-    int cases[MOST_CASES];
-    for (int i = 0; i < script->cases; i++)
-        cases[i] = i;
-    struct group group = {.count = script->cases, .cases = cases};
-    rounds_run(&hooks, script, &group, 1, 1, &(struct progress){0});
-    return group.done;
+    static struct live_trial trials[MOST_CASES];
+    struct headroom limits = script->limits;
+    struct scheduler scheduler = {
+        .random = {1},
+        .limits = {.threads = limits.threads > 0 ? limits.threads : INFINITY,
+                   .memory_kb = limits.memory_kb > 0 ? limits.memory_kb : INFINITY}};
+    running = script;
+    for (int round = 0; round < script->rounds && !scheduler.interrupted; round++) {
+        for (int i = 0; i < script->cases; i++)
+            trials[i] = (struct live_trial){
+                .index = i,
+                .round = round,
+                .size = {threads_of(script, i), round ? script->size.memory_kb : 0}};
+        script->collected += round_run(&scheduler, trials, script->cases);
+        for (int i = 0; i < script->cases && !scheduler.interrupted; i++)
+            assert_true(script->done[i] == 1);
+    }
+    running = NULL;
+    return !scheduler.interrupted;
 }
 
 static int shared_turns(const struct script *script, int a, int b)
@@ -173,15 +152,6 @@ TEST(nothing_runs_after_an_interruption_but_all_is_collected)
     assert_int_equal(script.collected, 6);
 }
 
-TEST(intervals_are_looked_at_ever_less_often)
-{
-    struct group group = {0};
-    assert_true(group_look_is_due(&group, 15));
-    assert_true(group_look_is_due(&group, 16));
-    assert_false(group_look_is_due(&group, 17));
-    assert_true(group_look_is_due(&group, 18));
-}
-
 TEST(a_case_too_large_to_share_a_limit_runs_alone_and_costs_no_other_its_baseline)
 {
     struct script script = {
@@ -231,7 +201,6 @@ int main(void)
         cmocka_unit_test(large_trials_are_alive_only_two_at_a_time),
         cmocka_unit_test(trials_that_cannot_be_alive_together_share_no_turn),
         cmocka_unit_test(nothing_runs_after_an_interruption_but_all_is_collected),
-        cmocka_unit_test(intervals_are_looked_at_ever_less_often),
         cmocka_unit_test(
             a_case_too_large_to_share_a_limit_runs_alone_and_costs_no_other_its_baseline),
         cmocka_unit_test(a_limit_on_memory_keeps_fewer_trials_alive),

@@ -1,8 +1,5 @@
 /* How many turns a trial asks for. Its times are written here, never read from a clock. */
-#include <stdlib.h>
-
-#include "harness/experiment/launch.h"
-#include "support/program.h"
+#include "harness/experiment/experiment.h"
 #include "tests/unit.h"
 #include "workloads/registry.h"
 
@@ -10,11 +7,7 @@ static int turns_of(struct trial_request request, double sample_ns, int gap_us)
 {
     request.asked = case_new(&check_workload, "check");
     case_set(&request.asked, &gap_axis, gap_us);
-    struct live_trial trial = {.request = request, .report = must_alloc(1, sizeof *trial.report)};
-    trial.report->sample_ns = sample_ns;
-    int turns = trial_wanted_turns(&trial);
-    free(trial.report);
-    return turns;
+    return trial_wanted_turns(&request, sample_ns);
 }
 
 TEST(a_trial_has_ten_turns_or_more_but_no_more_than_it_has_runs)
@@ -32,11 +25,21 @@ TEST(a_time_limit_a_crowd_and_a_gap_each_make_turns_fewer)
     assert_int_equal(turns_of((struct trial_request){.runs = 30}, 1e6, 1000), 3);
 }
 
+TEST(intervals_are_looked_at_ever_less_often)
+{
+    struct group group = {0};
+    assert_true(group_look_is_due(&group, 15));
+    assert_true(group_look_is_due(&group, 16));
+    assert_false(group_look_is_due(&group, 17));
+    assert_true(group_look_is_due(&group, 18));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_trial_has_ten_turns_or_more_but_no_more_than_it_has_runs),
         cmocka_unit_test(a_time_limit_a_crowd_and_a_gap_each_make_turns_fewer),
+        cmocka_unit_test(intervals_are_looked_at_ever_less_often),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

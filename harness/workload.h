@@ -67,10 +67,13 @@ struct workload_options {
 };
 
 struct workload {
-    const char *name; /* for --workload; NULL for the one that takes the paths of plug-ins */
+    const char *name; /* for --workload */
+    /* Set this if the workload runs a user's loop. --workload then names it by the loop's path. */
+    bool is_user_loop;
     /* Optional, for workloads that share a name: returns whether the case belongs to this one. */
     bool (*accepts)(const struct bench_case *asked);
-    const struct axis *axes[MOST_OWN_AXES + 1];     /* beside those that all workloads have */
+    const struct axis *axes[MOST_OWN_AXES + 1]; /* beside those that all workloads have */
+    const struct axis *items; /* for a loop over items, the axis that gives their number */
     const struct metric *metrics[MOST_RUN_METRICS]; /* what a sample's `metrics` hold, in order */
     const struct workload_options *options;         /* may be NULL */
     const struct sweep *sweeps;                     /* ended by one with no name; may be NULL */
@@ -97,8 +100,8 @@ struct workload {
     const char *(*verify)(void *instance, struct sample *sample);
     void (*close)(void *instance);
 
-    /* Optional: a workload whose hooks take the place of these when a case is probed. The
-     * first axis of a workload that has one must be its number of items. */
+    /* Optional: a workload whose hooks take the place of these when a case is probed. It needs
+     * `items`. */
     const struct workload *probe;
 
     /* Optional: returns what the table should say beside the case's times. */

@@ -333,6 +333,7 @@ static struct phrase note(const struct summary *summary)
 const struct workload tally_workload = {
     .name = "tally",
     .axes = {&items_axis, &grain_axis, &sync_axis},
+    .items = &items_axis,
     .metrics = {&lost_metric},
     .sweeps = tally_sweeps,
     .repeats = true,

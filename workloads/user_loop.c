@@ -390,7 +390,10 @@ static struct needs needs(const struct bench_case *asked)
 }
 
 const struct workload loop_workload = {
+    .name = "./FILE.so",
+    .is_user_loop = true,
     .axes = {&items_axis, &chunk_axis},
+    .items = &items_axis,
     .options = &loop_options,
     .sweeps = loop_sweeps,
     .repeats = true,

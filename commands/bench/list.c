@@ -46,7 +46,7 @@ static void print_workloads(void)
     const struct workload *const *workloads = bench_schema.workloads;
     fputs("Workloads: ", stdout);
     for (int i = 0; workloads[i]; i++)
-        if (!workloads[i]->name)
+        if (workloads[i]->is_user_loop)
             fputs(", ./FILE.so (a loop of your own)", stdout);
         else if (i == 0 || !workload_has_name(workloads[i - 1], workloads[i]->name))
             printf("%s%s", i ? ", " : "", workloads[i]->name);

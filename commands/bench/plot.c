@@ -65,7 +65,7 @@ static int measure_missing(const struct settings *settings, json_t *here, bool *
 static bool has_strategy(const struct results *catalogue, const char *name)
 {
     for (int i = 0; i < catalogue->count; i++)
-        if (catalogue->records[i].asked.workload->name &&
+        if (!catalogue->records[i].asked.workload->is_user_loop &&
             strcmp(catalogue->records[i].asked.strategy, name) == 0)
             return true;
     return false;

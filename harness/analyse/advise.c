@@ -48,10 +48,9 @@ static int record_count(const struct search *search)
     return search->experiment->results.count;
 }
 
-/* A loop has the number of items as its first axis. */
 static const struct axis *items_axis_of(const struct search *search)
 {
-    return record_at(search, 0)->asked.workload->axes[0];
+    return record_at(search, 0)->asked.workload->items;
 }
 
 static double speedup_at(const struct search *search, int index)

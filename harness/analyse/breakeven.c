@@ -164,7 +164,7 @@ struct findings findings_of_catalogue(const struct results *catalogue)
     struct findings findings = {.cpus = context_cpus(catalogue->context)};
     for (const struct sweep *sweep = NULL; (sweep = sweep_next(catalogue->schema, sweep));) {
         struct results opened = *catalogue;
-        if (!sweep->workload->name) {
+        if (sweep->workload->is_user_loop) {
             memcpy(opened.chosen_axes, breakeven_conditions, sizeof breakeven_conditions);
         } else if (sweep->for_breakeven && sweep->crossings->name) {
             const struct axis *const surroundings[] = {&gap_axis, &busy_axis, NULL};
@@ -303,7 +303,7 @@ static char *title_of(const struct finding *finding)
     if (!finding->crossing)
         return text_format("Best thread count, for %s", finding->sweep->name);
     char *title = text_format("%s", finding->crossing->title);
-    if (!finding->asked.workload->name)
+    if (finding->asked.workload->is_user_loop)
         text_add(&title, ": %s", finding->asked.workload_name);
     if (*finding->asked.params)
         text_add(&title, ", %s", finding->asked.params);

@@ -76,8 +76,8 @@ static const struct finding *baseline_cost(const struct findings *findings,
 static char *opening_words(const struct finding *finding)
 {
     char *text =
-        text_format("For %s", finding->asked.workload->name ? finding->sweep->name
-                                                            : finding->asked.workload_name);
+        text_format("For %s", finding->asked.workload->is_user_loop ? finding->asked.workload_name
+                                                                    : finding->sweep->name);
     if (*finding->asked.params)
         text_add(&text, " with %s", finding->asked.params);
     finding_add_conditions(&text, finding);
@@ -412,7 +412,7 @@ void findings_print_work(FILE *out, const struct findings *findings, enum questi
         struct ranking ranking = ranking_of(findings, first);
         if (ranking.count == 1) /* One row would only repeat the section's answer. */
             ranking.count = 0;
-        if (ranking.count && (tables++ || !first->asked.workload->name)) {
+        if (ranking.count && (tables++ || first->asked.workload->is_user_loop)) {
             char *title = opening_words(first);
             table_section(&table, title);
             free(title);

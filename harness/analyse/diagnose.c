@@ -10,15 +10,9 @@
 #include "strategies/registry.h"
 #include "support/program.h"
 
-/* A probed workload has the number of items as its first axis. */
-static const struct axis *items_axis_of(const struct bench_case *asked)
-{
-    return asked->workload->axes[0];
-}
-
 static int items_of(const struct bench_case *asked)
 {
-    return case_get(asked, items_axis_of(asked));
+    return case_get(asked, asked->workload->items);
 }
 
 /* When an experiment is run. */
@@ -64,7 +58,7 @@ static void take_other_size(struct bench_case *asked, int cpus)
     enum { FACTOR = 16, FEW_ITEMS = 4096 };
     int items = items_of(asked);
     (void)cpus;
-    case_set(asked, items_axis_of(asked), items >= FACTOR ? items / FACTOR : FEW_ITEMS);
+    case_set(asked, asked->workload->items, items >= FACTOR ? items / FACTOR : FEW_ITEMS);
 }
 
 static void take_small_chunks(struct bench_case *asked, int cpus)

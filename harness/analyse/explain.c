@@ -88,7 +88,7 @@ static void print_work(FILE *out, const struct results *results, const struct di
             print_finding(out, results, diagnoses, i, diagnosis->remark, style);
         has_race |= diagnosis->count && diagnosis->causes[0] == CAUSE_RACE;
     }
-    if (has_race && !work->workload->name) {
+    if (has_race && work->workload->is_user_loop) {
         fputs("\nThreadSanitizer will find the line of the race:\n\n", out);
         print_race_commands(out, work);
     }

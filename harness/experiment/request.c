@@ -64,9 +64,8 @@ static int check_workload_name(const struct schema *schema, const char *name)
     for (const struct workload *const *each = schema->workloads; *each; each++) {
         if (workload_has_name(*each, name))
             return 0;
-        const char *shown = (*each)->name ? (*each)->name : "a loop's path such as ./mine.so";
-        if (find_name(known, shown) < 0)
-            known[count++] = shown;
+        if (find_name(known, (*each)->name) < 0)
+            known[count++] = (*each)->name;
     }
     return fail_unknown("--workload", name, known);
 }

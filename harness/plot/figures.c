@@ -163,7 +163,7 @@ static void draw_curves(struct own_figures *own, const struct family *family, en
         chart_add(&chart, curve, case_label(&curve->points->record->asked, along));
     /* The speed-up of a loop against its items shows from what size it pays. */
     const struct workload *workload = family->work.workload;
-    bool shows_size = !time && !workload->name && along == workload->sweeps->along.axis;
+    bool shows_size = !time && workload->is_user_loop && along == workload->sweeps->along.axis;
     own->plotter->question = shows_size ? workload->sweeps->question : QUESTION_OWN;
     own->plotter->is_main = shows_size;
     chart_draw(own->plotter, &chart);

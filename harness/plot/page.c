@@ -198,7 +198,7 @@ static bool is_lab_report(const struct results *catalogue)
     for (const struct record *each = catalogue->records;
          each < catalogue->records + catalogue->count; each++) {
         const struct strategy_entry *entry = strategy_find(each->asked.strategy);
-        if (!entry || !(entry->groups & GROUP_COURSE) || !each->asked.workload->name)
+        if (!entry || !(entry->groups & GROUP_COURSE) || each->asked.workload->is_user_loop)
             return false;
         has_fixed_threads |= !each->chosen_by_user && entry->strategy.cut != CUT_SHARED;
     }

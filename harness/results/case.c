@@ -9,7 +9,7 @@
 
 bool workload_has_name(const struct workload *workload, const char *name)
 {
-    return workload->name ? strcmp(workload->name, name) == 0 : strchr(name, '/') != NULL;
+    return workload->is_user_loop ? strchr(name, '/') != NULL : strcmp(workload->name, name) == 0;
 }
 
 struct bench_case case_new(const struct workload *workload, const char *workload_name)

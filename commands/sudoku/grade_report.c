@@ -7,7 +7,7 @@
 
 #include "commands/output/json.h"
 #include "commands/sudoku/grade_mistakes.h"
-#include "harness/results/csv.h"
+#include "support/csv.h"
 #include "support/program.h"
 #include "support/text.h"
 

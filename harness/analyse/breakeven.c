@@ -6,8 +6,8 @@
 
 #include "harness/analyse/wording.h"
 #include "harness/results/context.h"
-#include "harness/results/csv.h"
 #include "harness/results/overview.h"
+#include "support/csv.h"
 #include "support/program.h"
 
 const struct axis *const breakeven_conditions[] = {

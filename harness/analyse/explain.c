@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/results/csv.h"
 #include "harness/results/overview.h"
 #include "harness/workload.h"
+#include "support/csv.h"
 #include "support/program.h"
 
 static const double *shares_in(const struct record *record)

@@ -7,10 +7,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/results/csv.h"
 #include "harness/results/store.h"
 #include "harness/results/summary.h"
 #include "harness/workload.h"
+#include "support/csv.h"
 #include "support/program.h"
 
 struct loader {

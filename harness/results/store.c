@@ -10,9 +10,9 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "harness/results/csv.h"
 #include "harness/workload.h"
 #include "support/atomic_file.h"
+#include "support/csv.h"
 #include "support/program.h"
 
 int summary_figures(struct summary *summary, const struct workload *workload,

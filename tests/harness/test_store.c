@@ -4,9 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/results/csv.h"
 #include "harness/results/store.h"
 #include "harness/results/summary.h"
+#include "support/csv.h"
 #include "support/program.h"
 #include "tests/unit.h"
 #include "workloads/registry.h"

@@ -1,4 +1,4 @@
-#include "harness/results/csv.h"
+#include "support/csv.h"
 
 #include <ctype.h>
 #include <errno.h>

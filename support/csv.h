@@ -1,7 +1,7 @@
 /* Writes CSV with the quoting of RFC 4180, and reads it in the dialects that spreadsheets and
  * people save. */
-#ifndef HARNESS_CSV_H
-#define HARNESS_CSV_H
+#ifndef SUPPORT_CSV_H
+#define SUPPORT_CSV_H
 
 #include <stdbool.h>
 #include <stdio.h>

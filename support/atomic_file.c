@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <ftw.h>
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -27,15 +28,15 @@ int atomic_file_open(struct atomic_file *file, const char *path)
         if (access(path, W_OK) != 0)
             return fail_to_write(path);
     }
-    char *temporary_path = must_format("%s.%llx.part", path, (unsigned long long)fresh_seed());
-    FILE *stream = fopen(temporary_path, "wxe");
-    if (!stream) {
-        int status = fail_to_write(path);
-        free(temporary_path);
-        return status;
-    }
-    *file = (struct atomic_file){
-        .stream = stream, .path = must_format("%s", path), .temporary_path = temporary_path};
+    g_autofree char *temporary_path = g_strconcat(path, ".XXXXXX.part", NULL);
+    int fd = g_mkstemp_full(temporary_path, O_WRONLY | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return fail_to_write(path);
+    *file = (struct atomic_file){.stream = fdopen(fd, "w"),
+                                 .path = g_strdup(path),
+                                 .temporary_path = g_steal_pointer(&temporary_path)};
+    if (!file->stream)
+        out_of_memory();
     return 0;
 }
 

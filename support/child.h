@@ -1,8 +1,7 @@
 /* Runs a function in a child process, so that a crash or a hang there takes nothing else down. The
  * child and the processes that it forks die when this process does, and Ctrl-Z stops them too. Only
  * a process that leaves the child's process group escapes. This file also deals with interrupts,
- * which are Ctrl-C, SIGTERM and SIGHUP, and provides the memory through which a parent and its
- * child talk. */
+ * which are Ctrl-C, SIGTERM and SIGHUP. */
 #ifndef SUPPORT_CHILD_H
 #define SUPPORT_CHILD_H
 
@@ -10,16 +9,8 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "support/child_link.h"
 #include "support/text.h"
-
-/* The state that a parent shares with a child that pauses itself. The child is paused while
- * `pauses` exceeds `resumes`. The layout must not change, because `bench compare --against` shares
- * this struct with other builds of the program. */
-struct child_link {
-    atomic_int pauses;         /* The child adds 1 each time it pauses. */
-    atomic_int resumes;        /* The parent adds 1 each time it resumes the child. */
-    atomic_llong suspended_ns; /* The parent adds the time for which Ctrl-Z stopped the child. */
-};
 
 /* Describes a child to run. Only `main` is required. */
 struct child {
@@ -76,10 +67,6 @@ struct child_result child_resume(struct child *child);
 /* Kills a paused child. It does nothing if the child is not paused. */
 void child_kill(struct child *child);
 
-/* The child calls this to stop itself, with all its threads and processes, until the parent calls
- * child_resume. */
-void child_pause(struct child_link *link);
-
 /* Makes an interrupt end the program at once, with a message and EXIT_UNFINISHED. */
 void interrupts_catch(void);
 
@@ -89,15 +76,6 @@ void interrupts_hold(void);
 
 /* Returns whether an interrupt has arrived since interrupts_hold. */
 bool interrupt_is_held(void);
-
-/* Creates a nameless file of `size` zero bytes in memory, and returns a descriptor that exec
- * closes. The descriptor is 10 or more, so it cannot collide with the fixed, low numbers on which a
- * child is given its files. On failure, this returns -1 and sets errno. */
-int memory_file(size_t size);
-
-/* Maps the whole of a memory file as shared memory. It returns NULL on failure, and also for a file
- * that has a name, so that a wrong descriptor cannot damage a file on disk. */
-void *memory_file_map(int fd, bool writable);
 
 /* Returns zeroed memory that later children share with this process until they call exec. It ends
  * the program if memory runs out. Release the memory with shared_free, giving the same size. */

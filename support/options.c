@@ -1,7 +1,6 @@
 #include "support/options.h"
 
 #include <assert.h>
-#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -47,12 +46,8 @@ const char *options_peek(const char *name, int argc, char **argv)
 
 int fail_unknown(const char *what, const char *name, const char *const *names)
 {
-    char *list = text_format("%s", "");
-    for (int i = 0; names[i]; i++)
-        text_add_item(&list, ", ", "%s", names[i]);
-    tell("unknown %s '%.80s'; choose from %s", what, name, list);
-    free(list);
-    return EXIT_USAGE;
+    g_autofree char *list = g_strjoinv(", ", (char **)names);
+    return fail(EXIT_USAGE, "unknown %s '%.80s'; choose from %s", what, name, list);
 }
 
 /* Prints `text` with the program's name in place of each %. */
@@ -138,28 +133,23 @@ static int set_integer(const struct option *option, const char *text, int *targe
 
 static int set_list(const struct option *option, const char *text)
 {
+    g_auto(GStrv) values = g_strsplit(text, ",", 0);
     struct int_list *list = option->list;
-    char *copy = must_format("%s", text), *rest = copy;
-    int status = 0;
-    for (list->count = 0; rest && !status;) {
-        if (list->count == MAX_LIST)
-            status = fail(EXIT_USAGE, "--%s takes at most %d values", option->name, MAX_LIST);
-        else
-            status = set_integer(option, strsep(&rest, ","), &list->values[list->count++]);
-    }
-    free(copy);
+    if (g_strv_length(values) > MAX_LIST)
+        return fail(EXIT_USAGE, "--%s takes at most %d values", option->name, MAX_LIST);
+    int status = *text ? 0 : fail(EXIT_USAGE, "--%s needs a value", option->name);
+    for (list->count = 0; values[list->count] && !status; list->count++)
+        status = set_integer(option, values[list->count], &list->values[list->count]);
     return status;
 }
 
 static int set_large(const struct option *option, const char *text)
 {
-    char *end;
-    errno = 0;
-    *option->large = strtoull(text, &end, 10);
-    if (!isdigit((unsigned char)*text) || *end || errno || *option->large < (uint64_t)option->least)
-        return fail(EXIT_USAGE, "--%s takes a whole number from %d to 2^64-1, not '%.80s'",
-                    option->name, option->least, text);
-    return 0;
+    if (g_ascii_string_to_unsigned(text, 10, (guint64)option->least, UINT64_MAX, option->large,
+                                   NULL))
+        return 0;
+    return fail(EXIT_USAGE, "--%s takes a whole number from %d to 2^64-1, not '%.80s'",
+                option->name, option->least, text);
 }
 
 static int set_value(const struct option *option, const char *text)

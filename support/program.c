@@ -8,21 +8,34 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "libsudoku/random.h"
-#include "support/clock.h"
 #include "support/text.h"
 
-static void *alloc_for_json(size_t size)
+/* GLib does not return when memory runs out. It logs an error, or in a few places calls abort.
+ * These two handlers turn that into the usual message, and leave any other cause as it is. */
+static void handle_glib_error(const char *domain, GLogLevelFlags level, const char *message,
+                              void *unused)
 {
-    return must_resize(NULL, size, 1);
+    if (strstr(message, "allocat"))
+        out_of_memory();
+    g_log_default_handler(domain, level, message, unused);
+}
+
+static void handle_abort(int signal_number)
+{
+    (void)signal_number;
+    if (errno == ENOMEM)
+        out_of_memory();
 }
 
 void program_start(void)
 {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    sigaction(SIGABRT,
+              &(struct sigaction){.sa_handler = handle_abort, .sa_flags = (int)SA_RESETHAND}, NULL);
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, handle_glib_error, NULL);
     /* Without this, a failed allocation could make Jansson write JSON with a part missing. */
-    json_set_alloc_funcs(alloc_for_json, free);
+    json_set_alloc_funcs(g_malloc, g_free);
 }
 
 int program_end(int status)
@@ -143,7 +156,5 @@ bool wants_colour(FILE *stream)
 
 uint64_t fresh_seed(void)
 {
-    uint64_t time = (uint64_t)clock_read_ns(CLOCK_REALTIME), process = (uint64_t)getpid();
-    struct sudoku_random random = {time ^ process << 40};
-    return sudoku_random_next(&random) >> 33;
+    return g_random_int() >> 1;
 }

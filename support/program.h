@@ -19,8 +19,8 @@ enum exit_status {
 };
 
 /* Call this first in main. It makes a write to a closed pipe, or past the limit on file size, an
- * error that can be reported instead of a fatal signal. It also makes Jansson end the program when
- * memory runs out. */
+ * error that can be reported instead of a fatal signal. It also makes GLib and Jansson call
+ * out_of_memory when an allocation fails. */
 void program_start(void);
 
 /* Call this last in main. It flushes standard output and returns `status`, unless the output could

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "support/clock.h"
-#include "support/text.h"
+#include "support/phrase.h"
 
 /* The bar is seldom redrawn, because the terminal competes for the CPUs with what is measured. */
 enum { REDRAW_NS = 250000000, BAR_WIDTH = 30, LINE_WIDTH = 72 };

@@ -13,21 +13,21 @@ const char *const table_style_names[] = {"text", "markdown", NULL};
 
 static struct table_row *add_row(struct table *table)
 {
-    table->rows = must_grow(table->rows, (size_t)table->count, sizeof *table->rows);
+    table->rows = g_renew(struct table_row, table->rows, (size_t)table->count + 1);
     table->rows[table->count] = (struct table_row){0};
     return &table->rows[table->count++];
 }
 
 void table_section(struct table *table, const char *title)
 {
-    add_row(table)->title = must_format("%s", title);
+    add_row(table)->title = g_strdup(title);
 }
 
 void table_row(struct table *table, const char *const *cells)
 {
     struct table_row *row = add_row(table);
     for (int column = 0; table->headers[column]; column++)
-        row->cells[column] = must_format("%s", cells[column]);
+        row->cells[column] = g_strdup(cells[column]);
 }
 
 void put_styled(FILE *out, const char *text, enum table_style style)
@@ -63,7 +63,8 @@ void put_paragraph(FILE *out, const char *text, enum table_style style)
  * break a line between its hyphens. */
 static void put_with_options_as_code(FILE *out, const char *text)
 {
-    char *copy = must_format("%s", text), *rest = copy;
+    g_autofree char *copy = g_strdup(text);
+    char *rest = copy;
     for (char *option; (option = strstr(rest, " --"));) {
         *option++ = '\0';
         put_styled(out, rest, TABLE_HTML);
@@ -71,7 +72,6 @@ static void put_with_options_as_code(FILE *out, const char *text)
         fprintf(out, " <code>%.*s</code>", (int)(rest - option), option);
     }
     put_styled(out, rest, TABLE_HTML);
-    free(copy);
 }
 
 void put_list_item(FILE *out, const char *text, enum table_style style)

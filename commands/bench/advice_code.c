@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "strategies/cpus.h"
 #include "strategies/registry.h"
 #include "support/program.h"
 
@@ -11,51 +12,48 @@ static bool is_strategy(const struct record *record, const struct strategy_entry
     return strcmp(record->asked.strategy, entry->strategy.name) == 0;
 }
 
-/* The code calls `run` once for each chunk, as the measurement did. A call for each item could be
- * several times slower. A comment gives the pragma that does the same for a loop written in place.
- */
+/* The code gives `run` the ranges that strategies/modules/omp.c gave it. That module calls `run`
+ * once for each shrinking range of a guided schedule, which no pragma can do, so that schedule gets
+ * no code. */
 static void write_openmp(FILE *out, const struct record *record)
 {
     int schedule = case_get(&record->asked, &schedule_axis), threads = record->workers;
-    int chunk = case_get(&record->asked, &chunk_axis), step = chunk ? chunk : 1;
-    const char *kind = schedule_axis.choices[schedule];
-    fprintf(out, "#pragma omp parallel for schedule(%s%s) num_threads(%d)\n", kind,
-            schedule == SCHEDULE_STATIC && chunk ? ", 1" : "", threads);
+    int chunk = case_get(&record->asked, &chunk_axis);
+    if (schedule == SCHEDULE_GUIDED)
+        return;
     if (schedule == SCHEDULE_STATIC && !chunk)
-        fprintf(
-            out,
-            "for (size_t part = 0; part < %d; part++)\n"
-            "    run(state, items * part / %d, items * (part + 1) / %d, omp_get_thread_num());\n",
-            threads, threads, threads);
+        fprintf(out, "const size_t chunk = (items - 1) / %d + 1;\n", threads);
     else
-        fprintf(out,
-                "for (size_t first = 0; first < items; first += %d)\n"
-                "    run(state, first, first + %d < items ? first + %d : items, "
-                "omp_get_thread_num());\n",
-                step, step, step);
-    fprintf(
-        out,
-        "/* Or, above your old loop: #pragma omp parallel for schedule(%s%s) num_threads(%d) */\n",
-        kind, chunk ? phrase(", %d", chunk).text : "", threads);
+        fprintf(out, "const size_t chunk = %d;\n", chunk ? chunk : 1);
+    fprintf(out,
+            "#pragma omp parallel for schedule(%s) num_threads(%d)\n"
+            "for (size_t first = 0; first < items; first += chunk)\n"
+            "    run(state, first, first + chunk < items ? first + chunk : items, "
+            "omp_get_thread_num());\n",
+            schedule == SCHEDULE_STATIC ? "static, 1" : "dynamic", threads);
 }
 
-/* oneTBB's own arena has a thread for each CPU. Any other number needs an arena of its own, and
- * more than that also needs the limit raised. */
+/* A worker's number is its slot in the arena. oneTBB's own arena has a slot for each CPU of
+ * whatever machine the code runs on, so the code always makes an arena of the measured size.
+ *
+ * More threads than CPUs also need oneTBB's limit raised. That limit holds for the whole program,
+ * so the code never sets it below the default. */
 static void write_tbb(FILE *out, const struct record *record)
 {
     bool is_static = case_get(&record->asked, &schedule_axis) == SCHEDULE_STATIC;
-    if (!record->default_threads)
-        fprintf(
-            out,
-            "static tbb::global_control limit(tbb::global_control::max_allowed_parallelism, %d);\n"
-            "static tbb::task_arena arena(%d); arena.execute([&] {\n",
-            record->workers, record->workers);
+    if (record->workers > affinity_count(affinity_allowed()))
+        fprintf(out,
+                "static tbb::global_control limit(tbb::global_control::max_allowed_parallelism,\n"
+                "    std::max(%d, tbb::info::default_concurrency())); ",
+                record->workers);
     fprintf(out,
-            "tbb::parallel_for(tbb::blocked_range<size_t>(0, items), [&](const auto &range) {\n"
+            "static tbb::task_arena arena(%d);\n"
+            "arena.execute([&] { tbb::parallel_for(tbb::blocked_range<size_t>(0, items), "
+            "[&](auto &range) {\n"
             "    run(state, range.begin(), range.end(), "
             "tbb::this_task_arena::current_thread_index());\n"
-            "}%s);%s\n",
-            is_static ? ", tbb::static_partitioner()" : "", record->default_threads ? "" : " });");
+            "}%s); });\n",
+            record->workers, is_static ? ", tbb::static_partitioner()" : "");
 }
 
 char *advice_code(const struct record *record, bool has_finish)
@@ -89,5 +87,5 @@ const char *advice_code_needs(const struct record *record)
     return is_strategy(record, &omp_entry)        ? "<omp.h> and -fopenmp"
            : is_strategy(record, &llvm_omp_entry) ? "<omp.h> and Clang's -fopenmp"
            : is_strategy(record, &tbb_entry)      ? "<tbb/tbb.h> and -ltbb"
-                                                  : "steal.h and steal.c from libsteal/";
+                                                  : "libsteal/steal.h and steal.c";
 }

@@ -180,12 +180,10 @@ void loop_answer_print(FILE *out, const struct loop_answer *answer)
         print_race_commands(out, &answer->record->asked);
     }
     if (answer->code)
-        fprintf(out, "Replace your loop with this (it calls your `run`, and needs %s):\n%s",
-                advice_code_needs(answer->record), answer->code);
+        fprintf(out, "Open `state` for %d workers, and replace your loop with this (needs %s):\n%s",
+                answer->record->workers, advice_code_needs(answer->record), answer->code);
     else if (answer->advice.pays)
-        fputs("That strategy is not a library, so there is no code to paste; see "
-              "docs/strategies.md.\n",
-              out);
+        fputs("There is no code to paste for that choice; docs/strategies.md describes it.\n", out);
     free(verdict);
     free(sizes);
     free(remark);

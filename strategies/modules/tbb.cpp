@@ -25,9 +25,8 @@ namespace
 class pinner : public tbb::task_scheduler_observer
 {
   public:
-    template <typename... Arena>
-    explicit pinner(const strategy_setup *setup, Arena &...arena)
-        : task_scheduler_observer(arena...), setup(setup)
+    pinner(const strategy_setup *setup, tbb::task_arena &arena)
+        : task_scheduler_observer(arena), setup(setup)
     {
         handover_give(this);
         observe(true);
@@ -58,32 +57,32 @@ class pinner : public tbb::task_scheduler_observer
     const strategy_setup *setup;
 };
 
+// This sets oneTBB up as the code that `bench advise` prints does: it always has an arena of its
+// own, and it changes the limit on the whole process's threads only to raise it above the CPUs.
 struct team {
     const strategy_setup *setup;
-    tbb::global_control threads, stack;
-    // An explicit arena is made only if the number of workers differs from oneTBB's default,
-    // because entering one takes a little time in every run.
-    std::optional<tbb::task_arena> arena;
+    tbb::global_control stack;
+    std::optional<tbb::global_control> limit;
+    tbb::task_arena arena;
     std::optional<pinner> pinning;
     char started = 0, finished = 0; // Only their addresses are used, as tokens for handover.h.
 
     explicit team(const strategy_setup *setup)
-        : setup(setup), threads(tbb::global_control::max_allowed_parallelism,
-                                static_cast<size_t>(setup->workers)),
-          stack(tbb::global_control::thread_stack_size,
-                std::max<size_t>(setup->stack_size, 1 << 20))
+        : setup(setup), stack(tbb::global_control::thread_stack_size,
+                              std::max<size_t>(setup->stack_size, 1 << 20)),
+          arena(setup->workers)
     {
-        if (setup->workers == tbb::info::default_concurrency())
-            pinning.emplace(setup);
-        else
-            pinning.emplace(setup, arena.emplace(setup->workers));
+        if (setup->workers > tbb::info::default_concurrency())
+            limit.emplace(tbb::global_control::max_allowed_parallelism,
+                          static_cast<size_t>(setup->workers));
+        pinning.emplace(setup, arena); // This starts the arena, so it comes after the limit.
     }
 
     template <typename Body>
     void for_each(size_t count, size_t grain, bool static_schedule, const Body &body)
     {
         const tbb::blocked_range<size_t> all(0, count, grain);
-        auto loop = [&] {
+        arena.execute([&] {
             auto run_range = [&](const tbb::blocked_range<size_t> &range) {
                 body(range.begin(), range.end(), tbb::this_task_arena::current_thread_index());
             };
@@ -91,11 +90,7 @@ struct team {
                 tbb::parallel_for(all, run_range, tbb::static_partitioner());
             else
                 tbb::parallel_for(all, run_range, tbb::auto_partitioner());
-        };
-        if (arena)
-            arena->execute(loop);
-        else
-            loop();
+        });
     }
 
     // Makes oneTBB create all its threads now, so that any failure to create one shows in `open`.

@@ -5,6 +5,7 @@
 
 #include "commands/bench/advice_code.h"
 #include "commands/bench/advise.h"
+#include "strategies/cpus.h"
 #include "strategies/registry.h"
 #include "tests/harness/scripted.h"
 #include "workloads/axes.h"
@@ -260,50 +261,50 @@ TEST(the_longest_answers_fit_in_12_lines_of_100_columns)
     free(cause);
 }
 
-static void put_form(FILE *program, const char *strategy, int schedule, int chunk, int threads)
+static char *code_for(const char *strategy, int schedule, int chunk, int threads)
 {
-    struct record record = {.asked = case_new(&loop_workload, "./mine.so"),
-                            .workers = threads,
-                            .default_threads = threads == 2};
+    struct record record = {.asked = case_new(&loop_workload, "./mine.so"), .workers = threads};
     snprintf(record.asked.strategy, sizeof record.asked.strategy, "%s", strategy);
     case_set(&record.asked, &schedule_axis, schedule);
     case_set(&record.asked, &chunk_axis, chunk);
-    char *code = advice_code(&record, true);
-    fprintf(program, "{\n%s}\nexpected++;\n", code);
+    return advice_code(&record, true);
+}
+
+TEST(there_is_no_code_for_what_a_program_could_not_repeat)
+{
+    assert_null(code_for("omp", SCHEDULE_GUIDED, 4, 2));
+    assert_null(code_for("pool", SCHEDULE_STATIC, 0, 2));
+}
+
+static void put_form(FILE *program, const char *strategy, int schedule, int chunk, int threads)
+{
+    char *code = code_for(strategy, schedule, chunk, threads);
+    const char *pragma = strstr(code, "#pragma");
+    assert_true(!pragma || !strstr(pragma + 1, "#pragma")); /* It offers no second way. */
+    fprintf(program, "check_form(%d, [](void *state, size_t items) {\n%s});\n", threads, code);
     free(code);
 }
 
-/* The program counts how often each item has run, and `finish` checks every count. */
-TEST(each_form_of_the_code_compiles_and_runs_every_item_once)
+/* tests/harness/pasted_code.cpp runs the forms, and has the checks. */
+TEST(each_form_of_the_code_runs_every_item_once_on_its_own_workers)
 {
     char folder[] = "/tmp/advice-XXXXXX";
     assert_non_null(mkdtemp(folder));
-    FILE *program = fopen(phrase("%s/main.cpp", folder).text, "w");
+    FILE *forms = fopen(phrase("%s/forms.inc", folder).text, "w");
     bool has_tbb = strategy_is_built(&tbb_entry);
-    fprintf(program,
-            "#include <omp.h>\n#include <stdlib.h>\n#include \"steal.h\"\n%s"
-            "static const size_t items = 1000; static int counts[items], expected = 1, finished;\n"
-            "static void run(void *state, size_t first, size_t end, int worker) {\n"
-            "    if (worker < 0) abort();\n"
-            "    while (first < end) ((int *)state)[first++]++; }\n"
-            "static void finish(void *) {\n"
-            "    finished++; for (int count : counts) if (count != expected) abort(); }\n"
-            "int main() { void *state = counts;\n",
-            has_tbb ? "#include <tbb/tbb.h>\n" : "");
-    put_form(program, "omp", SCHEDULE_STATIC, 0, 2);
-    put_form(program, "omp", SCHEDULE_DYNAMIC, 16, 3);
-    put_form(program, "omp", SCHEDULE_STATIC, 7, 2);
-    put_form(program, "llvm-omp", SCHEDULE_GUIDED, 0, 2);
-    put_form(program, "steal", NOT_APPLICABLE, 0, 3);
+    int cpus = affinity_count(affinity_allowed());
+    put_form(forms, "omp", SCHEDULE_STATIC, 0, 3);
+    put_form(forms, "omp", SCHEDULE_STATIC, 7, 2);
+    put_form(forms, "llvm-omp", SCHEDULE_DYNAMIC, 16, 3);
+    put_form(forms, "steal", NOT_APPLICABLE, 0, 3);
     for (int form = 0; form < 4 && has_tbb; form++)
-        put_form(program, "tbb", form % 2 ? SCHEDULE_DYNAMIC : SCHEDULE_STATIC, 0, 2 + form / 2);
-    fputs("return finished != expected - 1; }\n", program);
-    fclose(program);
-    char *command =
-        must_format("cc -c -o %s/steal.o libsteal/steal.c && c++ -std=c++17 -Wall -Werror "
-                    "-fopenmp -Ilibsteal -o %s/main %s/main.cpp %s/steal.o %s && %s/main; "
-                    "status=$?; rm -r %s; exit $status",
-                    folder, folder, folder, folder, has_tbb ? "-ltbb" : "", folder, folder);
+        put_form(forms, "tbb", form % 2 ? SCHEDULE_DYNAMIC : SCHEDULE_STATIC, 0, cpus + form / 2);
+    fclose(forms);
+    char *command = must_format(
+        "cc -c -o %s/steal.o libsteal/steal.c && c++ -std=c++17 -Wall -Werror -fopenmp -I. -I%s "
+        "-o %s/main tests/harness/pasted_code.cpp %s/steal.o %s && %s/main; "
+        "status=$?; rm -r %s; exit $status",
+        folder, folder, folder, folder, has_tbb ? "-DHAVE_TBB -ltbb" : "", folder, folder);
     assert_int_equal(system(command), 0);
     free(command);
 }
@@ -322,7 +323,8 @@ int main(void)
         cmocka_unit_test(only_a_loop_that_waits_gets_more_threads),
         cmocka_unit_test(a_slow_loop_keeps_enough_trials_for_an_interval),
         cmocka_unit_test(the_longest_answers_fit_in_12_lines_of_100_columns),
-        cmocka_unit_test(each_form_of_the_code_compiles_and_runs_every_item_once),
+        cmocka_unit_test(there_is_no_code_for_what_a_program_could_not_repeat),
+        cmocka_unit_test(each_form_of_the_code_runs_every_item_once_on_its_own_workers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

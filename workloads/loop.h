@@ -56,7 +56,7 @@ struct bench_loop_setup { /* The harness keeps this alive for as long as the sta
     void *(*alloc)(const struct bench_loop_setup *setup, size_t bytes);
     /* Since version 2. Does what `alloc` does, for memory that a run fills. The harness zeroes it
      * before each run. If the loop has no `verify`, the harness compares these bytes after each run
-     * with those that a run on one thread gives. */
+     * with those that a run on one thread gives, and looks for races in the memory from `alloc`. */
     void *(*output)(const struct bench_loop_setup *setup, size_t bytes)BENCH_LOOP_OPTIONAL;
 };
 

@@ -43,12 +43,18 @@ struct probe {
     int state_count;           /* how many of those are open */
     int threads_before, own_threads;
     size_t run;
+    bool is_clearing; /* whether the workers are to clear their ranges' outputs, and not run them */
 };
 
 /* Calls the loop's `run`, and adds to the worker's figures. */
 static void run_range(void *work, size_t first, size_t end, int worker)
 {
     struct probe *probe = work;
+    if (probe->is_clearing) {
+        for (int i = 0; i < probe->state_count; i++)
+            loop_state_clear(&probe->states[i], first, end);
+        return;
+    }
     struct probe_worker *self = &probe->workers[worker];
     const struct loop_state *state = &probe->states[probe->kind == PROBE_STATE_EACH ? worker : 0];
     struct rusage before = {0}, after = {0};
@@ -87,16 +93,6 @@ static int open_state(struct probe *probe, struct trial_setup *setup, const stru
     return error;
 }
 
-static void reset_states(const struct probe *probe)
-{
-    for (int i = 0; i < probe->state_count; i++) {
-        /* Outputs need to be cleared only for verifying, which moves them to the caller's cache. */
-        if (probe->kind == PROBE_ONE_THREAD)
-            loop_state_clear(&probe->states[i], 0, (size_t)probe->items);
-        loop_state_reset(&probe->states[i]);
-    }
-}
-
 /* The life of a worker process. It spins while it waits, as the workers of `pool` do. */
 static _Noreturn void serve_commands(struct probe *probe, struct trial_setup *setup,
                                      const struct loop_code *code, int worker)
@@ -107,8 +103,10 @@ static _Noreturn void serve_commands(struct probe *probe, struct trial_setup *se
             continue;
         if (*command == COMMAND_OPEN && open_state(probe, setup, code) != 0)
             _exit(EXIT_UNFINISHED);
-        if (*command == COMMAND_RESET)
-            reset_states(probe);
+        if (*command == COMMAND_RESET) {
+            loop_state_clear(probe->states, 0, (size_t)probe->items);
+            loop_state_reset(probe->states);
+        }
         if (*command == COMMAND_RUN)
             run_part(probe, worker, probe->worker_count, worker);
         if (*command == COMMAND_FINISH)
@@ -203,8 +201,14 @@ static void load(void *instance, size_t run)
     struct probe *probe = instance;
     probe->run = run;
     command_processes(probe, COMMAND_RESET);
-    reset_states(probe);
-    await_processes(probe); /* If one has died, `run` finds that too. */
+    /* The workers clear the outputs, or each run would pay to move them from the caller's cache. */
+    probe->is_clearing = true;
+    if (probe->states->outputs)
+        work_run_loop(&probe->work);
+    probe->is_clearing = false;
+    for (int i = 0; i < probe->state_count; i++)
+        loop_state_reset(&probe->states[i]);
+    await_processes(probe); /* If a worker has failed, `run` finds that too. */
 }
 
 /* Deals ranges to the workers as a schedule might, but runs them one after another. Each run cuts

@@ -5,9 +5,11 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "harness/trial/cpu_time.h"
+#include "support/clock.h"
 #include "support/program.h"
 #include "workloads/axes.h"
 
@@ -92,11 +94,31 @@ struct loop_output {
 };
 
 /* `setup` is the first member of its state. */
-static void *alloc(const struct bench_loop_setup *setup, size_t bytes)
+static void *take_memory(const struct bench_loop_setup *setup, size_t bytes)
 {
     struct loop_state *state = (struct loop_state *)setup;
     state->bytes += bytes;
     return arena_alloc(&state->arena, bytes, 1);
+}
+
+static size_t words_in(size_t bytes)
+{
+    return (bytes + sizeof(uint64_t) - 1) / sizeof(uint64_t);
+}
+
+static void *alloc(const struct bench_loop_setup *setup, size_t bytes)
+{
+    struct loop_block **blocks = &((struct loop_state *)setup)->blocks;
+    void *memory = take_memory(setup, bytes);
+    if (memory) {
+        struct loop_block *block = must_alloc(1, sizeof *block);
+        *block = (struct loop_block){.words = memory,
+                                     .word_count = words_in(bytes),
+                                     .number = *blocks ? (*blocks)->number + 1 : 1,
+                                     .next = *blocks};
+        *blocks = block;
+    }
+    return memory;
 }
 
 static void *alloc_output(const struct bench_loop_setup *setup, size_t bytes)
@@ -104,7 +126,7 @@ static void *alloc_output(const struct bench_loop_setup *setup, size_t bytes)
     struct loop_output **last = &((struct loop_state *)setup)->outputs;
     while (*last)
         last = &(*last)->next;
-    unsigned char *memory = alloc(setup, bytes);
+    unsigned char *memory = take_memory(setup, bytes);
     if (memory) {
         *last = must_alloc(1, sizeof **last);
         **last = (struct loop_output){.bytes = memory, .size = bytes};
@@ -119,7 +141,24 @@ static void free_memory(struct loop_state *state)
         free(output->expected);
         free(output);
     }
+    for (struct loop_block *block = state->blocks, *next; block; block = next) {
+        next = block->next;
+        free(block);
+    }
     arena_free(state->arena);
+}
+
+/* Zeroes what `open` may have written to an output. A page that is not in memory has never been
+ * written, and is left untouched for the first run. */
+static void clear_touched_pages(const struct loop_output *output)
+{
+    size_t page = (size_t)getpagesize();
+    for (unsigned char *at = output->bytes, *end = at + output->size, *next; at < end; at = next) {
+        unsigned char *start = at - (uintptr_t)at % page, is_resident = 1;
+        next = (size_t)(end - start) > page ? start + page : end;
+        if (mincore(start, 1, &is_resident) != 0 || is_resident & 1)
+            memset(at, 0, (size_t)(next - at));
+    }
 }
 
 int loop_state_open(struct loop_state *state)
@@ -134,6 +173,8 @@ int loop_state_open(struct loop_state *state)
         free_memory(state);
         return error == ENOEXEC ? EINVAL : error;
     }
+    for (const struct loop_output *output = state->outputs; output; output = output->next)
+        clear_touched_pages(output);
     if (state->code.hooks.verify || state->outputs)
         return 0;
     state->fault = phrase("the loop lacks the hook `verify`, and its `open` asks for no `output`, "
@@ -170,11 +211,56 @@ void loop_state_clear(const struct loop_state *state, size_t first, size_t end)
     }
 }
 
-static void run_alone(const struct loop_state *state, size_t items)
+static uint64_t add_to_checksum(uint64_t checksum, const void *words, size_t count)
 {
+    for (size_t i = 0; i < count; i++) {
+        uint64_t word;
+        memcpy(&word, (const char *)words + i * sizeof word, sizeof word);
+        checksum = checksum * 33 + (word ^ word >> 32);
+    }
+    return checksum;
+}
+
+static uint64_t checksum_of_outputs(const struct loop_state *state)
+{
+    uint64_t checksum = 0;
+    for (const struct loop_output *output = state->outputs; output; output = output->next)
+        checksum = add_to_checksum(checksum, output->bytes, words_in(output->size));
+    return checksum;
+}
+
+/* A run that writes only zeros shows on the second try, which starts from other bytes. */
+bool loop_state_writes_output(const struct loop_state *state)
+{
+    for (int filling = 0; filling <= 1; filling++) {
+        loop_state_clear(state, 0, state->setup.items);
+        loop_state_reset(state);
+        for (struct loop_output *output = state->outputs; output && filling; output = output->next)
+            memset(output->bytes, filling, output->size);
+        uint64_t before = checksum_of_outputs(state);
+        state->code.hooks.run(state->user, 0, state->setup.items, 0);
+        loop_state_finish(state);
+        if (checksum_of_outputs(state) != before)
+            return true;
+    }
+    return false;
+}
+
+/* Does a whole run on one thread. If the loop has several workers, this also finds which blocks a
+ * run changes, since those are where they could race. */
+static void run_and_watch_blocks(struct loop_state *state)
+{
+    struct loop_block *watched = state->setup.workers > 1 ? state->blocks : NULL;
     loop_state_clear(state, 0, state->setup.items);
     loop_state_reset(state);
-    state->code.hooks.run(state->user, 0, items, 0);
+    for (struct loop_block *block = watched; block; block = block->next)
+        block->checksum = add_to_checksum(0, block->words, block->word_count);
+    int64_t start = now_ns();
+    state->code.hooks.run(state->user, 0, state->setup.items, 0);
+    loop_state_finish(state);
+    state->alone_ns = now_ns() - start;
+    for (struct loop_block *block = watched; block; block = block->next)
+        block->is_changed = block->checksum != add_to_checksum(0, block->words, block->word_count);
 }
 
 /* Finds what one thread writes, and leaves the outputs as they were. This waits until after the
@@ -183,8 +269,7 @@ static void find_expected_outputs(struct loop_state *state)
 {
     for (struct loop_output *output = state->outputs; output; output = output->next)
         output->expected = memcpy(must_alloc(output->size, 1), output->bytes, output->size);
-    run_alone(state, state->setup.items);
-    loop_state_finish(state);
+    run_and_watch_blocks(state);
     for (struct loop_output *output = state->outputs; output; output = output->next) {
         for (size_t i = 0; i < output->size; i++) {
             unsigned char got = output->expected[i];
@@ -192,6 +277,21 @@ static void find_expected_outputs(struct loop_state *state)
             output->bytes[i] = got;
         }
     }
+}
+
+/* Returns whether the output could be an array of structs that differ only in their padding, which
+ * a copy of a struct fills with whatever was on the stack. Padding only fills the gap up to the
+ * next aligned address, so the byte at such an address always belongs to a member. */
+static bool could_be_padding(const struct loop_output *output, size_t items)
+{
+    size_t struct_size = output->size % items ? output->size : output->size / items;
+    size_t alignment = sizeof(double);
+    while (alignment > 1 && (struct_size % alignment || struct_size == alignment))
+        alignment /= 2;
+    for (size_t at = 0; at < output->size; at += alignment)
+        if (output->bytes[at] != output->expected[at])
+            return false;
+    return true;
 }
 
 const char *loop_state_verify(struct loop_state *state)
@@ -207,7 +307,10 @@ const char *loop_state_verify(struct loop_state *state)
             while (output->bytes[at] == output->expected[at])
                 at++;
             state->fault =
-                phrase("byte %zu of output %d differs from a run on one thread", at, number);
+                phrase("byte %zu of output %d differs from a run on one thread%s", at, number,
+                       could_be_padding(output, state->setup.items)
+                           ? "; padding in a struct could explain that, so memset any struct"
+                           : "");
             return state->fault.text;
         }
         number++;
@@ -248,7 +351,9 @@ int loop_state_count_own_threads(struct loop_state *state, int threads_before)
         struct cpu_usage before = cpu_meter_read(&meter);
         cpu_meter_free(&meter);
         long latest = latest_thread_id();
-        run_alone(state, 1);
+        loop_state_clear(state, 0, state->setup.items);
+        loop_state_reset(state);
+        state->code.hooks.run(state->user, 0, 1, 0);
         long new_ids = latest_thread_id() - latest;
         fewest_new = new_ids >= 0 && new_ids < fewest_new ? new_ids : fewest_new;
         meter = cpu_meter_new();

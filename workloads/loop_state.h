@@ -19,6 +19,16 @@ struct loop_code {
  * returns false and writes the reason to `why`, which has `room` bytes. */
 bool loop_code_load(struct loop_code *code, const struct bench_case *asked, char *why, size_t room);
 
+/* One piece of memory from `alloc`. It may be read in whole words, since an arena rounds it up. */
+struct loop_block {
+    const uint64_t *words;
+    size_t word_count;
+    int number;        /* which call of `alloc` gave it, counted from 1 */
+    uint64_t checksum; /* of the words, before the run on one thread */
+    bool is_changed;   /* whether that run changed them */
+    struct loop_block *next;
+};
+
 /* To open a state, set `code`, `arena.shared` and the first three fields of `setup`, and leave the
  * rest zero. It must not move afterwards. */
 struct loop_state {
@@ -28,6 +38,8 @@ struct loop_state {
     struct arena arena;          /* holds all that came from `alloc` and `output` */
     size_t bytes;                /* how much that is */
     struct loop_output *outputs; /* what came from `output` */
+    struct loop_block *blocks;   /* what came from `alloc`, the latest first */
+    int64_t alone_ns;            /* how long the run on one thread took, if there has been one */
     struct phrase fault;
 };
 
@@ -47,8 +59,13 @@ static inline void loop_state_finish(const struct loop_state *state)
 /* Zeroes the share of each output that corresponds to these items. */
 void loop_state_clear(const struct loop_state *state, size_t first, size_t end);
 
-/* Returns NULL if the last run was right, and otherwise what is wrong. */
+/* Returns NULL if the last run was right, and otherwise what is wrong. For a loop that has no
+ * `verify`, the first call does a run on one thread. */
 const char *loop_state_verify(struct loop_state *state);
+
+/* Runs the loop on one thread, and returns whether that writes to any output. It gives the loop
+ * outputs that are not zero, so the loop may crash, and the state cannot be verified afterwards. */
+bool loop_state_writes_output(const struct loop_state *state);
 
 /* Runs the first item a few times, and returns how many threads of its own the loop used for it.
  * `threads_before` is what count_threads gave before the loop was loaded. The state cannot be

@@ -11,6 +11,7 @@
 #include "support/program.h"
 #include "workloads/axes.h"
 #include "workloads/loop_probe.h"
+#include "workloads/loop_race.h"
 #include "workloads/loop_state.h"
 #include "workloads/registry.h"
 #include "workloads/sweeps.h"
@@ -20,7 +21,7 @@
  * pointers. That way a loop that crashes as it is loaded does not take the benchmark with it. */
 struct loop_facts {
     unsigned flags;
-    bool has_finish;
+    bool has_finish, has_verify;
     int items, param_count;
     struct param_facts {
         char name[LONGEST_PARAM_NAME + 1], help[80];
@@ -39,6 +40,7 @@ static bool read_facts(const char *path, void *answer, char *why, size_t room)
     const struct bench_loop loop = code.hooks;
     *facts = (struct loop_facts){.flags = loop.flags,
                                  .has_finish = loop.finish,
+                                 .has_verify = loop.verify,
                                  .items = loop.items ? (int)loop.items : items_axis.fallback};
     for (const struct bench_loop_param *each = loop.params; each && each->name; each++) {
         struct param_facts *param = &facts->params[facts->param_count++];
@@ -122,9 +124,29 @@ static bool read_value(const char **at, long *value)
 /* A child process tries a loop out on a few items, and answers in this struct. */
 struct tryout {
     struct bench_case asked;
+    size_t most_items; /* the most that the loop or the user asks for */
     int own_threads;
-    struct phrase refusal; /* empty unless the loop's answer cannot be checked */
+    int status; /* the exit status, if the loop's answer cannot be checked */
+    struct phrase refusal;
 };
+
+/* Returns whether the loop writes no output at any size. A right loop may have nothing to write for
+ * a few items, as when it counts rare ones, so the size grows until it does write. */
+static bool never_writes_output(const struct loop_code *code, size_t most_items)
+{
+    enum { FACTOR = 16 };
+    for (size_t items = 1;; items = items < most_items / FACTOR ? items * FACTOR : most_items) {
+        struct loop_state state = {.setup = {.items = items, .workers = 1, .seed = items},
+                                   .code = *code};
+        bool is_open = loop_state_open(&state) == 0;
+        if (is_open && loop_state_writes_output(&state))
+            return false;
+        if (items == most_items)
+            return is_open;
+        if (is_open)
+            loop_state_close(&state);
+    }
+}
 
 static int try_loop(void *argument)
 {
@@ -137,26 +159,43 @@ static int try_loop(void *argument)
         !loop_code_load(&state.code, &tryout->asked, state.fault.text, sizeof state.fault.text))
         return 0;
     int error = loop_state_open(&state);
-    if (error == ENOEXEC)
+    if (error == ENOEXEC) {
         tryout->refusal = state.fault;
-    else if (!error)
-        tryout->own_threads = loop_state_count_own_threads(&state, threads_before);
+        tryout->status = EXIT_USAGE;
+    }
+    if (error)
+        return 0;
+    tryout->own_threads = loop_state_count_own_threads(&state, threads_before);
+    if (!state.code.hooks.verify && never_writes_output(&state.code, tryout->most_items)) {
+        tryout->refusal = phrase("no run writes its output, so nothing was verified; store the "
+                                 "results in the memory from `output`, or add a `verify`");
+        tryout->status = EXIT_BAD_ANSWER;
+    }
     return 0;
 }
 
 /* Finds out whether the loop can be verified, and whether it uses threads of its own. A loop that
  * fails here or takes long is let through, since its trials will say more exactly what is wrong. */
-static int try_out(struct loop_values *values, const struct bench_case *draft)
+static int try_out(struct request *request, struct loop_values *values,
+                   const struct bench_case *draft)
 {
     struct tryout *tryout = shared_alloc(sizeof *tryout);
-    tryout->asked = *draft;
+    *tryout = (struct tryout){.asked = *draft, .most_items = (size_t)values->facts.items};
+    const struct int_list *sizes = request_list(request, &items_axis);
+    for (int i = 0; i < sizes->count; i++)
+        if (sizes->values[i] > (int)tryout->most_items)
+            tryout->most_items = (size_t)sizes->values[i];
+    /* Showing that no output is written takes a few whole runs, each as long as a trial allows. */
+    double run_s = request->timeout_given ? request->effort.timeout : 10;
     struct child_result result =
-        child_run(&(struct child){.main = try_loop, .argument = tryout, .hang_timeout_s = 2});
+        child_run(&(struct child){.main = try_loop,
+                                  .argument = tryout,
+                                  .hang_timeout_s = values->facts.has_verify ? 2 : 3 * run_s});
     int status = 0, threads = tryout->own_threads;
     if (result.end == CHILD_INTERRUPTED)
         status = fail(EXIT_UNFINISHED, "interrupted");
-    else if (*tryout->refusal.text)
-        status = fail(EXIT_USAGE, "%s: %s", draft->workload_name, tryout->refusal.text);
+    else if (tryout->status)
+        status = fail(tryout->status, "%s: %s", draft->workload_name, tryout->refusal.text);
     else if (threads > 0)
         tell(
             "%s uses %d thread%s of its own, which pinning would confine to one CPU; so unless you "
@@ -170,7 +209,9 @@ static int try_out(struct loop_values *values, const struct bench_case *draft)
 static int add_tried_case(struct expansion *expansion, struct loop_values *values,
                           const struct bench_case *draft)
 {
-    int status = json_object_get(values->own_threads, draft->params) ? 0 : try_out(values, draft);
+    int status = json_object_get(values->own_threads, draft->params)
+                     ? 0
+                     : try_out(expansion->request, values, draft);
     struct bench_case asked = *draft;
     if (json_integer_value(json_object_get(values->own_threads, draft->params)) > 0 &&
         !case_has(draft, &pin_axis))
@@ -279,6 +320,7 @@ struct instance {
         struct work work;
         const struct loop_state *state;
     } * clearing;
+    bool looks_for_race; /* The first instance of a trial does that, after its first run. */
     alignas(LINE_PAIR) bool has_run; /* The main thread writes these two in each run. */
     int clearing_error;
 };
@@ -350,6 +392,7 @@ static int open_instance(struct trial_setup *setup, void **context)
         return error;
     }
     setup->instance_bytes = instance->state.bytes;
+    instance->looks_for_race = setup->instance == 0;
     return open_clearing(instance, setup->team);
 }
 
@@ -380,7 +423,11 @@ static const char *verify(void *context, struct sample *sample)
     struct instance *instance = context;
     (void)sample;
     const char *fault = task_log_verify_ranges(&instance->log, instance->state.setup.items);
-    return fault ? fault : loop_state_verify(&instance->state);
+    fault = fault ? fault : loop_state_verify(&instance->state);
+    if (!instance->looks_for_race)
+        return fault;
+    instance->looks_for_race = false;
+    return fault ? fault : loop_find_race(&instance->state, instance->work.team);
 }
 
 static struct needs needs(const struct bench_case *asked)

@@ -70,8 +70,8 @@ static char *word_verdict(const struct loop_answer *answer)
         text_add(&text, "Mend this loop first. On %s it gave a wrong answer: %s.", size.text,
                  record->reason);
     else if (record->status == CASE_WRONG)
-        text_add(&text, "Do not thread this loop yet. On %s it gave a wrong answer under %s.",
-                 size.text, choice);
+        text_add(&text, "Do not thread this loop yet. On %s it gave a wrong answer under %s: %s.",
+                 size.text, choice, record->reason);
     else if (answer->advice.pays)
         text_add(&text, "Use %s. On %s it is %.2fx faster than sequential code (%s).", choice,
                  size.text, speedup.value, interval.text);

@@ -48,6 +48,51 @@ test_an_output_is_cleared_and_compared_with_one_threads() {
     DEED=no-output refuses 'lacks the hook .verify.*no .output' bench --workload=./mine.so --strategy=seq
 }
 
+# sharing DEED STATUS ARGUMENT...: runs bench on sharing_loop.c, and requires that exit status.
+sharing() {
+    DEED=$1 exits "$2" bench "${@:3}" --workload="$FIXTURES/sharing_loop.so" --strategy=split --threads 2
+}
+
+test_a_loop_that_never_writes_its_output_gets_no_verdict() {
+    sharing unwritten 1 verify
+    has err 'nothing was verified'
+    sharing reset-writes 1 --n 1
+    has err 'nothing was verified'
+    DEED=unwritten exits 1 bench advise "$FIXTURES/sharing_loop.so"
+    same "$(<out)" ""
+    sharing zeros 0 --n 1
+    sharing rare 0 --n 1 --items 2
+}
+
+test_what_open_wrote_is_cleared_before_every_run_and_every_experiment() {
+    sharing run-in-open 0 --n 1 --items 100000
+    VERIFIES=1 sharing run-in-open 0 explain --n 1 --trials 2
+    lacks err skipped
+}
+
+# Workers of a race may fail to meet on a busy machine, so these tries are repeated until they do.
+test_a_race_outside_the_outputs_is_found() {
+    for deed in racy-sum racy-count racy-unreset; do
+        eventually sharing "$deed" 1 --n 1
+        has err 'call 1 of .alloc'
+    done
+    eventually sharing racy-sum 1 explain --n 1 --trials 2 --out r.csv
+    same "$(field causes r.explain.csv)" " race"
+}
+
+test_memory_that_differs_without_a_race_is_not_called_one() {
+    for deed in locked-sum locked-list thread-id; do
+        sharing "$deed" 0 --n 2
+    done
+}
+
+test_padding_is_named_only_where_it_could_explain_a_difference() {
+    DEED=padding exits 1 bench advise "$FIXTURES/sharing_loop.so" --strategy=split --threads 2
+    has out padding
+    sharing member 1 --n 1
+    lacks err padding
+}
+
 test_finish_is_timed() {
     prepare
     DEED=slow-finish exits 0 bench --workload=./mine.so --strategy=seq --n 1 --out r.csv

@@ -18,7 +18,7 @@ COMMAND_TESTS := $(wildcard tests/commands/*.sh)
 COURSE_SOURCES := $(wildcard examples/course*.c)
 COURSE_PROGRAMS := $(COURSE_SOURCES:%.c=$(BUILD)/tests/%)
 FIXTURES := $(call built_from,tests/fixtures/*.c $(filter-out $(COURSE_SOURCES),$(wildcard examples/*.c)),.so)
-RELEASED := $(addprefix $(BUILD)/tests/,release2/loop.so release2/validator)
+RELEASED := $(addprefix $(BUILD)/tests/,release2/validator)
 TESTS ?= $(COMMAND_TESTS) $(HARNESS_TESTS) $(LIBRARY_TESTS)
 
 # Archer tells ThreadSanitizer how LLVM's OpenMP runtime synchronises.
@@ -72,10 +72,6 @@ $(FIXTURES): $(BUILD)/%.so: %.c strategies/strategy.h workloads/loop.h $(BUILD)/
 	@$(CC) -std=c11 -D_GNU_SOURCE -Istrategies -Iworkloads $(WARNINGS) $(filter-out -fsanitize=%,$(CFLAGS)) \
 		-shared -fPIC -pthread -o $@ $< -ldl
 
-# These are built against the headers of their releases.
-$(BUILD)/tests/release2/loop.so: tests/release2/loop.c $(BUILD)/flags
-	@mkdir -p $(@D)
-	@$(CC) -std=c11 -O2 -Itests/release2/include -shared -fPIC -o $@ $<
 $(BUILD)/tests/release2/validator: tests/release2/validator.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	@$(CC) -pthread -o $@ $<

@@ -14,8 +14,7 @@
  * The harness pauses the process between runs, with SIGSTOP. When it goes on, a thread that was
  * waiting in `epoll_wait`, `sigtimedwait` or the like gets EINTR, even with no signal handler.
  *
- * Like the structs of strategy.h, these grow only at their ends, and only with a new version. A
- * plug-in that was built against an earlier version still loads. */
+ * A plug-in that was built against another version of this file is refused, and must be rebuilt. */
 #ifndef BENCH_LOOP_H
 #define BENCH_LOOP_H
 
@@ -54,9 +53,9 @@ struct bench_loop_setup { /* The harness keeps this alive for as long as the sta
      * cache line, writable by every worker, and freed by the harness. Returns NULL when there is
      * none left. */
     void *(*alloc)(const struct bench_loop_setup *setup, size_t bytes);
-    /* Since version 2. Does what `alloc` does, for memory that a run fills. The harness zeroes it
-     * before each run. If the loop has no `verify`, the harness compares these bytes after each run
-     * with those that a run on one thread gives, and looks for races in the memory from `alloc`. */
+    /* Does what `alloc` does, for memory that a run fills. The harness zeroes it before each run.
+     * If the loop has no `verify`, the harness compares these bytes after each run with those that
+     * a run on one thread gives, and looks for races in the memory from `alloc`. */
     void *(*output)(const struct bench_loop_setup *setup, size_t bytes)BENCH_LOOP_OPTIONAL;
 };
 
@@ -77,8 +76,8 @@ struct bench_loop {
      * wrong. */
     const char *(*verify)(void *state);
     void (*close)(void *state); /* optional; releases what did not come from `alloc` */
-    /* Since version 2. Optional. Runs after the last range, for example to add up the workers'
-     * partial sums. It is timed, since your program will have to do the same. */
+    /* Optional. Runs after the last range, for example to add up the workers' partial sums. It is
+     * timed, since your program will have to do the same. */
     void (*finish)(void *state) BENCH_LOOP_OPTIONAL;
 };
 

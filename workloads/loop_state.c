@@ -13,14 +13,6 @@
 #include "support/program.h"
 #include "workloads/axes.h"
 
-#define END_OF(field) (offsetof(struct bench_loop, field) + sizeof((struct bench_loop *)0)->field)
-
-/* The number of bytes that a struct bench_loop has in each version of the contract. */
-static const size_t size_in_version[] = {[1] = END_OF(close), [2] = END_OF(finish)};
-
-_Static_assert(sizeof size_in_version / sizeof *size_in_version == BENCH_LOOP_VERSION + 1,
-               "each version of the contract needs its size");
-
 /* Returns the rest of a sentence that says what is wrong with the params, or NULL if nothing is.
  * The caller frees it. */
 static char *find_fault_in_params(const struct bench_loop_param *params)
@@ -49,18 +41,12 @@ static char *read_declaration(void *library, struct bench_loop *loop)
         return text_format("is a strategy, not a loop; name it with --strategy");
     if (!declared)
         return text_format("is no loop: it does not define sudoku_bench_loop");
-    if (declared->version < 1 || declared->version > BENCH_LOOP_VERSION)
-        return text_format("has contract version %d, but this program takes up to version %d",
+    if (declared->version != BENCH_LOOP_VERSION)
+        return text_format("has contract version %d, but this program takes version %d; rebuild it",
                            declared->version, BENCH_LOOP_VERSION);
-    /* The fields that the plug-in's version does not have stay zero. */
-    *loop = (struct bench_loop){0};
-    memcpy(loop, declared, size_in_version[declared->version]);
-    const char *missing = !loop->open                           ? "open"
-                          : !loop->run                          ? "run"
-                          : !loop->verify && loop->version == 1 ? "verify"
-                                                                : NULL;
-    if (missing)
-        return text_format("lacks the hook `%s`", missing);
+    *loop = *declared;
+    if (!loop->open || !loop->run)
+        return text_format("lacks the hook `%s`", loop->open ? "run" : "open");
     if (loop->items > (size_t)items_axis.most)
         return text_format("asks for more than %d items", items_axis.most);
     return find_fault_in_params(loop->params);

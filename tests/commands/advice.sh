@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Version 2 of the loop contract, how a loop is divided, and the commands that advise on a loop.
+# The outputs of a loop, how a loop is divided, and the commands that advise on a loop.
 # shellcheck disable=SC2016 # the variables in single quotes are jq's
 . tests/shell.sh
 
@@ -167,9 +167,8 @@ test_a_loop_that_contends_gets_every_experiment() {
     same "$(field strategy r.summary.csv)" "seq pool"
 }
 
-test_a_loop_of_contract_1_and_the_tally_take_experiments() {
-    cp "$BUILD/tests/release2/loop.so" old.so
-    exits 0 bench explain --workload=./old.so,tally --items 2000 --sync=mutex,none --strategy=pool --n 1 \
+test_the_tally_takes_experiments() {
+    exits 0 bench explain --workload=tally --items 2000 --sync=mutex,none --strategy=pool --n 1 \
         --trials 2 --out r.csv
     lacks err skipped
     has r.explain.csv ',pool,.*,race$'

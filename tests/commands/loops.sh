@@ -46,7 +46,8 @@ test_what_is_no_loop_is_refused_with_the_reason() {
         refuses 'is a strategy' "${try[@]}" --workload=./faulty.so
         refuses 'does not define' "${try[@]}" --workload="$FIXTURES/calls.so"
         refuses 'loop.so' "${try[@]}" --workload=loop.so
-        FAULT=newer refuses 'version 3.*version 2' "${try[@]}" --workload=./faulty_loop.so
+        FAULT=newer refuses 'version 3.*version 2; rebuild it' "${try[@]}" --workload=./faulty_loop.so
+        FAULT=older refuses 'version 1.*version 2; rebuild it' "${try[@]}" --workload=./faulty_loop.so
         FAULT=hookless refuses 'lacks the hook .verify' "${try[@]}" --workload=./faulty_loop.so
         FAULT=name refuses "param 'a;b'" "${try[@]}" --workload=./faulty_loop.so
         refuses "unknown --param 'round'.*rounds" "${try[@]}" --workload=./loop.so --param round=1

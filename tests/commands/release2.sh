@@ -9,7 +9,7 @@ stored=$frozen/results
 
 # Measures the cases of the stored files again, with one run each.
 measure_again() {
-    cp "$BUILD/tests/release2/loop.so" .
+    cp "$BUILD/examples/loop.so" .
     bench --strategy=seq,pool --workload=check,repair,solve,empty,tally,./loop.so --threads 2 \
         --n 1 --seed 1 --out new.csv >/dev/null
 }
@@ -48,17 +48,11 @@ test_stored_results_are_drawn_with_their_shares() {
 }
 
 test_explain_keeps_its_columns() {
-    cp "$BUILD/tests/release2/loop.so" .
+    cp "$BUILD/examples/loop.so" .
     exits 0 bench explain --strategy=seq,pool --workload=./loop.so --threads 2 --items 20000 --n 6 \
         --trials 6 --out new.csv
     starts_with_header new.explain.csv "$stored/explained.explain.csv"
     diff <(cut -d, -f 1-2 "$stored/explained.explain.csv") <(cut -d, -f 1-2 new.explain.csv)
-}
-
-test_a_loop_of_contract_1_still_loads_and_verifies() {
-    exits 0 bench verify --workload="$BUILD/tests/release2/loop.so" --strategy=seq,pool,fork
-    exits 0 bench --workload="$BUILD/tests/release2/loop.so" --items 50 --param rounds=3 --n 1 --out r.csv
-    same "$(field status r.summary.csv | xargs -n 1 | uniq)" ok
 }
 
 # A later release may add keys and grids, but each stored value must be there still.

@@ -15,7 +15,7 @@
 static void handle_glib_error(const char *domain, GLogLevelFlags level, const char *message,
                               void *unused)
 {
-    if (strstr(message, "allocat"))
+    if (level & G_LOG_LEVEL_ERROR && strstr(message, "allocat"))
         out_of_memory();
     g_log_default_handler(domain, level, message, unused);
 }
@@ -33,7 +33,7 @@ void program_start(void)
     signal(SIGXFSZ, SIG_IGN);
     sigaction(SIGABRT,
               &(struct sigaction){.sa_handler = handle_abort, .sa_flags = (int)SA_RESETHAND}, NULL);
-    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, handle_glib_error, NULL);
+    g_log_set_default_handler(handle_glib_error, NULL);
     /* Without this, a failed allocation could make Jansson write JSON with a part missing. */
     json_set_alloc_funcs(g_malloc, g_free);
 }

@@ -1,100 +1,37 @@
 #include "harness/analyse/compare.h"
 
-#include <limits.h>
-#include <stdlib.h>
-
 #include "harness/results/overview.h"
 #include "harness/results/ratio.h"
 #include "support/program.h"
 
-/* Ranking needs memory for every pair of trials, and more trials than this would add little. */
-enum { MOST_RANKED_TRIALS = 1000 };
-
-static size_t list_medians(const struct record *record, double *medians)
+/* Estimates the ratio of two times from different invocations. It has three independent errors,
+ * which in logarithms add as squares: one for each time, and the drift of the machine's speed. */
+static struct estimate unpaired_ratio(double old, double old_error, double new, double new_error,
+                                      double drift)
 {
-    size_t count = 0;
-    for (; count < (size_t)record->trial_count && count < MOST_RANKED_TRIALS; count++)
-        medians[count] = record->trials[count].median_ns;
-    return count;
+    double factor = exp(hypot(hypot(old_error, new_error), log1p(drift / 100)));
+    return (struct estimate){new / old, new / old / factor, new / old *factor};
 }
 
-/* Estimates the ratio of two unpaired cases from the ranks of their trials' medians. There is no
- * estimate if either has too few trials, or a time-out. */
-static struct estimate ranked_ratio(const struct record *old, const struct record *new, double risk)
+static double error_below(struct estimate time)
 {
-    double olds[MOST_RANKED_TRIALS], news[MOST_RANKED_TRIALS];
-    size_t old_count = list_medians(old, olds), new_count = list_medians(new, news);
-    if (old_count < FEWEST_TRIALS || new_count < FEWEST_TRIALS ||
-        old->summary.timeouts + new->summary.timeouts > 0)
-        return NO_ESTIMATE;
-    double *scratch = must_alloc(old_count * new_count, sizeof *scratch);
-    struct estimate ratio = stats_factor(news, new_count, olds, old_count, risk, scratch);
-    free(scratch);
-    double value = new->summary.median.value / old->summary.median.value;
-    return isnan(ratio.low)
-               ? ratio
-               : (struct estimate){value, fmin(ratio.low, value), fmax(ratio.high, value)};
+    return log(time.value / time.low);
 }
 
-/* Estimates the ratio from nothing but two 95% intervals. Their errors are independent, so in
- * logarithms they add as squares. The sum is then stretched from 95% to the wanted risk. The widths
- * are themselves uncertain, so the stretch uses Student's t with `degrees` of freedom. */
-static struct estimate stretched_ratio(struct estimate old, struct estimate new, double risk,
-                                       int degrees)
+static double error_either_way(struct estimate time)
 {
-    double ratio = new.value / old.value;
-    double stretch =
-        stats_student_bound(risk, degrees) / stats_student_bound(INTERVAL_RISK, INT_MAX);
-    double error = stretch * hypot(fmax(log(new.value / new.low), log(new.high / new.value)),
-                                   fmax(log(old.value / old.low), log(old.high / old.value)));
-    return (struct estimate){ratio, ratio / exp(error), ratio * exp(error)};
+    return fmax(error_below(time), log(time.high / time.value));
 }
 
-/* Widens the interval by a further independent error: the machine's speed may have changed by
- * `percent` between the two invocations. */
-static struct estimate with_drift(struct estimate ratio, double percent)
+/* The upper end of a mean's interval allows for stalls that were never seen. Those are no reason to
+ * excuse a build for the stalls that were, so a mean's error is taken from the lower end. */
+static void estimate_unpaired(struct judgement *judgement, const struct summary *old,
+                              const struct summary *new, double drift)
 {
-    double moved = log1p(percent / 100);
-    return (struct estimate){ratio.value,
-                             ratio.value / exp(hypot(log(ratio.value / ratio.low), moved)),
-                             ratio.value * exp(hypot(log(ratio.high / ratio.value), moved))};
-}
-
-/* Returns a case's mean, with the lower half of its interval mirrored as the upper half. The stored
- * upper half allows for stalls that were never seen, and those are no reason to excuse a build for
- * the stalls that were. */
-static struct estimate measured_mean(const struct record *record)
-{
-    struct estimate mean = record->summary.mean;
-    mean.high = mean.value * mean.value / mean.low;
-    return mean;
-}
-
-static void estimate_unpaired(struct judgement *judgement, const struct record *old,
-                              const struct record *new, double risk, double drift)
-{
-    double trials = fmax(fmin(old->summary.trials, new->summary.trials), FEWEST_TRIALS);
-    judgement->ratio = ranked_ratio(old, new, risk);
-    if (isnan(judgement->ratio.low)) {
-        /* The width of a median's interval depends only on the trials near the middle, so it has
-         * few degrees of freedom. */
-        judgement->ratio = stretched_ratio(old->summary.median, new->summary.median, risk,
-                                           (int)(2 * sqrt(trials)));
-        judgement->approximate = !isnan(judgement->ratio.low);
-    }
-    /* The rank method assumes that both builds scatter alike, which may not be so. Its interval is
-     * therefore never allowed to be narrower than the medians' own intervals imply. */
-    struct estimate narrowest =
-        stretched_ratio(old->summary.median, new->summary.median, risk, INT_MAX);
-    judgement->ratio.low = fmin(judgement->ratio.low, narrowest.low);
-    judgement->ratio.high = fmax(judgement->ratio.high, narrowest.high);
-    judgement->ratio = with_drift(judgement->ratio, drift);
-    judgement->total = with_drift(
-        stretched_ratio(measured_mean(old), measured_mean(new), risk, (int)trials - 1), drift);
-    /* A total that lies within the interval of the medians' ratio is no evidence of stalls, so it
-     * must not fail a case that the medians would pass. */
-    if (judgement->total.value <= judgement->ratio.high)
-        judgement->total.low = fmin(judgement->total.low, judgement->ratio.low);
+    judgement->ratio = unpaired_ratio(old->median.value, error_either_way(old->median),
+                                      new->median.value, error_either_way(new->median), drift);
+    judgement->total = unpaired_ratio(old->mean.value, error_below(old->mean), new->mean.value,
+                                      error_below(new->mean), drift);
 }
 
 static void estimate_paired(struct judgement *judgement, const struct record *old,
@@ -114,7 +51,7 @@ struct judgement judge(const struct judging *how, const struct record *old,
 {
     struct judgement judgement = {
         .verdict = VERDICT_INCONCLUSIVE, .ratio = NO_ESTIMATE, .total = NO_ESTIMATE};
-    /* The cases share the risk, so that all their intervals hold at once (Bonferroni). */
+    /* Paired cases share the risk, so that all their intervals hold at once (Bonferroni). */
     double risk = INTERVAL_RISK / fmax(how->cases, 1);
     double limit = 1 + how->threshold / 100;
     bool had_time = old && record_has_time(old);
@@ -122,7 +59,7 @@ struct judgement judge(const struct judging *how, const struct record *old,
         estimate_paired(&judgement, old, new,
                         (struct confidence){.risk = risk, .repeated_looks = how->repeated_looks});
     else if (had_time && record_has_time(new))
-        estimate_unpaired(&judgement, old, new, risk, how->drift);
+        estimate_unpaired(&judgement, &old->summary, &new->summary, how->drift);
 
     if (new->status == CASE_WRONG)
         judgement.verdict = VERDICT_WRONG;
@@ -184,30 +121,27 @@ static void add_row(struct table *table, const struct record *old, const struct 
                     const struct bench_case *asked, const struct judgement *judgement,
                     const char *verdict)
 {
-    char *label = case_label(asked, NULL), *title = case_title(asked, NULL);
+    g_autofree char *label = case_label(asked, NULL), *title = case_title(asked, NULL);
     table_row(table,
               (const char *const[]){label, title, time_phrase(old).text, time_phrase(new).text,
                                     number_phrase(judgement->ratio.value).text,
                                     interval_phrase(judgement->ratio, ratio_phrase).text,
                                     number_phrase(judgement->total.value).text, verdict});
-    free(label);
-    free(title);
 }
 
 static void tell_failure(const char *side, const struct record *record)
 {
     if (!record || record->status < CASE_FAILED || !*record->reason)
         return;
-    char *label = case_label(&record->asked, NULL);
+    g_autofree char *label = case_label(&record->asked, NULL);
     tell("%s %s on the %s side: %s", label, record->status == CASE_WRONG ? "is wrong" : "failed",
          side, record->reason);
-    free(label);
 }
 
 /* What the lines below the table need to know about the cases. */
 struct counts {
     int of_verdict[VERDICT_COUNT];
-    int judged, too_few, approximate, undecided;
+    int judged, too_few, undecided;
     int unsure;         /* cases that are not shown to be slower, but may be */
     double most_missed; /* the largest ratio at which a case would not have been called slower */
 };
@@ -219,14 +153,11 @@ static void print_closing(const struct judging *how, const struct counts *counts
         if (counts->of_verdict[verdict])
             printf("%s %d %s", listed++ ? "," : "", counts->of_verdict[verdict],
                    verdict_names[verdict]);
-    printf(".\nThe threshold is %g%%, and the intervals hold for all the cases at once.\n",
-           how->threshold);
-    if (counts->approximate)
-        printf("For %d of them that is approximate, since they come from a summary or from few "
-               "trials.\n",
-               counts->approximate);
-    if (!how->paired)
-        printf("They allow for %g%% of drift between invocations.\n", how->drift);
+    printf(".\nThe threshold is %g%%, and the intervals ", how->threshold);
+    if (how->paired)
+        puts("hold for all the cases at once.");
+    else
+        printf("allow for %g%% of drift between invocations.\n", how->drift);
     if (!how->paired && counts->most_missed > 1)
         printf(
             "So this comparison could have missed a slowdown of up to %.0f%%. To see smaller ones, "
@@ -250,7 +181,7 @@ int comparison_print(const struct comparison *sides, struct judging how, enum ta
                                           ">in total", "verdict",  NULL};
     const struct results *olds = &sides->old, *news = &sides->new;
     const int *old_of = sides->old_of;
-    bool *matched = must_alloc((size_t)olds->count, sizeof *matched);
+    g_autofree bool *matched = g_new0(bool, (size_t)olds->count);
     how.cases = 0;
     for (int i = 0; i < news->count; i++) {
         if (old_of[i] >= 0) {
@@ -270,7 +201,6 @@ int comparison_print(const struct comparison *sides, struct judging how, enum ta
         counts.too_few += isfinite(judgement.ratio.value) && isnan(judgement.ratio.low);
         counts.unsure += old && judgement.verdict < VERDICT_SLOWER &&
                          !(judgement.ratio.high <= 1 + how.threshold / 100);
-        counts.approximate += judgement.approximate;
         counts.undecided +=
             judgement.verdict == VERDICT_INCONCLUSIVE && isfinite(judgement.ratio.value);
         counts.most_missed =
@@ -285,7 +215,6 @@ int comparison_print(const struct comparison *sides, struct judging how, enum ta
         if (!matched[i])
             add_row(&table, &olds->records[i], NULL, &olds->records[i].asked,
                     &(struct judgement){.ratio = NO_ESTIMATE, .total = NO_ESTIMATE}, "only in old");
-    free(matched);
     table_print(stdout, &table, style);
     if (how.cases)
         print_closing(&how, &counts);

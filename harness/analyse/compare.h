@@ -33,7 +33,6 @@ struct judgement {
     enum verdict verdict;
     struct estimate ratio; /* the new time over the old, for a typical run */
     struct estimate total; /* the same for total time */
-    bool approximate;      /* whether `ratio` had to be derived from two 95% intervals */
 };
 
 /* Judges one case. `old` is NULL if only the new build has that case. */

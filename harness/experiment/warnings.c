@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "harness/results/context.h"
-#include "harness/results/summary.h"
 #include "strategies/registry.h"
 #include "support/program.h"
 
@@ -161,15 +160,15 @@ void warn_afterwards(json_t *list, const struct experiment *experiment)
     for (const struct record *each = results->records; each < results->records + results->count;
          each++) {
         unpinned += each->unpinned;
-        over_quota += record_exceeds_quota(results, each);
+        over_quota += (each->summary.caveats & CAVEAT_OVER_QUOTA) != 0;
         if (!experiment->plans[each - results->records].is_rough)
             few += record_has_time(each) && isnan(each->summary.median.low);
     }
     warn_of_load(list, experiment->load, results->context);
     if (over_quota)
         warn_once(list,
-                  json_sprintf("%d case%s ran on more CPU time than the quota of %g CPUs lets a "
-                               "program keep using. A real program would stall there, so the table "
+                  json_sprintf("%d case%s gained with more threads than the quota of %g CPUs can "
+                               "keep busy. A real program might stall there, so the table "
                                "gives no verdict. For a verdict, lift the quota, or use no more "
                                "threads than it has whole CPUs.",
                                over_quota, plural(over_quota), context_quota(results->context)));

@@ -99,6 +99,8 @@ static char *note_on(const struct record *record, double precision, bool wide)
     char *note = text_format("%s", status_note(record, precision).text);
     if (summary->caveats & CAVEAT_STALLS)
         text_add_item(&note, "; ", "%s", stalls_note(summary).text);
+    if (summary->caveats & CAVEAT_OVER_QUOTA)
+        text_add_item(&note, "; ", "OVER QUOTA");
     if (summary->caveats & CAVEAT_OTHER_WORK)
         text_add_item(&note, "; ", "OTHER WORK");
     if (summary->caveats & CAVEAT_ABOVE_CPUS)
@@ -169,7 +171,7 @@ struct standings {
     const struct record *quickest, *slowest; /* by their medians; NULL if no case has a time */
     const struct record *rival;  /* any rival, but one with an interval if there is one */
     const struct record *winner; /* the winner with the greatest speed-up, or NULL */
-    bool has_seq, stalls_undid_a_gain;
+    bool has_seq, stalls_undid_a_gain, is_over_quota;
 };
 
 static void add_to_standings(struct standings *standings, const struct record *record)
@@ -187,6 +189,7 @@ static void add_to_standings(struct standings *standings, const struct record *r
     if (speedup.low > 1 &&
         (!standings->winner || speedup.value > record_speedup(standings->winner).value))
         standings->winner = record;
+    standings->is_over_quota |= summary->caveats & CAVEAT_OVER_QUOTA;
     standings->stalls_undid_a_gain |= summary->speedup.low > 1 && !(speedup.low > 1);
 }
 
@@ -262,19 +265,18 @@ static char *word_meaning(const struct results *results)
     const struct record *base = rival ? results_baseline(results, rival) : NULL;
     if (!base)
         return word_times(&standings);
-    char *baseline = case_label(&base->asked, NULL), *text;
+    g_autofree char *baseline = case_label(&base->asked, NULL);
     if (standings.winner)
-        text = word_win(&standings, baseline);
-    else if (isnan(rival->summary.speedup.low))
-        text = text_format("More trials are needed to say whether anything beats %s.", baseline);
-    else if (standings.stalls_undid_a_gain)
-        text = text_format("Once stalls are counted, nothing here clearly beats %s.", baseline);
-    else if (case_is_baseline(&base->asked))
-        text = text_format("Nothing here clearly beats %s, which uses no extra threads.", baseline);
-    else
-        text = text_format("Nothing here clearly beats %s.", baseline);
-    free(baseline);
-    return text;
+        return word_win(&standings, baseline);
+    if (standings.is_over_quota)
+        return text_format("Under this CPU quota, it is unknown whether anything beats %s.",
+                           baseline);
+    if (isnan(rival->summary.speedup.low))
+        return text_format("More trials are needed to say whether anything beats %s.", baseline);
+    if (standings.stalls_undid_a_gain)
+        return text_format("Once stalls are counted, nothing here clearly beats %s.", baseline);
+    return text_format("Nothing here clearly beats %s%s.", baseline,
+                       case_is_baseline(&base->asked) ? ", which uses no extra threads" : "");
 }
 
 /* Explains each caveat that the table has. */
@@ -285,11 +287,14 @@ static void put_caveats(FILE *out, const struct results *results, enum table_sty
         const char *text;
     } footnotes[] = {
         {CAVEAT_STALLS, "STALLS: the median flatters this case. Some of its runs are held up, by "
-                        "other programs or by a CPU quota for example, so it does worse in total."},
+                        "other programs for example, so it does worse in total."},
         {CAVEAT_OTHER_WORK, "OTHER WORK: this case did more or less work than the baseline, so "
                             "threads alone do not explain its time."},
         {CAVEAT_ABOVE_CPUS, "ABOVE ITS CPUS: the speed-up is greater than the number of CPUs in "
                             "use, so threads alone do not explain it."},
+        {CAVEAT_OVER_QUOTA,
+         "OVER QUOTA: this case has more threads than the CPU quota can keep busy. "
+         "Its gain might not last in a real program, so it gets no verdict."},
         {CAVEAT_RACY, "RACY: this case has a data race on purpose. Its answer cannot be trusted, "
                       "so it gets no speed-up."},
     };

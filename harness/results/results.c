@@ -30,7 +30,8 @@ const char *const case_status_names[] = {"ok",     "budget", "timeout", "partial
 
 const char *const cut_names[] = {
     [CUT_SHARED] = "shared", [CUT_COURSE] = "course", [CUT_UNIT] = "unit", NULL};
-const char *const caveat_names[] = {"stalls", "above_cpus", "other_work", "racy", NULL};
+const char *const caveat_names[] = {"stalls", "above_cpus", "other_work",
+                                    "racy",   "over_quota", NULL};
 
 struct sample sample_new(double wall_ns)
 {

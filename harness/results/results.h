@@ -94,10 +94,11 @@ extern const char *const run_outcome_names[], *const case_status_names[], *const
 
 /* Each caveat is a reason not to take a speed-up at face value. */
 enum caveat {
-    CAVEAT_STALLS = 1,     /* The speed-up in total time is clearly below that of the medians. */
-    CAVEAT_ABOVE_CPUS = 2, /* The speed-up is more than the CPUs in use could give. */
-    CAVEAT_OTHER_WORK = 4, /* The baseline did a different amount of work. */
-    CAVEAT_RACY = 8,       /* The case is wrong by design, so it gets no speed-up. */
+    CAVEAT_STALLS = 1,      /* The speed-up in total time is clearly below that of the medians. */
+    CAVEAT_ABOVE_CPUS = 2,  /* The speed-up is more than the CPUs in use could give. */
+    CAVEAT_OTHER_WORK = 4,  /* The baseline did a different amount of work. */
+    CAVEAT_RACY = 8,        /* The case is wrong by design, so it gets no speed-up. */
+    CAVEAT_OVER_QUOTA = 16, /* A CPU quota may not let the gain last, so it gets no interval. */
 };
 
 /* The name of each caveat, from the lowest bit up. The list ends with NULL. */

@@ -1,6 +1,5 @@
 #include "harness/results/stats.h"
 
-#include <limits.h>
 #include <stdlib.h>
 
 static int compare_doubles(const void *left, const void *right)
@@ -85,23 +84,6 @@ double stats_student_bound(double risk, int degrees)
             high = middle;
     }
     return high;
-}
-
-/* The interval runs from the k-th smallest to the k-th largest ratio, among all pairs of samples. k
- * comes from a normal approximation to the number of pairs below the true factor. That number has
- * lighter tails than the normal distribution, so the interval errs on the wide side. */
-struct estimate stats_factor(const double *above, size_t above_count, const double *below,
-                             size_t below_count, double risk, double *scratch)
-{
-    size_t pairs = above_count * below_count;
-    double deviation = sqrt((double)pairs * (double)(above_count + below_count + 1) / 12);
-    double k = floor((double)pairs / 2 - stats_student_bound(risk, INT_MAX) * deviation);
-    if (k < 1)
-        return NO_ESTIMATE;
-    for (size_t pair = 0; pair < pairs; pair++)
-        scratch[pair] = above[pair / below_count] / below[pair % below_count];
-    stats_sort(scratch, pairs);
-    return (struct estimate){NAN, scratch[(size_t)k - 1], scratch[pairs - (size_t)k]};
 }
 
 double stats_uncertainty(struct estimate estimate)

@@ -36,12 +36,6 @@ size_t stats_interval_rank(size_t count, struct confidence confidence);
 /* Sorts `values`, and returns their median with the interval of stats_interval_rank. */
 struct estimate stats_median(double *values, size_t count, struct confidence confidence);
 
-/* Returns an interval for the factor by which the samples `above` exceed the samples `below`, by
- * the rank method of Mann and Whitney. All samples must be positive. The estimate's `value` is NAN.
- * `scratch` must have room for above_count x below_count numbers. */
-struct estimate stats_factor(const double *above, size_t above_count, const double *below,
-                             size_t below_count, double risk, double *scratch);
-
 /* Returns the two-sided critical value of Student's t distribution, for that risk and those degrees
  * of freedom. */
 double stats_student_bound(double risk, int degrees);

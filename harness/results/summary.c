@@ -1,13 +1,12 @@
 #include "harness/results/summary.h"
 
+#include <glib.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "harness/results/context.h"
 #include "harness/results/ratio.h"
 #include "harness/workload.h"
-#include "support/program.h"
 
 /* Stalls skew total times, and Student's interval then holds less often than it claims. It is
  * therefore taken at 99%. */
@@ -205,65 +204,13 @@ static unsigned find_caveats(const struct results *results, const struct record 
     return caveats;
 }
 
-/* Returns the least time that a run can take in the long term, if the program may use only `quota`
- * CPUs on average. The quota also builds up during the gap before a run. */
-static double least_time_under_quota(const struct record *record, double quota)
+/* A CPU quota is for all the trials together, and for each 100 ms or so. In a short turn, a trial
+ * can therefore spend what the others have left, and run faster than any program could keep up. */
+static bool gains_beyond_quota(const struct results *results, const struct record *record)
 {
-    double gap_ns = 1e3 * case_get(&record->asked, &gap_axis);
-    return fmax(record->summary.of_trials[METRIC_CPU] / quota - gap_ns, 0);
-}
-
-/* Returns the greatest sustained speed-up that the CPU quota allows a case. That is INFINITY if the
- * quota is no limit. The baseline's time is not its measured mean, because the baseline may have
- * been stopped for CPU time that other trials used. */
-static double quota_ceiling(const struct results *results, const struct record *record,
-                            const struct record *baseline)
-{
-    double quota = context_quota(results->context);
-    if (quota == 0 || quota >= context_cpus(results->context) || record == baseline)
-        return INFINITY;
-    const struct summary *base = &baseline->summary;
-    double baseline_ns = fmax(base->median.value, least_time_under_quota(baseline, quota));
-    double ceiling = baseline_ns / least_time_under_quota(record, quota);
-
-    /* That is only an estimate, which other load can inflate. So a team that is larger than the
-     * quota is never believed to gain more than the quota, unless seq mostly sleeps. A seq that
-     * sleeps differs from one that is kept off its CPU in that even its fastest run is long. */
-    double cpus = context_usable_cpus(results->context);
-    bool seq_computes =
-        case_is_baseline(&baseline->asked) && base->of_trials[METRIC_CPU] > base->min_ns / 2;
-    return seq_computes && record->workers > cpus ? fmin(ceiling, cpus) : ceiling;
-}
-
-bool record_exceeds_quota(const struct results *results, const struct record *record)
-{
-    const struct record *baseline = results_baseline(results, record);
-    return baseline && record->workers > context_usable_cpus(results->context) &&
-           record->summary.speedup.value > quota_ceiling(results, record, baseline);
-}
-
-/* A quota is for all the trials together, and for each 100 ms or so. In a short turn, a trial can
- * therefore spend what the others have left, and run faster than any program could keep up. So the
- * sustained speed-up is cut down to what the quota allows. A case that ran faster than that would
- * stall in a real program. As its stalls were not measured, its interval is widened to hold 1, so
- * that nothing calls it faster. */
-static void allow_for_quota(const struct results *results, struct record *record,
-                            const struct record *baseline)
-{
-    struct estimate *sustained = &record->summary.sustained;
-    double ceiling = quota_ceiling(results, record, baseline), most_low = ceiling;
-    double most_high = fmax(ceiling, 1); /* The ceiling is too rough to prove a case slower. */
-    if (record_exceeds_quota(results, record)) {
-        record->summary.caveats |= CAVEAT_STALLS;
-        most_low = fmin(ceiling, 1);
-    }
-    /* These comparisons leave a figure that is NAN as it is. */
-    if (sustained->value > ceiling)
-        sustained->value = ceiling;
-    if (sustained->low > most_low)
-        sustained->low = most_low;
-    if (sustained->high > most_high)
-        sustained->high = most_high;
+    double usable = context_usable_cpus(results->context);
+    return usable < context_cpus(results->context) && record->workers > usable &&
+           record->summary.speedup.value > 1;
 }
 
 static void compare_with_baseline(const struct results *results, struct record *record,
@@ -276,11 +223,15 @@ static void compare_with_baseline(const struct results *results, struct record *
         return;
     }
     own->speedup = ratio_of_medians(baseline, record, confidence);
+    if (gains_beyond_quota(results, record)) {
+        own->caveats = CAVEAT_OVER_QUOTA;
+        own->speedup.low = own->speedup.high = NAN;
+        return;
+    }
     struct estimate in_total = ratio_of_totals(baseline, record, SUSTAINED_RISK);
     own->sustained = allow_for_rare_stalls(in_total, baseline, record);
     /* The notes below are about the runs that were measured, so unseen stalls do not count. */
     own->caveats = find_caveats(results, record, baseline, in_total);
-    allow_for_quota(results, record, baseline);
     struct estimate speedup = record_speedup(record);
     /* The first run pays for the start-up, and each later run wins some of that back. */
     double gain_ns = baseline->summary.median.value * (1 - 1 / speedup.value);
@@ -302,10 +253,9 @@ void results_summarise_some(struct results *results, const int *indexes, int cou
                                            .sustained = NO_ESTIMATE,
                                            .repaid_runs = NAN,
                                            .baseline = NAN};
-        double *scratch = must_alloc(record->sample_count, sizeof *scratch);
+        g_autofree double *scratch = g_new(double, record->sample_count + 1);
         summarise_runs(record, scratch);
         summarise_trials(record, confidence, scratch);
-        free(scratch);
     }
     for (int i = 0; i < count; i++) {
         struct record *record = &results->records[indexes ? indexes[i] : i];
@@ -323,7 +273,7 @@ void results_summarise(struct results *results)
 double record_uncertainty(const struct record *record)
 {
     const struct summary *summary = &record->summary;
-    if (summary->baseline == record->number || summary->caveats & CAVEAT_RACY)
+    if (summary->baseline == record->number || summary->caveats & (CAVEAT_RACY | CAVEAT_OVER_QUOTA))
         return 0;
     return stats_uncertainty(isnan(summary->baseline) ? summary->median : summary->speedup);
 }

@@ -12,15 +12,12 @@ void results_summarise(struct results *results);
 void results_summarise_some(struct results *results, const int *indexes, int count);
 
 /* Returns the stats_uncertainty of a summarised case's speed-up, or of its median if it has no
- * baseline. Returns 0 for a baseline and for a racy case, which have no speed-up to refine. */
+ * baseline. Returns 0 for a baseline, a racy case and one over the quota, which have no interval to
+ * narrow. */
 double record_uncertainty(const struct record *record);
 
 /* Returns the speed-up that advice should follow. That is the sustained one if the case has
  * CAVEAT_STALLS, and otherwise that of the medians. */
 struct estimate record_speedup(const struct record *record);
-
-/* Returns whether a summarised case owes its speed-up to more CPU time than the CPU quota lets a
- * program keep using. Such a case has CAVEAT_STALLS, and is never called faster in total. */
-bool record_exceeds_quota(const struct results *results, const struct record *record);
 
 #endif

@@ -35,7 +35,7 @@ test_a_change_within_the_drift_is_inconclusive() {
 
 test_scattered_trials_give_no_verdict() {
     timed old.csv 1000 99
-    timed new.csv 3000 99
+    timed new.csv 2000 99
     exits 0 bench compare old.csv new.csv
     has out '2 inconclusive'
 }

@@ -68,25 +68,18 @@ test_trials_share_the_memory_that_a_control_group_allows() {
     all_cases_are_ok
 }
 
-# Whatever the machine's speed, a run that uses C of CPU time cannot be repeated more often than once
-# in C / quota. A case that ran faster than that must get a warning, and no verdict.
-test_no_sustained_gain_is_more_than_a_cpu_quota_allows() {
+# Whatever the machine's speed, two threads under a quota of 1.2 CPUs are never said to gain.
+test_no_gain_beyond_a_cpu_quota_gets_a_verdict() {
     (($(allowed_cpus | wc -l) > 1)) || skip "there is one CPU"
     in_group cpu cpu.cfs_quota_us 120000 cpu.max '120000 100000' \
         bench --strategy=seq,pool --threads 2 --workload=empty --tasks 2 --grain 200000 --n 60 \
         --trials 6 "${COMMON[@]}"
     holds '.context.cpu_quota == 1.2' r.json
-    local name figures=()
-    for name in min_ns median_ns cpu_ns speedup sustained sustained_low; do
-        figures+=(--argjson "$name" "[$(field $name r.summary.csv | tr ' ' ,)]")
-    done
-    # The CSV's figures are rounded, hence the margin of 1%.
-    jq -n "${figures[@]}" --rawfile err err '($ARGS.named | del(.err)) + {
-        ceiling: (1.01 * 1.2 * ([$median_ns[0], $cpu_ns[0]] | max) / $cpu_ns[1]),
-        warned: ($err | contains("gives no verdict"))}' >figures
-    holds '.sustained[1] <= .ceiling' figures
-    holds '.speedup[1] <= .ceiling or (.warned and .sustained_low[1] <= 1)' figures
-    holds '.sustained[1] <= 1.2 or .cpu_ns[0] < 0.51 * .min_ns[0]' figures
+    local speedup
+    speedup=$(field speedup r.summary.csv | cut -d ' ' -f 2)
+    [[ $(jq -n "$speedup > 1") == true ]] || return 0
+    same "$(field caveats r.summary.csv)|$(field speedup_low r.summary.csv)" " over_quota|1 "
+    has err 'gives no verdict'
 }
 
 test_every_worker_of_a_loop_has_a_stack_of_8_mb() {

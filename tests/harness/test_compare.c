@@ -62,13 +62,15 @@ TEST(drift_widens_the_intervals_of_two_files)
     assert_estimate(judgement.total, 1.5, 1.25, 1.8);
 }
 
-TEST(ranks_never_narrow_the_medians_intervals_and_a_total_within_them_is_no_stall)
+TEST(the_errors_of_two_files_and_the_drift_add_as_squares)
 {
     struct results pair = old_and_new(TIMES(120, 120, 120, 120, 120, 120));
-    pair.records[1].summary.median = (struct estimate){120, 100, 144};
-    struct judgement judgement = judge_and_free(UNPAIRED, pair);
-    assert_estimate(judgement.ratio, 1.2, 1, 1.44);
-    assert_int_equal(judgement.verdict, VERDICT_INCONCLUSIVE);
+    pair.records[0].summary.median = (struct estimate){100, 100 / exp(0.1), 100};
+    pair.records[1].summary.median = (struct estimate){120, 120, 120 * exp(0.2)};
+    struct judging how = UNPAIRED;
+    how.drift = 100 * expm1(0.2);
+    struct judgement judgement = judge_and_free(how, pair);
+    assert_estimate(judgement.ratio, 1.2, 1.2 / exp(0.3), 1.2 * exp(0.3));
 }
 
 static bool is_clear(struct results pair)
@@ -149,8 +151,7 @@ int main(void)
         cmocka_unit_test(a_verdict_needs_the_whole_interval_on_one_side_of_the_threshold),
         cmocka_unit_test(repeated_looks_widen_both_intervals),
         cmocka_unit_test(drift_widens_the_intervals_of_two_files),
-        cmocka_unit_test(
-            ranks_never_narrow_the_medians_intervals_and_a_total_within_them_is_no_stall),
+        cmocka_unit_test(the_errors_of_two_files_and_the_drift_add_as_squares),
         cmocka_unit_test(rounds_go_on_until_the_verdict_would_hold_at_every_look),
         cmocka_unit_test(rounds_go_on_while_a_stall_makes_the_total_look_bad),
         cmocka_unit_test(the_risk_is_shared_among_all_the_cases),

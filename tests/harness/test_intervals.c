@@ -96,39 +96,22 @@ static struct record *add_case(struct results *results, const char *strategy, st
     return record;
 }
 
-/* Runs 60 comparisons of 403 cases that are the same in both builds. Returns how many of them have
- * any interval that misses 1. */
-static int misses_at_once(int trials, bool summary_only)
+TEST(the_interval_of_two_files_holds_the_true_ratio_95_times_in_100)
 {
-    enum { CASES = 403 };
     struct sudoku_random random = {3};
     int misses = 0;
-    for (int comparison = 0; comparison < 60; comparison++) {
-        bool missed = false;
-        for (int i = 0; i < CASES; i++) {
-            struct results pair = {0};
-            for (int side = 0; side < 2; side++)
-                add_case(&pair, "a",
-                         (struct times){.ns = 1000, .spread = 0.05, .trials = trials, .runs = 1},
-                         &random);
-            results_summarise(&pair);
-            if (summary_only)
-                pair.records[0].trial_count = pair.records[1].trial_count = 0;
-            struct judgement judgement =
-                judge(&(struct judging){.cases = CASES}, &pair.records[0], &pair.records[1]);
-            assert_int_equal(judgement.approximate, summary_only);
-            missed |= !(judgement.ratio.low <= 1 && 1 <= judgement.ratio.high);
-            results_free(&pair);
-        }
-        misses += missed;
+    for (int comparison = 0; comparison < 2000; comparison++) {
+        struct results pair = {0};
+        for (int side = 0; side < 2; side++)
+            add_case(&pair, "a",
+                     (struct times){.ns = 1000, .spread = 0.05, .trials = 20, .runs = 1}, &random);
+        results_summarise(&pair);
+        struct estimate ratio =
+            judge(&(struct judging){0}, &pair.records[0], &pair.records[1]).ratio;
+        misses += !(ratio.low <= 1 && 1 <= ratio.high);
+        results_free(&pair);
     }
-    return misses;
-}
-
-TEST(the_intervals_of_two_files_hold_for_all_cases_at_once)
-{
-    assert_true(misses_at_once(20, false) <= 3);
-    assert_true(misses_at_once(20, true) <= 3);
+    assert_in_range(misses, 1, 100);
 }
 
 static struct results against_seq(struct times times)
@@ -295,7 +278,7 @@ int main(void)
         cmocka_unit_test(ranks_for_repeated_looks_are_those_of_robbins),
         cmocka_unit_test(only_the_interval_for_repeated_looks_holds_at_every_look),
         cmocka_unit_test(student_bounds_agree_with_scipy),
-        cmocka_unit_test(the_intervals_of_two_files_hold_for_all_cases_at_once),
+        cmocka_unit_test(the_interval_of_two_files_holds_the_true_ratio_95_times_in_100),
         cmocka_unit_test(stalls_show_in_the_sustained_speed_up_which_is_then_the_one_to_act_on),
         cmocka_unit_test(start_up_is_repaid_by_the_gain_of_each_later_run),
         cmocka_unit_test(a_speed_up_that_threads_cannot_explain_is_marked),

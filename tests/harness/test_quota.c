@@ -37,8 +37,7 @@ TEST(the_headroom_is_the_least_that_any_group_leaves_and_cached_files_take_none)
     assert_true(isinf(headroom_read("tests/cgroups/unlimited").memory_kb));
 }
 
-static void add_case(struct results *results, const char *strategy, int workers, double wall_ms,
-                     double cpu_ms)
+static void add_case(struct results *results, const char *strategy, int workers, double wall_ms)
 {
     struct bench_case asked = case_new(&check_workload, "check");
     snprintf(asked.strategy, sizeof asked.strategy, "%s", strategy);
@@ -48,56 +47,36 @@ static void add_case(struct results *results, const char *strategy, int workers,
         struct trial trial = trial_new(round, 1);
         struct sample sample = sample_new(wall_ms * 1e6);
         trial.runs = 1;
-        trial.metrics[METRIC_CPU] = cpu_ms * 1e6;
         assert_true(record_add_trial(record, &trial, &sample));
     }
 }
 
-/* Returns the speed-up that advice would follow, for two workers on eight CPUs under that quota,
- * where seq takes 1,000 ms. */
-static struct estimate advised(double quota, double wall_ms, double cpu_ms, bool exceeds)
+/* Returns the summary of a case on eight CPUs under that quota, where seq takes 1,000 ms. */
+static struct summary summary_under(double quota, int workers, double wall_ms)
 {
     struct results results = {.schema = &bench_schema,
                               .context = json_pack("{si sf}", "num_cpus", 8, "cpu_quota", quota)};
-    add_case(&results, "seq", 1, 1000, 1000);
-    add_case(&results, "pool", 2, wall_ms, cpu_ms);
+    add_case(&results, "seq", 1, 1000);
+    add_case(&results, "pool", workers, wall_ms);
     results_summarise(&results);
-    assert_int_equal(record_exceeds_quota(&results, &results.records[1]), exceeds);
-    struct estimate speedup = record_speedup(&results.records[1]);
+    struct summary summary = results.records[1].summary;
     results_free(&results);
-    return speedup;
+    return summary;
 }
 
-TEST(a_gain_that_the_quota_cannot_sustain_is_cut_down_and_gets_no_verdict)
+TEST(a_gain_with_more_threads_than_the_quota_gets_no_interval_and_no_sustained_figure)
 {
-    struct estimate speedup = advised(1.5, 500, 1000, true);
-    assert_float_equal(speedup.value, 1.5, 1e-6);
-    assert_true(speedup.low <= 1 && speedup.high <= 1.501);
-    assert_float_equal(advised(1.5, 400, 500, true).value, 1.5, 1e-6);
-    /* Workers that spin use up the quota too. */
-    assert_float_equal(advised(1.5, 625, 1250, true).value, 1.2, 1e-6);
-    assert_float_equal(advised(0.5, 500, 1000, true).value, 1, 1e-6);
+    struct summary summary = summary_under(1.5, 2, 500);
+    assert_int_equal(summary.caveats, CAVEAT_OVER_QUOTA);
+    assert_true(summary.speedup.value == 2 && isnan(summary.speedup.low));
+    assert_true(isnan(summary.sustained.value));
 }
 
-TEST(a_gain_within_the_quota_keeps_its_verdict)
+TEST(a_loss_or_a_gain_within_the_quota_keeps_its_verdict)
 {
-    assert_float_equal(advised(2, 500, 1000, false).low, 2, 1e-6);
-    assert_float_equal(advised(1.5, 800, 1000, false).low, 1.25, 1e-6);
-}
-
-TEST(only_a_seq_that_sleeps_can_be_beaten_by_more_than_the_quota)
-{
-    struct results results = {.schema = &bench_schema,
-                              .context = json_pack("{si sf}", "num_cpus", 8, "cpu_quota", 1.5)};
-    add_case(&results, "seq", 1, 1000, 100);
-    add_case(&results, "pool", 4, 250, 100);
-    results_summarise(&results);
-    assert_float_equal(record_speedup(&results.records[1]).low, 4, 1e-6);
-    /* One quick run shows that the others were only kept waiting. */
-    results.records[0].samples[0].wall_ns = 100e6;
-    results_summarise(&results);
-    assert_float_equal(record_speedup(&results.records[1]).value, 1.5, 1e-6);
-    results_free(&results);
+    assert_true(summary_under(2, 2, 500).speedup.low == 2);
+    assert_true(summary_under(1.5, 11, 2000).speedup.high == 0.5);
+    assert_true(summary_under(0, 16, 500).speedup.low == 2);
 }
 
 int main(void)
@@ -108,9 +87,9 @@ int main(void)
         cmocka_unit_test(no_limit_and_no_files_are_no_quota),
         cmocka_unit_test(
             the_headroom_is_the_least_that_any_group_leaves_and_cached_files_take_none),
-        cmocka_unit_test(a_gain_that_the_quota_cannot_sustain_is_cut_down_and_gets_no_verdict),
-        cmocka_unit_test(a_gain_within_the_quota_keeps_its_verdict),
-        cmocka_unit_test(only_a_seq_that_sleeps_can_be_beaten_by_more_than_the_quota),
+        cmocka_unit_test(
+            a_gain_with_more_threads_than_the_quota_gets_no_interval_and_no_sustained_figure),
+        cmocka_unit_test(a_loss_or_a_gain_within_the_quota_keeps_its_verdict),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -137,20 +137,6 @@ TEST(a_time_out_counts_as_slower_than_any_time_and_gives_no_speed_up)
     results_free(&results);
 }
 
-TEST(the_interval_by_ranks_leaves_out_four_of_36_pairs_at_each_end)
-{
-    /* The ratios of the 36 pairs are the powers of two from 0 to 35. The rank to cut at is
-     * 18 - 1.96 x sqrt(36 x 13 / 12), rounded down, which is 5. */
-    double above[6], below[6], ratios[36];
-    for (int i = 0; i < 6; i++) {
-        above[i] = ldexp(1, 6 * i);
-        below[i] = ldexp(1, -i);
-    }
-    struct estimate factor = stats_factor(above, 6, below, 6, 0.05, ratios);
-    assert_near(log2(factor.low), 4);
-    assert_near(log2(factor.high), 31);
-}
-
 TEST(uncertainty_goes_by_the_further_end_of_an_interval)
 {
     assert_near(stats_uncertainty((struct estimate){10, 9, 13}), 0.3);
@@ -166,7 +152,6 @@ int main(void)
         cmocka_unit_test(speed_ups_hold_the_truth_95_times_in_100_though_the_machine_drifts),
         cmocka_unit_test(the_baseline_is_the_first_seq_and_rounds_pair_by_number),
         cmocka_unit_test(a_time_out_counts_as_slower_than_any_time_and_gives_no_speed_up),
-        cmocka_unit_test(the_interval_by_ranks_leaves_out_four_of_36_pairs_at_each_end),
         cmocka_unit_test(uncertainty_goes_by_the_further_end_of_an_interval),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -202,7 +202,7 @@ static uint64_t add_to_checksum(uint64_t checksum, const void *words, size_t cou
     for (size_t i = 0; i < count; i++) {
         uint64_t word;
         memcpy(&word, (const char *)words + i * sizeof word, sizeof word);
-        checksum = checksum * 33 + (word ^ word >> 32);
+        checksum = checksum * UINT64_C(0x9e3779b97f4a7c15) + (word ^ word >> 32);
     }
     return checksum;
 }
@@ -211,7 +211,7 @@ static uint64_t checksum_of_outputs(const struct loop_state *state)
 {
     uint64_t checksum = 0;
     for (const struct loop_output *output = state->outputs; output; output = output->next)
-        checksum = add_to_checksum(checksum, output->bytes, words_in(output->size));
+        checksum = add_to_checksum(checksum + output->size, output->bytes, words_in(output->size));
     return checksum;
 }
 
@@ -247,6 +247,12 @@ static void run_and_watch_blocks(struct loop_state *state)
     state->alone_ns = now_ns() - start;
     for (struct loop_block *block = watched; block; block = block->next)
         block->is_changed = block->checksum != add_to_checksum(0, block->words, block->word_count);
+}
+
+uint64_t loop_state_checksum_of_a_run(struct loop_state *state)
+{
+    run_and_watch_blocks(state);
+    return checksum_of_outputs(state);
 }
 
 /* Finds what one thread writes, and leaves the outputs as they were. This waits until after the

@@ -63,6 +63,9 @@ void loop_state_clear(const struct loop_state *state, size_t first, size_t end);
  * `verify`, the first call does a run on one thread. */
 const char *loop_state_verify(struct loop_state *state);
 
+/* Runs the loop on one thread, and returns a checksum of its outputs. */
+uint64_t loop_state_checksum_of_a_run(struct loop_state *state);
+
 /* Runs the loop on one thread, and returns whether that writes to any output. It gives the loop
  * outputs that are not zero, so the loop may crash, and the state cannot be verified afterwards. */
 bool loop_state_writes_output(const struct loop_state *state);

@@ -15,6 +15,7 @@
 #include "harness/experiment/warnings.h"
 #include "harness/results/context.h"
 #include "support/program.h"
+#include "workloads/loop_compare.h"
 #include "workloads/registry.h"
 #include "workloads/sudoku/grid_cases.h"
 
@@ -23,6 +24,7 @@ enum { DEFAULT_THRESHOLD = 10, DEFAULT_DRIFT = 60 };
 struct settings {
     struct judging how;
     int style; /* an enum table_style */
+    bool outputs_may_differ;
     struct request request;
     struct experiment experiment;
     struct other_build old_build;
@@ -84,15 +86,39 @@ static int compare_files(const struct settings *settings, char **paths)
     return status;
 }
 
+/* Marks each new case as wrong whose loop gives other outputs than the old loop does. */
+static int check_outputs(struct experiment *experiment, int new_count, const int *old_of)
+{
+    struct record *records = experiment->results.records;
+    int status = 0;
+    for (int i = 0; i < new_count && !status; i++) {
+        bool differ = false;
+        if (old_of[i] >= 0 && results_first_of_work(&experiment->results, i) == i)
+            status = loops_compare_outputs(&records[new_count + old_of[i]].asked, &records[i].asked,
+                                           experiment->seed, experiment->plans[i].effort.timeout,
+                                           &differ);
+        for (int j = i; j < new_count && differ && !status; j++)
+            if (case_same_work(&records[j].asked, &records[i].asked))
+                record_mark(&records[j], CASE_WRONG,
+                            "for the same seed, its output differs from the old loop's; if that is "
+                            "meant, give --outputs-may-differ");
+    }
+    return status;
+}
+
 /* Measures the experiment, whose last cases are those of `old`, and prints the comparison. */
 static int measure_and_print(struct settings *settings, const struct results *old)
 {
     struct experiment *experiment = &settings->experiment;
     const struct request *request = &settings->request;
     g_autofree int *old_of = paired_match(experiment, old->count);
+    int new_count = experiment->results.count - old->count, status = 0;
+    if (!settings->old_build.program && !settings->outputs_may_differ &&
+        (status = check_outputs(experiment, new_count, old_of)))
+        return status;
     json_auto_t *here = context_capture(&bench_schema);
     struct load before = load_read(), load = {0};
-    int status = paired_measure(
+    status = paired_measure(
         experiment,
         (struct stopping_rule){.how = settings->how,
                                .budget = request->budget_given ? request->effort.budget : NAN});
@@ -110,7 +136,6 @@ static int measure_and_print(struct settings *settings, const struct results *ol
     tell_differences(contexts[0], contexts[1]);
     tell_warnings(json_array_get(warnings, 0), json_array_get(warnings, 1));
     struct record *records = experiment->results.records;
-    int new_count = experiment->results.count - old->count;
     const struct comparison sides = {.old = {.records = records + new_count, .count = old->count},
                                      .new = {.records = records, .count = new_count},
                                      .old_of = old_of};
@@ -257,6 +282,8 @@ int compare_command(int argc, char **argv)
          .integer = &settings.experiment.trials, .least = 1, .most = MOST_TRIALS},
         {"seed", "S", "for the inputs and the order of the builds",
          .large = &settings.experiment.seed},
+        {"outputs-may-differ", NULL, "compare two loops even if they give different outputs",
+         .flag = &settings.outputs_may_differ},
         {0},
     };
     options_add(&line, own);

@@ -200,12 +200,34 @@ test_two_loops_are_compared_in_turns() {
     exits 0 bench compare ./minimal.so same.so --threshold 1000000 --trials 7 --n 7
     same "$(awk '/the same$/ { print $1 }' out | xargs)" "seq omp"
     exits 3 bench compare ./minimal.so ./same.so --trials 2 --n 2 # too few to be sure
-    DEED=order exits 1 bench compare ./minimal.so ./mine.so --items 10 --threads 2 --trials 2 --n 2
-    DEED="sleep" exits 1 bench compare ./minimal.so ./mine.so --items 4 --strategy=seq --trials 6 --n 6
+    DEED=order exits 1 bench compare ./mine.so ./mine.so --items 10 --threads 2 --trials 2 --n 2
+    DEED="sleep" exits 1 bench compare ./minimal.so ./mine.so --items 4 --strategy=seq --trials 6 --n 6 \
+        --outputs-may-differ
     has out 'slower$'
     exits 2 bench compare ./minimal.so ./missing.so
     exits 0 bench compare "$ROOT"/tests/release2/results/workloads.{csv,csv}
     has out 'could have missed a slowdown of up to [0-9]+%'
+}
+
+# variant NAME SED_SCRIPT: builds NAME.so from examples/loop.c, changed by the script.
+variant() {
+    { echo 'static const char *trust(void *state) { return 0; }' && sed "$2" "$ROOT/examples/loop.c"; } |
+        cc -shared -fPIC -I"$ROOT/workloads" -o "$1.so" -x c -
+}
+
+test_a_new_loop_that_gives_other_outputs_is_wrong() {
+    prepare
+    local options=(--strategy=seq --items 50 --trials 6 --n 6 --threshold 1000000)
+    local skips='s/round = 0/round = 1/' verifies='s/\.run = /.verify = trust, &/'
+    variant skips "$skips"
+    exits 1 bench compare ./loop.so ./skips.so "${options[@]}"
+    has out 'seq .* wrong$'
+    has err 'outputs-may-differ'
+    exits 0 bench compare ./loop.so ./skips.so "${options[@]}" --outputs-may-differ
+    variant old "$verifies"
+    variant new "$verifies; $skips"
+    exits 0 bench compare ./old.so ./new.so "${options[@]}"
+    exits 1 bench compare ./old.so ./skips.so "${options[@]}"
 }
 
 test_breakeven_takes_the_conditions_of_a_benchmark() {

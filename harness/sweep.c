@@ -1,17 +1,5 @@
 #include "harness/sweep.h"
 
-const struct sweep *sweep_next(const struct schema *schema, const struct sweep *sweep)
-{
-    if (sweep && sweep[1].name)
-        return sweep + 1;
-    const struct workload *const *each = schema->workloads;
-    while (sweep && *each++ != sweep->workload)
-        continue;
-    while (*each && !(*each)->sweeps)
-        each++;
-    return *each ? (*each)->sweeps : NULL;
-}
-
 static bool allows(const struct sweep *sweep, const struct bench_case *asked,
                    const struct axis *axis)
 {

@@ -133,9 +133,6 @@ struct sweep {
     bool timelines; /* the report traces a run of its first case under each strategy */
 };
 
-/* Returns the schema's sweep after this one, the first for NULL, and NULL after the last. */
-const struct sweep *sweep_next(const struct schema *schema, const struct sweep *sweep);
-
 /* Returns whether the case is one of the sweep's. It may have any value on the axes in `chosen`,
  * which is NULL or ends with NULL; but if the sweep runs along one of those, it has no cases. */
 bool sweep_includes(const struct sweep *sweep, const struct bench_case *asked,

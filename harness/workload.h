@@ -76,7 +76,6 @@ struct workload {
     const struct axis *items; /* for a loop over items, the axis that gives their number */
     const struct metric *metrics[MOST_RUN_METRICS]; /* what a sample's `metrics` hold, in order */
     const struct workload_options *options;         /* may be NULL */
-    const struct sweep *sweeps;                     /* ended by one with no name; may be NULL */
     const char *usual_input; /* a case's `input` if no option changes it; NULL stands for "" */
     double timeout;          /* the default of --timeout; 0 for the common one */
     bool uneven;             /* its tasks differ in length, so the default schedule is dynamic */
@@ -110,6 +109,7 @@ struct workload {
 
 struct schema {
     const struct workload *const *workloads; /* ended by NULL; the first is the default */
+    const struct sweep *sweeps;              /* ended by one with no name */
     /* The released columns of the two CSV files, in their promised order and joined by commas. Any
      * other columns follow them. */
     const char *runs_columns, *summary_columns;

@@ -10,7 +10,6 @@
 #include "workloads/axes.h"
 #include "workloads/registry.h"
 #include "workloads/sudoku/grid_cases.h"
-#include "workloads/sweeps.h"
 #include "workloads/task_log.h"
 
 enum { TASKS_PER_HEAVY = 9, MOST_HEAVY_TASKS = 8 };
@@ -205,7 +204,6 @@ const struct workload empty_workload = {
     .axes = {&size_axis, &tasks_axis, &grain_axis, &skew_axis, &chunk_axis},
     .metrics = {&cancelled_metric},
     .options = &grid_options,
-    .sweeps = empty_sweeps,
     .repeats = true,
     .reruns = true,
     .add_cases = add_cases,

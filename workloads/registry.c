@@ -1,6 +1,7 @@
 #include "workloads/registry.h"
 
 #include "libsudoku/verdict.h"
+#include "workloads/sweeps.h"
 
 static void describe(json_t *context)
 {
@@ -28,5 +29,6 @@ const struct schema bench_schema = {
     "timeouts,inner,alone,baseline,default_threads,pinned,status,params,asked_threads,busy,"
     "sustained,sustained_low,sustained_high,mean_low_ns,mean_high_ns,repaid_runs,first_ns,"
     "round_trip_ns,work,contention,imbalance,dispatch,caveats,skew,items,sync,lost,cut,chunk",
+    .sweeps = bench_sweeps,
     .describe = describe,
 };

@@ -15,7 +15,7 @@ static const char GRAIN_CAPTION[] =
     "Artificial work is added to each row, column and box of a valid grid. Above the dashed line "
     "a strategy beats sequential code, and a ring marks where it starts to.";
 
-const struct sweep check_sweeps[] = {
+const struct sweep bench_sweeps[] = {
     {
         .name = "checking one 9x9 grid with 3 invalid entries",
         .workload = &check_workload,
@@ -206,10 +206,6 @@ const struct sweep check_sweeps[] = {
             .measure = MEASURE_MEAN,
         }},
     },
-    {0},
-};
-
-const struct sweep batch_sweeps[] = {
     {
         .name = "a batch of valid grids",
         .workload = &batch_workload,
@@ -266,10 +262,6 @@ const struct sweep batch_sweeps[] = {
             .measure = MEASURE_SPEEDUP,
         }},
     },
-    {0},
-};
-
-const struct sweep repair_sweeps[] = {
     {
         .name = "repairing a 9x9 grid",
         .workload = &repair_workload,
@@ -284,10 +276,6 @@ const struct sweep repair_sweeps[] = {
                        "lines are the cost of threading two checks and the moves.",
         }},
     },
-    {0},
-};
-
-const struct sweep solve_sweeps[] = {
     {
         .name = "one brute-force search",
         .workload = &solve_workload,
@@ -345,10 +333,6 @@ const struct sweep solve_sweeps[] = {
             .notes = true,
         }},
     },
-    {0},
-};
-
-const struct sweep empty_sweeps[] = {
     {
         .name = "27 empty tasks",
         .workload = &empty_workload,
@@ -387,10 +371,6 @@ const struct sweep empty_sweeps[] = {
                         .form = FORM_SHARES,
                     }},
     },
-    {0},
-};
-
-const struct sweep tally_sweeps[] = {
     {
         .name = "10,000 updates of one shared tally",
         .workload = &tally_workload,
@@ -448,10 +428,6 @@ const struct sweep tally_sweeps[] = {
             .unit = "between updates",
         }},
     },
-    {0},
-};
-
-const struct sweep loop_sweeps[] = {
     {
         .name = "your loop",
         .workload = &loop_workload,

@@ -5,8 +5,7 @@
 
 #include "harness/sweep.h"
 
-/* Each array ends with a sweep that has no name. */
-extern const struct sweep check_sweeps[], batch_sweeps[], repair_sweeps[], solve_sweeps[],
-    empty_sweeps[], tally_sweeps[], loop_sweeps[];
+/* The array ends with a sweep that has no name. */
+extern const struct sweep bench_sweeps[];
 
 #endif

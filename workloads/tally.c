@@ -12,7 +12,6 @@
 #include "workloads/axes.h"
 #include "workloads/loop_probe.h"
 #include "workloads/registry.h"
-#include "workloads/sweeps.h"
 #include "workloads/tally.h"
 #include "workloads/task_log.h"
 
@@ -335,7 +334,6 @@ const struct workload tally_workload = {
     .axes = {&items_axis, &grain_axis, &sync_axis},
     .items = &items_axis,
     .metrics = {&lost_metric},
-    .sweeps = tally_sweeps,
     .repeats = true,
     .add_cases = add_cases,
     .needs = needs,

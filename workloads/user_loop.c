@@ -14,7 +14,6 @@
 #include "workloads/loop_race.h"
 #include "workloads/loop_state.h"
 #include "workloads/registry.h"
-#include "workloads/sweeps.h"
 #include "workloads/task_log.h"
 
 /* What a loop declares. A child process loads the loop and sends this struct back, so it holds no
@@ -442,7 +441,6 @@ const struct workload loop_workload = {
     .axes = {&items_axis, &chunk_axis},
     .items = &items_axis,
     .options = &loop_options,
-    .sweeps = loop_sweeps,
     .repeats = true,
     .rotates = true,
     .probe = &loop_probe,

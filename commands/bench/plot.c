@@ -75,10 +75,10 @@ static bool has_strategy(const struct results *catalogue, const char *name)
  * so this runs and traces each strategy now. */
 static void draw_timelines(struct plotter *plotter, const struct results *catalogue)
 {
-    const struct sweep *sweep = NULL;
-    while ((sweep = sweep_next(&bench_schema, sweep)) && !sweep->timelines)
-        continue;
-    for (int i = 0; sweep && strategy_registry[i] && !plotter->status; i++) {
+    const struct sweep *sweep = bench_schema.sweeps;
+    while (!sweep->timelines)
+        sweep++;
+    for (int i = 0; strategy_registry[i] && !plotter->status; i++) {
         const char *name = strategy_registry[i]->strategy.name;
         if (!strategy_is_built(strategy_registry[i]) || !has_strategy(catalogue, name))
             continue;

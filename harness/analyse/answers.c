@@ -308,7 +308,7 @@ char *answer_question(const struct results *catalogue, const struct findings *fi
                       enum question question, bool details)
 {
     char *text = question == QUESTION_OWN && !details ? answer_own(catalogue) : NULL;
-    for (const struct sweep *sweep = NULL; (sweep = sweep_next(catalogue->schema, sweep));) {
+    for (const struct sweep *sweep = catalogue->schema->sweeps; sweep->name; sweep++) {
         bool wanted = details ? sweep->role == ROLE_DETAIL : sweep->role >= ROLE_ANSWERS;
         char *sentence =
             sweep->question == question && wanted ? answer_sweep(catalogue, findings, sweep) : NULL;
@@ -323,7 +323,7 @@ char *answer_question(const struct results *catalogue, const struct findings *fi
 static char *conclusion_on_sharing(const struct results *catalogue)
 {
     char *text = NULL;
-    for (const struct sweep *sweep = NULL; (sweep = sweep_next(catalogue->schema, sweep));) {
+    for (const struct sweep *sweep = catalogue->schema->sweeps; sweep->name; sweep++) {
         if (sweep->question != QUESTION_SHARING || sweep->role != ROLE_LEADS)
             continue;
         struct curves curves = curves_of(catalogue, sweep, sweep->figures->measure);

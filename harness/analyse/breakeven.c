@@ -140,7 +140,7 @@ static void add_sweep(struct findings *findings, const struct results *results,
 struct findings findings_of(const struct results *results)
 {
     struct findings findings = {.cpus = context_cpus(results->context)};
-    for (const struct sweep *sweep = NULL; (sweep = sweep_next(results->schema, sweep));)
+    for (const struct sweep *sweep = results->schema->sweeps; sweep->name; sweep++)
         if (sweep->for_breakeven)
             add_sweep(&findings, results, sweep);
     return findings;
@@ -152,7 +152,7 @@ static bool is_reported(const struct finding *finding, const struct schema *sche
 {
     if (!finding->crossing)
         return true;
-    for (const struct sweep *other = NULL; (other = sweep_next(schema, other));)
+    for (const struct sweep *other = schema->sweeps; other->name; other++)
         if (other != finding->sweep && other->crossings->name &&
             sweep_includes(other, &finding->asked, NULL))
             return false;
@@ -162,7 +162,7 @@ static bool is_reported(const struct finding *finding, const struct schema *sche
 struct findings findings_of_catalogue(const struct results *catalogue)
 {
     struct findings findings = {.cpus = context_cpus(catalogue->context)};
-    for (const struct sweep *sweep = NULL; (sweep = sweep_next(catalogue->schema, sweep));) {
+    for (const struct sweep *sweep = catalogue->schema->sweeps; sweep->name; sweep++) {
         struct results opened = *catalogue;
         if (sweep->workload->is_user_loop) {
             memcpy(opened.chosen_axes, breakeven_conditions, sizeof breakeven_conditions);
@@ -379,7 +379,7 @@ static void put_axis(FILE *out, const struct axis *axis, const struct bench_case
  * those of the workloads, such as --sync, and then the conditions. */
 static void put_open_axes(FILE *out, const struct schema *schema, const struct bench_case *asked)
 {
-    for (const struct sweep *sweep = NULL; (sweep = sweep_next(schema, sweep));)
+    for (const struct sweep *sweep = schema->sweeps; sweep->name; sweep++)
         if (sweep->for_breakeven && variant_axis(sweep))
             put_axis(out, variant_axis(sweep), asked);
     for (const struct axis *const *axis = breakeven_conditions; *axis; axis++)

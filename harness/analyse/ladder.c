@@ -42,8 +42,7 @@ int ladder_begin(struct experiment *experiment, struct request *request)
     for (char *rest = names; rest && !status;) {
         const char *name = strsep(&rest, ",");
         bool found = false;
-        for (const struct sweep *sweep = NULL;
-             !status && (sweep = sweep_next(request->schema, sweep));) {
+        for (const struct sweep *sweep = request->schema->sweeps; !status && sweep->name; sweep++) {
             if (sweep->for_breakeven && workload_has_name(sweep->workload, name) &&
                 !axis_is_among(sweep->along.axis, chosen)) {
                 status = add_sweep(experiment, *request, name, sweep);

@@ -138,8 +138,8 @@ int suite_add(struct experiment *experiment, const struct suite_choice *choice)
     if (!status && !has_baseline)
         tell("without seq among the strategies, there are no speed-ups or break-even points to "
              "draw");
-    for (const struct sweep *sweep = NULL;
-         !status && (sweep = sweep_next(experiment->results.schema, sweep));) {
+    for (const struct sweep *sweep = experiment->results.schema->sweeps; !status && sweep->name;
+         sweep++) {
         char *names = NULL;
         for (int i = 0; i < chosen.count; i++)
             if (takes_part(sweep, choice->suite, &chosen, &chosen.of[i]))

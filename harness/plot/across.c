@@ -118,7 +118,7 @@ static enum work_priority priority_of_work(const struct builds *builds, int firs
     for (int i = first; i < end_of_work(&builds->all, first); i++) {
         shared |= records[i].source != records[first].source;
         own |= records[i].chosen_by_user;
-        for (const struct sweep *sweep = NULL; (sweep = sweep_next(builds->all.schema, sweep));)
+        for (const struct sweep *sweep = builds->all.schema->sweeps; sweep->name; sweep++)
             in_main_table |= sweep->has_table && sweep_includes(sweep, &records[i].asked, NULL);
     }
     if (!shared)

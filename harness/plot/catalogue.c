@@ -117,7 +117,7 @@ static bool is_users_own(const struct results *file, const struct bench_case *as
     const char *kind = context_text(file->context, "kind");
     if (strcmp(kind, "bench") == 0 || strcmp(kind, "explain") == 0)
         return true;
-    for (const struct sweep *sweep = NULL; (sweep = sweep_next(file->schema, sweep));)
+    for (const struct sweep *sweep = file->schema->sweeps; sweep->name; sweep++)
         if (sweep->subset != SUBSET_NO_SUITE && sweep_includes(sweep, asked, NULL))
             return false;
     return true;

@@ -32,7 +32,7 @@ static void draw_sweep(struct plotter *plotter, const struct results *catalogue,
 
 void figures_draw(struct plotter *plotter, const struct results *catalogue)
 {
-    for (const struct sweep *sweep = NULL; (sweep = sweep_next(catalogue->schema, sweep));) {
+    for (const struct sweep *sweep = catalogue->schema->sweeps; sweep->name; sweep++) {
         plotter->question = sweep->question;
         for (const struct figure *figure = sweep->figures; figure < figures_end(sweep); figure++) {
             plotter->is_main = sweep->role == ROLE_LEADS && figure == sweep->figures;
@@ -163,8 +163,8 @@ static void draw_curves(struct own_figures *own, const struct family *family, en
         chart_add(&chart, curve, case_label(&curve->points->record->asked, along));
     /* The speed-up of a loop against its items shows from what size it pays. */
     const struct workload *workload = family->work.workload;
-    bool shows_size = !time && workload->is_user_loop && along == workload->sweeps->along.axis;
-    own->plotter->question = shows_size ? workload->sweeps->question : QUESTION_OWN;
+    bool shows_size = !time && workload->is_user_loop && along == workload->items;
+    own->plotter->question = shows_size ? QUESTION_SIZE : QUESTION_OWN;
     own->plotter->is_main = shows_size;
     chart_draw(own->plotter, &chart);
     own->plotter->question = QUESTION_OWN;

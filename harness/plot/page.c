@@ -123,7 +123,7 @@ static void put_details(struct page *page, enum question question, const struct 
 static void put_sweep_tables(struct page *page, enum question question)
 {
     const struct results *catalogue = page->catalogue;
-    for (const struct sweep *sweep = NULL; (sweep = sweep_next(catalogue->schema, sweep));) {
+    for (const struct sweep *sweep = catalogue->schema->sweeps; sweep->name; sweep++) {
         bool measured = false;
         for (int i = 0; sweep->question == question && sweep->has_table && i < catalogue->count;
              i++)

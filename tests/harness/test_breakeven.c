@@ -514,10 +514,9 @@ TEST(the_cold_cost_is_that_after_the_longest_gap)
 
 TEST(the_best_thread_count_is_the_one_with_the_highest_speed_up)
 {
-    const struct sweep *sweep = NULL;
-    do
-        sweep = sweep_next(&bench_schema, sweep);
-    while (!sweep->for_breakeven || sweep->along.axis != &threads_axis);
+    const struct sweep *sweep = bench_schema.sweeps;
+    while (!sweep->for_breakeven || sweep->along.axis != &threads_axis)
+        sweep++;
     struct bench_case asked = case_new(sweep->workload, sweep->workload->name);
     for (int i = 0; i < MOST_FIXED; i++)
         case_set(&asked, sweep->fixed[i].axis, sweep->fixed[i].value);

@@ -10,7 +10,6 @@
 #include "workloads/registry.h"
 #include "workloads/sudoku/grid_cases.h"
 #include "workloads/sudoku/grid_set.h"
-#include "workloads/sweeps.h"
 
 static int check_range(struct job *job, int task, int worker)
 {
@@ -151,7 +150,6 @@ const struct workload batch_workload = {
     .axes = {&size_axis, &invalid_axis, &batch_axis, &kernel_axis, &grain_axis},
     .metrics = {&cancelled_metric},
     .options = &grid_options,
-    .sweeps = batch_sweeps,
     .usual_input = DEFAULT_ERRORS,
     .repeats = true,
     .reruns = true,

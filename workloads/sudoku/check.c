@@ -12,7 +12,6 @@
 #include "workloads/sudoku/grid_cases.h"
 #include "workloads/sudoku/grid_set.h"
 #include "workloads/sudoku/reference.h"
-#include "workloads/sweeps.h"
 
 const char *const cancel_policy_names[] = {"none", "boxes", "all", NULL};
 
@@ -427,7 +426,6 @@ const struct workload check_workload = {
     .axes = {&size_axis, &invalid_axis, &cancel_axis, &batch_axis, &grain_axis},
     .metrics = {&cancelled_metric},
     .options = &grid_options,
-    .sweeps = check_sweeps,
     .usual_input = DEFAULT_ERRORS,
     .repeats = true,
     .reruns = true,

@@ -10,7 +10,6 @@
 #include "workloads/sudoku/grid_cases.h"
 #include "workloads/sudoku/grid_set.h"
 #include "workloads/sudoku/reference.h"
-#include "workloads/sweeps.h"
 
 static bool is_past(void *deadline)
 {
@@ -180,7 +179,6 @@ const struct workload repair_workload = {
     .axes = {&size_axis, &invalid_axis, &cancel_axis, &permits_axis, &grain_axis},
     .metrics = {[CANCELLED] = &cancelled_metric, [PLAN] = &plan_metric, [APPLY] = &apply_metric},
     .options = &grid_options,
-    .sweeps = repair_sweeps,
     .usual_input = DEFAULT_ERRORS,
     .add_cases = grid_add_search_cases,
     .needs = needs,

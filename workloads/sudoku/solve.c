@@ -14,7 +14,6 @@
 #include "workloads/sudoku/grid_cases.h"
 #include "workloads/sudoku/grid_set.h"
 #include "workloads/sudoku/reference.h"
-#include "workloads/sweeps.h"
 
 /* Subtrees differ in size by orders of magnitude, so it takes many of them to keep all the workers
  * busy to the end. Counting solutions visits every subtree, so it gains from a finer cut than a
@@ -413,7 +412,6 @@ const struct workload solve_workload = {
     .metrics =
         {[CANCELLED] = &cancelled_metric, [GUESSES] = &guesses_metric, [ALONE] = &alone_metric},
     .options = &grid_options,
-    .sweeps = solve_sweeps,
     .timeout = DEFAULT_SOLVE_SECONDS,
     .uneven = true,
     .add_cases = grid_add_search_cases,

@@ -14,7 +14,8 @@ struct sudoku_read_options {
     int size;
     int box_height, box_width;
     const char *symbols; /* These are the symbols for 1 to N, in order. */
-    const char *blank;   /* This is one more token that marks a blank. */
+    /* This is one more token that marks a blank, or "candidates" for pencil marks such as 169. */
+    const char *blank;
     /* This names the field or key that holds the grid, or numbers it from 1. */
     const char *column;
     bool minus_one_is_blank;

@@ -117,12 +117,6 @@ enum sudoku_status sudoku_expect_cell(struct span word, const struct sudoku_read
 /* The rest of this file deals with what solvers write into a 9x9 or smaller grid besides its
  * values. A cell with one candidate has that value, and a cell with several is blank. */
 
-enum {
-    FEWEST_OPEN_CELLS = 4, /* With fewer open cells, no cell can have two candidates. */
-    /* A number below this is more likely a wrong value than two candidates. */
-    NEAR_MISS = 20,
-};
-
 static bool is_plus(struct cell cell)
 {
     return cell.kind == CELL_MARK && cell.value == '+';
@@ -148,23 +142,25 @@ static void drop_plus_marks(struct row *row)
 
 bool sudoku_are_candidates(const struct cell *cells, int count)
 {
-    for (int i = 0; i < count; i++)
+    for (int i = 0, in_group = 0; i < count; i++) {
+        int digit = i % USUAL_SIZE + 1;
+        in_group = (digit > 1 ? in_group : 0) + (number_in(cells[i]) == digit);
         if (cells[i].kind == CELL_LETTER ||
-            (number_in(cells[i]) > 0 && cells[i].value != i % USUAL_SIZE + 1))
+            (number_in(cells[i]) ? cells[i].value != digit : digit == USUAL_SIZE && !in_group))
             return false;
+    }
     return true;
 }
 
 static void reduce_candidates(struct row *row)
 {
     for (int cell = 0; cell < USUAL_CELLS; cell++) {
-        int candidates = 0, last = 0;
-        for (int digit = 0; digit < USUAL_SIZE; digit++) {
-            int value = (int)MAX(number_in(row->cells[cell * USUAL_SIZE + digit]), 0);
-            candidates += value > 0;
-            last = MAX(last, value);
+        int64_t candidates = 0, sum = 0;
+        for (int i = cell * USUAL_SIZE; i < (cell + 1) * USUAL_SIZE; i++) {
+            candidates += number_in(row->cells[i]) > 0;
+            sum += number_in(row->cells[i]);
         }
-        row->cells[cell] = (struct cell){.kind = CELL_NUMBER, .value = candidates == 1 ? last : 0};
+        row->cells[cell] = (struct cell){.kind = CELL_NUMBER, .value = candidates == 1 ? sum : 0};
     }
     row->count = USUAL_CELLS;
     row->rewritten = true;
@@ -174,37 +170,16 @@ void sudoku_reduce_marks(struct row *row, int size)
 {
     if (row->count <= USUAL_CELLS || (size && size != USUAL_SIZE))
         return;
-    int clues = 0;
-    for (int i = 0; i < row->count; i++)
-        clues += number_in(row->cells[i]) > 0;
-    if (row->count == USUAL_CELLS * USUAL_SIZE && clues >= USUAL_CELLS &&
-        sudoku_are_candidates(row->cells, row->count))
+    if (row->count == USUAL_CELLS * USUAL_SIZE && sudoku_are_candidates(row->cells, row->count))
         reduce_candidates(row);
-    else
+    else if (row->packed)
         drop_plus_marks(row);
 }
 
-/* Tells whether the digits of `value` rise, and lie between 1 and `size`. */
-static bool lists_candidates(int64_t value, int size)
+bool sudoku_is_pencil_mark(int64_t value, int size)
 {
-    for (int64_t above = size + 1; value > 0; above = value % 10, value /= 10)
-        if (value % 10 == 0 || value % 10 >= above)
-            return false;
-    return value == 0;
-}
-
-bool sudoku_has_pencil_marks(const struct sudoku_grid *grid)
-{
-    int lists = 0;
-    bool far = false;
-    for (int cell = 0; grid->shape.size <= USUAL_SIZE && cell < sudoku_cell_count(grid->shape);
-         cell++) {
-        if (grid->cells[cell] != SUDOKU_OUT_OF_RANGE)
-            continue;
-        if (!lists_candidates(grid->typed[cell], grid->shape.size))
-            return false;
-        far |= grid->typed[cell] >= NEAR_MISS;
-        lists++;
-    }
-    return far && lists >= FEWEST_OPEN_CELLS;
+    int64_t rest = value;
+    for (int64_t above = size + 1; rest % 10 > 0 && rest % 10 < above; rest /= 10)
+        above = rest % 10;
+    return size <= USUAL_SIZE && value > USUAL_SIZE && rest == 0;
 }

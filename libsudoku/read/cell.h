@@ -25,10 +25,16 @@ enum sudoku_status sudoku_expect_cell(struct span word, const struct sudoku_read
 void sudoku_reduce_marks(struct row *row, int size);
 
 /* Tells whether the cells could be lists of candidates, in which each digit d stands in place d
- * of a group of nine. */
+ * of a group of nine, and no group is empty. */
 bool sudoku_are_candidates(const struct cell *cells, int count);
 
-/* Tells whether the values that are out of range are all lists of candidates, such as 169. */
-bool sudoku_has_pencil_marks(const struct sudoku_grid *grid);
+/* Tells whether a number could list several candidates for a cell, as 169 does. */
+bool sudoku_is_pencil_mark(int64_t value, int size);
+
+/* Tells whether the user has said that such numbers are blanks. */
+static inline bool pencil_marks_are_blank(const struct sudoku_read_options *options)
+{
+    return options->blank && !strcmp(options->blank, "candidates");
+}
 
 #endif

@@ -432,11 +432,11 @@ static bool counts_upward(const struct sudoku_grid *grid, int step, int count)
 }
 
 /* Tells whether the stages would read these values as the layout does. They would not if the
- * values look like labels, pencil marks or a grid of another size. */
+ * values look like labels or a grid of another size. */
 static bool is_ordinary(const struct layout *layout, struct sudoku_grid grid, int wrong)
 {
     int size = grid.shape.size;
-    if (wrong * 2 > size * size || (wrong > 1 && sudoku_has_pencil_marks(&grid)))
+    if (wrong * 2 > size * size)
         return false;
     if (layout->one_line)
         return !layout->ambiguous || sudoku_is_surely_one_line(&grid, wrong);

@@ -17,6 +17,8 @@ struct search {
     int candidates; /* This many rows, apart from headers, might have started the block. */
     struct format format;
     bool one_line;
+    /* A line of this mark, as wide as a row, was passed over as a rule in or beside the block. */
+    int rule_mark;
 };
 
 static const char *spaces_hint(const struct row *row)
@@ -123,7 +125,8 @@ static enum sudoku_status find_start(struct search *search)
         if (undecided && (is_footer(search->finder, row) || sudoku_is_decoration(rows)))
             continue;
         enum sudoku_status status = settle_format(search, row);
-        if (!status && search->one_line && sudoku_is_column_numbering(rows))
+        if (!status && search->one_line && !search->finder->previous_size &&
+            sudoku_is_column_numbering(rows))
             continue;
         if (status || search->one_line || search->format.labelled ||
             !is_grid_size(search->format.width))
@@ -135,6 +138,8 @@ static enum sudoku_status find_start(struct search *search)
                                "remove it, or write the blanks as 0");
         if (extra == EVIDENCE_AGAINST)
             return SUDOKU_OK;
+        if (row->filler)
+            search->rule_mark = (int)row->cells[0].value;
         search->finder->block.zero_is_symbol = row->cells[0].kind == CELL_NUMBER &&
                                                row->cells[0].value == 0 &&
                                                row->cells[row->count - 1].kind == CELL_LETTER;
@@ -222,18 +227,20 @@ static enum sudoku_status take_one_line(const struct search *search, const struc
     return SUDOKU_OK;
 }
 
+static enum sudoku_status refuse_rule(const struct search *search, int mark)
+{
+    return sudoku_fail(search->error, search->finder->block.line[0],
+                       "a line of \"%c\" in this grid is a rule or a row of blanks; remove it, or "
+                       "give --blank='%c'",
+                       mark, mark);
+}
+
 static enum sudoku_status refuse_height(const struct search *search, int height)
 {
     const struct block *block = &search->finder->block;
     int size = block->shape.size, side = square_side(size);
-    int large = 0;
-    for (int i = 0; i < size; i++)
-        large += number_in(block->cells[i]) > size;
-    if (height == 1 && large * 2 > size && search->finder->previous_size == size)
-        return sudoku_fail(
-            search->error, block->line[0],
-            "these %d numbers are no grid; if they are the sums of the columns above, remove them",
-            size);
+    if (search->rule_mark)
+        return refuse_rule(search, search->rule_mark);
     if (is_grid_size(side))
         return sudoku_fail(search->error, block->line[0],
                            "this %dx%d grid ends after row %d; if each line is a %dx%d grid, give "
@@ -254,13 +261,6 @@ static enum sudoku_status refuse_row(const struct search *search, const struct r
         fields = width + search->format.padding;
     if (row->after_gap && (row->whole || abs(row->count - width) > 2))
         return refuse_height(search, height);
-    if (height == 1 && row->count > fields && row->count <= fields + 2 && !row->packed &&
-        sudoku_in_order(search->finder->block.cells, search->format.width))
-        return sudoku_fail(
-            search->error, row->line,
-            "this line has %d cells, but line %ld has %d; if those label the columns, the other "
-            "fields must be row labels that count upward, and no sums",
-            row->count, first, fields);
     /* If the second and third rows agree with each other, the first one is at fault. */
     const struct row *next = height == 1 ? sudoku_rows_peek(search->rows, 1) : NULL;
     bool blame_first =
@@ -273,67 +273,68 @@ static enum sudoku_status refuse_row(const struct search *search, const struct r
                        blame_first ? row->count : fields, spaces_hint(row));
 }
 
-/* Refuses a grid whose row `filler` may be a rule that is just as wide as a row. It is accepted
- * as a row if its mark also stands for blanks among clues, or the grid has no clues. */
-static enum sudoku_status refuse_rule(const struct search *search, int filler)
+/* Counts the cells of the block that have this mark. */
+static int count_marks(const struct block *block, int mark)
 {
-    const struct block *block = &search->finder->block;
-    const char *blank = search->rows->options->blank;
-    int size = block->shape.size;
-    struct cell mark = block->cells[filler * size];
-    bool any_clue = false;
-    if (blank && blank[0] == mark.value)
-        return SUDOKU_OK;
-    for (int row = 0; row < size; row++) {
-        bool clue = false, marked = false;
-        for (int i = row * size; i < (row + 1) * size; i++) {
-            clue |= block->cells[i].kind <= CELL_LETTER;
-            marked |= block->cells[i].kind == CELL_MARK && block->cells[i].value == mark.value;
-        }
-        if (clue && marked)
-            return SUDOKU_OK;
-        any_clue |= clue;
-    }
-    if (!any_clue)
-        return SUDOKU_OK;
-    return sudoku_fail(search->error, block->line[filler],
-                       "this is a rule or a row of blanks; remove it, or give --blank='%c'",
-                       (int)mark.value);
+    int count = 0;
+    for (int i = 0; i < sudoku_cell_count(block->shape); i++)
+        count += block->cells[i].kind == CELL_MARK && block->cells[i].value == mark;
+    return count;
 }
 
-static enum sudoku_status take_rows(const struct search *search)
+static enum sudoku_status take_rows(struct search *search)
 {
     struct rows *rows = search->rows;
     struct block *block = &search->finder->block;
-    int size = block->shape.size, band = 0, filler = -1;
-    bool banded = true; /* The empty lines cut the grid into equal bands. */
+    int size = block->shape.size, band = 0;
+    bool banded = true;   /* The empty lines and the rules cut the grid into equal bands. */
+    bool skipped = false; /* A rule of marks, such as _____, stands above the next row. */
+    /* This many rows have only a mark, and so may be rules that are as wide as a row. */
+    int marked_rows = 0, mark = 0;
     for (int height = 0; height < size; sudoku_rows_drop(rows)) {
         const struct row *row = sudoku_rows_peek(rows, 0);
+        if ((row ? row->rule : rows->rule) == size)
+            search->rule_mark = '-';
         if (!row)
             return rows->stop == SUDOKU_END ? refuse_height(search, height) : stop(search);
         if (height && row->starts_grid)
             return refuse_height(search, height);
-        if (!sudoku_row_fits(row, search->format)) {
+        bool apart = skipped || row->after_gap || row->rule;
+        if ((skipped = !sudoku_row_fits(row, search->format))) {
             block->regular = false;
             if (row->filler)
                 continue;
             return refuse_row(search, row, height);
         }
         block->regular &= row->packed == block->first.packed && row->count == size && !row->filler;
-        if (row->filler && row->packed && !search->format.margin)
-            filler = height;
-        if (row->after_gap && !band)
+        if (row->filler && row->cells[0].kind == CELL_MARK) {
+            mark = (int)row->cells[0].value;
+            marked_rows++;
+        }
+        if (apart && !band)
             band = height;
-        banded &= !band || (size % band == 0 && row->after_gap == (height % band == 0));
+        banded &= !band || (size % band == 0 && apart == (height % band == 0));
         memcpy(block->cells + height * size, row->cells + search->format.margin,
                (size_t)size * sizeof *row->cells);
         block->line[height++] = row->line;
     }
     block->regular &= banded;
-    /* A stray gap is harmless, unless it is where a short grid ended and the next one began. */
+    /* A stray gap or rule is harmless, unless a short grid ended there and the next one began. */
     if (!banded && sudoku_row_fits(sudoku_rows_adjacent(rows, 0), search->format))
         return refuse_height(search, band);
-    return filler < 0 ? SUDOKU_OK : refuse_rule(search, filler);
+    /* A rule that is as wide as a row may have been a row, and then the last row that was taken
+     * belongs to the next grid. A row of one mark may have been a rule, unless that mark stands
+     * among clues too and no row is left over. */
+    int rule = search->rule_mark;
+    if (rule &&
+        (!banded || mark == rule || (count_marks(block, rule) && sudoku_rows_peek(rows, 0))))
+        return refuse_rule(search, rule);
+    if (marked_rows % size == 0 || is_blank_mark(mark, rows->options->blank))
+        return SUDOKU_OK;
+    const struct row *next = sudoku_rows_adjacent(rows, 0);
+    if (count_marks(block, mark) <= marked_rows * size || (next && !next->rule))
+        return refuse_rule(search, mark);
+    return SUDOKU_OK;
 }
 
 enum sudoku_status sudoku_find_block(struct finder *finder, struct sudoku_read_error *error)

@@ -60,7 +60,8 @@ static bool follows(struct cell before, struct cell cell)
            cell.value - 1 == before.value;
 }
 
-bool sudoku_in_order(const struct cell *cells, int count)
+/* Tells whether each cell follows the one before it. */
+static bool in_order(const struct cell *cells, int count)
 {
     for (int i = 1; i < count; i++)
         if (!follows(cells[i - 1], cells[i]))
@@ -95,12 +96,10 @@ int sudoku_column_labels(const struct row *row)
     /* The corner above the row labels is an empty field, or a 0 before a square number of
      * labels, or is left out. */
     int used = used_fields(row);
-    bool corner =
-        row->cells[0].kind == CELL_EMPTY ||
-        (!row->cells[0].value && sudoku_in_order(row->cells, used) && square_side(used - 1));
+    bool corner = row->cells[0].kind == CELL_EMPTY ||
+                  (!row->cells[0].value && in_order(row->cells, used) && square_side(used - 1));
     int count = used - corner;
-    return !row->whole && is_grid_size(count) && sudoku_in_order(row->cells + corner, count) ? count
-                                                                                             : 0;
+    return !row->whole && is_grid_size(count) && in_order(row->cells + corner, count) ? count : 0;
 }
 
 bool sudoku_find_column_labels(struct rows *rows, struct format *format)
@@ -169,7 +168,8 @@ struct extent {
 };
 
 /* Measures the table that starts at the first row. It stops as soon as a row uses the first
- * field, because there is then no margin. */
+ * field, because there is then no margin. Nor is there one if the table has a rule or an empty
+ * line in it, which no spreadsheet saves. */
 static struct extent measure_extent(struct rows *rows)
 {
     const struct row *row = sudoku_rows_peek(rows, 0);
@@ -177,7 +177,8 @@ static struct extent measure_extent(struct rows *rows)
     struct extent extent = {.left = fields};
     for (int index = 1, height = 0; row && row->count == fields; index++) {
         int left = leading_fields(row), right = used_fields(row);
-        extent.left = MIN(left, extent.left);
+        bool banded = height && (row->rule || (row->after_gap && !row->after_prose));
+        extent.left = banded ? 0 : MIN(left, extent.left);
         extent.right = MAX(right, extent.right);
         for (int i = left; i < right; i++) {
             int64_t value = number_in(row->cells[i]);
@@ -310,7 +311,7 @@ bool sudoku_is_decoration(struct rows *rows)
 bool sudoku_is_column_numbering(struct rows *rows)
 {
     const struct row *row = sudoku_rows_peek(rows, 0), *next;
-    return sudoku_in_order(row->cells, row->count) && (next = sudoku_rows_peek(rows, 1)) &&
+    return in_order(row->cells, row->count) && (next = sudoku_rows_peek(rows, 1)) &&
            next->count == row->count;
 }
 
@@ -349,13 +350,13 @@ enum evidence sudoku_judge_extra_row(struct rows *rows, struct format format)
 {
     const struct row *first = sudoku_rows_peek(rows, 0);
     int size = format.width;
-    if (sudoku_in_order(first->cells + format.margin, size)) {
+    if (in_order(first->cells + format.margin, size)) {
         const struct row *next = sudoku_rows_peek(rows, 1);
         bool above_one_line = next && next->count == size * size;
         return above_one_line ||
                (!completes_grid(rows, format) && count_fitting(rows, format, size + 2) == size + 1);
     }
-    if (!first->filler)
+    if (!first->filler || is_blank_mark((int)first->cells[0].value, rows->options->blank))
         return EVIDENCE_AGAINST;
 
     /* Empty rows are extra if a grid that starts among them ends where the rows with cells end. */
@@ -367,7 +368,5 @@ enum evidence sudoku_judge_extra_row(struct rows *rows, struct format format)
             return EVIDENCE_FOR;
     }
     bool both_ends = top && top < size && sudoku_rows_peek(rows, size)->filler;
-    if (both_ends && format.margin && height == size + 1)
-        return EVIDENCE_FOR; /* A sheet with a margin at its left has one at its top too. */
     return both_ends && height % size ? EVIDENCE_MIXED : EVIDENCE_AGAINST;
 }

@@ -20,10 +20,6 @@ enum evidence { EVIDENCE_AGAINST, EVIDENCE_FOR, EVIDENCE_MIXED };
 /* Tells whether a row is written in this format. It gives false for NULL. */
 bool sudoku_row_fits(const struct row *row, struct format format);
 
-/* Tells whether the cells count upward, in the order 0-9 then A, in the order of the letters, or
- * as plain numbers. */
-bool sudoku_in_order(const struct cell *cells, int count);
-
 /* Gives the number of columns that a row could be the labels of, or 0. */
 int sudoku_column_labels(const struct row *row);
 

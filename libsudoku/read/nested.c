@@ -16,6 +16,7 @@
 
 #include <jansson.h>
 #include <limits.h>
+#include <stdio.h>
 
 enum { DEEPEST = 256 };      /* Elements may be nested this deep. */
 enum { LONGEST_RECORD = 4 }; /* At most this many grids are joined into one record. */
@@ -61,6 +62,14 @@ static void refuse(struct parser *parser, long line, const char *message)
 {
     if (!parser->status)
         parser->status = sudoku_fail(parser->splitter->error, line, "%s", message);
+}
+
+/* Tells whether `name` is one of the words of `list`, which each have a space on both sides. */
+static bool is_listed(const char *name, const char *list)
+{
+    char word[LONGEST_NAME + 2];
+    snprintf(word, sizeof word, " %s ", name);
+    return strcasestr(list, word);
 }
 
 /* Adds a fragment. One with no text, or an empty one, starts a line. */
@@ -180,8 +189,8 @@ static const char *find_fault(const struct element *element, struct content cont
                "cell an element, with its value as the text";
     if (cells >= SHORTEST_RECORD && element->has_puzzle && element->best == RANK_SOLUTION)
         return "this record has a solution, but its puzzle is missing";
-    if (cells >= SUDOKU_MIN_SIZE && strlen(element->name) > 2 &&
-        strcasestr("boxes blocks columns cols", element->name))
+    if (cells >= SUDOKU_MIN_SIZE &&
+        is_listed(element->name, " box boxes block blocks column columns col cols "))
         return "these cells are listed by box or by column; list them by row";
     if (element->box[1] && content.first->whole &&
         !(sudoku_shape_for_box(element->box[0], element->box[1], &shape) && shape.size == side))
@@ -193,10 +202,10 @@ static const char *find_fault(const struct element *element, struct content cont
  * the tags that HTML puts around the cells of a row are alike too, such as <b>, <i> and <span>. */
 static bool are_alike(const char *a, const char *b, bool in_row)
 {
-    const char *tags = "span strong font em";
+    const char *tags = " span strong font em ";
     size_t stem = strcspn(a, "0123456789"), other = strcspn(b, "0123456789");
     return (stem == other && !strncmp(a, b, stem)) ||
-           (in_row && (stem == 1 || strcasestr(tags, a)) && (other == 1 || strcasestr(tags, b)));
+           (in_row && (stem == 1 || is_listed(a, tags)) && (other == 1 || is_listed(b, tags)));
 }
 
 /* Compares an element with its siblings, and drops those that lose. `text` is all that the element
@@ -207,8 +216,9 @@ static void compare_with_siblings(struct nested *nested, const struct element *e
     struct element *parent = element->parent;
     bool alike = parent->parts && are_alike(element->name, parent->last_name,
                                             nested->xml && cells <= LONGEST_ALPHABET);
-    bool is_id = text && ((cells <= LONGEST_ID && strpbrk(text, "abcdefT")) ||
-                          (cells <= LONGEST_NUMBER && strpbrk(text, "56789")));
+    bool is_id = text && element->rank >= RANK_OTHER &&
+                 ((cells <= LONGEST_ID && strpbrk(text, "abcdefT")) ||
+                  (cells <= LONGEST_NUMBER && strpbrk(text, "56789")));
     /* A row among rows, a text with cells marked up in it and a JSON grid count whatever their
      * size. */
     bool exempt = (element->has_text && element->parts > 1) ||
@@ -457,8 +467,8 @@ static bool read_attributes(struct parser *parser, struct element *element)
         struct element attribute = open_element(parser, element, name, length);
         size_t size = strcspn(++parser->at, quote);
         note_position(element, attribute.name, parser->at);
-        bool is_child =
-            size >= SHORTEST_RECORD || !parser->at[size] || !strncmp(name, "value", length);
+        bool is_child = size >= SHORTEST_RECORD || !parser->at[size] ||
+                        is_listed(attribute.name, " value val v ");
         read_until(parser, quote, is_child ? &attribute : NULL);
         if (is_child)
             close_element(parser, &attribute);
@@ -480,7 +490,8 @@ static void read_xml_text(struct parser *parser, struct element *element)
     const char *end = parser->at += 1 + strcspn(parser->at + 1, "<");
     while (end > start && strchr(" \t", end[-1]))
         end--;
-    if (start < end && strncmp(start, "&nbsp;", (size_t)(end - start)) != 0)
+    if (start < end &&
+        !same_text((struct span){start, (int)(end - start)}, (struct span){"&nbsp;", 6}))
         add_text(parser, element, start, (size_t)(end - start));
 }
 

@@ -143,7 +143,8 @@ static enum sudoku_status map_symbols(const struct block *block,
         struct cell cell = block->cells[i];
         if (cell.kind == CELL_NUMBER) {
             bool shifted = alphabet.from_zero && cell.value >= 0 && cell.value <= 9;
-            sudoku_grid_set(grid, i, cell.value + shifted);
+            if (!sudoku_is_pencil_mark(cell.value, size) || !pencil_marks_are_blank(options))
+                sudoku_grid_set(grid, i, cell.value + shifted);
         } else if (cell.kind == CELL_LETTER) {
             int rank = letter_rank((int)cell.value);
             if (alphabet.value_of_a && alphabet.value_of_a + rank <= size)
@@ -155,26 +156,23 @@ static enum sudoku_status map_symbols(const struct block *block,
                                    (int)cell.value, size, size);
         }
     }
-    if (sudoku_has_pencil_marks(grid))
-        for (int i = 0; i < size * size; i++)
-            if (grid->cells[i] == SUDOKU_OUT_OF_RANGE)
-                grid->cells[i] = SUDOKU_BLANK;
     return SUDOKU_OK;
 }
 
 /* This is what the stages remember from one grid to the next, in a form that memcmp can compare. */
 struct memory {
-    long numbers[10];
+    long numbers[11];
     uint8_t roles[MOST_HEADINGS];
 };
 
 static struct memory memory_of(const struct finder *finder)
 {
     const struct rows *rows = &finder->rows;
-    struct memory memory = {
-        .numbers = {rows->column.number, rows->column.picked, rows->column.headings,
-                    finder->boxes.box_height, finder->boxes.box_width, finder->previous_size,
-                    finder->had_header, rows->solution_field, rows->bracket, rows->gap}};
+    struct memory memory = {.numbers = {rows->column.number, rows->column.picked,
+                                        rows->column.headings, finder->boxes.box_height,
+                                        finder->boxes.box_width, finder->previous_size,
+                                        finder->had_header, rows->solution_field, rows->bracket,
+                                        rows->gap, rows->rule}};
     memcpy(memory.roles, rows->column.role, sizeof memory.roles);
     return memory;
 }

@@ -45,8 +45,9 @@ struct row {
     long line;
     bool after_gap;   /* An empty line or prose stands above it. */
     bool after_prose; /* Prose stands above it. */
-    bool packed;      /* Each character is a cell. */
-    bool whole;       /* It is known to be a whole grid. */
+    int rule;    /* This is the least sudoku_rule_width of the rules above it, or 0 for none. */
+    bool packed; /* Each character is a cell. */
+    bool whole;  /* It is known to be a whole grid. */
     bool starts_grid; /* JSON shows that it cannot continue the rows above it. */
     /* It has only empty fields, or only marks that also draw rules, so it may be no row at all. */
     bool filler;

@@ -142,6 +142,8 @@ static void push(struct rows *rows, struct row row)
     row.after_gap = rows->gap;
     row.narrowed = rows->narrowed;
     row.after_prose = rows->prose;
+    row.rule = rows->rule;
+    rows->rule = 0;
     rows->gap = rows->prose = false;
     rows->solution_field = row.solution_field;
     rows->next_field = row.next_field;
@@ -331,8 +333,13 @@ static enum sudoku_status take_piece(struct rows *rows, bool starts_line)
     struct span piece;
     char ending = sudoku_take_piece(&rows->cursor, opens(rows->bracket), blank, &piece);
     enum sudoku_status status = sudoku_cut_words(&rows->words, piece);
-    if (status || (starts_line && !ending && sudoku_is_rule(piece, blank)))
+    if (status)
         return status;
+    if (starts_line && !ending && sudoku_is_rule(piece, blank)) {
+        int width = sudoku_rule_width(&rows->words);
+        rows->rule = rows->rule ? MIN(rows->rule, width) : width;
+        return SUDOKU_OK;
+    }
 
     /* Beside a bracket, commas with nothing between them are punctuation. */
     bool enclosed = (opens(rows->bracket) && closes(ending)) || (starts_line && !ending);

@@ -137,7 +137,11 @@ bool sudoku_is_surely_rows(const struct sudoku_grid *grid)
  * refuses such a table when only its count of cells suggests a size. A damaged grid is not
  * refused by chance, because each test needs a pattern that runs through the whole table. */
 
-enum { LONG_NUMBER = 1000 };
+enum {
+    LONG_NUMBER = 1000,
+    FEWEST_OPEN_CELLS = 4, /* With fewer open cells, no cell can have two candidates. */
+    NEAR_MISS = 20, /* A number below this is more likely a wrong value than two candidates. */
+};
 
 /* These are the rows that would make a grid, as far as the file has them. */
 struct table {
@@ -192,30 +196,12 @@ static bool has_labels(const struct table *table, int column)
     return labels >= SUDOKU_MIN_SIZE && labels * 2 >= table->width;
 }
 
-/* Tells whether a box repeats a value, if the table is taken for one grid. */
-static bool repeats_in_boxes(const struct table *table)
-{
-    struct sudoku_shape shape;
-    int size = table->width;
-    if (!sudoku_shape_for_size(size, &shape))
-        return false;
-    for (int box = 0; box < size; box++) {
-        int seen[SUDOKU_MAX_SIZE + 1] = {0};
-        for (int i = 0; i < size; i++) {
-            int cell = sudoku_unit_cell(shape, SUDOKU_BOX * size + box, i);
-            int64_t value = number_in(cell_at(table, cell));
-            if (value >= 1 && value <= size && seen[value]++)
-                return true;
-        }
-    }
-    return false;
-}
-
 /* Tells whether row and column `edge` are blank beside a grid of a square size, as in the dump
  * of an array that is indexed from 1. */
 static bool has_margin(const struct table *table, int edge)
 {
     int size = table->width;
+    bool any_clue = false;
     if (table->height < size || !square_side(size - 1))
         return false;
     for (int i = 0; i < size * size; i++) {
@@ -223,8 +209,9 @@ static bool has_margin(const struct table *table, int edge)
         bool outer = i / size == edge || i % size == edge;
         if (cell.kind == CELL_LETTER || (outer ? number_in(cell) != 0 : number_in(cell) == size))
             return false;
+        any_clue |= number_in(cell) != 0;
     }
-    return repeats_in_boxes(table);
+    return any_clue;
 }
 
 /* Tells whether a 9x9 table is one row of a grid of candidates. Nine lines of 81 candidates each
@@ -234,14 +221,28 @@ static bool has_candidates(const struct table *table)
     int clues = 0;
     if (table->width != USUAL_SIZE || table->height < USUAL_SIZE)
         return false;
-    for (int row = 0; row < USUAL_SIZE; row++) {
-        int before = clues;
-        for (int i = 0; i < USUAL_SIZE; i++)
-            clues += number_in(table->row[row][i]) > 0;
-        if (clues == before || !sudoku_are_candidates(table->row[row], USUAL_SIZE))
+    for (int i = 0; i < USUAL_CELLS; i++) {
+        if (i < USUAL_SIZE && !sudoku_are_candidates(table->row[i], USUAL_SIZE))
             return false;
+        clues += number_in(cell_at(table, i)) > 0;
     }
-    return clues > 2 * USUAL_SIZE && clues < USUAL_SIZE * USUAL_SIZE;
+    return clues > 2 * USUAL_SIZE && clues < USUAL_CELLS;
+}
+
+/* Tells whether all the values that are out of range may be pencil marks. */
+static bool has_pencil_marks(const struct table *table)
+{
+    int marks = 0;
+    bool far = false;
+    for (int i = 0; i < table->height * table->width; i++) {
+        int64_t value = number_in(cell_at(table, i));
+        if (sudoku_is_pencil_mark(value, table->width))
+            marks++;
+        else if (value < 0 || value > table->width)
+            return false;
+        far |= value >= NEAR_MISS;
+    }
+    return far && marks >= FEWEST_OPEN_CELLS;
 }
 
 /* Tells whether every value has four digits or more. Packed rows side by side look like that,
@@ -312,7 +313,8 @@ static int smaller_size(const struct table *table, int side)
 }
 
 /* Gives the reason why the table is no grid, or NULL. */
-static const char *find_refusal(const struct table *table)
+static const char *find_refusal(const struct table *table,
+                                const struct sudoku_read_options *options)
 {
     int last = table->width - 1;
     if (has_sums(table, last) || has_sums(table, 0))
@@ -324,6 +326,9 @@ static const char *find_refusal(const struct table *table)
     if (has_only_long_numbers(table))
         return "these numbers are too long for cells; if they are packed rows side by side, give "
                "each grid lines of its own";
+    if (has_pencil_marks(table) && !pencil_marks_are_blank(options))
+        return "this grid has wrong values or pencil marks; give --blank=candidates to make them "
+               "blanks";
     if (has_candidates(table))
         return "these digits stand where candidates would; put all 729 places on one line";
     if (table->width != USUAL_SIZE && smaller_size(table, 0))
@@ -355,10 +360,10 @@ enum sudoku_status sudoku_confirm_size(struct rows *rows, struct format format, 
     }
     if (clauses || has_clauses(&table))
         refusal = "these lines each end in 0, as the clauses of a SAT problem do; give a grid";
-    if (!refusal && !(refusal = find_refusal(&table)))
+    if (!refusal && !(refusal = find_refusal(&table, rows->options)))
         return SUDOKU_OK;
     if (table.height < size || !is_grid_size(size))
         return sudoku_fail(error, first->line, "%s", refusal);
-    return sudoku_fail(error, first->line, "%s, or give --size %d if that is the size", refusal,
+    return sudoku_fail(error, first->line, "%s, or give --size %d to read it as it stands", refusal,
                        size);
 }

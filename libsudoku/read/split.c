@@ -8,6 +8,8 @@
  * typing error is reported and does not turn a row into prose. */
 #include "libsudoku/read/split.h"
 
+#include <limits.h>
+
 /* These limit a name in source code, a number in a header, and the boxes in a row. */
 enum { LONGEST_NAME = 64, HEADER_DIGITS = 7, MOST_BOXES = 15 };
 
@@ -192,7 +194,7 @@ static int find_record(struct splitter *s)
 
 static bool is_clue(char c, const char *blank)
 {
-    return !strchr("0._*?-+xX", c) && !(blank && blank[0] == c && !blank[1]);
+    return !strchr("0._*?-+xX", c) && !is_blank_mark(c, blank);
 }
 
 /* Tells whether `other` is the solution of `grid`, or the same puzzle at another stage. A copy
@@ -276,13 +278,14 @@ static void note_header(struct splitter *s)
     int first = take_count(&at, end), second = 0, size = 1;
     bool has_times = false;
     if (at < end && !(*at == '.' && at + 1 == end)) {
-        for (; at < end && strchr(" \t,;xX", *at); at++)
+        for (; at < end && strchr(has_times ? " \t,;" : " \t,;xX", *at); at++)
             has_times |= letter_rank(*at) >= 0;
         second = take_count(&at, end);
         size = at == end ? 2 : 0;
     }
     /* Words such as 12x4 and 1x2x are packed rows with blanks, and no headers. */
-    bool sides = first > 1 && second > 1 && (first == second || (first < 10 && second < 10));
+    bool sides =
+        first > 1 && second > 1 && MAX(first, second) <= (first == second ? SUDOKU_MAX_SIZE : 9);
     if (first < 0 || second < 0 || (has_times && (!sides || s->word[0].length == 4)) ||
         last > (has_times ? 2 : 1))
         return;
@@ -311,22 +314,6 @@ static struct span most_frequent_non_cell(struct splitter *s)
     return leader;
 }
 
-/* Tells whether the words are headings such as "Grid 1  Grid 2". */
-static bool numbers_headings(struct splitter *s, struct span name)
-{
-    int64_t last = -1;
-    for (int i = 0; i < s->count; i++) {
-        struct cell number;
-        if (!same_text(s->word[i], name))
-            continue;
-        if (++i == s->count || sudoku_parse_cell(s->word[i], s->options, &number) != PARSE_CELL ||
-            number.value < 0 || (last >= 0 && number.value - 1 != last))
-            return false;
-        last = number.value;
-    }
-    return true;
-}
-
 /* Refuses a row in which one unknown word stands wherever a cell is missing. */
 static enum sudoku_status refuse_unknown_mark(struct splitter *s)
 {
@@ -343,9 +330,11 @@ static enum sudoku_status refuse_unknown_mark(struct splitter *s)
         else
             clues += cell.kind == CELL_NUMBER && cell.value >= 0 && cell.value <= s->count;
     }
-    bool repeated = marks > 1 && others * 2 < marks &&
-                    (clues || (marks == s->count && letter_rank(mark.text[0]) >= 0)) &&
-                    !numbers_headings(s, mark);
+    /* Headings such as "Grid 1  Grid 2" start with their word, and have a number for each. */
+    bool named = letter_rank(mark.text[0]) >= 0;
+    bool headings = named && same_text(s->word[0], mark) && marks * 2 == s->filled;
+    bool repeated =
+        marks > 1 && others * 2 < marks && (clues || (marks == s->count && named)) && !headings;
     /* A word that stands only once is a title, a label or code if it starts with a capital, or
      * if a colon or a bracket follows it. */
     bool completes_row = clues == s->count - 1 && square_side(s->count) && mark.text[0] >= 'a' &&
@@ -451,8 +440,8 @@ bool sudoku_is_rule(struct span piece, const char *blank)
     static const char strokes[][3] = {"==", "~~", "+-", "-+", ":-", "--"};
     /* The user's mark for a blank matters in two cases. If it is a space, "+   +" must count as
      * a rule. If it is a dash, "--" must not. */
-    bool drawn = blank && blank[0] == ' ' && memchr(piece.text, '+', (size_t)piece.length);
-    size_t kinds = sizeof strokes / sizeof *strokes - (blank && blank[0] == '-' && !blank[1]);
+    bool drawn = is_blank_mark(' ', blank) && memchr(piece.text, '+', (size_t)piece.length);
+    size_t kinds = sizeof strokes / sizeof *strokes - is_blank_mark('-', blank);
     for (int i = 0; i < piece.length; i++) {
         if (is_digit(piece.text[i]) || letter_rank(piece.text[i]) >= 0)
             return false;
@@ -460,6 +449,19 @@ bool sudoku_is_rule(struct span piece, const char *blank)
             drawn |= !memcmp(piece.text + i, strokes[kind], 2);
     }
     return drawn;
+}
+
+int sudoku_rule_width(const struct splitter *s)
+{
+    int dashes = 0;
+    for (int i = 0; i < s->count; i++) {
+        if ((int)strspn(s->word[i].text, "-") < s->word[i].length)
+            return INT_MAX;
+        dashes += s->word[i].length;
+    }
+    if (dashes < SUDOKU_MIN_SIZE)
+        return INT_MAX;
+    return s->filled >= SUDOKU_MIN_SIZE && dashes == 2 * s->filled ? s->filled : dashes;
 }
 
 /* Tells whether a word is a date, which has just the characters that a packed row has. */
@@ -549,6 +551,15 @@ static enum sudoku_status store_separate(struct splitter *s, bool sparse)
     return count ? store_cells(s, s->word + first, count, false) : SUDOKU_OK;
 }
 
+/* Tells whether a word would be a 4x4 grid, but for up to three characters. */
+static bool may_be_wrong_small_grid(struct span word)
+{
+    int fitting = 0;
+    for (int i = 0; i < word.length; i++)
+        fitting += word.text[i] >= '0' && word.text[i] <= '4';
+    return word.length == SUDOKU_MIN_SIZE * SUDOKU_MIN_SIZE && fitting >= word.length - 3;
+}
+
 static enum sudoku_status split_separate(struct splitter *s)
 {
     int cells = 0, empty = 0, numbers = 0, letters = 0, prose = 0, names = 0, decimals = 0;
@@ -578,6 +589,11 @@ static enum sudoku_status split_separate(struct splitter *s)
         (!prose && cells && cells + empty > 2 * others))
         return store_separate(s, empty > 1);
 
+    for (int i = 0; i < s->count; i++)
+        if (may_be_wrong_small_grid(s->word[i]))
+            return sudoku_fail(s->error, s->row.line,
+                               "%.16s is an id or a damaged 4x4 grid; remove it, or give --column",
+                               s->word[i].text);
     struct char_counts counts = count_characters(s, s->word, s->count);
     if (counts.total >= FEWEST_BESIDE_WORDS && !counts.invalid && counts.digits &&
         counts.letters < counts.digits + counts.marks)

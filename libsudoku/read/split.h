@@ -13,6 +13,10 @@ enum {
 /* Tells whether a piece only draws a line, as ---+--- does. */
 bool sudoku_is_rule(struct span piece, const char *blank);
 
+/* Gives the number of blanks that the words of a rule would be, if a dash or a pair of dashes
+ * marked one. It gives INT_MAX if the rule has other strokes. */
+int sudoku_rule_width(const struct splitter *s);
+
 /* Turns the words into a new row, whose cells the caller must free. For prose, or after a failure,
  * the row has no cells. `field` is 0, or the last row's `next_field` to get a further grid from the
  * same words. */

@@ -1,10 +1,5 @@
 #include "libsudoku/read/words.h"
 
-static bool is_blank_mark(char c, const char *blank)
-{
-    return blank && blank[0] == c && !blank[1];
-}
-
 static bool separates(char c, const char *blank)
 {
     switch (c) {
@@ -162,15 +157,14 @@ enum sudoku_status sudoku_cut_words(struct splitter *s, struct span piece)
     const char *blank = s->options->blank;
     char separator = main_separator(piece, ",;\t|");
     const char *end = piece.text + piece.length;
-    int in_field = 0;
-    bool shared_field = false;
+    int in_field = 0, used_fields = 0;
     s->count = s->filled = 0;
     for (const char *at = piece.text; at <= end; at++) {
         const char *start = at;
         while (at < end && !separates(*at, blank))
             at++;
         in_field += at > start;
-        shared_field |= in_field > 1;
+        used_fields += at > start && in_field == 1;
         bool ends_field = separator && (at == end || *at == separator);
         if (at > start || (ends_field && !in_field)) {
             if (!MAKE_ROOM(s->word, s->count, s->capacity))
@@ -181,10 +175,12 @@ enum sudoku_status sudoku_cut_words(struct splitter *s, struct span piece)
         if (ends_field)
             in_field = 0;
     }
-    for (int from = 0, to = 0; shared_field && to < s->filled; from++)
+    /* One field with two words is a typing error, which an empty field must not make up for. */
+    bool grouped = s->filled > used_fields && s->filled * 2 >= used_fields * 3;
+    for (int from = 0, to = 0; grouped && to < s->filled; from++)
         if (s->word[from].length)
             s->word[to++] = s->word[from];
-    if (shared_field)
+    if (grouped)
         s->count = s->filled;
     else if (separator == '|')
         drop_frame(piece, s);

@@ -15,6 +15,12 @@ static inline bool same_text(struct span a, struct span b)
     return a.length == b.length && !memcmp(a.text, b.text, (size_t)a.length);
 }
 
+/* Tells whether this character is the mark for a blank that the user gave, if any. */
+static inline bool is_blank_mark(int c, const char *blank)
+{
+    return blank && blank[0] == c && !blank[1];
+}
+
 /* This holds the words of one piece, and the row that stage 3 makes of them. Start with
  * `options` and `error` set and the rest zero, and free `word` at the end. */
 struct splitter {
@@ -36,8 +42,8 @@ char sudoku_take_piece(char **cursor, bool in_list, const char *blank, struct sp
 /* Tells whether a # that is not the user's mark for a blank comments out the line. */
 bool sudoku_is_comment(const char *line, const char *blank);
 
-/* Cuts a piece into words. Empty fields are kept only if the same separator stands between all
- * the words. The user's mark for a blank never separates words. */
+/* Cuts a piece into words. Empty fields are kept only if the same separator stands between most
+ * of the words. The user's mark for a blank never separates words. */
 enum sudoku_status sudoku_cut_words(struct splitter *s, struct span piece);
 
 /* Finds field `index` of a record, counted from 0, without its quotes. It gives false if the

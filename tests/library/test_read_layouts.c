@@ -201,7 +201,7 @@ TEST(damage_is_refused_at_its_line_after_the_grids_before_it)
         READS(LINE9 "\n0061050\n" LINE9 "\n", LINE9 "\nline 2: this line is too short"),
         READS("2,,,4\n,4,1,#N/A\n,,4,3\n4,3,,\n", "line 2: \"#N/A\" is not a cell"),
         READS("2,,,4\n,4,1,\n,,4,#DIV/0!\n4,3,,\n", "line 3: \"#DIV/0\" is not a cell"),
-        READS("2..4\n.41.\n..43\n****\n", "line 4: this is a rule or a row of blanks"),
+        READS("2..4\n.41.\n..43\n****\n", "line 1: a line of \"*\""),
         READS("only words\n", "line 0: no grid"),
         READS(ROWS "\x7f"
                    "ELF\x02\x01",
@@ -327,11 +327,9 @@ TEST(labels_and_margins_are_not_cells)
               "111111222222333333444444555555666666\n"),
         READS(",2,,,4\n,,4,1,\n,,,4,3\n,4,3,,\n", GRID),
         READS(",,,,,\n,,Week 3,,,\n,,,,,\n,,2,,,4\n,,,4,1,\n,,,,4,3\n,,4,3,,\n", GRID),
-        READS(",,,,\n,2,,,4\n,,4,1,\n,,,4,3\n,,,,\n", "2004041000430000\n"),
+        READS(",,,,\n,2,,,4\n,,4,1,\n,,,4,3\n,,,,\n", "line 1: either this empty row"),
         READS(",,,4,,,\n,,4,1,,,\n,,,,3,,\n,,3,,,,\n",
               "line 1: the grid's empty columns cannot be told"),
-        READS("A,B,C,D\n1,2,3,4,10\n3,4,1,2,10\n",
-              "line 2: this line has 5 cells, but line 1 has 4; if those label"),
         READS(TWICE(TWICE("530070000 600195000 098000060 800060003\n")),
               "line 1: these numbers are too long for cells"),
         READS("<tr><td>2</td><td>0</td><td>0</td><td class=\"a\">4</td></tr>\n0 4 1 0\n0 0 4 3\n4 "
@@ -373,10 +371,68 @@ TEST(rows_or_cells_behind_names_never_pass_for_prose)
     check_examples(examples, COUNT(examples));
 }
 
+TEST(a_row_of_blanks_and_a_rule_are_never_taken_for_each_other)
+{
+#define DASHES                                                                                     \
+    "line 1: a line of \"-\" in this grid is a rule or a row of blanks; remove it, or give "       \
+    "--blank='-'"
+#define DASHED "2--4\n-41-\n----\n43--\n"
+    static const struct example examples[] = {
+        READS(DASHED, DASHES),
+        READS(DASHED FULL_ROWS, DASHES),
+        READS(DASHED FULL_ROWS, "2004041000004300\n" FULL "\n", {.blank = "-"}),
+        READS("2--4\n-41-\n--43\n----\n", DASHES),
+        READS("2-|-4\n-4|1-\n--|--\n43|--\n" FULL_ROWS, DASHES),
+        READS("02 -- -- 04\n-- 04 01 --\n-- -- -- --\n04 03 -- --\n" FULL_ROWS, DASHES),
+        READS("1234\n----\n2143\n4321\n" FULL_ROWS, DASHES),
+        READS("2 0 0 4\n0 4 1 0\n- - - -\n0 0 4 3\n4 3 0 0\n", DASHES),
+        READS("2 - - 4\n- 4 1 -\n- - - -\n- - 4 3\n4 3 - -\n", DASHES),
+        READS("____\n____\n\n___1\n____\n=====\n_4__\n___4\n\n_21_\n__2_\n",
+              "line 4: a line of \"_\""),
+        READS("____\n____\n\n___1\n____\n=====\n_4__\n___4\n\n_21_\n__2_\n",
+              "0000000000010000\n0400000402100020\n", {.blank = "_"}),
+        READS("----\n-41-\n- - - -\n--43\n43--\n", "line 2: a line of \"-\""),
+        READS("2--4\n-41-\n----\n--43\n43--\n", GRID),
+        READS(TWICE("----\n2..4\n.41.\n----\n..43\n43..\n"), GRID GRID),
+        READS(TWICE("2--4\n-41-\n--+--\n--43\n43--\n"), GRID GRID),
+    };
+    check_examples(examples, COUNT(examples));
+}
+
+TEST(no_guess_makes_up_a_grid_or_hides_a_wrong_one)
+{
+    static const struct example examples[] = {
+        READS("2..4\n.41.\n..43\n=======\n" ROWS, "line 1: the grid that starts here has 3 rows"),
+        READS("1,2 3,,4\n3,4,1,2\n2,1,4,3\n4,3,2,1\n", "line 1: 5 cells"),
+        READS("| 1 | 2 3 |   | 4 |\n3 4 1 2\n2 1 4 3\n4 3 2 1\n", "line 1: 5 cells"),
+        READS("6xxxx3\n000001\n000000\n000000\n000000\n000020\n",
+              "600003000001000000000000000000000020\n"),
+        READS("1234x1234\n" TWICE(TWICE(TWICE("000000000\n"))), "1234012340"),
+        READS(FULL " easy\n1234341221434325 easy\n", FULL "\nline 2: 1234341221434325 is an id or"),
+        READS("1234341221434325 easy\n", "1 2 3 4 3 4 1 2 2 1 4 3 4 3 2 5\n", {.column = "1"}),
+        READS("1 2 3 4 3 4 1 2 2 1 4 3 4 3 2 1\n" TWICE("1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16\n"),
+              FULL "\n" TWICE("1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16\n"), {.size = 4}),
+        READS(",3,,,,\n,,,,,\n\n,,,,,\n,,,,2,\n\n,6,1,,,\n,,,2,,1\n",
+              "030000000000000000000020061000000201\n"),
+    };
+    check_examples(examples, COUNT(examples));
+}
+
 TEST(candidates_are_no_values)
 {
     static const struct example examples[] = {
-        READS("2 13 23 4\n13 4 1 2\n1 2 4 3\n4 3 124 1\n", "2004041212434301\n"),
+        READS("2 13 23 4\n13 4 1 2\n1 2 4 3\n4 3 124 1\n",
+              "line 1: this grid has wrong values or pencil marks; give --blank=candidates"),
+        READS("2 13 23 4\n13 4 1 2\n1 2 4 3\n4 3 124 1\n", "2 13 23 4 13 4 1 2 1 2 4 3 4 3 124 1\n",
+              {.size = 4}),
+        READS("2 13 23 4\n13 4 1 2\n1 2 4 3\n4 3 124 42\n", "2 0 0 4 0 4 1 2 1 2 4 3 4 3 0 42\n",
+              {.blank = "candidates"}),
+        READS(TWICE(ROWS) "2 13 23 4\n13 4 1 2\n1 2 4 3\n4 3 124 1\n",
+              TWICE(GRID) "2 13 23 4 13 4 1 2 1 2 4 3 4 3 124 1\n"),
+        READS(TIMES_14(TWICE(TWICE("12......."))) TIMES_14("12.......")
+                  TWICE(TWICE("12......."
+                              "12.......")) "12.......12................\n",
+              "line 1: these rows repeat"),
         READS("2 13 23 4\n13 4 1 2\n1 2 4 3\n4 3 42 1\n", "2 13 23 4 13 4 1 2 1 2 4 3 4 3 42 1\n"),
         READS("2 12 12 4\n12 4 1 2\n1 2 4 3\n4 3 12 1\n", "2 12 12 4 12 4 1 2 1 2 4 3 4 3 12 1\n"),
         READS("+5+7+9+2+8+3+1+4+6+8+1+6+5+7+4+2+3+9+"
@@ -406,6 +462,8 @@ int main(void)
         cmocka_unit_test(labels_and_margins_are_not_cells),
         cmocka_unit_test(clauses_of_a_sat_problem_are_no_grid),
         cmocka_unit_test(rows_or_cells_behind_names_never_pass_for_prose),
+        cmocka_unit_test(a_row_of_blanks_and_a_rule_are_never_taken_for_each_other),
+        cmocka_unit_test(no_guess_makes_up_a_grid_or_hides_a_wrong_one),
         cmocka_unit_test(candidates_are_no_values),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

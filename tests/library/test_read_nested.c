@@ -112,6 +112,19 @@ TEST(solutions_and_settings_are_passed_over)
     check_examples(examples, COUNT(examples));
 }
 
+TEST(a_name_counts_only_as_a_whole_word)
+{
+    static const struct example examples[] = {
+        READS("{\"lock\":" LISTS "}", GRID),
+        READS("{\"Blocks\":" LISTS "}", "line 1: these cells are listed by box"),
+        READS("<s><on>1</on>" CELLS(NO_ROW, HTML_SPAN, "<i>.</i>") "</s>", GRID),
+        READS("<s>" CELLS(XML_ROW, HTML_CLUE, "<td>&</td>") "</s>", "line 1: \"&\" is not a cell"),
+        READS("<s><id>1</id><puzzle>1234341221434325</puzzle></s>",
+              "1 2 3 4 3 4 1 2 2 1 4 3 4 3 2 5\n"),
+    };
+    check_examples(examples, COUNT(examples));
+}
+
 TEST(nested_damage_is_refused_at_its_line)
 {
     static const struct example examples[] = {
@@ -150,6 +163,7 @@ int main(void)
         cmocka_unit_test(json_grids_are_found_below_any_key),
         cmocka_unit_test(xml_grids_are_found_in_text_attributes_and_elements),
         cmocka_unit_test(solutions_and_settings_are_passed_over),
+        cmocka_unit_test(a_name_counts_only_as_a_whole_word),
         cmocka_unit_test(nested_damage_is_refused_at_its_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -160,8 +160,7 @@ TEST(sums_are_refused)
         assert_refused(&table, turn % 2 ? ',' : '\n', "sums");
         table.width = 9;
         char *found = transcribe(file_of_table(&table, "0", '\n'), (struct sudoku_read_options){0});
-        assert_non_null(
-            strstr(found, "\nline 10: these 9 numbers are no grid; if they are the sums"));
+        assert_non_null(strstr(found, "\nline 10: these 9 cells are no grid"));
         free(found);
     }
 }

@@ -15,7 +15,8 @@ void input_add_options(struct input *input, struct command_line *line)
     const struct option table[] = {
         {"box", "HxW", "the shape of the boxes, if not the squarest", .text = &input->box},
         {"symbols", "STRING", "the file's symbols for 1 to N, in order", .text = &options->symbols},
-        {"blank", "TOKEN", "one more mark for a blank, such as -1", .text = &options->blank},
+        {"blank", "TOKEN", "one more mark for a blank, such as -1; `candidates` for pencil marks",
+         .text = &options->blank},
         {"column", "NAME|NUMBER", "the field of a CSV record that holds the grid",
          .text = &options->column},
         {0},

@@ -18,7 +18,6 @@ COMMAND_TESTS := $(wildcard tests/commands/*.sh)
 COURSE_SOURCES := $(wildcard examples/course*.c)
 COURSE_PROGRAMS := $(COURSE_SOURCES:%.c=$(BUILD)/tests/%)
 FIXTURES := $(call built_from,tests/fixtures/*.c $(filter-out $(COURSE_SOURCES),$(wildcard examples/*.c)),.so)
-RELEASED := $(addprefix $(BUILD)/tests/,release2/validator)
 TESTS ?= $(COMMAND_TESTS) $(HARNESS_TESTS) $(LIBRARY_TESTS)
 
 # Archer tells ThreadSanitizer how LLVM's OpenMP runtime synchronises.
@@ -29,7 +28,7 @@ TEST_ENVIRONMENT = BIN='$(BIN)' BUILD='$(BUILD)' SANITIZERS='$(SANITIZERS)' \
 
 .PHONY: test test-library fuzz soak cmocka jq
 
-test: cmocka jq all $(FIXTURES) $(RELEASED) $(SHARED_LIBRARY) $(TESTS) ## run all the tests, or those in TESTS
+test: cmocka jq all $(FIXTURES) $(SHARED_LIBRARY) $(TESTS) ## run all the tests, or those in TESTS
 	@$(TEST_ENVIRONMENT) tests/run.sh $(TESTS)
 
 test-library: cmocka $(LIBRARY_TESTS) ## test only libsudoku and the generator, each through $RUN
@@ -71,10 +70,6 @@ $(FIXTURES): $(BUILD)/%.so: %.c strategies/strategy.h workloads/loop.h $(BUILD)/
 	@echo '  CC $<'
 	@$(CC) -std=c11 -D_GNU_SOURCE -Istrategies -Iworkloads $(WARNINGS) $(filter-out -fsanitize=%,$(CFLAGS)) \
 		-shared -fPIC -pthread -o $@ $< -ldl
-
-$(BUILD)/tests/release2/validator: tests/release2/validator.c $(BUILD)/flags
-	@mkdir -p $(@D)
-	@$(CC) -pthread -o $@ $<
 
 READER := libsudoku/grid.c $(wildcard libsudoku/read/*.c)
 $(BUILD)/fuzz/read: tests/fuzz/read.c $(READER) $(wildcard libsudoku/*.h libsudoku/read/*.h)

@@ -1,6 +1,7 @@
 #include "commands/bench/invocation.h"
 
 #include <errno.h>
+#include <glib.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -159,9 +160,8 @@ void invocation_tell(struct invocation *invocation)
         return;
     static const char *const labels[] = {"\nRuns:   ", "Summary:", "Context:"};
     for (enum result_file file = FILE_RUNS; file <= FILE_JSON; file++) {
-        char *path = store_path(invocation->path, file);
+        g_autofree char *path = store_path(invocation->path, file);
         invocation_tell_path(invocation, labels[file], path);
-        free(path);
     }
 }
 
@@ -177,14 +177,13 @@ int invocation_write(const struct invocation *invocation, enum result_file kind,
                      void (*write)(FILE *out, const void *argument), const void *argument)
 {
     struct atomic_file file;
-    char *path = store_path(invocation->path, kind);
+    g_autofree char *path = store_path(invocation->path, kind);
     int status = atomic_file_open(&file, path);
     if (!status) {
         write(file.stream, argument);
         if (!(status = atomic_file_commit(&file, 1)))
             invocation_tell_path(invocation, label, path);
     }
-    free(path);
     return status;
 }
 

@@ -1,4 +1,5 @@
 /* `bench list` prints what this build can run, and the machine that it runs on. */
+#include <glib.h>
 #include <stdlib.h>
 
 #include "commands/bench/bench.h"
@@ -19,13 +20,12 @@ static void print_strategies(void)
     struct table table = {.headers = headers};
     for (const struct strategy_entry *const *each = strategy_registry; *each; each++) {
         const struct strategy *strategy = &(*each)->strategy;
-        char *summary =
+        g_autofree char *summary =
             strategy_is_built(*each)
                 ? text_format("%s", strategy->summary)
                 : text_format("missing: %s was not found; run `make setup`", (*each)->package);
         table_row(&table, (const char *const[]){strategy->name,
                                                 strategy->alias ? strategy->alias : "", summary});
-        free(summary);
     }
     table_row(&table, (const char *const[]){"./FILE.so", "", "a plug-in of your own"});
     table_print(stdout, &table, TABLE_TEXT);
@@ -93,11 +93,9 @@ int list_command(int argc, char **argv)
         return status;
     print_strategies();
     print_workloads();
-    json_t *context = context_capture(&bench_schema);
-    char *machine = context_line(context);
+    json_auto_t *context = context_capture(&bench_schema);
+    g_autofree char *machine = context_line(context);
     printf("Machine:   %s\n", machine);
-    free(machine);
-    json_decref(context);
     print_placement(PIN_SPREAD);
     print_placement(PIN_COMPACT);
     return EXIT_GOOD;

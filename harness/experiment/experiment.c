@@ -23,10 +23,10 @@ struct input_file *inputs_find_or_add(struct input_file **list, const char *name
     for (struct input_file *each = *list; each; each = each->next)
         if (strcmp(each->name, name) == 0)
             return each;
-    struct input_file *input = must_alloc(1, sizeof *input);
-    *input = (struct input_file){.name = must_format("%s", name),
+    struct input_file *input = g_new(struct input_file, 1);
+    *input = (struct input_file){.name = g_strdup(name),
                                  .write = write,
-                                 .argument = memcpy(must_alloc(size, 1), argument, size),
+                                 .argument = memcpy(g_malloc(size), argument, size),
                                  .next = *list};
     return *list = input;
 }
@@ -52,7 +52,7 @@ void experiment_add(struct experiment *experiment, const struct bench_case *aske
     record->workers = team_size(plan->cut, plan->flags, case_get(asked, &threads_axis), tasks);
     record->default_threads = record->workers == team_size(plan->cut, plan->flags, 0, tasks);
     size_t index = (size_t)experiment->results.count - 1;
-    experiment->plans = must_grow(experiment->plans, index, sizeof *experiment->plans);
+    experiment->plans = g_renew(struct plan, experiment->plans, index + 1);
     experiment->plans[index] = *plan;
 }
 
@@ -157,38 +157,34 @@ static bool is_threading_library(const char *name)
 }
 
 /* A library is usually loaded through a link. The file behind the link has the full version. */
-static void record_library(json_t *libraries, const char *path)
+static void add_library(json_t *libraries, const char *path)
 {
     const char *name = basename(path);
     if (!is_threading_library(name) || json_object_get(libraries, name))
         return;
-    char *real = realpath(path, NULL);
+    g_autofree char *real = realpath(path, NULL);
     json_object_set_new(libraries, name,
                         json_pack("{so so}", "file", json_of_text(basename(real ? real : path)),
                                   "hash", file_hash(path)));
-    free(real);
 }
 
 /* Adds the threading libraries that a trial loaded, and their settings, to the context. */
-static void record_facts(const struct trial_facts *facts, const struct bench_case *asked,
-                         json_t *context)
+static void add_facts(const struct trial_facts *facts, const struct bench_case *asked,
+                      json_t *context)
 {
-    char *lines = must_format("%.*s", (int)sizeof facts->libraries, facts->libraries);
-    for (char *rest = lines; rest;)
-        record_library(object_in(context, "libraries"), strsep(&rest, "\n"));
-    free(lines);
-    char *label = case_label(asked, NULL);
-    lines = must_format("%.*s", (int)sizeof facts->settings, facts->settings);
-    for (char *rest = lines; rest && *rest;) {
+    g_autofree char *libraries = g_strndup(facts->libraries, sizeof facts->libraries);
+    for (char *rest = libraries; rest;)
+        add_library(object_in(context, "libraries"), strsep(&rest, "\n"));
+    g_autofree char *label = case_label(asked, NULL);
+    g_autofree char *settings = g_strndup(facts->settings, sizeof facts->settings);
+    for (char *rest = settings; rest && *rest;) {
         char *value = strsep(&rest, "\n"), *name = strsep(&value, "=");
         json_object_set_new(object_in(object_in(context, "settings_in_effect"), label), name,
                             json_of_text(value ? value : ""));
     }
-    free(lines);
-    free(label);
 }
 
-static void record_trial(struct experiment *experiment, const struct live_trial *trial)
+static void keep_trial(struct experiment *experiment, const struct live_trial *trial)
 {
     struct record *record = &experiment->results.records[trial->index];
     const struct trial_report *report = trial->report;
@@ -208,7 +204,7 @@ static void record_trial(struct experiment *experiment, const struct live_trial 
     record->workers = report->workers ? report->workers : record->workers;
     record->unpinned |= report->facts.unpinned;
     if (trial->request.gathers_facts && experiment->results.context)
-        record_facts(&report->facts, &record->asked, experiment->results.context);
+        add_facts(&report->facts, &record->asked, experiment->results.context);
 }
 
 /* Running the rounds. */
@@ -308,7 +304,7 @@ static bool measure_group(struct experiment *experiment, struct group *group, in
         experiment->plans[trial->index].threads_seen = trial->size.threads;
         trial->report->trial.metrics[METRIC_ROUND_TRIP] = round_trip;
         if (trial->state == TRIAL_ENDED)
-            record_trial(experiment, trial);
+            keep_trial(experiment, trial);
         trial_free(trial);
     }
     return true;

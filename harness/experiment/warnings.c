@@ -1,5 +1,6 @@
 #include "harness/experiment/warnings.h"
 
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,7 +42,7 @@ static void warn_of_mixed_cores(json_t *list, const struct experiment *experimen
     struct placement spread = {0}, compact = {0};
     if (placement_load(&spread, PIN_SPREAD) == 0 && spread.alike < spread.cpu_count)
         placement_load(&compact, PIN_COMPACT);
-    json_t *strategies_by_cure = json_object();
+    json_auto_t *strategies_by_cure = json_object();
     for (int i = 0; i < experiment->results.count; i++) {
         const struct record *record = &experiment->results.records[i];
         const struct plan *plan = &experiment->plans[i];
@@ -50,7 +51,7 @@ static void warn_of_mixed_cores(json_t *list, const struct experiment *experimen
         if (placement->alike == placement->cpu_count ||
             record->workers <= (policy == PIN_NONE ? 1 : placement->alike))
             continue;
-        char *cures = NULL;
+        g_autofree char *cures = NULL;
         if (plan->cut == CUT_SHARED && policy != PIN_NONE && placement->alike > 1)
             text_add_item(&cures, ", or ", "--threads %d", placement->alike);
         if (plan->flags & STRATEGY_SCHEDULES &&
@@ -60,21 +61,18 @@ static void warn_of_mixed_cores(json_t *list, const struct experiment *experimen
         if (!json_object_get(strategies_by_cure, cure))
             json_object_set_new(strategies_by_cure, cure, json_array());
         warn_once(json_object_get(strategies_by_cure, cure), json_of_text(record->asked.strategy));
-        free(cures);
     }
     const char *cure;
     json_t *strategies;
     json_object_foreach(strategies_by_cure, cure, strategies)
     {
-        char *names = NULL;
+        g_autofree char *names = NULL;
         for (size_t i = 0; i < json_array_size(strategies); i++)
             text_add_item(&names, ", ", "%s", json_string_value(json_array_get(strategies, i)));
         warn_once(list, json_sprintf("This processor has fast and slow cores, and a run may wait "
                                      "for a worker on a slow one. For %s, use %s.",
                                      names, cure));
-        free(names);
     }
-    json_decref(strategies_by_cure);
     placement_free(&spread);
     placement_free(&compact);
 }

@@ -1,11 +1,11 @@
 #include "harness/results/context.h"
 
+#include <glib.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "harness/workload.h"
@@ -37,15 +37,11 @@ uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t count)
 
 json_t *file_hash(const char *path)
 {
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return json_null();
-    uint64_t hash = HASH_START;
-    char block[4096];
-    for (size_t got; (got = fread(block, 1, sizeof block, file)) > 0;)
-        hash = hash_bytes(hash, block, got);
-    fclose(file);
-    return json_sprintf("%016" PRIx64, hash);
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+    return !file ? json_null()
+                 : json_sprintf("%016" PRIx64,
+                                hash_bytes(HASH_START, g_mapped_file_get_contents(file),
+                                           g_mapped_file_get_length(file)));
 }
 
 /* Reads a setting from a file such as /proc/cpuinfo: the text after the colon, on the first line
@@ -70,10 +66,8 @@ static json_t *read_setting(const char *path, const char *key)
 /* Returns the number under `key`, or -1 if there is none. */
 static long read_number(const char *path, const char *key)
 {
-    json_t *text = read_setting(path, key);
-    long number = json_is_string(text) ? strtol(json_string_value(text), NULL, 0) : -1;
-    json_decref(text);
-    return number;
+    json_auto_t *text = read_setting(path, key);
+    return json_is_string(text) ? strtol(json_string_value(text), NULL, 0) : -1;
 }
 
 /* A 64-bit Arm processor has no name in /proc/cpuinfo, but only a number for its maker and one for
@@ -130,9 +124,9 @@ static void add_machine(json_t *context)
     placement_free(&placement);
     struct utsname system = {0};
     uname(&system);
-    char *path = must_format("/sys/devices/system/cpu/cpu%d/cpufreq/scaling_governor", first_cpu);
+    g_autofree char *path =
+        g_strdup_printf("/sys/devices/system/cpu/cpu%d/cpufreq/scaling_governor", first_cpu);
     json_t *governor = read_setting(path, "");
-    free(path);
     bool scales =
         json_is_string(governor) && strcmp(json_string_value(governor), "performance") != 0;
     double load[3], quota = quota_read("").cpus;
@@ -178,11 +172,10 @@ json_t *context_capture(const struct schema *schema)
 #else
     bool optimised = false;
 #endif
-    char runtime[NAME_MAX] = "unknown", date[32] = "";
+    char runtime[NAME_MAX] = "unknown";
     plugin_inspect("the OpenMP runtime", name_runtime, runtime, sizeof runtime);
-    struct tm utc;
-    if (gmtime_r(&(time_t){time(NULL)}, &utc))
-        strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%S+00:00", &utc);
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    g_autofree char *date = g_date_time_format(now, "%Y-%m-%dT%H:%M:%S+00:00");
     json_t *context = json_pack(
         "{si si ss ss ss so ss so ss ss so}", "format_version", FORMAT_VERSION,
         "json_schema_version", 1, "version", VERSION, "date", date, "commit",
@@ -199,10 +192,10 @@ void context_add_plugin(json_t *context, const char *name)
     if (!json_object_get(context, "plugins"))
         json_object_set_new(context, "plugins", json_object());
     json_t *hashes = json_object_get(context, "plugins");
-    char *safe = text_format("%s", name); /* The CSV files escape the name in the same way. */
+    g_autofree char *safe =
+        text_format("%s", name); /* The CSV files escape the name in the same way. */
     if (strchr(name, '/') && !json_object_get(hashes, safe))
         json_object_set_new(hashes, safe, file_hash(name));
-    free(safe);
 }
 
 /* Returns whether both contexts have the same value under each of `keys`, which ends with NULL. */
@@ -266,13 +259,12 @@ static bool varies(const json_t *all, const char *key)
 static void add_fact(char **text, const json_t *context, const char *key, const char *prefix)
 {
     const json_t *value = json_object_get(context, key);
-    char *dumped =
+    g_autofree char *dumped =
         value && !json_is_null(value) ? json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY) : NULL;
     text_add_item(text, ", ", "%s%s", prefix,
                   json_is_string(value) ? json_string_value(value)
                   : dumped              ? dumped
                                         : "none");
-    free(dumped);
 }
 
 char *context_difference(const json_t *context, const json_t *all)

@@ -1,6 +1,7 @@
 /* Reads the result files back. Columns are found by name, so a file may have more of them, and in
  * any order. */
 #include <errno.h>
+#include <glib.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
@@ -13,12 +14,18 @@
 #include "support/csv.h"
 #include "support/program.h"
 
+struct run_row {
+    int index, round, inner; /* `index` is that of its case's record */
+    struct sample sample;
+};
+
 struct loader {
     const char *path;
     struct results *results;
     struct csv_reader header, row;
     long rows;
-    struct record *record; /* the case that the previous row belonged to */
+    int previous_case; /* the index of the record that the previous row belonged to */
+    GArray *runs;      /* a struct run_row for each row of a runs file that has a sample */
     bool failed;
 
     /* These two find numbers that a spreadsheet wrote with thousands separators. */
@@ -193,47 +200,49 @@ static void read_summary_row(struct loader *loader)
         record->status = (enum case_status)choice_of(loader, "status", case_status_names);
 }
 
-/* Returns the record that the current row of a runs file belongs to, and adds it if it is new. */
+/* Returns the record that the current row of a runs file belongs to, and adds it if it is new. The
+ * search starts at the previous row's, which is nearly always the right one. */
 static struct record *record_of_row(struct loader *loader)
 {
+    const struct results *results = loader->results;
     int number = whole_of(loader, "case");
-    if (loader->record && loader->record->number == number)
-        return loader->record;
-    for (int i = 0; i < loader->results->count; i++)
-        if (loader->results->records[i].number == number)
-            return &loader->results->records[i];
+    for (int i = 0; i < results->count; i++) {
+        struct record *record = &results->records[(loader->previous_case + i) % results->count];
+        if (record->number == number)
+            return record;
+    }
     return add_record(loader, number);
 }
 
-/* Makes room for one more sample of this round and turn, and returns it. The user may have sorted
- * the rows in a spreadsheet, so the sample is inserted at its place in the order of rounds and
- * turns. */
-static struct sample *insert_sample(struct record *record, int round, int turn, int inner)
+static int compare_run_rows(const void *left, const void *right)
 {
-    size_t place = record->sample_count;
-    int after = record->trial_count;
-    while (after > 0 && record->trials[after - 1].round > round)
-        place -= (size_t)record->trials[--after].runs;
-    if (after == 0 || record->trials[after - 1].round != round) {
-        struct trial *trials = record->trials =
-            must_resize(record->trials, (size_t)record->trial_count + 1, sizeof *trials);
-        memmove(trials + after + 1, trials + after,
-                (size_t)(record->trial_count++ - after) * sizeof *trials);
-        trials[after++] = trial_new(round, inner);
+    const struct run_row *a = left, *b = right;
+    return a->index != b->index   ? a->index - b->index
+           : a->round != b->round ? a->round - b->round
+                                  : a->sample.turn - b->sample.turn;
+}
+
+/* Gives each case its trials. The user may have sorted the rows in a spreadsheet, so they are first
+ * put back in the order of rounds and turns. */
+static void add_trials(struct loader *loader)
+{
+    g_array_sort(loader->runs, compare_run_rows);
+    const struct run_row *rows = (const void *)loader->runs->data;
+    g_autofree struct sample *samples = g_new(struct sample, loader->runs->len);
+    for (guint next = 0; next < loader->runs->len;) {
+        const struct run_row first = rows[next];
+        struct trial trial = trial_new(first.round, first.inner);
+        while (next < loader->runs->len && rows[next].index == first.index &&
+               rows[next].round == first.round)
+            samples[trial.runs++] = rows[next++].sample;
+        record_add_trial(&loader->results->records[first.index], &trial, samples);
     }
-    size_t first = place - (size_t)record->trials[after - 1].runs++;
-    while (place > first && record->samples[place - 1].turn > turn)
-        place--;
-    size_t count = record->sample_count++;
-    record->samples = must_grow(record->samples, count, sizeof *record->samples);
-    memmove(record->samples + place + 1, record->samples + place,
-            (count - place) * sizeof *record->samples);
-    return &record->samples[place];
 }
 
 static void read_run_row(struct loader *loader)
 {
-    struct record *record = loader->record = record_of_row(loader);
+    struct record *record = record_of_row(loader);
+    loader->previous_case = (int)(record - loader->results->records);
     read_cut(loader, record);
     struct sample sample = sample_new(number_of(loader, "wall_ns"));
     int fault = find_name(case_status_names, text_of(loader, "status"));
@@ -253,16 +262,20 @@ static void read_run_row(struct loader *loader)
         refuse(loader, "no number in column ", "wall_ns");
     if (sample.outcome == OUTCOME_WRONG)
         record->status = CASE_WRONG;
-    *insert_sample(record, whole_of(loader, "trial") - 1, sample.turn, whole_of(loader, "inner")) =
-        sample;
+    const struct run_row row = {.index = loader->previous_case,
+                                .round = whole_of(loader, "trial") - 1,
+                                .inner = whole_of(loader, "inner"),
+                                .sample = sample};
+    g_array_append_val(loader->runs, row);
 }
 
 /* Reads the JSON file beside the CSV file, if there is one, and checks the number of rows against
  * it. */
 static void load_context(struct loader *loader, bool is_runs_file)
 {
-    char *path = store_path(loader->path, FILE_JSON);
-    json_t *root = json_load_file(path, 0, NULL), *context = json_object_get(root, "context");
+    g_autofree char *path = store_path(loader->path, FILE_JSON);
+    json_auto_t *root = json_load_file(path, 0, NULL);
+    json_t *context = json_object_get(root, "context");
     json_t *version = json_object_get(context, "format_version");
     if (json_is_integer(version))
         loader->results->context = json_incref(context);
@@ -272,18 +285,16 @@ static void load_context(struct loader *loader, bool is_runs_file)
     if (loader->rows <
         json_integer_value(json_object_get(context, is_runs_file ? "runs" : "cases")))
         refuse(loader, "the file is cut short: it has fewer rows than are counted in ", path);
-    json_decref(root);
-    free(path);
 }
 
 /* The runs files of release 1 do not show that a case failed. This takes the failures from the
  * summary beside the runs file. */
 static void add_failures_of_summary(struct results *results, const char *runs_path)
 {
-    char *path = store_path(runs_path, FILE_SUMMARY);
+    g_autofree char *path = store_path(runs_path, FILE_SUMMARY);
     struct results summary = {.schema = results->schema};
     if (strcmp(path, runs_path) != 0 && access(path, R_OK) == 0 && !store_load(&summary, path)) {
-        int *match = results_match(&summary, results);
+        g_autofree int *match = results_match(&summary, results);
         for (int i = 0; i < summary.count; i++) {
             const struct record *known = &summary.records[i];
             if (known->status >= CASE_FAILED && match[i] >= 0)
@@ -291,10 +302,8 @@ static void add_failures_of_summary(struct results *results, const char *runs_pa
             else if (known->status >= CASE_FAILED)
                 *results_add(results, &known->asked) = *known;
         }
-        free(match);
     }
     results_free(&summary);
-    free(path);
 }
 
 /* Reads as far as the header, which is the first record that names the columns `case` and
@@ -336,6 +345,7 @@ static void read_file(struct loader *loader)
     if (loader->row.error)
         refuse(loader, loader->row.error, "");
     refuse_thousands_separators(loader);
+    add_trials(loader);
     load_context(loader, is_runs_file);
     if (is_runs_file && !loader->failed && find_column(loader, "asked_threads") < 0)
         add_failures_of_summary(loader->results, loader->path);
@@ -350,7 +360,9 @@ int store_load(struct results *results, const char *path)
     FILE *stream = fopen(path, "re");
     if (!stream)
         return fail(EXIT_USAGE, "%s: %s", path, strerror(errno));
+    g_autoptr(GArray) runs = g_array_new(false, false, sizeof(struct run_row));
     struct loader loader = {.path = path,
+                            .runs = runs,
                             .results = results,
                             .header = {.stream = stream},
                             .row = {.stream = stream, .line = 1}};

@@ -1,5 +1,6 @@
 #include "harness/results/overview.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -124,8 +125,8 @@ static void add_row(struct table *table, const struct record *record, double pre
 {
     const struct summary *summary = &record->summary;
     bool timed = record_has_time(record);
-    char *label = case_label(&record->asked, &threads_axis);
-    char *note = note_on(record, precision, wide);
+    g_autofree char *label = case_label(&record->asked, &threads_axis);
+    g_autofree char *note = note_on(record, precision, wide);
     const struct phrase none = phrase("-");
     struct phrase p99 =
         phrase("%s%s", summary->inner > 1 ? "~" : "", duration_phrase(summary->p99_ns).text);
@@ -140,8 +141,6 @@ static void add_row(struct table *table, const struct record *record, double pre
             wide ? (has_p99(record) ? p99 : none).text : "", wide ? cpu.text : "",
             wide ? first.text : "", isnan(summary->baseline) ? "" : speedup_phrase(record).text,
             wide && !isnan(summary->baseline) ? sustained_phrase(record).text : "", note});
-    free(label);
-    free(note);
 }
 
 static void put_table(FILE *out, const struct results *results, enum table_style style, bool wide)
@@ -154,9 +153,8 @@ static void put_table(FILE *out, const struct results *results, enum table_style
     for (int first = 0; first < results->count; first++) {
         if (results_first_of_work(results, first) != first)
             continue;
-        char *title = case_title(&results->records[first].asked, NULL);
+        g_autofree char *title = case_title(&results->records[first].asked, NULL);
         table_section(&table, title);
-        free(title);
         for (int i = first; i < results->count; i++)
             if (case_same_work(&results->records[i].asked, &results->records[first].asked))
                 add_row(&table, &results->records[i], results->precision, wide);
@@ -196,7 +194,7 @@ static void add_to_standings(struct standings *standings, const struct record *r
 static struct standings standings_of(const struct results *results)
 {
     struct standings standings = {0};
-    bool *won = must_alloc((size_t)results->count, sizeof *won); /* by a section's first case */
+    g_autofree bool *won = g_new0(bool, (size_t)results->count); /* by a section's first case */
     for (int i = 0; i < results->count; i++) {
         const struct record *record = &results->records[i];
         int first = results_first_of_work(results, i);
@@ -210,7 +208,6 @@ static struct standings standings_of(const struct results *results)
             won[first] = true;
         }
     }
-    free(won);
     return standings;
 }
 
@@ -234,16 +231,16 @@ static char *word_times(const struct standings *standings)
 static char *word_win(const struct standings *standings, const char *baseline)
 {
     const struct record *winner = standings->winner;
-    char *label = case_label(&winner->asked, NULL), *text = NULL;
+    g_autofree char *label = case_label(&winner->asked, NULL);
+    char *text = NULL;
     double speedup = record_speedup(winner).value;
     int decimals = speedup < 1.1 ? 2 : speedup < 10;
     if (standings->sections > 1) {
-        char *title = case_title(&winner->asked, NULL);
+        g_autofree char *title = case_title(&winner->asked, NULL);
         text_add(&text,
                  "The baseline is beaten in %d of the %d tables, most of all in \"%s\", where %s "
                  "is %.*f times as fast",
                  standings->sections_won, standings->sections, title, label, decimals, speedup);
-        free(title);
     } else {
         text_add(&text, "%s gains most here: it is %.*f times as fast as %s", label, decimals,
                  speedup, baseline);
@@ -253,7 +250,6 @@ static char *word_win(const struct standings *standings, const char *baseline)
     if (winner->summary.caveats & CAVEAT_OTHER_WORK)
         text_add(&text, ", though it did a different amount of work");
     text_add(&text, ".");
-    free(label);
     return text;
 }
 
@@ -320,13 +316,12 @@ void put_round_trip(FILE *out, const struct results *results, enum table_style s
     if (!isfinite(least))
         return;
     struct phrase range = interval_phrase((struct estimate){NAN, least, most}, duration_phrase);
-    char *text = text_format(
+    g_autofree char *text = text_format(
         "If you measure again, threaded runs of under %.0f us may differ by more than the "
         "intervals allow. They depend on the round trip of data from one CPU to another and back, "
         "which took %s here but can change on a virtual machine.",
         SHORT_RUN_NS / 1e3, most < 1.2 * least ? duration_phrase(most).text : range.text);
     put_paragraph(out, text, style);
-    free(text);
 }
 
 static void put_overview(FILE *out, const struct results *results, enum table_style style,
@@ -334,9 +329,8 @@ static void put_overview(FILE *out, const struct results *results, enum table_st
 {
     put_table(out, results, style, wide);
     if (style != TABLE_HTML) {
-        char *meaning = word_meaning(results);
+        g_autofree char *meaning = word_meaning(results);
         put_paragraph(out, meaning, style);
-        free(meaning);
     }
     put_caveats(out, results, style);
     bool has_p99_of_means = false;

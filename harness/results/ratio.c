@@ -1,8 +1,7 @@
 #include "harness/results/ratio.h"
 
+#include <glib.h>
 #include <stdlib.h>
-
-#include "support/program.h"
 
 /* A cursor walks through the trials of a record. `samples` points to those of the current trial. */
 struct cursor {
@@ -58,8 +57,8 @@ static struct turn read_turn(const struct cursor *cursor, int *at, double *scrat
 static double round_ratio(const struct cursor *a, const struct cursor *b)
 {
     int most = a->trial->runs > b->trial->runs ? a->trial->runs : b->trial->runs;
-    double *scratch = must_alloc((size_t)most, sizeof *scratch), *ratios = NULL;
-    size_t count = 0;
+    g_autofree double *scratch = g_new(double, (size_t)most);
+    g_autoptr(GArray) ratios = g_array_new(false, false, sizeof(double));
     for (int i = 0, j = 0; i < a->trial->runs && j < b->trial->runs;) {
         /* If one case is at an earlier turn, that turn is read alone and gives no pairs. */
         int ahead = a->samples[i].turn - b->samples[j].turn;
@@ -67,24 +66,20 @@ static double round_ratio(const struct cursor *a, const struct cursor *b)
         struct turn below = ahead >= 0 ? read_turn(b, &j, scratch) : (struct turn){0};
         for (int pair = 0; pair < above.count * below.count; pair++) {
             double ratio = above.times[pair / below.count] / below.times[pair % below.count];
-            ratios = must_grow(ratios, count, sizeof *ratios);
-            ratios[count++] = isnan(ratio) ? 1 : ratio; /* Two time-outs are a tie. */
+            ratio = isnan(ratio) ? 1 : ratio; /* Two time-outs are a tie. */
+            g_array_append_val(ratios, ratio);
         }
     }
-    double ratio = a->trial->median_ns / b->trial->median_ns;
-    if (count) {
-        stats_sort(ratios, count);
-        ratio = stats_quantile(ratios, count, 0.5);
-    }
-    free(scratch);
-    free(ratios);
-    return ratio;
+    if (ratios->len == 0)
+        return a->trial->median_ns / b->trial->median_ns;
+    stats_sort((double *)ratios->data, ratios->len);
+    return stats_quantile((double *)ratios->data, ratios->len, 0.5);
 }
 
 struct estimate ratio_of_medians(const struct record *a, const struct record *b,
                                  struct confidence confidence)
 {
-    double *ratios = must_alloc((size_t)a->trial_count, sizeof *ratios);
+    g_autofree double *ratios = g_new(double, (size_t)a->trial_count + 1);
     size_t count = 0;
     bool timed = true;
     for (struct cursor x = cursor_on(a), y = cursor_on(b); find_shared_round(&x, &y);
@@ -93,9 +88,7 @@ struct estimate ratio_of_medians(const struct record *a, const struct record *b,
         timed &= isfinite(x.trial->median_ns) && isfinite(y.trial->median_ns) && isfinite(ratio) &&
                  ratio > 0;
     }
-    struct estimate ratio = stats_median(ratios, timed ? count : 0, confidence);
-    free(ratios);
-    return ratio;
+    return stats_median(ratios, timed ? count : 0, confidence);
 }
 
 /* A mean is itself a ratio: total time over the number of runs. By the delta method, the error in
@@ -144,7 +137,7 @@ static int by_mean_time_of_b(const void *left, const void *right)
 
 double ratio_without_slowest_rounds(const struct record *a, const struct record *b, int left_out)
 {
-    struct round_pair *rounds = must_alloc((size_t)a->trial_count, sizeof *rounds);
+    g_autofree struct round_pair *rounds = g_new(struct round_pair, (size_t)a->trial_count + 1);
     int count = 0;
     for (struct cursor x = cursor_on(a), y = cursor_on(b); find_shared_round(&x, &y);
          next_trial(&x), next_trial(&y))
@@ -157,6 +150,5 @@ double ratio_without_slowest_rounds(const struct record *a, const struct record 
         runs_a += rounds[i].a->runs;
         runs_b += rounds[i].b->runs;
     }
-    free(rounds);
     return count > left_out ? time_a / runs_a / (time_b / runs_b) : NAN;
 }

@@ -1,10 +1,11 @@
 #include "harness/results/results.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include "strategies/registry.h"
-#include "support/program.h"
+#include "support/text.h"
 
 const struct metric trial_metrics[TRIAL_METRIC_COUNT] = {
     [METRIC_CPU] = {.column = "cpu_ns", .in_summary = true},
@@ -51,8 +52,7 @@ struct trial trial_new(int round, int inner)
 
 struct record *results_add(struct results *results, const struct bench_case *asked)
 {
-    results->records =
-        must_grow(results->records, (size_t)results->count, sizeof *results->records);
+    results->records = g_renew(struct record, results->records, (size_t)results->count + 1);
     struct record *record = &results->records[results->count++];
     const struct strategy_entry *entry = strategy_find(asked->strategy);
     *record = (struct record){
@@ -86,7 +86,7 @@ bool record_add_trial(struct record *record, const struct trial *trial,
         if (samples[i].outcome == OUTCOME_TIMEOUT)
             record_mark(record, CASE_TIMEOUT, "");
     }
-    record->trials = must_grow(record->trials, (size_t)record->trial_count, sizeof *record->trials);
+    record->trials = g_renew(struct trial, record->trials, (size_t)record->trial_count + 1);
     record->trials[record->trial_count++] = *trial;
     return true;
 }
@@ -141,8 +141,8 @@ static bool had_the_same_workers(const struct record *a, const struct record *b)
 
 int *results_match(const struct results *of, const struct results *in)
 {
-    int *match = must_alloc((size_t)of->count, sizeof *match);
-    bool *taken = must_alloc((size_t)in->count, sizeof *taken);
+    int *match = g_new(int, (size_t)of->count);
+    g_autofree bool *taken = g_new0(bool, (size_t)in->count);
     for (int i = 0; i < of->count; i++)
         match[i] = -1;
     /* Exact matches come first, so that a looser one cannot take their partner. */
@@ -157,6 +157,5 @@ int *results_match(const struct results *of, const struct results *in)
             }
         }
     }
-    free(taken);
     return match;
 }

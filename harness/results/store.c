@@ -7,7 +7,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "harness/workload.h"
@@ -60,8 +59,6 @@ int summary_figures(struct summary *summary, const struct workload *workload,
 
 /* A row of a CSV file, whose fields are set by the name of their column. */
 struct row {
-    char *released_columns; /* owns the names of the first columns */
-    char *caveats;          /* owns the text of the `caveats` field */
     int count;
     struct field {
         const char *column;
@@ -129,12 +126,11 @@ static void set_summary(struct row *row, const struct record *record)
         record->trial_count
             ? (double)(case_get(&record->asked, &pin_axis) != PIN_NONE && !record->unpinned)
             : NAN;
-    free(row->caveats);
-    row->caveats = NULL;
+    g_autofree char *caveats = NULL;
     for (int bit = 0; caveat_names[bit]; bit++)
         if (summary.caveats & 1U << bit)
-            text_add_item(&row->caveats, "+", "%s", caveat_names[bit]);
-    field(row, "caveats")->text = row->caveats;
+            text_add_item(&caveats, "+", "%s", caveat_names[bit]);
+    field(row, "caveats")->text = g_intern_string(caveats);
     field(row, "status")->text = case_status_names[record->status];
 }
 
@@ -174,9 +170,9 @@ static void put_header(FILE *out, struct row *row, const struct schema *schema,
                        const char *released_columns,
                        void (*set)(struct row *, const struct record *))
 {
-    row->released_columns = must_format("%s", released_columns);
-    for (char *rest = row->released_columns; rest;)
-        field(row, strsep(&rest, ","));
+    g_auto(GStrv) columns = g_strsplit(released_columns, ",", 0);
+    for (char **column = columns; *column; column++)
+        field(row, g_intern_string(*column));
     for (const struct workload *const *each = schema->workloads; *each; each++)
         set(row, &(struct record){.asked = case_new(*each, "")});
     for (int i = 0; i < row->count; i++)
@@ -236,7 +232,6 @@ static void write_runs(FILE *out, const struct results *results)
     put_header(out, &row, results->schema, results->schema->runs_columns, set_runs);
     for (int i = 0; i < results->count; i++)
         put_runs(out, &row, &results->records[i]);
-    free(row.released_columns);
 }
 
 static void write_summary(FILE *out, const struct results *results)
@@ -247,8 +242,6 @@ static void write_summary(FILE *out, const struct results *results)
         set_summary(&row, &results->records[i]);
         put_row(out, &row);
     }
-    free(row.caveats);
-    free(row.released_columns);
 }
 
 /* Adds an entry in Google Benchmark's format for each trial that has a time. `name_counts` counts
@@ -256,10 +249,11 @@ static void write_summary(FILE *out, const struct results *results)
 static void add_benchmarks(json_t *list, json_t *name_counts, const struct record *record,
                            int index)
 {
-    char *name = case_name(&record->asked, record->workers);
+    g_autofree char *name = case_name(&record->asked, record->workers);
     json_int_t copy = json_integer_value(json_object_get(name_counts, name)) + 1;
     json_object_set_new(name_counts, name, json_integer(copy));
-    json_t *unique = copy > 1 ? json_sprintf("%s/copy:%d", name, (int)copy) : json_string(name);
+    json_auto_t *unique =
+        copy > 1 ? json_sprintf("%s/copy:%d", name, (int)copy) : json_string(name);
     for (int i = 0; i < record->trial_count; i++) {
         const struct trial *trial = &record->trials[i];
         if (isfinite(trial->median_ns))
@@ -272,14 +266,12 @@ static void add_benchmarks(json_t *list, json_t *name_counts, const struct recor
                           (json_int_t)trial->runs * trial->inner, "real_time", trial->median_ns,
                           "cpu_time", trial->metrics[METRIC_CPU], "time_unit", "ns"));
     }
-    json_decref(unique);
-    free(name);
 }
 
 static void write_json(FILE *out, const struct results *results)
 {
-    json_t *list = json_array(), *name_counts = json_object(),
-           *context = json_copy(results->context);
+    json_t *list = json_array(), *context = json_copy(results->context);
+    json_auto_t *name_counts = json_object();
     json_int_t runs = 0;
     for (int i = 0; i < results->count; i++) {
         const struct record *record = &results->records[i];
@@ -289,11 +281,9 @@ static void write_json(FILE *out, const struct results *results)
     /* These counts let a reader detect a CSV file that was cut off at the end of a line. */
     json_object_set_new(context, "cases", json_integer(results->count));
     json_object_set_new(context, "runs", json_integer(runs));
-    json_t *root = json_pack("{so so}", "context", context, "benchmarks", list);
+    json_auto_t *root = json_pack("{so so}", "context", context, "benchmarks", list);
     json_dumpf(root, out, JSON_INDENT(1) | JSON_REAL_PRECISION(10));
     putc('\n', out);
-    json_decref(root);
-    json_decref(name_counts);
 }
 
 /* For each file of a set: how its name ends, and a shell pattern for how it begins in every
@@ -329,18 +319,15 @@ char *store_path(const char *any_csv, enum result_file file)
     for (enum result_file each = FILE_RUNS; each <= FILE_SUMMARY; each++)
         if (has_ending(any_csv, each))
             stem = length - strlen(kinds[each].ending);
-    return must_format("%.*s%s", (int)stem, any_csv,
-                       stem == length && file == FILE_RUNS ? "" : kinds[file].ending);
+    return g_strdup_printf("%.*s%s", (int)stem, any_csv,
+                           stem == length && file == FILE_RUNS ? "" : kinds[file].ending);
 }
 
 char *store_fresh_path(const char *folder, const char *kind)
 {
-    char stamp[32] = "";
-    struct tm local;
-    if (localtime_r(&(time_t){time(NULL)}, &local))
-        strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", &local);
-    return must_format("%s/%s-%s-%08llx.csv", folder, stamp, kind,
-                       (unsigned long long)fresh_seed());
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    g_autofree char *stamp = g_date_time_format(now, "%Y%m%d-%H%M%S");
+    return g_strdup_printf("%s/%s-%s-%08x.csv", folder, stamp, kind, g_random_int());
 }
 
 static int refuse_to_replace_other_files(const char *runs_path)
@@ -383,9 +370,8 @@ int store_write(const struct results *results, const char *runs_path)
     struct atomic_file files[FILE_JSON + 1] = {0};
     int status = refuse_to_replace_other_files(runs_path); /* Some may be new since the probe. */
     for (enum result_file file = FILE_RUNS; file <= FILE_JSON && !status; file++) {
-        char *path = store_path(runs_path, file);
+        g_autofree char *path = store_path(runs_path, file);
         status = atomic_file_open(&files[file], path);
-        free(path);
     }
     if (status) {
         for (enum result_file file = FILE_RUNS; file <= FILE_JSON; file++)

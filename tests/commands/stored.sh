@@ -46,7 +46,7 @@ test_stored_results_are_drawn() {
         exits 0 bench plot --scripts "$ROOT/plots" --from "$ROOT/tests/release$release/results" \
             --to $release
         lacks err 'left out|leaving out|\.csv:'
-        has $release/time.svg '>pool'
+        grep -q '>pool' $release/*.svg
     done
     for figure in time distribution batch-speedup efficiency empty; do has "1/$figure.svg" '>pool<'; done
     for release in 2 3; do

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "commands/sudoku/records.h"
+#include "harness/results/trace_file.h"
 #include "harness/runtime/guard.h"
-#include "harness/runtime/trace_file.h"
 #include "strategies/registry.h"
 #include "support/program.h"
 #include "support/text.h"

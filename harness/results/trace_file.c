@@ -1,4 +1,4 @@
-#include "harness/runtime/trace_file.h"
+#include "harness/results/trace_file.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -4,8 +4,8 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "commands/output/format.h"
 #include "commands/output/json.h"
+#include "commands/sudoku/format.h"
 #include "generator/fill.h"
 #include "generator/puzzle.h"
 #include "generator/trap.h"

@@ -5,7 +5,7 @@
 
 #include "commands/output/json.h"
 #include "commands/sudoku/check_lines.h"
-#include "commands/sudoku/records.h"
+#include "commands/sudoku/interrupt.h"
 #include "commands/sudoku/report.h"
 #include "commands/sudoku/session.h"
 #include "libsudoku/nearest.h"
@@ -195,7 +195,7 @@ static void print_report(const struct session *session, const struct check *chec
         return;
     }
     struct check_report report = prepare_report(session, check);
-    format_begin_record((enum format)session->format, session->number);
+    format_separate((enum format)session->format, session->number);
     if (session->format == FORMAT_JSON)
         print_json(stdout, &report);
     else
@@ -220,9 +220,9 @@ static int check_each(struct session *session, const struct check_options *optio
         if (error) {
             status = session_fail(session, error);
         } else {
-            records_begin();
+            output_begin();
             print_report(session, check);
-            records_flush();
+            output_flush();
             status = check->valid ? status : EXIT_BAD_ANSWER;
         }
     }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "commands/sudoku/records.h"
+#include "commands/sudoku/interrupt.h"
 #include "support/program.h"
 #include "workloads/sudoku/batch.h"
 
@@ -31,7 +31,7 @@ static void print_verdicts(struct grid_stream *stream, const uint8_t *valid, int
 {
     static const char words[2][8] = {{'i', 'n', 'v', 'a', 'l', 'i', 'd', '\n'}, "valid\n"};
     char text[1024 * sizeof *words];
-    records_begin();
+    output_begin();
     for (int i = 0; i < count;) {
         size_t used = 0;
         for (; i < count && used + sizeof *words <= sizeof text; i++) {
@@ -40,7 +40,7 @@ static void print_verdicts(struct grid_stream *stream, const uint8_t *valid, int
         }
         fwrite(text, 1, used, stdout);
     }
-    records_flush();
+    output_flush();
     if (memchr(valid, 0, (size_t)count))
         stream->status = EXIT_BAD_ANSWER;
 }

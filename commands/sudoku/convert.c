@@ -1,5 +1,5 @@
 /* ./sudoku convert: reads grids in any format, and writes them in one. */
-#include "commands/sudoku/records.h"
+#include "commands/sudoku/interrupt.h"
 #include "commands/sudoku/session.h"
 #include "support/program.h"
 
@@ -18,7 +18,7 @@ int convert_command(int argc, char **argv)
     if (status != OPTIONS_PARSED)
         return status;
     while (session_next(&session)) {
-        records_begin();
+        output_begin();
         format_print_grid((enum format)session.format, session.number, &session.grid);
     }
     return session_end(&session, EXIT_GOOD);

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "commands/output/json.h"
-#include "commands/sudoku/records.h"
+#include "commands/sudoku/interrupt.h"
 #include "commands/sudoku/report.h"
 #include "commands/sudoku/session.h"
 #include "support/program.h"
@@ -192,11 +192,11 @@ static void print_json(FILE *out, long number, const char *strategy, const struc
 static void print_report(const struct session *session, const struct repair *repair)
 {
     enum format format = (enum format)session->format;
-    records_begin();
+    output_begin();
     if (format == FORMAT_JSON) {
         print_json(stdout, session->number, session->label, repair);
     } else if (format == FORMAT_TEXT) {
-        format_begin_record(format, session->number);
+        format_separate(format, session->number);
         print_text(stdout, session->number, session->label, repair);
     } else {
         format_print_grid(format, session->number, &repair->apply->grid);
@@ -204,7 +204,7 @@ static void print_report(const struct session *session, const struct repair *rep
             tell("grid %ld: its %d changes are the best found by --timeout, not proven minimal",
                  session->number, repair->plan.changes);
     }
-    records_flush();
+    output_flush();
 }
 
 static int repair_each(struct session *session, const struct repair_options *options)

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "commands/sudoku/records.h"
+#include "commands/sudoku/interrupt.h"
 #include "harness/results/trace_file.h"
 #include "harness/runtime/guard.h"
 #include "strategies/registry.h"
@@ -15,7 +15,7 @@ static bool answer_before_waiting(void *context)
 {
     struct session *session = context;
     bool answered = !session->answer_pending || session->answer_pending(session->context);
-    records_flush();
+    output_flush();
     return answered && !ferror(stdout);
 }
 
@@ -48,7 +48,7 @@ int session_parse(struct session *session, struct command_line *line, bool has_w
     int status = options_parse(line, &argc, argv);
     if (status != OPTIONS_PARSED)
         return status;
-    records_catch_interrupts();
+    interrupt_catch();
     session->input.before_wait = answer_before_waiting;
     session->input.context = session;
     status = input_start(&session->input, (const char *const *)argv, argc);
@@ -101,7 +101,7 @@ bool session_has_team_for(const struct session *session, struct sudoku_shape sha
 
 int session_open_team(struct session *session, struct sudoku_shape shape, int tasks)
 {
-    records_flush();
+    output_flush();
     team_close(&session->team);
     session->shape = shape;
     int error = guarded_team_open(&session->team, &session->options, grid_tasks(shape, tasks));
@@ -115,7 +115,7 @@ int session_fail(const struct session *session, int error)
 
 int session_end(struct session *session, int status)
 {
-    records_flush();
+    output_flush();
     if (session->team.strategy && *session->team.setup.unpinned)
         tell("pinning did not take, so the workers ran unpinned");
     team_close(&session->team);

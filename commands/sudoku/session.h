@@ -4,7 +4,7 @@
 #ifndef COMMANDS_SUDOKU_SESSION_H
 #define COMMANDS_SUDOKU_SESSION_H
 
-#include "commands/output/format.h"
+#include "commands/sudoku/format.h"
 #include "harness/runtime/team.h"
 #include "workloads/sudoku/input.h"
 

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "commands/output/format.h"
 #include "commands/output/json.h"
-#include "commands/sudoku/records.h"
+#include "commands/sudoku/format.h"
+#include "commands/sudoku/interrupt.h"
 #include "commands/sudoku/report.h"
 #include "commands/sudoku/session.h"
 #include "harness/runtime/trace.h"
@@ -159,7 +159,7 @@ static void print_report(enum format format, const struct solve_report *report)
     } else if (format != FORMAT_TEXT && solved) {
         format_print_grid(format, report->number, &report->solution);
     } else {
-        format_begin_record(format, report->number);
+        format_separate(format, report->number);
         if (format == FORMAT_TEXT)
             print_text(report);
         else
@@ -232,7 +232,7 @@ static void report_puzzle(struct puzzle_stream *stream, int index, const struct 
         .answer = answer,
         .solve = stream->solve,
     };
-    records_begin();
+    output_begin();
     print_report((enum format)stream->session->format, &report);
     if (answer->status != SOLVE_SOLVED)
         stream->status = worse_status(
@@ -280,7 +280,7 @@ static int solve_chunk(struct puzzle_stream *stream)
         int left = stream->count - done;
         int count = left < setup->workers && left < setup->cpu_count ? 1 : left;
         /* Finished reports must not wait for a long search, or be lost if it is interrupted. */
-        records_flush();
+        output_flush();
         int error = solve_run(stream->solve, puzzle_at(stream, done).cells, count);
         if (error)
             return session_fail(session, error);
@@ -298,7 +298,7 @@ static bool answer_chunk(void *context)
     if (stream->count) {
         int64_t start = now_ns();
         stream->failure = solve_chunk(stream);
-        records_flush();
+        output_flush();
         if (now_ns() - start < QUICK_CHUNK_NS && stream->count == stream->chunk_limit)
             stream->chunk_limit *= 2;
         stream->count = 0;

@@ -1,4 +1,4 @@
-#include "commands/output/format.h"
+#include "commands/sudoku/format.h"
 
 #include <inttypes.h>
 
@@ -80,7 +80,7 @@ const char *const format_names[] = {
     [FORMAT_TEXT] = "text", [FORMAT_GRID] = "grid", [FORMAT_LINE] = "line", [FORMAT_JSON] = "json",
     [FORMAT_CSV] = "csv",   [FORMAT_TSV] = "tsv",   [FORMAT_C] = "c",       NULL};
 
-void format_begin_record(enum format format, long number)
+void format_separate(enum format format, long number)
 {
     if (number > 1 && format != FORMAT_LINE && format != FORMAT_JSON)
         putchar('\n');
@@ -88,7 +88,7 @@ void format_begin_record(enum format format, long number)
 
 void format_print_grid(enum format format, long number, const struct sudoku_grid *grid)
 {
-    format_begin_record(format, number);
+    format_separate(format, number);
     switch (format) {
     case FORMAT_TEXT:
         frames_print(stdout, &(struct frame){.grid = grid}, 1);

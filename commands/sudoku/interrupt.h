@@ -1,19 +1,19 @@
 /* Keeps Ctrl-C from cutting a record short. A record is all that is printed for one grid.
  *
- * Standard output is written whenever its buffer fills, so between records_begin and records_flush
+ * Standard output is written whenever its buffer fills, so between output_begin and output_flush
  * only part of a record may have gone out. During that time Ctrl-C waits for the flush. At any
- * other time it ends the process at once. So call records_flush before anything slow. */
-#ifndef COMMANDS_SUDOKU_RECORDS_H
-#define COMMANDS_SUDOKU_RECORDS_H
+ * other time it ends the process at once. So call output_flush before anything slow. */
+#ifndef COMMANDS_SUDOKU_INTERRUPT_H
+#define COMMANDS_SUDOKU_INTERRUPT_H
 
 /* Installs the handler for SIGINT, unless that signal is being ignored. */
-void records_catch_interrupts(void);
+void interrupt_catch(void);
 
 /* Marks the start of a record, or of several that are written together. */
-void records_begin(void);
+void output_begin(void);
 
 /* Flushes standard output, and then ends the process if Ctrl-C was pressed meanwhile. Call it only
  * between records. */
-void records_flush(void);
+void output_flush(void);
 
 #endif

@@ -1,7 +1,7 @@
 /* Prints grids in each of the formats that --format offers. The text format draws a frame round a
  * grid, and can mark cells in a way that is readable without colour. */
-#ifndef COMMANDS_OUTPUT_FORMAT_H
-#define COMMANDS_OUTPUT_FORMAT_H
+#ifndef COMMANDS_SUDOKU_FORMAT_H
+#define COMMANDS_SUDOKU_FORMAT_H
 
 #include <stdio.h>
 
@@ -22,7 +22,7 @@ extern const char *const format_names[];
 
 /* Prints the blank line that separates a record from the one before it, in the formats that have
  * one. A record is all that is printed for one grid, and `number` counts them from 1. */
-void format_begin_record(enum format format, long number);
+void format_separate(enum format format, long number);
 
 /* Prints a record that holds only a grid, on standard output. */
 void format_print_grid(enum format format, long number, const struct sudoku_grid *grid);

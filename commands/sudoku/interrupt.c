@@ -1,4 +1,4 @@
-#include "commands/sudoku/records.h"
+#include "commands/sudoku/interrupt.h"
 
 #include <signal.h>
 #include <stdatomic.h>
@@ -34,7 +34,7 @@ static void on_interrupt(int number)
         end_as_interrupted();
 }
 
-void records_catch_interrupts(void)
+void interrupt_catch(void)
 {
     struct sigaction action;
     if (sigaction(SIGINT, NULL, &action) == 0 && action.sa_handler != SIG_IGN)
@@ -42,14 +42,14 @@ void records_catch_interrupts(void)
                   NULL);
 }
 
-void records_begin(void)
+void output_begin(void)
 {
     int was = FLUSHED;
     if (!atomic_compare_exchange_strong(&state, &was, WRITING) && was == INTERRUPTED)
-        records_flush();
+        output_flush();
 }
 
-void records_flush(void)
+void output_flush(void)
 {
     fflush(stdout);
     if (atomic_exchange(&state, FLUSHED) == INTERRUPTED)

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { LARGEST_PACKED = 9 };
+enum { LARGEST_PACKED = 9, PACKED_ROOM = 96 };
 
 int sudoku_value_width(const struct sudoku_grid *grid)
 {
@@ -17,17 +17,41 @@ int sudoku_value_width(const struct sudoku_grid *grid)
     return width;
 }
 
-static void write_numbers(FILE *out, const struct sudoku_grid *grid, int per_line, char separator)
+/* The caller of these two holds the stream's lock. They put characters straight into its buffer,
+ * which costs a tenth of what fputs and fprintf do. */
+static inline void put_text(FILE *out, const char *text)
 {
-    for (int cell = 0; cell < sudoku_cell_count(grid->shape); cell++) {
-        int64_t value = sudoku_grid_get(grid, cell);
-        /* This is the usual case, and putc costs a tenth of what fprintf does. */
-        if (value >= 0 && value <= 9)
-            putc('0' + (int)value, out);
-        else
-            fprintf(out, "%" PRId64, value);
-        putc((cell + 1) % per_line ? separator : '\n', out);
+    while (*text)
+        putc_unlocked(*text++, out);
+}
+
+static inline void put_cell(FILE *out, const struct sudoku_grid *grid, int cell)
+{
+    int value = grid->cells[cell];
+    if (value == SUDOKU_OUT_OF_RANGE) {
+        fprintf(out, "%" PRId64, grid->typed[cell]);
+        return;
     }
+    if (value >= 100)
+        putc_unlocked('0' + value / 100, out);
+    if (value >= 10)
+        putc_unlocked('0' + value / 10 % 10, out);
+    putc_unlocked('0' + value % 10, out);
+}
+
+void sudoku_write_joined(FILE *out, const struct sudoku_grid *grid, const char *between_cells,
+                         const char *between_rows, const char *end)
+{
+    int n = grid->shape.size;
+    flockfile(out);
+    for (int row = 0; row < n; row++) {
+        const char *after_row = row + 1 < n ? between_rows : end;
+        for (int column = 0; column < n; column++) {
+            put_cell(out, grid, row * n + column);
+            put_text(out, column + 1 < n ? between_cells : after_row);
+        }
+    }
+    funlockfile(out);
 }
 
 void sudoku_write_rows(FILE *out, const struct sudoku_grid *grid)
@@ -37,17 +61,13 @@ void sudoku_write_rows(FILE *out, const struct sudoku_grid *grid)
 
 void sudoku_write_separated(FILE *out, const struct sudoku_grid *grid, char separator)
 {
-    write_numbers(out, grid, grid->shape.size, separator);
+    sudoku_write_joined(out, grid, (char[]){separator, 0}, "\n", "\n");
 }
 
 void sudoku_write_c(FILE *out, const struct sudoku_grid *grid, const char *name)
 {
-    int n = grid->shape.size;
-    fprintf(out, "int %s[%d][%d] = {\n", name, n, n);
-    for (int cell = 0; cell < n * n; cell++)
-        fprintf(out, "%s%" PRId64 "%s", cell % n ? "" : "    {", sudoku_grid_get(grid, cell),
-                (cell + 1) % n ? ", " : "},\n");
-    fputs("};\n", out);
+    fprintf(out, "int %s[%d][%d] = {\n    {", name, grid->shape.size, grid->shape.size);
+    sudoku_write_joined(out, grid, ", ", "},\n    {", "},\n};\n");
 }
 
 void sudoku_write_line(FILE *out, const struct sudoku_grid *grid)
@@ -55,12 +75,14 @@ void sudoku_write_line(FILE *out, const struct sudoku_grid *grid)
     int count = sudoku_cell_count(grid->shape);
     if (grid->shape.size > LARGEST_PACKED ||
         memchr(grid->cells, SUDOKU_OUT_OF_RANGE, (size_t)count)) {
-        write_numbers(out, grid, count, ' ');
+        sudoku_write_joined(out, grid, " ", " ", "\n");
         return;
     }
-    char line[LARGEST_PACKED * LARGEST_PACKED + 1];
-    for (int cell = 0; cell < count; cell++)
-        line[cell] = (char)('0' + grid->cells[cell]);
+    /* The loop has a fixed length, a multiple of 16, so that compilers give it vector code. */
+    char line[PACKED_ROOM] = {0};
+    memcpy(line, grid->cells, (size_t)count);
+    for (int i = 0; i < PACKED_ROOM; i++)
+        line[i] = (char)(line[i] + '0');
     line[count] = '\n';
     fwrite(line, 1, (size_t)count + 1, out);
 }

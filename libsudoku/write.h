@@ -8,6 +8,12 @@
 
 SUDOKU_API_BEGIN
 
+/* Writes the number in each cell, with 0 for a blank. Each is followed by `between_cells`, except
+ * that the last of a row is followed by `between_rows`, and the last of all by `end`. The functions
+ * below choose these three so that the reader accepts the result. */
+void sudoku_write_joined(FILE *out, const struct sudoku_grid *grid, const char *between_cells,
+                         const char *between_rows, const char *end);
+
 /* Writes N lines of N numbers, with 0 for a blank, which scanf can read. */
 void sudoku_write_rows(FILE *out, const struct sudoku_grid *grid);
 

@@ -60,3 +60,8 @@ json_t *json_of_text(const char *text)
     g_autofree char *safe = text_format("%s", text);
     return json_string(safe);
 }
+
+json_t *json_of_optional(int64_t value)
+{
+    return value < 0 ? json_null() : json_integer(value);
+}

@@ -37,4 +37,7 @@ void escape_text(char *out, size_t room, const char *text);
 /* Returns a new JSON string that holds `text`, escaped as by escape_text. */
 json_t *json_of_text(const char *text);
 
+/* Returns a new JSON integer, or null if the value is negative. */
+json_t *json_of_optional(int64_t value);
+
 #endif

@@ -1,10 +1,8 @@
 /* ./gen: makes valid grids, grids with errors, traps and puzzles. The generating itself is done by
  * generator/. */
+#include <glib.h>
 #include <inttypes.h>
-#include <limits.h>
-#include <stdlib.h>
 
-#include "commands/output/json.h"
 #include "commands/sudoku/format.h"
 #include "generator/fill.h"
 #include "generator/puzzle.h"
@@ -101,12 +99,12 @@ static void print_json(const struct gen_options *options, long number,
                                               error->was, "now", (json_int_t)error->now, "kind",
                                               error_kind_names[error->kind]));
     }
-    json_t *more = json_pack("{so so}", "solution", json_of_grid(&made->solution), "errors", list);
-    if (options->puzzle)
-        json_object_set_new(more, "difficulty", json_string(difficulty_names[options->difficulty]));
-    if (options->trap)
-        json_object_set_new(more, "trap", json_string(trap_names[options->trap_kind]));
-    json_print_line(stdout, json_of_record(number, &made->grid), more);
+    json_line_begin(number, &made->grid);
+    json_line_add_grid("solution", &made->solution);
+    json_line_add("{so ss* ss*}", "errors", list, "difficulty",
+                  options->puzzle ? difficulty_names[options->difficulty] : NULL, "trap",
+                  options->trap ? trap_names[options->trap_kind] : NULL);
+    json_line_end();
 }
 
 /* Prints the seed and the errors on standard error. */
@@ -150,8 +148,9 @@ static int gen_command(int argc, char **argv)
     if (status != OPTIONS_PARSED)
         return status;
 
-    struct keyed_grid made = {
-        .errors = must_alloc((size_t)sudoku_cell_count(options.shape), sizeof *made.errors)};
+    g_autofree struct injected_error *errors =
+        g_new(struct injected_error, (size_t)sudoku_cell_count(options.shape));
+    struct keyed_grid made = {.errors = errors};
     if (sudoku_grid_blank(&made.grid, options.shape) ||
         sudoku_grid_blank(&made.solution, options.shape))
         out_of_memory();
@@ -164,9 +163,8 @@ static int gen_command(int argc, char **argv)
         if (options.format == FORMAT_JSON)
             print_json(&options, number, &made);
         else
-            format_print_grid((enum format)options.format, number, &made.grid);
+            format_print_grid(options.format, number, &made.grid);
     }
-    free(made.errors);
     sudoku_grid_free(&made.grid);
     sudoku_grid_free(&made.solution);
     return EXIT_GOOD;

@@ -1,25 +1,28 @@
 /* ./sudoku check: checks each grid, and reports what is wrong and which worker found it. This is
- * phase 1 of the course assignment. --format=line takes a faster path, in check_lines.c. */
-#include <stdio.h>
-#include <stdlib.h>
+ * phase 1 of the course assignment. */
+#include <glib.h>
+#include <string.h>
 
-#include "commands/output/json.h"
-#include "commands/sudoku/check_lines.h"
 #include "commands/sudoku/interrupt.h"
 #include "commands/sudoku/report.h"
 #include "commands/sudoku/session.h"
 #include "libsudoku/nearest.h"
 #include "support/program.h"
-#include "workloads/sudoku/check.h"
 
-/* What the text and JSON reports of one grid are made from. */
-struct check_report {
-    long number;
-    const char *strategy;
-    const struct check *check; /* a finished check, whose workers were recorded */
-    int conflicting_cells;
-    int invalid_entries; /* the fewest cells that must change, or -1 if that is not proven */
-    uint8_t *marks;      /* an enum mark for each cell */
+/* With --format=line, grids are checked a chunk at a time. A chunk is small enough to stay in the
+ * second-level cache between being read and being checked. */
+enum { CHUNK_CELLS = 256 << 10 };
+
+struct checker {
+    struct check_options options;
+    bool warned; /* whether the user has been told that the threads take whole grids */
+};
+
+/* What the text and JSON reports say of a grid's cells. */
+struct marked_cells {
+    int conflicting;
+    int invalid;          /* the fewest cells that must change, or -1 if that is not proven */
+    const uint8_t *marks; /* an enum mark for each cell */
 };
 
 /* A report asks the repair planner which cells must change. Its effort is limited in steps, not in
@@ -50,127 +53,95 @@ static int mark_invalid_entries(const struct check *check, uint8_t *marks)
     return count;
 }
 
-/* Prepares the report of the grid that was just checked. The caller frees its `marks`. */
-static struct check_report prepare_report(const struct session *session, const struct check *check)
+static void print_findings(const struct check *check)
 {
-    size_t cells = (size_t)sudoku_cell_count(check->shape);
-    bool *conflicting = must_alloc(cells, sizeof *conflicting);
-    struct check_report report = {.number = session->number,
-                                  .strategy = session->label,
-                                  .check = check,
-                                  .conflicting_cells = check_mark_conflicts(check, conflicting),
-                                  .marks = must_alloc(cells, sizeof *report.marks)};
-    for (size_t cell = 0; cell < cells; cell++)
-        report.marks[cell] = conflicting[cell] ? MARK_CONFLICT : MARK_NONE;
-    free(conflicting);
-    report.invalid_entries = check->valid ? 0 : mark_invalid_entries(check, report.marks);
-    return report;
-}
-
-static void print_findings(FILE *out, const struct check *check)
-{
-    fputs("Findings:\n", out);
+    fputs("Findings:\n", stdout);
     for (int unit = 0; unit < 3 * check->shape.size; unit++) {
         for (int f = 0; f < check->units[unit].found; f++) {
             const struct sudoku_finding *finding = &check_findings(check, unit)[f];
-            fputs("  ", out);
-            finding_print(out, check->shape, unit, finding,
-                          check_finding_cells(check, unit, finding));
-            fprintf(out, ": %s digit, found by %s\n",
-                    finding->reason == SUDOKU_REASON_REPEAT ? "a misplaced" : "an invalid",
-                    worker_phrase(&check->work, check->units[unit].worker).text);
+            fputs("  ", stdout);
+            finding_print(check->shape, unit, finding, check_finding_cells(check, unit, finding));
+            printf(": %s digit, found by %s\n",
+                   finding->reason == SUDOKU_REASON_REPEAT ? "a misplaced" : "an invalid",
+                   worker_phrase(&check->work, check->units[unit].worker).text);
         }
     }
 }
 
 /* Lists the invalid rows, columns and boxes or, if `unchecked` is true, those left unchecked. */
-static void print_units(FILE *out, const struct check *check, bool unchecked)
+static void print_units(const struct check *check, bool unchecked)
 {
     static const char *const kinds[] = {"rows:   ", "columns:", "boxes:  "};
     int n = check->shape.size;
     for (int kind = SUDOKU_ROW; kind <= SUDOKU_BOX; kind++) {
-        fprintf(out, "%s %s", unchecked ? "Unchecked" : "Invalid", kinds[kind]);
+        printf("%s %s", unchecked ? "Unchecked" : "Invalid", kinds[kind]);
         int listed = 0;
         for (int index = 0; index < n; index++) {
             int found = check->units[kind * n + index].found;
             if (unchecked ? found == UNIT_UNCHECKED : found > 0)
-                fprintf(out, "%s %d", listed++ ? "," : "", index + 1);
+                printf("%s %d", listed++ ? "," : "", index + 1);
         }
-        fputs(listed ? "\n" : " none\n", out);
+        fputs(listed ? "\n" : " none\n", stdout);
     }
 }
 
-static void print_total(FILE *out, const struct check_report *report)
+static void print_text(const struct session *session, struct marked_cells cells)
 {
-    const struct check *check = report->check;
-    int cells = report->conflicting_cells;
-    struct phrase conflicts = phrase("%d cell%s in conflict%s", cells, plural(cells),
-                                     check->complete ? "" : " among those checked");
-    if (report->invalid_entries >= 0)
-        fprintf(out, "Total invalid entries: %d (%s)\n", report->invalid_entries, conflicts.text);
-    else
-        fprintf(out, "%s\n", conflicts.text);
-    fprintf(out, "Verdict: %s\n", check->valid ? "valid" : "invalid");
-}
-
-static void print_text(FILE *out, const struct check_report *report)
-{
-    const struct check *check = report->check;
-    struct observed_run run = {.work = &check->work, .regions = check->regions};
-    fprintf(out, "Grid %ld (%dx%d), checked by %s with %d worker%s, --cancel=%s\n\n",
-            report->number, check->shape.size, check->shape.size, report->strategy,
-            check->work.worker_count, plural(check->work.worker_count),
-            cancel_policy_names[check->options.cancel]);
-    frames_print(out, &(struct frame){.grid = check->grid, .marks = report->marks}, 1);
+    const struct check *check = session->check;
+    printf("Grid %ld (%dx%d), checked by %s with %d worker%s, --cancel=%s\n\n",
+           session->chunk.first_number, check->shape.size, check->shape.size, session->label,
+           check->work.worker_count, plural(check->work.worker_count),
+           cancel_policy_names[check->options.cancel]);
+    frames_print(&(struct frame){.grid = check->grid, .marks = cells.marks}, 1);
     if (!check->valid) {
-        fprintf(out, "%s( ) is in conflict; places are (row,column)\n\n",
-                report->invalid_entries >= 0 ? "[ ] must change, " : "");
-        print_units(out, check, false);
+        printf("%s( ) is in conflict; places are (row,column)\n\n",
+               cells.invalid >= 0 ? "[ ] must change, " : "");
+        print_units(check, false);
         if (!check->complete)
-            print_units(out, check, true);
-        putc('\n', out);
-        print_findings(out, check);
+            print_units(check, true);
+        putchar('\n');
+        print_findings(check);
     }
-    fputs("\nWorkers:\n", out);
-    workers_print(out, run);
-    putc('\n', out);
-    cancellations_print(out, run);
-    fprintf(out, "\nResult array (1 valid, 0 invalid%s):", check->complete ? "" : ", - unchecked");
+    fputs("\nWorkers:\n", stdout);
+    workers_print(&check->work, check->regions);
+    putchar('\n');
+    cancellations_print(&check->work, check->regions);
+    printf("\nResult array (1 valid, 0 invalid%s):", check->complete ? "" : ", - unchecked");
     for (int task = 0; task < check->work.job.tasks; task++)
-        fprintf(out, " %c", "01-"[check->slots[task]]);
-    putc('\n', out);
-    print_total(out, report);
-}
-
-static json_t *json_of_unit(struct sudoku_shape shape, int unit)
-{
-    return json_pack("{ss si}", "unit",
-                     sudoku_unit_name((enum sudoku_unit_kind)(unit / shape.size)), "index",
-                     unit % shape.size + 1);
+        printf(" %c", "01-"[check->slots[task]]);
+    struct phrase conflicts =
+        phrase("%d cell%s in conflict%s", cells.conflicting, plural(cells.conflicting),
+               check->complete ? "" : " among those checked");
+    if (cells.invalid >= 0)
+        printf("\nTotal invalid entries: %d (%s)\n", cells.invalid, conflicts.text);
+    else
+        printf("\n%s\n", conflicts.text);
+    printf("Verdict: %s\n", check->valid ? "valid" : "invalid");
 }
 
 static json_t *json_of_finding(const struct check *check, int unit,
                                const struct sudoku_finding *finding)
 {
-    json_t *object = json_of_unit(check->shape, unit), *cells = json_array();
+    int n = check->shape.size;
+    json_t *cells = json_array();
     for (int i = 0; i < finding->count; i++)
         json_array_append_new(
             cells, json_of_cell(check->shape, check_finding_cells(check, unit, finding)[i]));
-    json_object_set_new(object, "reason", json_string(sudoku_reason_name(finding->reason)));
-    json_object_set_new(object, "value", json_integer(finding->value));
-    json_object_set_new(object, "cells", cells);
-    json_object_set_new(object, "worker", json_integer(check->units[unit].worker));
-    return object;
+    return json_pack("{ss si ss sI so si}", "unit", unit_kind_name(n, unit), "index", unit % n + 1,
+                     "reason", sudoku_reason_name(finding->reason), "value",
+                     (json_int_t)finding->value, "cells", cells, "worker",
+                     check->units[unit].worker);
 }
 
-static void print_json(FILE *out, const struct check_report *report)
+static void print_json(const struct session *session, struct marked_cells cells)
 {
-    const struct check *check = report->check;
-    struct observed_run run = {.work = &check->work, .regions = check->regions};
+    const struct check *check = session->check;
+    int n = check->shape.size;
     json_t *findings = json_array(), *unchecked = json_array(), *slots = json_array();
-    for (int unit = 0; unit < 3 * check->shape.size; unit++) {
+    for (int unit = 0; unit < 3 * n; unit++) {
         if (check->units[unit].found == UNIT_UNCHECKED)
-            json_array_append_new(unchecked, json_of_unit(check->shape, unit));
+            json_array_append_new(unchecked, json_pack("{ss si}", "unit", unit_kind_name(n, unit),
+                                                       "index", unit % n + 1));
         for (int f = 0; f < check->units[unit].found; f++)
             json_array_append_new(findings,
                                   json_of_finding(check, unit, &check_findings(check, unit)[f]));
@@ -179,62 +150,126 @@ static void print_json(FILE *out, const struct check_report *report)
         json_array_append_new(
             slots,
             json_of_optional(check->slots[task] == SLOT_UNCHECKED ? -1 : check->slots[task]));
-    json_print_line(out, json_of_record(report->number, check->grid),
-                    json_pack("{ss sb sb si so so so so so so}", "strategy", report->strategy,
-                              "valid", check->valid, "complete", check->complete,
-                              "conflicting_cells", report->conflicting_cells, "invalid_entries",
-                              json_of_optional(report->invalid_entries), "findings", findings,
-                              "unchecked", unchecked, "result_array", slots, "workers",
-                              json_of_workers(run), "cancellations", json_of_cancellations(run)));
+    json_line_begin(session->chunk.first_number, check->grid);
+    json_line_add("{ss sb sb si so so so so so so}", "strategy", session->label, "valid",
+                  check->valid, "complete", check->complete, "conflicting_cells", cells.conflicting,
+                  "invalid_entries", json_of_optional(cells.invalid), "findings", findings,
+                  "unchecked", unchecked, "result_array", slots, "workers",
+                  json_of_workers(&check->work, check->regions), "cancellations",
+                  json_of_cancellations(&check->work, check->regions));
+    json_line_end();
 }
 
-static void print_report(const struct session *session, const struct check *check)
+/* Prints the text or JSON report of the grid that was just checked. */
+static void print_report(const struct session *session)
 {
-    if (session->format != FORMAT_TEXT && session->format != FORMAT_JSON) {
-        format_print_grid((enum format)session->format, session->number, check->grid);
-        return;
-    }
-    struct check_report report = prepare_report(session, check);
-    format_separate((enum format)session->format, session->number);
+    const struct check *check = session->check;
+    size_t count = (size_t)sudoku_cell_count(check->shape);
+    g_autofree bool *conflicting = g_new(bool, count);
+    g_autofree uint8_t *marks = g_new(uint8_t, count);
+    struct marked_cells cells = {.conflicting = check_mark_conflicts(check, conflicting),
+                                 .marks = marks};
+    for (size_t cell = 0; cell < count; cell++)
+        marks[cell] = conflicting[cell] ? MARK_CONFLICT : MARK_NONE;
+    cells.invalid = check->valid ? 0 : mark_invalid_entries(check, marks);
+    format_separate(session->format, session->chunk.first_number);
     if (session->format == FORMAT_JSON)
-        print_json(stdout, &report);
+        print_json(session, cells);
     else
-        print_text(stdout, &report);
-    free(report.marks);
+        print_text(session, cells);
 }
 
-static int check_each(struct session *session, const struct check_options *options)
+/* Prints a line for each grid. For speed, the lines are gathered in a buffer, and both words are
+ * padded to 8 bytes so that each takes one copy of a fixed size. */
+static void print_verdicts(const uint8_t *valid, int count)
 {
-    struct check *check = NULL;
-    int status = EXIT_GOOD;
-    while (status <= EXIT_BAD_ANSWER && session_next(session)) {
-        struct sudoku_shape shape = session->grid.shape;
-        if (!check || !session_has_team_for(session, shape)) {
-            check_free(check);
-            if (session_open_team(session, shape, 3 * shape.size) != 0)
-                return EXIT_UNFINISHED;
-            if (!(check = check_new(&session->team, shape, options)))
-                out_of_memory();
+    static const char words[2][8] = {{'i', 'n', 'v', 'a', 'l', 'i', 'd', '\n'}, "valid\n"};
+    char text[1024 * sizeof *words];
+    for (int i = 0; i < count;) {
+        size_t used = 0;
+        for (; i < count && used + sizeof *words <= sizeof text; i++) {
+            memcpy(text + used, words[valid[i]], sizeof *words);
+            used += valid[i] ? sizeof "valid" : sizeof "invalid";
         }
-        int error = check_run(check, &session->grid);
-        if (error) {
-            status = session_fail(session, error);
-        } else {
-            output_begin();
-            print_report(session, check);
-            output_flush();
-            status = check->valid ? status : EXIT_BAD_ANSWER;
-        }
+        fwrite(text, 1, used, stdout);
     }
-    check_free(check);
-    return status;
+}
+
+/* Prints what the format asks for of the `count` grids that were just checked, whose verdicts are
+ * in `valid`. Only --format=line has more than one grid in a chunk. */
+static void print_checked(struct session *session, const uint8_t *valid, int count)
+{
+    output_begin();
+    if (session->format == FORMAT_LINE)
+        print_verdicts(valid, count);
+    else if (format_is_report(session->format))
+        print_report(session);
+    else
+        format_print_grid(session->format, session->chunk.first_number, &session->chunk.first);
+    output_flush();
+    if (memchr(valid, 0, (size_t)count))
+        session->status = EXIT_BAD_ANSWER;
+}
+
+/* Checks one grid after another, and divides the units of each among the workers. */
+static int check_by_units(struct session *session, const struct checker *checker)
+{
+    if (!session->check &&
+        !(session->check = check_new(&session->team, session->team_shape, &checker->options)))
+        out_of_memory();
+    for (int i = 0; i < session->chunk.count; i++) {
+        struct sudoku_grid grid = chunk_grid(&session->chunk, i);
+        int error = check_run(session->check, &grid);
+        if (error)
+            return error;
+        print_checked(session, &(uint8_t){session->check->valid}, 1);
+    }
+    return 0;
+}
+
+/* Divides the whole grids of the chunk among the workers, which gives only verdicts. */
+static int check_by_grids(struct session *session, struct checker *checker)
+{
+    const struct chunk *chunk = &session->chunk;
+    const struct batch_options options = {.kernel = SUDOKU_KERNEL_VECTOR,
+                                          .partial = checker->options.partial};
+    if (!session->batch && !(session->batch = batch_new(&session->team, session->team_shape,
+                                                        chunk->capacity, &options)))
+        out_of_memory();
+    if (session->chosen.cut != CUT_SHARED && !checker->warned)
+        tell("with this many grids, the threads of %s share whole grids; --format=json gives each "
+             "grid its own threads",
+             session->label);
+    checker->warned = true;
+    int error = batch_run(session->batch, chunk->first.cells, chunk->count);
+    if (!error)
+        print_checked(session, session->batch->valid, chunk->count);
+    return error;
+}
+
+static int check_chunk(struct session *session)
+{
+    const struct chunk *chunk = &session->chunk;
+    int error = session_open_team(session, MAX(chunk->capacity, 3 * chunk->first.shape.size));
+    if (error)
+        return error;
+    /* A strategy that the user named divides each grid among its workers for a verdict too, unless
+     * there are enough grids to give every worker one. */
+    if (!session->verdicts_only ||
+        (session->strategy && chunk->count < session->team.setup.workers))
+        return check_by_units(session, session->context);
+    return check_by_grids(session, session->context);
 }
 
 int check_command(int argc, char **argv)
 {
-    struct session session = {0};
+    struct checker checker = {0};
+    struct session session = {.answer = check_chunk,
+                              .context = &checker,
+                              .has_workers = true,
+                              .report_strategy = "spec",
+                              .plain_strategy = "steal"};
     int cancel = CANCEL_BOXES;
-    bool partial = false;
     struct command_line line = {
         .usage = "% check [FILE...] [options]",
         .about = "Checks each grid, and reports what is wrong and which thread found it. The "
@@ -248,17 +283,12 @@ int check_command(int argc, char **argv)
         {.help = "Options:"},
         {"cancel", NULL, "which workers to cancel once one finds an error (default boxes)",
          .integer = &cancel, .choices = cancel_policy_names},
-        {"partial", NULL, "allow blank cells", .flag = &partial},
+        {"partial", NULL, "allow blank cells", .flag = &checker.options.partial},
         {0},
     };
-    options_add(&line, table);
-    int status = session_parse(&session, &line, true, argc, argv);
-    if (status != OPTIONS_PARSED)
-        return status;
-    status = session_load_strategy(&session, "spec", "steal");
-    if (status)
-        return status;
-    const struct check_options options = {.cancel = (enum cancel_policy)cancel, .partial = partial};
-    return session_end(&session, session.format == FORMAT_LINE ? check_lines(&session, &options)
-                                                               : check_each(&session, &options));
+    int status = session_parse(&session, &line, table, argc, argv);
+    checker.options.cancel = (enum cancel_policy)cancel;
+    session.verdicts_only = session.format == FORMAT_LINE;
+    session.chunk_cells = session.verdicts_only ? CHUNK_CELLS : 0;
+    return status == OPTIONS_PARSED ? session_run(&session) : status;
 }

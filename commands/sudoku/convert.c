@@ -1,11 +1,17 @@
 /* ./sudoku convert: reads grids in any format, and writes them in one. */
 #include "commands/sudoku/interrupt.h"
 #include "commands/sudoku/session.h"
-#include "support/program.h"
+
+static int convert_grid(struct session *session)
+{
+    output_begin();
+    format_print_grid(session->format, session->chunk.first_number, &session->chunk.first);
+    return 0;
+}
 
 int convert_command(int argc, char **argv)
 {
-    struct session session = {.format = FORMAT_GRID};
+    struct session session = {.answer = convert_grid, .format = FORMAT_GRID};
     struct command_line line = {
         .usage = "% convert [FILE...] [options]",
         .about =
@@ -13,13 +19,7 @@ int convert_command(int argc, char **argv)
         .examples = "  % convert saved.sdk --format=line\n"
                     "  % convert collection.csv --column=solutions --format=json\n",
     };
-    options_add(&line, (const struct option[]){{.help = "Options:"}, {0}});
-    int status = session_parse(&session, &line, false, argc, argv);
-    if (status != OPTIONS_PARSED)
-        return status;
-    while (session_next(&session)) {
-        output_begin();
-        format_print_grid((enum format)session.format, session.number, &session.grid);
-    }
-    return session_end(&session, EXIT_GOOD);
+    const struct option table[] = {{.help = "Options:"}, {0}};
+    int status = session_parse(&session, &line, table, argc, argv);
+    return status == OPTIONS_PARSED ? session_run(&session) : status;
 }

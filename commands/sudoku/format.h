@@ -1,9 +1,10 @@
-/* Prints grids in each of the formats that --format offers. The text format draws a frame round a
+/* Prints grids on standard output, for ./sudoku and ./gen, in each of the formats that --format
+ * offers. Only the main thread may call these functions. The text format draws a frame round a
  * grid, and can mark cells in a way that is readable without colour. */
 #ifndef COMMANDS_SUDOKU_FORMAT_H
 #define COMMANDS_SUDOKU_FORMAT_H
 
-#include <stdio.h>
+#include <jansson.h>
 
 #include "libsudoku/grid.h"
 
@@ -20,12 +21,30 @@ enum format {
 /* The name of each format. The list ends with NULL. */
 extern const char *const format_names[];
 
-/* Prints the blank line that separates a record from the one before it, in the formats that have
- * one. A record is all that is printed for one grid, and `number` counts them from 1. */
-void format_separate(enum format format, long number);
+/* Returns whether the format has room for a report, and not only for a grid. */
+static inline bool format_is_report(int format)
+{
+    return format == FORMAT_TEXT || format == FORMAT_JSON;
+}
 
-/* Prints a record that holds only a grid, on standard output. */
-void format_print_grid(enum format format, long number, const struct sudoku_grid *grid);
+/* Prints the blank line between the output for grid `number` and that for the grid before it, in
+ * the formats that have one. Grids are numbered from 1, and `format` is an enum format. */
+void format_separate(int format, long number);
+
+/* Calls format_separate, and then prints the grid with nothing about it. */
+void format_print_grid(int format, long number, const struct sudoku_grid *grid);
+
+/* These print a JSON object on one line, piece by piece, so that the numbers of a grid need not
+ * become Jansson's objects. json_line_begin prints the keys `number`, `size`, `box` and `grid`.
+ * json_line_add prints the keys of the object that json_pack would make of its arguments.
+ * json_line_add_grid prints a key whose value is an array of rows, or null if `grid` is NULL. */
+void json_line_begin(long number, const struct sudoku_grid *grid);
+void json_line_add(const char *pack_format, ...);
+void json_line_add_grid(const char *key, const struct sudoku_grid *grid);
+void json_line_end(void);
+
+/* Returns a new JSON array [row, column], counted from 1. */
+json_t *json_of_cell(struct sudoku_shape shape, int cell);
 
 /* How a cell is shown in a frame. The examples are for a cell that holds 5. */
 enum mark {
@@ -42,7 +61,8 @@ struct frame {
     const uint8_t *marks; /* an enum mark for each cell; may be NULL */
 };
 
-/* Draws grids of one shape side by side, or one under another if they are too wide for that. */
-void frames_print(FILE *out, const struct frame *frames, int count);
+/* Draws one grid, or two of one shape side by side, or one under another if they are too wide for
+ * that. */
+void frames_print(const struct frame *frames, int count);
 
 #endif

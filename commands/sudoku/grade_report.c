@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "commands/output/json.h"
 #include "commands/sudoku/grade_mistakes.h"
 #include "support/csv.h"
 #include "support/program.h"
@@ -241,6 +240,26 @@ static char *write_note(const struct grading *grading, const struct assessment *
     return note;
 }
 
+/* Returns the grid as an array of rows. */
+static json_t *json_of_grid(const struct sudoku_grid *grid)
+{
+    json_t *rows = json_array(), *row = NULL;
+    for (int cell = 0; cell < sudoku_cell_count(grid->shape); cell++) {
+        if (cell % grid->shape.size == 0)
+            json_array_append_new(rows, row = json_array());
+        json_array_append_new(row, json_integer(sudoku_grid_get(grid, cell)));
+    }
+    return rows;
+}
+
+/* Writes the object as one line, and releases it. A failed write shows in ferror(out). */
+static void json_print_line(FILE *out, json_t *object)
+{
+    json_dumpf(object, out, JSON_COMPACT);
+    putc('\n', out);
+    json_decref(object);
+}
+
 static json_t *json_of_features(const struct thread_use *threads)
 {
     json_t *features = json_object();
@@ -275,13 +294,12 @@ static void print_json(FILE *out, const struct grading *grading,
                          : json_null();
     char *note = write_note(grading, assessment);
     json_print_line(
-        out,
-        json_pack("{sb so so}", "passed", assessment->passed, "cases", cases, "threads", counts),
-        json_pack("{so so so ss ss}", "used",
-                  threads->seen ? json_of_features(threads) : json_null(), "criteria", criteria,
-                  "median_ns",
-                  json_of_optional(isnan(grading->median_ns) ? -1 : (int64_t)grading->median_ns),
-                  "submission", grading->name, "note", note));
+        out, json_pack(
+                 "{sb so so so so so ss ss}", "passed", assessment->passed, "cases", cases,
+                 "threads", counts, "used", threads->seen ? json_of_features(threads) : json_null(),
+                 "criteria", criteria, "median_ns",
+                 json_of_optional(isnan(grading->median_ns) ? -1 : (int64_t)grading->median_ns),
+                 "submission", grading->name, "note", note));
     free(note);
 }
 
@@ -338,11 +356,9 @@ static void print_gradescope(FILE *out, const struct grading *grading,
     capture_start(&output);
     print_summary(output.stream, grading, assessment);
     /* The format "text" keeps Gradescope from rendering any HTML that the program printed. */
-    json_print_line(out,
-                    json_pack("{si so ss ss}", "score", assessment->points, "output",
-                              capture_end(&output), "output_format", "text", "test_output_format",
-                              "text"),
-                    json_pack("{so}", "tests", tests));
+    json_print_line(out, json_pack("{si so ss ss so}", "score", assessment->points, "output",
+                                   capture_end(&output), "output_format", "text",
+                                   "test_output_format", "text", "tests", tests));
 }
 
 /* Returns the number of threads for a table, or "" if it is not known. */

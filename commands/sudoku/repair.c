@@ -1,14 +1,11 @@
 /* ./sudoku repair: makes each grid valid, and reports every change and the worker that made it.
  * This is phase 2 of the course assignment. An "entry" is a cell that has to change. */
 #include <inttypes.h>
-#include <stdio.h>
 
-#include "commands/output/json.h"
 #include "commands/sudoku/interrupt.h"
 #include "commands/sudoku/report.h"
 #include "commands/sudoku/session.h"
 #include "support/program.h"
-#include "workloads/sudoku/repair.h"
 
 enum { MAX_CELLS = SUDOKU_MAX_SEARCH_SIZE * SUDOKU_MAX_SEARCH_SIZE };
 
@@ -33,7 +30,7 @@ static struct phrase entry_phrase(const struct apply *apply, int entry)
     return cell_phrase(apply->shape, apply->entries[entry].cell);
 }
 
-static void print_grids(FILE *out, const struct repair *repair)
+static void print_grids(const struct repair *repair)
 {
     const struct apply *apply = repair->apply;
     uint8_t wrong[MAX_CELLS] = {0}, repaired[MAX_CELLS] = {0};
@@ -43,7 +40,7 @@ static void print_grids(FILE *out, const struct repair *repair)
     }
     const struct frame frames[] = {{.title = "Original", .grid = repair->input, .marks = wrong},
                                    {.title = "Result", .grid = &apply->grid, .marks = repaired}};
-    frames_print(out, frames, 2);
+    frames_print(frames, 2);
 }
 
 /* Fills `route` with the entries through which swaps carried the old value of `entry`, in order.
@@ -59,85 +56,84 @@ static int follow_old_value(const struct apply *apply, int entry, int *route)
 
 /* Says where an entry's old value went. The value can be swapped again after it has left its cell,
  * so its number of moves may differ from the entry's. */
-static void print_old_value(FILE *out, const struct apply *apply, int index)
+static void print_old_value(const struct apply *apply, int index)
 {
     int route[MAX_CELLS], moves = follow_old_value(apply, index, route);
-    fprintf(out, "the %" PRId64 " ", apply->entries[index].was);
+    printf("the %" PRId64 " ", apply->entries[index].was);
     if (moves == 0) {
-        fputs("was replaced in place", out);
+        fputs("was replaced in place", stdout);
         return;
     }
-    fputs("went ", out);
+    fputs("went ", stdout);
     if (moves > 1) {
-        fprintf(out, "in %d moves, by way of ", moves);
+        printf("in %d moves, by way of ", moves);
         for (int i = 0; i < moves - 1; i++)
-            fprintf(out, "%s%s", list_joint(i, moves - 1), entry_phrase(apply, route[i]).text);
-        fputs(", ", out);
+            printf("%s%s", list_joint(i, moves - 1), entry_phrase(apply, route[i]).text);
+        fputs(", ", stdout);
     }
-    fprintf(out, "to %s%s", entry_phrase(apply, route[moves - 1]).text,
-            apply_resting_place(apply, index) == NOBODY ? " and was replaced there" : "");
+    printf("to %s%s", entry_phrase(apply, route[moves - 1]).text,
+           apply_resting_place(apply, index) == NOBODY ? " and was replaced there" : "");
 }
 
-static void print_entry(FILE *out, const struct apply *apply, int index)
+static void print_entry(const struct apply *apply, int index)
 {
     const struct entry *entry = &apply->entries[index];
-    fprintf(out, "  %s was %" PRId64 ", is now %d, in %d move%s; ", entry_phrase(apply, index).text,
-            entry->was, entry->target, entry->moves, plural(entry->moves));
-    print_old_value(out, apply, index);
-    fputs("\n      for it: ", out);
+    printf("  %s was %" PRId64 ", is now %d, in %d move%s; ", entry_phrase(apply, index).text,
+           entry->was, entry->target, entry->moves, plural(entry->moves));
+    print_old_value(apply, index);
+    fputs("\n      for it: ", stdout);
     int workers[3], count = workers_of(apply, entry, workers);
     for (int i = 0; i < count; i++)
-        fprintf(out, "%s%s", list_joint(i, count), worker_phrase(&apply->work, workers[i]).text);
-    fprintf(out, "%sowner: worker %d", count ? "; " : "no worker started; ", entry->owner);
+        printf("%s%s", list_joint(i, count), worker_phrase(&apply->work, workers[i]).text);
+    printf("%sowner: worker %d", count ? "; " : "no worker started; ", entry->owner);
     if (entry->refusals)
-        fprintf(out, "; refused %d other%s", entry->refusals, plural(entry->refusals));
-    putc('\n', out);
+        printf("; refused %d other%s", entry->refusals, plural(entry->refusals));
+    putchar('\n');
 }
 
-static void print_move(FILE *out, const struct apply *apply, int number)
+static void print_move(const struct apply *apply, int number)
 {
     const struct move *move = &apply->moves[number];
-    fprintf(out, "  %d. %s ", number + 1, worker_phrase(&apply->work, move->worker).text);
+    printf("  %d. %s ", number + 1, worker_phrase(&apply->work, move->worker).text);
     if (move->kind == MOVE_SET)
-        fprintf(out, "set %s to %d\n", entry_phrase(apply, move->entry).text,
-                apply->entries[move->entry].target);
+        printf("set %s to %d\n", entry_phrase(apply, move->entry).text,
+               apply->entries[move->entry].target);
     else
-        fprintf(out, "swapped %s with %s, and signalled the worker of %s\n",
-                entry_phrase(apply, move->entry).text, entry_phrase(apply, move->partner).text,
-                region_phrase(&apply->regions[move->signalled]).text);
+        printf("swapped %s with %s, and signalled the worker of %s\n",
+               entry_phrase(apply, move->entry).text, entry_phrase(apply, move->partner).text,
+               region_phrase(&apply->regions[move->signalled]).text);
 }
 
-static void print_text(FILE *out, long number, const char *strategy, const struct repair *repair)
+static void print_text(long number, const char *strategy, const struct repair *repair)
 {
     const struct apply *apply = repair->apply;
-    fprintf(out, "Grid %ld (%dx%d), repaired by %s\n\n", number, apply->shape.size,
-            apply->shape.size, strategy);
-    print_grids(out, repair);
+    printf("Grid %ld (%dx%d), repaired by %s\n\n", number, apply->shape.size, apply->shape.size,
+           strategy);
+    print_grids(repair);
     if (apply->entry_count == 0) {
         fputs("\nTotal invalid entries: 0\nThe grid is valid as it is, so no repair threads were "
               "made.\n",
-              out);
+              stdout);
         return;
     }
-    fprintf(out, "[ ] changed; places are (row,column)\n\nTotal invalid entries: %s%d\n",
-            repair->plan.minimal ? "" : "at most ", apply->entry_count);
-    fprintf(out, "The plan was made on one thread, in %s, and is %s.\n\nInvalid entries:\n",
-            duration_phrase((double)repair->plan_ns).text,
-            repair->plan.minimal ? "proven minimal"
-                                 : "the best found by --timeout: not proven minimal");
+    printf("[ ] changed; places are (row,column)\n\nTotal invalid entries: %s%d\n",
+           repair->plan.minimal ? "" : "at most ", apply->entry_count);
+    printf("The plan was made on one thread, in %s, and is %s.\n\nInvalid entries:\n",
+           duration_phrase((double)repair->plan_ns).text,
+           repair->plan.minimal ? "proven minimal"
+                                : "the best found by --timeout: not proven minimal");
     for (int i = 0; i < apply->entry_count; i++)
-        print_entry(out, apply, i);
-    fputs("\nMoves:\n", out);
+        print_entry(apply, i);
+    fputs("\nMoves:\n", stdout);
     for (int i = 0; i < apply->move_count; i++)
-        print_move(out, apply, i);
+        print_move(apply, i);
 
-    struct observed_run run = {.work = &apply->work, .regions = apply->regions};
-    putc('\n', out);
-    cancellations_print(out, run);
-    fprintf(out, "\nWorkers (%d permit%s; at most %d acted at once):\n", apply->permits,
-            plural(apply->permits), apply->peak_active);
-    workers_print(out, run);
-    fprintf(out, "\nSecond check: %s\n", repair->check->valid ? "valid" : "invalid");
+    putchar('\n');
+    cancellations_print(&apply->work, apply->regions);
+    printf("\nWorkers (%d permit%s; at most %d acted at once):\n", apply->permits,
+           plural(apply->permits), apply->peak_active);
+    workers_print(&apply->work, apply->regions);
+    printf("\nSecond check: %s\n", repair->check->valid ? "valid" : "invalid");
 }
 
 static json_t *json_of_entry_cell(const struct apply *apply, int entry)
@@ -170,71 +166,67 @@ static json_t *json_of_move(const struct apply *apply, const struct move *move)
                      region_phrase(&apply->regions[move->signalled]).text);
 }
 
-static void print_json(FILE *out, long number, const char *strategy, const struct repair *repair)
+static void print_json(long number, const char *strategy, const struct repair *repair)
 {
     const struct apply *apply = repair->apply;
-    struct observed_run run = {.work = &apply->work, .regions = apply->regions};
     json_t *entries = json_array(), *moves = json_array();
     for (int i = 0; i < apply->entry_count; i++)
         json_array_append_new(entries, json_of_entry(apply, i));
     for (int i = 0; i < apply->move_count; i++)
         json_array_append_new(moves, json_of_move(apply, &apply->moves[i]));
-    json_print_line(out, json_of_record(number, repair->input),
-                    json_pack("{ss so sb si so so si si so so sI sI}", "strategy", strategy,
-                              "result", json_of_grid(&apply->grid), "minimal", repair->plan.minimal,
-                              "invalid_entries", apply->entry_count, "entries", entries, "moves",
-                              moves, "permits", apply->permits, "peak_active", apply->peak_active,
-                              "workers", json_of_workers(run), "cancellations",
-                              json_of_cancellations(run), "plan_ns", (json_int_t)repair->plan_ns,
-                              "apply_ns", (json_int_t)repair->apply_ns));
+    json_line_begin(number, repair->input);
+    json_line_add("{ss}", "strategy", strategy);
+    json_line_add_grid("result", &apply->grid);
+    json_line_add("{sb si so so si si so so sI sI}", "minimal", repair->plan.minimal,
+                  "invalid_entries", apply->entry_count, "entries", entries, "moves", moves,
+                  "permits", apply->permits, "peak_active", apply->peak_active, "workers",
+                  json_of_workers(&apply->work, apply->regions), "cancellations",
+                  json_of_cancellations(&apply->work, apply->regions), "plan_ns",
+                  (json_int_t)repair->plan_ns, "apply_ns", (json_int_t)repair->apply_ns);
+    json_line_end();
 }
 
-static void print_report(const struct session *session, const struct repair *repair)
+static void print_repaired(const struct session *session, long number, const struct repair *repair)
 {
-    enum format format = (enum format)session->format;
     output_begin();
-    if (format == FORMAT_JSON) {
-        print_json(stdout, session->number, session->label, repair);
-    } else if (format == FORMAT_TEXT) {
-        format_separate(format, session->number);
-        print_text(stdout, session->number, session->label, repair);
+    if (session->format == FORMAT_JSON) {
+        print_json(number, session->label, repair);
+    } else if (session->format == FORMAT_TEXT) {
+        format_separate(FORMAT_TEXT, number);
+        print_text(number, session->label, repair);
     } else {
-        format_print_grid(format, session->number, &repair->apply->grid);
+        format_print_grid(session->format, number, &repair->apply->grid);
         if (!repair->plan.minimal)
             tell("grid %ld: its %d changes are the best found by --timeout, not proven minimal",
-                 session->number, repair->plan.changes);
+                 number, repair->plan.changes);
     }
     output_flush();
 }
 
-static int repair_each(struct session *session, const struct repair_options *options)
+static int repair_grid(struct session *session)
 {
-    struct repair *repair = NULL;
-    int status = EXIT_GOOD;
-    while (!status && session_next(session) &&
-           !(status = session_require_searchable(session, "repair"))) {
-        struct sudoku_shape shape = session->grid.shape;
-        if (!repair || !session_has_team_for(session, shape)) {
-            repair_free(repair);
-            if (session_open_team(session, shape, 3 * shape.size) != 0)
-                return EXIT_UNFINISHED;
-            if (!(repair = repair_new(&session->team, shape, options)))
-                out_of_memory();
-        }
-        int error = repair_run(repair, &session->grid);
-        if (error)
-            status = session_fail(session, error);
-        else
-            print_report(session, repair);
-    }
-    repair_free(repair);
-    return status;
+    const struct sudoku_grid *grid = &session->chunk.first;
+    int error = session_open_team(session, 3 * grid->shape.size);
+    if (error)
+        return error;
+    if (!session->repair &&
+        !(session->repair = repair_new(&session->team, grid->shape, session->context)))
+        out_of_memory();
+    error = repair_run(session->repair, grid);
+    if (!error)
+        print_repaired(session, session->chunk.first_number, session->repair);
+    return error;
 }
 
 int repair_command(int argc, char **argv)
 {
-    struct session session = {0};
     struct repair_options options = {.permits = DEFAULT_PERMITS, .timeout = DEFAULT_REPAIR_SECONDS};
+    struct session session = {.answer = repair_grid,
+                              .context = &options,
+                              .has_workers = true,
+                              .report_strategy = "spec",
+                              .plain_strategy = "pool",
+                              .search = "repair"};
     int cancel = CANCEL_BOXES;
     struct command_line line = {
         .usage = "% repair [FILE...] [options]",
@@ -254,11 +246,7 @@ int repair_command(int argc, char **argv)
          .real = &options.timeout, .most = MAX_SECONDS},
         {0},
     };
-    options_add(&line, table);
-    int status = session_parse(&session, &line, true, argc, argv);
-    if (status != OPTIONS_PARSED)
-        return status;
-    status = session_load_strategy(&session, "spec", "pool");
+    int status = session_parse(&session, &line, table, argc, argv);
     options.check.cancel = (enum cancel_policy)cancel;
-    return status ? status : session_end(&session, repair_each(&session, &options));
+    return status == OPTIONS_PARSED ? session_run(&session) : status;
 }

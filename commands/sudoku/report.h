@@ -8,30 +8,28 @@
 #include "support/text.h"
 #include "workloads/sudoku/check.h"
 
-/* A finished run whose workers were recorded, with the region of the grid that each task had. */
-struct observed_run {
-    const struct work *work;
-    const struct region *regions;
-};
-
 /* These name a region, a cell and a worker, as the examples show. */
 struct phrase region_phrase(const struct region *region);         /* "box 3", "all rows" */
 struct phrase cell_phrase(struct sudoku_shape shape, int cell);   /* "(2,7)" */
 struct phrase worker_phrase(const struct work *work, int worker); /* "worker 2 (thread 4711)" */
 
+/* Returns "row", "column" or "box" for a unit of a grid of this size. */
+const char *unit_kind_name(int size, int unit);
+
 /* Prints a sentence for one finding, such as "Row 1 repeats 6, in columns 1 and 2". */
-void finding_print(FILE *out, struct sudoku_shape shape, int unit,
-                   const struct sudoku_finding *finding, const uint16_t *cells);
+void finding_print(struct sudoku_shape shape, int unit, const struct sudoku_finding *finding,
+                   const uint16_t *cells);
 
 /* Returns whether `worker` ran `task`, or was created to run it. */
 bool worker_was_given(const struct work *work, int worker, int task);
 
-/* These print the table of workers, and the list of cancellations. */
-void workers_print(FILE *out, struct observed_run run);
-void cancellations_print(FILE *out, struct observed_run run);
+/* These print the table of workers, and the list of cancellations, of a finished run whose team was
+ * observed. `regions` has the region of each task. */
+void workers_print(const struct work *work, const struct region *regions);
+void cancellations_print(const struct work *work, const struct region *regions);
 
-/* These return the same as new JSON arrays. For json_of_workers, `run.regions` may be NULL. */
-json_t *json_of_workers(struct observed_run run);
-json_t *json_of_cancellations(struct observed_run run);
+/* These return the same as new JSON arrays. For json_of_workers, `regions` may be NULL. */
+json_t *json_of_workers(const struct work *work, const struct region *regions);
+json_t *json_of_cancellations(const struct work *work, const struct region *regions);
 
 #endif

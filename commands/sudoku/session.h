@@ -1,63 +1,80 @@
-/* A session holds what the subcommands of ./sudoku share: their common options, the input, and the
- * team of workers. Unless it says otherwise, a function that returns an int returns 0, or else
- * prints an error and returns the exit status. */
+/* A session is one run of ./sudoku check, repair, solve or convert. It has their common options,
+ * their team of workers, and their one loop over the input.
+ *
+ * The loop gathers consecutive grids of one shape into a chunk. It has the subcommand answer the
+ * chunk when that is full, when the shape changes, and before any wait for input. So a file is
+ * answered in large chunks, and a grid that comes through a pipe is answered at once. */
 #ifndef COMMANDS_SUDOKU_SESSION_H
 #define COMMANDS_SUDOKU_SESSION_H
 
 #include "commands/sudoku/format.h"
-#include "harness/runtime/team.h"
+#include "workloads/sudoku/batch.h"
 #include "workloads/sudoku/input.h"
+#include "workloads/sudoku/repair.h"
+#include "workloads/sudoku/solve.h"
 
-/* Initialise a session with {0}, or with the subcommand's own defaults. */
-struct session {
-    struct input input;
-    int format, pin; /* an enum format and an enum pin_policy, which the parser sets as ints */
-    const char *strategy, *trace_path; /* as the user gave them, or NULL */
-    char label[256];                   /* the strategy's name in reports */
-    struct strategy chosen;
-    struct team_options options;
-    struct team team;
-    struct sudoku_shape shape; /* the shape of grid for which the team was opened */
-    struct sudoku_grid grid;   /* the grid that was read last */
-    long number;               /* that grid's number, counted from 1 */
-
-    /* A subcommand that gathers grids into chunks sets this. It is called before any wait for
-     * input, and must answer the grids gathered so far. It returns false after a failure. */
-    bool (*answer_pending)(void *context);
-    void *context;
+/* Consecutive grids of one shape, which lie back to back in memory. */
+struct chunk {
+    struct sudoku_grid first;
+    long first_number; /* the grids of the input are numbered from 1 */
+    int count, capacity;
 };
 
-/* Adds the common options to `line`, and parses the command line. The options that choose a
- * strategy and its threads are added only if `has_workers` is true. Returns what options_parse
- * does. */
-int session_parse(struct session *session, struct command_line *line, bool has_workers, int argc,
-                  char **argv);
+/* Returns grid `index` of the chunk, whose memory still belongs to the chunk. */
+static inline struct sudoku_grid chunk_grid(const struct chunk *chunk, int index)
+{
+    int at = index * sudoku_cell_count(chunk->first.shape);
+    return (struct sudoku_grid){.shape = chunk->first.shape,
+                                .cells = chunk->first.cells + at,
+                                .typed = chunk->first.typed + at};
+}
 
-/* Loads the strategy that the user named. The default is `for_reports` for the formats that show
- * threads, text and JSON, and `otherwise` for the rest. Also prepares for --trace. */
-int session_load_strategy(struct session *session, const char *for_reports, const char *otherwise);
+struct session {
+    /* The subcommand sets this first group of fields. `answer` prints the output for each grid of
+     * the chunk, and returns 0 or an errno value, which ends the session. */
+    int (*answer)(struct session *session);
+    void *context; /* the subcommand's own options and state */
+    bool has_workers;
+    /* The default strategy for the reports, which are text and JSON, and for the other formats. */
+    const char *report_strategy, *plain_strategy;
+    const char *search; /* if set, grids too large to search are refused, in the name of this */
+    int chunk_cells;    /* the most cells in a chunk; 0 to answer each grid by itself */
+    int chunk_limit;    /* if not 0, the most grids in a chunk; `answer` may change it */
+    bool verdicts_only; /* lets the reader take its fast path, which drops the `typed` values */
 
-/* Reads the next grid, and flushes the output if it has to wait for one. Returns false at the end
- * of the input, at an error in it, and once the output or `answer_pending` has failed. */
-bool session_next(struct session *session);
+    /* The options set these, over any defaults of the subcommand. */
+    struct input input;
+    struct team_options options;
+    int format, pin; /* an enum format and an enum pin_policy, which the parser sets as ints */
+    const char *strategy, *trace_path; /* as the user gave them, or NULL */
 
-/* Fails if the grid that was read last is too large to search. `what` names the subcommand in the
- * message. */
-int session_require_searchable(const struct session *session, const char *what);
+    char label[256]; /* the strategy's name in reports */
+    struct strategy chosen;
+    struct chunk chunk;
+    int status;  /* the exit status so far, which `answer` makes worse for a bad grid */
+    bool failed; /* whether an error has ended the work */
 
-/* Returns whether a team is open for grids of this shape. */
-bool session_has_team_for(const struct session *session, struct sudoku_shape shape);
+    struct team team;
+    struct sudoku_shape team_shape; /* the shape of grid for which the team was opened */
+    /* `answer` makes the work that it needs, and the session frees it on closing the team. */
+    struct check *check;
+    struct batch *batch;
+    struct repair *repair;
+    struct solve *solve;
+};
 
-/* Closes any open team, and opens one for at most `tasks` tasks on grids of `shape`. The caller
- * must first free all work that belongs to the old team. */
-int session_open_team(struct session *session, struct sudoku_shape shape, int tasks);
+/* Adds the subcommand's `own` options and the common ones to `line`, and parses the command line.
+ * Returns what options_parse does. */
+int session_parse(struct session *session, struct command_line *line, const struct option *own,
+                  int argc, char **argv);
 
-/* Prints the message for an errno value that the team returned, and returns EXIT_UNFINISHED. */
-int session_fail(const struct session *session, int error);
+/* Answers every grid of the input, prints any error, writes the trace, and frees everything.
+ * Returns the exit status. */
+int session_run(struct session *session);
 
-/* Ends the session: reports any error in the input, writes the trace, and frees everything. Returns
- * `status`, or a worse one if either of those failed. */
-int session_end(struct session *session, int status);
+/* Opens a team for at most `tasks` tasks on grids of the chunk's shape, unless one is open for that
+ * shape already. Returns 0 or an errno value. */
+int session_open_team(struct session *session, int tasks);
 
 /* Each of these runs one subcommand, and returns its exit status. */
 int check_command(int argc, char **argv);

@@ -49,6 +49,13 @@ test_unsolvable_puzzles_are_named_and_the_rest_are_solved() {
     has out 'Row 1 repeats 1, in columns 1 and 2'
 }
 
+test_each_puzzle_of_a_chunk_keeps_its_number_and_its_values() {
+    for value in 77 -5 300; do echo "1 2 3 4 3 4 1 2 2 1 4 3 4 3 2 $value"; done >puzzles
+    empty_grid 9 >other_size
+    exits 1 sudoku solve puzzles other_size --format=json
+    same "$(jq -c '[.number, .grid[3][3]]' out | xargs)" "[1,77] [2,-5] [3,300] [4,0]"
+}
+
 test_a_search_with_no_end_times_out_under_every_strategy() {
     empty_grid 9 >endless
     for strategy in $(strategies); do

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# ./sudoku in a pipeline: each grid is answered as it arrives, and Ctrl-C leaves whole records.
+# ./sudoku in a pipeline: each grid is answered as it arrives, and Ctrl-C leaves whole grids.
 # shellcheck source=tests/shell.sh
 . tests/shell.sh
 
@@ -90,8 +90,8 @@ test_an_interrupt_ends_a_wait_and_a_long_search() {
     holds '.solutions == 1'
 }
 
-# The output is a pipe that has been read only in part, so the interrupt arrives in mid-record.
-test_an_interrupt_leaves_whole_records() {
+# The output is a pipe that has been read only in part, so the interrupt arrives in the middle of a grid.
+test_an_interrupt_leaves_whole_grids() {
     gen --size 16 --count 3000 --seed 1 >grids
     mkfifo pipe
     for command in convert solve repair check; do

@@ -17,7 +17,7 @@ void input_add_options(struct input *input, struct command_line *line)
         {"symbols", "STRING", "the file's symbols for 1 to N, in order", .text = &options->symbols},
         {"blank", "TOKEN", "one more mark for a blank, such as -1; `candidates` for pencil marks",
          .text = &options->blank},
-        {"column", "NAME|NUMBER", "the field of a CSV record that holds the grid",
+        {"column", "NAME|NUMBER", "the field of a CSV row that holds the grid",
          .text = &options->column},
         {0},
     };
@@ -91,11 +91,6 @@ bool input_next(struct input *input, struct sudoku_grid *grid)
         close_file(input);
     }
     return false;
-}
-
-size_t input_next_alike(struct input *input, uint8_t *cells, size_t most)
-{
-    return input->reader ? sudoku_read_alike(input->reader, cells, most) : 0;
 }
 
 int input_end(struct input *input)

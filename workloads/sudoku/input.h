@@ -39,7 +39,4 @@ int input_start(struct input *input, const char *const *paths, int count);
 bool input_next(struct input *input, struct sudoku_grid *grid);
 int input_end(struct input *input);
 
-/* Calls sudoku_read_alike on the file that is open. Returns 0 if none is. */
-size_t input_next_alike(struct input *input, uint8_t *cells, size_t most);
-
 #endif

@@ -5,11 +5,12 @@
 
 #include "harness/results/results.h"
 
-/* Returns lines of code that thread a loop as the case did, or NULL if a program could not do
- * the same through a library. The caller frees the text. */
-char *advice_code(const struct record *record, bool has_finish);
+struct advice_code {
+    char *lines;       /* NULL if a program could not do the same through a library */
+    const char *needs; /* the header and the flag that those lines need */
+};
 
-/* Returns the header and the flag that this code needs. */
-const char *advice_code_needs(const struct record *record);
+/* Returns code that threads a loop as the case did. The caller frees `lines`. */
+struct advice_code advice_code(const struct record *record, bool has_finish);
 
 #endif

@@ -1,10 +1,8 @@
 /* `bench advise` answers "should I thread this loop, and how?", in words or as JSON. */
 #include "commands/bench/advise.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#include "commands/bench/advice_code.h"
 #include "commands/bench/bench.h"
 #include "commands/bench/invocation.h"
 #include "harness/analyse/diagnose.h"
@@ -12,13 +10,11 @@
 #include "harness/results/summary.h"
 #include "strategies/registry.h"
 #include "support/program.h"
-#include "support/table.h"
 #include "workloads/axes.h"
 #include "workloads/registry.h"
 #include "workloads/user_loop.h"
 
 enum { FORMAT_TEXT, FORMAT_JSON };
-enum { MOST_LINES = 12, WIDTH = 100 };
 
 /* Below this efficiency, the advice also names the weightiest cause. */
 static const double GOOD_EFFICIENCY = 0.8;
@@ -50,66 +46,70 @@ static char *word_choice(const struct record *record)
     return text;
 }
 
-/* A break-even point is known only to within some tens of percent, so it gets two digits. */
-static double two_digits(double value)
-{
-    double unit = pow(10, fmax(floor(log10(value)) - 1, 0));
-    return isfinite(value) ? round(value / unit) * unit : value;
-}
-
 /* Words what to do, and the figures for it. */
-static char *word_verdict(const struct loop_answer *answer)
+static char *word_verdict(const struct advice *advice)
 {
-    const struct record *record = answer->record;
+    const struct record *record = advice->record;
     struct estimate speedup = record_speedup(record);
     int items = case_get(&record->asked, &items_axis);
     const struct phrase size = phrase("%s item%s", count_phrase(items).text, plural(items));
     const struct phrase interval = phrase("95%% interval: %.2f to %.2f", speedup.low, speedup.high);
-    char *choice = word_choice(record), *text = NULL;
-    if (record->status == CASE_WRONG && case_is_baseline(&record->asked))
-        text_add(&text, "Mend this loop first. On %s it gave a wrong answer: %s.", size.text,
-                 record->reason);
-    else if (record->status == CASE_WRONG)
-        text_add(&text, "Do not thread this loop yet. On %s it gave a wrong answer under %s: %s.",
-                 size.text, choice, record->reason);
-    else if (answer->advice.pays)
-        text_add(&text, "Use %s. On %s it is %.2fx faster than sequential code (%s).", choice,
-                 size.text, speedup.value, interval.text);
-    else if (answer->advice.is_unsure)
-        text_add(&text,
-                 "The times varied too much to be sure. On %s, %s ran at %.2fx the speed of "
-                 "sequential code (%s). Ask again on a quieter machine, or with more --trials.",
-                 size.text, choice, speedup.value, interval.text);
-    else if (record->workers > 1)
-        text_add(&text,
-                 "Stay with sequential code. On %s it takes %s, and no way of threading was "
-                 "clearly faster. For example, %s ran at %.2fx its speed (%s).",
-                 size.text, duration_phrase(answer->baseline->summary.median.value).text, choice,
-                 speedup.value, interval.text);
-    else
-        text_add(&text, "Stay with sequential code, since %s.",
-                 items == 1 ? "one item cannot be shared among threads" : "there is only one CPU");
-    free(choice);
-    return text;
+    g_autofree char *choice = word_choice(record);
+    if (advice->kind == ADVICE_WRONG && case_is_baseline(&record->asked))
+        return text_format("Mend this loop first. On %s it gave a wrong answer: %s.", size.text,
+                           record->reason);
+    if (advice->kind == ADVICE_WRONG)
+        return text_format(
+            "Do not thread this loop yet. On %s it gave a wrong answer under %s: %s.", size.text,
+            choice, record->reason);
+    if (advice->kind == ADVICE_THREADS)
+        return text_format("Use %s. On %s it is %.2fx faster than sequential code (%s).", choice,
+                           size.text, speedup.value, interval.text);
+    if (advice->kind == ADVICE_OVER_QUOTA)
+        return text_format(
+            "The CPU quota prevents a verdict. On %s, %s gained in short bursts, but "
+            "the quota cannot keep that many threads busy. Ask again without it.",
+            size.text, choice);
+    if (advice->kind == ADVICE_UNSURE)
+        return text_format(
+            "The times varied too much to be sure. On %s, %s ran at %.2fx the speed of "
+            "sequential code (%s). Ask again on a quieter machine, or with more --trials.",
+            size.text, choice, speedup.value, interval.text);
+    if (record->workers == 1)
+        return text_format("Stay with sequential code, since %s.",
+                           items == 1 ? "one item cannot be shared among threads"
+                                      : "there is only one CPU");
+    return text_format("Stay with sequential code. On %s it takes %s, and no way of threading was "
+                       "clearly faster. For example, %s ran at %.2fx its speed (%s).",
+                       size.text, duration_phrase(advice->baseline->summary.median.value).text,
+                       choice, speedup.value, interval.text);
+}
+
+/* A break-even point is known only to within some tens of percent, so it gets two digits. */
+static struct phrase items_phrase(const struct break_even *point)
+{
+    return rounded_count((struct estimate){point->at.value, NAN, NAN}, "item");
 }
 
 /* Words the sizes from which threads pay. Returns NULL if they were not measured. */
 static char *word_sizes(const struct advice *advice)
 {
-    if (isnan(advice->hot.items))
+    const struct break_even *hot = &advice->hot, *idle = &advice->idle;
+    if (hot->is_over_quota)
+        return text_format("The CPU quota prevents a verdict on other numbers of items, at which "
+                           "threads gained in short bursts.");
+    if (isnan(hot->at.value))
         return NULL;
-    if (isinf(advice->hot.items))
+    if (isinf(hot->at.value))
         return text_format("Threads did not pay at any size up to %s item%s.",
-                           count_phrase(advice->hot.tried).text, plural(advice->hot.tried));
-    char *text = text_format("%s from about %s items if the loop runs constantly",
-                             advice->pays ? "It pays" : "Threads would pay",
-                             whole_phrase(two_digits(advice->hot.items)).text);
-    if (isfinite(advice->idle.items))
-        text_add(&text, ", and from %s after 10 ms idle",
-                 whole_phrase(two_digits(advice->idle.items)).text);
-    else if (isinf(advice->idle.items))
-        text_add(&text, ", but not even at %s after 10 ms idle",
-                 whole_phrase(advice->idle.tried).text);
+                           count_phrase(hot->tried).text, plural(hot->tried));
+    char *text = text_format("%s from about %s if the loop runs constantly",
+                             advice->kind == ADVICE_THREADS ? "It pays" : "Threads would pay",
+                             items_phrase(hot).text);
+    if (isfinite(idle->at.value))
+        text_add(&text, ", and from %s after 10 ms idle", items_phrase(idle).text);
+    else if (isinf(idle->at.value))
+        text_add(&text, ", but not even at %s after 10 ms idle", whole_phrase(idle->tried).text);
     text_add(&text, ".");
     return text;
 }
@@ -117,76 +117,42 @@ static char *word_sizes(const struct advice *advice)
 /* Words the one thing that most needs saying beside the verdict. Returns NULL if there is none. */
 static char *word_remark(const struct loop_answer *answer)
 {
-    const struct diagnosis *diagnosis = &answer->diagnosis;
-    double first = answer->advice.first_speedup, last = record_speedup(answer->record).value;
-    if (answer->has_failures && answer->record->status != CASE_WRONG)
+    const struct advice *advice = &answer->advice;
+    double first = advice->first_speedup, last = record_speedup(advice->record).value;
+    if (advice->has_failures)
         return text_format(
             "Some cases crashed or hung, as listed below. Find out why before you rely on this.");
-    /* Two figures that both show a loss lead to the same advice, however they differ. */
-    if (fmax(first / last, last / first) > UNSTEADY_FACTOR && fmax(first, last) > 1)
+    /* Two figures that both show a loss lead to the same advice, however they differ. Beyond a
+     * quota, they differ because of the quota. */
+    if (fmax(first / last, last / first) > UNSTEADY_FACTOR && fmax(first, last) > 1 &&
+        advice->kind != ADVICE_OVER_QUOTA)
         return text_format(
             "Seconds earlier the same case measured %.2fx, so this machine is unsteady. Ask again.",
             first);
-    const char *remark = diagnosis->count ? diagnosis->texts[0] : diagnosis->remark;
-    if (!remark && answer->advice.pays)
-        remark =
-            "Of the strategies and schedules tried, this is the simplest that was within 5% of "
-            "the fastest.";
-    return remark ? text_format("%s", remark) : NULL;
-}
-
-/* Prints a text in lines of at most WIDTH columns, unless `out` is NULL. Returns how many lines
- * that takes, which is 0 for a NULL text. */
-static int wrap(FILE *out, const char *text)
-{
-    int lines = 0;
-    for (; text && *text; lines++) {
-        const char *space = strlen(text) > WIDTH ? memrchr(text, ' ', WIDTH + 1) : NULL;
-        size_t length =
-            space ? (size_t)(space - text) : strcspn(text, strlen(text) > WIDTH ? " " : "");
-        if (out)
-            fprintf(out, "%.*s\n", (int)length, text);
-        text += length + (text[length] == ' ');
-    }
-    return lines;
-}
-
-/* Prints as many of a text's first sentences as fit in `room` lines. It cuts the others off. */
-static void print_what_fits(FILE *out, char *text, int room)
-{
-    while (wrap(NULL, text) > room) {
-        char *last = text;
-        for (char *stop = text; (stop = strstr(stop, ". ")); stop++)
-            last = stop + 1;
-        *last = '\0';
-    }
-    wrap(out, text);
+    if (!answer->diagnosis.texts[0] && advice->kind == ADVICE_THREADS)
+        return text_format("Of the strategies and schedules tried, this is the simplest that was "
+                           "within 5%% of the fastest.");
+    return g_strdup(answer->diagnosis.texts[0]);
 }
 
 void loop_answer_print(FILE *out, const struct loop_answer *answer)
 {
-    const struct diagnosis *diagnosis = &answer->diagnosis;
-    char *verdict = word_verdict(answer), *sizes = word_sizes(&answer->advice),
-         *remark = word_remark(answer);
-    int room = MOST_LINES - wrap(out, verdict);
-    room -= wrap(out, sizes) + answer->advice.pays; /* One line comes before the code. */
-    for (const char *at = answer->code; at && *at; at++)
-        room -= *at == '\n';
-    bool is_race = diagnosis->count && diagnosis->causes[0] == CAUSE_RACE;
-    room -= is_race ? 1 + MOST_RACE_COMMAND_LINES : 0;
-    print_what_fits(out, remark, room > 0 ? room : 0);
-    if (is_race) {
-        fputs("To find the line:\n", out);
-        print_race_commands(out, &answer->record->asked);
+    const struct advice *advice = &answer->advice;
+    char *paragraphs[] = {word_verdict(advice), word_sizes(advice), word_remark(answer)};
+    for (size_t i = 0; i < G_N_ELEMENTS(paragraphs); i++) {
+        g_autofree char *paragraph = paragraphs[i];
+        if (paragraph)
+            put_wrapped(out, paragraph, 0, 0);
     }
-    if (answer->code)
+    if (answer->diagnosis.count && answer->diagnosis.causes[0] == CAUSE_RACE) {
+        fputs("To find the line:\n", out);
+        print_race_commands(out, &advice->record->asked);
+    }
+    if (answer->code.lines)
         fprintf(out, "Open `state` for %d workers, and replace your loop with this (needs %s):\n%s",
-                answer->record->workers, advice_code_needs(answer->record), answer->code);
-    else if (answer->advice.pays)
+                advice->record->workers, answer->code.needs, answer->code.lines);
+    else if (advice->kind == ADVICE_THREADS)
         fputs("There is no code to paste for that choice; docs/strategies.md describes it.\n", out);
-    free(verdict);
-    free(sizes);
-    free(remark);
 }
 
 static json_t *number_or_null(bool applies, double value)
@@ -196,68 +162,67 @@ static json_t *number_or_null(bool applies, double value)
 
 static json_t *count_or_null(bool applies, double value)
 {
-    return applies && isfinite(value) ? json_integer((json_int_t)value) : json_null();
+    return applies && isfinite(value) ? json_integer((json_int_t)ceil(value)) : json_null();
 }
 
-static void print_json(const struct loop_answer *answer)
+void loop_answer_print_json(FILE *out, const struct loop_answer *answer)
 {
-    const struct record *record = answer->record;
-    bool pays = answer->advice.pays;
+    const struct advice *advice = &answer->advice;
+    const struct record *record = advice->record;
+    bool pays = advice->kind == ADVICE_THREADS, has_verdict = advice->kind != ADVICE_OVER_QUOTA;
     struct estimate speedup = record_speedup(record);
     json_t *causes = json_array();
     for (int i = 0; i < answer->diagnosis.count; i++)
         json_array_append_new(causes, json_string(cause_names[answer->diagnosis.causes[i]]));
-    json_t *object = json_pack(
-        "{so si ss? so si so so so so so so ss?}", "strategy",
-        json_of_text(pays ? record->asked.strategy : BASELINE_STRATEGY), "threads",
-        pays ? record->workers : 1, "schedule", pays ? schedule_of(record) : NULL, "chunk",
+    json_auto_t *object = json_pack(
+        "{so? so ss? so si so so so so so so ss?}", "strategy",
+        has_verdict ? json_of_text(pays ? record->asked.strategy : BASELINE_STRATEGY) : NULL,
+        "threads", count_or_null(has_verdict, pays ? record->workers : 1), "schedule",
+        pays ? schedule_of(record) : NULL, "chunk",
         count_or_null(pays && case_has(&record->asked, &chunk_axis),
                       case_get(&record->asked, &chunk_axis)),
         "items", case_get(&record->asked, &items_axis), "speedup",
         number_or_null(pays, speedup.value), "speedup_low", number_or_null(pays, speedup.low),
         "speedup_high", number_or_null(pays, speedup.high), "from_items",
-        count_or_null(true, answer->advice.hot.items), "from_items_idle",
-        count_or_null(true, answer->advice.idle.items), "causes", causes, "code", answer->code);
-    json_dumpf(object, stdout, JSON_REAL_PRECISION(4));
-    putchar('\n');
-    json_decref(object);
+        count_or_null(true, advice->hot.at.value), "from_items_idle",
+        count_or_null(true, advice->idle.at.value), "causes", causes, "code", answer->code.lines);
+    json_dumpf(object, out, JSON_REAL_PRECISION(4));
+    putc('\n', out);
+}
+
+static bool needs_cause(const struct advice *advice)
+{
+    const struct record *record = advice->record;
+    if (advice->kind != ADVICE_THREADS && advice->kind != ADVICE_SEQUENTIAL)
+        return advice->kind == ADVICE_WRONG;
+    /* More threads than CPUs win only if the loop blocks, which is worth saying. */
+    return record->workers > usable_cpus() ||
+           record_speedup(record).value < GOOD_EFFICIENCY * record->workers;
 }
 
 static int search_and_report(struct invocation *invocation, struct request *request, int format)
 {
     struct experiment *experiment = &invocation->experiment;
     struct loop_answer answer = {0};
+    struct advice *advice = &answer.advice;
+    bool fixed_threads = request_list(request, &threads_axis)->count > 0;
     int status = invocation_begin(invocation, "advise");
-    if (status ||
-        (status = advise(experiment, experiment_run,
-                         request_list(request, &threads_axis)->count > 0, &answer.advice)))
+    if (status || (status = advise(experiment, experiment_run, fixed_threads, advice)))
         return status;
-    if (answer.advice.record >= 0) {
-        const struct record *record = answer.record =
-            &experiment->results.records[answer.advice.record];
-        answer.baseline = results_baseline(&experiment->results, record);
-        for (int i = 0; i < experiment->results.count; i++)
-            answer.has_failures |= experiment->results.records[i].status == CASE_FAILED;
-        /* More threads than CPUs win only if the loop blocks, which is worth saying. */
-        bool needs_cause = record->status == CASE_WRONG || record->workers > usable_cpus() ||
-                           record_speedup(record).value < GOOD_EFFICIENCY * record->workers;
-        if (needs_cause && !answer.advice.is_unsure && !experiment->interrupted)
-            diagnose(experiment, answer.advice.record, 1, &answer.diagnosis);
-        if (answer.advice.pays)
-            answer.code =
-                advice_code(record, loop_has_finish(request_options(request, &loop_options)));
-    }
+    if (needs_cause(advice) && !experiment->interrupted)
+        diagnose(experiment, advice->record->number - 1, 1, &answer.diagnosis);
+    if (advice->kind == ADVICE_THREADS)
+        answer.code =
+            advice_code(advice->record, loop_has_finish(request_options(request, &loop_options)));
     status = invocation_save(invocation);
-    if (answer.record && format == FORMAT_JSON)
-        print_json(&answer);
-    else if (answer.record)
-        loop_answer_print(stdout, &answer);
+    if (advice->kind != ADVICE_NONE)
+        (format == FORMAT_JSON ? loop_answer_print_json : loop_answer_print)(stdout, &answer);
     else if (!experiment->interrupted)
         status = fail(EXIT_UNFINISHED, "there is no advice, since too little could be measured");
     fflush(stdout);
     invocation_tell(invocation);
     diagnosis_free(&answer.diagnosis);
-    free(answer.code);
+    g_free(answer.code.lines);
     return status ? status : experiment_status(experiment, false);
 }
 
@@ -319,17 +284,16 @@ int advise_command(int argc, char **argv)
     invocation.has_own_format = true;
     invocation_add_options(&invocation, &line);
     int status = options_parse(&line, &argc, argv);
-    char *path = NULL;
+    g_autofree char *path = NULL;
     if (status == OPTIONS_PARSED && argc != 1) {
         status = fail(EXIT_USAGE, "advise takes the path of one loop, such as ./mine.so");
     } else if (status == OPTIONS_PARSED) {
         /* A workload is taken for a file only if its name has a slash. */
-        path = must_format("%s%s", strchr(argv[0], '/') ? "" : "./", argv[0]);
+        path = g_strdup_printf("%s%s", strchr(argv[0], '/') ? "" : "./", argv[0]);
         status = add_first_cases(&invocation, &request, path);
         status = status ? status : search_and_report(&invocation, &request, format);
     }
     request_free(&request);
-    free(path);
     invocation_free(&invocation);
     return status;
 }

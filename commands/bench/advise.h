@@ -1,21 +1,19 @@
-/* The answer of `bench advise`, and its wording. */
+/* The wording of the answer of `bench advise`. */
 #ifndef COMMANDS_BENCH_ADVISE_H
 #define COMMANDS_BENCH_ADVISE_H
 
-#include <stdio.h>
-
+#include "commands/bench/advice_code.h"
 #include "harness/analyse/advise.h"
 #include "harness/analyse/causes.h"
 
 struct loop_answer {
     struct advice advice;
-    const struct record *record, *baseline; /* the advised case, and seq on the same items */
     struct diagnosis diagnosis;
-    bool has_failures; /* whether some case of the search crashed or hung */
-    char *code;        /* NULL if there is none to paste */
+    struct advice_code code;
 };
 
-/* Prints the answer in at most 12 lines. */
+/* These print an answer whose kind is not ADVICE_NONE. */
 void loop_answer_print(FILE *out, const struct loop_answer *answer);
+void loop_answer_print_json(FILE *out, const struct loop_answer *answer);
 
 #endif

@@ -21,25 +21,22 @@ enum { TRIALS = 9 };
 static void draw(struct invocation *invocation)
 {
     const struct results *results = &invocation->experiment.results;
-    char *csv = store_path(invocation->path, FILE_EXPLAIN), *real = realpath(csv, NULL),
-         *scripts = find_scripts();
-    if (!scripts)
+    g_autofree char *svg = store_path(invocation->path, FILE_EXPLAIN_SVG),
+                    *scripts = find_scripts();
+    if (!scripts) {
         tell("no figure: the gnuplot scripts are not beside this program");
-    if (real && scripts) {
-        /* Split FOLDER/NAME.explain.csv into FOLDER and NAME.explain. */
-        char *name = strrchr(real, '/') + 1;
-        name[-1] = *strrchr(name, '.') = '\0';
-        struct plotter plotter = {
-            .scripts = scripts, .folder = real, .machine = context_line(results->context)};
-        shares_draw(&plotter, results, name);
-        memcpy(strrchr(csv, '.'), ".svg", sizeof ".svg");
-        if (plotter.count)
-            invocation_tell_path(invocation, "Figure: ", csv);
-        plotter_free(&plotter);
+        return;
     }
-    free(scripts);
-    free(real);
-    free(csv);
+    g_autofree char *relative = g_path_get_dirname(svg), *name = g_path_get_basename(svg);
+    g_autofree char *folder = realpath(relative, NULL);
+    *strrchr(name, '.') = '\0';
+    struct plotter plotter = {
+        .scripts = scripts, .folder = folder, .machine = context_line(results->context)};
+    if (folder)
+        shares_draw(&plotter, results, name);
+    if (plotter.count)
+        invocation_tell_path(invocation, "Figure: ", svg);
+    plotter_free(&plotter);
 }
 
 struct explained {
@@ -60,7 +57,7 @@ static int explain(struct invocation *invocation)
     int status = invocation_begin(invocation, "explain");
     if (status || (status = experiment_run(experiment)))
         return status;
-    struct diagnosis *diagnoses = must_alloc((size_t)results->count, sizeof *diagnoses);
+    g_autofree struct diagnosis *diagnoses = g_new0(struct diagnosis, (size_t)results->count);
     diagnose(experiment, 0, results->count, diagnoses);
     status = invocation_save(invocation);
     explain_print(stdout, results, diagnoses, (enum table_style)invocation->style);
@@ -72,7 +69,6 @@ static int explain(struct invocation *invocation)
         draw(invocation);
     for (int i = 0; i < results->count; i++)
         diagnosis_free(&diagnoses[i]);
-    free(diagnoses);
     return status ? status : experiment_status(experiment, false);
 }
 

@@ -6,21 +6,26 @@
 
 enum { IDLE_GAP_US = 10000 };
 
-/* The number of items from which a way of threading pays. */
-struct break_even {
-    double items; /* INFINITY if it does not pay by `tried`, and NAN if that was not measured */
-    double tried;
+enum advice_kind {
+    ADVICE_NONE,       /* Too little was measured. */
+    ADVICE_WRONG,      /* Some case gave a wrong answer. */
+    ADVICE_THREADS,    /* The chosen case clearly pays. */
+    ADVICE_SEQUENTIAL, /* Nothing pays. */
+    ADVICE_UNSURE,     /* It seems to pay, but its interval allows for no gain at all. */
+    ADVICE_OVER_QUOTA, /* It seems to gain, but with more threads than a CPU quota allows. */
 };
 
+/* The records point into the experiment's results. */
 struct advice {
-    /* The index of the chosen case, as it was measured afresh. If nothing pays, that is the
-     * simplest of the last candidates. If any case gave a wrong answer, it is that one. It is -1 if
-     * too little was measured. */
-    int record;
-    bool pays;
-    bool is_unsure;       /* whether it seems to pay, but its interval allows for no gain at all */
-    double first_speedup; /* what that case measured when it was chosen, or NAN */
-    struct break_even hot, idle; /* with no gap between runs, and with IDLE_GAP_US */
+    enum advice_kind kind;
+    /* The chosen case, as it was measured afresh. If nothing pays, that is the simplest of the last
+     * candidates. If any case gave a wrong answer, it is that one. It is NULL for ADVICE_NONE. */
+    const struct record *record;
+    const struct record *baseline; /* seq on the same items, or NULL after a wrong answer */
+    double first_speedup;          /* what the case measured when it was chosen, or NAN */
+    bool has_failures;             /* whether some case of the search crashed or hung */
+    /* The items from which the case pays, with no gap between runs, and with IDLE_GAP_US. */
+    struct break_even hot, idle;
 };
 
 /* The experiment must hold, not yet measured, a loop under seq and then under each strategy to try.

@@ -1,12 +1,9 @@
 #include "harness/analyse/causes.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "harness/results/summary.h"
 #include "harness/workload.h"
 #include "strategies/registry.h"
-#include "support/program.h"
+#include "support/text.h"
 
 const char *const cause_names[CAUSE_COUNT] = {
     [CAUSE_BLOCKING] = "blocking",
@@ -27,23 +24,22 @@ const char *const cause_names[CAUSE_COUNT] = {
  * least the second share of the CPUs' time. */
 static const double HEALTHY_EFFICIENCY = 0.85, NOTABLE_SHARE = 0.1;
 
-/* Collects causes, in the order of their weights. */
-struct findings {
-    struct diagnosis diagnosis;
-    double weights[CAUSE_COUNT];
-};
-
-/* Takes over `text`. */
-static void add_cause(struct findings *findings, enum cause cause, double weight, char *text)
+/* Adds a cause in its place among the others, unless it is there already. It takes over `text`. */
+static void add_cause(struct diagnosis *diagnosis, enum cause cause, double weight, char *text)
 {
-    struct diagnosis *diagnosis = &findings->diagnosis;
+    for (int i = 0; i < diagnosis->count; i++) {
+        if (diagnosis->causes[i] == cause) {
+            g_free(text);
+            return;
+        }
+    }
     int at = diagnosis->count++;
-    for (; at > 0 && findings->weights[at - 1] < weight; at--) {
-        findings->weights[at] = findings->weights[at - 1];
+    for (; at > 0 && diagnosis->weights[at - 1] < weight; at--) {
+        diagnosis->weights[at] = diagnosis->weights[at - 1];
         diagnosis->causes[at] = diagnosis->causes[at - 1];
         diagnosis->texts[at] = diagnosis->texts[at - 1];
     }
-    findings->weights[at] = weight;
+    diagnosis->weights[at] = weight;
     diagnosis->causes[at] = cause;
     diagnosis->texts[at] = text;
 }
@@ -80,7 +76,7 @@ static void add_gain(char **text, const struct evidence *evidence, enum test tes
 
 /* Three causes make all the other experiments meaningless, and are looked for in every loop. */
 
-bool evidence_shows_blocking(const struct evidence *evidence)
+static bool shows_blocking(const struct evidence *evidence)
 {
     const struct reading *alone = &evidence->of[TEST_ALONE];
     /* A thread that loses its CPU to another program also uses less CPU time than wall time, but it
@@ -120,7 +116,7 @@ static char *word_blocking(const struct evidence *evidence)
 }
 
 /* A run that takes longer than this has work of some kind, however it grows with the items. */
-bool evidence_shows_short_run(const struct evidence *evidence)
+static bool shows_short_run(const struct evidence *evidence)
 {
     return is_taken(evidence, TEST_ALONE) &&
            evidence->of[TEST_ALONE].metrics[PROBE_IN_RUN_NS] < 1000;
@@ -132,7 +128,7 @@ static bool shows_no_work(const struct evidence *evidence)
 {
     const struct reading *alone = &evidence->of[TEST_ALONE],
                          *other = &evidence->of[TEST_OTHER_SIZE];
-    if (!evidence_shows_short_run(evidence) || !is_taken(evidence, TEST_OTHER_SIZE))
+    if (!shows_short_run(evidence) || !is_taken(evidence, TEST_OTHER_SIZE))
         return false;
     const struct reading *large = other->items > alone->items ? other : alone;
     const struct reading *small = other->items > alone->items ? alone : other;
@@ -140,23 +136,27 @@ static bool shows_no_work(const struct evidence *evidence)
     return large_ns < 2 * small_ns;
 }
 
-static void find_basic_causes(struct findings *findings, const struct evidence *evidence)
+/* Returns how many threads the loop makes by itself. */
+static double own_threads_of(const struct evidence *evidence)
 {
-    double own_threads = is_taken(evidence, TEST_OWN_THREADS)
-                             ? evidence->of[TEST_OWN_THREADS].metrics[PROBE_OWN_THREADS]
-                             : 0;
+    return evidence->of[TEST_OWN_THREADS].metrics[PROBE_OWN_THREADS];
+}
+
+static void find_basic_causes(struct diagnosis *diagnosis, const struct evidence *evidence)
+{
+    double own_threads = own_threads_of(evidence);
     if (own_threads >= 1)
-        add_cause(findings, CAUSE_INNER_THREADS, INFINITY,
+        add_cause(diagnosis, CAUSE_INNER_THREADS, INFINITY,
                   text_format("The loop makes %.0f thread%s by itself, beside the caller, so it "
                               "already keeps %.1f CPUs busy (inner threads). Use threads at one "
                               "level only: keep those, or turn them off and thread this loop.",
                               own_threads, plural(own_threads),
                               evidence->of[TEST_ALONE].cpu_share));
-    if (evidence_shows_blocking(evidence))
-        add_cause(findings, CAUSE_BLOCKING, INFINITY, word_blocking(evidence));
+    if (shows_blocking(evidence))
+        add_cause(diagnosis, CAUSE_BLOCKING, INFINITY, word_blocking(evidence));
     if (shows_no_work(evidence))
         add_cause(
-            findings, CAUSE_NO_WORK, INFINITY,
+            diagnosis, CAUSE_NO_WORK, INFINITY,
             text_format("The loop takes about as long for %s items as for %s, so the compiler "
                         "has probably removed it (no work). Store its result in the state, "
                         "and check that in `verify` or as an `output`.",
@@ -164,26 +164,27 @@ static void find_basic_causes(struct findings *findings, const struct evidence *
                         count_phrase(evidence->of[TEST_OTHER_SIZE].items).text));
 }
 
-static void find_cause_of_wrong_answer(struct findings *findings, const struct evidence *evidence)
+static void find_cause_of_wrong_answer(struct diagnosis *diagnosis, const struct evidence *evidence)
 {
     if (evidence->baseline->status == CASE_WRONG) {
-        findings->diagnosis.remark = text_format(
+        text_add(
+            diagnosis->texts,
             "The answer is wrong under seq too, so threads are not the cause. If `run` changes its "
             "input or adds to a total, put that back in `reset`.");
     } else if (evidence->of[TEST_ONE_THREAD].state == READING_WRONG) {
-        add_cause(findings, CAUSE_ORDER, 1,
+        add_cause(diagnosis, CAUSE_ORDER, INFINITY,
                   text_format("The answer depends on how the items are divided (order): it is also "
                               "wrong when one thread does the ranges one after another. Sums of "
                               "floating-point numbers do this, and need a tolerance in `verify`. "
                               "Otherwise, some item needs the result of an earlier one."));
     } else if (is_taken(evidence, TEST_ONE_THREAD)) {
         add_cause(
-            findings, CAUSE_RACE, 1,
+            diagnosis, CAUSE_RACE, INFINITY,
             text_format("Workers use the same memory at the same time (a race): the answer is "
                         "right when one thread does the ranges one after another. Give each "
                         "worker its own slot, and merge the slots in `finish`."));
     } else {
-        findings->diagnosis.remark = text_format("It gave a wrong answer, for no known cause.");
+        text_add(diagnosis->texts, "It gave a wrong answer, for no known cause.");
     }
 }
 
@@ -194,7 +195,7 @@ static void find_cause_of_wrong_answer(struct findings *findings, const struct e
 static const struct step {
     enum test test;
     enum cause cause;
-    const char *finding, *with, *cure;
+    const char *symptom, *with, *cure;
 } steps[] = {
     {TEST_SLOTS_APART, CAUSE_FALSE_SHARING,
      "Workers write to neighbouring slots of one array (false sharing).",
@@ -217,7 +218,7 @@ static const struct step {
 
 enum { STEP_COUNT = sizeof steps / sizeof *steps };
 
-bool evidence_shows_contention(const struct evidence *evidence)
+static bool shows_contention(const struct evidence *evidence)
 {
     /* In a shorter run, the cache misses of handing out the work would pass for contention. */
     const double shortest_ns = 5000;
@@ -250,17 +251,9 @@ static bool is_faulting(const struct evidence *evidence)
     return metrics[PROBE_FAULTS] * fault_ns > NOTABLE_SHARE * metrics[PROBE_IN_RUN_NS];
 }
 
-static bool has_cause(const struct diagnosis *diagnosis, enum cause cause)
-{
-    for (int i = 0; i < diagnosis->count; i++)
-        if (diagnosis->causes[i] == cause)
-            return true;
-    return false;
-}
-
 /* Names the cause of `step`. `shown_by` is the step at which the drop showed: a later one, if this
  * step's own experiment was skipped or unclear. */
-static void add_step(struct findings *findings, const struct evidence *evidence,
+static void add_step(struct diagnosis *diagnosis, const struct evidence *evidence,
                      const struct step *step, const struct step *shown_by, double weight)
 {
     enum cause cause = step->cause;
@@ -274,7 +267,7 @@ static void add_step(struct findings *findings, const struct evidence *evidence,
                  "parallel (page faults).",
                  whole_phrase(evidence->of[TEST_ALONE].metrics[PROBE_FAULTS]).text);
     } else {
-        text_add(&text, "%s", step->finding);
+        text_add(&text, "%s", step->symptom);
     }
     if (step != shown_by)
         text_add(&text, " The experiments could not tell this from the other cause named here.");
@@ -285,10 +278,7 @@ static void add_step(struct findings *findings, const struct evidence *evidence,
                  " Even in separate processes, their items take %.1f times as long as alone.",
                  1 + drop_between(evidence, TEST_PROCESS_EACH, TEST_ALONE).value);
     text_add(&text, " %s", cure);
-    if (has_cause(&findings->diagnosis, cause))
-        free(text);
-    else
-        add_cause(findings, cause, weight, text);
+    add_cause(diagnosis, cause, weight, text);
 }
 
 /* Returns the share of the CPUs' time that contention takes in the case. */
@@ -300,7 +290,7 @@ static double contention_share(const struct evidence *evidence)
                 1 - efficiency_of(evidence));
 }
 
-static void find_contention(struct findings *findings, const struct evidence *evidence)
+static void find_contention(struct diagnosis *diagnosis, const struct evidence *evidence)
 {
     const double least_drop = 0.15; /* of the time that one worker takes */
     if (!is_taken(evidence, TEST_AS_IS))
@@ -318,7 +308,7 @@ static void find_contention(struct findings *findings, const struct evidence *ev
             continue; /* The drop is within the noise, so this step stays a suspect. */
         if (matters && i - first_suspect < 2)
             for (int suspect = i; suspect >= first_suspect; suspect--)
-                add_step(findings, evidence, &steps[suspect], &steps[i],
+                add_step(diagnosis, evidence, &steps[suspect], &steps[i],
                          drop.value * weight_of_drop);
         if (drop.value > 0)
             level = steps[i].test;
@@ -334,7 +324,7 @@ static bool loses_clearly(const struct evidence *evidence)
            !(record_speedup(evidence->record).high >= HEALTHY_EFFICIENCY * evidence->cpus);
 }
 
-bool evidence_shows_imbalance(const struct evidence *evidence)
+static bool shows_imbalance(const struct evidence *evidence)
 {
     return loses_clearly(evidence) && share_of(evidence, SHARE_IMBALANCE) >= 1.5 * NOTABLE_SHARE;
 }
@@ -364,7 +354,7 @@ static char *word_imbalance(const struct evidence *evidence)
 
 /* A run that could not be traced has no shares. It is short, or has very many tasks, so the loss
  * that contention does not explain is put down to dispatch. */
-static void find_dispatch(struct findings *findings, const struct evidence *evidence)
+static void find_dispatch(struct diagnosis *diagnosis, const struct evidence *evidence)
 {
     const struct bench_case *asked = &evidence->record->asked;
     double share = share_of(evidence, SHARE_DISPATCH);
@@ -375,7 +365,7 @@ static void find_dispatch(struct findings *findings, const struct evidence *evid
         return;
     const struct strategy_entry *entry = strategy_find(asked->strategy);
     add_cause(
-        findings, CAUSE_DISPATCH, share,
+        diagnosis, CAUSE_DISPATCH, share,
         text_format("%s %.0f%% of the CPUs' time goes in starting workers, handing out the work "
                     "and waiting for its end (dispatch). %s",
                     traced ? "About" : "The run is too short or too finely cut to trace, but up to",
@@ -385,71 +375,94 @@ static void find_dispatch(struct findings *findings, const struct evidence *evid
                         : "Put more work in each run, or in each chunk."));
 }
 
-static void find_losses(struct findings *findings, const struct evidence *evidence)
+static void find_losses(struct diagnosis *diagnosis, const struct evidence *evidence)
 {
-    double efficiency = efficiency_of(evidence);
-    char **remark = &findings->diagnosis.remark;
-    if (efficiency >= HEALTHY_EFFICIENCY) {
-        *remark =
-            text_format("It uses its CPU%s well, so there is little to gain%s.",
-                        plural(evidence->cpus), evidence->cpus == 1 ? " without more CPUs" : "");
-        return;
-    }
-    if (evidence->record->summary.speedup.value >= HEALTHY_EFFICIENCY * evidence->cpus) {
-        *remark =
-            text_format("A typical run uses its CPUs well, but some runs stall. That happens when "
-                        "another program takes a worker's CPU.");
-        return;
-    }
-    find_contention(findings, evidence);
-    int causes_of_contention = findings->diagnosis.count;
-    if (evidence_shows_imbalance(evidence))
-        add_cause(findings, CAUSE_IMBALANCE, share_of(evidence, SHARE_IMBALANCE),
+    find_contention(diagnosis, evidence);
+    int causes_of_contention = diagnosis->count;
+    if (shows_imbalance(evidence))
+        add_cause(diagnosis, CAUSE_IMBALANCE, share_of(evidence, SHARE_IMBALANCE),
                   word_imbalance(evidence));
-    find_dispatch(findings, evidence);
-    if (!findings->diagnosis.count && !loses_clearly(evidence))
-        *remark =
-            text_format("It loses time in some rounds and not in others, so the machine is too "
-                        "unsteady to name a cause. Try again, with more --trials.");
+    find_dispatch(diagnosis, evidence);
+    char **remark = &diagnosis->texts[diagnosis->count];
+    if (!diagnosis->count && !loses_clearly(evidence))
+        text_add(remark, "It loses time in some rounds and not in others, so the machine is too "
+                         "unsteady to name a cause. Try again, with more --trials.");
     else if (!causes_of_contention && share_of(evidence, SHARE_CONTENTION) >= 2 * NOTABLE_SHARE)
-        *remark =
-            text_format("About %.0f%% of the CPUs' time goes in tasks taking longer than they do "
-                        "alone. %s",
-                        100 * share_of(evidence, SHARE_CONTENTION),
-                        evidence->record->asked.workload->probe
-                            ? "No experiment accounts for that."
-                            : "Look for a lock, a shared cache line, or extra search.");
-    else if (!findings->diagnosis.count)
-        *remark =
-            text_format("It loses %.0f%% of the CPUs' time, but no one cause accounts for that.",
-                        100 * (1 - efficiency));
+        text_add(
+            remark,
+            "About %.0f%% of the CPUs' time goes in tasks taking longer than they do alone. %s",
+            100 * share_of(evidence, SHARE_CONTENTION),
+            evidence->record->asked.workload->probe
+                ? "No experiment accounts for that."
+                : "Look for a lock, a shared cache line, or extra search.");
+    else if (!diagnosis->count)
+        text_add(remark, "It loses %.0f%% of the CPUs' time, but no one cause accounts for that.",
+                 100 * (1 - efficiency_of(evidence)));
+}
+
+/* Explains a case that gave the right answer, and has a time. */
+static void explain_time(struct diagnosis *diagnosis, const struct evidence *evidence)
+{
+    const struct summary *summary = &evidence->record->summary;
+    find_basic_causes(diagnosis, evidence);
+    char **remark = &diagnosis->texts[diagnosis->count];
+    if (summary->caveats & CAVEAT_OVER_QUOTA)
+        text_add(remark, "It has more threads than the CPU quota can keep busy, so the quota "
+                         "prevents a verdict on how well it uses the CPUs.");
+    else if (diagnosis->count || evidence->record == evidence->baseline ||
+             isnan(efficiency_of(evidence)))
+        return;
+    else if (efficiency_of(evidence) >= HEALTHY_EFFICIENCY)
+        text_add(remark, "It uses its CPU%s well, so there is little to gain%s.",
+                 plural(evidence->cpus), evidence->cpus == 1 ? " without more CPUs" : "");
+    else if (summary->speedup.value >= HEALTHY_EFFICIENCY * evidence->cpus)
+        text_add(remark, "A typical run uses its CPUs well, but some runs stall. That happens when "
+                         "another program takes a worker's CPU.");
+    else
+        find_losses(diagnosis, evidence);
+}
+
+unsigned evidence_calls_for(const struct evidence *evidence)
+{
+    const struct record *record = evidence->record;
+    if (record->status == CASE_WRONG && evidence->baseline->status != CASE_WRONG)
+        return 1 << TEST_ONE_THREAD;
+    if (!record_has_time(record) || record->summary.caveats & CAVEAT_RACY)
+        return 0;
+    unsigned tests = 1 << TEST_ALONE | 1 << TEST_OWN_THREADS;
+    if (shows_short_run(evidence))
+        tests |= 1 << TEST_OTHER_SIZE;
+    if (shows_blocking(evidence))
+        return tests | 1 << TEST_4X_THREADS | 1 << TEST_16X_THREADS | 1 << TEST_64X_THREADS;
+    if (!is_taken(evidence, TEST_ALONE) || own_threads_of(evidence) >= 1 ||
+        shows_no_work(evidence) || record->summary.caveats & CAVEAT_OVER_QUOTA)
+        return tests;
+    if (shows_contention(evidence))
+        tests |=
+            1 << TEST_AS_IS | 1 << TEST_SLOTS_APART | 1 << TEST_STATE_EACH | 1 << TEST_PROCESS_EACH;
+    if (shows_imbalance(evidence))
+        tests |= 1 << TEST_AS_IS | 1 << TEST_SMALL_CHUNKS;
+    return tests;
 }
 
 struct diagnosis diagnosis_of(const struct evidence *evidence)
 {
-    struct findings findings = {0};
-    const struct record *record = evidence->record;
-    if (record->status == CASE_WRONG) {
-        find_cause_of_wrong_answer(&findings, evidence);
-    } else if (record->summary.caveats & CAVEAT_RACY) {
-        add_cause(&findings, CAUSE_RACE, 1,
+    struct diagnosis diagnosis = {0};
+    if (evidence->record->status == CASE_WRONG)
+        find_cause_of_wrong_answer(&diagnosis, evidence);
+    else if (evidence->record->summary.caveats & CAVEAT_RACY)
+        add_cause(&diagnosis, CAUSE_RACE, INFINITY,
                   text_format("Workers update one counter with no lock (a race), so its answer is "
                               "wrong however its time is spent."));
-    } else if (!record_has_time(record)) {
-        findings.diagnosis.remark = text_format("It did not finish, so it has no time to explain.");
-    } else {
-        find_basic_causes(&findings, evidence);
-        if (!findings.diagnosis.count && record != evidence->baseline &&
-            !isnan(efficiency_of(evidence)))
-            find_losses(&findings, evidence);
-    }
-    return findings.diagnosis;
+    else if (!record_has_time(evidence->record))
+        text_add(diagnosis.texts, "It did not finish, so it has no time to explain.");
+    else
+        explain_time(&diagnosis, evidence);
+    return diagnosis;
 }
 
 void diagnosis_free(struct diagnosis *diagnosis)
 {
-    for (int i = 0; i < diagnosis->count; i++)
-        free(diagnosis->texts[i]);
-    free(diagnosis->remark);
-    *diagnosis = (struct diagnosis){0};
+    for (char **text = diagnosis->texts; *text; text++)
+        g_free(*text);
 }

@@ -47,7 +47,7 @@ enum { TEST_TRIALS = 6 };
 struct reading {
     enum { READING_NONE, READING_SKIPPED, READING_WRONG, READING_TAKEN } state;
     int workers, items;
-    double time_ns, cpu_share;        /* a run's median time, and its CPU time over its wall time */
+    double cpu_share;                 /* a run's CPU time over its wall time */
     double metrics[MOST_RUN_METRICS]; /* the medians of a probe's metrics */
     struct estimate speedup;          /* over one worker, in the same rounds */
     /* For each round, the workers' summed time in the loop's `run`, over that of one worker. */
@@ -64,15 +64,14 @@ struct evidence {
 struct diagnosis {
     int count;
     enum cause causes[CAUSE_COUNT]; /* the weightiest first */
-    char *texts[CAUSE_COUNT];       /* for each cause, its evidence and its cure */
-    char *remark; /* NULL, or what else there is to say, such as that a loss has no known cause */
+    double weights[CAUSE_COUNT];    /* for each cause, its share of the CPUs' time, or INFINITY */
+    /* For each cause, its evidence and its cure. One more text may follow with what else there is
+     * to say, such as that a loss has no known cause. The list ends with NULL. */
+    char *texts[CAUSE_COUNT + 2];
 };
 
-/* These tell diagnose.c which experiments the evidence so far calls for. */
-bool evidence_shows_blocking(const struct evidence *evidence);
-bool evidence_shows_short_run(const struct evidence *evidence);
-bool evidence_shows_contention(const struct evidence *evidence);
-bool evidence_shows_imbalance(const struct evidence *evidence);
+/* Returns the experiments that the evidence so far calls for, as a set of the bits 1 << test. */
+unsigned evidence_calls_for(const struct evidence *evidence);
 
 /* The caller frees the result with diagnosis_free. */
 struct diagnosis diagnosis_of(const struct evidence *evidence);

@@ -1,7 +1,6 @@
 #include "harness/analyse/diagnose.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -10,88 +9,26 @@
 #include "strategies/registry.h"
 #include "support/program.h"
 
-static int items_of(const struct bench_case *asked)
-{
-    return case_get(asked, asked->workload->items);
-}
-
-/* When an experiment is run. */
-
-static bool has_time(const struct evidence *evidence)
-{
-    return record_has_time(evidence->record) && !(evidence->record->summary.caveats & CAVEAT_RACY);
-}
-
-static bool is_wrong_in_parallel(const struct evidence *evidence)
-{
-    return evidence->record->status == CASE_WRONG && evidence->baseline->status != CASE_WRONG;
-}
-
-/* Returns whether the first experiments are done, and have found none of their causes. */
-static bool is_ordinary(const struct evidence *evidence)
-{
-    struct diagnosis diagnosis = diagnosis_of(evidence);
-    bool ordinary = diagnosis.count == 0 || diagnosis.causes[0] > CAUSE_INNER_THREADS;
-    diagnosis_free(&diagnosis);
-    return ordinary && has_time(evidence) && evidence->of[TEST_ALONE].state == READING_TAKEN;
-}
-
-static bool contends(const struct evidence *evidence)
-{
-    return is_ordinary(evidence) && evidence_shows_contention(evidence);
-}
-
-static bool is_uneven(const struct evidence *evidence)
-{
-    return is_ordinary(evidence) && evidence_shows_imbalance(evidence);
-}
-
-static bool contends_or_is_uneven(const struct evidence *evidence)
-{
-    return contends(evidence) || is_uneven(evidence);
-}
-
-/* What an experiment changes in the case, beside its probe. */
-
-static void take_other_size(struct bench_case *asked, int cpus)
-{
-    enum { FACTOR = 16, FEW_ITEMS = 4096 };
-    int items = items_of(asked);
-    (void)cpus;
-    case_set(asked, asked->workload->items, items >= FACTOR ? items / FACTOR : FEW_ITEMS);
-}
-
-static void take_small_chunks(struct bench_case *asked, int cpus)
-{
-    enum { CHUNKS_A_WORKER = 256 };
-    case_set(asked, &schedule_axis, SCHEDULE_DYNAMIC);
-    case_set(asked, &chunk_axis, 1 + items_of(asked) / cpus / CHUNKS_A_WORKER);
-}
-
 /* Each experiment runs under `seq` or `pool`, whatever the case's own strategy, so that only the
- * loop shows in it. causes.c has the rules that read them. */
+ * loop shows in it. causes.c has the rules that call for them and read them. */
 static const struct test_plan {
     const char *name; /* for the note that it was skipped */
-    bool (*is_needed)(const struct evidence *evidence);
     enum probe_kind probe;
     bool on_pool;
     int threads_a_cpu; /* 0 for a single worker */
-    void (*change)(struct bench_case *asked, int cpus);
 } tests[TEST_COUNT] = {
-    [TEST_ALONE] = {"one worker", has_time, PROBE_AS_IS},
-    [TEST_OWN_THREADS] = {"counting its threads", has_time, PROBE_COUNT_THREADS},
-    [TEST_OTHER_SIZE] = {"another size", evidence_shows_short_run, PROBE_AS_IS,
-                         .change = take_other_size},
-    [TEST_4X_THREADS] = {"more threads", evidence_shows_blocking, PROBE_AS_IS, true, 4},
-    [TEST_16X_THREADS] = {"more threads", evidence_shows_blocking, PROBE_AS_IS, true, 16},
-    [TEST_64X_THREADS] = {"more threads", evidence_shows_blocking, PROBE_AS_IS, true, 64},
-    [TEST_AS_IS] = {"a plain pool", contends_or_is_uneven, PROBE_AS_IS, true, 1},
-    [TEST_SLOTS_APART] = {"slots far apart", contends, PROBE_SLOTS_APART, true, 1},
-    [TEST_STATE_EACH] = {"a state for each worker", contends, PROBE_STATE_EACH, true, 1},
-    [TEST_PROCESS_EACH] = {"a process for each worker", contends, PROBE_PROCESS_EACH, false, 1},
-    [TEST_SMALL_CHUNKS] = {"small chunks", is_uneven, PROBE_AS_IS, true, 1, take_small_chunks},
-    [TEST_ONE_THREAD] = {"one thread as all workers", is_wrong_in_parallel, PROBE_ONE_THREAD, false,
-                         1},
+    [TEST_ALONE] = {"one worker", PROBE_AS_IS},
+    [TEST_OWN_THREADS] = {"counting its threads", PROBE_COUNT_THREADS},
+    [TEST_OTHER_SIZE] = {"another size", PROBE_AS_IS},
+    [TEST_4X_THREADS] = {"more threads", PROBE_AS_IS, true, 4},
+    [TEST_16X_THREADS] = {"more threads", PROBE_AS_IS, true, 16},
+    [TEST_64X_THREADS] = {"more threads", PROBE_AS_IS, true, 64},
+    [TEST_AS_IS] = {"a plain pool", PROBE_AS_IS, true, 1},
+    [TEST_SLOTS_APART] = {"slots far apart", PROBE_SLOTS_APART, true, 1},
+    [TEST_STATE_EACH] = {"a state for each worker", PROBE_STATE_EACH, true, 1},
+    [TEST_PROCESS_EACH] = {"a process for each worker", PROBE_PROCESS_EACH, false, 1},
+    [TEST_SMALL_CHUNKS] = {"small chunks", PROBE_AS_IS, true, 1},
+    [TEST_ONE_THREAD] = {"one thread as all workers", PROBE_ONE_THREAD, false, 1},
 };
 
 /* Returns the case without what only its strategy cares about. Cases that are then equal can share
@@ -100,7 +37,7 @@ static struct bench_case bare_case(const struct evidence *evidence)
 {
     struct bench_case asked = evidence->record->asked;
     const struct axis *const dropped[] = {&schedule_axis, &chunk_axis, &wait_axis, &gap_axis};
-    for (size_t i = 0; i < sizeof dropped / sizeof(struct axis *); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(dropped); i++)
         case_set(&asked, dropped[i], NOT_APPLICABLE);
     case_set(&asked, &threads_axis, evidence->cpus);
     snprintf(asked.strategy, sizeof asked.strategy, "%s", BASELINE_STRATEGY);
@@ -123,14 +60,20 @@ static void add_test(struct experiment *probes, const struct evidence *evidence,
                      double timeout)
 {
     enum { MOST_RUNS = 2400, MOST_THREADS = 1024 };
+    enum { SIZE_FACTOR = 16, FEW_ITEMS = 4096, CHUNKS_A_WORKER = 256 };
     const struct test_plan *how = &tests[test];
     struct bench_case asked = bare_case(evidence);
     int threads = how->threads_a_cpu *
                   (how->probe == PROBE_ONE_THREAD ? evidence->record->workers : evidence->cpus);
-    threads = (int)fmax(fmin(fmin(threads, MOST_THREADS), items_of(&asked)), 1);
-    case_set(&asked, &threads_axis, threads);
-    if (how->change)
-        how->change(&asked, evidence->cpus);
+    int items = case_get(&asked, asked.workload->items);
+    case_set(&asked, &threads_axis, (int)fmax(fmin(fmin(threads, MOST_THREADS), items), 1));
+    if (test == TEST_OTHER_SIZE)
+        case_set(&asked, asked.workload->items,
+                 items >= SIZE_FACTOR ? items / SIZE_FACTOR : FEW_ITEMS);
+    if (test == TEST_SMALL_CHUNKS) {
+        case_set(&asked, &schedule_axis, SCHEDULE_DYNAMIC);
+        case_set(&asked, &chunk_axis, 1 + items / evidence->cpus / CHUNKS_A_WORKER);
+    }
     const struct strategy *strategy = how->on_pool ? &pool_entry.strategy : &seq_entry.strategy;
     snprintf(asked.strategy, sizeof asked.strategy, "%s", strategy->name);
     struct plan plan = {.effort = {.runs = MOST_RUNS, .timeout = timeout, .slice = 0.02},
@@ -146,12 +89,10 @@ static void add_test(struct experiment *probes, const struct evidence *evidence,
 /* Returns the median of a metric over `count` samples. */
 static double median_metric(const struct sample *samples, size_t count, int metric)
 {
-    double *values = must_alloc(count, sizeof *values);
+    g_autofree double *values = g_new(double, count + 1);
     for (size_t i = 0; i < count; i++)
         values[i] = samples[i].metrics[metric];
-    double median = stats_median(values, count, USUAL_CONFIDENCE).value;
-    free(values);
-    return median;
+    return stats_median(values, count, USUAL_CONFIDENCE).value;
 }
 
 /* `alone` is the experiment with one worker that was measured in the same rounds. */
@@ -164,8 +105,7 @@ static struct reading read_test(const struct record *record, const struct record
     const struct summary *summary = &record->summary;
     struct reading reading = {.state = READING_TAKEN,
                               .workers = case_get(&record->asked, &threads_axis),
-                              .items = items_of(&record->asked),
-                              .time_ns = summary->median.value,
+                              .items = case_get(&record->asked, record->asked.workload->items),
                               .cpu_share = summary->of_trials[METRIC_CPU] / summary->mean.value,
                               .speedup = summary->speedup};
     for (int m = 0; m < MOST_RUN_METRICS; m++)
@@ -193,25 +133,23 @@ static void tell_skipped(const struct evidence *evidence, enum test test, const 
 static bool run_needed_tests(struct experiment *experiment, struct evidence *evidence,
                              double timeout)
 {
-    bool needed[TEST_COUNT], any = false;
-    for (enum test test = 0; test < TEST_COUNT; test++) {
-        needed[test] = evidence->of[test].state == READING_NONE && tests[test].is_needed(evidence);
-        any |= needed[test];
-    }
-    if (!any)
+    unsigned needed = evidence_calls_for(evidence);
+    for (enum test test = 0; test < TEST_COUNT; test++)
+        if (evidence->of[test].state != READING_NONE)
+            needed &= ~(1U << test);
+    if (!needed)
         return false;
-    needed[TEST_ALONE] = true;
-    needed[TEST_AS_IS] |= needed[TEST_SLOTS_APART];
+    needed |= 1 << TEST_ALONE | (needed & 1 << TEST_SLOTS_APART ? 1 << TEST_AS_IS : 0);
     /* The first experiments look only for large effects, so two trials are enough. */
-    struct experiment probes = {.trials = needed[TEST_OWN_THREADS] ? 2 : TEST_TRIALS,
+    struct experiment probes = {.trials = needed & 1 << TEST_OWN_THREADS ? 2 : TEST_TRIALS,
                                 .seed = experiment->seed,
                                 .results.schema = experiment->results.schema,
                                 .steps_per_ns = experiment->steps_per_ns,
                                 .stage = "finding the cause"};
     for (enum test test = 0; test < TEST_COUNT; test++) {
-        if (needed[test] && fits_in_memory(evidence, &tests[test])) {
+        if (needed & 1U << test && fits_in_memory(evidence, &tests[test])) {
             add_test(&probes, evidence, test, timeout);
-        } else if (needed[test]) {
+        } else if (needed & 1U << test) {
             evidence->of[test].state = READING_SKIPPED;
             tell_skipped(evidence, test, "there is not enough memory");
         }
@@ -243,7 +181,7 @@ static const struct record *baseline_of(const struct results *results, const str
 void diagnose(struct experiment *experiment, int first, int count, struct diagnosis *diagnoses)
 {
     const struct results *results = &experiment->results;
-    struct evidence *all = must_alloc((size_t)count, sizeof *all);
+    g_autofree struct evidence *all = g_new0(struct evidence, (size_t)count);
     for (int i = 0; i < count; i++) {
         const struct record *record = &results->records[first + i];
         struct evidence *evidence = &all[i];
@@ -264,21 +202,6 @@ void diagnose(struct experiment *experiment, int first, int count, struct diagno
             continue;
         diagnoses[i] = diagnosis_of(evidence);
     }
-    free(all);
-}
-
-/* Prints a text as one word of a shell command. */
-static void print_shell_word(FILE *out, const char *text)
-{
-    char *safe = text_format("%s", text);
-    putc('\'', out);
-    for (const char *at = safe; *at; at++)
-        if (*at == '\'')
-            fputs("'\\''", out);
-        else
-            putc(*at, out);
-    putc('\'', out);
-    free(safe);
 }
 
 /* Under `split`, threads meet only in pthread_create and pthread_join, which the sanitizer sees
@@ -286,18 +209,17 @@ static void print_shell_word(FILE *out, const char *text)
  * random. */
 void print_race_commands(FILE *out, const struct bench_case *asked)
 {
-    fputs("    gcc -g -O1 -fsanitize=thread -shared -fPIC -Iworkloads -o YOUR_LOOP.tsan.so "
-          "YOUR_LOOP.c\n"
-          "    setarch -R env LD_PRELOAD=\"$(gcc -print-file-name=libtsan.so)\" \\\n        ",
-          out);
-    print_shell_word(out, program_invocation_name);
-    fprintf(out, " verify --workload=./YOUR_LOOP.tsan.so --strategy=split%s",
-            *asked->params ? " \\\n       " : "");
-    char *params = must_format("%s", asked->params);
+    g_autofree char *name = text_format("%s", program_invocation_name);
+    g_autofree char *program = g_shell_quote(name), *params = text_format("%s", asked->params);
+    fprintf(out,
+            "    gcc -g -O1 -fsanitize=thread -shared -fPIC -Iworkloads -o YOUR_LOOP.tsan.so "
+            "YOUR_LOOP.c\n"
+            "    setarch -R env LD_PRELOAD=\"$(gcc -print-file-name=libtsan.so)\" \\\n"
+            "        %s verify --workload=./YOUR_LOOP.tsan.so --strategy=split%s",
+            program, *params ? " \\\n       " : "");
     for (char *rest = params; rest && *rest;) {
-        fputs(" --param ", out);
-        print_shell_word(out, strsep(&rest, ";"));
+        g_autofree char *param = g_shell_quote(strsep(&rest, ";"));
+        fprintf(out, " --param %s", param);
     }
     putc('\n', out);
-    free(params);
 }

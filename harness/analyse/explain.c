@@ -1,8 +1,5 @@
 #include "harness/analyse/explain.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "harness/results/overview.h"
 #include "harness/workload.h"
 #include "support/csv.h"
@@ -24,7 +21,7 @@ static void add_row(struct table *table, const struct record *record)
     for (int i = 0; i < SHARE_COUNT; i++)
         shares[i] = record_is_explained(record) ? phrase("%.0f%%", 100 * shares_in(record)[i])
                                                 : phrase("-");
-    char *label = case_label(&record->asked, &threads_axis);
+    g_autofree char *label = case_label(&record->asked, &threads_axis);
     table_row(
         table,
         (const char *const[]){
@@ -32,32 +29,26 @@ static void add_row(struct table *table, const struct record *record)
             duration_phrase(record_has_time(record) ? record->summary.median.value : NAN).text,
             speedup_phrase(record).text, shares[0].text, shares[1].text, shares[2].text,
             shares[3].text});
-    free(label);
 }
 
 /* Prints one sentence of case `index`, unless an earlier case of the same work has the same. Those
  * that come from a shared experiment are then printed once, after the names of all their cases. */
-static void print_finding(FILE *out, const struct results *results,
-                          const struct diagnosis *diagnoses, int index, const char *finding,
-                          enum table_style style)
+static void print_sentence(FILE *out, const struct results *results,
+                           const struct diagnosis *diagnoses, int index, const char *sentence,
+                           enum table_style style)
 {
-    char *text = NULL;
+    g_autofree char *text = NULL;
     for (int i = 0; i < results->count; i++) {
-        const struct diagnosis *diagnosis = &diagnoses[i];
-        bool has = diagnosis->remark && strcmp(diagnosis->remark, finding) == 0;
-        for (int cause = 0; cause < diagnosis->count; cause++)
-            has |= strcmp(diagnosis->texts[cause], finding) == 0;
-        if (!has || !case_same_work(&results->records[i].asked, &results->records[index].asked))
+        if (!g_strv_contains((const char *const *)diagnoses[i].texts, sentence) ||
+            !case_same_work(&results->records[i].asked, &results->records[index].asked))
             continue;
         if (i < index)
             return;
-        char *label = case_label(&results->records[i].asked, NULL);
+        g_autofree char *label = case_label(&results->records[i].asked, NULL);
         text_add_item(&text, ", ", "%s", label);
-        free(label);
     }
-    text_add(&text, ": %s", finding);
+    text_add(&text, ": %s", sentence);
     put_list_item(out, text, style);
-    free(text);
 }
 
 /* Prints the table and the sentences for all the cases that do the same work as case `first`. */
@@ -69,9 +60,8 @@ static void print_work(FILE *out, const struct results *results, const struct di
                                           ">imbalance",       ">dispatch", NULL};
     const struct bench_case *work = &results->records[first].asked;
     struct table table = {.headers = headers};
-    char *title = case_title(work, NULL);
+    g_autofree char *title = case_title(work, NULL);
     table_section(&table, title);
-    free(title);
     for (int i = first; i < results->count; i++)
         if (case_same_work(&results->records[i].asked, work))
             add_row(&table, &results->records[i]);
@@ -82,10 +72,8 @@ static void print_work(FILE *out, const struct results *results, const struct di
         const struct diagnosis *diagnosis = &diagnoses[i];
         if (!case_same_work(&results->records[i].asked, work))
             continue;
-        for (int cause = 0; cause < diagnosis->count; cause++)
-            print_finding(out, results, diagnoses, i, diagnosis->texts[cause], style);
-        if (diagnosis->remark)
-            print_finding(out, results, diagnoses, i, diagnosis->remark, style);
+        for (char *const *text = diagnosis->texts; *text; text++)
+            print_sentence(out, results, diagnoses, i, *text, style);
         has_race |= diagnosis->count && diagnosis->causes[0] == CAUSE_RACE;
     }
     if (has_race && work->workload->is_user_loop) {

@@ -1,14 +1,131 @@
 #include "harness/analyse/ladder.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "harness/experiment/suite.h"
-#include "strategies/registry.h"
+#include "harness/results/context.h"
 #include "support/program.h"
 
+/* The factor between one size and the next. */
+static const double STEP = 4;
+
+void search_add_case(struct experiment *experiment, int like, const struct bench_case *asked)
+{
+    const struct results *results = &experiment->results;
+    for (int i = experiment->measured; i < results->count; i++)
+        if (case_equal(&results->records[i].asked, asked))
+            return;
+    struct plan plan = experiment->plans[like];
+    plan.spent = 0;
+    plan.explained = false;
+    experiment_add(experiment, asked, results->records[like].slot, &plan);
+}
+
+int search_measure(struct experiment *experiment, measure_function *measure, const char *stage)
+{
+    if (experiment->interrupted || experiment->measured == experiment->results.count)
+        return 0;
+    experiment->stage = stage;
+    int status = measure(experiment);
+    experiment->stage = NULL;
+    return status;
+}
+
+/* Returns the sizes of the ladder that have been measured, and did not fail. */
+static struct curve curve_of(const struct results *results, const struct ladder *ladder)
+{
+    struct curve curve = {0};
+    for (int i = ladder->since; i < results->count; i++) {
+        const struct record *record = &results->records[i];
+        if (!case_equal_but(&record->asked, &results->records[ladder->start].asked, ladder->axis))
+            continue;
+        struct point point = point_of(record, case_get(&record->asked, ladder->axis),
+                                      ladder->measure, context_usable_cpus(results->context));
+        if (point.x > 0 && isfinite(point.y.value))
+            curves_insert(&(struct curves){.count = 1, .of = &curve}, 0, point);
+    }
+    return curve;
+}
+
+struct break_even ladder_point(const struct results *results, const struct ladder *ladder)
+{
+    const struct curve curve = curve_of(results, ladder);
+    for (int i = 0; i < curve.count; i++)
+        if (curve.points[i].record->summary.caveats & CAVEAT_OVER_QUOTA)
+            return (struct break_even){.at = NO_ESTIMATE, .is_over_quota = true};
+    if (curve.count == 0)
+        return (struct break_even){.at = NO_ESTIMATE};
+    return (struct break_even){.at = curve_crossing(&curve, ladder->level),
+                               .tried = curve.points[curve.count - 1].x};
+}
+
+/* Adds a case for the ladder's strategy at size `x`, and one for its baseline. It adds nothing if
+ * the workload cannot take that size, or if the strategy has already been measured there. */
+static void add_size(struct experiment *experiment, const struct ladder *ladder, double x)
+{
+    const struct results *results = &experiment->results;
+    const struct axis *axis = ladder->axis;
+    if (experiment->interrupted || !(round(x) >= fmax(axis->least, 1) && round(x) <= axis->most))
+        return;
+    struct bench_case asked = results->records[ladder->start].asked;
+    case_set(&asked, axis, (int)round(x));
+    if (asked.workload->accepts && !asked.workload->accepts(&asked))
+        return;
+    for (int i = ladder->since; i < experiment->measured; i++)
+        if (case_equal(&results->records[i].asked, &asked))
+            return;
+    const struct record *baseline = results_baseline(results, &results->records[ladder->start]);
+    if (!baseline)
+        return; /* The first size has failed. */
+    struct bench_case alone = baseline->asked;
+    case_set(&alone, axis, (int)round(x));
+    search_add_case(experiment, (int)(baseline - results->records), &alone);
+    search_add_case(experiment, ladder->start, &asked);
+}
+
+/* Returns the next size to measure, or NAN if the ladder is finished. */
+static double next_size(const struct results *results, const struct ladder *ladder)
+{
+    const struct curve curve = curve_of(results, ladder);
+    const struct point *last = curve.points;
+    if (curve.count == 0)
+        return NAN;
+    if (last->y.value > ladder->level && last->x > ladder->least)
+        return fmax(ceil(last->x / STEP), ladder->least);
+    /* An earlier measurement may lie far up this curve. The ladder must not jump to it. */
+    int wins = last->y.value > ladder->level;
+    while (last + 1 < curve.points + curve.count && last[1].x <= last->x * STEP) {
+        last++;
+        wins = last->y.value > ladder->level ? wins + 1 : 0;
+    }
+    /* A win that has no interval ends the ladder too, since a larger size would not get one. */
+    bool has_won = wins >= ladder->wins && !(last->y.low <= ladder->level);
+    /* The least size can be too few items to share, so another is tried however slow they are. */
+    bool is_slow =
+        last->x > ladder->least && curve_baseline_ns(&curve, last->x) > ladder->longest_run_ns;
+    return has_won || is_slow || last->x * STEP > ladder->most ? NAN : last->x * STEP;
+}
+
+int ladders_climb(struct experiment *experiment, measure_function *measure,
+                  const struct ladder *ladders, int count, const char *stage)
+{
+    const struct results *results = &experiment->results;
+    int step = 1;
+    do {
+        int status = search_measure(experiment, measure, phrase("%s, step %d", stage, step++).text);
+        if (status)
+            return status;
+        for (int i = 0; i < count; i++)
+            add_size(experiment, &ladders[i], next_size(results, &ladders[i]));
+    } while (!experiment->interrupted && experiment->measured < results->count);
+    for (int i = 0; i < count; i++)
+        add_size(experiment, &ladders[i], ladder_point(results, &ladders[i]).at.value);
+    return search_measure(experiment, measure, phrase("%s, last step", stage).text);
+}
+
+/* The ladders of `bench breakeven`. */
+
 enum {
-    STEP = 4,                  /* the factor between one size and the next */
     RUNS = 9000,               /* the most runs that one case gets */
     LONGEST_RUN_NS = 10000000, /* a ladder ends once the baseline takes longer than this */
 };
@@ -38,7 +155,7 @@ int ladder_begin(struct experiment *experiment, struct request *request)
     for (int i = 0, count = 0; breakeven_conditions[i]; i++)
         if (request_list(request, breakeven_conditions[i])->count)
             chosen[count++] = breakeven_conditions[i];
-    char *names = must_format("%s", request->workloads);
+    g_autofree char *names = g_strdup(request->workloads);
     for (char *rest = names; rest && !status;) {
         const char *name = strsep(&rest, ",");
         bool found = false;
@@ -54,7 +171,6 @@ int ladder_begin(struct experiment *experiment, struct request *request)
             status = fail(EXIT_USAGE,
                           "breakeven cannot vary the size of --workload=%.80s; see --help", name);
     }
-    free(names);
     for (int i = 0; i < experiment->results.count && !status; i++) {
         const struct bench_case *asked = &experiment->results.records[i].asked;
         if (asked->workload->needs(asked).racy)
@@ -64,131 +180,61 @@ int ladder_begin(struct experiment *experiment, struct request *request)
     return status;
 }
 
-/* Adds a copy of case `index` with `value` on the axis, unless that copy is already waiting to be
- * measured. */
-static void add_once(struct experiment *experiment, int index, const struct axis *axis, int value)
+/* Returns the ladder of a finding that is a break-even point. */
+static struct ladder ladder_of(const struct finding *finding)
 {
-    const struct results *results = &experiment->results;
-    struct bench_case asked = results->records[index].asked;
-    case_set(&asked, axis, value);
-    for (int i = experiment->measured; i < results->count; i++)
-        if (case_equal(&results->records[i].asked, &asked))
-            return;
-    experiment_add_like(experiment, index, axis, value);
+    return (struct ladder){.start = finding->record,
+                           .axis = finding->sweep->along.axis,
+                           .measure = finding->crossing->measure,
+                           .level = finding->crossing->level,
+                           .wins = 2,
+                           .least = finding->sweep->ladder_from,
+                           .most = finding->sweep->ladder_to,
+                           .longest_run_ns = LONGEST_RUN_NS};
 }
 
-/* Adds a case for the finding's strategy at size `x`, and one for its baseline. It adds nothing if
- * the workload cannot take that size, or if the strategy has already been measured there. */
-static void add_point(struct experiment *experiment, const struct finding *finding, double x)
+/* Measures at a quarter of each point and at four times it, and adds that to the findings. */
+static int check_points(struct experiment *experiment, measure_function *measure,
+                        struct findings *findings)
 {
-    const struct results *results = &experiment->results;
-    const struct axis *axis = finding->sweep->along.axis;
-    struct bench_case asked = finding->asked;
-    if (!(round(x) >= fmax(axis->least, 1) && round(x) <= axis->most))
-        return;
-    case_set(&asked, axis, (int)round(x));
-    if (asked.workload->accepts && !asked.workload->accepts(&asked))
-        return;
-    for (int i = 0; i < experiment->measured; i++)
-        if (case_equal(&results->records[i].asked, &asked))
-            return;
-    int baseline = (int)results->records[finding->record].summary.baseline - 1;
-    add_once(experiment, baseline, axis, (int)round(x));
-    add_once(experiment, finding->record, axis, (int)round(x));
-}
-
-/* Adds the next size of the finding's ladder, unless the ladder is finished. It is finished when
- * its last two sizes are above the level, the last one clearly, or when it has reached its limit.
- */
-static void add_next_size(struct experiment *experiment, const struct finding *finding)
-{
-    struct curves curves =
-        curves_of(&experiment->results, finding->sweep, finding->crossing->measure);
-    const struct curve *curve = curves_find(&curves, finding->sweep, &finding->asked);
-    /* Another sweep may have put a point far up this curve. The ladder must not jump to it. */
-    const struct point *last = curve->points;
-    while (last + 1 < curve->points + curve->count && last[1].x <= last->x * (double)STEP)
-        last++;
-    double level = finding->crossing->level, next = last->x * (double)STEP;
-    bool won = last > curve->points && last->y.low > level && last[-1].y.value > level;
-    /* A second size is tried however slow the items are, since two can be too few to share. */
-    bool at_limit =
-        next > finding->sweep->ladder_to ||
-        (last > curve->points && curve_baseline_ns(curve, last->x) > (double)LONGEST_RUN_NS);
-    free(curves.of);
-    if (!won && !at_limit)
-        add_point(experiment, finding, next);
-}
-
-/* Measures the cases that are waiting, while the progress bar shows `stage`. */
-static int run_stage(struct experiment *experiment, measure_function *measure, const char *stage)
-{
-    experiment->stage = stage;
-    int status = experiment->interrupted ? 0 : measure(experiment);
-    experiment->stage = NULL;
-    return status;
-}
-
-/* Measures one size after another, until every ladder is finished. */
-static int climb(struct experiment *experiment, measure_function *measure)
-{
-    int status = 0;
-    for (int step = 1;
-         !status && !experiment->interrupted && experiment->measured < experiment->results.count;
-         step++) {
-        status = run_stage(experiment, measure, phrase("size step %d", step).text);
-        struct findings findings = findings_of(&experiment->results);
-        for (const struct finding *finding = findings.of; finding < findings.of + findings.count;
-             finding++)
-            if (finding->crossing && !experiment->interrupted)
-                add_next_size(experiment, finding);
-        free(findings.of);
+    const struct finding *end = findings->of + findings->count;
+    for (const struct finding *finding = findings->of; finding < end; finding++) {
+        if (!finding->crossing)
+            continue;
+        const struct ladder ladder = ladder_of(finding);
+        double point = ladder_point(&experiment->results, &ladder).at.value;
+        add_size(experiment, &ladder, point / STEP);
+        add_size(experiment, &ladder, point * STEP);
+    }
+    int status = search_measure(experiment, measure, "checking each");
+    for (struct finding *finding = findings->of; finding < end; finding++) {
+        if (!finding->crossing)
+            continue;
+        const struct ladder ladder = ladder_of(finding);
+        const struct curve curve = curve_of(&experiment->results, &ladder);
+        for (const struct point *point = curve.points; point < curve.points + curve.count;
+             point++) {
+            if (point->x == round(finding->at.value / STEP))
+                finding->quarter = point->y;
+            if (point->x == round(finding->at.value * STEP))
+                finding->fourfold = point->y;
+        }
     }
     return status;
-}
-
-/* Adds cases at `factor` times each break-even point. */
-static void add_points(struct experiment *experiment, const struct findings *findings,
-                       double factor)
-{
-    for (const struct finding *finding = findings->of; finding < findings->of + findings->count;
-         finding++)
-        if (finding->crossing && !experiment->interrupted)
-            add_point(experiment, finding, finding->at.value * factor);
-}
-
-/* Fills in the finding's `quarter` and `fourfold` from the cases that checked it. */
-static void read_checks(const struct results *results, struct finding *finding)
-{
-    struct curves curves = curves_of(results, finding->sweep, finding->crossing->measure);
-    const struct curve *curve = curves_find(&curves, finding->sweep, &finding->asked);
-    for (const struct point *point = curve->points; point < curve->points + curve->count; point++) {
-        if (point->x == round(finding->at.value / (double)STEP))
-            finding->quarter = point->y;
-        if (point->x == round(finding->at.value * (double)STEP))
-            finding->fourfold = point->y;
-    }
-    free(curves.of);
 }
 
 int ladder_search(struct experiment *experiment, measure_function *measure,
                   struct findings *findings)
 {
-    int status = climb(experiment, measure);
-    if (!status) {
-        struct findings rough = findings_of(&experiment->results);
-        add_points(experiment, &rough, 1);
-        free(rough.of);
-        status = run_stage(experiment, measure, "at each point");
-    }
+    int status = search_measure(experiment, measure, "the first sizes"), count = 0;
+    const struct findings first = findings_of(&experiment->results);
+    g_autofree struct ladder *ladders = g_new(struct ladder, (size_t)first.count);
+    for (int i = 0; i < first.count; i++)
+        if (first.of[i].crossing)
+            ladders[count++] = ladder_of(&first.of[i]);
+    g_free(first.of);
+    if (!status)
+        status = ladders_climb(experiment, measure, ladders, count, "larger sizes");
     *findings = findings_of(&experiment->results);
-    if (status)
-        return status;
-    add_points(experiment, findings, 1.0 / (double)STEP);
-    add_points(experiment, findings, STEP);
-    status = run_stage(experiment, measure, "checking each");
-    for (int i = 0; i < findings->count; i++)
-        if (findings->of[i].crossing)
-            read_checks(&experiment->results, &findings->of[i]);
-    return status;
+    return status ? status : check_points(experiment, measure, findings);
 }

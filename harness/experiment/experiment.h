@@ -40,7 +40,6 @@ struct plan {
     int copy_of;      /* for a traced copy, the number of the case that it explains; otherwise 0 */
     double spent;     /* the seconds that its trials have taken so far */
     int threads_seen; /* the most threads and processes that one of its trials had at once */
-    bool is_rough;    /* it only guides a search, so its interval does not matter */
     enum probe_kind probe;
     struct served_case served; /* set if another build runs its trials */
     int pair; /* if not 0, its group is the cases with this number, whatever work they do */

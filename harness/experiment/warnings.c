@@ -135,7 +135,7 @@ static void warn_of_scatter(json_t *list, const struct experiment *experiment)
         const struct estimate time = experiment->results.records[i].summary.median;
         const struct plan *plan = &experiment->plans[i];
         sweep_cases += plan->of_a_sweep;
-        if (plan->is_rough || !(time.high > SCATTERED_RATIO * time.low))
+        if (!(time.high > SCATTERED_RATIO * time.low))
             continue;
         if (plan->of_a_sweep)
             scattered_in_sweeps++;
@@ -159,7 +159,9 @@ void warn_afterwards(json_t *list, const struct experiment *experiment)
          each++) {
         unpinned += each->unpinned;
         over_quota += (each->summary.caveats & CAVEAT_OVER_QUOTA) != 0;
-        if (!experiment->plans[each - results->records].is_rough)
+        /* A search gives some cases few trials on purpose, and no option would change that. */
+        int runs = experiment->plans[each - results->records].effort.runs;
+        if (each->status != CASE_OK || MIN(experiment->trials, runs) < FEWEST_TRIALS)
             few += record_has_time(each) && isnan(each->summary.median.low);
     }
     warn_of_load(list, experiment->load, results->context);

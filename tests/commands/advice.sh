@@ -174,7 +174,7 @@ test_the_tally_takes_experiments() {
     has r.explain.csv ',pool,.*,race$'
 }
 
-test_advise_gives_its_answer_in_12_lines_or_as_json_and_stores_its_runs() {
+test_advise_gives_its_answer_in_a_few_lines_or_as_json_and_stores_its_runs() {
     [[ -z $SANITIZERS ]] || skip "its search takes long under a sanitizer"
     prepare
     DEED="sleep" exits 0 bench advise ./mine.so --strategy=omp --threads 2 --items 2 --trials 6 \

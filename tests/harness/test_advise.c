@@ -3,8 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "commands/bench/advice_code.h"
 #include "commands/bench/advise.h"
+#include "harness/experiment/warnings.h"
 #include "strategies/cpus.h"
 #include "strategies/registry.h"
 #include "tests/harness/scripted.h"
@@ -19,6 +19,8 @@ struct scripted_loop {
     int wrong_below;     /* threads give a wrong answer on fewer items than this */
     bool waits;          /* whether a run sleeps for most of its time */
     bool is_noisy;       /* whether threads lose in two rounds out of five */
+    int fails_below;     /* threads crash on fewer items than this */
+    double quota;        /* of the machine's 8 CPUs, or 0 */
     struct advice advice;
 };
 
@@ -41,6 +43,8 @@ static int measure_by_script(struct experiment *experiment)
         }
         if (record->workers > 1 && case_get(&record->asked, &items_axis) < loop->wrong_below)
             record_mark(record, CASE_WRONG, "the sum differs");
+        if (record->workers > 1 && case_get(&record->asked, &items_axis) < loop->fails_below)
+            record_mark(record, CASE_FAILED, "it crashed");
     }
     experiment->rounds += experiment->trials;
     results_summarise(&experiment->results);
@@ -54,6 +58,9 @@ static const struct record *advised(struct scripted_loop *loop, int items)
                                                     &steal_entry};
     loop->experiment = (struct experiment){.trials = loop->trials ? loop->trials : DEFAULT_TRIALS,
                                            .results.schema = &bench_schema};
+    if (loop->quota > 0)
+        loop->experiment.results.context =
+            json_pack("{si sf}", "num_cpus", 8, "cpu_quota", loop->quota);
     for (int i = 0; i < 4; i++) {
         const struct strategy *strategy = &entries[i]->strategy;
         struct bench_case asked = case_new(&loop_workload, "./mine.so");
@@ -61,17 +68,17 @@ static const struct record *advised(struct scripted_loop *loop, int items)
         case_set(&asked, &items_axis, items);
         case_set(&asked, &threads_axis, !i ? NOT_APPLICABLE : loop->threads ? loop->threads : 8);
         case_set(&asked, &schedule_axis, strategy->flags & STRATEGY_SCHEDULES ? 0 : NOT_APPLICABLE);
-        experiment_add(&loop->experiment, &asked, i, &(struct plan){.flags = strategy->flags});
+        experiment_add(&loop->experiment, &asked, i,
+                       &(struct plan){.effort.runs = 9000, .flags = strategy->flags});
     }
     assert_int_equal(advise(&loop->experiment, measure_by_script, false, &loop->advice), 0);
-    return &loop->experiment.results.records[loop->advice.record];
+    return loop->advice.record;
 }
 
 static void assert_label(struct scripted_loop *loop, int items, const char *expected)
 {
-    char *label = case_label(&advised(loop, items)->asked, NULL);
+    g_autofree char *label = case_label(&advised(loop, items)->asked, NULL);
     assert_string_equal(label, expected);
-    free(label);
 }
 
 static bool uses(const struct record *record, const char *strategy)
@@ -91,10 +98,10 @@ TEST(between_equals_it_takes_static_openmp_and_finds_both_sizes)
 {
     struct scripted_loop loop = {.share = nearly_equal};
     assert_label(&loop, 100000, "omp threads=8");
-    assert_true(loop.advice.pays);
+    assert_int_equal(loop.advice.kind, ADVICE_THREADS);
     /* 10 n = 1.05 (5 n + 1,000), and likewise with 50,000. */
-    assert_in_range(loop.advice.hot.items, 221, 222);
-    assert_in_range(loop.advice.idle.items, 11053, 11054);
+    assert_close(loop.advice.hot.at.value, 1050 / 4.75);
+    assert_close(loop.advice.idle.at.value, 52500 / 4.75);
     experiment_free(&loop.experiment);
 }
 
@@ -102,8 +109,8 @@ TEST(where_nothing_pays_it_finds_the_size_from_which_it_would)
 {
     struct scripted_loop loop = {.share = nearly_equal};
     advised(&loop, 20);
-    assert_false(loop.advice.pays);
-    assert_in_range(loop.advice.hot.items, 210, 230);
+    assert_int_equal(loop.advice.kind, ADVICE_SEQUENTIAL);
+    assert_close(loop.advice.hot.at.value, 1050 / 4.75);
     experiment_free(&loop.experiment);
 }
 
@@ -117,7 +124,8 @@ TEST(a_loop_that_never_pays_is_tried_until_a_run_takes_20_ms)
 {
     struct scripted_loop loop = {.share = never_pays};
     advised(&loop, 10000);
-    assert_true(!loop.advice.pays && isinf(loop.advice.hot.items) && isnan(loop.advice.idle.items));
+    assert_true(loop.advice.kind == ADVICE_SEQUENTIAL && isinf(loop.advice.hot.at.value) &&
+                isnan(loop.advice.idle.at.value));
     assert_close(loop.advice.hot.tried, 2560000);
     experiment_free(&loop.experiment);
 }
@@ -154,7 +162,7 @@ TEST(a_wrong_answer_at_another_size_takes_the_place_of_the_advice)
 {
     struct scripted_loop loop = {.share = nearly_equal, .wrong_below = 1000};
     assert_int_equal(advised(&loop, 100000)->status, CASE_WRONG);
-    assert_true(!loop.advice.pays && isnan(loop.advice.hot.items));
+    assert_true(loop.advice.kind == ADVICE_WRONG && isnan(loop.advice.hot.at.value));
     experiment_free(&loop.experiment);
 }
 
@@ -162,7 +170,7 @@ TEST(a_single_worker_never_pays_however_lucky_its_times_are)
 {
     struct scripted_loop loop = {.share = nearly_equal, .threads = 1};
     advised(&loop, 100000);
-    assert_true(!loop.advice.pays && isnan(loop.advice.hot.items));
+    assert_true(loop.advice.kind == ADVICE_SEQUENTIAL && isnan(loop.advice.hot.at.value));
     experiment_free(&loop.experiment);
 }
 
@@ -170,7 +178,7 @@ TEST(a_gain_whose_interval_includes_none_does_not_pay)
 {
     struct scripted_loop loop = {.share = nearly_equal, .is_noisy = true};
     assert_true(record_speedup(advised(&loop, 100000)).value > 1.1);
-    assert_true(!loop.advice.pays && loop.advice.is_unsure && isnan(loop.advice.hot.items));
+    assert_true(loop.advice.kind == ADVICE_UNSURE && isnan(loop.advice.hot.at.value));
     experiment_free(&loop.experiment);
 }
 
@@ -193,40 +201,86 @@ TEST(a_slow_loop_keeps_enough_trials_for_an_interval)
 {
     struct scripted_loop loop = {.share = nearly_equal, .trials = 7};
     assert_int_equal(advised(&loop, 10000000)->trial_count, FEWEST_TRIALS);
-    assert_true(loop.advice.pays);
+    assert_int_equal(loop.advice.kind, ADVICE_THREADS);
     experiment_free(&loop.experiment);
 }
 
-/* Requires at most 12 lines of at most 100 columns, with `words` among them. */
-static void assert_answer(const struct loop_answer *answer, const char *words)
+TEST(a_size_that_fails_leaves_the_sizes_unknown)
+{
+    for (int fails_below = 200; fails_below <= 1000; fails_below += 800) {
+        struct scripted_loop loop = {.share = nearly_equal, .fails_below = fails_below};
+        advised(&loop, 100000);
+        assert_true(loop.advice.has_failures && isnan(loop.advice.hot.at.value));
+        experiment_free(&loop.experiment);
+    }
+}
+
+TEST(the_few_trials_that_guide_the_search_get_no_warning)
+{
+    struct scripted_loop loop = {.share = nearly_equal};
+    advised(&loop, 100000);
+    json_auto_t *warnings = json_array();
+    warn_afterwards(warnings, &loop.experiment);
+    assert_int_equal(json_array_size(warnings), 0);
+    experiment_free(&loop.experiment);
+}
+
+/* Returns what `print` makes of the answer. The caller frees it. */
+static char *printed(void (*print)(FILE *, const struct loop_answer *),
+                     const struct loop_answer *answer)
 {
     char *text;
     size_t size;
     FILE *out = open_memstream(&text, &size);
-    loop_answer_print(out, answer);
+    print(out, answer);
     fclose(out);
-    if (!strstr(text, words))
-        fail_msg("'%s' lacks '%s'", text, words);
-    int lines = 0;
-    for (const char *line = text; *line; line = strchr(line, '\n') + 1, lines++)
-        assert_in_range(strcspn(line, "\n"), 1, 100);
-    assert_in_range(lines, 1, 12);
-    free(text);
+    return text;
 }
 
-TEST(the_longest_answers_fit_in_12_lines_of_100_columns)
+/* Requires lines that fit a terminal. Returns whether `words` are in them. */
+static bool says(const struct loop_answer *answer, const char *words)
+{
+    g_autofree char *text = printed(loop_answer_print, answer);
+    for (const char *line = text; *line; line = strchr(line, '\n') + 1)
+        assert_in_range(strcspn(line, "\n"), 1, TERMINAL_WIDTH);
+    return strstr(g_strdelimit(text, "\n", ' '), words);
+}
+
+TEST(a_gain_beyond_a_cpu_quota_gets_no_verdict_and_no_size)
+{
+    struct scripted_loop loop = {.share = nearly_equal, .quota = 1.5};
+    advised(&loop, 100000);
+    struct loop_answer answer = {.advice = loop.advice};
+    assert_true(says(&answer, "quota prevents a verdict"));
+    assert_false(says(&answer, "sequential") || says(&answer, "pay") || says(&answer, "quieter"));
+    g_autofree char *json = printed(loop_answer_print_json, &answer);
+    assert_non_null(strstr(json, "\"strategy\": null, \"threads\": null"));
+    experiment_free(&loop.experiment);
+
+    /* The loss on 20 items is real. Only the gain on more of them is in doubt. */
+    advised(&loop, 20);
+    answer.advice = loop.advice;
+    assert_true(loop.advice.kind == ADVICE_SEQUENTIAL && isnan(loop.advice.hot.at.value));
+    assert_true(says(&answer, "quota prevents a verdict") && !says(&answer, "pay"));
+    experiment_free(&loop.experiment);
+}
+
+TEST(each_answer_says_what_matters_most_in_lines_that_fit_a_terminal)
 {
     struct record record = {.asked = case_new(&loop_workload, "./mine.so"),
                             .workers = 128,
                             .summary = {.median.value = 1e6, .speedup = {12.5, 11.25, 13.75}}};
-    char *cause = text_format("The cause comes first.");
+    g_autofree char *cause = NULL;
     for (int i = 0; i < 5; i++)
-        text_add(&cause, " Its evidence and its cure can then take several more lines.");
-    struct loop_answer answer = {
-        .advice = {.pays = true, .first_speedup = 12, .hot = {1.2e6, 0}, .idle = {INFINITY, 6.4e7}},
-        .record = &record,
-        .baseline = &record,
-        .diagnosis = {.count = 1, .texts = {cause}}};
+        text_add(&cause, "The evidence for a cause can take several lines of the answer. ");
+    text_add(&cause, "Its cure comes last.");
+    struct loop_answer answer = {.advice = {.kind = ADVICE_THREADS,
+                                            .record = &record,
+                                            .baseline = &record,
+                                            .first_speedup = 12,
+                                            .hot.at = {1234567, 0, INFINITY},
+                                            .idle = {.at.value = INFINITY, .tried = 6.4e7}},
+                                 .diagnosis = {.count = 1, .texts = {cause}}};
     case_set(&record.asked, &items_axis, 2000000000);
     case_set(&record.asked, &schedule_axis, SCHEDULE_DYNAMIC);
     case_set(&record.asked, &chunk_axis, 65536);
@@ -234,31 +288,28 @@ TEST(the_longest_answers_fit_in_12_lines_of_100_columns)
     for (int i = 0; i < 4; i++) {
         snprintf(record.asked.strategy, sizeof record.asked.strategy, "%s", strategies[i]);
         answer.code = advice_code(&record, true);
-        assert_answer(&answer, "The cause comes first.");
-        free(answer.code);
+        assert_true(says(&answer, "Its cure comes last."));
+        free(answer.code.lines);
     }
-    answer.code = NULL;
-    answer.diagnosis.count = 0;
-    assert_answer(&answer, "this is the simplest that was within 5% of the fastest");
-    answer.diagnosis.count = 1;
+    assert_true(says(&answer, "1,200,000 items") && says(&answer, "not even at 64,000,000"));
+    answer.diagnosis = (struct diagnosis){0};
+    assert_true(says(&answer, "within 5% of the fastest"));
     answer.advice.first_speedup = 20;
-    assert_answer(&answer, "unsteady");
-    answer.has_failures = true;
-    assert_answer(&answer, "crashed or hung");
-    answer.advice = (struct advice){.first_speedup = NAN, .hot = {NAN, NAN}};
-    assert_answer(&answer, "Stay with sequential code.");
-    answer.advice.is_unsure = true;
-    assert_answer(&answer, "The times varied too much");
-    answer.advice.is_unsure = false;
+    assert_true(says(&answer, "unsteady"));
+    answer.advice.has_failures = true;
+    assert_true(says(&answer, "crashed or hung"));
+    answer.advice.kind = ADVICE_UNSURE;
+    assert_true(says(&answer, "varied too much"));
+    answer.advice.kind = ADVICE_SEQUENTIAL;
+    assert_true(says(&answer, "Stay with sequential code."));
     record.workers = 1;
-    assert_answer(&answer, "one CPU");
-    record.status = CASE_WRONG;
+    assert_true(says(&answer, "one CPU"));
+    answer.advice.kind = ADVICE_WRONG;
     static char program[] = "./bench"; /* The commands for a race name this program. */
     program_invocation_name = program;
-    answer.diagnosis.causes[0] = CAUSE_RACE;
+    answer.diagnosis = (struct diagnosis){.count = 1, .causes = {CAUSE_RACE}};
     snprintf(record.asked.params, sizeof record.asked.params, "a=1;it's=2");
-    assert_answer(&answer, "--param 'a=1' --param 'it'\\''s=2'\n");
-    free(cause);
+    assert_true(says(&answer, "--param 'a=1' --param 'it'\\''s=2'"));
 }
 
 static char *code_for(const char *strategy, int schedule, int chunk, int threads)
@@ -267,7 +318,7 @@ static char *code_for(const char *strategy, int schedule, int chunk, int threads
     snprintf(record.asked.strategy, sizeof record.asked.strategy, "%s", strategy);
     case_set(&record.asked, &schedule_axis, schedule);
     case_set(&record.asked, &chunk_axis, chunk);
-    return advice_code(&record, true);
+    return advice_code(&record, true).lines;
 }
 
 TEST(there_is_no_code_for_what_a_program_could_not_repeat)
@@ -300,13 +351,12 @@ TEST(each_form_of_the_code_runs_every_item_once_on_its_own_workers)
     for (int form = 0; form < 4 && has_tbb; form++)
         put_form(forms, "tbb", form % 2 ? SCHEDULE_DYNAMIC : SCHEDULE_STATIC, 0, cpus + form / 2);
     fclose(forms);
-    char *command = must_format(
+    g_autofree char *command = g_strdup_printf(
         "cc -c -o %s/steal.o libsteal/steal.c && c++ -std=c++17 -Wall -Werror -fopenmp -I. -I%s "
         "-o %s/main tests/harness/pasted_code.cpp %s/steal.o %s && %s/main; "
         "status=$?; rm -r %s; exit $status",
         folder, folder, folder, folder, has_tbb ? "-DHAVE_TBB -ltbb" : "", folder, folder);
     assert_int_equal(system(command), 0);
-    free(command);
 }
 
 int main(void)
@@ -322,7 +372,10 @@ int main(void)
         cmocka_unit_test(a_gain_whose_interval_includes_none_does_not_pay),
         cmocka_unit_test(only_a_loop_that_waits_gets_more_threads),
         cmocka_unit_test(a_slow_loop_keeps_enough_trials_for_an_interval),
-        cmocka_unit_test(the_longest_answers_fit_in_12_lines_of_100_columns),
+        cmocka_unit_test(a_size_that_fails_leaves_the_sizes_unknown),
+        cmocka_unit_test(the_few_trials_that_guide_the_search_get_no_warning),
+        cmocka_unit_test(a_gain_beyond_a_cpu_quota_gets_no_verdict_and_no_size),
+        cmocka_unit_test(each_answer_says_what_matters_most_in_lines_that_fit_a_terminal),
         cmocka_unit_test(there_is_no_code_for_what_a_program_could_not_repeat),
         cmocka_unit_test(each_form_of_the_code_runs_every_item_once_on_its_own_workers),
     };

@@ -45,17 +45,12 @@ static void contend(struct scripted *loop, double as_is, double apart, double st
 static void assert_diagnosis(const struct scripted *loop, const char *causes, const char *words)
 {
     struct diagnosis diagnosis = diagnosis_of(&loop->evidence);
-    char *names = text_format("%s", ""),
-         *said = text_format("%s", diagnosis.remark ? diagnosis.remark : "");
-    for (int i = 0; i < diagnosis.count; i++) {
+    g_autofree char *names = g_strdup(""), *said = g_strjoinv(" ", diagnosis.texts);
+    for (int i = 0; i < diagnosis.count; i++)
         text_add_item(&names, ";", "%s", cause_names[diagnosis.causes[i]]);
-        text_add_item(&said, " ", "%s", diagnosis.texts[i]);
-    }
     assert_string_equal(names, causes);
     if (!strstr(said, words))
         fail_msg("'%s' lacks '%s'", said, words);
-    free(names);
-    free(said);
     diagnosis_free(&diagnosis);
 }
 
@@ -109,7 +104,7 @@ TEST(a_healthy_loop_gets_no_cause_and_an_unexplained_loss_is_called_that)
     struct scripted loop;
     script(&loop, 0.02, 0.12, 0);
     assert_diagnosis(&loop, "", "little to gain");
-    assert_false(evidence_shows_contention(&loop.evidence));
+    assert_int_equal(evidence_calls_for(&loop.evidence), 1 << TEST_ALONE | 1 << TEST_OWN_THREADS);
     script(&loop, 0.08, 0.08, 0.08);
     assert_diagnosis(&loop, "", "loses 24%");
     script(&loop, 0, 0.2, 0.2);
@@ -119,6 +114,16 @@ TEST(a_healthy_loop_gets_no_cause_and_an_unexplained_loss_is_called_that)
     loop.record.summary.speedup.value = 1;
     loop.record.summary.of_trials[(int)METRIC_SHARES + (int)SHARE_CONTENTION] = 0.5;
     assert_diagnosis(&loop, "", "No experiment accounts");
+}
+
+TEST(a_gain_beyond_a_cpu_quota_gets_no_verdict_and_no_experiment_on_its_losses)
+{
+    struct scripted loop;
+    contend(&loop, 1.5, 1, 1, 1);
+    assert_true(evidence_calls_for(&loop.evidence) & 1 << TEST_SLOTS_APART);
+    loop.record.summary.caveats = CAVEAT_OVER_QUOTA;
+    assert_false(evidence_calls_for(&loop.evidence) & 1 << TEST_SLOTS_APART);
+    assert_diagnosis(&loop, "", "quota prevents a verdict");
 }
 
 TEST(small_chunks_are_advised_only_if_they_helped)
@@ -188,6 +193,7 @@ int main(void)
         cmocka_unit_test(two_causes_that_no_experiment_separates_are_both_named),
         cmocka_unit_test(a_drop_within_the_noise_names_nothing_by_itself),
         cmocka_unit_test(a_healthy_loop_gets_no_cause_and_an_unexplained_loss_is_called_that),
+        cmocka_unit_test(a_gain_beyond_a_cpu_quota_gets_no_verdict_and_no_experiment_on_its_losses),
         cmocka_unit_test(small_chunks_are_advised_only_if_they_helped),
         cmocka_unit_test(blocking_needs_sleeps_and_gives_the_fewest_threads_that_do_as_well),
         cmocka_unit_test(no_work_and_inner_threads_take_the_place_of_other_causes),

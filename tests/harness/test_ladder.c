@@ -27,6 +27,7 @@ static int measure_by_script(struct experiment *experiment)
         } else {
             record->summary.baseline = baseline;
             record->summary.speedup = search->speedup_at(batch);
+            record->summary.caveats = isnan(record->summary.speedup.low) ? CAVEAT_OVER_QUOTA : 0;
             record->summary.median.value =
                 search->ns_per_grid * batch / record->summary.speedup.value;
             text_add_item(&search->batches, " ", "%d", batch);
@@ -75,6 +76,12 @@ static struct estimate doubtful_at_256(int batch)
     return speedup;
 }
 
+static struct estimate over_quota(int batch)
+{
+    struct estimate speedup = exact(batch);
+    return speedup.value > 1 ? (struct estimate){speedup.value, NAN, NAN} : speedup;
+}
+
 static struct estimate never_faster(int batch)
 {
     (void)batch;
@@ -95,6 +102,11 @@ TEST(the_last_win_must_be_clear)
     search_tries(doubtful_at_256, 5, "4 65536 16 64 256 1024 40 10 160");
 }
 
+TEST(a_gain_beyond_a_cpu_quota_ends_the_ladder_and_is_not_checked)
+{
+    search_tries(over_quota, 5, "4 65536 16 64 256");
+}
+
 TEST(the_ladder_ends_once_the_baseline_takes_over_10_ms)
 {
     assert_true(isinf(search_tries(never_faster, 200000, "4 65536 16 64").at.value));
@@ -106,6 +118,7 @@ int main(void)
         cmocka_unit_test(
             the_search_climbs_past_two_wins_then_measures_the_point_and_checks_either_side),
         cmocka_unit_test(the_last_win_must_be_clear),
+        cmocka_unit_test(a_gain_beyond_a_cpu_quota_ends_the_ladder_and_is_not_checked),
         cmocka_unit_test(the_ladder_ends_once_the_baseline_takes_over_10_ms),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,9 +2,9 @@
 #ifndef COMMANDS_BENCH_ADVISE_H
 #define COMMANDS_BENCH_ADVISE_H
 
-#include "commands/bench/advice_code.h"
 #include "harness/analyse/advise.h"
 #include "harness/analyse/causes.h"
+#include "harness/analyse/library.h"
 
 struct loop_answer {
     struct advice advice;

@@ -1,7 +1,7 @@
 /* The code that `bench advise` gives to paste. It calls the loop's own `run` and `finish`, on
  * `state` and `items`, and numbers the workers from 0 to below the case's number of threads. */
-#ifndef COMMANDS_BENCH_ADVICE_CODE_H
-#define COMMANDS_BENCH_ADVICE_CODE_H
+#ifndef HARNESS_LIBRARY_H
+#define HARNESS_LIBRARY_H
 
 #include "harness/results/results.h"
 

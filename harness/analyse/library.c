@@ -1,4 +1,4 @@
-#include "commands/bench/advice_code.h"
+#include "harness/analyse/library.h"
 
 #include <glib.h>
 

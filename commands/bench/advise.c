@@ -6,9 +6,9 @@
 #include "commands/bench/bench.h"
 #include "commands/bench/invocation.h"
 #include "harness/analyse/diagnose.h"
+#include "harness/analyse/library.h"
 #include "harness/analyse/wording.h"
 #include "harness/results/summary.h"
-#include "strategies/registry.h"
 #include "support/program.h"
 #include "workloads/axes.h"
 #include "workloads/registry.h"
@@ -148,9 +148,9 @@ void loop_answer_print(FILE *out, const struct loop_answer *answer)
         fputs("To find the line:\n", out);
         print_race_commands(out, &advice->record->asked);
     }
-    if (answer->code.lines)
+    if (answer->code)
         fprintf(out, "Open `state` for %d workers, and replace your loop with this (needs %s):\n%s",
-                advice->record->workers, answer->code.needs, answer->code.lines);
+                advice->record->workers, library_of(&advice->record->asked)->needs, answer->code);
     else if (advice->kind == ADVICE_THREADS)
         fputs("There is no code to paste for that choice; docs/strategies.md describes it.\n", out);
 }
@@ -185,7 +185,7 @@ void loop_answer_print_json(FILE *out, const struct loop_answer *answer)
         number_or_null(pays, speedup.value), "speedup_low", number_or_null(pays, speedup.low),
         "speedup_high", number_or_null(pays, speedup.high), "from_items",
         count_or_null(true, advice->hot.at.value), "from_items_idle",
-        count_or_null(true, advice->idle.at.value), "causes", causes, "code", answer->code.lines);
+        count_or_null(true, advice->idle.at.value), "causes", causes, "code", answer->code);
     json_dumpf(object, out, JSON_REAL_PRECISION(4));
     putc('\n', out);
 }
@@ -213,7 +213,7 @@ static int search_and_report(struct invocation *invocation, struct request *requ
         diagnose(experiment, advice->record->number - 1, 1, &answer.diagnosis);
     if (advice->kind == ADVICE_THREADS)
         answer.code =
-            advice_code(advice->record, loop_has_finish(request_options(request, &loop_options)));
+            library_code(advice->record, loop_has_finish(request_options(request, &loop_options)));
     status = invocation_save(invocation);
     if (advice->kind != ADVICE_NONE)
         (format == FORMAT_JSON ? loop_answer_print_json : loop_answer_print)(stdout, &answer);
@@ -222,7 +222,7 @@ static int search_and_report(struct invocation *invocation, struct request *requ
     fflush(stdout);
     invocation_tell(invocation);
     diagnosis_free(&answer.diagnosis);
-    g_free(answer.code.lines);
+    g_free(answer.code);
     return status ? status : experiment_status(experiment, false);
 }
 

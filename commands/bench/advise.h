@@ -4,12 +4,11 @@
 
 #include "harness/analyse/advise.h"
 #include "harness/analyse/causes.h"
-#include "harness/analyse/library.h"
 
 struct loop_answer {
     struct advice advice;
     struct diagnosis diagnosis;
-    struct advice_code code;
+    char *code; /* NULL if there is none to paste */
 };
 
 /* These print an answer whose kind is not ADVICE_NONE. */

@@ -7,9 +7,8 @@
  *   4. That winner on a ladder of sizes, hot and after an idle gap. */
 #include "harness/analyse/advise.h"
 
+#include "harness/analyse/library.h"
 #include "harness/results/summary.h"
-#include "strategies/registry.h"
-#include "support/program.h"
 
 enum {
     FIRST_TRIALS = 3,
@@ -26,27 +25,6 @@ enum {
 /* A speed-up must be above PAYS to be worth a change. Candidates within EQUAL of the best are as
  * good as it, and those within NEAR stay in the search. */
 static const double PAYS = 1.05, EQUAL = 1.05, NEAR = 1.15;
-
-/* The libraries that the advice prefers, the most common first. */
-static const struct library {
-    const struct strategy_entry *entry; /* NULL in the last row, which stands for all others */
-    enum strategy_schedule usual_schedule;
-    bool finds_own_chunks; /* It sizes its chunks as it goes, so a fixed one is no use to it. */
-} libraries[] = {
-    {.entry = &omp_entry, .usual_schedule = SCHEDULE_STATIC},
-    {.entry = &llvm_omp_entry, .usual_schedule = SCHEDULE_STATIC},
-    {.entry = &tbb_entry, .usual_schedule = SCHEDULE_DYNAMIC, .finds_own_chunks = true},
-    {.entry = &steal_entry, .usual_schedule = SCHEDULE_STATIC, .finds_own_chunks = true},
-    {.usual_schedule = SCHEDULE_STATIC},
-};
-
-static const struct library *library_of(const struct bench_case *asked)
-{
-    const struct library *library = libraries;
-    while (library->entry && library->entry != strategy_find(asked->strategy))
-        library++;
-    return library;
-}
 
 /* Cases are known by their indexes, since adding one moves the records. Case 0 is seq. */
 struct search {

@@ -1,9 +1,5 @@
 #include "harness/analyse/library.h"
 
-#include <glib.h>
-
-#include "strategies/registry.h"
-
 /* The code gives `run` the ranges that strategies/modules/omp.c gave it. That module calls `run`
  * once for each shrinking range of a guided schedule, which no pragma can do, so that schedule gets
  * no code. */
@@ -60,26 +56,30 @@ static void write_steal(GString *code, const struct record *record)
         record->workers);
 }
 
-static const struct code_form {
-    const struct strategy_entry *entry;
-    void (*write)(GString *code, const struct record *record);
-    const char *needs;
-} forms[] = {
-    {&omp_entry, write_openmp, "<omp.h> and -fopenmp"},
-    {&llvm_omp_entry, write_openmp, "<omp.h> and Clang's -fopenmp"},
-    {&tbb_entry, write_tbb, "<tbb/tbb.h> and -ltbb"},
-    {&steal_entry, write_steal, "libsteal/steal.h and steal.c"},
+const struct library libraries[] = {
+    {&omp_entry, SCHEDULE_STATIC, .write = write_openmp, .needs = "<omp.h> and -fopenmp"},
+    {&llvm_omp_entry, SCHEDULE_STATIC, .write = write_openmp,
+     .needs = "<omp.h> and Clang's -fopenmp"},
+    {&tbb_entry, SCHEDULE_DYNAMIC, .finds_own_chunks = true, .write = write_tbb,
+     .needs = "<tbb/tbb.h> and -ltbb"},
+    {&steal_entry, .finds_own_chunks = true, .write = write_steal,
+     .needs = "libsteal/steal.h and steal.c"},
+    {.usual_schedule = SCHEDULE_STATIC},
 };
 
-struct advice_code advice_code(const struct record *record, bool has_finish)
+const struct library *library_of(const struct bench_case *asked)
 {
-    for (const struct code_form *form = forms; form < forms + G_N_ELEMENTS(forms); form++) {
-        g_autoptr(GString) code = g_string_new(NULL);
-        if (form->entry == strategy_find(record->asked.strategy))
-            form->write(code, record);
-        if (code->len > 0)
-            return (struct advice_code){
-                g_strconcat(code->str, has_finish ? "finish(state);\n" : "", NULL), form->needs};
-    }
-    return (struct advice_code){0};
+    const struct library *library = libraries;
+    while (library->entry && library->entry != strategy_find(asked->strategy))
+        library++;
+    return library;
+}
+
+char *library_code(const struct record *record, bool has_finish)
+{
+    const struct library *library = library_of(&record->asked);
+    g_autoptr(GString) code = g_string_new(NULL);
+    if (library->write)
+        library->write(code, record);
+    return code->len ? g_strconcat(code->str, has_finish ? "finish(state);\n" : "", NULL) : NULL;
 }

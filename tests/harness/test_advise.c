@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "commands/bench/advise.h"
+#include "harness/analyse/library.h"
 #include "harness/experiment/warnings.h"
 #include "strategies/cpus.h"
 #include "strategies/registry.h"
@@ -102,6 +103,19 @@ TEST(between_equals_it_takes_static_openmp_and_finds_both_sizes)
     /* 10 n = 1.05 (5 n + 1,000), and likewise with 50,000. */
     assert_close(loop.advice.hot.at.value, 1050 / 4.75);
     assert_close(loop.advice.idle.at.value, 52500 / 4.75);
+    experiment_free(&loop.experiment);
+}
+
+static double tbb_ahead(const struct record *record, const char *stage)
+{
+    (void)stage;
+    return uses(record, "tbb") && record->workers == 8 ? 0.3 : 0.6;
+}
+
+TEST(between_equals_it_takes_the_schedule_that_is_usual_for_the_library)
+{
+    struct scripted_loop loop = {.share = tbb_ahead};
+    assert_label(&loop, 100000, "tbb threads=8 schedule=dynamic");
     experiment_free(&loop.experiment);
 }
 
@@ -287,9 +301,9 @@ TEST(each_answer_says_what_matters_most_in_lines_that_fit_a_terminal)
     const char *const strategies[] = {"llvm-omp", "tbb", "steal", "pool"};
     for (int i = 0; i < 4; i++) {
         snprintf(record.asked.strategy, sizeof record.asked.strategy, "%s", strategies[i]);
-        answer.code = advice_code(&record, true);
+        answer.code = library_code(&record, true);
         assert_true(says(&answer, "Its cure comes last."));
-        free(answer.code.lines);
+        g_clear_pointer(&answer.code, g_free);
     }
     assert_true(says(&answer, "1,200,000 items") && says(&answer, "not even at 64,000,000"));
     answer.diagnosis = (struct diagnosis){0};
@@ -318,7 +332,7 @@ static char *code_for(const char *strategy, int schedule, int chunk, int threads
     snprintf(record.asked.strategy, sizeof record.asked.strategy, "%s", strategy);
     case_set(&record.asked, &schedule_axis, schedule);
     case_set(&record.asked, &chunk_axis, chunk);
-    return advice_code(&record, true).lines;
+    return library_code(&record, true);
 }
 
 TEST(there_is_no_code_for_what_a_program_could_not_repeat)
@@ -363,6 +377,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(between_equals_it_takes_static_openmp_and_finds_both_sizes),
+        cmocka_unit_test(between_equals_it_takes_the_schedule_that_is_usual_for_the_library),
         cmocka_unit_test(where_nothing_pays_it_finds_the_size_from_which_it_would),
         cmocka_unit_test(a_loop_that_never_pays_is_tried_until_a_run_takes_20_ms),
         cmocka_unit_test(it_finds_the_chunk_and_the_threads_that_are_clearly_best),

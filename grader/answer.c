@@ -446,7 +446,8 @@ static void quote_last_lines(struct program_answer *answer, const char *output)
 struct program_answer answer_of_program(const struct answer_rules *rules,
                                         const struct process_result *process)
 {
-    struct program_answer answer = {.end = process->end, .code = process->code};
+    struct program_answer answer = {
+        .end = process->end, .code = process->code, .limit = process->limit};
     assert(process->output);
     int crash_signal = process->end == PROCESS_EXITED ? signal_reported_by_shell(process->code) : 0;
     if (crash_signal) {
@@ -456,7 +457,7 @@ struct program_answer answer_of_program(const struct answer_rules *rules,
     struct verdict_line verdict = {.result = RESULT_UNCLEAR};
     if (answer.end == PROCESS_TIMED_OUT || answer.end == PROCESS_LEFT_CHILDREN)
         verdict.result = RESULT_TIMEOUT;
-    else if (answer.end == PROCESS_SIGNALLED ||
+    else if (answer.end == PROCESS_SIGNALLED || answer.end == PROCESS_OVER_LIMIT ||
              (process->code != 0 && reports_crash(process->output, &verdict.line)))
         verdict.result = RESULT_CRASH;
     else if (answer.end == PROCESS_EXITED)
@@ -464,7 +465,7 @@ struct program_answer answer_of_program(const struct answer_rules *rules,
 
     answer.result = verdict.result;
     answer.too_long = verdict.too_long;
-    describe_race(answer.race, process->output);
+    describe_race(answer.race, process->output, NULL);
     if (verdict.line)
         quote_line(&answer, verdict.line);
     else

@@ -38,7 +38,8 @@ enum { QUOTED_LINES = 3, QUOTED_BYTES = 200 };
 struct program_answer {
     enum validator_result result;
     enum process_end end;
-    int code; /* the exit status, or the signal that ended the program */
+    int code;         /* the exit status, or the signal that ended the program */
+    enum limit limit; /* the limit that it went past, if any */
     /* The output that a report quotes, already escaped. It is the line that gave the verdict or
      * named the crash or, if there is no such line, the last few lines. */
     char lines[QUOTED_LINES][QUOTED_BYTES];

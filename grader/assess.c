@@ -42,18 +42,54 @@ const struct grade_case *find_unread_case(const struct grading *grading)
     return 2 * unread > valid && !tells_apart ? example : NULL;
 }
 
-static struct criterion assess_kind(const struct case_list *list, enum case_kind kind,
-                                    const struct grade_case *common_failure)
+/* Returns a case that shows that the program and the grader do not understand each other, or NULL.
+ * A program that reads another layout fails most valid grids, and one with words of its own seems
+ * to give no verdict on most valid grids or on most invalid ones. */
+static const struct grade_case *find_misunderstood_case(const struct case_list *list)
+{
+    const struct grade_case *unclear_case = NULL;
+    int valid = 0, accepted = 0, invalid = 0, unclear = 0;
+    for (int i = 0; i < list->count; i++) {
+        const struct grade_case *test = &list->cases[i];
+        valid += test->kind == KIND_VALID;
+        accepted += test->kind == KIND_VALID && case_passed(test);
+        invalid += test->invalid_units != 0;
+        if (test->invalid_units && test->answer.result == RESULT_UNCLEAR &&
+            test->answer.end == PROCESS_EXITED) {
+            unclear_case = unclear_case ? unclear_case : test;
+            unclear++;
+        }
+    }
+    if (2 * accepted < valid)
+        return cases_find(list, KIND_VALID, false);
+    return 2 * unclear > invalid ? unclear_case : NULL;
+}
+
+/* Returns why a program cannot be marked, or FAILURE_NONE, and sets `example` to a case that shows
+ * it. */
+static enum failure_reason find_obstacle(const struct grading *grading,
+                                         const struct grade_case **example)
+{
+    *example = NULL;
+    if (grading->build_error)
+        return FAILURE_NOT_BUILT;
+    if ((*example = find_unread_case(grading)))
+        return FAILURE_GRID_NOT_READ;
+    if ((*example = find_common_failure(&grading->list)))
+        return FAILURE_SAME_RESULT;
+    *example = find_misunderstood_case(&grading->list);
+    return *example ? FAILURE_NOT_UNDERSTOOD : FAILURE_NONE;
+}
+
+static struct criterion assess_kind(const struct case_list *list, enum case_kind kind)
 {
     struct criterion criterion = {.name = kind_name(kind), .summary = kind_summary(kind)};
     for (int i = 0; i < list->count; i++) {
         criterion.cases += list->cases[i].kind == kind;
         criterion.right += list->cases[i].kind == kind && case_passed(&list->cases[i]);
     }
-    criterion.example = common_failure ? common_failure : cases_find(list, kind, false);
-    if (criterion.example)
-        criterion.reason = common_failure ? FAILURE_SAME_RESULT : FAILURE_WRONG_RESULT;
-    criterion.passed = criterion.cases > 0 && criterion.reason == FAILURE_NONE;
+    criterion.example = cases_find(list, kind, false);
+    criterion.reason = criterion.example ? FAILURE_WRONG_RESULT : FAILURE_NONE;
     return criterion;
 }
 
@@ -74,10 +110,11 @@ static struct criterion assess_threads(const struct thread_use *threads,
                                        const struct int_list *expected)
 {
     enum failure_reason reason = FAILURE_NONE;
+    const char *unjudged = NULL;
     if (!threads->seen)
-        reason = FAILURE_THREADS_NOT_SEEN;
+        unjudged = "the program is static, or ignores LD_PRELOAD";
     else if (threads->interpreted)
-        reason = FAILURE_NONE;
+        unjudged = "Python and Java manage threads themselves";
     else if (!makes_expected_number(threads, expected))
         reason = FAILURE_THREAD_COUNT;
     else if (threads->made > 1 && threads->at_once == 1)
@@ -86,8 +123,7 @@ static struct criterion assess_threads(const struct thread_use *threads,
         reason = FAILURE_JOINS_MOST_AS_MADE;
     return (struct criterion){.name = "threads",
                               .summary = "the expected number, not joined one by one",
-                              .passed = reason == FAILURE_NONE,
-                              .unjudged = threads->interpreted,
+                              .unjudged = unjudged,
                               .reason = reason};
 }
 
@@ -95,54 +131,51 @@ static struct criterion assess_races(const struct grading *grading)
 {
     return (struct criterion){.name = "races",
                               .summary = "ThreadSanitizer finds no data race",
-                              .passed = grading->races_tried && !grading->race,
-                              .unjudged = grading->races_unjudged != NULL,
+                              .unjudged = grading->race ? NULL : grading->races_unjudged,
                               .reason = grading->race ? FAILURE_RACE : FAILURE_NONE};
 }
 
 struct assessment assess(const struct grading *grading)
 {
     const struct grade_request *request = grading->request;
-    const struct grade_case *common_failure = find_common_failure(&grading->list);
-    struct assessment assessment = {.same_result = common_failure};
+    const struct grade_case *example;
+    enum failure_reason obstacle = find_obstacle(grading, &example);
+    struct assessment assessment = {.marked = obstacle == FAILURE_NONE,
+                                    .same_result = find_common_failure(&grading->list)};
     for (enum case_kind kind = 0; kind < KIND_COUNT; kind++)
-        assessment.criteria[assessment.count++] = assess_kind(&grading->list, kind, common_failure);
+        assessment.criteria[assessment.count++] = assess_kind(&grading->list, kind);
     if (request->expected_threads.count > 0)
         assessment.criteria[assessment.count++] =
             assess_threads(&grading->threads, &request->expected_threads);
     if (request->build)
         assessment.criteria[assessment.count++] = assess_races(grading);
 
-    /* If the program was not built or did not read its grids, that is the only diagnosis. */
-    const struct grade_case *unread = find_unread_case(grading);
     for (int i = 0; i < assessment.count; i++) {
         struct criterion *criterion = &assessment.criteria[i];
-        if (grading->build_error || (unread && (i < KIND_COUNT || !criterion->passed))) {
-            criterion->passed = false;
-            criterion->reason = unread ? FAILURE_GRID_NOT_READ : FAILURE_NOT_BUILT;
-            criterion->example = unread;
+        /* The obstacle is the only diagnosis, apart from a race, which may be its cause. */
+        if (!assessment.marked && criterion->reason != FAILURE_RACE) {
+            criterion->unjudged = "the program is not marked";
+            criterion->reason = obstacle;
+            criterion->example = example;
         }
-        /* A program that always crashes or hangs may never have come to make its threads. */
-        if (criterion->reason == FAILURE_THREAD_COUNT && common_failure &&
-            common_failure->answer.end != PROCESS_EXITED) {
-            criterion->reason = FAILURE_SAME_RESULT;
-            criterion->example = common_failure;
-        }
+        criterion->passed = criterion->reason == FAILURE_NONE && !criterion->unjudged;
         assessment.points += criterion->passed;
+        assessment.out_of += !criterion->unjudged || !assessment.marked;
     }
-    assessment.passed = assessment.points == assessment.count;
+    assessment.passed = assessment.points == assessment.out_of;
     return assessment;
 }
 
-static bool is_threaded_validator(const struct grading *grading)
+int rank_program(const struct grading *grading)
 {
-    return grading->threads.made > 0 && !find_unread_case(grading) &&
-           !find_common_failure(&grading->list);
+    if (grading->threads.made == 0)
+        return assess(grading).marked ? 1 : 0;
+    return find_unread_case(grading) ? 2 : 3;
 }
 
-bool is_better(const struct grading *a, const struct grading *b)
+bool have_same_mark(const struct grading *a, const struct grading *b)
 {
-    if (is_threaded_validator(a) != is_threaded_validator(b))
-        return is_threaded_validator(a);
-    return assess(a).points > assess(b).points;
+    struct assessment first = assess(a), second = assess(b);
+    return first.marked == second.marked && first.points == second.points &&
+           first.out_of == second.out_of;
 }

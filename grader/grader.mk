@@ -5,18 +5,28 @@ PRELOAD := $(BUILD)/grader/preload/interpose.so
 UNSANITIZED_CC = $(CC) $(SOURCE_FLAGS) $(filter-out -fsanitize=%,$(CFLAGS) $(LDFLAGS)) -pthread
 
 # It links libpthread because, before glibc 2.34, the functions that it wraps are there.
-$(PRELOAD): grader/preload/interpose.c grader/preload/counters.h libsudoku/random.h $(BUILD)/flags
+$(PRELOAD): grader/preload/interpose.c grader/preload/named_objects.c grader/preload/counters.h \
+		libsudoku/random.h $(BUILD)/flags
 	@mkdir -p $(@D)
 	@echo '  CC $<'
-	@$(UNSANITIZED_CC) -shared -fPIC -s -o $@ $< -Wl,--no-as-needed -lpthread -ldl
+	@$(UNSANITIZED_CC) -shared -fPIC -s -o $@ $(filter %.c,$^) -Wl,--no-as-needed -lpthread -ldl
 
 # thread_tracker.c embeds the library with the assembler's .incbin. Link-time optimisation is off
 # because it would run the assembler at link time, without the -I that finds the library.
 $(BUILD)/grader/thread_tracker.o: $(PRELOAD)
 $(BUILD)/grader/thread_tracker.o: private EXTRA = -I$(dir $(PRELOAD)) -fno-lto
 
-VALIDATORS := $(BUILD)/examples/course $(BUILD)/tests/grade/validator $(BUILD)/tests/grade/habits
-test: $(VALIDATORS) $(BUILD)/examples/course-static
+# build.c embeds this source in the same way.
+$(BUILD)/grader/build.o: grader/preload/cancellable_waits.c
+$(BUILD)/grader/build.o: private EXTRA = -fno-lto
+
+VALIDATORS := $(BUILD)/examples/course $(addprefix $(BUILD)/tests/grade/,validator habits trespasser)
+test: $(VALIDATORS) $(BUILD)/examples/course-static $(BUILD)/tests/grade/old_landlock.so
+
+$(BUILD)/tests/grade/old_landlock.so: tests/grade/old_landlock.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	@echo '  CC $<'
+	@$(UNSANITIZED_CC) -shared -fPIC -o $@ $< -ldl
 
 $(VALIDATORS): $(BUILD)/%: %.c $(BUILD)/flags
 	@mkdir -p $(@D)

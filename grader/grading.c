@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/inotify.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -30,12 +31,18 @@ static const struct timeval PATTERN_CPU_TIME = {.tv_usec = 500000};
 /* ThreadSanitizer slows a program down, so its runs get this many times the usual time limit. */
 static const double SANITIZER_SLOWDOWN = 3;
 
+/* ThreadSanitizer writes its reports to files whose names start with this, in the program's folder.
+ * On standard error they would be lost if the program reopened it. */
+#define RACE_LOG ".races"
+
 /* The state that is needed only while one program's cases run. */
 struct case_runner {
     struct grader *grader;
-    char *const *argv;           /* the command, written so that it works from any folder */
-    double timeout;              /* in seconds, or 0 for no limit */
-    struct sudoku_random random; /* gives each case the seed of its delays */
+    char *const *argv;             /* the command, written so that it works from any folder */
+    const GPtrArray *readable;     /* the user's files that the command may read, or NULL */
+    const struct build *sanitized; /* its build, if that has ThreadSanitizer */
+    double timeout;                /* in seconds, or 0 for no limit */
+    struct sudoku_random random;   /* gives each case the seed of its delays */
 };
 
 /* Returns whether `name` is a relative path to a file that cannot lie outside the current folder.
@@ -78,8 +85,10 @@ static char *with_grid_file(const char *argument)
 }
 
 /* Returns a copy of the command that works from another folder, since the paths of the user's files
- * are absolute in it. The caller frees the array and its strings. */
-static char **prepare_command(const struct grader *grader, char *const *command)
+ * are absolute in it. It adds those paths to `readable`. The caller frees the array and its
+ * strings. */
+static char **prepare_command(const struct grader *grader, char *const *command,
+                              GPtrArray *readable)
 {
     size_t count = 0;
     while (command[count])
@@ -87,12 +96,13 @@ static char **prepare_command(const struct grader *grader, char *const *command)
     char **argv = must_alloc(count + 1, sizeof *argv);
     for (size_t i = 0; i < count; i++) {
         const char *word = command[i];
-        if (i == 0 ? !strchr(word, '/') : !names_users_file(word, grader->request->extra_file))
+        if (i == 0 ? !strchr(word, '/') : !names_users_file(word, grader->request->extra_file)) {
             argv[i] = with_grid_file(word);
-        else if (*word == '/')
-            argv[i] = must_format("%s", word);
-        else
-            argv[i] = must_format("%s/%s", grader->home, without_dot_slash(word));
+        } else {
+            argv[i] = *word == '/' ? must_format("%s", word)
+                                   : must_format("%s/%s", grader->home, without_dot_slash(word));
+            g_ptr_array_add(readable, argv[i]);
+        }
     }
     return argv;
 }
@@ -149,8 +159,13 @@ static void leave_folder(const struct grader *grader, char *folder)
     if (chdir(grader->home) != 0)
         tell("cannot return to %s: %s", grader->home, strerror(errno));
     if (nftw(folder, remove_one, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) != 0 &&
-        errno != ENOENT)
-        tell("cannot remove %s: %s", folder, strerror(errno));
+        errno != ENOENT) {
+        /* The program has made folders that are closed to their owner, or too deep for a path. */
+        const char *argv[] = {"/bin/sh", "-c", "chmod -R u+rwx \"$0\"; rm -rf \"$0\"", folder,
+                              NULL};
+        g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_DEFAULT, NULL, NULL, NULL, NULL, NULL,
+                     NULL);
+    }
     free(folder);
 }
 
@@ -171,6 +186,34 @@ static bool grid_was_opened(const struct grader *grader)
     return opened;
 }
 
+/* Runs in the program's process, just before exec. */
+static void prepare_program(const void *context)
+{
+    const struct case_runner *runner = context;
+    thread_tracker_attach(&runner->grader->tracker);
+    if (!runner->sanitized)
+        return;
+    g_autofree char *options = g_strdup_printf(
+        "exitcode=0:report_thread_leaks=0:atexit_sleep_ms=0:color=never:log_path=\"%s/" RACE_LOG
+        "\"",
+        getenv("TMPDIR"));
+    setenv("TSAN_OPTIONS", options, true);
+}
+
+/* Describes a race that ThreadSanitizer has logged in the current folder, or leaves `race` empty.
+ */
+static void read_race_logs(const struct build *build, char race[RACE_BYTES])
+{
+    g_autoptr(GDir) folder = g_dir_open(".", 0, NULL);
+    for (const char *name; folder && !*race && (name = g_dir_read_name(folder));) {
+        g_autofree char *log = NULL;
+        struct stat file;
+        if (g_str_has_prefix(name, RACE_LOG) && lstat(name, &file) == 0 && S_ISREG(file.st_mode) &&
+            g_file_get_contents(name, &log, NULL, NULL))
+            describe_race(race, log, build->readable);
+    }
+}
+
 /* Runs the program on the grid that has been written, and notes how much of that it read. */
 static int run_on_grid(struct case_runner *runner, struct grade_case *test,
                        struct process_result *process)
@@ -186,8 +229,13 @@ static int run_on_grid(struct case_runner *runner, struct grade_case *test,
         (!extra_file || inotify_add_watch(grader->open_events, extra_file, IN_OPEN) >= 0);
     thread_tracker_reset(&grader->tracker, test->delay, sudoku_random_next(&runner->random),
                          grader->request->build);
-    int status = supervisor_run(&grader->supervisor, runner->argv, input,
-                                time_limit(runner->timeout, test->delay), process);
+    struct launch launch = {.argv = runner->argv,
+                            .input = input,
+                            .seconds = time_limit(runner->timeout, test->delay),
+                            .readable = runner->readable,
+                            .prepare = prepare_program,
+                            .context = runner};
+    int status = supervisor_run(&grader->supervisor, &launch, process);
     close(input);
     /* A program need not read the last line break. If the files could not be watched, it gets the
      * benefit of the doubt. */
@@ -249,8 +297,12 @@ static int run_in_new_folder(struct case_runner *runner, struct grade_case *test
         status = write_grid(request->extra_file, request->layout, &test->grid);
     if (!status)
         status = run_on_grid(runner, test, process);
+    if (!status)
+        status = read_answer(runner->grader, process, &test->answer);
+    if (!status && runner->sanitized)
+        read_race_logs(runner->sanitized, test->answer.race);
     leave_folder(runner->grader, folder);
-    return status ? status : read_answer(runner->grader, process, &test->answer);
+    return status;
 }
 
 static bool had_to_be_stopped(const struct process_result *process)
@@ -269,13 +321,17 @@ static int run_case(struct grading *grading, struct case_runner *runner, struct 
     bool exited = test->answer.end == PROCESS_EXITED;
     if (test == grading->list.cases && exited && !grading->request->build &&
         (process.code == STATUS_NOT_EXECUTABLE || process.code == STATUS_NOT_FOUND))
-        return fail(EXIT_USAGE, "cannot run %s (exit status %d): %s", grading->name, process.code,
-                    test->answer.lines[0]);
+        return fail(EXIT_USAGE, "cannot run %s (exit status %d): %s%s", grading->name, process.code,
+                    test->answer.lines[0],
+                    grading->request->no_sandbox
+                        ? ""
+                        : "; if the sandbox hides a file from it, use --allow");
     const struct thread_tracker *tracker = &runner->grader->tracker;
     thread_tracker_collect(tracker, exited && !test->invalid_units, &grading->threads);
     if (!grading->missing_file && *tracker->counters->missing_file)
         grading->missing_file =
             text_format("%.*s", MISSING_FILE_BYTES, tracker->counters->missing_file);
+    grading->limit = process.limit ? process.limit : grading->limit;
     grading->hangs += had_to_be_stopped(&process);
     return 0;
 }
@@ -320,27 +376,33 @@ static int measure_time(struct grading *grading, struct case_runner *runner)
 }
 
 /* Makes and runs the cases one kind at a time, since later kinds depend on earlier answers. */
-static int run_cases(struct grader *grader, char *const *argv, struct grading *grading)
+static int run_cases(struct grader *grader, char *const *argv, const GPtrArray *readable,
+                     struct grading *grading)
 {
     const struct grade_request *request = grader->request;
     struct case_runner runner = {.grader = grader,
                                  .argv = argv,
+                                 .readable = readable,
                                  .timeout = request->timeout,
                                  .random = {.state = request->seed}};
     struct case_list *list = &grading->list;
     int status = 0, done = 0;
     bool held_repeats_added = false;
-    for (enum case_kind kind = 0; kind < KIND_COUNT && done == list->count && !status; kind++) {
+    for (enum case_kind kind = 0; kind < KIND_COUNT && !status; kind++) {
         cases_add(list, kind, request->seed);
-        while (done < list->count && !status && grading->hangs < MAX_HANGS) {
+        for (bool kind_ended = false; done < list->count && !status && !kind_ended;) {
+            int hangs_before = grading->hangs;
             status = run_case(grading, &runner, &list->cases[done++]);
+            kind_ended = grading->hangs > hangs_before && grading->hangs >= MAX_HANGS;
             if (grading->threads.argument_changed && !held_repeats_added) {
                 cases_add_held_repeats(list);
                 held_repeats_added = true;
             }
         }
+        cases_drop(list, done);
+        if (grading->hangs == done)
+            break;
     }
-    cases_drop(list, done);
     return status ? status : measure_time(grading, &runner);
 }
 
@@ -356,32 +418,54 @@ int grade_program(struct grader *grader, char *const *command, struct grading *g
     *grading = new_grading(grader->request);
     for (char *const *word = command; *word; word++)
         text_add_item(&grading->name, " ", "%s", *word);
-    char **argv = prepare_command(grader, command);
-    int status = run_cases(grader, argv, grading);
+    g_autoptr(GPtrArray) readable = g_ptr_array_new();
+    char **argv = prepare_command(grader, command, readable);
+    int status = run_cases(grader, argv, readable, grading);
     for (char **word = argv; *word; word++)
         free(*word);
     free(argv);
     return status;
 }
 
+/* Notes why a run with ThreadSanitizer did not come to its usual end. A limit on address space
+ * would let every race of the class pass, and the user can remove it, so it prevents a mark. */
+static void note_sanitizer_failure(struct grading *grading, const struct program_answer *answer)
+{
+    struct rlimit space;
+    if (grading->races_unjudged)
+        return;
+    if (answer->limit)
+        grading->races_unjudged =
+            text_format("its build with ThreadSanitizer went past %s", limit_names[answer->limit]);
+    else
+        grading->races_unjudged = text_format("its build with ThreadSanitizer does not run here");
+    if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY)
+        grading->build_error =
+            text_format("ThreadSanitizer cannot start under a limit on address space. Grade it "
+                        "without ulimit -v or prlimit --as; the sandbox limits memory itself.");
+}
+
 /* Runs a build with ThreadSanitizer on the first grid of each kind, until it reports a race. A race
  * can hide behind a lock that happens to order two threads, so each grid is run with the threads
  * started early and with them started late. A value out of range is not tried, since a write
- * outside an array could look like a race. */
-static int run_sanitized(struct grader *grader, char *const *argv, struct grading *grading)
+ * outside an array could look like a race. A run that breaks down has ruled no race out. */
+static int run_sanitized(struct grader *grader, const struct build *build, char *const *argv,
+                         struct grading *grading)
 {
     static const enum delay delays[] = {DELAY_CREATOR, DELAY_UNTIL_JOIN};
     struct case_runner runner = {.grader = grader,
                                  .argv = argv,
+                                 .sanitized = build,
                                  .timeout = grader->request->timeout * SANITIZER_SLOWDOWN,
                                  .random = {.state = grader->request->seed}};
     const struct case_list *list = &grading->list;
-    bool ran = false, stopped = false;
+    int last_kind = -1;
     for (int i = 0; i < list->count && list->cases[i].kind < KIND_REPEAT; i++) {
         const struct grade_case *source = &list->cases[i];
-        if (i > 0 && source[-1].kind == source->kind)
+        if ((int)source->kind == last_kind || source->answer.result > RESULT_UNCLEAR)
             continue;
-        for (size_t k = 0; k < sizeof delays / sizeof *delays && !stopped; k++) {
+        last_kind = (int)source->kind;
+        for (size_t k = 0; k < sizeof delays / sizeof *delays; k++) {
             struct grade_case test = {.grid = source->grid, .delay = delays[k]};
             struct process_result process = {0};
             int status = run_in_new_folder(&runner, &test, &process);
@@ -389,64 +473,80 @@ static int run_sanitized(struct grader *grader, char *const *argv, struct gradin
                 grading->race = text_format("%s", test.answer.race);
             if (status || grading->race)
                 return status;
-            ran |= test.answer.end == PROCESS_EXITED && test.answer.result == source->answer.result;
-            stopped = had_to_be_stopped(&process);
+            if (test.answer.result > MAX(source->answer.result, RESULT_INVALID))
+                note_sanitizer_failure(grading, &test.answer);
+            if (had_to_be_stopped(&process))
+                return 0;
         }
     }
-    if (!ran)
-        grading->races_unjudged = text_format("its build with ThreadSanitizer does not run here");
     return 0;
 }
 
-/* Builds a program again, with ThreadSanitizer, and looks for a race. A program that never came to
- * a verdict has not shown its threads at work, so it is not tried. */
+/* Builds a program again, with ThreadSanitizer, and looks for a race. A program that does not read
+ * its grid cannot be led through its code, so it is not tried. */
 static int look_for_races(struct grader *grader, struct build *build, int program,
                           struct grading *grading)
 {
-    for (int i = 0; i < grading->list.count; i++)
-        grading->races_tried |= grading->list.cases[i].answer.end == PROCESS_EXITED;
-    grading->races_tried &= find_unread_case(grading) == NULL;
-    if (!grading->races_tried)
+    if (find_unread_case(grading) || grading->hangs == grading->list.count)
         return 0;
     if (grading->threads.openmp) {
         grading->races_unjudged = text_format("ThreadSanitizer does not see OpenMP's own locks");
         return 0;
     }
-    thread_tracker_reset(&grader->tracker, DELAY_NONE, 0, false);
     char *executable;
     int status = build_link(build, program, BUILD_SANITIZED, &executable);
     if (!status && executable)
-        status = run_sanitized(grader, (char *[]){executable, (char[]){GRID_FILE}, NULL}, grading);
+        status = run_sanitized(grader, build, (char *[]){executable, (char[]){GRID_FILE}, NULL},
+                               grading);
     else if (!status)
         grading->races_unjudged = text_format("it cannot be built with ThreadSanitizer here");
     free(executable);
     return status;
 }
 
-/* Grades the program whose main is in source file number `program`. If it links, and is better than
- * `best`, it takes that one's place. */
-static int grade_if_better(struct grader *grader, struct build *build, int program,
-                           struct grading *best)
+/* Grades the program whose main is in source file number `program`, if it links. */
+static int grade_source(struct grader *grader, struct build *build, int program,
+                        struct grading *grading)
 {
-    thread_tracker_reset(&grader->tracker, DELAY_NONE, 0, false);
-    char *executable;
+    g_autofree char *executable = NULL;
     int status = build_link(build, program, BUILD_PLAIN, &executable);
     if (status || !executable)
         return status;
-    struct grading grading = new_grading(grader->request);
-    status = run_cases(grader, (char *[]){executable, (char[]){GRID_FILE}, NULL}, &grading);
-    free(executable);
-    if (!status)
-        status = look_for_races(grader, build, program, &grading);
-    if (build->program_count > 1)
-        grading.build_note = text_format("%s is the best of its %d programs.",
-                                         build->sources[program].name, build->program_count);
-    if (!status && (best->list.count == 0 || is_better(&grading, best))) {
-        grading_free(best);
-        *best = grading;
-    } else {
+    status = run_cases(grader, (char *[]){executable, (char[]){GRID_FILE}, NULL}, NULL, grading);
+    return status ? status : look_for_races(grader, build, program, grading);
+}
+
+/* Grades each program of a submission, and keeps the one of the highest rank in `chosen`. If others
+ * of that rank get different marks, the choice is an ambiguity. */
+static int grade_programs(struct grader *grader, struct build *build, struct grading *chosen)
+{
+    const char *chosen_name = NULL, *rival_name = NULL;
+    int status = 0;
+    for (int i = 0; i < build->source_count && !status && !build->ambiguity; i++) {
+        struct grading grading = new_grading(grader->request);
+        if (build->sources[i].has_main)
+            status = grade_source(grader, build, i, &grading);
+        bool ran = !status && grading.list.count > 0;
+        if (ran && (!chosen_name || rank_program(&grading) > rank_program(chosen))) {
+            grading_free(chosen);
+            *chosen = grading;
+            chosen_name = build->sources[i].name;
+            rival_name = NULL;
+            continue;
+        }
+        if (ran && rank_program(&grading) == rank_program(chosen) &&
+            !have_same_mark(&grading, chosen))
+            rival_name = build->sources[i].name;
         grading_free(&grading);
     }
+    if (rival_name && !build->ambiguity)
+        build->ambiguity = text_format(
+            "It holds %d programs, and %s and %s get different marks. Remove those that are not "
+            "meant or, if they are by different students, name each as a submission.",
+            build->program_count, chosen_name, rival_name);
+    if (chosen_name && build->program_count > 1)
+        chosen->build_note =
+            text_format("Of its %d programs, this is %s.", build->program_count, chosen_name);
     return status;
 }
 
@@ -455,17 +555,18 @@ int grade_submission(struct grader *grader, const char *path, struct grading *gr
     *grading = new_grading(grader->request);
     struct build build = {.supervisor = &grader->supervisor};
     build_find_sources(&build, path);
-    /* The compiler loads the library too, and must not be given the grid for a missing header. */
-    thread_tracker_reset(&grader->tracker, DELAY_NONE, 0, false);
     int status = enter_new_folder(grader, &build.folder);
     if (!status)
         status = build_compile(&build);
-    for (int i = 0; i < build.source_count && !status; i++)
-        if (build.sources[i].has_main)
-            status = grade_if_better(grader, &build, i, grading);
+    if (!status)
+        status = grade_programs(grader, &build, grading);
+    if (build.ambiguity) {
+        grading_free(grading);
+        *grading = new_grading(grader->request);
+    }
     grading->name = text_format("%s", path);
     if (!status && grading->list.count == 0)
-        grading->build_error = text_format("%s", build.error);
+        grading->build_error = text_format("%s", build.ambiguity ? build.ambiguity : build.error);
     else if (build.error)
         text_add_item(&grading->build_note, " ", "Part of it was left out. %s", build.error);
     leave_folder(grader, build.folder);
@@ -506,13 +607,21 @@ int grader_open(struct grader *grader, const struct grade_request *request)
     grader->open_events = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
     if (request->build)
         build_set_environment();
-    return 0;
+    if (!request->no_sandbox) {
+        grader->supervisor.sandbox = &grader->sandbox;
+        status = sandbox_open(&grader->sandbox, &request->allowed);
+    }
+    if (status)
+        grader_close(grader);
+    return status;
 }
 
 void grader_close(struct grader *grader)
 {
     if (grader->open_events >= 0)
         close(grader->open_events);
+    if (grader->supervisor.sandbox)
+        sandbox_close(&grader->sandbox);
     thread_tracker_close(&grader->tracker);
     supervisor_stop(&grader->supervisor);
     free(grader->home);

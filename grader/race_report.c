@@ -22,6 +22,17 @@
 
 enum { MAX_FRAME_BYTES = 4096, QUOTED_CODE_BYTES = 80 };
 
+static bool may_quote(const char *path, const GPtrArray *quotable)
+{
+    g_autofree char *real = realpath(path, NULL);
+    for (guint i = 0; real && quotable && i < quotable->len; i++) {
+        size_t length = strlen(quotable->pdata[i]);
+        if (g_str_has_prefix(real, quotable->pdata[i]) && (!real[length] || real[length] == '/'))
+            return true;
+    }
+    return false;
+}
+
 /* Adds the start of line `number` of a source file, in brackets, if the file can be read. That
  * shows the name of a local variable, which ThreadSanitizer does not know. */
 static void add_code(char **text, const char *path, long number)
@@ -45,7 +56,8 @@ static void add_code(char **text, const char *path, long number)
 }
 
 /* If a frame of a call stack lies in the student's own code, adds its place and returns true. */
-static bool add_frame(char **text, char *frame, const regex_t *line_number)
+static bool add_frame(char **text, char *frame, const regex_t *line_number,
+                      const GPtrArray *quotable)
 {
     regmatch_t match;
     if (regexec(line_number, frame, 1, &match, 0) != 0 || strstr(frame, "(libtsan") ||
@@ -57,12 +69,13 @@ static bool add_frame(char **text, char *frame, const regex_t *line_number)
     const char *space = strstr(frame, " /") ? strstr(frame, " /") : strrchr(frame, ' ');
     const char *path = space ? space + 1 : frame, *slash = strrchr(path, '/');
     text_add(text, "%s:%ld", slash ? slash + 1 : path, number);
-    add_code(text, path, number);
+    if (may_quote(path, quotable))
+        add_code(text, path, number);
     return true;
 }
 
 /* Adds the innermost place in the student's code from the call stack in a paragraph. */
-static void add_place(char **text, const char *paragraph)
+static void add_place(char **text, const char *paragraph, const GPtrArray *quotable)
 {
     regex_t line_number;
     if (regcomp(&line_number, ":[0-9]+(:[0-9]+)? \\([^ ]*\\+0x", REG_EXTENDED) != 0)
@@ -71,14 +84,14 @@ static void add_place(char **text, const char *paragraph)
     for (const char *end = paragraph; !found && (end = strchr(end, '\n')) && *++end != '\n';) {
         char frame[MAX_FRAME_BYTES];
         snprintf(frame, sizeof frame, "%.*s", (int)strcspn(end, "\n"), end);
-        found = add_frame(text, frame, &line_number);
+        found = add_frame(text, frame, &line_number, quotable);
     }
     if (!found)
         text_add(text, "an unknown line");
     regfree(&line_number);
 }
 
-static void add_variable(char **text, const char *report)
+static void add_variable(char **text, const char *report, const GPtrArray *quotable)
 {
     const char *location = strstr(report, "Location is ");
     char name[128];
@@ -86,7 +99,7 @@ static void add_variable(char **text, const char *report)
         text_add(text, "the variable '%s'", name);
     } else if (location && location == strstr(report, "Location is heap")) {
         text_add(text, "the memory allocated at ");
-        add_place(text, location);
+        add_place(text, location, quotable);
     } else if (location && location == strstr(report, "Location is stack")) {
         text_add(text, "a local variable");
     } else {
@@ -95,14 +108,14 @@ static void add_variable(char **text, const char *report)
 }
 
 /* Adds an access, whose paragraph starts with a line such as "Previous write of size 4". */
-static void add_access(char **text, const char *paragraph)
+static void add_access(char **text, const char *paragraph, const GPtrArray *quotable)
 {
     bool writes = memmem(paragraph, strcspn(paragraph, "\n"), "rite of", strlen("rite of"));
     text_add(text, "%s it at ", writes ? "writes" : "reads");
-    add_place(text, paragraph);
+    add_place(text, paragraph, quotable);
 }
 
-void describe_race(char description[RACE_BYTES], const char *output)
+void describe_race(char description[RACE_BYTES], const char *output, const GPtrArray *quotable)
 {
     *description = '\0';
     const char *start = strstr(output, "WARNING: ThreadSanitizer: data race");
@@ -112,12 +125,12 @@ void describe_race(char description[RACE_BYTES], const char *output)
     char *report = must_format("%.*s", (int)(end - start), start);
     const char *first = strchr(report, '\n'), *second = strstr(report, "Previous ");
     char *text = text_format("It has a data race on ");
-    add_variable(&text, report);
+    add_variable(&text, report, quotable);
     if (first && second) {
         text_add(&text, ". One thread ");
-        add_access(&text, second);
+        add_access(&text, second, quotable);
         text_add(&text, ", another ");
-        add_access(&text, first + 1);
+        add_access(&text, first + 1, quotable);
         text_add(&text, ", and nothing makes either wait for the other");
     }
     text_add(&text, ".");

@@ -11,7 +11,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/personality.h>
@@ -22,6 +21,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "support/child.h"
 #include "support/clock.h"
 #include "support/program.h"
 #include "support/text.h"
@@ -34,6 +34,15 @@ struct running_program {
     int pipe;       /* the pipe that carries its output, or -1 after the end of the output */
     size_t printed; /* the bytes of output that have been read */
     int64_t start_ns, deadline_ns;
+    pid_t limited_group;   /* its process group if the sandbox's limits apply, and otherwise 0 */
+    int64_t next_check_ns; /* when it is next measured against those limits */
+    long peak_kb;          /* the most memory that any of its ended processes held */
+};
+
+/* A new process writes this, in shared memory, before it executes the program or exits. */
+struct start_report {
+    int sandbox_error, exec_error; /* errno values, or 0 */
+    int64_t setup_ns;              /* the time that passed before exec */
 };
 
 /* Runs in the parent, after Ctrl-Z. It tells the supervisor, stops as the shell expects, and tells
@@ -103,27 +112,43 @@ void supervisor_stop(struct supervisor *supervisor)
     sigprocmask(SIG_SETMASK, &supervisor->mask, NULL);
 }
 
-/* Starts the program in a session of its own, with default signals. Returns 0 or an errno value. */
-static int spawn(char *const *argv, int input, int output, pid_t *pid)
+/* Runs in the new process. It executes the program in a session of its own, with default signals.
+ */
+static _Noreturn void execute(const struct sandbox *sandbox, const struct launch *launch,
+                              int output, int64_t start_ns, struct start_report *report)
 {
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    if (posix_spawn_file_actions_init(&actions) || posix_spawnattr_init(&attributes) ||
-        posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO) ||
-        posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO) ||
-        posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO))
-        out_of_memory();
-    sigset_t none, all;
-    sigemptyset(&none);
-    sigfillset(&all);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes,
-                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-    int error = posix_spawnp(pid, argv[0], &actions, &attributes, argv, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return error;
+    const char *name = launch->argv[0];
+    const char *path = strchr(name, '/') ? name : g_find_program_in_path(name);
+    errno = ENOENT;
+    if (path && setsid() >= 0 && dup2(launch->input, STDIN_FILENO) >= 0 &&
+        dup2(output, STDOUT_FILENO) >= 0 && dup2(output, STDERR_FILENO) >= 0 &&
+        !(sandbox && (report->sandbox_error = sandbox_enter(sandbox, path, launch->readable)))) {
+        for (int number = 1; number < NSIG; number++)
+            signal(number, SIG_DFL);
+        sigset_t none;
+        sigemptyset(&none);
+        sigprocmask(SIG_SETMASK, &none, NULL);
+        setenv("TMPDIR", g_get_current_dir(), true);
+        if (launch->prepare)
+            launch->prepare(launch->context);
+        report->setup_ns = now_ns() - start_ns;
+        execv(path, launch->argv);
+    }
+    report->exec_error = errno;
+    _exit(EXIT_FAILURE);
+}
+
+/* Reports why a program could not be started, if it could not. */
+static int check_start(const char *name, const struct start_report *report)
+{
+    int error = report->exec_error;
+    if (report->sandbox_error)
+        return sandbox_fail(report->sandbox_error);
+    if (!error)
+        return 0;
+    return fail(error == EAGAIN || error == ENOMEM ? EXIT_UNFINISHED : EXIT_USAGE,
+                "cannot run %s: %s%s", name, strerror(error),
+                strchr(name, '/') ? "" : "; a program in this folder needs ./ before it");
 }
 
 /* Reads what the pipe holds now, up to one byte more than the limit. */
@@ -148,7 +173,8 @@ static bool reap(struct running_program *program, struct process_result *result)
 {
     int status;
     pid_t pid;
-    while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
+    for (struct rusage usage; (pid = wait4(-1, &status, WNOHANG, &usage)) > 0;) {
+        program->peak_kb = MAX(program->peak_kb, usage.ru_maxrss);
         if (pid != program->pid)
             continue;
         *result = (struct process_result){
@@ -216,6 +242,17 @@ static bool handle_signal(const struct supervisor *supervisor, struct running_pr
     return signal == SIGCHLD || signal == SIGCONT;
 }
 
+/* Returns a limit that the program is past. It is measured at intervals, and once more at its end,
+ * so that a program which is quick does not escape. */
+static enum limit check_limits(struct running_program *program, bool running)
+{
+    if (!program->limited_group || (running && now_ns() < program->next_check_ns))
+        return LIMIT_NONE;
+    enum limit limit = limit_exceeded(running ? program->limited_group : 0, program->peak_kb);
+    program->next_check_ns = deadline_after(LIMIT_CHECK_MS / 1e3);
+    return limit;
+}
+
 /* Waits until the program and its children have ended, or must be stopped. Returns false if the
  * user interrupted the wait. */
 static bool watch(const struct supervisor *supervisor, struct running_program *program,
@@ -225,17 +262,20 @@ static bool watch(const struct supervisor *supervisor, struct running_program *p
         bool running = reap(program, result);
         read_output(program, supervisor->output);
         int64_t left_ms = (program->deadline_ns - now_ns()) / 1000000;
-        if (program->printed > MAX_OUTPUT_BYTES)
+        result->limit = check_limits(program, running);
+        if (result->limit)
+            result->end = PROCESS_OVER_LIMIT;
+        else if (program->printed > MAX_OUTPUT_BYTES)
             result->end = PROCESS_TOO_MUCH_OUTPUT;
         else if (running && left_ms <= 0 && result->end == PROCESS_EXITED)
             result->end = PROCESS_LEFT_CHILDREN;
-        if (result->end == PROCESS_TOO_MUCH_OUTPUT || !running || left_ms <= 0)
+        if (result->limit || result->end == PROCESS_TOO_MUCH_OUTPUT || !running || left_ms <= 0)
             return true;
 
         struct pollfd files[] = {{.fd = supervisor->signals, .events = POLLIN},
                                  {.fd = program->pipe, .events = POLLIN}};
-        if (poll(files, 2, left_ms < INT32_MAX ? (int)left_ms : INT32_MAX) > 0 &&
-            files[0].revents && !handle_signal(supervisor, program))
+        if (poll(files, 2, (int)MIN(left_ms, LIMIT_CHECK_MS)) > 0 && files[0].revents &&
+            !handle_signal(supervisor, program))
             return false;
     }
 }
@@ -262,29 +302,35 @@ static int kill_children(void)
 
 static void kill_descendants(const struct running_program *program)
 {
-    if (program->pid)
-        kill(-program->pid, SIGKILL);
+    /* The group's ID cannot have been reused while any process is left in it. */
+    bool any_left = waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) == 0;
+    if (program->pid || (program->limited_group && any_left))
+        kill(-MAX(program->pid, program->limited_group), SIGKILL);
     for (pid_t pid; (pid = waitpid(-1, NULL, WNOHANG)) >= 0;)
         if (pid == 0 && (kill_children() == 0 || wait(NULL) < 0))
             return;
 }
 
-int supervisor_run(struct supervisor *supervisor, char *const *argv, int input, double seconds,
+int supervisor_run(struct supervisor *supervisor, const struct launch *launch,
                    struct process_result *result)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0 || fcntl(ends[0], F_SETFL, O_NONBLOCK) != 0)
         return fail(EXIT_UNFINISHED, "cannot make a pipe: %s", strerror(errno));
-    struct running_program program = {
-        .pipe = ends[0], .start_ns = now_ns(), .deadline_ns = deadline_after(seconds)};
-    int error = spawn(argv, input, ends[1], &program.pid);
-    close(ends[1]);
-    if (error) {
-        close(ends[0]);
-        return fail(error == EAGAIN || error == ENOMEM ? EXIT_UNFINISHED : EXIT_USAGE,
-                    "cannot run %s: %s%s", argv[0], strerror(error),
-                    strchr(argv[0], '/') ? "" : "; a program in this folder needs ./ before it");
+    struct start_report *report = shared_alloc(sizeof *report);
+    struct running_program program = {.pipe = ends[0],
+                                      .start_ns = now_ns(),
+                                      .deadline_ns = deadline_after(launch->seconds),
+                                      .next_check_ns = deadline_after(LIMIT_CHECK_MS / 1e3)};
+    program.pid = fork();
+    if (program.pid == 0)
+        execute(supervisor->sandbox, launch, ends[1], program.start_ns, report);
+    if (program.pid < 0) {
+        report->exec_error = errno;
+        program.pid = 0;
     }
+    program.limited_group = supervisor->sandbox ? program.pid : 0;
+    close(ends[1]);
 
     *result = (struct process_result){.end = PROCESS_TIMED_OUT};
     bool finished = watch(supervisor, &program, result);
@@ -296,8 +342,12 @@ int supervisor_run(struct supervisor *supervisor, char *const *argv, int input, 
             supervisor->output[i] = ' ';
     supervisor->output[program.printed] = '\0';
     result->output = supervisor->output;
-    result->input_used = lseek(input, 0, SEEK_CUR);
-    return finished ? 0 : fail(EXIT_UNFINISHED, "interrupted");
+    result->input_used = lseek(launch->input, 0, SEEK_CUR);
+    result->ns = MAX(result->ns - report->setup_ns, 0);
+    int status =
+        finished ? check_start(launch->argv[0], report) : fail(EXIT_UNFINISHED, "interrupted");
+    shared_free(report, sizeof *report);
+    return status;
 }
 
 int supervisor_call(struct supervisor *supervisor, void (*function)(void *), void *argument,

@@ -9,6 +9,9 @@
 #include <sys/time.h>
 #include <sys/types.h>
 
+#include "grader/resource_limits.h"
+#include "grader/sandbox.h"
+
 enum { MAX_OUTPUT_BYTES = 1 << 20 };
 
 enum process_end {
@@ -17,12 +20,14 @@ enum process_end {
     PROCESS_TIMED_OUT,
     PROCESS_TOO_MUCH_OUTPUT, /* it printed more than MAX_OUTPUT_BYTES */
     PROCESS_LEFT_CHILDREN,   /* it exited, but a process that it had started did not */
+    PROCESS_OVER_LIMIT,      /* it went past one of the sandbox's limits */
 };
 
 struct process_result {
     enum process_end end;
-    int code;   /* the exit status, or the signal that ended it */
-    int64_t ns; /* the time from its start to its end, or 0 if it had to be stopped */
+    int code;         /* the exit status, or the signal that ended it */
+    enum limit limit; /* the limit that it went past, if any */
+    int64_t ns;       /* the time from its start to its end, or 0 if it had to be stopped */
     /* Its standard output and standard error together, with a space in place of each NUL. The text
      * is valid until the next call of supervisor_run. */
     const char *output;
@@ -35,6 +40,19 @@ struct supervisor {
     int signals;   /* a signalfd that reports interruptions, Ctrl-Z and the ends of children */
     sigset_t mask; /* the signal mask that supervisor_stop restores */
     char *output;
+    const struct sandbox *sandbox; /* The caller sets this to confine and limit every program. */
+};
+
+/* Describes a program to run. */
+struct launch {
+    char *const *argv;
+    int input;                 /* the descriptor of its standard input */
+    double seconds;            /* how long it may take, or 0 for any time */
+    const GPtrArray *readable; /* the paths that the sandbox lets it read, beside the system's */
+    /* If this is set, the new process calls prepare(context) just before it executes the program.
+     */
+    void (*prepare)(const void *context);
+    const void *context;
 };
 
 /* Forks, and returns only in the child, which becomes the supervisor. That process has no children
@@ -43,11 +61,10 @@ struct supervisor {
 int supervisor_start(struct supervisor *supervisor);
 void supervisor_stop(struct supervisor *supervisor);
 
-/* Runs `argv` in the current folder, with the descriptor `input` as its standard input. The program
- * may take `seconds`, or any time if that is 0. Time for which Ctrl-Z stops it does not count. On
- * return, every process that it started is gone. Fails with EXIT_USAGE if the program cannot be
- * run, and with EXIT_UNFINISHED if the user interrupts it. */
-int supervisor_run(struct supervisor *supervisor, char *const *argv, int input, double seconds,
+/* Runs a program in the current folder, which is also its TMPDIR. Time for which Ctrl-Z stops it
+ * does not count. On return, every process that it started is gone. Fails with EXIT_USAGE if the
+ * program cannot be run or confined, and with EXIT_UNFINISHED if the user interrupts it. */
+int supervisor_run(struct supervisor *supervisor, const struct launch *launch,
                    struct process_result *result);
 
 /* Calls function(argument) in a child process, so that the call can be interrupted. It may use

@@ -1,15 +1,17 @@
 /* The library to preload is embedded in this executable. It is copied to a file in memory, which
  * LD_PRELOAD names by its path under /proc. So nothing needs to be installed or removed, and the
- * path has no space or colon, which LD_PRELOAD could not hold. */
+ * path has no space or colon, which LD_PRELOAD could not hold. The sandbox hides this process's
+ * descriptors, so the path leads through the first process of the program. */
 #include "grader/thread_tracker.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "support/child.h"
+#include "support/child_link.h"
 #include "support/program.h"
 #include "support/text.h"
 
@@ -21,10 +23,25 @@ __asm__(".pushsection .rodata\n"
         ".popsection");
 __attribute__((visibility("hidden"))) extern const char preload_start[], preload_end[];
 
-/* Returns the path by which another process can open a descriptor of this one. */
-static struct phrase path_of(int file)
+/* Keeps a descriptor open across exec, and returns the path by which a child can open it too. */
+static struct phrase pass_on(int file)
 {
+    fcntl(file, F_SETFD, 0);
     return phrase("/proc/%d/fd/%d", getpid(), file);
+}
+
+/* Returns a file in memory that holds these bytes, or -1. It gets the `seals` and a fixed size, so
+ * that one program cannot damage it for the next. */
+static int sealed_file(const void *bytes, size_t size, int seals)
+{
+    enum { FIRST_DESCRIPTOR = 10 }; /* A shell script may reuse any lower one. */
+    int created = memfd_create("sudoku-grade", MFD_ALLOW_SEALING);
+    bool ready =
+        created >= 0 && write(created, bytes, size) == (ssize_t)size &&
+        fcntl(created, F_ADD_SEALS, seals | F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0;
+    int file = ready ? fcntl(created, F_DUPFD_CLOEXEC, FIRST_DESCRIPTOR) : -1;
+    close(created);
+    return file;
 }
 
 /* Puts an entry first in an environment variable that holds a list separated by colons. */
@@ -40,21 +57,24 @@ static void prepend_to(const char *variable, const char *entry)
 int thread_tracker_open(struct thread_tracker *tracker)
 {
     size_t library_size = (uintptr_t)preload_end - (uintptr_t)preload_start;
-    *tracker = (struct thread_tracker){.library_file = memory_file(library_size),
-                                       .counters_file = memory_file(sizeof *tracker->counters)};
+    *tracker = (struct thread_tracker){
+        .library_file = sealed_file(preload_start, library_size, F_SEAL_WRITE),
+        .counters_file = sealed_file(&(struct thread_counters){0}, sizeof *tracker->counters, 0)};
     if (tracker->library_file < 0 || tracker->counters_file < 0 ||
-        write(tracker->library_file, preload_start, library_size) != (ssize_t)library_size)
+        !(tracker->counters = memory_file_map(tracker->counters_file, true)))
         return fail(EXIT_UNFINISHED, "cannot make a file in memory: %s", strerror(errno));
-    tracker->counters = memory_file_map(tracker->counters_file, true);
-    if (!tracker->counters ||
-        setenv(COUNTERS_VARIABLE, path_of(tracker->counters_file).text, true) != 0)
+    return 0;
+}
+
+void thread_tracker_attach(const struct thread_tracker *tracker)
+{
+    if (setenv(COUNTERS_VARIABLE, pass_on(tracker->counters_file).text, true) != 0)
         out_of_memory();
-    prepend_to("LD_PRELOAD", path_of(tracker->library_file).text);
+    prepend_to("LD_PRELOAD", pass_on(tracker->library_file).text);
     /* Without these options, a program built with AddressSanitizer would refuse to start when
      * another library is preloaded, and a leak would count as a crash. The user's own options come
      * later in the list, and so overrule these. */
     prepend_to("ASAN_OPTIONS", "verify_asan_link_order=0:detect_leaks=0");
-    return 0;
 }
 
 void thread_tracker_close(struct thread_tracker *tracker)

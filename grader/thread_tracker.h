@@ -26,10 +26,12 @@ struct thread_tracker {
     struct thread_counters *counters;
 };
 
-/* Opens the tracker. It changes the environment of this process, so that every program which is
- * started from now on loads the library. */
 int thread_tracker_open(struct thread_tracker *tracker);
 void thread_tracker_close(struct thread_tracker *tracker);
+
+/* Makes the program that the calling process is about to execute load the library, and its
+ * children too. */
+void thread_tracker_attach(const struct thread_tracker *tracker);
 
 /* Clears the counters before a case, and says how the library is to treat it. */
 void thread_tracker_reset(const struct thread_tracker *tracker, enum delay delay, uint64_t seed,

@@ -18,6 +18,26 @@ struct grade_options {
     int operand_count;
 };
 
+static void add_verdict_options(struct command_line *line, struct grade_options *options)
+{
+    const struct option table[] = {
+        {.help = "The verdict (needed only where the program's words are not understood):"},
+        {.name = "says-valid",
+         .value = "REGEX",
+         .text = &options->says_valid,
+         .help = "take output that matches REGEX to mean valid"},
+        {.name = "says-invalid",
+         .value = "REGEX",
+         .text = &options->says_invalid,
+         .help = "take output that matches REGEX to mean invalid; this is tried first"},
+        {.name = "by-status",
+         .flag = &options->request.rules.by_status,
+         .help = "take exit status 0 to mean valid, and any other to mean invalid"},
+        {0},
+    };
+    options_add(line, table);
+}
+
 static int parse(struct grade_options *options, int argc, char **argv)
 {
     static const char *const layouts[] = {[LAYOUT_GRID] = "grid",
@@ -33,7 +53,9 @@ static int parse(struct grade_options *options, int argc, char **argv)
         .about =
             "Tests a validator of 9x9 grids, in any language, on valid grids and on grids that "
             "fool\nwrong ones. Each grid is on standard input, and {} in an argument stands for "
-            "its file.\nThis is no sandbox: the program can do all that you can.",
+            "its file.\nIt runs in a sandbox, where it can read the system and the files that you "
+            "name, can "
+            "write\nonly in a temporary folder, and has no network.",
         .examples = "  % grade -- ./a.out {}\n"
                     "  % grade --file input.txt --expect-threads 11 -- ./a.out\n"
                     "  % grade --layout=csv --format=line -- python3 check.py {}\n"
@@ -70,21 +92,17 @@ static int parse(struct grade_options *options, int argc, char **argv)
          .choices = report_names,
          .integer = &options->report,
          .help = "form of the report (default text); csv suits a gradebook"},
-        {.help = "The verdict (needed only where the program's words are not understood):"},
-        {.name = "says-valid",
-         .value = "REGEX",
-         .text = &options->says_valid,
-         .help = "take output that matches REGEX to mean valid"},
-        {.name = "says-invalid",
-         .value = "REGEX",
-         .text = &options->says_invalid,
-         .help = "take output that matches REGEX to mean invalid; this is tried first"},
-        {.name = "by-status",
-         .flag = &request->rules.by_status,
-         .help = "take exit status 0 to mean valid, and any other to mean invalid"},
+        {.name = "allow",
+         .value = "PATH",
+         .texts = &request->allowed,
+         .help = "let the program read this file or folder too; may be repeated"},
+        {.name = "no-sandbox",
+         .flag = &request->no_sandbox,
+         .help = "run the compiler and the program with all your rights, and no limits"},
         {0},
     };
     options_add(&line, table);
+    add_verdict_options(&line, options);
     int status = options_parse(&line, &argc, argv);
     if (status != OPTIONS_PARSED)
         return status;

@@ -69,22 +69,14 @@ static bool is_silent_when_valid(const struct case_list *list)
 }
 
 /* Explains why no verdict was found in the output of a program that ended normally. */
-static char *explain_silence(const struct case_list *list, const struct grade_case *test)
+static char *explain_silence(const struct case_list *list)
 {
-    if (!is_silent_when_valid(list))
-        return text_format("No verdict was found in its output. It should say \"valid\" or "
-                           "\"invalid\"; for other words, use --says-valid and --says-invalid.");
-    if (!test->invalid_units)
+    if (is_silent_when_valid(list))
         return text_format(
             "It says when a grid is invalid, but gives no verdict on a valid one. It "
             "should say \"valid\"; for other words, use --says-valid.");
-    char *text = text_format("It gives no verdict, which is how it treats a valid grid.");
-    if (test->kind == KIND_RANGE) {
-        char *range = explain_range(test);
-        text_add(&text, " %s", range);
-        free(range);
-    }
-    return text;
+    return text_format("No verdict was found in its output. It should say \"valid\" or "
+                       "\"invalid\"; for other words, use --says-valid and --says-invalid.");
 }
 
 static char *explain_missing_verdict(const struct grading *grading, const struct grade_case *test)
@@ -112,12 +104,14 @@ static char *explain_missing_verdict(const struct grading *grading, const struct
             MAX_OUTPUT_BYTES >> 20);
     case PROCESS_LEFT_CHILDREN:
         return text_format("It left a process running. It must wait for each one that it starts.");
+    case PROCESS_OVER_LIMIT:
+        return text_format("It went past %s.", limit_names[answer->limit]);
     case PROCESS_EXITED:
         break;
     }
     if (answer->result == RESULT_CRASH)
         return text_format("It crashed, with exit status %d.%s", answer->code, cause);
-    return explain_silence(&grading->list, test);
+    return explain_silence(&grading->list);
 }
 
 /* Returns the invalid units of all the grids of one kind that the program called valid. */
@@ -222,11 +216,16 @@ static char *explain_same_result(const struct grading *grading, const struct gra
 {
     enum validator_result result = test->answer.result;
     char *text = is_verdict(result)
-                     ? text_format("It says \"%s\" for every grid, so it passes no kind.",
+                     ? text_format("It says \"%s\" for every grid, so its checks cannot be judged.",
                                    validator_result_names[result])
                      : explain_missing_verdict(grading, test);
+    if (test->answer.limit)
+        return text;
     if (result == RESULT_CRASH && test->grid_use == GRID_NOT_READ)
-        text_add(&text, " It had not read the grid yet. Does it expect other arguments?");
+        text_add(&text, " It had not read the grid yet. Does it expect other arguments%s?",
+                 grading->request->build || grading->request->no_sandbox
+                     ? ""
+                     : ", or need a file that only --allow would let it read");
     else if (is_verdict(result) || (result == RESULT_CRASH && !*test->answer.race))
         text_add(&text, " Does it expect the grid in another form? --layout offers commas, tabs "
                         "and one line of digits.");
@@ -278,14 +277,16 @@ char *explain_mistake(const struct grading *grading, const struct criterion *cri
         return explain_unread_grid(grading, test);
     case FAILURE_SAME_RESULT:
         return explain_same_result(grading, test);
+    case FAILURE_NOT_UNDERSTOOD:
+        if (!is_verdict(test->answer.result))
+            return explain_missing_verdict(grading, test);
+        return text_format("It rejects most valid grids, so its checks cannot be judged. Does it "
+                           "expect the grid in another form, or is an index off by one?");
     case FAILURE_WRONG_RESULT:
         if (test->kind == KIND_REPEAT && has_argument_race(grading))
             return explain_argument_race();
         return is_verdict(test->answer.result) ? explain_wrong_verdict(grading, test)
                                                : explain_missing_verdict(grading, test);
-    case FAILURE_THREADS_NOT_SEEN:
-        return text_format("Its threads could not be seen, so they could not be counted. Link it "
-                           "without -static.");
     case FAILURE_THREAD_COUNT:
         return explain_thread_count(grading);
     case FAILURE_JOINS_ONE_BY_ONE:

@@ -101,33 +101,42 @@ static int count_right(const struct case_list *list)
 }
 
 /* Adds what a reader should know about how a submission was graded, although it is no failure. */
-static void add_remarks(char **text, const struct grading *grading)
+static void add_remarks(char **text, const struct grading *grading,
+                        const struct assessment *assessment)
 {
     if (grading->build_note)
         text_add_item(text, " ", "%s", grading->build_note);
     if (grading->request->build && grading->missing_file)
         text_add_item(text, " ", "It was given the grid as \"%s\".", grading->missing_file);
-    if (grading->races_unjudged)
-        text_add_item(text, " ", "Races were not judged: %s.", grading->races_unjudged);
+    if (grading->limit && !(*text && strstr(*text, limit_names[grading->limit])))
+        text_add_item(text, " ", "It went past %s.", limit_names[grading->limit]);
+    for (int i = 0; i < assessment->count && assessment->marked; i++) {
+        const struct criterion *criterion = &assessment->criteria[i];
+        if (criterion->unjudged)
+            text_add_item(text, " ", "%c%s were not judged, and are left out of the mark: %s.",
+                          g_ascii_toupper(*criterion->name), criterion->name + 1,
+                          criterion->unjudged);
+    }
 }
 
 static void print_summary(FILE *out, const struct grading *grading,
                           const struct assessment *assessment)
 {
-    if (grading->build_error) {
-        fputs("FAIL: there is no program to run.\n", out);
+    if (assessment->marked)
+        fprintf(out, "%s: %d of %d answers were right (seed %" PRIu64 ").\n",
+                assessment->passed ? "PASS" : "FAIL", count_right(&grading->list),
+                grading->list.count, grading->request->seed);
+    else
+        fputs("NOT MARKED: it could not be judged, so a person must mark it.\n", out);
+    if (grading->build_error)
         return;
-    }
-    fprintf(out, "%s: %d of %d answers were right (seed %" PRIu64 ").\n",
-            assessment->passed ? "PASS" : "FAIL", count_right(&grading->list), grading->list.count,
-            grading->request->seed);
-    if (grading->hangs == MAX_HANGS)
-        fprintf(out, "Grading ended early, after the program had to be stopped %d times.\n",
-                MAX_HANGS);
+    if (grading->hangs >= MAX_HANGS)
+        fprintf(out, "Some grids were left out, since the program had to be stopped %d times.\n",
+                grading->hangs);
     if (grading->list.one_digit_values)
         fputs("10 and negative values were not tried: a line of digits cannot hold them.\n", out);
     char *remarks = NULL;
-    add_remarks(&remarks, grading);
+    add_remarks(&remarks, grading, assessment);
     if (remarks)
         print_paragraph(out, remarks);
     free(remarks);
@@ -147,15 +156,10 @@ static bool has_own_failure(const struct criterion *criterion)
 
 static void print_criterion(FILE *out, const struct criterion *criterion)
 {
-    bool ran = criterion->passed || criterion->cases > 0 || has_own_failure(criterion);
     struct phrase score = criterion->cases ? phrase("%d of %d", criterion->right, criterion->cases)
-                                           : phrase("%s", ran ? "" : "not run");
-    const char *status = criterion->passed ? "pass" : "FAIL";
-    if (criterion->unjudged)
-        score = phrase("unjudged");
-    else if (criterion->reason == FAILURE_GRID_NOT_READ)
-        score = phrase("no input");
-    fprintf(out, "  %-4s  %-8s  %8s  %s\n", ran ? status : "-", criterion->name, score.text,
+                                           : phrase("%s", criterion->unjudged ? "unjudged" : "");
+    const char *status = criterion->passed ? "pass" : criterion->unjudged ? "-" : "FAIL";
+    fprintf(out, "  %-4s  %-8s  %8s  %s\n", status, criterion->name, score.text,
             criterion->summary);
 }
 
@@ -164,13 +168,10 @@ static void print_text(FILE *out, const struct grading *grading,
 {
     fprintf(out, "Grading %s\n\n", grading->name);
     const struct criterion *criteria = assessment->criteria;
-    for (int i = 0; i < assessment->count; i++)
+    for (int i = 0; i < assessment->count && assessment->marked; i++)
         print_criterion(out, &criteria[i]);
-    /* A failure that all the kinds share is explained once. */
-    if (is_shared_failure(criteria[0].reason)) {
-        fputs(grading->build_error ? "\n== build\n" : "\n== every grid\n", out);
+    if (!assessment->marked)
         print_mistake(out, grading, &criteria[0]);
-    }
     for (int i = 0; i < assessment->count; i++) {
         if (has_own_failure(&criteria[i])) {
             fprintf(out, "\n== %s\n", criteria[i].name);
@@ -187,9 +188,11 @@ static char *list_failures(const struct assessment *assessment)
     const struct criterion *criteria = assessment->criteria;
     char *failures = NULL;
     if (criteria[0].reason == FAILURE_NOT_BUILT)
-        text_add(&failures, "does not compile");
+        text_add(&failures, "no usable build");
     else if (criteria[0].reason == FAILURE_GRID_NOT_READ)
         text_add(&failures, "does not read the grid");
+    else if (criteria[0].reason == FAILURE_NOT_UNDERSTOOD)
+        text_add(&failures, "not understood");
     if (assessment->same_result)
         text_add_item(&failures, ", ", "always %s",
                       validator_result_names[assessment->same_result->answer.result]);
@@ -202,9 +205,14 @@ static char *list_failures(const struct assessment *assessment)
 static void print_line(FILE *out, const struct grading *grading,
                        const struct assessment *assessment)
 {
-    fputs(assessment->passed ? "PASS\t" : "FAIL\t", out);
-    fputs(grading->name, out);
-    fprintf(out, "\t%d of %d right\t", count_right(&grading->list), grading->list.count);
+    fprintf(out, "%s\t%s\t",
+            assessment->passed   ? "PASS"
+            : assessment->marked ? "FAIL"
+                                 : "NOT MARKED",
+            grading->name);
+    if (assessment->marked)
+        fprintf(out, "%d of %d right", count_right(&grading->list), grading->list.count);
+    putc('\t', out);
     if (grading->threads.interpreted)
         fputs("threads not judged", out);
     else if (grading->threads.seen)
@@ -233,10 +241,10 @@ static char *write_note(const struct grading *grading, const struct assessment *
              (has_own_failure(chosen) && (broke_down || criterion->reason == FAILURE_RACE))))
             chosen = criterion;
     }
-    char *note = chosen ? explain_mistake(grading, chosen) : must_format("%s", "");
-    if (grading->threads.interpreted)
-        text_add_item(&note, " ", "Threads cannot be judged in Python or Java.");
-    add_remarks(&note, grading);
+    g_autofree char *mistake = chosen ? explain_mistake(grading, chosen) : NULL;
+    char *note =
+        text_format("%s%s", assessment->marked ? "" : "Not marked. ", mistake ? mistake : "");
+    add_remarks(&note, grading, assessment);
     return note;
 }
 
@@ -295,11 +303,11 @@ static void print_json(FILE *out, const struct grading *grading,
     char *note = write_note(grading, assessment);
     json_print_line(
         out, json_pack(
-                 "{sb so so so so so ss ss}", "passed", assessment->passed, "cases", cases,
+                 "{sb so so so so so ss ss sb}", "passed", assessment->passed, "cases", cases,
                  "threads", counts, "used", threads->seen ? json_of_features(threads) : json_null(),
                  "criteria", criteria, "median_ns",
                  json_of_optional(isnan(grading->median_ns) ? -1 : (int64_t)grading->median_ns),
-                 "submission", grading->name, "note", note));
+                 "submission", grading->name, "note", note, "marked", assessment->marked));
     free(note);
 }
 
@@ -331,21 +339,20 @@ static json_t *capture_end(struct capture *capture)
     return string;
 }
 
-/* Prints Gradescope's results.json, with one point for each criterion. */
+/* Prints Gradescope's results.json, with one point for each criterion that was judged. A program
+ * that is not marked gets no score, and no tests. */
 static void print_gradescope(FILE *out, const struct grading *grading,
                              const struct assessment *assessment)
 {
     struct capture output;
     json_t *tests = json_array();
-    for (int i = 0; i < assessment->count; i++) {
+    for (int i = 0; i < assessment->count && assessment->marked; i++) {
         const struct criterion *criterion = &assessment->criteria[i];
+        if (criterion->unjudged)
+            continue;
         capture_start(&output);
-        if (criterion->reason != FAILURE_NONE)
+        if (!criterion->passed)
             print_mistake(output.stream, grading, criterion);
-        else if (!criterion->passed)
-            fputs("Not run, because of earlier failures.\n", output.stream);
-        else if (criterion->unjudged)
-            fputs("This could not be judged, so the point is given.\n", output.stream);
         json_array_append_new(tests,
                               json_pack("{so si si ss so}", "name",
                                         json_sprintf("%s: %s", criterion->name, criterion->summary),
@@ -354,10 +361,11 @@ static void print_gradescope(FILE *out, const struct grading *grading,
                                         capture_end(&output)));
     }
     capture_start(&output);
-    print_summary(output.stream, grading, assessment);
+    (assessment->marked ? print_summary : print_text)(output.stream, grading, assessment);
     /* The format "text" keeps Gradescope from rendering any HTML that the program printed. */
-    json_print_line(out, json_pack("{si so ss ss so}", "score", assessment->points, "output",
-                                   capture_end(&output), "output_format", "text",
+    json_print_line(out, json_pack("{so* so ss ss so}", "score",
+                                   assessment->marked ? json_integer(assessment->points) : NULL,
+                                   "output", capture_end(&output), "output_format", "text",
                                    "test_output_format", "text", "tests", tests));
 }
 
@@ -375,18 +383,18 @@ static void print_csv_row(FILE *out, const struct grading *grading,
     capture_start(&name);
     csv_put_text(name.stream, grading->name);
     capture_close(&name);
-    fprintf(out, "%s,%d,%d,%d", name.text + 1, assessment->passed, assessment->points,
-            assessment->count);
+    fprintf(out, "%s,%d,%s,%d", name.text + 1, assessment->passed,
+            assessment->marked ? phrase("%d", assessment->points).text : "", assessment->out_of);
     free(name.text);
 
     char *failed = NULL, *note = write_note(grading, assessment);
     for (int i = 0; i < assessment->count; i++)
-        if (!assessment->criteria[i].passed)
+        if (assessment->marked && has_own_failure(&assessment->criteria[i]))
             text_add_item(&failed, ";", "%s", assessment->criteria[i].name);
     csv_put_text(out, failed ? failed : "");
     csv_put_text(out, thread_count(&grading->threads).text);
     csv_put_text(out, note);
-    putc('\n', out);
+    fprintf(out, ",%d\n", assessment->marked);
     free(failed);
     free(note);
 }
@@ -402,8 +410,13 @@ static void add_table_row(struct grade_report *report, const struct grading *gra
     char *failures = list_failures(assessment), *note = write_note(grading, assessment);
     report->table.headers = headers;
     table_row(&report->table,
-              (const char *[]){grading->name, assessment->passed ? "pass" : "FAIL",
-                               phrase("%d of %d", assessment->points, assessment->count).text,
+              (const char *[]){grading->name,
+                               assessment->passed   ? "pass"
+                               : assessment->marked ? "FAIL"
+                                                    : "not marked",
+                               assessment->marked
+                                   ? phrase("%d of %d", assessment->points, assessment->out_of).text
+                                   : "",
                                thread_count(&grading->threads).text, failures ? failures : ""});
     if (*note) {
         report->notes = must_grow(report->notes, (size_t)report->note_count, sizeof(char *));
@@ -421,7 +434,7 @@ static void shorten_failures(struct table *table)
     for (int i = 0; i < table->count; i++)
         if (strlen(table->rows[i].cells[NAME_COLUMN]) > name_width)
             name_width = strlen(table->rows[i].cells[NAME_COLUMN]);
-    size_t start = strlen("  ") + name_width + strlen("  result  11 of 11  threads  ");
+    size_t start = strlen("  ") + name_width + strlen("  not marked  11 of 11  threads  ");
     for (int i = 0; i < table->count; i++) {
         char **failures = &table->rows[i].cells[FAILED_COLUMN];
         size_t kept = strcspn(*failures, ",");
@@ -448,7 +461,7 @@ void grade_report_add(struct grade_report *report, const struct grading *grading
     };
     struct assessment assessment = assess(grading);
     if (report->format == REPORT_CSV && report->added == 0)
-        puts("submission,passed,points,out_of,failed,threads,note");
+        puts("submission,passed,points,out_of,failed,threads,note,marked");
     if (report->format == REPORT_TEXT && report->total > 1)
         add_table_row(report, grading, &assessment);
     else
@@ -456,6 +469,7 @@ void grade_report_add(struct grade_report *report, const struct grading *grading
     fflush(stdout);
     report->added++;
     report->passed += assessment.passed;
+    report->unmarked += !assessment.marked;
 }
 
 void grade_report_end(struct grade_report *report)
@@ -471,6 +485,8 @@ void grade_report_end(struct grade_report *report)
         free(report->notes[i]);
     }
     free(report->notes);
-    printf("\n%d of %d passed. Grade a submission by itself to see its full report.\n",
-           report->passed, report->added);
+    printf("\n%d of %d passed", report->passed, report->added);
+    if (report->unmarked > 0)
+        printf(", and a person must mark %d", report->unmarked);
+    puts(". Grade a submission by itself to see its full report.");
 }

@@ -13,10 +13,10 @@ extern const char *const report_names[];
 /* To start a report, set `format` and `total`, and leave the rest zero. */
 struct grade_report {
     enum report_format format;
-    int total;          /* how many programs will be graded */
-    int added, passed;  /* how many have been, and how many of those passed every criterion */
-    struct table table; /* the rows of a class, which the text format prints at the end */
-    char **notes;       /* what it prints below those rows */
+    int total;                   /* how many programs will be graded */
+    int added, passed, unmarked; /* how many have been, and how many passed or got no mark */
+    struct table table;          /* the rows of a class, which the text format prints at the end */
+    char **notes;                /* what it prints below those rows */
     int note_count;
 };
 

@@ -330,6 +330,18 @@ int thrd_join(thrd_t id, int *result)
     return count_join(id, NEXT(thrd_join)(id, result));
 }
 
+/* ThreadSanitizer has a thread of its own, which would keep the process alive for ever after `main`
+ * has ended in this way. The function below stops that thread. */
+void pthread_exit(void *result)
+{
+    void (*stop_sanitizer_thread)(void *) =
+        __extension__(void (*)(void *)) dlsym(RTLD_DEFAULT, "__sanitizer_sandbox_on_notify");
+    if (stop_sanitizer_thread && syscall(SYS_gettid) == getpid())
+        stop_sanitizer_thread(NULL);
+    NEXT(pthread_exit)(result);
+    abort();
+}
+
 int pthread_mutex_lock(pthread_mutex_t *mutex)
 {
     counters->used[FEATURE_MUTEX] = true;

@@ -1,14 +1,9 @@
 #!/usr/bin/env bash
 # shellcheck disable=SC2016 # the variables in single quotes are jq's, or an inner shell's
-. tests/shell.sh
+. tests/grade/shell.sh
 
 COURSE=$BUILD/examples/course
 VALIDATOR=$BUILD/tests/grade/validator
-
-# Grades with no time limit, so that a busy machine cannot fail a test.
-grade() {
-    sudoku grade --timeout 0 "$@"
-}
 
 # finds FAULT KINDS PATTERN: requires that the validator with FAULT fails exactly the criteria KINDS,
 # and that the explanation matches PATTERN.
@@ -93,8 +88,8 @@ test_the_threads_of_a_static_program_are_not_guessed() {
     [[ -x $COURSE-static ]] || skip "there is no static C library"
     exits 0 grade --format=json --by-status -- "$COURSE-static"
     holds '.threads == null and .used == null'
-    exits 1 grade --expect-threads 11 -- "$COURSE-static"
-    has out '^Threads: could not be seen'
+    exits 0 grade --expect-threads 11 --format=csv -- "$COURSE-static"
+    has out ',1,9,9,,,"Threads were not judged.*,1$'
 }
 
 test_the_report_shows_a_grid_that_fools_the_program() {
@@ -112,14 +107,19 @@ test_gradescope_gets_a_point_for_each_criterion() {
         [0, true]'
 }
 
-test_one_answer_for_all_earns_nothing() {
+test_what_cannot_be_judged_is_not_marked() {
     exits 1 grade --format=gradescope -- echo invalid
-    holds '.score == 0 and (.tests[0].output | test("does not read the grid"))'
-    # It is right only about the ten valid grids, and the three repeats of one of them.
+    holds '(has("score") | not) and .tests == [] and (.output | test("a person must mark it"))'
     exits 1 grade --format=line -- echo valid
-    has out $'\t13 of 64 right\t.*\tdoes not read the grid, always valid$'
+    has out $'^NOT MARKED\techo valid\t\t.*\tdoes not read the grid, always valid$'
     exits 1 grade --format=json -- echo Sudoku Solution Validator
-    holds 'all(.cases[]; .got == "unclear")'
+    holds 'all(.cases[]; .got == "unclear") and .marked == false and all(.criteria[]; .passed | not)'
+    # The first has words of its own for an invalid grid, and the second expects another layout.
+    for script in '"$0" >said && echo valid || echo Try again' \
+        'read -r size rest <{}; [ "$size" -lt 3 ] && echo valid || echo invalid'; do
+        exits 1 grade --format=csv -- sh -c "$script" "$COURSE"
+        has out ',0,,9,,[0-9]+,"Not marked\..*,0$'
+    done
 }
 
 test_patterns_override_the_reading() {
@@ -134,7 +134,7 @@ test_each_case_has_a_new_folder_and_the_users_files_are_found() {
     echo mine >in/grid.csv
     echo '[ ! -e used ] && : >used && read -r row <"$2" && case $row in *,*) ;; *) exit ;; esac &&
         tr , " " <"$2" | "$1"' >'my script'
-    TMPDIR='my tmp' exits 0 'my bin/sudoku' grade --timeout 0 --expect-threads 11 --layout=csv \
+    TMPDIR='my tmp' exits 0 'my bin/sudoku' grade "${NO_SANDBOX[@]}" --timeout 0 --expect-threads 11 --layout=csv \
         --file in/grid.csv -- sh 'my script' "$COURSE" in/grid.csv
     same "$(ls -A 'my tmp')$(cat in/grid.csv)" mine
 }
@@ -152,49 +152,56 @@ test_a_crash_fails_whatever_was_said() {
 }
 
 test_a_hang_ends_the_grading_early() {
-    exits 1 sudoku grade --timeout 0.05 --format=json -- sleep 1000
+    exits 1 grade --timeout 0.05 --format=json -- sleep 1000
     holds '[.cases[].got] == ["timeout", "timeout", "timeout"]'
 }
 
 test_a_flood_is_stopped() {
     exits 1 grade -- yes valid
     has out 'printed more than 1 MB'
-    has out '^FAIL: 0 of 3 '
+    has out 'stopped 3 times'
 }
 
-test_criteria_that_never_ran_earn_no_points() {
-    exits 1 grade --format=gradescope -- sh -c '"$0" || yes' "$COURSE"
-    holds '.score == 1 and [.tests[].score] == [1, 0, 0, 0, 0, 0, 0, 0, 0]'
-    holds '.tests[2].output | test("Not run")'
+test_every_kind_is_tried_on_a_program_that_often_hangs() {
+    exits 1 grade --format=json -- sh -c '"$0" || yes' "$COURSE"
+    holds '[.criteria[] | select(.passed).name] == ["valid", "repeat"] and all(.criteria[]; .judged)'
+    holds '[.cases[] | select(.got == "unclear")] | length == 3 + 6'
 }
 
-# The grader itself ignores SIGPIPE. After the first case, this program ends the grading by printing
-# too much, and so does the one in the next test.
+# The grader itself ignores SIGPIPE.
 test_a_program_starts_with_the_default_signal_handlers() {
-    exits 1 grade --format=json -- sh -c '[ -e "$0" ] && exec yes; : >"$0"; kill -PIPE $$' "$PWD/ran"
+    exits 1 grade --format=json -- sh -c 'kill -PIPE $$'
     holds '.cases[0].got == "crash"'
 }
 
-# Under the stepping clock, the time that children are allowed does not run out.
+# Under the stepping clock, the time that children are allowed does not run out. After the first
+# case, this program prints too much, which shortens the grading.
 test_a_child_may_end_just_after_the_program() {
-    exits 1 preloading stepping_clock sudoku grade --format=json --by-status -- \
+    exits 1 preloading stepping_clock sudoku grade --no-sandbox --format=json --by-status -- \
         sh -c '[ -e "$0" ] && exec yes; : >"$0"; sleep 0.05 &' "$PWD/ran"
     holds '.cases[0].got == "valid"'
 }
 
 test_children_that_are_left_fail_and_are_killed() {
-    exits 1 grade -- sh -c 'setsid sleep 1000 >&- 2>&- & echo $! >>"$0"; echo valid' "$PWD/pids"
-    has out 'left a process running'
-    all_gone pids
+    for option in --no-sandbox --seed=1; do
+        exits 1 grade "$option" -- sh -c 'setsid sleep 1000 >&- 2>&- & echo $!'
+        has out 'left a process running'
+        sed -n 's/^  > //p' out >pids
+        all_gone pids
+    done
+}
+
+# Succeeds once the program has written the file `pids` in its folder under tmp, and copies it here.
+copy_pids() {
+    cp tmp/*/pids . 2>/dev/null && [[ -s pids ]]
 }
 
 test_nothing_outlives_an_interruption() {
     mkdir tmp
     for signal in TERM:3 KILL:137; do
-        rm -f pids
-        TMPDIR=tmp sudoku grade --timeout 0 -- \
-            sh -c 'setsid sleep 1000 & echo $! >"$0"; wait' "$PWD/pids" 2>messages &
-        eventually test -s pids
+        TMPDIR=tmp sudoku grade "${NO_SANDBOX[@]}" --timeout 0 -- \
+            sh -c 'setsid sleep 1000 & echo $! >pids; wait' 2>messages &
+        eventually copy_pids
         kill -"${signal%:*}" $!
         exits "${signal#*:}" wait $!
         eventually all_gone pids
@@ -218,27 +225,29 @@ test_ctrl_z_stops_the_program_and_its_clock() {
     exec 3<>go
     ln -s "$FIXTURES/manual_clock.so" .
     set -m # A process group without job control would ignore SIGTSTP.
-    CLOCK_FILE=$PWD/clock LD_PRELOAD=./manual_clock.so \
-        sudoku grade --timeout 3 --format=json --by-status -- sh -c '[ -e "$0/pid" ] && exec yes
-        setsid sh -c "echo \$\$ >\"\$0/pid\"; read -r line <\"\$0/go\"" "$0"' "$PWD" >out &
-    eventually test -s pid
+    mkdir tmp
+    TMPDIR=tmp CLOCK_FILE=$PWD/clock LD_PRELOAD=./manual_clock.so \
+        sudoku grade "${NO_SANDBOX[@]}" --timeout 3 --format=json --by-status -- sh -c '
+        [ -s "$0/pids" ] && exec yes
+        setsid sh -c "echo \$\$ >pids; read -r line <\"\$0/go\"" "$0"' "$PWD" >out &
+    eventually copy_pids
     kill -TSTP $!
     eventually is_stopped $!
-    eventually is_stopped "$(<pid)"
+    eventually is_stopped "$(<pids)"
     truncate --size 10 clock
     kill -CONT $!
-    eventually is_not_stopped "$(<pid)"
+    eventually is_not_stopped "$(<pids)"
     echo >&3
     eventually test -s out
     holds '.cases[0].got == "valid"'
 }
 
 # long_line LENGTH ENDING OPTION...: grades a program whose first answer is a line of Vs with that
-# ending. It then ends the grading by printing too much.
+# ending. It then shortens the grading by printing too much.
 long_line() {
     rm -f ran
     { head -c "$1" /dev/zero | tr '\0' V && echo "$2"; } >line
-    exits 1 grade --format=json "${@:3}" -- sh -c '[ -e "$0/ran" ] && exec yes; : >"$0/ran"
+    exits 1 grade --no-sandbox --format=json "${@:3}" -- sh -c '[ -e "$0/ran" ] && exec yes; : >"$0/ran"
         cat "$0/line"' "$PWD"
 }
 
@@ -260,7 +269,7 @@ test_a_slow_pattern_makes_the_answer_unclear() {
 }
 
 test_a_slow_pattern_can_be_interrupted() {
-    sudoku grade --timeout 0 --says-valid '(V*)(V*)(V*)\1\2\3OK' -- \
+    sudoku grade --no-sandbox --timeout 0 --says-valid '(V*)(V*)(V*)\1\2\3OK' -- \
         sh -c 'printf %05000d 0 | tr 0 V; echo $PPID >"$0"' "$PWD/pids" 2>messages &
     eventually test -s pids
     kill -TERM $!
@@ -274,7 +283,7 @@ test_a_programs_output_stays_text() {
         has out 'x1b\[2J\\+xff b'
         lacks out $'\e|\xff'
     done
-    holds '.score == 0'
+    holds '.tests == []'
 }
 
 test_a_program_that_cannot_run_is_wrong_usage() {

@@ -1,14 +1,9 @@
 #!/usr/bin/env bash
 # Tests ./sudoku grade on the habits of real course solutions, and --build on a class of them.
 # shellcheck disable=SC2016 # the variables in single quotes are jq's, or an inner shell's
-. tests/shell.sh
+. tests/grade/shell.sh
 
 HABITS=$BUILD/tests/grade/habits
-
-# Grades with no time limit, so that a busy machine cannot fail a test.
-grade() {
-    sudoku grade --timeout 0 "$@"
-}
 
 # Prints the criteria that failed in the JSON report in `out`.
 failed() {
@@ -21,12 +16,6 @@ diagnoses() {
     jq -r '.criteria[].mistake // empty' out | sort -u >mistakes
     same "$(wc -l <mistakes)" 1
     has mistakes "$2"
-}
-
-# submit HABIT FILE: writes a source file with that habit.
-submit() {
-    mkdir -p "$(dirname "$2")"
-    { echo "#define HABIT \"$1\"" && cat "$ROOT/tests/grade/habits.c"; } >"$2"
 }
 
 test_faults_that_most_grids_hide_are_named() {
@@ -47,9 +36,8 @@ test_a_program_that_does_not_read_the_grid_is_told_only_that() {
 
 test_a_solver_that_reports_only_faults_is_told_so() {
     HABIT=silent-solver exits 1 grade --format=json -- "$HABITS"
-    same "$(failed)" 'valid range'
+    holds '.marked == false'
     holds '.note | test("says when a grid is invalid, but gives no verdict on a valid one")'
-    holds '.criteria[-1].mistake | test("accepts the value 0.*empty cell")'
 }
 
 test_right_programs_are_not_accused() {
@@ -60,30 +48,98 @@ test_right_programs_are_not_accused() {
 
 test_pythons_threads_are_not_judged() {
     python=$(python3 -c 'import sys; print(sys.executable)') || skip "there is no Python"
-    # After the first case, this program ends the grading by printing too much.
-    exits 1 grade --format=json --expect-threads 11 -- sh -c '[ -e "$0" ] && exec yes; : >"$0"
-        "$1" -c "import threading; threading.Thread().start()"' "$PWD/ran" "$python"
-    holds '.criteria[-1] == {name: "threads", passed: true, mistake: null, judged: false}'
+    # Python runs only in the first case, because it is slow to start.
+    exits 0 grade --no-sandbox --format=gradescope --expect-threads 11 -- sh -c '[ -e "$0" ] ||
+        "$1" -c "import threading; threading.Thread().start()"; : >"$0"; exec "$2"' \
+        "$PWD/ran" "$python" "$HABITS"
+    holds '.score == 9 and (.tests | length) == 9 and (.output | test("Threads were not judged"))'
 }
 
+# This program also reopens its standard error, and ends `main` with pthread_exit.
 test_a_race_is_named_with_its_variable_and_lines() {
-    submit unlocked-cursor 'a b/main.c'
-    run grade --build --format=json 'a b'
-    if jq -e '.criteria[-1].judged | not' out >/dev/null; then
-        skip "ThreadSanitizer does not run here"
-    fi
-    same "$status $(failed)" '1 races'
+    needs_thread_sanitizer
+    submit hidden-race 'a b/main.c'
+    mkdir 'my: tmp'
+    TMPDIR='my: tmp' exits 1 grade --build --format=json 'a b'
+    same "$(failed)" races
     line=$(grep -n 'cursor++' 'a b/main.c' | cut -d: -f1)
     has out "race on the variable 'cursor'.* main.c:$line \\(int slot = .* main.c:$line "
 }
 
-test_nobody_fails_where_the_sanitizer_is_missing() {
+test_a_limit_on_address_space_hides_no_race() {
+    needs_sandbox
+    needs_thread_sanitizer
+    [[ ${SANITIZERS:-} != *address* && ${SANITIZERS:-} != *thread* ]] ||
+        skip "a sanitizer cannot start under the limit"
+    submit unlocked-cursor main.c
+    exits 1 prlimit --as=4000000000: sudoku grade --timeout 0 --build --format=csv main.c
+    has out '^main.c,0,9,10,races,'
+    exits 1 prlimit --as=4000000000 sudoku grade --no-sandbox --timeout 0 --build --format=csv main.c
+    has out '^main.c,0,,10,.*address space.*,0$'
+}
+
+# This program also has a named semaphore, and ends `main` with pthread_exit.
+test_a_clean_up_handler_that_locks_is_not_accused() {
+    needs_thread_sanitizer
+    submit clean-up main.c
+    exits 0 grade --build --format=csv main.c
+    has out '^main.c,1,10,10,'
+}
+
+# Puts a `cc` first on the PATH that has no ThreadSanitizer. That also makes a test quicker.
+remove_the_sanitizer() {
     mkdir bin
     printf '#!/bin/sh\ncase "$*" in *-fsanitize*) exit 1 ;; esac\nPATH=${PATH#*:} exec cc "$@"\n' >bin/cc
     chmod +x bin/cc
+    PATH=$PWD/bin:$PATH
+}
+
+test_a_missing_sanitizer_earns_no_point_and_costs_none() {
+    remove_the_sanitizer
     submit unlocked-cursor main.c
-    PATH=$PWD/bin:$PATH exits 0 grade --build main.c
-    has out '^Races were not judged'
+    exits 0 grade --build --format=csv main.c
+    has out '^main.c,1,9,9,,11,"Races were not judged.*,1$'
+}
+
+test_bool_needs_no_header_and_may_be_the_programs_own() {
+    remove_the_sanitizer
+    submit plain new/main.c
+    sed -i /stdbool/d new/main.c
+    printf 'typedef enum { false, true } bool;\n' >new/old.c
+    exits 0 grade --build new
+    lacks out 'left out\.'
+}
+
+test_a_cpp_thread_function_needs_no_return() {
+    command -v clang++ >/dev/null || skip "there is no Clang"
+    mkdir bin
+    ln -s "$(command -v clang++)" bin/c++
+    echo 'extern "C" int puts(const char *); void *work() {}
+        int main() { work(); for (;;) puts("It returned."); }' >main.cpp
+    PATH=$PWD/bin:$PATH exits 1 grade --build main.cpp
+    has out '> It returned'
+}
+
+test_a_choice_between_files_is_left_to_the_teacher() {
+    remove_the_sanitizer
+    mkdir -p {backup,copy,broken,headers}/old headers/include
+    echo 'int check(void); int main(void) { return check(); }' | tee {backup,copy,broken}/main.c
+    echo 'int check(void) { return 0; }' |
+        tee {backup,broken}/old/check.c {backup,copy}/check.c 'copy/check (1).c'
+    echo 'int check(void) { return 0 }' >broken/check.c
+    touch headers/{old,include}/check.h
+    printf '#include "check.h"\nint main(void) { return 0; }\n' >headers/main.c
+    submit plain different/ann.c
+    submit one-bad-value different/bob.c
+    exits 1 grade --build --format=csv backup copy broken headers different
+    same "$(grep -c '^[a-z]*,0,,10,,,.*,0$' out)" 5
+    has out "^backup.*Both check.c and old/check.c define 'check'"
+    has out "^copy.*Both check \\(1\\).c and check.c define"
+    has out "^broken.*Both old/check.c and check.c define"
+    has out '^headers.*header that is in two'
+    has out '^different.*ann.c and bob.c get different marks'
+    cp different/{ann,bob}.c
+    exits 0 grade --build different
 }
 
 test_a_class_gets_a_row_for_each_submission() {
@@ -101,10 +157,11 @@ test_a_class_gets_a_row_for_each_submission() {
     TMPDIR=tmp exits 1 grade --build --expect-threads 11 --format=csv 'Ann Lee' =1+1 broken floods
     find . -mindepth 2 | sort | cmp - before
     cut -d, -f1-4 out | diff - <(printf '%s\n' submission,passed,points,out_of 'Ann Lee,1,11,11' \
-        "'=1+1,0,0,11" broken,0,0,11 floods,0,0,11)
-    has out '^Ann Lee.*,,11,.*src/check it.c is the best of its 2 programs.*data/board.dat'
+        "'=1+1,0,,11" broken,0,,11 floods,0,,11)
+    has out '^submission,.*,note,marked$'
+    has out '^Ann Lee.*,,11,.*2 programs, this is src/check it.c.*data/board.dat.*,1$'
     lacks out 'left out'
-    has out "^'=1.*\"valid;rows;.*;threads;races\",,It has no C"
+    has out "^'=1.*,11,,,Not marked. It has no C.*,0$"
     has out '^broken.*does not compile: main.c:1:.*absent.h'
     has out '^floods.*printed more than'
 
@@ -116,12 +173,12 @@ test_a_class_gets_a_row_for_each_submission() {
     echo 'int scanf(const char *, ...), puts(const char *); int main(void) { int n, sum = 0;
         while (scanf("%d", &n) == 1) sum += n; puts(sum > 405 ? "invalid" : "valid"); }' >$long
     exits 1 grade --build =1+1 broken $long
-    has out '^  broken +FAIL +0 of 10 +does not compile$'
-    has out "^  $long +FAIL .* rows, columns, \.\.\.$"
-    has out 'broken: main.c does not compile: main.c:1:'
+    has out '^  broken +not marked +no usable build$'
+    has out "^  $long +FAIL .* rows, \.\.\.$"
+    has out 'broken: Not marked. main.c does not compile: main.c:1:'
     lacks out '.{101}'
     exits 1 grade --build --format=gradescope broken
-    holds '.score == 0 and (.tests | length) == 10 and (.tests[0].output | test("absent.h"))'
+    holds '.score == null and (.output | test("absent.h"))'
     refuses 'one submission' grade --build --format=gradescope broken floods
     refuses 'nobody: No such file' grade --build broken nobody
 }
@@ -136,11 +193,11 @@ int main()
     for (int cell = 0; cell < 81; cell++)
         std::scanf("%d", &grid[cell]);
 #pragma omp parallel num_threads(3)
-    std::puts("valid");
+    std::puts(grid[0] == grid[1] || grid[0] < 1 ? "invalid" : "valid");
 }
 END
     OMP_WAIT_POLICY=passive exits 1 grade --build --expect-threads 3 --format=json team.cpp
-    holds '.threads.made == 3 and [.criteria[-2:][] | .passed, .judged] == [true, true, true, false]'
+    holds '.threads.made == 3 and [.criteria[-2:][] | .passed, .judged] == [true, true, false, false]'
 }
 
 test_the_examples_get_full_marks() {

@@ -1,7 +1,9 @@
 /* A validator with 11 threads that has one habit of real course solutions. Some habits are faults,
  * and some are right but easy to accuse. The macro HABIT names it or, by default, the environment
  * variable of that name. Any other word gives a plain, correct program. */
+#include <fcntl.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -51,7 +53,7 @@ static bool is_in_range(void)
 /* Job 0 is the rows, job 1 the columns, and each other job a box. */
 static void *work(void *argument)
 {
-    bool locks = !has("unlocked-cursor");
+    bool locks = !has("unlocked-cursor") && !has("hidden-race");
     while (has("late-reader") && !all_made)
         usleep(1000);
     int job = has("job-counter") ? -1 : *(int *)argument;
@@ -122,8 +124,45 @@ static void fill_empty_cells(void)
     }
 }
 
+static void count_cancellation(void *count)
+{
+    pthread_mutex_lock(&mutex);
+    ++*(int *)count;
+    pthread_mutex_unlock(&mutex);
+}
+
+/* Waits to be cancelled: on the semaphore if there is one, and otherwise asleep. */
+static void *wait_for_cancellation(void *semaphore)
+{
+    static int cancelled;
+    pthread_cleanup_push(count_cancellation, &cancelled);
+    if (semaphore)
+        sem_wait(semaphore);
+    else
+        sleep(1000);
+    pthread_cleanup_pop(false);
+    return NULL;
+}
+
+static void cancel_waiting_threads(void)
+{
+    sem_t *semaphore = sem_open("/sudoku-habits", O_CREAT | O_EXCL, 0600, 0);
+    if (semaphore == SEM_FAILED || sem_open("/sudoku-habits", 0) != semaphore ||
+        sem_unlink("/sudoku-habits") != 0)
+        exit(2);
+    pthread_t threads[4];
+    for (int i = 0; i < 4; i++)
+        pthread_create(&threads[i], NULL, wait_for_cancellation, i % 2 ? semaphore : NULL);
+    for (int i = 0; i < 4; i++)
+        pthread_cancel(threads[i]);
+    for (int i = 0; i < 4; i++)
+        pthread_join(threads[i], NULL);
+}
+
 int main(void)
 {
+    if (has("hidden-race") && !freopen("errors.log", "w", stderr))
+        return 2;
     use_built_in_grid();
     read_grid();
     if (has("silent-solver"))
@@ -135,5 +174,9 @@ int main(void)
         use_built_in_grid();
         puts(check_with_threads() ? "Repaired." : "Not repaired.");
     }
+    if (has("clean-up"))
+        cancel_waiting_threads();
+    if (has("hidden-race") || has("clean-up"))
+        pthread_exit(NULL);
     return 0;
 }

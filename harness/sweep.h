@@ -37,19 +37,15 @@ enum form {
 
 struct figure {
     const char *name; /* the stem of its file names */
-    const char *title, *caption;
+    const char *title;
+    const char *caption; /* left out for FORM_SHARES, which always has the same */
     enum form form;
     enum measure measure;
     bool notes; /* a row shows its workload's note */
     /* Whether a curve of speed-ups is drawn against the time that seq takes, rather than against
      * the sweep's axis. Its rings are then at the break-even points that the report gives. */
     bool x_is_work;
-    double level; /* if not 0, mark where each curve rises above this */
 };
-
-#define SHARES_CAPTION                                                                             \
-    "Work is what seq needs. Contention is tasks taking longer than they do alone, imbalance is "  \
-    "waiting for the busiest CPU, and dispatch is making, waking and joining workers."
 
 /* The sections of the report. */
 enum question {
@@ -60,6 +56,7 @@ enum question {
     QUESTION_WHERE,
     QUESTION_SCALING,
     QUESTION_OWN,
+    QUESTION_BUILDS, /* only in a report on several builds */
     QUESTION_COUNT
 };
 

@@ -9,7 +9,6 @@
 #   x_label, y_label    the titles of the axes
 #   x_scale, y_scale    'linear', 'log', or a log scale labelled as a 'time' or a 'count'
 #   tics                the length of the arrays tic_at and tic_text, or 0 for automatic x tics
-#   lowest_peak         the lowest of the lines' highest points
 #   spread              1 if y is a percentage of the runs
 #   cpus                the x of a vertical line that marks the number of CPUs, or 0 for none
 height = 530
@@ -26,6 +25,11 @@ set ylabel y_label
 stats $curves using 1 name 'xs' nooutput
 stats $curves using 3 name 'low' nooutput
 stats $curves using 4 name 'high' nooutput
+lowest_peak = high_max
+do for [i = 1:curves] {
+    stats $curves index i - 1 using 2 name 'line' nooutput
+    if (line_max < lowest_peak) { lowest_peak = line_max }
+}
 if (x_scale eq 'linear') {
     margin = (xs_max - xs_min) * 0.04 + 0.1
     set xrange [xs_min - margin : xs_max + margin]

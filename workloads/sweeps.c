@@ -98,7 +98,6 @@ const struct sweep bench_sweeps[] = {
                  .caption = GRAIN_CAPTION,
                  .x_is_work = true,
                  .measure = MEASURE_SPEEDUP,
-                 .level = 1,
              },
              {
                  .name = "efficiency",
@@ -108,7 +107,6 @@ const struct sweep bench_sweeps[] = {
                      "speed-up for each CPU used, and a ring marks the smallest grain that keeps "
                      "half.",
                  .measure = MEASURE_EFFICIENCY,
-                 .level = 0.5,
              }},
     },
     {
@@ -131,7 +129,6 @@ const struct sweep bench_sweeps[] = {
             .caption = GRAIN_CAPTION,
             .x_is_work = true,
             .measure = MEASURE_SPEEDUP,
-            .level = 1,
         }},
     },
     {
@@ -185,7 +182,6 @@ const struct sweep bench_sweeps[] = {
         .figures = {{
             .name = "shares",
             .title = "Where the CPUs' time goes: one valid grid with 4 us of work in each region",
-            .caption = SHARES_CAPTION,
             .form = FORM_SHARES,
         }},
     },
@@ -235,7 +231,6 @@ const struct sweep bench_sweeps[] = {
                      "Above the dashed line a strategy beats seq. A ring marks the batch from "
                      "which it does.",
                  .measure = MEASURE_SPEEDUP,
-                 .level = 1,
              },
              {
                  .name = "throughput",
@@ -367,7 +362,6 @@ const struct sweep bench_sweeps[] = {
                     {
                         .name = "skew-shares",
                         .title = "Where the CPUs' time goes with uneven work",
-                        .caption = SHARES_CAPTION,
                         .form = FORM_SHARES,
                     }},
     },
@@ -404,7 +398,6 @@ const struct sweep bench_sweeps[] = {
                     {
                         .name = "sharing-shares",
                         .title = "Where the CPUs' time goes with a shared tally",
-                        .caption = SHARES_CAPTION,
                         .form = FORM_SHARES,
                     }},
     },

@@ -36,7 +36,7 @@ static char *word_choice(const struct record *record)
      * and no settings. */
     struct bench_case plain = case_new(record->asked.workload, record->asked.workload_name);
     memcpy(plain.strategy, record->asked.strategy, sizeof plain.strategy);
-    char *text = strategy_in_words(&plain, 1, NULL);
+    char *text = text_format("%s", strategy_in_words(&plain, 1));
     int chunk = case_get(&record->asked, &chunk_axis);
     text_add(&text, " with %d thread%s", record->workers, plural(record->workers));
     if (schedule_of(record))
@@ -209,6 +209,9 @@ static int search_and_report(struct invocation *invocation, struct request *requ
     int status = invocation_begin(invocation, "advise");
     if (status || (status = advise(experiment, experiment_run, fixed_threads, advice)))
         return status;
+    if (advice->kind != ADVICE_NONE)
+        json_object_set_new(experiment->results.context, "main_case",
+                            json_integer(advice->record->number));
     if (needs_cause(advice) && !experiment->interrupted)
         diagnose(experiment, advice->record->number - 1, 1, &answer.diagnosis);
     if (advice->kind == ADVICE_THREADS)

@@ -1,9 +1,9 @@
 /* `bench breakeven` finds what each strategy costs, and from what size of work it beats seq. */
-#include <stdlib.h>
+#include <glib.h>
 
 #include "commands/bench/bench.h"
 #include "commands/bench/invocation.h"
-#include "harness/analyse/conclusions.h"
+#include "harness/analyse/answers.h"
 #include "harness/analyse/ladder.h"
 #include "harness/results/overview.h"
 #include "support/program.h"
@@ -19,13 +19,13 @@ static void write_csv(FILE *out, const void *findings)
     findings_write_csv(out, findings, &bench_schema);
 }
 
-static int report(struct invocation *invocation, const struct findings *findings)
+static int report(struct invocation *invocation, const struct finding *findings)
 {
     int status = invocation_save(invocation);
     enum table_style style = (enum table_style)invocation->style;
     findings_print(stdout, findings, style);
     fputs(style == TABLE_TEXT ? "\nAdvice\n" : "\n**Advice**\n\n", stdout);
-    advice_print(stdout, findings, style);
+    advice_print(stdout, &invocation->experiment.results, findings, style);
     put_round_trip(stdout, &invocation->experiment.results, style);
     invocation_tell(invocation);
     status = status ? status
@@ -41,11 +41,10 @@ static int search(struct invocation *invocation, struct request *request)
     int status = ladder_begin(&invocation->experiment, request);
     if (status || (status = invocation_begin(invocation, "breakeven")))
         return status;
-    struct findings findings;
+    g_autofree struct finding *findings = NULL;
     status = ladder_search(&invocation->experiment, experiment_run, &findings);
     if (invocation->experiment.measured)
-        status = worse_status(status, report(invocation, &findings));
-    free(findings.of);
+        status = worse_status(status, report(invocation, findings));
     return status;
 }
 

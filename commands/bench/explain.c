@@ -7,7 +7,6 @@
 #include "commands/bench/bench.h"
 #include "commands/bench/invocation.h"
 #include "harness/plot/figures.h"
-#include "harness/results/context.h"
 #include "harness/results/store.h"
 #include "support/program.h"
 #include "workloads/axes.h"
@@ -30,13 +29,11 @@ static void draw(struct invocation *invocation)
     g_autofree char *relative = g_path_get_dirname(svg), *name = g_path_get_basename(svg);
     g_autofree char *folder = realpath(relative, NULL);
     *strrchr(name, '.') = '\0';
+    g_autoptr(GArray) drawn = g_array_new(false, false, sizeof(struct placed_figure));
     struct plotter plotter = {
-        .scripts = scripts, .folder = folder, .machine = context_line(results->context)};
-    if (folder)
-        shares_draw(&plotter, results, name);
-    if (plotter.count)
+        .scripts = scripts, .folder = folder, .context = results->context, .drawn = drawn};
+    if (folder && shares_draw(&plotter, results, name))
         invocation_tell_path(invocation, "Figure: ", svg);
-    plotter_free(&plotter);
 }
 
 struct explained {

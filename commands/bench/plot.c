@@ -1,7 +1,5 @@
 /* `bench plot` draws the figures of a folder of results, and writes the report. */
-#include <glib.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "commands/bench/bench.h"
 #include "commands/bench/invocation.h"
@@ -35,15 +33,15 @@ static int measure_missing(const struct settings *settings, json_t *here, bool *
 {
     struct invocation invocation = invocation_new("plot --measure", settings->trials, 0, NULL);
     struct experiment *experiment = &invocation.experiment;
-    struct results catalogue = {.schema = &bench_schema};
-    catalogue_load(&catalogue, &(struct catalogue_choice){
-                                   .folder = settings->from, .build = here, .quiet = true});
+    g_autoptr(GArray) known = catalogues_load(
+        &bench_schema,
+        &(struct catalogue_choice){.folder = settings->from, .build = here, .quiet = true});
     invocation.folder = settings->from;
     const struct suite_choice choice = {.suite = SUITE_QUICK,
                                         .strategies =
                                             settings->strategies ? settings->strategies : "all",
                                         .is_measured = is_measured,
-                                        .context = &catalogue};
+                                        .context = known->data};
     int status = suite_add(experiment, &choice);
     if (!status && experiment->results.count &&
         !(status = invocation_begin(&invocation, "quick"))) {
@@ -55,7 +53,6 @@ static int measure_missing(const struct settings *settings, json_t *here, bool *
         status = status ? status : experiment_status(experiment, true);
     }
     *interrupted = experiment->interrupted;
-    results_free(&catalogue);
     invocation_free(&invocation);
     return status;
 }
@@ -92,88 +89,63 @@ static void draw_timelines(struct plotter *plotter, const struct results *catalo
     }
 }
 
-/* Draws the figures of one build, and writes its report to `page`. */
-static int draw_report(struct plotter *plotter, const struct results *catalogue, const char *page,
-                       const json_t *here)
+/* Draws the figures of one build. */
+static void draw_build(struct plotter *plotter, const struct results *catalogue, const json_t *here)
 {
-    plotter->machine = context_line(catalogue->context);
-    plotter->cpus = context_cpus(catalogue->context);
+    plotter->context = catalogue->context;
     figures_draw(plotter, catalogue);
-    own_figures_draw(plotter, catalogue);
     if (context_same_build(catalogue->context, here))
         draw_timelines(plotter, catalogue);
     else
         tell("no timelines: they are traced afresh, and these results are another build's");
-    return plotter->status ? plotter->status : page_write(page, catalogue, plotter);
 }
 
 /* Replaces the figures and the report in the output folder, and says what it drew. */
-static int draw(const struct settings *settings, const char *scripts,
-                const struct results *catalogues, int count, const json_t *here)
+static int draw(const struct settings *settings, const char *scripts, const GArray *catalogues,
+                const json_t *here)
 {
     interrupts_hold(); /* An interrupt must not leave the draft behind. */
     g_autofree char *draft = NULL;
-    int status = report_folder_draft(settings->to, &draft);
+    int status = report_folder_draft(settings->to, &draft), cases = 0;
     if (status)
         return status;
     g_autofree char *page = g_build_filename(draft, REPORT_PAGE, NULL);
-    struct plotter plotter = {.scripts = scripts, .folder = draft};
-    status = settings->across ? across_page_write(page, catalogues, count, &plotter)
-                              : draw_report(&plotter, catalogues, page, here);
-    if (status)
+    g_autoptr(GArray) drawn = g_array_new(false, false, sizeof(struct placed_figure));
+    struct plotter plotter = {.scripts = scripts, .folder = draft, .drawn = drawn};
+    if (catalogues->len == 1)
+        draw_build(&plotter, (void *)catalogues->data, here);
+    if ((status = plotter.status ? plotter.status : page_write(page, catalogues, &plotter)))
         remove_folder(draft);
-    else
-        status = report_folder_publish(settings->to, draft);
-    if (!status) {
-        int cases = 0;
-        for (int i = 0; i < count; i++)
-            cases += catalogues[i].count;
-        char *summary = text_format(
-            "Drew %d figure%s of %d case%s, as SVG and PNG. The report is %s/%s", plotter.count,
-            plural(plotter.count), cases, plural(cases), settings->to, REPORT_PAGE);
-        puts(summary);
-        free(summary);
-    }
-    plotter_free(&plotter);
-    return status;
-}
-
-/* Returns a new context that describes the running program, and the present contents of the
- * plug-ins that --strategy names. */
-static json_t *this_build(const struct settings *settings)
-{
-    json_t *here = context_capture(&bench_schema);
-    for (int i = 0; settings->chosen && i < settings->chosen->count; i++)
-        context_add_plugin(here, settings->chosen->of[i].name);
-    return here;
+    if (status || (status = report_folder_publish(settings->to, draft)))
+        return status;
+    for (unsigned i = 0; i < catalogues->len; i++)
+        cases += g_array_index(catalogues, struct results, i).count;
+    g_autofree char *summary = text_format(
+        "Drew %u figure%s of %d case%s, as SVG and PNG. The report is %s/%s", drawn->len,
+        plural(drawn->len), cases, plural(cases), settings->to, REPORT_PAGE);
+    puts(summary);
+    return 0;
 }
 
 static int plot(const struct settings *settings, const char *scripts)
 {
-    json_t *here = this_build(settings);
+    /* This describes the running program, and the plug-ins that --strategy names as they are now.
+     */
+    json_auto_t *here = context_capture(&bench_schema);
+    for (int i = 0; settings->chosen && i < settings->chosen->count; i++)
+        context_add_plugin(here, settings->chosen->of[i].name);
     bool interrupted = false;
-    int status = settings->measure ? measure_missing(settings, here, &interrupted) : 0, count = 0;
+    int status = settings->measure ? measure_missing(settings, here, &interrupted) : 0;
     const struct catalogue_choice choice = {.folder = settings->from,
+                                            .every_build = settings->across,
                                             .build = settings->measure ? here : NULL,
                                             .strategies = settings->chosen};
-    struct results one = {.schema = &bench_schema}, *catalogues = &one;
-    if (settings->across) {
-        catalogues = catalogues_load(&bench_schema, &choice, &count);
-    } else {
-        catalogue_load(&one, &choice);
-        count = 1;
-    }
-    if (count && catalogues->count && !interrupted)
-        status = worse_status(status, draw(settings, scripts, catalogues, count, here));
-    else if (!status)
-        status = fail(EXIT_USAGE, "%s holds no results%s; measure first, or add --measure",
-                      settings->from, settings->chosen ? " of those strategies" : "");
-    for (int i = 0; i < count; i++)
-        results_free(&catalogues[i]);
-    if (catalogues != &one)
-        free(catalogues);
-    json_decref(here);
-    return status;
+    g_autoptr(GArray) catalogues = catalogues_load(&bench_schema, &choice);
+    if (catalogues->len && !interrupted)
+        return worse_status(status, draw(settings, scripts, catalogues, here));
+    return status ? status
+                  : fail(EXIT_USAGE, "%s holds no results%s; measure first, or add --measure",
+                         settings->from, settings->chosen ? " of those strategies" : "");
 }
 
 int plot_command(int argc, char **argv)
@@ -212,10 +184,9 @@ int plot_command(int argc, char **argv)
         return status;
     if ((status = report_folder_check(settings.to)))
         return status;
-    char *scripts = settings.scripts ? realpath(settings.scripts, NULL) : find_scripts();
-    status = scripts ? plot(&settings, scripts)
-                     : fail(EXIT_USAGE,
-                            "cannot find the gnuplot scripts; name their folder with --scripts");
-    free(scripts);
-    return status;
+    g_autofree char *scripts = settings.scripts ? realpath(settings.scripts, NULL) : find_scripts();
+    if (!scripts)
+        return fail(EXIT_USAGE,
+                    "cannot find the gnuplot scripts; name their folder with --scripts");
+    return plot(&settings, scripts);
 }

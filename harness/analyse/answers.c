@@ -1,105 +1,120 @@
 #include "harness/analyse/answers.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include <glib.h>
 
 #include "harness/analyse/conclusions.h"
 #include "harness/analyse/explain.h"
 #include "harness/analyse/wording.h"
+#include "harness/results/context.h"
 #include "harness/results/summary.h"
-#include "support/program.h"
 
-int fullest_source(const struct results *catalogue, const struct sweep *sweep)
+int source_count(const struct results *catalogue)
 {
-    int best = 0, most = 0;
-    for (int source = 0;
-         source < (int)json_array_size(json_object_get(catalogue->context, "sources")); source++) {
-        int count = 0;
-        for (const struct record *each = catalogue->records;
-             each < catalogue->records + catalogue->count; each++)
-            count += each->source == source && sweep_includes(sweep, &each->asked, NULL);
-        best = count > most ? source : best;
-        most = count > most ? count : most;
-    }
-    return best;
+    return (int)json_array_size(json_object_get(catalogue->context, "sources"));
 }
 
-/* Adds the words `before`, and then the case's strategy. */
-static void add_strategy(char **text, const char *before, const struct record *record,
-                         const struct axis *ignored)
+const char *source_name(const struct results *catalogue, int source)
 {
-    char *words = strategy_in_words(&record->asked, record->workers, ignored);
-    text_add(text, "%s%s", before, words);
-    free(words);
+    return json_string_value(
+        json_array_get(json_object_get(catalogue->context, "sources"), (size_t)source));
+}
+
+struct results *cases_of_source(const struct results *catalogue, int source,
+                                const struct sweep *sweep)
+{
+    /* The records follow the struct in the same block of memory. */
+    struct results *cases =
+        g_malloc(sizeof *cases + (size_t)catalogue->count * sizeof(struct record));
+    *cases = (struct results){.records = (struct record *)(cases + 1)};
+    for (int i = 0; i < catalogue->count; i++) {
+        const struct record *record = &catalogue->records[i];
+        if (record->source == source && (!sweep || sweep_includes(sweep, &record->asked, NULL)))
+            cases->records[cases->count++] = *record;
+    }
+    return cases;
+}
+
+struct results *cases_of_sweep(const struct results *catalogue, const struct sweep *sweep)
+{
+    int fullest = 0, most = 0;
+    for (int source = 0; source < source_count(catalogue); source++) {
+        g_autofree struct results *cases = cases_of_source(catalogue, source, sweep);
+        fullest = cases->count > most ? source : fullest;
+        most = MAX(cases->count, most);
+    }
+    return cases_of_source(catalogue, fullest, sweep);
+}
+
+static const char *strategy_of(const struct record *record)
+{
+    return strategy_in_words(&record->asked, record->workers);
+}
+
+/* The cases, other than those of seq, that have the least and the most of some figure. */
+struct range {
+    const struct record *least, *most; /* NULL while there is none */
+    double low, high;
+};
+
+static void range_add(struct range *range, const struct record *record, double figure)
+{
+    if (isnan(figure) || case_is_baseline(&record->asked))
+        return;
+    if (!range->least || figure < range->low) {
+        range->least = record;
+        range->low = figure;
+    }
+    if (!range->most || figure > range->high) {
+        range->most = record;
+        range->high = figure;
+    }
 }
 
 /* Gives the time of the baseline, and of the fastest and the slowest other strategy, on a sweep
  * that has no axis. It uses only the file that the report's table shows, so that the two agree. */
 static char *answer_by_strategy(const struct results *catalogue, const struct sweep *sweep)
 {
-    const struct record *baseline = NULL, *best = NULL, *worst = NULL;
-    int source = fullest_source(catalogue, sweep);
-    for (const struct record *each = catalogue->records;
-         each < catalogue->records + catalogue->count; each++) {
-        if (each->source != source || !record_has_time(each) ||
-            !sweep_includes(sweep, &each->asked, NULL))
-            continue;
-        if (case_is_baseline(&each->asked)) {
-            baseline = each;
-            continue;
-        }
-        best = best && best->summary.median.value <= each->summary.median.value ? best : each;
-        worst = worst && worst->summary.median.value >= each->summary.median.value ? worst : each;
-    }
+    g_autofree struct results *cases = cases_of_sweep(catalogue, sweep);
+    struct range times = {0};
     char *text = NULL;
-    if (baseline)
-        text_add(&text, "On one thread, %s takes %s.", sweep->name,
-                 rounded_duration(baseline->summary.median).text);
+    for (const struct record *each = cases->records; each < cases->records + cases->count; each++) {
+        range_add(&times, each, record_has_time(each) ? each->summary.median.value : NAN);
+        if (!text && record_has_time(each) && case_is_baseline(&each->asked))
+            text = text_format("On one thread, %s takes %s.", sweep->name,
+                               rounded_duration(each->summary.median).text);
+    }
+    const struct record *best = times.least, *worst = times.most;
     if (!best || !worst)
         return text;
-    if (baseline)
-        text_add(&text, " In parallel, it takes ");
-    else
-        text_add(&text, "Here, %s takes ", sweep->name);
-    text_add(&text, "%s%s", best == worst ? "" : "from ",
-             rounded_duration(best->summary.median).text);
-    add_strategy(&text, " with ", best, NULL);
-    if (worst != best) {
-        text_add(&text, " up to %s", rounded_duration(worst->summary.median).text);
-        add_strategy(&text, " with ", worst, NULL);
-    }
+    text_add_item(&text, " ", "%s, %s takes %s%s with %s", text ? "In parallel" : "Here",
+                  text ? "it" : sweep->name, best == worst ? "" : "from ",
+                  rounded_duration(best->summary.median).text, strategy_of(best));
+    if (worst != best)
+        text_add(&text, " up to %s with %s", rounded_duration(worst->summary.median).text,
+                 strategy_of(worst));
     text_add(&text, ".");
     return text;
 }
 
-static const struct point *point_at(const struct curve *curve, int x)
-{
-    for (const struct point *point = curve->points; point < curve->points + curve->count; point++)
-        if (point->x == x && isfinite(point->y.value))
-            return point;
-    return NULL;
-}
-
 /* Adds a sentence on what a change does to the strategy, other than seq, that it slows the most. */
-static void add_contrast(char **text, const struct curves *curves, const struct sweep *sweep,
+static void add_contrast(char **text, const struct results *catalogue, const struct sweep *sweep,
                          const struct contrast *contrast)
 {
-    const struct record *worst = NULL;
-    struct estimate ratio = NO_ESTIMATE;
-    for (const struct curve *curve = curves->of; curve < curves->of + curves->count; curve++) {
-        const struct point *from = point_at(curve, contrast->from),
-                           *to = point_at(curve, contrast->to);
-        if (from && to && !case_is_baseline(&from->record->asked) &&
-            (!worst || to->y.value / from->y.value > ratio.value)) {
-            worst = from->record;
-            ratio = estimate_ratio(to->y, from->y);
+    g_autofree struct curve *curves = curves_of(catalogue, sweep, sweep->figures->measure);
+    const struct curve *worst = NULL;
+    struct estimate largest = {0};
+    for (const struct curve *curve = curves; curve->count; curve++) {
+        struct estimate ratio =
+            estimate_ratio(curve_at(curve, contrast->to), curve_at(curve, contrast->from));
+        if (ratio.value > largest.value && !case_is_baseline(&curve->like)) {
+            worst = curve;
+            largest = ratio;
         }
     }
-    if (!worst)
-        return;
-    text_add_item(text, " ", "%s", contrast->change);
-    add_strategy(text, " makes a run with ", worst, sweep->along.axis);
-    text_add(text, " %s.", slowdown_phrase(ratio).text);
+    if (worst)
+        text_add_item(text, " ", "%s makes a run with %s %s.", contrast->change,
+                      strategy_in_words(&worst->like, worst->points->record->workers),
+                      slowdown_phrase(largest).text);
 }
 
 /* Words a case's time against that of seq: "1.9 times faster". */
@@ -109,29 +124,28 @@ static struct phrase against_baseline(const struct record *record)
 }
 
 /* Names the strategy and the thread count that give the best speed-up. */
-static char *answer_by_threads(const struct curves *curves, const struct sweep *sweep)
+static char *answer_by_threads(const struct results *catalogue, const struct sweep *sweep)
 {
-    const struct point *best = NULL;
-    for (const struct curve *curve = curves->of; curve < curves->of + curves->count; curve++)
-        for (const struct point *point = curve->points; point < curve->points + curve->count;
-             point++)
-            if (!case_is_baseline(&point->record->asked) &&
-                (!best || point->y.value > best->y.value))
-                best = point;
-    if (!best)
+    g_autofree struct curve *curves = curves_of(catalogue, sweep, MEASURE_SPEEDUP);
+    struct range speedups = {0};
+    for (const struct curve *curve = curves; curve->count; curve++)
+        for (int i = 0; i < curve->count; i++)
+            range_add(&speedups, curve->points[i].record, curve->points[i].y.value);
+    if (!speedups.most)
         return NULL;
-    char *text = text_format("At best, %s is %s than on one thread.", sweep->name,
-                             against_baseline(best->record).text);
-    add_strategy(&text, " That is with ", best->record, &threads_axis);
-    if (best->record->cut == CUT_SHARED)
-        text_add(&text, " on %.0f thread%s", best->x, plural(best->x));
-    text_add(&text, ".");
-    return text;
+    struct record best = *speedups.most;
+    case_set(&best.asked, &threads_axis, UNSET); /* The sentence gives the number itself. */
+    const struct phrase threads = phrase(" on %d thread%s", best.workers, plural(best.workers));
+    return text_format("At best, %s is %s than on one thread. That is with %s%s.", sweep->name,
+                       against_baseline(&best).text, strategy_of(&best),
+                       best.cut == CUT_SHARED ? threads.text : "");
 }
 
+/* Returns a share of an explained case, in percent, and NAN for any other case. */
 static double percent_in(const struct record *record, enum share share)
 {
-    return 100 * record->summary.of_trials[METRIC_SHARES + share];
+    return record_is_explained(record) ? 100 * record->summary.of_trials[METRIC_SHARES + share]
+                                       : NAN;
 }
 
 /* Adds a sentence that gives an explained case's share of work, and its largest loss. The first
@@ -147,220 +161,154 @@ static void add_shares(char **text, const struct record *record)
         largest = percent_in(record, share) > percent_in(record, largest) ? share : largest;
     double work_ns = record->summary.median.value * record->summary.speedup.value;
     if (!*text && isfinite(work_ns))
-        text_add(text, "In a run with %s of work and ",
-                 rounded_duration((struct estimate){work_ns, NAN, NAN}).text);
+        text_add(text, "In a run with %s of work and", rounded_duration(no_interval(work_ns)).text);
     else
-        text_add_item(text, " ", "With ");
-    add_strategy(text, "", record, NULL);
-    text_add(text, ", %.0f%% of the CPUs' time goes to the work",
+        text_add_item(text, " ", "With");
+    text_add(text, " %s, %.0f%% of the CPUs' time goes to the work", strategy_of(record),
              fmin(percent_in(record, SHARE_WORK), 100));
     if (percent_in(record, largest) >= 1)
         text_add(text, ", and the largest loss is to %s", losses[largest]);
     text_add(text, ".");
 }
 
-/* The explained cases that spend the smallest and the largest share of their time on work. */
-struct share_range {
-    const struct record *least, *most;
-};
-
-static void share_range_add(struct share_range *range, const struct record *record)
-{
-    if (!record_is_explained(record) || case_is_baseline(&record->asked))
-        return;
-    double work = percent_in(record, SHARE_WORK);
-    if (!range->least || work < percent_in(range->least, SHARE_WORK))
-        range->least = record;
-    if (!range->most || work > percent_in(range->most, SHARE_WORK))
-        range->most = record;
-}
-
-static char *answer_by_shares(struct share_range range)
+/* Words the two cases that spend the smallest and the largest share of their time on work. */
+static char *word_shares(struct range work)
 {
     char *text = NULL;
-    if (range.least)
-        add_shares(&text, range.least);
-    if (range.most && range.most != range.least)
-        add_shares(&text, range.most);
+    if (work.least)
+        add_shares(&text, work.least);
+    if (work.most && work.most != work.least)
+        add_shares(&text, work.most);
     return text;
+}
+
+static char *answer_by_shares(const struct results *catalogue, const struct sweep *sweep)
+{
+    g_autofree struct curve *curves = curves_of(catalogue, sweep, MEASURE_TIME);
+    struct range work = {0};
+    for (const struct curve *curve = curves; curve->count; curve++)
+        range_add(&work, curve->points->record, percent_in(curve->points->record, SHARE_WORK));
+    return word_shares(work);
 }
 
 /* Returns the kind of answer that suits the sweep, or NULL if the sweep has too little data. */
-static char *answer_sweep(const struct results *catalogue, const struct findings *findings,
+static char *answer_sweep(const struct results *catalogue, const struct finding *findings,
                           const struct sweep *sweep)
 {
-    bool shares = sweep->figures->form == FORM_SHARES;
-    char *text = NULL;
-    if (sweep->crossings->name) {
-        for (int i = 0; !text && i < findings->count; i++)
-            if (findings->of[i].sweep == sweep)
-                text = advice_on_size(findings, &findings->of[i], NAME_EXTREMES);
-        return text;
-    }
-    if (!sweep->along.axis && !shares)
+    if (sweep->figures->form == FORM_SHARES)
+        return answer_by_shares(catalogue, sweep);
+    if (!sweep->along.axis)
         return answer_by_strategy(catalogue, sweep);
-    struct curves curves = curves_of(catalogue, sweep, sweep->figures->measure);
-    if (shares) {
-        struct share_range range = {0};
-        for (int i = 0; i < curves.count; i++)
-            share_range_add(&range, curves.of[i].points->record);
-        text = answer_by_shares(range);
-    } else if (sweep->along.axis == &threads_axis) {
-        text = answer_by_threads(&curves, sweep);
-    } else {
-        for (int i = 0; i < MOST_CONTRASTS && sweep->contrasts[i].change; i++)
-            add_contrast(&text, &curves, sweep, &sweep->contrasts[i]);
-    }
-    free(curves.of);
+    if (sweep->along.axis == &threads_axis)
+        return answer_by_threads(catalogue, sweep);
+    char *text = NULL;
+    for (int i = 0; i < MOST_CONTRASTS && sweep->contrasts[i].change; i++)
+        add_contrast(&text, catalogue, sweep, &sweep->contrasts[i]);
+    for (const struct finding *each = findings; !text && each->sweep; each++)
+        if (each->sweep == sweep)
+            text = advice_on_size(findings, each, NAME_EXTREMES);
     return text;
 }
 
-/* The cases that the user chose. */
-
-static bool is_own_and_timed(const struct record *record)
+bool record_is_rival(const struct record *record)
 {
-    return record->chosen_by_user && record_has_time(record);
+    return !case_is_baseline(&record->asked) && record->workers > 1 &&
+           isfinite(record_speedup(record).value);
 }
 
-static bool measured_together(const struct record *a, const struct record *b)
+/* Returns the main case of the user's newest invocation, or NULL. */
+static const struct record *main_case(const struct results *catalogue)
 {
-    return a->source == b->source && case_same_work(&a->asked, &b->asked);
+    const struct record *newest = NULL;
+    for (int i = 0; i < catalogue->count; i++)
+        if (catalogue->records[i].is_main &&
+            (!newest || catalogue->records[i].source < newest->source))
+            newest = &catalogue->records[i];
+    return newest;
 }
 
-/* Returns a case of the work that the user's newest invocation measured in the most ways, or NULL.
- * For `advise`, that is the loop at the size that was asked about. A tie goes to the last in the
- * catalogue, which of several sizes is the largest. */
-static const struct record *own_main_work(const struct results *catalogue)
-{
-    const struct record *chosen = NULL, *end = catalogue->records + catalogue->count;
-    int most = 0;
-    for (const struct record *each = catalogue->records; each < end; each++) {
-        if (!is_own_and_timed(each) || (chosen && each->source > chosen->source))
-            continue;
-        int ways = 0;
-        for (const struct record *other = catalogue->records; other < end; other++)
-            ways += is_own_and_timed(other) && measured_together(each, other);
-        if (!chosen || each->source < chosen->source || ways >= most) {
-            chosen = each;
-            most = ways;
-        }
-    }
-    return chosen;
-}
-
-/* Returns the speed-up that a case has at the least, so that one lucky trial does not win. */
-static double sure_speedup(const struct record *record)
-{
-    struct estimate speedup = record_speedup(record);
-    return isnan(speedup.low) ? speedup.value : speedup.low;
-}
-
-/* Returns whether `a` is the better of two cases of the same work. `advise` measures its winner
- * last, beside a new baseline, and that counts for more than the brief trials that chose it. */
-static bool is_better(const struct record *a, const struct record *b)
-{
-    if (a->summary.baseline != b->summary.baseline)
-        return a->summary.baseline > b->summary.baseline;
-    return sure_speedup(a) > sure_speedup(b);
-}
-
-/* Says how long the user's main work takes, and which strategy did best on it. */
+/* Says how long the work of the user's main case takes, and what that case gains. */
 static char *answer_own_speed(const struct results *catalogue)
 {
-    const struct record *work = own_main_work(catalogue), *best = NULL;
-    if (!work)
+    const struct record *best = main_case(catalogue);
+    if (!best)
         return NULL;
-    const struct record *end = catalogue->records + catalogue->count;
-    for (const struct record *each = catalogue->records; each < end; each++)
-        if (is_own_and_timed(each) && measured_together(each, work) &&
-            !case_is_baseline(&each->asked) && each->workers > 1 && isfinite(sure_speedup(each)) &&
-            (!best || is_better(each, best)))
-            best = each;
-    for (const struct record *each = catalogue->records; best && each < end; each++)
-        if (each->source == best->source && each->number == best->summary.baseline)
-            work = each;
-    char *title = case_title(&work->asked, NULL);
-    char *text =
-        text_format("One run (%s) takes %s", title, rounded_duration(work->summary.median).text);
-    free(title);
-    add_strategy(&text, " with ", work, NULL);
-    text_add(&text, ".");
-    if (best) {
-        add_strategy(&text, " With ", best, NULL);
-        text_add(&text, ", the best way found, it is %s than on one thread.",
-                 against_baseline(best).text);
-    }
+    const struct record *baseline =
+        record_is_rival(best) ? results_baseline(catalogue, best) : NULL;
+    const struct record *timed = baseline ? baseline : best;
+    g_autofree char *work = case_title(&timed->asked, NULL);
+    char *text = text_format("One run (%s) takes %s with %s.", work,
+                             rounded_duration(timed->summary.median).text, strategy_of(timed));
+    if (record_is_rival(best))
+        text_add(&text, " With %s, the best way found, it is %s than on one thread.",
+                 strategy_of(best), against_baseline(best).text);
     return text;
 }
 
-/* Says where the time went in the user's main work, or else how fast that was. */
+/* Says where the time went in the work of the user's main case, or else how fast that was. */
 static char *answer_own(const struct results *catalogue)
 {
-    const struct record *work = own_main_work(catalogue);
-    struct share_range range = {0};
-    for (int i = 0; work && i < catalogue->count; i++)
-        if (measured_together(&catalogue->records[i], work))
-            share_range_add(&range, &catalogue->records[i]);
-    return range.least ? answer_by_shares(range) : answer_own_speed(catalogue);
+    const struct record *best = main_case(catalogue);
+    struct range work = {0};
+    for (int i = 0; best && i < catalogue->count; i++) {
+        const struct record *each = &catalogue->records[i];
+        if (each->source == best->source && case_same_work(&each->asked, &best->asked))
+            range_add(&work, each, percent_in(each, SHARE_WORK));
+    }
+    return work.least ? word_shares(work) : answer_own_speed(catalogue);
 }
 
-char *answer_question(const struct results *catalogue, const struct findings *findings,
+char *answer_question(const struct results *catalogue, const struct finding *findings,
                       enum question question, bool details)
 {
     char *text = question == QUESTION_OWN && !details ? answer_own(catalogue) : NULL;
     for (const struct sweep *sweep = catalogue->schema->sweeps; sweep->name; sweep++) {
         bool wanted = details ? sweep->role == ROLE_DETAIL : sweep->role >= ROLE_ANSWERS;
-        char *sentence =
+        g_autofree char *sentence =
             sweep->question == question && wanted ? answer_sweep(catalogue, findings, sweep) : NULL;
         if (sentence)
             text_add_item(&text, " ", "%s", sentence);
-        free(sentence);
-    }
-    return text ? text : text_format("%s", "");
-}
-
-/* Returns the first sentence on what sharing costs, or NULL if that was not measured. */
-static char *conclusion_on_sharing(const struct results *catalogue)
-{
-    char *text = NULL;
-    for (const struct sweep *sweep = catalogue->schema->sweeps; sweep->name; sweep++) {
-        if (sweep->question != QUESTION_SHARING || sweep->role != ROLE_LEADS)
-            continue;
-        struct curves curves = curves_of(catalogue, sweep, sweep->figures->measure);
-        add_contrast(&text, &curves, sweep, sweep->contrasts);
-        free(curves.of);
     }
     return text;
 }
 
-/* Prints the break-even points of the first few pieces of work, from the sweeps that have at least
- * this role. Returns whether there were any. */
-static bool put_sizes(FILE *out, const struct findings *findings, enum role role)
+/* Adds a sentence to the list, unless it is NULL. Returns whether it added one. */
+static bool add_advice(GPtrArray *list, char *sentence)
 {
-    enum { MOST_SIZES = 3 };
-    int printed = 0;
-    for (int i = 0; i < findings->count && printed < MOST_SIZES; i++)
-        if (findings->of[i].sweep->role >= role)
-            printed += put_advice(out, TABLE_HTML,
-                                  advice_on_size(findings, &findings->of[i], NAME_FAMILIAR));
-    return printed > 0;
+    if (sentence)
+        g_ptr_array_add(list, sentence);
+    return sentence != NULL;
 }
 
-void opening_print(FILE *out, const struct results *catalogue, const struct findings *findings)
+/* Adds the break-even points of at most `most` pieces of work, from the sweeps that have at least
+ * this role. Returns whether there were any. */
+static bool add_sizes(GPtrArray *list, const struct finding *findings, enum role role, int most)
 {
-    fputs("<ul class=\"opening\">\n", out);
-    bool has_costs = put_advice(out, TABLE_HTML, advice_on_new_threads(findings));
-    has_costs |= put_advice(out, TABLE_HTML, advice_on_pools(findings));
-    bool has_times = has_costs || put_advice(out, TABLE_HTML, answer_own_speed(catalogue));
-    if (!has_times) {
-        char *cost = answer_question(catalogue, findings, QUESTION_COST, false);
-        if (*cost)
-            put_list_item(out, cost, TABLE_HTML);
-        free(cost);
-    }
-    if (!put_sizes(out, findings, ROLE_ANSWERS))
-        put_sizes(out, findings, ROLE_DETAIL);
-    put_advice(out, TABLE_HTML, conclusion_on_sharing(catalogue));
-    put_advice(out, TABLE_HTML, advice_on_choice(findings));
-    fputs("</ul>\n", out);
+    int added = 0;
+    for (const struct finding *each = findings; each->sweep && added < most; each++)
+        if (each->sweep->role >= role)
+            added += add_advice(list, advice_on_size(findings, each, NAME_FAMILIAR));
+    return added > 0;
+}
+
+void advice_print(FILE *out, const struct results *results, const struct finding *findings,
+                  enum table_style style)
+{
+    enum { MOST_SIZES_IN_A_REPORT = 3 }; /* Its sections have the others. */
+    g_autoptr(GPtrArray) list = g_ptr_array_new_with_free_func(g_free);
+    add_advice(list, advice_on_new_threads(findings));
+    add_advice(list, advice_on_pools(findings));
+    if (!list->len && !add_advice(list, answer_own_speed(results)))
+        add_advice(list, answer_question(results, findings, QUESTION_COST, false));
+    int most = style == TABLE_HTML ? MOST_SIZES_IN_A_REPORT : INT_MAX;
+    if (style != TABLE_HTML || !add_sizes(list, findings, ROLE_ANSWERS, most))
+        add_sizes(list, findings, ROLE_DETAIL, most);
+    char *sharing = NULL;
+    for (const struct sweep *sweep = results->schema->sweeps; sweep->name; sweep++)
+        if (sweep->question == QUESTION_SHARING && sweep->role == ROLE_LEADS)
+            add_contrast(&sharing, results, sweep, sweep->contrasts);
+    add_advice(list, sharing);
+    add_advice(list, advice_on_choice(findings, context_cpus(results->context)));
+    for (unsigned i = 0; i < list->len; i++)
+        put_list_item(out, list->pdata[i], style);
 }

@@ -1,27 +1,20 @@
 #include "harness/analyse/breakeven.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
+#include <glib.h>
 
 #include "harness/analyse/wording.h"
 #include "harness/results/context.h"
 #include "harness/results/overview.h"
 #include "support/csv.h"
-#include "support/program.h"
 
 const struct axis *const breakeven_conditions[] = {
     &pin_axis, &threads_axis, &schedule_axis, &chunk_axis, &wait_axis, &gap_axis, &busy_axis, NULL};
 
 static void read_costs(struct finding *finding, const struct curve *curve)
 {
-    for (const struct point *point = curve->points; point < curve->points + curve->count; point++) {
-        if (point->x == 0)
-            finding->hot = point->y;
-        else
-            finding->cold = point->y;
-        finding->gap_us = (int)point->x;
-    }
+    finding->gap_us = (int)curve->points[curve->count - 1].x;
+    finding->hot = curve_at(curve, 0);
+    finding->cold = finding->gap_us ? curve_at(curve, finding->gap_us) : NO_ESTIMATE;
 }
 
 static void read_best_threads(struct finding *finding, const struct curve *curve)
@@ -67,13 +60,14 @@ static bool is_rough(const struct curve *curve, double x, double level)
     return lacks_interval && isfinite(x);
 }
 
-static void read_crossing(struct finding *finding, const struct curve *curve)
+static void read_crossing(struct finding *finding, const struct curve *curve, int cpus)
 {
     finding->at = curve_crossing(curve, finding->crossing->level);
     finding->is_rough = is_rough(curve, finding->at.value, finding->crossing->level);
     finding->first_tried = curve->points->x;
     finding->last_tried = curve->points[curve->count - 1].x;
-    finding->workers = curve->points[curve->count - 1].record->workers;
+    finding->gives_size =
+        finding->crossing->measure == MEASURE_SPEEDUP && curve->count > 1 && cpus > 1;
     finding->work = work_at(curve, finding->at, 1);
     if (finding->is_rough)
         finding->work = one_digit(finding->work.value);
@@ -91,93 +85,132 @@ static void read_crossing(struct finding *finding, const struct curve *curve)
                            curve->points[curve->count - 1].y.value;
 }
 
+/* Returns the workload's own axis, such as --sync, whose values get separate curves in the sweep.
+ * Returns NULL if there is none. */
+static const struct axis *variant_axis(const struct sweep *sweep)
+{
+    for (int i = 0; i < MOST_ACROSS && sweep->across[i].axis; i++)
+        if (!axis_is_among(sweep->across[i].axis, breakeven_conditions))
+            return sweep->across[i].axis;
+    return NULL;
+}
+
+/* Words the finding's way of sharing, idle gap and busy processes, where it has any. */
+static char *conditions_of(const struct finding *finding)
+{
+    int gap = case_get(&finding->asked, &gap_axis), busy = case_get(&finding->asked, &busy_axis);
+    const struct axis *variant = variant_axis(finding->sweep);
+    char *text = text_format("%s", "");
+    if (variant)
+        text_add(&text, ", with %s", axis_phrase(variant, case_get(&finding->asked, variant)).text);
+    if (gap)
+        text_add(&text, ", %s", axis_phrase(&gap_axis, gap).text);
+    if (busy)
+        text_add(&text, ", %s", axis_phrase(&busy_axis, busy).text);
+    return text;
+}
+
+static char *title_of(const struct finding *finding)
+{
+    const char *work = finding->sweep->name;
+    if (finding->sweep->along.axis == &gap_axis)
+        return text_format("Fixed cost: the time of a run on %s%s", work, finding->conditions);
+    if (!finding->crossing)
+        return text_format("Best thread count, for %s%s", work, finding->conditions);
+    char *title = text_format("%s", finding->crossing->title);
+    if (finding->asked.workload->is_user_loop)
+        text_add(&title, ": %s", finding->asked.workload_name);
+    text_add(&title, "%s%s%s", *finding->asked.params ? ", " : "", finding->asked.params,
+             finding->conditions);
+    return title;
+}
+
+/* Returns whether a report uses a curve's break-even point. One size says nothing about that. And a
+ * curve that a sweep declares, such as the one after 10 ms idle, is left to that sweep. */
+static bool is_reported(const struct curve *curve, const struct sweep *sweep,
+                        const struct schema *schema)
+{
+    for (const struct sweep *other = schema->sweeps; other->name; other++)
+        if (other != sweep && other->crossings->name && sweep_includes(other, &curve->like, NULL))
+            return false;
+    return curve->count > 1;
+}
+
 /* Adds a finding for each curve of the sweep. `crossing` is NULL for the fixed costs and the best
  * thread count. */
-static void add_findings(struct findings *findings, const struct results *results,
-                         const struct sweep *sweep, const struct crossing *crossing)
+static void add_findings(GArray *findings, const struct results *results, const struct sweep *sweep,
+                         const struct crossing *crossing, bool for_report)
 {
     bool costs = sweep->along.axis == &gap_axis;
-    struct curves curves = curves_of(results, sweep,
-                                     crossing ? crossing->measure
-                                     : costs  ? MEASURE_TIME
-                                              : MEASURE_SPEEDUP);
-    for (const struct curve *curve = curves.of; curve < curves.of + curves.count; curve++) {
-        const struct record *record = curve->points->record;
-        if (crossing && case_is_baseline(&record->asked))
+    enum measure measure = crossing ? crossing->measure : costs ? MEASURE_TIME : MEASURE_SPEEDUP;
+    g_autofree struct curve *curves = curves_of(results, sweep, measure);
+    for (const struct curve *curve = curves; curve->count; curve++) {
+        if (crossing && (case_is_baseline(&curve->like) ||
+                         (for_report && !is_reported(curve, sweep, results->schema))))
             continue;
-        findings->of = must_grow(findings->of, (size_t)findings->count, sizeof *findings->of);
-        struct finding *finding = &findings->of[findings->count++];
-        *finding = (struct finding){.sweep = sweep,
-                                    .asked = record->asked,
-                                    .record = (int)(record - results->records),
-                                    .workers = record->workers,
-                                    .hot = NO_ESTIMATE,
-                                    .cold = NO_ESTIMATE,
-                                    .best_speedup = NO_ESTIMATE,
-                                    .crossing = crossing,
-                                    .quarter = NO_ESTIMATE,
-                                    .fourfold = NO_ESTIMATE};
+        struct finding finding = {.sweep = sweep,
+                                  .asked = curve->like,
+                                  .record = (int)(curve->points->record - results->records),
+                                  .workers = curve->points[curve->count - 1].record->workers,
+                                  .hot = NO_ESTIMATE,
+                                  .best_speedup = NO_ESTIMATE,
+                                  .crossing = crossing,
+                                  .quarter = NO_ESTIMATE,
+                                  .fourfold = NO_ESTIMATE};
+        finding.strategy = strategy_in_words(&finding.asked, finding.workers);
+        finding.conditions = intern(conditions_of(&finding));
+        finding.title = intern(title_of(&finding));
         if (crossing)
-            read_crossing(finding, curve);
+            read_crossing(&finding, curve, context_cpus(results->context));
         else if (costs)
-            read_costs(finding, curve);
+            read_costs(&finding, curve);
         else
-            read_best_threads(finding, curve);
+            read_best_threads(&finding, curve);
+        g_array_append_val(findings, finding);
     }
-    free(curves.of);
 }
 
-static void add_sweep(struct findings *findings, const struct results *results,
-                      const struct sweep *sweep)
+static struct finding *read_findings(const struct results *results, bool for_report)
 {
-    /* Without crossings, a sweep of `breakeven` gives the fixed costs or the best thread count. */
-    if (sweep->for_breakeven && !sweep->crossings->name)
-        add_findings(findings, results, sweep, NULL);
-    for (int i = 0; i < MOST_CROSSINGS && sweep->crossings[i].name; i++)
-        add_findings(findings, results, sweep, &sweep->crossings[i]);
-}
-
-struct findings findings_of(const struct results *results)
-{
-    struct findings findings = {.cpus = context_cpus(results->context)};
-    for (const struct sweep *sweep = results->schema->sweeps; sweep->name; sweep++)
-        if (sweep->for_breakeven)
-            add_sweep(&findings, results, sweep);
-    return findings;
-}
-
-/* Returns whether a report uses a finding. One size says nothing about a break-even point. And a
- * curve that a sweep declares, such as the one after 10 ms idle, is left to that sweep. */
-static bool is_reported(const struct finding *finding, const struct schema *schema)
-{
-    if (!finding->crossing)
-        return true;
-    for (const struct sweep *other = schema->sweeps; other->name; other++)
-        if (other != finding->sweep && other->crossings->name &&
-            sweep_includes(other, &finding->asked, NULL))
-            return false;
-    return finding->first_tried < finding->last_tried;
-}
-
-struct findings findings_of_catalogue(const struct results *catalogue)
-{
-    struct findings findings = {.cpus = context_cpus(catalogue->context)};
-    for (const struct sweep *sweep = catalogue->schema->sweeps; sweep->name; sweep++) {
-        struct results opened = *catalogue;
-        if (sweep->workload->is_user_loop) {
+    GArray *findings = g_array_new(true, true, sizeof(struct finding));
+    for (const struct sweep *sweep = results->schema->sweeps; sweep->name; sweep++) {
+        if (!sweep->for_breakeven && !for_report)
+            continue;
+        struct results opened = *results;
+        if (sweep->for_breakeven && !sweep->crossings->name)
+            add_findings(findings, results, sweep, NULL, for_report);
+        else if (sweep->for_breakeven && for_report)
             memcpy(opened.chosen_axes, breakeven_conditions, sizeof breakeven_conditions);
-        } else if (sweep->for_breakeven && sweep->crossings->name) {
-            const struct axis *const surroundings[] = {&gap_axis, &busy_axis, NULL};
-            memcpy(opened.chosen_axes, surroundings, sizeof surroundings);
-        }
-        add_sweep(&findings, &opened, sweep);
+        for (int i = 0; i < MOST_CROSSINGS && sweep->crossings[i].name; i++)
+            add_findings(findings, &opened, sweep, &sweep->crossings[i], for_report);
     }
-    int kept = 0;
-    for (int i = 0; i < findings.count; i++)
-        if (is_reported(&findings.of[i], catalogue->schema))
-            findings.of[kept++] = findings.of[i];
-    findings.count = kept;
-    return findings;
+    return (void *)g_array_free(findings, false);
+}
+
+struct finding *findings_of(const struct results *results)
+{
+    return read_findings(results, false);
+}
+
+struct finding *findings_of_catalogue(const struct results *catalogue)
+{
+    return read_findings(catalogue, true);
+}
+
+static bool in_same_group(const struct finding *a, const struct finding *b)
+{
+    return a->sweep == b->sweep && a->title == b->title;
+}
+
+struct finding *findings_group(const struct finding *findings, const struct finding *first)
+{
+    GArray *group = g_array_new(true, true, sizeof(struct finding));
+    while (!in_same_group(findings, first))
+        findings++;
+    for (const struct finding *each = first; findings == first && each->sweep; each++)
+        if (in_same_group(each, first))
+            g_array_append_vals(group, each, 1);
+    return (void *)g_array_free(group, false);
 }
 
 bool finding_confirmed(const struct finding *finding)
@@ -194,53 +227,6 @@ static struct phrase finding_value(const struct finding *finding, double value)
     if (unit_ns > 0)
         return duration_phrase(value * unit_ns);
     return whole_phrase(value);
-}
-
-/* Returns the workload's own axis, such as --sync, whose values get separate curves in the sweep.
- * Returns NULL if there is none. */
-static const struct axis *variant_axis(const struct sweep *sweep)
-{
-    for (int i = 0; i < MOST_ACROSS && sweep->across[i].axis; i++)
-        if (!axis_is_among(sweep->across[i].axis, breakeven_conditions))
-            return sweep->across[i].axis;
-    return NULL;
-}
-
-bool findings_alike(const struct finding *a, const struct finding *b)
-{
-    const struct axis *variant = variant_axis(a->sweep);
-    return a->sweep == b->sweep && a->crossing == b->crossing &&
-           (!variant || case_get(&a->asked, variant) == case_get(&b->asked, variant)) &&
-           strcmp(a->asked.workload_name, b->asked.workload_name) == 0 &&
-           strcmp(a->asked.params, b->asked.params) == 0 &&
-           (a->sweep->along.axis == &gap_axis ||
-            case_get(&a->asked, &gap_axis) == case_get(&b->asked, &gap_axis)) &&
-           case_get(&a->asked, &busy_axis) == case_get(&b->asked, &busy_axis);
-}
-
-void finding_add_conditions(char **text, const struct finding *finding)
-{
-    int gap = case_get(&finding->asked, &gap_axis), busy = case_get(&finding->asked, &busy_axis);
-    const struct axis *variant = variant_axis(finding->sweep);
-    if (variant)
-        text_add(text, ", with %s", axis_phrase(variant, case_get(&finding->asked, variant)).text);
-    if (gap && finding->sweep->along.axis != &gap_axis)
-        text_add(text, ", %s", axis_phrase(&gap_axis, gap).text);
-    if (busy)
-        text_add(text, ", %s", axis_phrase(&busy_axis, busy).text);
-}
-
-bool finding_is_first_of_its_kind(const struct findings *findings, const struct finding *finding)
-{
-    for (const struct finding *earlier = findings->of; earlier < finding; earlier++)
-        if (findings_alike(earlier, finding))
-            return false;
-    return true;
-}
-
-static char *label_of(const struct finding *finding)
-{
-    return case_label(&finding->asked, finding->sweep->along.axis);
 }
 
 static void add_cost_row(struct table *table, const struct finding *finding, const char *label)
@@ -271,11 +257,8 @@ struct phrase point_interval(struct estimate point, struct phrase low, struct ph
 static void add_crossing_row(struct table *table, const struct finding *finding, const char *label)
 {
     if (isinf(finding->shown.value)) {
-        table_row(table,
-                  (const char *const[]){
-                      label,
-                      phrase("not by %s", finding_value(finding, finding->shown_tried).text).text,
-                      "", "", "", "", ""});
+        struct phrase from = phrase("not by %s", finding_value(finding, finding->shown_tried).text);
+        table_row(table, (const char *const[]){label, from.text, "", "", "", "", ""});
         return;
     }
     struct phrase interval =
@@ -296,24 +279,8 @@ static void add_crossing_row(struct table *table, const struct finding *finding,
                                                          : "NOT confirmed"});
 }
 
-static char *title_of(const struct finding *finding)
-{
-    if (finding->sweep->along.axis == &gap_axis)
-        return text_format("Fixed cost: the time of a run on %s", finding->sweep->name);
-    if (!finding->crossing)
-        return text_format("Best thread count, for %s", finding->sweep->name);
-    char *title = text_format("%s", finding->crossing->title);
-    if (finding->asked.workload->is_user_loop)
-        text_add(&title, ": %s", finding->asked.workload_name);
-    if (*finding->asked.params)
-        text_add(&title, ", %s", finding->asked.params);
-    return title;
-}
-
-/* Prints a table of all the findings that are like `first`, unless an earlier table has shown
- * them. */
-static void print_table(FILE *out, const struct findings *findings, const struct finding *first,
-                        enum table_style style)
+/* Prints the table of a group of findings, which begins with `first`. */
+static void print_table(FILE *out, const struct finding *first, enum table_style style)
 {
     const struct phrase cold = phrase(">%s", axis_phrase(&gap_axis, first->gap_us).text);
     const char *const cost_headers[] = {"strategy", ">back to back", ">95% interval",
@@ -324,40 +291,34 @@ static void print_table(FILE *out, const struct findings *findings, const struct
                                             at_quarter, ">at 4x", "check",         NULL};
     static const char *const threads_headers[] = {"strategy", ">threads", ">speed-up",
                                                   ">95% interval", NULL};
-    if (!finding_is_first_of_its_kind(findings, first))
-        return;
     bool costs = first->sweep->along.axis == &gap_axis;
     struct table table = {.headers = first->crossing ? crossing_headers
                                      : costs         ? cost_headers
                                                      : threads_headers,
                           .fits_terminal = true};
-    char *title = title_of(first);
-    finding_add_conditions(&title, first);
-    table_section(&table, title);
-    free(title);
-    for (const struct finding *finding = first; finding < findings->of + findings->count;
-         finding++) {
-        if (!findings_alike(finding, first))
-            continue;
-        char *label = label_of(finding);
+    table_section(&table, first->title);
+    for (const struct finding *finding = first; finding->sweep; finding++) {
+        g_autofree char *label = case_label(&finding->asked, NULL);
         if (finding->crossing)
             add_crossing_row(&table, finding, label);
         else if (costs)
             add_cost_row(&table, finding, label);
         else
             add_threads_row(&table, finding, label);
-        free(label);
     }
-    fputs(first > findings->of ? "\n" : "", out);
     table_print(out, &table, style);
 }
 
-void findings_print(FILE *out, const struct findings *findings, enum table_style style)
+void findings_print(FILE *out, const struct finding *findings, enum table_style style)
 {
     bool checked = false;
-    for (int i = 0; i < findings->count; i++) {
-        print_table(out, findings, &findings->of[i], style);
-        checked |= !isnan(findings->of[i].fourfold.value);
+    for (const struct finding *each = findings; each->sweep; each++) {
+        g_autofree struct finding *group = findings_group(findings, each);
+        if (group->sweep) {
+            fputs(each > findings ? "\n" : "", out);
+            print_table(out, group, style);
+        }
+        checked |= !isnan(each->fourfold.value);
     }
     if (checked)
         put_paragraph(out,
@@ -402,27 +363,23 @@ static void put_row(FILE *out, const struct schema *schema, const struct finding
     csv_put_number(out, checked ? (double)finding_confirmed(finding) : NAN);
     csv_put_text(out, finding->asked.workload_name);
     csv_put_text(out, finding->asked.params);
-    struct bench_case asked = finding->asked;
-    case_set(&asked, finding->sweep->along.axis, NOT_APPLICABLE);
-    put_open_axes(out, schema, &asked);
+    put_open_axes(out, schema, &finding->asked);
 }
 
-void findings_write_csv(FILE *out, const struct findings *findings, const struct schema *schema)
+void findings_write_csv(FILE *out, const struct finding *findings, const struct schema *schema)
 {
     fputs("measure,strategy,value,low,high,tried_up_to,at_quarter,at_fourfold,confirmed,workload,"
           "params",
           out);
     put_open_axes(out, schema, NULL);
-    for (const struct finding *finding = findings->of; finding < findings->of + findings->count;
-         finding++) {
+    for (const struct finding *finding = findings; finding->sweep; finding++) {
         if (finding->crossing) {
             put_row(out, schema, finding, finding->crossing->name, finding->shown);
         } else if (finding->sweep->along.axis == &gap_axis) {
             put_row(out, schema, finding, "fixed_hot_ns", finding->hot);
             put_row(out, schema, finding, "fixed_cold_ns", finding->cold);
         } else {
-            put_row(out, schema, finding, "best_threads",
-                    (struct estimate){finding->best_threads, NAN, NAN});
+            put_row(out, schema, finding, "best_threads", no_interval(finding->best_threads));
             put_row(out, schema, finding, "best_speedup", finding->best_speedup);
         }
     }

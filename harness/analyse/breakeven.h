@@ -12,12 +12,19 @@
 extern const struct axis *const breakeven_conditions[];
 
 /* A finding is what one curve shows. Only one of the three groups of fields below is filled in, and
- * the axis that the sweep runs along decides which. */
+ * the axis that the sweep runs along decides which. An array of findings is ordered by sweep and
+ * then by crossing, and ends with one that has no sweep. */
 struct finding {
     const struct sweep *sweep;
-    struct bench_case asked; /* one of the curve's cases */
-    int record;              /* the index of that case in the results */
-    int workers;             /* the number of workers that it had, on a size large enough for all */
+    struct bench_case asked; /* what the curve's cases have in common */
+    int record;              /* the index of one of those cases in the results */
+    int workers; /* the number of workers that they had, on a size large enough for all */
+
+    /* These texts are interned. The findings of a sweep that share a title are a group: they answer
+     * the same question about the same work, and are reported together. */
+    const char *title;
+    const char *conditions; /* what it holds for, as in ", after 10 ms idle"; often empty */
+    const char *strategy;   /* as strategy_in_words gives it */
 
     /* A sweep along the gap gives the fixed costs. */
     struct estimate hot;  /* the time of a run with no gap before it */
@@ -34,6 +41,9 @@ struct finding {
     /* Whether the point was found from too few trials for an interval, as `advise` finds it, and no
      * size that does have an interval casts doubt on it. */
     bool is_rough;
+    /* Whether the point says from how much work threads pay. That takes a curve of speed-ups, with
+     * several sizes, on several CPUs. */
+    bool gives_size;
     double first_tried, last_tried; /* the smallest and the largest value that were measured */
     /* These are `at` and `last_tried` as the user sees them. They differ only for METG, which Task
      * Bench defines as the time of a run, multiplied by its CPUs and divided by its tasks. */
@@ -46,41 +56,28 @@ struct finding {
     struct estimate quarter, fourfold;
 };
 
-struct findings {
-    int count;
-    int cpus;           /* the number of CPUs that the cases were measured on */
-    struct finding *of; /* ordered by sweep, and then by crossing */
-};
+/* Reads the findings from the sweeps that are `for_breakeven`. The caller frees the array. */
+struct finding *findings_of(const struct results *results);
 
-/* Reads the findings from the sweeps that are `for_breakeven`. The caller frees `of`. */
-struct findings findings_of(const struct results *results);
-
-/* Does the same for a report, which also uses the other sweeps that have crossings. A stored file
- * does not say which conditions its user chose, so this reads a user's loop under all of them, and
- * the built-in work with any gap and any busy processes. */
-struct findings findings_of_catalogue(const struct results *catalogue);
+/* Does the same for a report, which also uses the other sweeps that have crossings. It reads
+ * break-even points under whichever conditions they were measured in. */
+struct finding *findings_of_catalogue(const struct results *catalogue);
 
 /* Returns whether the checks on either side confirm a break-even point. The whole interval must be
  * below the crossing's level at a quarter of the point, and above it at four times the point. */
 bool finding_confirmed(const struct finding *finding);
 
-/* Returns whether two findings answer the same question about the same work. */
-bool findings_alike(const struct finding *a, const struct finding *b);
-
-/* Returns whether no earlier finding is like this one. Each group is reported once, by its first.
- */
-bool finding_is_first_of_its_kind(const struct findings *findings, const struct finding *finding);
-
-/* Adds what the finding holds for: any way of sharing, idle gap and busy processes. */
-void finding_add_conditions(char **text, const struct finding *finding);
+/* Returns a new array of the group that begins with `first`, which points into `findings`.
+ * The array is empty if the group begins earlier, so that each group is met only once. */
+struct finding *findings_group(const struct finding *findings, const struct finding *first);
 
 /* Words the interval of a break-even point, whose ends have the words `low` and `high`. */
 struct phrase point_interval(struct estimate point, struct phrase low, struct phrase high);
 
 /* Prints one table for each question, with a row for each strategy. */
-void findings_print(FILE *out, const struct findings *findings, enum table_style style);
+void findings_print(FILE *out, const struct finding *findings, enum table_style style);
 
 /* Writes NAME.breakeven.csv, which docs/results.md describes. */
-void findings_write_csv(FILE *out, const struct findings *findings, const struct schema *schema);
+void findings_write_csv(FILE *out, const struct finding *findings, const struct schema *schema);
 
 #endif

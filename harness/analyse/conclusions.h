@@ -9,10 +9,10 @@
  * otherwise, it returns NULL if too little was measured. */
 
 /* Says what it costs to make new threads for a run. */
-char *advice_on_new_threads(const struct findings *findings);
+char *advice_on_new_threads(const struct finding *findings);
 
 /* Says what a run on a pool costs, with and without an idle gap before it. */
-char *advice_on_pools(const struct findings *findings);
+char *advice_on_pools(const struct finding *findings);
 
 /* Which two strategies a sentence names, out of all that were measured. */
 enum naming {
@@ -20,24 +20,16 @@ enum naming {
     NAME_EXTREMES, /* the first and the last to pay */
 };
 
-/* Says from how much work threads pay. It covers `first`, and all the later findings about the same
- * question and work. Returns NULL if `first` is not a break-even point of a speed-up, if only one
- * size was measured, if there was only one CPU, or if an earlier finding's sentence covers it. */
-char *advice_on_size(const struct findings *findings, const struct finding *first,
+/* Says from how much work threads pay, for the group of findings that begins with `first`. Returns
+ * NULL if no group begins there, or if its findings do not give a size. */
+char *advice_on_size(const struct finding *findings, const struct finding *first,
                      enum naming naming);
 
 /* Says what to use, or else why that cannot be said. It never returns NULL. */
-char *advice_on_choice(const struct findings *findings);
-
-/* Prints `text`, which may be NULL, as an item of a list, and frees it. Returns whether there was
- * anything to print. */
-bool put_advice(FILE *out, enum table_style style, char *text);
-
-/* Prints the advice, as a list of a few sentences. */
-void advice_print(FILE *out, const struct findings *findings, enum table_style style);
+char *advice_on_choice(const struct finding *findings, int cpus);
 
 /* Prints an HTML table of the work in a run from which each strategy pays, for each piece of work
  * that answers the question and was measured with several strategies. */
-void findings_print_work(FILE *out, const struct findings *findings, enum question question);
+void findings_print_work(FILE *out, const struct finding *findings, enum question question);
 
 #endif

@@ -42,7 +42,7 @@ static struct curve curve_of(const struct results *results, const struct ladder 
         struct point point = point_of(record, case_get(&record->asked, ladder->axis),
                                       ladder->measure, context_usable_cpus(results->context));
         if (point.x > 0 && isfinite(point.y.value))
-            curves_insert(&(struct curves){.count = 1, .of = &curve}, 0, point);
+            curve_insert(&curve, point);
     }
     return curve;
 }
@@ -195,10 +195,9 @@ static struct ladder ladder_of(const struct finding *finding)
 
 /* Measures at a quarter of each point and at four times it, and adds that to the findings. */
 static int check_points(struct experiment *experiment, measure_function *measure,
-                        struct findings *findings)
+                        struct finding *findings)
 {
-    const struct finding *end = findings->of + findings->count;
-    for (const struct finding *finding = findings->of; finding < end; finding++) {
+    for (const struct finding *finding = findings; finding->sweep; finding++) {
         if (!finding->crossing)
             continue;
         const struct ladder ladder = ladder_of(finding);
@@ -207,34 +206,31 @@ static int check_points(struct experiment *experiment, measure_function *measure
         add_size(experiment, &ladder, point * STEP);
     }
     int status = search_measure(experiment, measure, "checking each");
-    for (struct finding *finding = findings->of; finding < end; finding++) {
+    for (struct finding *finding = findings; finding->sweep; finding++) {
         if (!finding->crossing)
             continue;
         const struct ladder ladder = ladder_of(finding);
         const struct curve curve = curve_of(&experiment->results, &ladder);
-        for (const struct point *point = curve.points; point < curve.points + curve.count;
-             point++) {
-            if (point->x == round(finding->at.value / STEP))
-                finding->quarter = point->y;
-            if (point->x == round(finding->at.value * STEP))
-                finding->fourfold = point->y;
-        }
+        finding->quarter = curve_at(&curve, round(finding->at.value / STEP));
+        finding->fourfold = curve_at(&curve, round(finding->at.value * STEP));
     }
     return status;
 }
 
 int ladder_search(struct experiment *experiment, measure_function *measure,
-                  struct findings *findings)
+                  struct finding **findings)
 {
     int status = search_measure(experiment, measure, "the first sizes"), count = 0;
-    const struct findings first = findings_of(&experiment->results);
-    g_autofree struct ladder *ladders = g_new(struct ladder, (size_t)first.count);
-    for (int i = 0; i < first.count; i++)
-        if (first.of[i].crossing)
-            ladders[count++] = ladder_of(&first.of[i]);
-    g_free(first.of);
+    g_autofree struct finding *first = findings_of(&experiment->results);
+    g_autofree struct ladder *ladders = NULL;
+    for (const struct finding *finding = first; finding->sweep; finding++) {
+        if (finding->crossing) {
+            ladders = g_renew(struct ladder, ladders, (size_t)count + 1);
+            ladders[count++] = ladder_of(finding);
+        }
+    }
     if (!status)
         status = ladders_climb(experiment, measure, ladders, count, "larger sizes");
     *findings = findings_of(&experiment->results);
-    return status ? status : check_points(experiment, measure, findings);
+    return status ? status : check_points(experiment, measure, *findings);
 }

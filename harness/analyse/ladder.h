@@ -56,8 +56,8 @@ struct break_even ladder_point(const struct results *results, const struct ladde
 int ladder_begin(struct experiment *experiment, struct request *request);
 
 /* Measures the cases of ladder_begin, and then all the others that `bench breakeven` needs. It sets
- * `findings` even after an interruption. */
+ * `*findings`, which the caller frees, even after an interruption. */
 int ladder_search(struct experiment *experiment, measure_function *measure,
-                  struct findings *findings);
+                  struct finding **findings);
 
 #endif

@@ -1,10 +1,15 @@
 #include "harness/analyse/wording.h"
 
-#include <math.h>
-#include <stdlib.h>
+#include <glib.h>
 #include <string.h>
 
 #include "strategies/registry.h"
+
+const char *intern(char *text)
+{
+    g_autofree char *owned = text;
+    return g_intern_string(owned);
+}
 
 bool makes_new_workers(const struct bench_case *asked)
 {
@@ -12,21 +17,19 @@ bool makes_new_workers(const struct bench_case *asked)
     return entry && !(entry->groups & GROUP_POOLS) && !case_is_baseline(asked);
 }
 
-char *strategy_in_words(const struct bench_case *asked, int workers, const struct axis *ignored)
+const char *strategy_in_words(const struct bench_case *asked, int workers)
 {
     const struct strategy_entry *entry = strategy_find(asked->strategy);
-    char *label = case_label(asked, ignored), *words;
+    const char *label = intern(case_label(asked, NULL));
     if (!entry || strcmp(entry->key, label) == 0)
         return label;
     if (case_is_baseline(asked))
-        words = text_format("sequential code (%s)", label);
-    else if (entry->strategy.cut != CUT_SHARED && workers > 1)
-        words = text_format("%d new threads (%s)", workers, label);
-    else /* "Spinning pool" is a common noun and needs an article, while "OpenMP" is a name. */
-        words =
-            text_format("%s%s (%s)", strstr(entry->key, " pool") ? "a " : "", entry->key, label);
-    free(label);
-    return words;
+        return intern(text_format("sequential code (%s)", label));
+    if (entry->strategy.cut != CUT_SHARED && workers > 1)
+        return intern(text_format("%d new threads (%s)", workers, label));
+    /* "Spinning pool" is a common noun and needs an article, while "OpenMP" is a name. */
+    const char *article = strstr(entry->key, " pool") ? "a " : "";
+    return intern(text_format("%s%s (%s)", article, entry->key, label));
 }
 
 /* Returns the value, rounded to the digits that its interval supports. */
@@ -40,6 +43,11 @@ static double supported_digits(struct estimate estimate)
         rounded <= estimate.high)
         return rounded;
     return round(10 * estimate.value / first_digit) * first_digit / 10;
+}
+
+struct estimate no_interval(double value)
+{
+    return (struct estimate){value, NAN, NAN};
 }
 
 struct estimate one_digit(double value)

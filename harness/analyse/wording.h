@@ -5,13 +5,19 @@
 
 #include "harness/results/results.h"
 
+/* Frees `text`, and returns an equal string that lasts until the program ends. This is for names
+ * and titles, of which there are few, so that they can be shared and used within a format. */
+const char *intern(char *text);
+
 /* Returns whether the case's strategy is a built-in one that makes new workers for every run. */
 bool makes_new_workers(const struct bench_case *asked);
 
 /* Returns what people call the case's strategy, followed by the name that --strategy takes: "OpenMP
- * (omp)" or "11 new threads (spec)". A plug-in has only its path. The axis `ignored`, which may be
- * NULL, is left out as by case_label. The caller frees the text. */
-char *strategy_in_words(const struct bench_case *asked, int workers, const struct axis *ignored);
+ * (omp)" or "11 new threads (spec)". A plug-in has only its path. The text is interned. */
+const char *strategy_in_words(const struct bench_case *asked, int workers);
+
+/* Returns an estimate of `value` that has no interval, and so is worded with two digits. */
+struct estimate no_interval(double value);
 
 /* Words a number to two significant digits: "1.4" or "360". It gives only one, as in "2,000", if
  * the interval is wider than a unit of the first digit and includes that rounder number. */

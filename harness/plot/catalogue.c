@@ -1,15 +1,14 @@
 #include "harness/plot/catalogue.h"
 
 #include <dirent.h>
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
+#include "harness/analyse/answers.h"
 #include "harness/experiment/warnings.h"
 #include "harness/results/context.h"
 #include "harness/results/store.h"
-#include "harness/sweep.h"
+#include "harness/results/summary.h"
 #include "support/program.h"
 
 /* Loads one invocation's summary file, and adds the samples of its runs file. If only one of the
@@ -17,44 +16,37 @@
  * false. */
 static bool load_invocation(struct results *results, const char *runs_path)
 {
-    char *summary_path = store_path(runs_path, FILE_SUMMARY);
+    g_autofree char *summary_path = store_path(runs_path, FILE_SUMMARY);
+    const char *path = access(summary_path, F_OK) == 0 ? summary_path : runs_path;
     struct results runs = {.schema = results->schema};
-    bool has_summary = access(summary_path, F_OK) == 0;
     bool loaded =
-        store_load(results, has_summary ? summary_path : runs_path) == 0 &&
-        (!has_summary || access(runs_path, F_OK) != 0 || store_load(&runs, runs_path) == 0);
-    int *match = results_match(results, &runs);
-    for (int i = 0; loaded && runs.count && i < results->count; i++) {
+        store_load(results, path) == 0 &&
+        (path == runs_path || access(runs_path, F_OK) != 0 || store_load(&runs, runs_path) == 0);
+    g_autofree int *match = results_match(results, &runs);
+    for (int i = 0; runs.count && i < results->count; i++) {
         if (match[i] >= 0) {
-            struct record *from = &runs.records[match[i]];
-            results->records[i].samples = from->samples;
-            results->records[i].sample_count = from->sample_count;
-            from->samples = NULL;
+            results->records[i].samples = runs.records[match[i]].samples;
+            runs.records[match[i]].samples = NULL;
+            results->records[i].sample_count = runs.records[match[i]].sample_count;
         }
     }
-    free(match);
-    if (loaded && !results->context) {
-        tell("%s: its .json is missing or damaged, so its machine is unknown; left out",
-             has_summary ? summary_path : runs_path);
-        loaded = false;
-    }
-    if (!loaded)
+    if (loaded && !results->context)
+        tell("%s: its .json is missing or damaged, so its machine is unknown; left out", path);
+    if (!loaded || !results->context)
         results_free(results);
     results_free(&runs);
-    free(summary_path);
-    return loaded;
+    return results->context != NULL;
 }
 
 static void warn_of_fault(struct results *catalogue, const struct record *record, bool quiet)
 {
-    char *name = case_name(&record->asked, record->workers);
+    g_autofree char *name = case_name(&record->asked, record->workers);
     json_t *warning = json_sprintf(
         "The newest measurement of %s %s, so it has no time. Mend that, and measure it again.",
         name, record->status == CASE_WRONG ? "gave a wrong answer" : "failed");
     if (!quiet)
         tell("warning: %s", json_string_value(warning));
     warn_once(json_object_get(catalogue->context, "warnings"), warning);
-    free(name);
 }
 
 /* Returns whether `file` used the same build of the plug-in at `path` as the catalogue does. The
@@ -80,26 +72,22 @@ static const struct record *newest_of(const struct results *catalogue,
     return NULL;
 }
 
-int catalogue_source_count(const struct results *catalogue)
-{
-    return (int)json_array_size(json_object_get(catalogue->context, "sources"));
-}
-
 /* Returns whether invocation `source` measured a case to its end, and not by the user's choice. */
 static bool source_has_case(const struct results *catalogue, int source,
                             const struct bench_case *asked)
 {
-    for (const struct record *each = catalogue->records;
-         each < catalogue->records + catalogue->count; each++)
+    for (int i = 0; i < catalogue->count; i++) {
+        const struct record *each = &catalogue->records[i];
         if (each->source == source && !each->chosen_by_user && each->status != CASE_PARTIAL &&
             case_equal(&each->asked, asked))
             return true;
+    }
     return false;
 }
 
 bool catalogue_has_together(const struct results *catalogue, const struct results *cases)
 {
-    for (int source = 0; source < catalogue_source_count(catalogue); source++) {
+    for (int source = 0; source < source_count(catalogue); source++) {
         int found = 0;
         while (found < cases->count &&
                source_has_case(catalogue, source, &cases->records[found].asked))
@@ -123,14 +111,63 @@ static bool is_users_own(const struct results *file, const struct bench_case *as
     return true;
 }
 
+/* Returns whether a case can be the main one of its invocation. */
+static bool is_candidate(const struct record *record)
+{
+    return record->chosen_by_user && record_has_time(record);
+}
+
+/* Returns the speed-up that a case has at the least, so that one lucky trial does not win. */
+static double sure_speedup(const struct record *record)
+{
+    struct estimate speedup = record_speedup(record);
+    return isnan(speedup.low) ? speedup.value : speedup.low;
+}
+
+/* Returns whether `a` sums up the `count` cases of an invocation better than `b` does. The work
+ * that was measured in the most ways comes first, and of several sizes the largest. Within that
+ * work, the case with the best speed-up does. Older files of `advise` do not name its winner, but
+ * that was measured last, beside a new baseline, and counts for more than the brief trials that
+ * chose it. */
+static bool sums_up_better(const struct record *a, const struct record *b,
+                           const struct record *cases, int count)
+{
+    int more_ways = 0;
+    for (const struct record *each = cases; each < cases + count; each++)
+        if (is_candidate(each))
+            more_ways +=
+                case_same_work(&each->asked, &a->asked) - case_same_work(&each->asked, &b->asked);
+    if (more_ways)
+        return more_ways > 0;
+    if (!case_same_work(&a->asked, &b->asked) || (!record_is_rival(a) && !record_is_rival(b)))
+        return case_order(&a->asked, &b->asked) >= 0;
+    if (record_is_rival(a) != record_is_rival(b))
+        return record_is_rival(a);
+    if (a->summary.baseline != b->summary.baseline)
+        return a->summary.baseline > b->summary.baseline;
+    return sure_speedup(a) > sure_speedup(b);
+}
+
+void mark_main_case(struct record *cases, int count, const json_t *context)
+{
+    json_int_t named = json_integer_value(json_object_get(context, "main_case"));
+    struct record *best = NULL;
+    for (struct record *each = cases; each < cases + count && !(best && best->number == named);
+         each++)
+        if (is_candidate(each) &&
+            (!best || each->number == named || sums_up_better(each, best, cases, count)))
+            best = each;
+    if (best)
+        best->is_main = true;
+}
+
 /* Adds a line about the file's invocation to the catalogue, and its warnings if any of its cases
  * was `used`. */
 static void add_source(struct results *catalogue, const struct results *file, bool used)
 {
-    char *line = text_format("%.16s UTC: %s", context_text(file->context, "date"),
-                             context_text(file->context, "command"));
+    g_autofree char *line = text_format("%.16s UTC: %s", context_text(file->context, "date"),
+                                        context_text(file->context, "command"));
     json_array_append_new(json_object_get(catalogue->context, "sources"), json_string(line));
-    free(line);
     const json_t *warnings = json_object_get(file->context, "warnings");
     for (size_t i = 0; used && i < json_array_size(warnings); i++)
         if (json_is_string(json_array_get(warnings, i)))
@@ -155,14 +192,13 @@ static int merge_file(struct results *catalogue, struct results *file,
         const struct record *newer = newest_of(catalogue, &from->asked);
         bool failed = from->status >= CASE_FAILED;
         bool superseded = newer && (failed || newer->status >= CASE_FAILED);
-        bool has_runs = from->summary.runs > 0;
-        if (superseded || (!failed && !has_runs))
+        if (superseded || (!failed && !(from->summary.runs > 0)))
             continue;
         if (failed)
             warn_of_fault(catalogue, from, choice->quiet);
         struct record *to = results_add(catalogue, &from->asked);
         *to = *from;
-        to->source = catalogue_source_count(catalogue);
+        to->source = source_count(catalogue);
         to->chosen_by_user = is_users_own(file, &from->asked);
         from->samples = NULL;
         from->trials = NULL;
@@ -174,12 +210,13 @@ static int merge_file(struct results *catalogue, struct results *file,
             to->summary.caveats = 0;
         }
     }
+    if (catalogue->count > before)
+        mark_main_case(catalogue->records + before, catalogue->count - before, file->context);
     add_source(catalogue, file, catalogue->count > before);
     return outdated;
 }
 
-/* Sorts by case, and the records of one case newest first. */
-static int compare_records(const void *left, const void *right)
+int catalogue_order(const void *left, const void *right)
 {
     const struct record *a = left, *b = right;
     int order = case_order(&a->asked, &b->asked);
@@ -193,96 +230,91 @@ static int is_result_name(const struct dirent *entry)
 
 static int newest_first(const void *left, const void *right)
 {
-    const json_t *a = ((const struct results *)left)->context;
-    const json_t *b = ((const struct results *)right)->context;
-    json_int_t x = json_integer_value(json_object_get(a, "ended_us"));
-    json_int_t y = json_integer_value(json_object_get(b, "ended_us"));
+    const struct results *a = left, *b = right;
+    json_int_t x = json_integer_value(json_object_get(a->context, "ended_us"));
+    json_int_t y = json_integer_value(json_object_get(b->context, "ended_us"));
     return (x < y) - (x > y);
 }
 
-/* Returns the results of each invocation in the folder, newest first, and stores their number in
- * `*count`. The caller frees them. If there are none, the array holds one entry that is empty. */
-static struct results *load_folder(const struct schema *schema, const char *folder, size_t *count)
+static void clear_results(void *results)
 {
-    struct dirent **names = NULL;
-    int found = scandir(folder, &names, is_result_name, alphasort);
-    struct results *files = must_alloc(found > 0 ? (size_t)found : 0, sizeof *files);
-    *count = 0;
+    results_free(results);
+}
+
+static GArray *results_array_new(void)
+{
+    GArray *array = g_array_new(true, true, sizeof(struct results));
+    g_array_set_clear_func(array, clear_results);
+    return array;
+}
+
+/* Returns an array of the results of each invocation in the folder, newest first. */
+static GArray *load_folder(const struct schema *schema, const char *folder)
+{
+    GArray *files = results_array_new();
+    g_autofree struct dirent **entries = NULL;
+    int found = scandir(folder, &entries, is_result_name, alphasort);
     for (int i = 0; i < found; i++) {
-        char *path = must_format("%s/%s", folder, names[i]->d_name);
-        char *runs_path = store_path(path, FILE_RUNS);
-        files[*count].schema = schema;
+        g_autofree struct dirent *entry = entries[i];
+        g_autofree char *path = g_build_filename(folder, entry->d_name, NULL);
+        g_autofree char *runs_path = store_path(path, FILE_RUNS);
+        struct results file = {.schema = schema};
         /* A summary is loaded along with its runs file, so it is skipped here if that exists. */
-        if (strcmp(path, runs_path) == 0 || access(runs_path, F_OK) != 0)
-            *count += load_invocation(&files[*count], runs_path);
-        free(runs_path);
-        free(path);
-        free(names[i]);
+        if ((strcmp(path, runs_path) == 0 || access(runs_path, F_OK) != 0) &&
+            load_invocation(&file, runs_path))
+            g_array_append_val(files, file);
     }
-    free(names);
-    qsort(files, *count, sizeof *files, newest_first);
+    g_array_sort(files, newest_first);
     return files;
 }
 
-/* Makes a catalogue of those `files` that come from `build`, and leaves them empty. It returns how
- * many they were. */
-static size_t merge_build(struct results *catalogue, struct results *files, size_t count,
-                          const json_t *build, const struct catalogue_choice *choice)
+/* Adds an empty catalogue of the build that `context` describes. */
+static void add_catalogue(GArray *catalogues, const struct schema *schema, const json_t *context)
 {
-    size_t used = 0;
-    int outdated = 0;
-    catalogue->context = json_deep_copy(build);
-    json_object_set_new(catalogue->context, "warnings", json_array());
-    json_object_set_new(catalogue->context, "sources", json_array());
-    if (!json_is_object(json_object_get(catalogue->context, "plugins")))
-        json_object_set_new(catalogue->context, "plugins", json_object());
-    for (struct results *file = files; file < files + count; file++) {
-        if (file->context && context_same_build(file->context, catalogue->context)) {
+    struct results catalogue = {.schema = schema, .context = json_deep_copy(context)};
+    json_object_set_new(catalogue.context, "warnings", json_array());
+    json_object_set_new(catalogue.context, "sources", json_array());
+    if (!json_is_object(json_object_get(catalogue.context, "plugins")))
+        json_object_set_new(catalogue.context, "plugins", json_object());
+    g_array_append_val(catalogues, catalogue);
+}
+
+/* Returns the catalogue of the build that `context` describes, or NULL. */
+static struct results *find_catalogue(GArray *catalogues, const json_t *context)
+{
+    for (struct results *each = (void *)catalogues->data; each->context; each++)
+        if (context_same_build(each->context, context))
+            return each;
+    return NULL;
+}
+
+GArray *catalogues_load(const struct schema *schema, const struct catalogue_choice *choice)
+{
+    g_autoptr(GArray) files = load_folder(schema, choice->folder);
+    GArray *catalogues = results_array_new();
+    if (choice->build && !choice->every_build)
+        add_catalogue(catalogues, schema, choice->build);
+    int outdated = 0, others = 0;
+    for (struct results *file = (void *)files->data; file->context; file++) {
+        if ((choice->every_build || !catalogues->len) && !find_catalogue(catalogues, file->context))
+            add_catalogue(catalogues, schema, file->context);
+        struct results *catalogue = find_catalogue(catalogues, file->context);
+        if (catalogue)
             outdated += merge_file(catalogue, file, choice);
-            results_free(file);
-            used++;
-        }
+        else
+            others++;
     }
     if (outdated && !choice->quiet)
         tell("leaving out %d case%s of an earlier build of a plug-in", outdated, plural(outdated));
-    if (catalogue->count)
-        qsort(catalogue->records, (size_t)catalogue->count, sizeof *catalogue->records,
-              compare_records);
-    return used;
-}
-
-void catalogue_load(struct results *catalogue, const struct catalogue_choice *choice)
-{
-    size_t count;
-    struct results *files = load_folder(catalogue->schema, choice->folder, &count);
-    size_t others = count - merge_build(catalogue, files, count,
-                                        choice->build ? choice->build : files->context, choice);
     if (others && !choice->quiet)
-        tell("leaving out %zu measurement%s of other builds or machines; --across shows them all",
-             others, plural((double)others));
-    for (size_t i = 0; i < count; i++)
-        results_free(&files[i]);
-    free(files);
-}
-
-struct results *catalogues_load(const struct schema *schema, const struct catalogue_choice *choice,
-                                int *count)
-{
-    size_t file_count;
-    struct results *files = load_folder(schema, choice->folder, &file_count);
-    struct results *catalogues = must_alloc(file_count, sizeof *catalogues);
-    *count = 0;
-    for (size_t i = 0; i < file_count; i++) {
-        struct results *next = &catalogues[*count];
-        *next = (struct results){.schema = schema};
-        if (files[i].context)
-            merge_build(next, files, file_count, files[i].context, choice);
-        if (next->count)
-            ++*count;
+        tell("leaving out %d measurement%s of other builds or machines; --across shows them all",
+             others, plural(others));
+    for (unsigned i = catalogues->len; i-- > 0;) {
+        struct results *each = &g_array_index(catalogues, struct results, i);
+        if (each->count)
+            qsort(each->records, (size_t)each->count, sizeof *each->records, catalogue_order);
         else
-            results_free(next);
-        results_free(&files[i]);
+            g_array_remove_index(catalogues, i);
     }
-    free(files);
     return catalogues;
 }

@@ -6,6 +6,9 @@
  * with 0 for the newest. The catalogue's context has a line about each invocation in "sources", and
  * the warnings of all the files that were used in "warnings".
  *
+ * What an invocation was is settled here, once: its records are marked as `chosen_by_user` and
+ * `is_main` by what its file says. Where the file does not say, that is worked out from its cases.
+ *
  * Some records are left out:
  * - those that were measured with an earlier build of a plug-in;
  * - those of a case whose newest measurement failed, since the older times are then in doubt;
@@ -15,29 +18,30 @@
 #ifndef HARNESS_CATALOGUE_H
 #define HARNESS_CATALOGUE_H
 
+#include <glib.h>
+
 #include "harness/experiment/strategy_list.h"
 #include "harness/results/results.h"
 
 /* Says which measurements to load. */
 struct catalogue_choice {
     const char *folder;
-    const json_t *build;                    /* a context; NULL means that of the newest file */
+    bool every_build;
+    const json_t *build; /* otherwise, the context of the one to load; NULL means the newest */
     const struct strategy_list *strategies; /* NULL means all strategies */
     bool quiet; /* If this is set, nothing is printed about failed cases or other builds. */
 };
 
-/* Loads the catalogue of one build. On entry, `catalogue` must be empty except for its schema. The
- * caller releases it with results_free. */
-void catalogue_load(struct results *catalogue, const struct catalogue_choice *choice);
+/* Returns an array of struct results, with a catalogue for each chosen build that has any case,
+ * newest first. An element that is all zero follows the last. Freeing the array frees them too. */
+GArray *catalogues_load(const struct schema *schema, const struct catalogue_choice *choice);
 
-/* Returns a catalogue for each build that has any case, newest first, and stores their number in
- * `*count`. It ignores `choice->build`. The caller releases each with results_free, and then frees
- * the array. */
-struct results *catalogues_load(const struct schema *schema, const struct catalogue_choice *choice,
-                                int *count);
+/* Marks the main case among the `count` that are kept of the file which has this context. That is
+ * the one that the file names, or else the one that sums it up best. */
+void mark_main_case(struct record *cases, int count, const json_t *context);
 
-/* Returns the number of invocations that a catalogue was made from. */
-int catalogue_source_count(const struct results *catalogue);
+/* Compares records for qsort: by their case, and then by their source. */
+int catalogue_order(const void *left, const void *right);
 
 /* Returns whether a single invocation measured all of `cases`. Cases that the user chose, and cases
  * that were interrupted, do not count. */

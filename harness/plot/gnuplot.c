@@ -1,7 +1,6 @@
 #include "harness/plot/gnuplot.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -26,39 +25,15 @@ unsigned strategy_colour(const char *strategy)
 
 char *find_scripts(void)
 {
-    char self[PATH_MAX];
-    if (!realpath("/proc/self/exe", self))
-        return NULL;
-    *strrchr(self, '/') = '\0';
-    static const char *const places[] = {"plots", "../share/sudoku-bench/plots"};
-    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
-        char *style = must_format("%s/%s/style.gp", self, places[i]);
-        if (access(style, R_OK) == 0) {
-            *strrchr(style, '/') = '\0';
-            return style;
-        }
-        free(style);
+    static const char *const places[] = {"../plots", "../../share/sudoku-bench/plots", NULL};
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    for (const char *const *place = places; self && *place; place++) {
+        g_autofree char *folder = g_canonicalize_filename(*place, self);
+        g_autofree char *style = g_build_filename(folder, "style.gp", NULL);
+        if (access(style, R_OK) == 0)
+            return g_steal_pointer(&folder);
     }
     return NULL;
-}
-
-void plotter_free(struct plotter *plotter)
-{
-    for (struct drawn_figure *each = plotter->figures; each < plotter->figures + plotter->count;
-         each++) {
-        free(each->name);
-        free(each->title);
-        free(each->caption);
-    }
-    free(plotter->figures);
-    free(plotter->machine);
-}
-
-void gnuplot_begin(struct gnuplot_input *input)
-{
-    input->out = open_memstream(&input->text, &input->length);
-    if (!input->out)
-        out_of_memory();
 }
 
 /* Writes the assignment of a string to a gnuplot variable.
@@ -68,23 +43,23 @@ void gnuplot_begin(struct gnuplot_input *input)
  * that mean something to its parser, are written as octal escapes between double quotes.
  *
  * If the text is for display, and not a path, the "us" of a time gets a micro sign. */
-static void put_string(FILE *out, const char *variable, const char *text, bool for_display)
+static void put_string(GString *input, const char *variable, const char *text, bool for_display)
 {
-    fprintf(out, "%s = '", variable);
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        if (*at < ' ' || strchr("'\"\\`@#", *at))
-            fprintf(out, "' . \"\\%03o\" . '", *at);
-        else if (for_display && is_micro_sign(text, (const char *)at))
-            fputs("µ", out);
+    g_string_append_printf(input, "%s = '", variable);
+    for (const char *at = text; *at; at++) {
+        if (g_ascii_iscntrl(*at) || strchr("'\"\\`@#", *at))
+            g_string_append_printf(input, "' . \"\\%03o\" . '", *at);
+        else if (for_display && is_micro_sign(text, at))
+            g_string_append(input, "µ");
         else
-            putc(*at, out);
+            g_string_append_c(input, *at);
     }
-    fputs("'\n", out);
+    g_string_append(input, "'\n");
 }
 
-void gnuplot_text(struct gnuplot_input *input, const char *variable, const char *text)
+void gnuplot_text(GString *input, const char *variable, const char *text)
 {
-    put_string(input->out, variable, text, true);
+    put_string(input, variable, text, true);
 }
 
 static int exec_gnuplot(void *script_fd)
@@ -95,10 +70,10 @@ static int exec_gnuplot(void *script_fd)
     return fail(EXIT_UNFINISHED, "cannot run gnuplot: %s; run `make setup`", strerror(errno));
 }
 
-static int run_gnuplot(const struct gnuplot_input *input, const char *name)
+static int run_gnuplot(const GString *input, const char *name)
 {
     int fd = memory_file(0), status = 0;
-    if (fd < 0 || pwrite(fd, input->text, input->length, 0) != (ssize_t)input->length) {
+    if (fd < 0 || pwrite(fd, input->str, input->len, 0) != (ssize_t)input->len) {
         status = fail(EXIT_UNFINISHED, "cannot write gnuplot's input: %s", strerror(errno));
     } else {
         struct child_result result = child_run(&(struct child){
@@ -114,44 +89,25 @@ static int run_gnuplot(const struct gnuplot_input *input, const char *name)
 /* Checks that STEM.svg has its closing tag, because gnuplot does not report a failed write. */
 static int check_svg_is_complete(const char *stem)
 {
-    char *svg = must_format("%s.svg", stem), tail[32] = "";
-    FILE *in = fopen(svg, "re");
-    bool whole = in && fseek(in, 1 - (long)sizeof tail, SEEK_END) == 0 &&
-                 fread(tail, 1, sizeof tail - 1, in) > 0 && strstr(tail, "</svg>");
-    if (in)
-        fclose(in);
-    int status = whole ? 0 : fail(EXIT_UNFINISHED, "%s was cut short; is the disk full?", svg);
-    free(svg);
-    return status;
+    g_autofree char *path = g_strconcat(stem, ".svg", NULL), *svg = NULL;
+    if (g_file_get_contents(path, &svg, NULL, NULL) && strstr(svg, "</svg>"))
+        return 0;
+    return fail(EXIT_UNFINISHED, "%s was cut short; is the disk full?", path);
 }
 
-void gnuplot_draw(struct gnuplot_input *input, struct plotter *plotter, const struct figure *figure,
+void gnuplot_draw(GString *input, struct plotter *plotter, const struct placed_figure *placed,
                   const char *script, const char *basis)
 {
-    char *stem = must_format("%s/%s", plotter->folder, figure->name);
-    gnuplot_text(input, "title_text", figure->title);
-    gnuplot_text(input, "machine", plotter->machine ? plotter->machine : "");
+    g_autofree char *stem = g_build_filename(plotter->folder, placed->figure.name, NULL);
+    g_autofree char *machine = plotter->context ? context_line(plotter->context) : g_strdup("");
+    gnuplot_text(input, "title_text", placed->figure.title);
+    gnuplot_text(input, "machine", machine);
     gnuplot_text(input, "basis", basis);
-    put_string(input->out, "scripts", plotter->scripts, false);
-    put_string(input->out, "stem", stem, false);
-    put_string(input->out, "script", script, false);
-    fputs("load scripts . '/style.gp'\n", input->out);
-    if (fclose(input->out) != 0 || !input->text)
-        out_of_memory();
-    if (!plotter->status)
-        plotter->status = run_gnuplot(input, figure->name);
-    if (!plotter->status)
-        plotter->status = check_svg_is_complete(stem);
-    if (!plotter->status) {
-        plotter->figures =
-            must_grow(plotter->figures, (size_t)plotter->count, sizeof *plotter->figures);
-        plotter->figures[plotter->count++] =
-            (struct drawn_figure){.name = must_format("%s", figure->name),
-                                  .title = text_format("%s", figure->title),
-                                  .caption = text_format("%s", figure->caption),
-                                  .question = plotter->question,
-                                  .is_main = plotter->is_main};
-    }
-    free(input->text);
-    free(stem);
+    put_string(input, "scripts", plotter->scripts, false);
+    put_string(input, "stem", stem, false);
+    put_string(input, "script", script, false);
+    g_string_append(input, "load scripts . '/style.gp'\n");
+    if (!plotter->status && !(plotter->status = run_gnuplot(input, placed->figure.name)) &&
+        !(plotter->status = check_svg_is_complete(stem)))
+        g_array_append_vals(plotter->drawn, placed, 1);
 }

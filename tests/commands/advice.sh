@@ -183,6 +183,7 @@ test_advise_gives_its_answer_in_a_few_lines_or_as_json_and_stores_its_runs() {
         "speedup_high", "from_items", "from_items_idle", "causes", "code"] and .items == 2'
     holds '.strategy == "seq" or (.code | contains("#pragma omp") and endswith("finish(state);\n"))'
     holds '.context.kind == "advise"' r.json
+    same "$(field trials r.summary.csv | cut -d ' ' -f "$(jq .context.main_case r.json)")" 6
     DEED=order exits 1 bench advise ./mine.so --strategy=omp --threads 2
     has out '^Do not thread this loop yet'
     (($(wc -l <out) <= 12))

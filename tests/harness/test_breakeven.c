@@ -1,12 +1,13 @@
 /* Tests break-even points on an imaginary machine whose costs are known: a run takes a fixed time,
  * plus its work divided among the CPUs. */
+#include <glib.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "harness/analyse/answers.h"
 #include "harness/analyse/conclusions.h"
 #include "harness/analyse/wording.h"
+#include "harness/plot/catalogue.h"
 #include "tests/harness/scripted.h"
 #include "workloads/axes.h"
 #include "workloads/registry.h"
@@ -41,22 +42,30 @@ static void add_case(struct results *results, int grain, double fixed_ns, double
     add_case_under("mine", results, grain, fixed_ns, doubt);
 }
 
-static struct findings findings_for(double fixed_ns, double doubt)
+static int count_of(const struct finding *findings)
+{
+    int count = 0;
+    while (findings[count].sweep)
+        count++;
+    return count;
+}
+
+static struct finding *findings_for(double fixed_ns, double doubt)
 {
     struct results results = {.schema = &bench_schema,
                               .context = json_pack("{si}", "num_cpus", CPUS)};
     add_case(&results, 0, fixed_ns, doubt);
     for (int grain = 65536; grain >= 16; grain /= 4)
         add_case(&results, grain, fixed_ns, doubt);
-    struct findings findings = findings_of(&results);
+    struct finding *findings = findings_of(&results);
     results_free(&results);
-    assert_int_equal(findings.count, 3);
+    assert_int_equal(count_of(findings), 3);
     return findings;
 }
 
 TEST(crossings_are_exact_for_a_fixed_cost_and_shared_work)
 {
-    struct finding *found = findings_for(40500, 0.1).of;
+    g_autofree struct finding *found = findings_for(40500, 0.1);
     /* A grain g breaks even where 27g = 40500 + 27g/4. It reaches half the efficiency where
      * 27g = 2 (40500 + 27g/4). */
     assert_int_equal(lround(found[GRAIN].at.value), 2000);
@@ -66,18 +75,15 @@ TEST(crossings_are_exact_for_a_fixed_cost_and_shared_work)
     assert_in_range(lround(found[GRAIN].at.low), 1700, 1999);
     assert_in_range(lround(found[GRAIN].at.high), 2001, 2300);
     assert_int_equal(lround(found[COST].hot.value), 40500);
-    free(found);
 }
 
 TEST(a_win_that_is_out_of_range_or_in_doubt_has_no_upper_bound)
 {
-    struct finding *distant = findings_for(1e9, 0.1).of, *doubtful = findings_for(40500, 5).of;
+    g_autofree struct finding *distant = findings_for(1e9, 0.1), *doubtful = findings_for(40500, 5);
     assert_true(isinf(distant[GRAIN].at.value));
     assert_int_equal(lround(distant[GRAIN].last_tried), 65536);
     assert_int_equal(lround(doubtful[GRAIN].at.value), 2000);
     assert_true(isinf(doubtful[GRAIN].at.high));
-    free(distant);
-    free(doubtful);
 }
 
 TEST(one_lucky_point_is_no_crossing)
@@ -111,10 +117,11 @@ static void assert_advice(double fixed_ns, double doubt, const char *expected)
     char text[1024] = "";
     FILE *out = fmemopen(text, sizeof text, "w");
     assert_non_null(out);
-    struct findings findings = findings_for(fixed_ns, doubt);
-    advice_print(out, &findings, TABLE_MARKDOWN);
+    g_autofree struct finding *findings = findings_for(fixed_ns, doubt);
+    json_auto_t *context = json_pack("{si}", "num_cpus", CPUS);
+    advice_print(out, &(struct results){.schema = &bench_schema, .context = context}, findings,
+                 TABLE_MARKDOWN);
     fclose(out);
-    free(findings.of);
     if (!strstr(text, expected))
         fail_msg("%s", text);
 }
@@ -139,10 +146,9 @@ static void assert_opening(struct results *results, const char *const *expected)
     char text[2048] = "";
     FILE *out = fmemopen(text, sizeof text, "w");
     assert_non_null(out);
-    struct findings findings = findings_of_catalogue(results);
-    opening_print(out, results, &findings);
+    g_autofree struct finding *findings = findings_of_catalogue(results);
+    advice_print(out, results, findings, TABLE_HTML);
     fclose(out);
-    free(findings.of);
     results_free(results);
     for (; *expected; expected++)
         if (!strstr(text, *expected))
@@ -226,9 +232,8 @@ TEST(the_report_reads_break_even_points_after_any_pause)
 
     /* The suites' own pause has a sweep of its own, and is still read only once. */
     results = results_with_idle_cost(30000);
-    struct findings findings = findings_of_catalogue(&results);
-    assert_int_equal(findings.count, 4); /* the fixed cost, two grains and one METG */
-    free(findings.of);
+    g_autofree struct finding *findings = findings_of_catalogue(&results);
+    assert_int_equal(count_of(findings), 4); /* the fixed cost, two grains and one METG */
     results_free(&results);
 }
 
@@ -255,10 +260,13 @@ TEST(each_way_of_sharing_a_tally_has_its_own_break_even_point)
 
 TEST(one_cpu_has_no_break_even_point)
 {
-    struct findings findings = findings_for(40500, 0.1);
-    findings.cpus = 1;
-    assert_null(advice_on_size(&findings, &findings.of[GRAIN], NAME_FAMILIAR));
-    free(findings.of);
+    struct results results = {.schema = &bench_schema, .context = json_pack("{si}", "num_cpus", 1)};
+    for (int grain = 16; grain <= 65536; grain *= 4)
+        add_case(&results, grain, 40500, 0.1);
+    g_autofree struct finding *findings = findings_of(&results);
+    assert_true(isfinite(findings->at.high));
+    assert_null(advice_on_size(findings, findings, NAME_FAMILIAR));
+    results_free(&results);
 }
 
 TEST(waiting_for_a_busy_cpu_is_not_called_making_threads)
@@ -268,13 +276,11 @@ TEST(waiting_for_a_busy_cpu_is_not_called_making_threads)
     add_case_under("split", &results, 0, 4e6, 0.01);
     for (int i = 0; i < results.count; i++)
         case_set(&results.records[i].asked, &busy_axis, 1);
-    struct findings findings = findings_of(&results);
-    char *text = advice_on_new_threads(&findings);
+    g_autofree struct finding *findings = findings_of(&results);
+    g_autofree char *text = advice_on_new_threads(findings);
     assert_string_equal(
         text,
         "For one valid grid, beside 1 busy process, a run with new threads (split) takes 4 ms.");
-    free(text);
-    free(findings.of);
     results_free(&results);
 }
 
@@ -290,11 +296,10 @@ TEST(openmp_is_said_to_pay_later_than_another_pool_only_if_that_is_clear)
         char text[2048] = "";
         FILE *out = fmemopen(text, sizeof text, "w");
         assert_non_null(out);
-        struct findings findings = findings_of(&results);
-        findings_print_work(out, &findings, QUESTION_SIZE);
+        g_autofree struct finding *findings = findings_of(&results);
+        findings_print_work(out, findings, QUESTION_SIZE);
         fclose(out);
         assert_int_equal(strstr(text, "not the first to pay") != NULL, fixed_ns == 700);
-        free(findings.of);
         results_free(&results);
     }
 }
@@ -303,9 +308,8 @@ TEST(breakeven_with_a_gap_reads_each_curve_once)
 {
     struct results results = results_with_idle_cost(30000);
     results.chosen_axes[0] = &gap_axis;
-    struct findings findings = findings_of(&results);
-    assert_int_equal(findings.count, 4); /* the grain and METG, at each of the two gaps */
-    free(findings.of);
+    g_autofree struct finding *findings = findings_of(&results);
+    assert_int_equal(count_of(findings), 4); /* the grain and METG, at each of the two gaps */
     results_free(&results);
 }
 
@@ -371,11 +375,40 @@ TEST(the_report_on_advice_trusts_the_fresh_measurement_and_gives_a_rough_point)
         add_loop_case(&results, steps[i].strategy, steps[i].items, steps[i].speedup,
                       steps[i].trials);
     }
+    mark_main_case(results.records, results.count, NULL);
     assert_opening(&results,
                    (const char *const[]){
                        "With OpenMP (omp), the best way found, it is 2 times faster",
                        "once a run has roughly 20 µs of work (2,000 items).", "So use OpenMP (omp)",
                        "run breakeven with <code>--gap</code> and", NULL});
+}
+
+TEST(the_main_case_is_the_one_that_the_file_names_if_that_has_a_time)
+{
+    json_auto_t *context = json_pack("{si}", "main_case", 2);
+    for (int failed = 0; failed < 2; failed++) {
+        struct results results = {.schema = &bench_schema};
+        for (int speedup = 2; speedup <= 3; speedup++) {
+            add_loop_case(&results, "seq", 4000, 1, 20);
+            add_loop_case(&results, "omp", 4000, speedup, 20);
+        }
+        results.records[1].status = failed ? CASE_WRONG : CASE_OK;
+        mark_main_case(results.records, results.count, context);
+        for (int i = 0; i < results.count; i++)
+            assert_int_equal(results.records[i].is_main, i == (failed ? 3 : 1));
+        results_free(&results);
+    }
+}
+
+TEST(the_report_reads_break_even_points_under_any_condition_of_breakeven)
+{
+    struct results results = {.schema = &bench_schema,
+                              .context = json_pack("{si}", "num_cpus", CPUS)};
+    for (int grain = 16; grain <= 65536; grain *= 4) {
+        add_case_under("omp", &results, grain, 40500, 0.01);
+        case_set(&results.records[results.count - 1].asked, &pin_axis, PIN_NONE);
+    }
+    assert_opening(&results, (const char *const[]){"(omp pin=none) beats", "54 µs", NULL});
 }
 
 TEST(a_rough_point_is_not_called_noisy_in_the_table)
@@ -386,11 +419,10 @@ TEST(a_rough_point_is_not_called_noisy_in_the_table)
     char text[1024] = "";
     FILE *out = fmemopen(text, sizeof text, "w");
     assert_non_null(out);
-    struct findings findings = findings_of_catalogue(&results);
-    findings_print(out, &findings, TABLE_TEXT);
+    g_autofree struct finding *findings = findings_of_catalogue(&results);
+    findings_print(out, findings, TABLE_TEXT);
     fclose(out);
     assert_non_null(strstr(text, "not measured"));
-    free(findings.of);
     results_free(&results);
 }
 
@@ -402,6 +434,7 @@ TEST(the_report_on_several_sizes_opens_with_the_largest)
         add_loop_case(&results, "seq", items, 1, 20);
         add_loop_case(&results, "omp", items, items / 1000.0, 20);
     }
+    mark_main_case(results.records, results.count, NULL);
     assert_opening(&results,
                    (const char *const[]){"2000 items) takes 20 µs", "it is 2 times faster", NULL});
 }
@@ -438,13 +471,12 @@ TEST(an_interval_includes_its_own_value)
         add_case(&results, grain, 40500, 0.1);
         results.records[results.count - 1].summary.median.value *= 1e12 / grain / grain;
     }
-    struct findings findings = findings_of(&results);
-    assert_int_equal(findings.count, 2);
-    for (const struct finding *each = findings.of; each < findings.of + findings.count; each++) {
+    g_autofree struct finding *findings = findings_of(&results);
+    assert_int_equal(count_of(findings), 2);
+    for (const struct finding *each = findings; each->sweep; each++) {
         assert_true(each->shown.low <= each->shown.value && each->shown.value <= each->shown.high);
         assert_true(each->work.low <= each->work.value && each->work.value <= each->work.high);
     }
-    free(findings.of);
     results_free(&results);
 }
 
@@ -458,10 +490,9 @@ TEST(a_point_that_never_clearly_pays_is_not_confirmed)
 
 TEST(a_metg_that_was_not_reached_is_bounded_by_the_longest_run_tried)
 {
-    struct finding *found = findings_for(1e7, 0.1).of;
+    g_autofree struct finding *found = findings_for(1e7, 0.1);
     assert_true(isinf(found[METG].shown.value));
     assert_close(found[METG].shown_tried, (1e7 + 27 * 65536.0 / 4) * 4 / 27);
-    free(found);
 }
 
 TEST(a_curve_that_starts_above_the_level_pays_from_its_first_point)
@@ -490,10 +521,9 @@ TEST(of_two_files_with_the_same_curve_the_one_with_more_points_is_used)
     add_case(&results, 64, 40500, 0.1);
     add_case(&results, 256, 40500, 0.1);
     results.records[1].source = results.records[2].source = 1;
-    struct findings findings = findings_of(&results);
-    assert_close(findings.of->first_tried, 64);
-    assert_close(findings.of->last_tried, 256);
-    free(findings.of);
+    g_autofree struct finding *findings = findings_of(&results);
+    assert_close(findings->first_tried, 64);
+    assert_close(findings->last_tried, 256);
     results_free(&results);
 }
 
@@ -504,11 +534,10 @@ TEST(the_cold_cost_is_that_after_the_longest_gap)
         add_case(&results, 0, 1000 * (i + 1), 0.1);
         case_set(&results.records[i].asked, &gap_axis, 5000 * i);
     }
-    struct findings findings = findings_of(&results);
-    assert_close(findings.of[COST].hot.value, 1000);
-    assert_close(findings.of[COST].cold.value, 3000);
-    assert_int_equal(findings.of[COST].gap_us, 10000);
-    free(findings.of);
+    g_autofree struct finding *findings = findings_of(&results);
+    assert_close(findings[COST].hot.value, 1000);
+    assert_close(findings[COST].cold.value, 3000);
+    assert_int_equal(findings[COST].gap_us, 10000);
     results_free(&results);
 }
 
@@ -529,11 +558,10 @@ TEST(the_best_thread_count_is_the_one_with_the_highest_speed_up)
         record->summary.median.value = 100;
         record->summary.speedup.value = speedups[threads - 1];
     }
-    struct findings findings = findings_of(&results);
-    assert_int_equal(findings.count, 1);
-    assert_close(findings.of->best_threads, 2);
-    assert_close(findings.of->best_speedup.value, 1.9);
-    free(findings.of);
+    g_autofree struct finding *findings = findings_of(&results);
+    assert_int_equal(count_of(findings), 1);
+    assert_close(findings->best_threads, 2);
+    assert_close(findings->best_speedup.value, 1.9);
     results_free(&results);
 }
 
@@ -549,10 +577,9 @@ TEST(metg_divides_by_the_tasks_that_the_strategy_really_has)
             add_case_under(strategies[i], &results, grain, 40500, 0.1);
         for (int j = 0; j < results.count && strchr(strategies[i], '/'); j++)
             results.records[j].cut = CUT_COURSE;
-        struct findings findings = findings_of(&results);
+        g_autofree struct finding *findings = findings_of(&results);
         /* At half the efficiency a run takes 81,000 ns. */
-        assert_close(findings.of[METG].shown.value, 81000.0 * 4 / tasks[i]);
-        free(findings.of);
+        assert_close(findings[METG].shown.value, 81000.0 * 4 / tasks[i]);
         results_free(&results);
     }
 }
@@ -574,6 +601,8 @@ int main(void)
         cmocka_unit_test(one_cpu_has_no_break_even_point),
         cmocka_unit_test(waiting_for_a_busy_cpu_is_not_called_making_threads),
         cmocka_unit_test(openmp_is_said_to_pay_later_than_another_pool_only_if_that_is_clear),
+        cmocka_unit_test(the_main_case_is_the_one_that_the_file_names_if_that_has_a_time),
+        cmocka_unit_test(the_report_reads_break_even_points_under_any_condition_of_breakeven),
         cmocka_unit_test(a_rough_point_is_not_called_noisy_in_the_table),
         cmocka_unit_test(the_report_on_several_sizes_opens_with_the_largest),
         cmocka_unit_test(breakeven_with_a_gap_reads_each_curve_once),

@@ -48,14 +48,13 @@ static struct finding search_tries(struct estimate (*speedup_at)(int), double ns
     struct request request = request_new(&bench_schema);
     request.strategies = "pool";
     assert_int_equal(ladder_begin(&search.experiment, &request), 0);
-    struct findings findings;
+    g_autofree struct finding *findings = NULL;
     assert_int_equal(ladder_search(&search.experiment, measure_by_script, &findings), 0);
     assert_string_equal(search.batches, batches);
     struct finding found = {0};
-    for (int i = 0; i < findings.count; i++)
-        if (findings.of[i].crossing)
-            found = findings.of[i];
-    free(findings.of);
+    for (const struct finding *each = findings; each->sweep; each++)
+        if (each->crossing)
+            found = *each;
     free(search.batches);
     experiment_free(&search.experiment);
     request_free(&request);

@@ -63,7 +63,9 @@ static bool is_rough(const struct curve *curve, double x, double level)
 static void read_crossing(struct finding *finding, const struct curve *curve, int cpus)
 {
     finding->at = curve_crossing(curve, finding->crossing->level);
-    finding->is_rough = is_rough(curve, finding->at.value, finding->crossing->level);
+    finding->is_over_quota = curve_is_over_quota(curve);
+    finding->is_rough =
+        !finding->is_over_quota && is_rough(curve, finding->at.value, finding->crossing->level);
     finding->first_tried = curve->points->x;
     finding->last_tried = curve->points[curve->count - 1].x;
     finding->gives_size =
@@ -256,8 +258,11 @@ struct phrase point_interval(struct estimate point, struct phrase low, struct ph
 
 static void add_crossing_row(struct table *table, const struct finding *finding, const char *label)
 {
-    if (isinf(finding->shown.value)) {
-        struct phrase from = phrase("not by %s", finding_value(finding, finding->shown_tried).text);
+    if (finding->is_over_quota || isinf(finding->shown.value)) {
+        struct phrase from =
+            finding->is_over_quota
+                ? phrase("over quota")
+                : phrase("not by %s", finding_value(finding, finding->shown_tried).text);
         table_row(table, (const char *const[]){label, from.text, "", "", "", "", ""});
         return;
     }

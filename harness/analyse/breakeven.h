@@ -41,6 +41,7 @@ struct finding {
     /* Whether the point was found from too few trials for an interval, as `advise` finds it, and no
      * size that does have an interval casts doubt on it. */
     bool is_rough;
+    bool is_over_quota; /* whether a CPU quota prevents a verdict on the point */
     /* Whether the point says from how much work threads pay. That takes a curve of speed-ups, with
      * several sizes, on several CPUs. */
     bool gives_size;

@@ -110,7 +110,7 @@ char *advice_on_pools(const struct finding *findings)
 
 static bool clearly_pays(const struct finding *finding)
 {
-    return isfinite(finding->at.high) || finding->is_rough;
+    return !finding->is_over_quota && (isfinite(finding->at.high) || finding->is_rough);
 }
 
 /* Sorts findings by the work from which they pay, with those that are in doubt after those that
@@ -184,6 +184,10 @@ static void add_point(char **text, const char *before, const struct finding *fin
     bool several = makes_new_workers(&finding->asked); /* "11 new threads" takes a plural verb. */
     const char *beats = several ? "beat" : "beats";
     text_add(text, "%s%s", before, finding->strategy);
+    if (finding->is_over_quota) {
+        text_add(text, " gained in short bursts, but the CPU quota prevents a verdict.");
+        return;
+    }
     if (isinf(finding->at.value)) {
         text_add(
             text, " did not beat sequential code, even with %s in a run.",
@@ -277,6 +281,9 @@ static void add_effect_of_pauses(char **text, const struct finding *findings,
 /* Says what to use for the work that a ranking advises `advised` for. */
 static char *choice_of(const struct finding *findings, const struct finding *advised)
 {
+    if (advised->is_over_quota)
+        return text_format("The CPU quota prevents a verdict. Measure again without it, or with no "
+                           "more --threads than it has whole CPUs.");
     if (isinf(advised->at.value))
         return text_format("Nothing beat sequential code at the sizes tried, so use one thread.");
     if (!clearly_pays(advised))
@@ -317,7 +324,10 @@ static void add_work_row(struct table *table, const struct finding *finding)
     struct phrase from = duration_phrase(work.value);
     struct phrase interval =
         point_interval(work, duration_phrase(work.low), duration_phrase(work.high));
-    if (isinf(work.value)) {
+    if (finding->is_over_quota) {
+        from = phrase("over quota");
+        interval = phrase("-");
+    } else if (isinf(work.value)) {
         from = phrase("not by %s", duration_phrase(finding->work_tried).text);
         interval = phrase("-");
     } else if (finding->is_rough) {

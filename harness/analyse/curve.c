@@ -171,3 +171,11 @@ double curve_baseline_ns(const struct curve *curve, double x)
     }
     return NAN;
 }
+
+bool curve_is_over_quota(const struct curve *curve)
+{
+    for (int i = 0; i < curve->count; i++)
+        if (curve->points[i].record->summary.caveats & CAVEAT_OVER_QUOTA)
+            return true;
+    return false;
+}

@@ -67,6 +67,9 @@ double place_along(const struct record *record, const struct axis *axis);
  * value. */
 struct estimate curve_crossing(const struct curve *curve, double level);
 
+/* Returns whether some point has CAVEAT_OVER_QUOTA, so that its crossing can get no verdict. */
+bool curve_is_over_quota(const struct curve *curve);
+
 /* Returns the baseline's time at `x`, interpolated on a curve of speed-ups or efficiencies. Returns
  * NAN beyond the last point. */
 double curve_baseline_ns(const struct curve *curve, double x);

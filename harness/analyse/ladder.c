@@ -50,11 +50,8 @@ static struct curve curve_of(const struct results *results, const struct ladder 
 struct break_even ladder_point(const struct results *results, const struct ladder *ladder)
 {
     const struct curve curve = curve_of(results, ladder);
-    for (int i = 0; i < curve.count; i++)
-        if (curve.points[i].record->summary.caveats & CAVEAT_OVER_QUOTA)
-            return (struct break_even){.at = NO_ESTIMATE, .is_over_quota = true};
-    if (curve.count == 0)
-        return (struct break_even){.at = NO_ESTIMATE};
+    if (curve.count == 0 || curve_is_over_quota(&curve))
+        return (struct break_even){.at = NO_ESTIMATE, .is_over_quota = curve.count > 0};
     return (struct break_even){.at = curve_crossing(&curve, ladder->level),
                                .tried = curve.points[curve.count - 1].x};
 }

@@ -140,6 +140,26 @@ TEST(advice_gives_the_work_of_a_whole_run)
     assert_advice(1, 0.1, "even on the smallest run tried, which has 400 ns of work.");
 }
 
+TEST(a_gain_beyond_a_cpu_quota_gets_no_verdict)
+{
+    struct results results = {.schema = &bench_schema,
+                              .context = json_pack("{si}", "num_cpus", CPUS)};
+    for (int grain = 16; grain <= 65536; grain *= 4) {
+        add_case(&results, grain, 40500, grain > 2000 ? NAN : 0.1);
+        results.records[results.count - 1].summary.caveats = grain > 2000 ? CAVEAT_OVER_QUOTA : 0;
+    }
+    char text[4096] = "";
+    FILE *out = fmemopen(text, sizeof text, "w");
+    g_autofree struct finding *findings = findings_of(&results);
+    findings_print(out, findings, TABLE_MARKDOWN);
+    advice_print(out, &results, findings, TABLE_MARKDOWN);
+    fclose(out);
+    results_free(&results);
+    if (!strstr(text, "over quota") || !strstr(text, "- The CPU quota prevents a verdict") ||
+        strstr(text, "So use") || strstr(text, "noisy") || strstr(text, "roughly"))
+        fail_msg("%s", text);
+}
+
 /* Requires that the report on `results` opens with each of the `expected` texts, and frees them. */
 static void assert_opening(struct results *results, const char *const *expected)
 {
@@ -592,6 +612,7 @@ int main(void)
         cmocka_unit_test(one_lucky_point_is_no_crossing),
         cmocka_unit_test(a_threshold_is_confirmed_only_by_a_loss_below_and_a_win_above),
         cmocka_unit_test(advice_gives_the_work_of_a_whole_run),
+        cmocka_unit_test(a_gain_beyond_a_cpu_quota_gets_no_verdict),
         cmocka_unit_test(
             the_report_opens_with_what_threads_cost_and_prefers_openmp_to_a_faster_pool),
         cmocka_unit_test(a_pool_that_loses_to_sequential_code_is_said_to),

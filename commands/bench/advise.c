@@ -85,13 +85,8 @@ static char *word_verdict(const struct advice *advice)
                        choice, speedup.value, interval.text);
 }
 
-/* A break-even point is known only to within some tens of percent, so it gets two digits. */
-static struct phrase items_phrase(const struct break_even *point)
-{
-    return rounded_count((struct estimate){point->at.value, NAN, NAN}, "item");
-}
-
-/* Words the sizes from which threads pay. Returns NULL if they were not measured. */
+/* Words the sizes from which threads pay. They come from too few trials for an interval. Returns
+ * NULL if they were not measured. */
 static char *word_sizes(const struct advice *advice)
 {
     const struct break_even *hot = &advice->hot, *idle = &advice->idle;
@@ -105,9 +100,10 @@ static char *word_sizes(const struct advice *advice)
                            count_phrase(hot->tried).text, plural(hot->tried));
     char *text = text_format("%s from about %s if the loop runs constantly",
                              advice->kind == ADVICE_THREADS ? "It pays" : "Threads would pay",
-                             items_phrase(hot).text);
+                             rounded_count(no_interval(hot->at.value), "item").text);
     if (isfinite(idle->at.value))
-        text_add(&text, ", and from %s after 10 ms idle", items_phrase(idle).text);
+        text_add(&text, ", and from %s after 10 ms idle",
+                 rounded_count(no_interval(idle->at.value), "item").text);
     else if (isinf(idle->at.value))
         text_add(&text, ", but not even at %s after 10 ms idle", whole_phrase(idle->tried).text);
     text_add(&text, ".");

@@ -1,13 +1,13 @@
 /* `bench explain` measures cases, and splits their time into work and three kinds of loss. */
-#include "harness/analyse/explain.h"
-
 #include <stdlib.h>
 #include <string.h>
 
 #include "commands/bench/bench.h"
 #include "commands/bench/invocation.h"
+#include "harness/analyse/diagnose.h"
 #include "harness/plot/figures.h"
-#include "harness/results/store.h"
+#include "harness/results/overview.h"
+#include "support/csv.h"
 #include "support/program.h"
 #include "workloads/axes.h"
 #include "workloads/registry.h"
@@ -36,15 +36,105 @@ static void draw(struct invocation *invocation)
         invocation_tell_path(invocation, "Figure: ", svg);
 }
 
+/* Returns one of the shares that harness/results/shares.h defines, or NAN if the case has none. */
+static double record_share(const struct record *record, int share)
+{
+    return record_is_explained(record) ? record->summary.of_trials[METRIC_SHARES + share] : NAN;
+}
+
+static void add_row(struct table *table, const struct record *record)
+{
+    struct phrase shares[SHARE_COUNT];
+    for (int i = 0; i < SHARE_COUNT; i++)
+        shares[i] = record_is_explained(record) ? phrase("%.0f%%", 100 * record_share(record, i))
+                                                : phrase("-");
+    g_autofree char *label = case_label(&record->asked, &threads_axis);
+    table_row(
+        table,
+        (const char *const[]){
+            label, phrase("%d", record->workers).text,
+            duration_phrase(record_has_time(record) ? record->summary.median.value : NAN).text,
+            speedup_phrase(record).text, shares[0].text, shares[1].text, shares[2].text,
+            shares[3].text});
+}
+
+/* Prints one sentence of case `index`, unless an earlier case of the same work has the same. Those
+ * that come from a shared experiment are then printed once, after the names of all their cases. */
+static void print_sentence(FILE *out, const struct results *results,
+                           const struct diagnosis *diagnoses, int index, const char *sentence,
+                           enum table_style style)
+{
+    g_autofree char *text = NULL;
+    for (int i = 0; i < results->count; i++) {
+        if (!g_strv_contains((const char *const *)diagnoses[i].texts, sentence) ||
+            !case_same_work(&results->records[i].asked, &results->records[index].asked))
+            continue;
+        if (i < index)
+            return;
+        g_autofree char *label = case_label(&results->records[i].asked, NULL);
+        text_add_item(&text, ", ", "%s", label);
+    }
+    text_add(&text, ": %s", sentence);
+    put_list_item(out, text, style);
+}
+
+/* Prints the table and the sentences for all the cases that do the same work as case `first`. */
+static void print_work(FILE *out, const struct results *results, const struct diagnosis *diagnoses,
+                       int first, enum table_style style)
+{
+    static const char *const headers[] = {"strategy",         ">workers",  ">median",
+                                          "against baseline", ">work",     ">contention",
+                                          ">imbalance",       ">dispatch", NULL};
+    const struct bench_case *work = &results->records[first].asked;
+    struct table table = {.headers = headers};
+    g_autofree char *title = case_title(work, NULL);
+    table_section(&table, title);
+    for (int i = first; i < results->count; i++)
+        if (case_same_work(&results->records[i].asked, work))
+            add_row(&table, &results->records[i]);
+    table_print(out, &table, style);
+    putc('\n', out);
+    bool has_race = false;
+    for (int i = first; i < results->count; i++) {
+        const struct diagnosis *diagnosis = &diagnoses[i];
+        if (!case_same_work(&results->records[i].asked, work))
+            continue;
+        for (char *const *text = diagnosis->texts; *text; text++)
+            print_sentence(out, results, diagnoses, i, *text, style);
+        has_race |= diagnosis->count && diagnosis->causes[0] == CAUSE_RACE;
+    }
+    if (has_race && work->workload->is_user_loop) {
+        fputs("\nThreadSanitizer will find the line of the race:\n\n", out);
+        print_race_commands(out, work);
+    }
+}
+
 struct explained {
     const struct results *results;
-    struct diagnosis *diagnoses; /* one for each record */
+    const struct diagnosis *diagnoses; /* one for each record */
 };
 
+/* Writes NAME.explain.csv, which docs/results.md describes. */
 static void write_csv(FILE *out, const void *argument)
 {
     const struct explained *explained = argument;
-    explain_write_csv(out, explained->results, explained->diagnoses);
+    const struct results *results = explained->results;
+    fputs("case,strategy", out);
+    for (int i = 0; i < SHARE_COUNT; i++)
+        csv_put_text(out, trial_metrics[METRIC_SHARES + i].column);
+    fputs(",causes\n", out);
+    for (const struct record *each = results->records; each < results->records + results->count;
+         each++) {
+        fprintf(out, "%d", each->number);
+        csv_put_text(out, each->asked.strategy);
+        for (int i = 0; i < SHARE_COUNT; i++)
+            csv_put_number(out, record_share(each, i));
+        const struct diagnosis *diagnosis = &explained->diagnoses[each - results->records];
+        putc(',', out);
+        for (int i = 0; i < diagnosis->count; i++)
+            fprintf(out, "%s%s", i ? ";" : "", cause_names[diagnosis->causes[i]]);
+        putc('\n', out);
+    }
 }
 
 static int explain(struct invocation *invocation)
@@ -57,7 +147,12 @@ static int explain(struct invocation *invocation)
     g_autofree struct diagnosis *diagnoses = g_new0(struct diagnosis, (size_t)results->count);
     diagnose(experiment, 0, results->count, diagnoses);
     status = invocation_save(invocation);
-    explain_print(stdout, results, diagnoses, (enum table_style)invocation->style);
+    for (int i = 0; i < results->count; i++) {
+        if (results_first_of_work(results, i) == i) {
+            fputs(i ? "\n" : "", stdout);
+            print_work(stdout, results, diagnoses, i, (enum table_style)invocation->style);
+        }
+    }
     invocation_tell(invocation);
     status = status ? status
                     : invocation_write(invocation, FILE_EXPLAIN, "Shares: ", write_csv,

@@ -3,7 +3,6 @@
 #include <glib.h>
 
 #include "harness/analyse/conclusions.h"
-#include "harness/analyse/explain.h"
 #include "harness/analyse/wording.h"
 #include "harness/results/context.h"
 #include "harness/results/summary.h"

@@ -2,7 +2,6 @@
  * figures of rows. The third chooses the curves to show, and divides them among figures. */
 #include "harness/plot/chart.h"
 
-#include "harness/analyse/explain.h"
 #include "harness/analyse/wording.h"
 #include "harness/results/context.h"
 #include "strategies/registry.h"

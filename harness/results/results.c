@@ -105,6 +105,11 @@ bool record_has_time(const struct record *record)
            record->summary.median.value > 0;
 }
 
+bool record_is_explained(const struct record *record)
+{
+    return record_has_time(record) && !isnan(record->summary.of_trials[METRIC_SHARES]);
+}
+
 int results_first_of_work(const struct results *results, int index)
 {
     int first = 0;

@@ -175,6 +175,9 @@ void record_mark(struct record *record, enum case_status status, const char *rea
 /* Returns whether the case has a median that can be shown and compared. */
 bool record_has_time(const struct record *record);
 
+/* Returns whether the case has its four shares. They start at summary.of_trials[METRIC_SHARES]. */
+bool record_is_explained(const struct record *record);
+
 /* Returns the index of the first case that does the same work as case `index`. */
 int results_first_of_work(const struct results *results, int index);
 

@@ -12,16 +12,28 @@ advice-check: all ## set the advice on six kernels beside plain programs that fo
 STEAL_SOAK_RUNS ?= 10000000
 
 .PHONY: steal-shapes steal-soak
-steal-shapes: $(BUILD)/benchmarks/steal_shapes ## time libsteal beside oneTBB on six shapes of work, or on SHAPE
-	@$< $(SHAPE)
+steal-shapes: $(BUILD)/benchmarks/steal_shapes ## time libsteal beside OpenMP and oneTBB; OPTIONS=--help says how
+	@$< $(value OPTIONS)
 
 steal-soak: cmocka $(BUILD)/tests/harness/test_steal ## check STEAL_SOAK_RUNS mixed runs of libsteal
 	@$(BUILD)/tests/harness/test_steal $(STEAL_SOAK_RUNS)
 
-$(BUILD)/benchmarks/steal_shapes: benchmarks/steal_shapes.cpp benchmarks/steal_rivals.cpp \
-		$(BUILD)/libsteal/steal.o benchmarks/steal_rivals.h support/clock.h
+# The loops are vectorised, as they would be in a numerical program.
+SHAPES_CXX = $(CXX) -std=c++17 -I. $(CPPFLAGS) -Wall -Wextra -Wpedantic -Wconversion \
+	-Wno-missing-field-initializers $(CFLAGS) -ftree-vectorize -fopenmp -pthread
+SHAPES_OBJECTS := $(patsubst %.cpp,$(BUILD)/%.o,$(wildcard benchmarks/steal_*.cpp))
+
+$(SHAPES_OBJECTS): $(BUILD)/%.o: %.cpp $(BUILD)/flags
 	@: $(if $(TBB),,$(error oneTBB is missing. Run `make setup`, or install libtbb-dev and g++))
 	@mkdir -p $(@D)
-	@echo '  CXX $@'
-	@$(CXX) -std=c++17 -I. $(CPPFLAGS) -Wall -Wextra -Wpedantic -Wconversion \
-		-Wno-missing-field-initializers $(CFLAGS) $(LDFLAGS) -pthread -o $@ $(filter-out %.h,$^) -ltbb
+	@echo '  CXX $<'
+	@$(SHAPES_CXX) -MMD -MP -c -o $@ $<
+
+# RIVAL_SOURCES and RIVAL_FLAGS add rivals from outside the project; see steal_rivals.h.
+$(BUILD)/benchmarks/rivals: FORCE
+	@$(call remember,$(RIVAL_SOURCES) $(RIVAL_FLAGS))
+
+$(BUILD)/benchmarks/steal_shapes: $(SHAPES_OBJECTS) $(BUILD)/libsteal/steal.o $(RIVAL_SOURCES) \
+		$(BUILD)/benchmarks/rivals
+	@echo '  LINK $@'
+	@$(SHAPES_CXX) $(LDFLAGS) -o $@ $(filter-out %/rivals,$^) $(RIVAL_FLAGS) -ltbb -ldl

@@ -1,329 +1,415 @@
-// Times libsteal beside other pools on six shapes of work, with no harness and no pinning. Its one
-// optional argument names a shape.
+// Times libsteal beside sequential code and other pools on many shapes of work, with no harness, no
+// pinning, and each pool's default settings. `steal_shapes --help` lists the options.
 //
-// The pools take turns, in several rounds. Each turn is a new process, so that no pool spins during
-// another's turn, and a lucky placement of threads lasts for only one round. A ratio is taken
-// within each round, and the tables give the median and the range over the rounds.
+// Each sample is a new process, so that no pool spins during another's turn, and a lucky placement
+// of threads lasts for only one sample. A round takes one sample of every pool on a shape, in
+// shuffled order. Every shape has its first round before any has its second, so that each meets the
+// machine in several states.
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <numeric>
 #include <random>
+#include <string>
+#include <thread>
 
+#include <dlfcn.h>
+#include <err.h>
+#include <getopt.h>
+#include <pthread.h>
+#include <regex.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "benchmarks/steal_rivals.h"
+#include "benchmarks/steal_report.h"
 #include "support/clock.h"
 
 namespace
 {
 
-constexpr int ROUNDS = 7;
-constexpr int64_t MS = 1000000;
+constexpr const char *HELP = R"(Usage: steal_shapes [OPTION]...
+Times libsteal beside sequential code and its rivals. By default, that takes about two minutes.
 
-// What the items of one run do. Those from `heavy_first` up to `heavy_end` each take `steps` steps
-// of arithmetic, and the others take none.
-struct work {
-    size_t heavy_first, heavy_end;
-    int64_t steps;
-    uint32_t *output;
-};
+  --shapes REGEX   Time only the shapes whose names match this extended regular expression.
+  --rivals REGEX   Time only the rivals whose names match. With 'none', no rival runs.
+  --rounds N       Number of samples of each pool on each shape (default 5).
+  --span MS        Time that a sample lasts, after half as long to warm up (default 20).
+                   With 0, a sample is one step.
+  --scale FACTOR   Multiply the work of every shape by this, from 0.1 to 10 (default 1).
+  --each-pool      Print the figures of every pool, and not only those of the best.
+  --list           List the shapes and the pools.
+)";
 
-// Each step waits for the one before. A count of steps, unlike a time, stands still while its
-// thread is off the CPU.
-void compute(int64_t steps)
-{
-    for (uint64_t value = 1; steps > 0; steps--) {
-        value = value * 6364136223846793005U + 1;
-        __asm__ volatile("" : "+r"(value));
-    }
-}
-
-void compute_items(void *context, size_t first, size_t end, int /* worker */)
-{
-    const work &job = *static_cast<const work *>(context);
-    for (size_t item = first; item < end; item++) {
-        __asm__ volatile("");
-        if (item >= job.heavy_first && item < job.heavy_end)
-            compute(job.steps);
-    }
-}
-
-void hash_items(void *context, size_t first, size_t end, int /* worker */)
-{
-    uint32_t *output = static_cast<const work *>(context)->output;
-    for (size_t item = first; item < end; item++) {
-        uint64_t value = item;
-        for (int i = 0; i < 4; i++)
-            value = (value ^ value >> 29) * 6364136223846793005U;
-        output[item] = static_cast<uint32_t>(value >> 32);
-    }
-}
-
-struct shape {
-    const char *name, *description;
-    double target; // The most that libsteal should take, of the reference's time.
-    size_t items;
-    size_t heavy_items = 0; // So many neighbours, at a random place, each take `heavy_ns`.
-    int64_t heavy_ns = 0;
-    range_function run = compute_items;
-    int runs_per_sample = 1; // Runs that are too short for the clock are timed together.
-    useconds_t gap_us = 0;   // The idle time before each run.
-    bool alternates = false; // Whether an untimed run with no heavy item precedes each timed one.
-    // Beside a busy process, the rare stalls are what matters. So a turn is longer, and yields the
-    // mean of its samples instead of their median.
-    bool beside_busy_process = false;
+struct settings {
+    const char *shapes = "^", *rivals = "^";
+    int rounds = 5;
+    double span_ms = 20, scale = 1;
+    bool each_pool = false, list = false;
+    double spins_per_ns = 0; // This is measured once, so that every sample has the same work.
 };
 
 std::vector<shape> all_shapes()
 {
-    shape hot = {"hot", "27 trivial items, hot", 0.7, 27};
-    hot.runs_per_sample = 100;
-    shape idle = {"idle", "4 trivial items after 1 ms idle", 0.5, 4};
-    idle.gap_us = 1000;
-    shape cluster = {"cluster", "1,000 items, with 90 of 10 µs together at any place", 1.1, 1000};
-    cluster.heavy_items = 90;
-    cluster.heavy_ns = 10000;
-    shape turns = {"turns", "6 items of 250 µs after 1 ms idle, in turn with empty runs", 1.1, 6};
-    turns.heavy_items = 6;
-    turns.heavy_ns = 250000;
-    turns.gap_us = 1000;
-    turns.alternates = true;
-    shape tiny = {"tiny", "4 million items of a few nanoseconds", 1.05, 4000000};
-    tiny.run = hash_items;
-    shape busy = {"busy", "27 items of 10 µs beside a busy process, sustained", 1.1, 27};
-    busy.heavy_items = 27;
-    busy.heavy_ns = 10000;
-    busy.beside_busy_process = true;
-    return {hot, idle, cluster, turns, tiny, busy};
+    std::vector<shape> shapes = ordinary_shapes();
+    for (const shape &shape : synthetic_shapes())
+        shapes.push_back(shape);
+    return shapes;
 }
 
-struct machine {
-    int cpus;
-    double steps_per_ns;
+std::vector<size_t> allowed_cpus()
+{
+    cpu_set_t set;
+    if (sched_getaffinity(0, sizeof set, &set) != 0)
+        err(1, "cannot tell which CPUs may be used");
+    std::vector<size_t> cpus;
+    for (size_t cpu = 0; cpu < CPU_SETSIZE; cpu++)
+        if (CPU_ISSET(cpu, &set))
+            cpus.push_back(cpu);
+    return cpus;
+}
+
+// ---- The process of one sample ----
+
+// The pool's first step is checked, and so is one after the timed ones, because a pool may run a
+// loop differently once it knows it. Each starts from fresh data, where a lost item shows.
+struct checked_sample {
+    sample times;
+    double first_answer, last_answer;
 };
 
-machine measure_machine()
-{
-    constexpr int64_t STEPS = 1000000;
-    int64_t fastest_ns = INT64_MAX;
-    for (int i = 0; i < 50; i++) {
-        int64_t start = now_ns();
-        compute(STEPS);
-        fastest_ns = std::min(fastest_ns, now_ns() - start);
-    }
-    cpu_set_t cpus;
-    return {sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1,
-            static_cast<double>(STEPS) / static_cast<double>(fastest_ns)};
-}
-
-[[noreturn]] void fail(const char *subject, const char *problem)
-{
-    fprintf(stderr, "steal_shapes: %s %s\n", subject, problem);
-    _exit(1);
-}
-
-double median(std::vector<double> values)
-{
-    std::sort(values.begin(), values.end());
-    return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
-}
-
-// Returns whether the pool passes on as many items as it should, and ranges that fit together.
-bool covers_items(const parallel_for &pool, size_t items)
-{
-    std::atomic<size_t> squares{0};
-    pool(
-        items,
-        [](void *sum, size_t first, size_t end, int) {
-            *static_cast<std::atomic<size_t> *>(sum) += end * end - first * first;
-        },
-        &squares);
-    return squares == items * items;
-}
-
-// Runs the shape for about `duration_ns`, and at least once. Returns each sample's time for a run.
-std::vector<double> take_samples(const parallel_for &pool, const shape &shape, work job,
-                                 int64_t duration_ns, unsigned seed)
-{
-    std::minstd_rand random(seed);
-    std::vector<double> samples;
-    for (int64_t end = now_ns() + duration_ns; samples.empty() || now_ns() < end;) {
-        if (shape.alternates) {
-            usleep(shape.gap_us);
-            job.heavy_end = 0;
-            pool(shape.items, shape.run, &job);
-        }
-        if (shape.gap_us)
-            usleep(shape.gap_us);
-        job.heavy_first = random() % (shape.items - shape.heavy_items + 1);
-        job.heavy_end = job.heavy_first + shape.heavy_items;
-        int64_t start = now_ns();
-        for (int i = 0; i < shape.runs_per_sample; i++)
-            pool(shape.items, shape.run, &job);
-        samples.push_back(static_cast<double>(now_ns() - start) / shape.runs_per_sample);
-    }
-    return samples;
-}
-
-struct turn {
-    double run_ns;
-    double busy_cpus; // CPU time over wall time, which shows a pool that spins through the gaps.
-};
-
-// Warms a new pool up and times it. In one round, every pool meets the heavy items at the same
-// places.
-turn time_pool(const rival &rival, const shape &shape, const machine &machine, unsigned round)
-{
-    std::vector<uint32_t> output(shape.items);
-    work job = {0, 0, std::llround(static_cast<double>(shape.heavy_ns) * machine.steps_per_ns),
-                output.data()};
-    parallel_for pool = rival.start(machine.cpus);
-    take_samples(pool, shape, job, 20 * MS, ROUNDS + 1);
-
-    int64_t start = now_ns(), cpu_start = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
-    std::vector<double> samples =
-        take_samples(pool, shape, job, shape.beside_busy_process ? 150 * MS : 45 * MS, round + 1);
-    double cpu_ns = static_cast<double>(clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_start);
-    double busy_cpus = cpu_ns / static_cast<double>(now_ns() - start);
-    if (!covers_items(pool, shape.items))
-        fail(rival.name, "lost or repeated some items");
-    double mean =
-        std::accumulate(samples.begin(), samples.end(), 0.0) / static_cast<double>(samples.size());
-    return {shape.beside_busy_process ? mean : median(samples), busy_cpus};
-}
-
-// Forks a child that cannot outlive this process.
-pid_t fork_child()
+// Starts a process that keeps a CPU busy, and that cannot outlive this one.
+pid_t start_busy_process()
 {
     pid_t parent = getpid(), child = fork();
     if (child < 0)
-        fail("a process", "could not be started");
-    if (child == 0 && (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent))
-        _exit(1);
-    return child;
+        err(1, "cannot start a busy process");
+    if (child > 0)
+        return child;
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent)
+        spin(1, INT64_MAX);
+    _exit(1);
 }
 
-turn take_turn(const rival &rival, const shape &shape, const machine &machine, unsigned round)
+// Calls `step` for about `span_ns`, and at least once.
+template <typename Step> sample time_steps(environment &env, double span_ns, Step step)
 {
-    int ends[2];
-    if (pipe(ends) != 0)
-        fail("a pipe", "could not be made");
-    turn result;
-    pid_t child = fork_child();
-    if (child == 0) {
-        result = time_pool(rival, shape, machine, round);
-        _exit(write(ends[1], &result, sizeof result) != sizeof result);
-    }
-    close(ends[1]);
-    if (read(ends[0], &result, sizeof result) != sizeof result)
-        fail(rival.name, "gave no result");
-    close(ends[0]);
-    waitpid(child, nullptr, 0);
-    return result;
+    env.untimed_ns = 0;
+    int64_t cpu_start = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
+    int64_t caller_start = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+    int64_t start = now_ns();
+    double steps = 0, wall_ns;
+    do {
+        step();
+        steps++;
+        wall_ns = static_cast<double>(now_ns() - start);
+    } while (wall_ns < span_ns);
+    auto caller_ns = static_cast<double>(clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - caller_start);
+    auto cpu_ns = static_cast<double>(clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_start);
+    return {(wall_ns - static_cast<double>(env.untimed_ns)) / steps, caller_ns / steps,
+            cpu_ns / wall_ns, NAN, NAN};
 }
 
-// One pool's results on one shape, with a value for each round.
-struct series {
-    const rival *pool;
-    std::vector<double> run_ns, busy_cpus;
-    std::vector<double> ratios; // libsteal's time over this pool's.
-};
-
-std::vector<series> measure(const std::vector<rival> &rivals, const shape &shape,
-                            const machine &machine)
+checked_sample take_sample(const shape &shape, const pool &pool, const settings &settings)
 {
-    pid_t busy = shape.beside_busy_process ? fork_child() : -1;
-    if (busy == 0)
-        for (;;)
-            compute(INT64_MAX);
-    std::vector<series> all(rivals.size());
-    for (unsigned round = 0; round < ROUNDS; round++) {
-        for (size_t i = 0; i < rivals.size(); i++) {
-            size_t next = (i + round) % rivals.size(); // Each round starts with another pool.
-            turn result = take_turn(rivals[next], shape, machine, round);
-            all[next].pool = &rivals[next];
-            all[next].run_ns.push_back(result.run_ns);
-            all[next].busy_cpus.push_back(result.busy_cpus);
-        }
-        for (series &each : all)
-            each.ratios.push_back(all[0].run_ns[round] / each.run_ns[round]);
+    // Beside a busy process, the rare stalls are what matters, so a sample is longer.
+    const double span_ns = settings.span_ms * 1e6 * (shape.beside_busy_process ? 6 : 1);
+    const unsigned hang_timeout_s = 60;
+    alarm(hang_timeout_s + static_cast<unsigned>(2 * span_ns / 1e9));
+    pid_t busy = shape.beside_busy_process ? start_busy_process() : 0;
+
+    int workers = shape.workers ? shape.workers : static_cast<int>(allowed_cpus().size());
+    environment env = {settings.scale, settings.spins_per_ns, workers};
+    std::unique_ptr<program> program = shape.make(env);
+    checked_sample result;
+    result.times = time_steps(env, 0, [&] {
+        // By default, libsteal counts the CPUs itself, and that is part of its first call.
+        env.loop = pool.start(pool.role == role::libsteal ? shape.workers : workers);
+        program->step();
+    });
+    result.first_answer = program->answer();
+    if (shape.kind != kind::first_call) {
+        time_steps(env, span_ns / 2, [&] { program->step(); });
+        result.times = time_steps(env, span_ns, [&] { program->step(); });
     }
-    if (busy > 0) {
+    if (busy) {
         kill(busy, SIGKILL);
         waitpid(busy, nullptr, 0);
     }
-    return all;
+    program = shape.make(env);
+    program->step();
+    result.last_answer = program->answer();
+    return result;
 }
 
-void print_ratio(const series &series)
+// Takes the sample that the arguments of `run_sample` describe, and writes it to standard output.
+[[noreturn]] void serve_sample(char **arguments)
 {
-    auto [least, most] = std::minmax_element(series.ratios.begin(), series.ratios.end());
-    printf("%5.2f (%.2f to %.2f)", median(series.ratios), *least, *most);
+    settings settings;
+    const shape shape = all_shapes().at(strtoul(arguments[0], nullptr, 10));
+    const pool &pool = all_pools().at(strtoul(arguments[1], nullptr, 10));
+    settings.span_ms = strtod(arguments[2], nullptr);
+    settings.scale = strtod(arguments[3], nullptr);
+    settings.spins_per_ns = strtod(arguments[4], nullptr);
+    if (pool.preload && !dlopen(pool.preload, RTLD_LAZY | RTLD_NOLOAD))
+        errx(1, "%s was not loaded", pool.preload);
+    checked_sample result = take_sample(shape, pool, settings);
+    // The pool is still running, so the process ends without its destructors.
+    _exit(write(STDOUT_FILENO, &result, sizeof result) != sizeof result);
 }
 
-void print_shape(const shape &shape, const std::vector<series> &all)
+// ---- The machine ----
+
+double measure_spins_per_ns()
 {
-    printf("%s: %s\n  pool                 µs a run  CPUs busy  libsteal's time over it\n",
-           shape.name, shape.description);
-    for (const series &each : all) {
-        printf("  %-18s %10.2f %10.2f  ", each.pool->name, median(each.run_ns) / 1000,
-               median(each.busy_cpus));
-        print_ratio(each);
-        puts("");
+    constexpr int64_t SPINS = 1000000;
+    int64_t fastest_ns = INT64_MAX;
+    for (int i = 0; i < 50; i++) {
+        int64_t start = now_ns();
+        spin(1, SPINS);
+        fastest_ns = std::min(fastest_ns, now_ns() - start);
     }
-    puts("");
-    fflush(stdout);
+    return static_cast<double>(SPINS) / static_cast<double>(fastest_ns);
 }
 
-// Returns the reference against which libsteal does worst.
-series best_reference(const std::vector<series> &all)
+// Returns the time that a cache line takes from the first CPU to the second and back, in the median
+// of a few batches. Returns NAN if there is only one CPU, or if a thread was kept off its CPU.
+double measure_round_trip_ns()
 {
-    auto rank = [](const series &each) {
-        return each.pool->is_reference ? median(each.ratios) : 0;
+    constexpr int BATCHES = 9, TRIPS = 32;
+    const std::vector<size_t> cpus = allowed_cpus();
+    if (cpus.size() < 2)
+        return NAN;
+    // The two sides write the numbers in turn. Nothing else is handed over, so the order is
+    // relaxed.
+    struct alignas(128) {
+        std::atomic<int> number{0};
+    } line;
+    const int64_t deadline = now_ns() + 10000000;
+    std::vector<double> times[2];
+    pthread_barrier_t moved;
+    pthread_barrier_init(&moved, nullptr, 2);
+    auto play = [&](int side) {
+        cpu_set_t set;
+        CPU_ZERO(&set);
+        CPU_SET(cpus[static_cast<size_t>(side)], &set);
+        bool is_pinned = sched_setaffinity(0, sizeof set, &set) == 0;
+        // Neither side spins until both have moved, or one could be stuck behind the other.
+        pthread_barrier_wait(&moved);
+        if (!is_pinned)
+            return;
+        for (int batch = 0, awaited = side; batch < BATCHES; batch++) {
+            int64_t start = now_ns();
+            for (int trip = 0; trip < TRIPS; trip++, awaited += 2) {
+                for (int spins = 1; line.number.load(std::memory_order_relaxed) != awaited; spins++)
+                    if (spins % 4096 == 0 && now_ns() > deadline)
+                        return;
+                line.number.store(awaited + 1, std::memory_order_relaxed);
+            }
+            times[side].push_back(static_cast<double>(now_ns() - start) / TRIPS);
+        }
     };
-    return *std::max_element(all.begin(), all.end(),
-                             [&](const series &a, const series &b) { return rank(a) < rank(b); });
+    // Both sides are new threads, since the samples would inherit this thread's pinning.
+    std::thread first(play, 0), second(play, 1);
+    first.join();
+    second.join();
+    pthread_barrier_destroy(&moved);
+    return times[0].size() == BATCHES ? median(times[0]) : NAN;
+}
+
+// Keeps the user's settings of OpenMP from the samples.
+void clear_openmp_variables()
+{
+    std::vector<std::string> names;
+    for (char **entry = environ; *entry; entry++)
+        for (const char *prefix : {"OMP_", "GOMP_", "KMP_"})
+            if (strncmp(*entry, prefix, strlen(prefix)) == 0)
+                names.emplace_back(*entry, strcspn(*entry, "="));
+    for (const std::string &name : names)
+        unsetenv(name.c_str());
+}
+
+// ---- The rounds ----
+
+// Runs this program again to take one sample. `shape` is an element of `shapes`.
+checked_sample run_sample(const std::vector<shape> &shapes, const shape &shape, const pool &pool,
+                          const settings &settings)
+{
+    char command[1024];
+    snprintf(command, sizeof command,
+             "LD_PRELOAD=\"$LD_PRELOAD %s\" exec /proc/%d/exe --sample %td %td %a %a %a",
+             pool.preload ? pool.preload : "", getpid(), &shape - shapes.data(),
+             &pool - all_pools().data(), settings.span_ms, settings.scale, settings.spins_per_ns);
+    FILE *child = popen(command, "r");
+    if (!child)
+        err(1, "cannot start a process");
+    checked_sample result;
+    bool complete = fread(&result, sizeof result, 1, child) == 1;
+    if (pclose(child) != 0 || !complete)
+        errx(1, "%s crashed or hung on %s", pool.name, shape.name);
+    return result;
+}
+
+// Adds a sample to each series of the result, and checks their answers.
+void run_round(const std::vector<shape> &shapes, result &result, const settings &settings)
+{
+    std::vector<size_t> order(result.pools.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::shuffle(order.begin(), order.end(), std::random_device());
+    std::vector<checked_sample> samples(order.size());
+    // The round trip is measured around every sample, so that all the pools start alike.
+    double trip_ns = measure_round_trip_ns();
+    for (size_t i : order) {
+        samples[i] = run_sample(shapes, *result.shape, *result.pools[i].pool, settings);
+        samples[i].times.trip_before_ns = trip_ns;
+        samples[i].times.trip_after_ns = trip_ns = measure_round_trip_ns();
+        result.pools[i].samples.push_back(samples[i].times);
+    }
+    // A sum that is shared among workers is rounded differently.
+    const double expected = samples[1].first_answer, tolerance = 1e-10 * std::fabs(expected);
+    for (size_t i = 0; i < samples.size(); i++)
+        for (double answer : {samples[i].first_answer, samples[i].last_answer})
+            if (!(std::fabs(answer - expected) <= tolerance))
+                errx(1, "%s gave %.17g on %s, where sequential code gave %.17g",
+                     result.pools[i].pool->name, answer, result.shape->name, expected);
+}
+
+// ---- The command line ----
+
+double read_number(const char *option, const char *text, double least, double most)
+{
+    char *end;
+    double value = strtod(text, &end);
+    if (end == text || *end || !(value >= least && value <= most))
+        errx(2, "%s needs a number from %g to %g", option, least, most);
+    return value;
+}
+
+settings read_settings(int argc, char **argv)
+{
+    const option options[] = {{"shapes", required_argument, nullptr, 's'},
+                              {"rivals", required_argument, nullptr, 'r'},
+                              {"rounds", required_argument, nullptr, 'n'},
+                              {"span", required_argument, nullptr, 't'},
+                              {"scale", required_argument, nullptr, 'x'},
+                              {"each-pool", no_argument, nullptr, 'e'},
+                              {"list", no_argument, nullptr, 'l'},
+                              {"help", no_argument, nullptr, 'h'},
+                              {}};
+    settings settings;
+    for (int letter; (letter = getopt_long(argc, argv, "", options, nullptr)) != -1;) {
+        switch (letter) {
+        case 's':
+            settings.shapes = optarg;
+            break;
+        case 'r':
+            settings.rivals = optarg;
+            break;
+        case 'n':
+            settings.rounds = static_cast<int>(read_number("--rounds", optarg, 1, 10000));
+            break;
+        case 't':
+            settings.span_ms = read_number("--span", optarg, 0, 10000);
+            break;
+        case 'x':
+            settings.scale = read_number("--scale", optarg, 0.1, 10);
+            break;
+        case 'e':
+            settings.each_pool = true;
+            break;
+        case 'l':
+            settings.list = true;
+            break;
+        case 'h':
+            fputs(HELP, stdout);
+            exit(0);
+        default:
+            errx(2, "--help lists the options");
+        }
+    }
+    if (optind < argc)
+        errx(2, "every argument must be an option; --help lists them");
+    return settings;
+}
+
+bool matches(const char *option, const char *pattern, const char *name)
+{
+    regex_t regex;
+    if (regcomp(&regex, pattern, REG_EXTENDED | REG_NOSUB) != 0)
+        errx(2, "%s needs a valid regular expression", option);
+    bool found = regexec(&regex, name, 0, nullptr, 0) == 0;
+    regfree(&regex);
+    return found;
+}
+
+// Returns an empty series for libsteal, for sequential code, and for each rival that is to run.
+std::vector<series> choose_pools(const settings &settings)
+{
+    std::vector<series> chosen;
+    for (const pool &pool : all_pools()) {
+        bool is_rival = pool.role == role::rival || pool.role == role::outside_rival;
+        if (is_rival && !matches("--rivals", settings.rivals, pool.name))
+            continue;
+        if (pool.preload && !dlopen(pool.preload, RTLD_LAZY))
+            warnx("%s is left out, because %s is not installed", pool.name, pool.preload);
+        else
+            chosen.push_back({&pool});
+    }
+    if (chosen.size() == 2 && strcmp(settings.rivals, "none") != 0)
+        errx(2, "no rival matches --rivals; --list names them");
+    return chosen;
+}
+
+std::vector<result> choose_shapes(const std::vector<shape> &shapes, const settings &settings)
+{
+    const std::vector<series> pools = choose_pools(settings);
+    const std::vector<series> without_rivals = {pools[0], pools[1]};
+    std::vector<result> chosen;
+    for (const shape &shape : shapes)
+        if (matches("--shapes", settings.shapes, shape.name))
+            chosen.push_back({&shape, shape.kind == kind::many_workers ? without_rivals : pools});
+    if (chosen.empty())
+        errx(2, "no shape matches --shapes; --list names them");
+    return chosen;
+}
+
+void print_list(const std::vector<shape> &shapes)
+{
+    puts("Shapes:");
+    for (const shape &shape : shapes)
+        printf("  %-19s %s%s\n", shape.name, shape.description,
+               shape.kind == kind::extreme ? " (extreme)" : "");
+    puts("Pools:");
+    for (const pool &pool : all_pools())
+        printf("  %s\n", pool.name);
 }
 
 } // namespace
 
 int main(int argc, char **argv)
 {
-    std::vector<shape> shapes;
-    for (const shape &shape : all_shapes())
-        if (argc == 1 || (argc == 2 && strcmp(argv[1], shape.name) == 0))
-            shapes.push_back(shape);
-    if (shapes.empty()) {
-        fputs("Usage: steal_shapes [SHAPE], where SHAPE is one of these:\n", stderr);
-        for (const shape &shape : all_shapes())
-            fprintf(stderr, "  %-8s %s\n", shape.name, shape.description);
-        return 2;
+    if (argc == 7 && strcmp(argv[1], "--sample") == 0)
+        serve_sample(argv + 2);
+    settings settings = read_settings(argc, argv);
+    const std::vector<shape> shapes = all_shapes();
+    if (settings.list) {
+        print_list(shapes);
+        return 0;
     }
-
-    const std::vector<rival> rivals = all_rivals();
-    const machine machine = measure_machine();
-    printf("Each pool has %d workers. Figures are medians of %d rounds, with their range.\n\n",
-           machine.cpus, ROUNDS);
-    std::vector<series> best;
-    for (const shape &shape : shapes) {
-        std::vector<series> all = measure(rivals, shape, machine);
-        print_shape(shape, all);
-        best.push_back(best_reference(all));
+    std::vector<result> results = choose_shapes(shapes, settings);
+    clear_openmp_variables();
+    settings.spins_per_ns = measure_spins_per_ns();
+    for (int round = 1; round <= settings.rounds; round++) {
+        fprintf(stderr, "Round %d of %d\n", round, settings.rounds);
+        for (result &result : results)
+            run_round(shapes, result, settings);
     }
-    puts("shape    oneTBB's best  target         libsteal's time over it");
-    for (size_t i = 0; i < shapes.size(); i++) {
-        printf("%-8s %-14s %6.2f %-7s ", shapes[i].name, best[i].pool->name, shapes[i].target,
-               median(best[i].ratios) <= shapes[i].target ? "met" : "missed");
-        print_ratio(best[i]);
-        puts("");
-    }
+    printf("CPUs: %zu. Rounds: %d. Span: %g ms. Scale: %g.\n", allowed_cpus().size(),
+           settings.rounds, settings.span_ms, settings.scale);
+    print_report(results, settings.each_pool);
 }

@@ -129,7 +129,7 @@ $(COMMANDS): $(BIN)/%: $(BUILD)/commands/%/main.o $(ARCHIVES)
 	@echo '  LINK $@'
 	@$(LINK) $(HARNESS_LIBS)
 
-include strategies/modules/modules.mk grader/grader.mk
+include strategies/modules/modules.mk commands/trial/trial.mk grader/grader.mk
 include tests/tests.mk benchmarks/floors.mk scripts/install.mk
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)
 

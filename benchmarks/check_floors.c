@@ -1,4 +1,5 @@
 /* Compares the strategies that check one grid with bare threads, and with two plain checkers. */
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -240,7 +241,8 @@ static const struct comparison on_invalid_grids[] = {
 static void measure(struct fixture *fixture, const struct comparison *comparison,
                     struct table *table)
 {
-    const struct team_options options = {.strategy = &comparison->entry->strategy};
+    const struct team_options options = {.strategy = &comparison->entry->strategy,
+                                         .placement = placement_for(PIN_SPREAD)};
     struct team *team = &fixture->team;
     require(team_open(team, &options, grid_tasks(NINE, GRIDS)) == 0 &&
             spawner_open(&fixture->spawner, &team->setup) == 0);
@@ -262,7 +264,7 @@ static void measure(struct fixture *fixture, const struct comparison *comparison
 static void add_section(struct table *table, const char *title, int invalid,
                         const struct comparison *comparisons)
 {
-    struct fixture *fixture = must_alloc(1, sizeof *fixture);
+    g_autofree struct fixture *fixture = g_new0(struct fixture, 1);
     struct sudoku_random random = {1};
     for (int i = 0; i < GRIDS; i++) {
         struct sudoku_grid grid = grid_at(fixture, i);
@@ -275,7 +277,6 @@ static void add_section(struct table *table, const char *title, int invalid,
     table_section(table, title);
     for (; comparisons->name; comparisons++)
         measure(fixture, comparisons, table);
-    free(fixture);
 }
 
 void add_check_floors(struct table *table)

@@ -7,7 +7,6 @@
 #include "support/clock.h"
 #include "workloads/axes.h"
 #include "workloads/loop_state.h"
-#include "workloads/registry.h"
 
 enum { ITEMS = 150, RUNS = 100 }; /* A run takes about 2 microseconds. */
 
@@ -22,7 +21,7 @@ static void run_harness(void *context)
 {
     const struct fixture *fixture = context;
     for (int run = 0; run < RUNS; run++)
-        require(now_ns() > 0 && loop_workload.run(fixture->instance) == 0);
+        require(now_ns() > 0 && loop_runner.run(fixture->instance) == 0);
 }
 
 static void run_directly(void *context)
@@ -35,19 +34,21 @@ static void run_directly(void *context)
 void add_loop_floor(struct table *table, const char *path)
 {
     struct fixture fixture = {.state.setup = {.items = ITEMS, .workers = 1}};
-    struct bench_case asked = case_new(&loop_workload, path);
-    case_set(&asked, &items_axis, ITEMS);
-    snprintf(asked.params, sizeof asked.params, "rounds=16");
+    struct trial_case asked = {
+        .runner = RUNNER_LOOP, .values[AXIS_ITEMS] = ITEMS, .params = "rounds=16"};
+    snprintf(asked.workload_name, sizeof asked.workload_name, "%s", path);
     struct team team;
     struct trial_setup setup = {.asked = &asked, .team = &team};
-    require(team_open(&team, &(struct team_options){.strategy = &seq_entry.strategy},
+    require(team_open(&team,
+                      &(struct team_options){.strategy = &seq_entry.strategy,
+                                             .placement = placement_for(PIN_SPREAD)},
                       item_tasks(ITEMS)) == 0 &&
-            loop_workload.open(&setup, &fixture.instance) == 0 &&
-            loop_code_load(&fixture.state.code, &asked, setup.why, sizeof setup.why) &&
+            loop_runner.open(&setup, &fixture.instance) == 0 &&
+            loop_code_of_trial(&fixture.state.code, &setup) &&
             loop_state_open(&fixture.state) == 0);
     table_section(table, "examples/loop.c");
     add_comparison(table, "seq, against a direct call", run_harness, run_directly, &fixture, RUNS);
-    loop_workload.close(fixture.instance);
+    loop_runner.close(fixture.instance);
     team_close(&team);
     loop_state_close(&fixture.state);
 }

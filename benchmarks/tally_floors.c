@@ -11,7 +11,6 @@
 #include "strategies/job.h"
 #include "strategies/registry.h"
 #include "workloads/axes.h"
-#include "workloads/registry.h"
 #include "workloads/tally.h"
 
 enum { ITEMS = 10000, WORKERS = 2, RUNS = 2, UNITS = 27 };
@@ -68,9 +67,11 @@ BARE_LOOP(bare_none, add_unguarded(fixture->slots, valid))
 static void run_harness(void *context)
 {
     struct fixture *fixture = context;
-    for (int run = 0; run < RUNS; run++)
-        require(tally_workload.run(fixture->tally) == 0 &&
-                !tally_workload.verify(fixture->tally, &(struct sample){0}));
+    for (int run = 0; run < RUNS; run++) {
+        tally_runner.load(fixture->tally, 0);
+        require(tally_runner.run(fixture->tally) == 0 &&
+                !tally_runner.verify(fixture->tally, &(struct sample){0}));
+    }
 }
 
 static void run_bare(void *context)
@@ -87,7 +88,9 @@ void add_tally_floors(struct table *table)
         [SYNC_ATOMIC] = bare_atomic, [SYNC_SPIN] = bare_spin,     [SYNC_MUTEX] = bare_mutex,
         [SYNC_SEM] = bare_sem,       [SYNC_NONE] = bare_none};
     struct fixture fixture = {.job.tasks = WORKERS, .mutex = PTHREAD_MUTEX_INITIALIZER};
-    const struct team_options options = {.strategy = &pool_entry.strategy, .threads = WORKERS};
+    const struct team_options options = {.strategy = &pool_entry.strategy,
+                                         .threads = WORKERS,
+                                         .placement = placement_for(PIN_SPREAD)};
     require(team_open(&fixture.team, &options, item_tasks(ITEMS)) == 0 &&
             pthread_spin_init(&fixture.spin, PTHREAD_PROCESS_PRIVATE) == 0 &&
             sem_init(&fixture.semaphore, 0, 1) == 0);
@@ -95,16 +98,15 @@ void add_tally_floors(struct table *table)
     sudoku_list_units((struct sudoku_shape){9, 3, 3}, fixture.unit_cells);
     table_section(table, "A tally of 10,000 items on two workers, against a bare loop");
     for (int sync = 0; sync_axis.choices[sync]; sync++) {
-        struct bench_case asked = case_new(&tally_workload, "tally");
-        case_set(&asked, &items_axis, ITEMS);
-        case_set(&asked, &sync_axis, sync);
+        const struct trial_case asked = {.runner = RUNNER_TALLY,
+                                         .values = {[AXIS_ITEMS] = ITEMS, [AXIS_SYNC] = sync}};
         struct trial_setup setup = {
             .asked = &asked, .team = &fixture.team, .seed = 1, .timeout = 10};
-        require(tally_workload.open(&setup, &fixture.tally) == 0);
+        require(tally_runner.open(&setup, &fixture.tally) == 0);
         fixture.job.run = loops[sync];
         add_comparison(table, axis_phrase(&sync_axis, sync).text, run_harness, run_bare, &fixture,
                        RUNS);
-        tally_workload.close(fixture.tally);
+        tally_runner.close(fixture.tally);
     }
     team_close(&fixture.team);
 }

@@ -47,17 +47,20 @@ extern const char *const pin_policy_names[];
 /* The part of the machine that the process may use, as hwloc describes it. */
 struct placement {
     int packages, numa_nodes, cores, cpu_count;
-    int *cpus; /* The system's CPU numbers, in the order in which workers get them. */
     /* How many of the first `cpus` are of the same kind as cpus[0]. That is all of them, except on
      * a hybrid processor. Cores whose speeds lie within 10% are of one kind. */
     int alike;
-    bool real; /* False if hwloc describes some other machine, as under HWLOC_SYNTHETIC. */
+    bool real;          /* False if hwloc describes some other machine, as under HWLOC_SYNTHETIC. */
+    int cpus[MAX_CPUS]; /* The system's CPU numbers, in the order in which workers get them. */
 };
 
-/* Fills `placement`, which the caller releases with placement_free. Returns 0 or an errno value. It
- * changes the environment, so call it before any thread starts. */
+/* Fills `placement`, and returns 0 or an errno value. It changes the environment, so call it before
+ * any thread starts. */
 int placement_load(struct placement *placement, enum pin_policy policy);
-void placement_free(struct placement *placement);
+
+/* Returns the placement for the policy, which the first call loads, or NULL for PIN_NONE. If it
+ * cannot be loaded, it is all zero, and so is not `real`. Only the main thread may call this. */
+const struct placement *placement_for(enum pin_policy policy);
 
 /* A control group's limit on CPU time, such as `docker --cpus` sets. Once the group has used its
  * time for a period, the kernel stops all its threads until the next period, so more threads only

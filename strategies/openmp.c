@@ -72,8 +72,7 @@ static int (*find_int_function(void *module, const char *name))(void)
     return module ? __extension__(int (*)(void)) dlsym(module, name) : NULL;
 }
 
-/* Returns the file name of the OpenMP runtime that the module is linked with. */
-static const char *runtime_of(void *module)
+const char *openmp_runtime_of(void *module)
 {
     Dl_info library;
     void *symbol = module ? dlsym(module, "omp_get_thread_num") : NULL;
@@ -83,14 +82,11 @@ static const char *runtime_of(void *module)
 
 /* Writes the runtime's settings. It tells LLVM's runtime from GNU's by a function that only LLVM's
  * has, because a file named libgomp.so.1 may be either. */
-static void describe(FILE *out, const struct strategy_entry *entry,
-                     const struct strategy_setup *setup)
+static void describe(FILE *out, void *module, const struct strategy_setup *setup)
 {
-    const char *why;
-    void *module = module_open(entry->module, &why);
     int (*cancellation)(void) = find_int_function(module, "omp_get_cancellation");
     int (*blocktime)(void) = find_int_function(module, "kmp_get_blocktime");
-    fprintf(out, "runtime=%s\nmaker=%s\n", runtime_of(module), blocktime ? "LLVM" : "GNU");
+    fprintf(out, "runtime=%s\nmaker=%s\n", openmp_runtime_of(module), blocktime ? "LLVM" : "GNU");
     fprintf(out, "cancellation=%s\n",
             !blocktime && cancellation && cancellation() ? "omp cancel" : "flags");
     fprintf(out, "places=%s\n", setup->cpus ? "set by --pin" : "none");
@@ -106,20 +102,12 @@ static void describe(FILE *out, const struct strategy_entry *entry,
         fputs("spinning=cut short, with more threads than CPUs\n", out);
 }
 
-const char *openmp_runtime(void)
-{
-    const char *why;
-    return runtime_of(module_open(omp_entry.module, &why));
-}
-
-EMBED_FILE(omp, "omp.so");
-
 const struct strategy_entry omp_entry = {
     .strategy.name = "omp",
     .strategy.alias = "openmp",
     .strategy.summary = "an OpenMP team of --threads, made once",
     .strategy.flags = STRATEGY_SCHEDULES | STRATEGY_GUIDED | STRATEGY_WAITS,
-    .module = {omp_start, omp_end},
+    .module = "omp.so",
     .groups = GROUP_COURSE | GROUP_POOLS,
     .colour = 0x0072b2,
     .key = "OpenMP",
@@ -129,16 +117,12 @@ const struct strategy_entry omp_entry = {
     .warning = warning,
 };
 
-#ifdef HAVE_LLVM_OMP
-EMBED_FILE(llvm_omp, "llvm-omp.so");
-#endif
-
 const struct strategy_entry llvm_omp_entry = {
     .strategy.name = "llvm-omp",
     .strategy.summary = "the same source as omp, on LLVM's OpenMP runtime",
     .strategy.flags = STRATEGY_SCHEDULES | STRATEGY_GUIDED | STRATEGY_WAITS,
 #ifdef HAVE_LLVM_OMP
-    .module = {llvm_omp_start, llvm_omp_end},
+    .module = "llvm-omp.so",
 #endif
     .groups = GROUP_POOLS,
     .colour = 0x332288,

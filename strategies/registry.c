@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 const struct strategy_entry *const strategy_registry[] = {
@@ -51,17 +50,10 @@ const struct strategy_entry *strategy_require(const char *name, char *why, size_
     return NULL;
 }
 
-/* Copies the module to a file in memory, and loads that. The descriptor is never closed: the loader
- * identifies a library by its path, so it would mistake a later module with the same descriptor
- * number for this one. */
-void *module_open(struct module module, const char **why)
+/* The descriptor must stay open: the loader identifies a library by its path, so it would mistake a
+ * later module with the same descriptor number for this one. */
+void *module_open(int fd)
 {
-    size_t size = (size_t)(module.end - module.start);
-    int fd = memfd_create("sudoku-bench-module", MFD_CLOEXEC);
-    if (fd < 0 || write(fd, module.start, size) != (ssize_t)size) {
-        *why = strerror(errno);
-        return NULL;
-    }
     /* A debugger opens this path too, and /proc/self would lead it to its own descriptor. The link
      * gives our number as this /proc knows it, which in a container may differ from getpid's. */
     char process[16] = "self", path[48];
@@ -69,12 +61,11 @@ void *module_open(struct module module, const char **why)
     if (length > 0)
         process[length] = '\0';
     snprintf(path, sizeof path, "/proc/%s/fd/%d", process, fd);
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    *why = library ? NULL : dlerror();
-    return library;
+    return dlopen(path, RTLD_NOW | RTLD_LOCAL);
 }
 
-static bool load_built_in(struct strategy *strategy, const char *name, char *why, size_t room)
+static bool load_built_in(struct strategy *strategy, const char *name, int module_fd, char *why,
+                          size_t room)
 {
     const struct strategy_entry *entry = strategy_require(name, why, room);
     if (!entry)
@@ -82,11 +73,11 @@ static bool load_built_in(struct strategy *strategy, const char *name, char *why
     *strategy = entry->strategy;
     if (strategy->run)
         return true;
-    const char *error;
-    void *module = module_open(entry->module, &error);
+    void *module = module_fd < 0 ? NULL : module_open(module_fd);
     const struct strategy *hooks = module ? dlsym(module, "sudoku_bench_strategy") : NULL;
     if (!hooks) {
-        snprintf(why, room, "cannot load %s: %s", name, error ? error : dlerror());
+        snprintf(why, room, "cannot load %s: %s", name,
+                 module_fd < 0 ? strerror(errno) : dlerror());
         return false;
     }
     strategy->version = hooks->version;
@@ -137,7 +128,9 @@ static bool load_plugin(struct strategy *strategy, const char *path, char *why, 
     return false;
 }
 
-bool strategy_load(struct strategy *strategy, const char *name, char *why, size_t room)
+bool strategy_load_with(struct strategy *strategy, const char *name, int module_fd, char *why,
+                        size_t room)
 {
-    return (strchr(name, '/') ? load_plugin : load_built_in)(strategy, name, why, room);
+    return strchr(name, '/') ? load_plugin(strategy, name, why, room)
+                             : load_built_in(strategy, name, module_fd, why, room);
 }

@@ -6,7 +6,6 @@
 #include <stdio.h>
 
 #include "strategies/cpus.h"
-#include "strategies/module.h"
 #include "strategies/strategy.h"
 
 /* Groups of strategies. A user may name a group in any list of strategies. */
@@ -19,10 +18,10 @@ enum { MOST_STRATEGY_WARNINGS = 2 };
 
 /* A strategy, and what the harness knows of it beyond the public contract. */
 struct strategy_entry {
-    /* The hooks are either in `strategy` or in `module`. If they are in neither, the strategy's
-     * library was missing at build time. */
+    /* The hooks are either in `strategy` or in the file that `module` names; see module.h. If they
+     * are in neither, the strategy's library was missing at build time. */
     struct strategy strategy;
-    struct module module;
+    const char *module;
     unsigned groups;
     bool featured;   /* Whether to show it beside the course's strategies where only a few fit. */
     unsigned colour; /* Its colour in every figure, as 0xRRGGBB. */
@@ -36,9 +35,8 @@ struct strategy_entry {
     void (*set_environment)(enum strategy_wait wait, bool ends_early,
                             const struct placement *pinned);
     /* Optional. Writes a line name=value for each setting in effect. It is called once the strategy
-     * is open. */
-    void (*describe)(FILE *out, const struct strategy_entry *entry,
-                     const struct strategy_setup *setup);
+     * is open, with the handle of its module. */
+    void (*describe)(FILE *out, void *module, const struct strategy_setup *setup);
     /* Optional. Returns a reason to doubt a measurement with this setup, or NULL if that reason
      * does not apply. It is called before the strategy is loaded, for each `number` below
      * MOST_STRATEGY_WARNINGS. */
@@ -56,7 +54,7 @@ extern const struct strategy_entry *const strategy_registry[];
 
 static inline bool strategy_is_built(const struct strategy_entry *entry)
 {
-    return entry->strategy.run || entry->module.start;
+    return entry->strategy.run || entry->module;
 }
 
 /* Returns the built-in strategy with this name or alias, or NULL if there is none. */
@@ -73,9 +71,22 @@ int strategy_rank(const char *name);
  * that this loads stays loaded. On failure, returns false and writes the reason to `why`. */
 bool strategy_load(struct strategy *strategy, const char *name, char *why, size_t room);
 
-/* Loads a module, and returns a handle for dlsym, which is never closed. On failure, returns NULL
- * and points `why` to the reason. */
-void *module_open(struct module module, const char **why);
+/* Does the same in a program that does not carry the modules. `module_fd` is what module_file gave
+ * the program's parent. */
+bool strategy_load_with(struct strategy *strategy, const char *name, int module_fd, char *why,
+                        size_t room);
+
+/* Returns a descriptor for the module of the strategy with that name, as embedded_file_open does,
+ * or 0 if the strategy has none. */
+int module_file(const char *strategy);
+
+/* Loads a module from such a descriptor. Returns a handle for dlsym, which is never closed, or NULL
+ * as dlopen does. */
+void *module_open(int fd);
+
+/* Returns the file name of the OpenMP runtime that a module is linked with. `module` may be NULL.
+ */
+const char *openmp_runtime_of(void *module);
 
 /* Loads the OpenMP runtime that `omp` uses, and returns the name of its file. */
 const char *openmp_runtime(void);

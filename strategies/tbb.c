@@ -1,16 +1,12 @@
 /* The strategy `tbb` runs jobs with oneTBB's parallel_for. Its hooks are in modules/tbb.cpp. */
 #include "strategies/registry.h"
 
-#ifdef HAVE_TBB
-EMBED_FILE(tbb, "tbb.so");
-#endif
-
 const struct strategy_entry tbb_entry = {
     .strategy.name = "tbb",
     .strategy.summary = "oneTBB's parallel_for, on --threads workers that are made once",
     .strategy.flags = STRATEGY_SCHEDULES,
 #ifdef HAVE_TBB
-    .module = {tbb_start, tbb_end},
+    .module = "tbb.so",
 #endif
     .groups = GROUP_POOLS,
     .colour = 0x999933,

@@ -7,43 +7,38 @@
 #include "support/child.h"
 #include "support/program.h"
 
-enum { LOAD_TIMEOUT_S = 10 };
-
-/* This is in shared memory. The parent fills in the first two fields, and the child the rest. */
-struct inspection {
-    const char *path;
-    bool (*read)(const char *path, void *answer, char *why, size_t room);
-    bool answered;
-    char why[1536];
-    alignas(max_align_t) char answer[];
+/* This is in shared memory. The child's exit status would not do, since a plug-in may call exit. */
+struct call {
+    int (*function)(void *data);
+    bool returned;
+    int status;
+    alignas(max_align_t) char data[];
 };
 
-static int inspect(void *argument)
+static int make_call(void *argument)
 {
-    struct inspection *inspection = argument;
+    struct call *call = argument;
     /* Keep whatever the plug-in prints out of the command's own output. */
     dup2(STDERR_FILENO, STDOUT_FILENO);
-    inspection->answered = inspection->read(inspection->path, inspection->answer, inspection->why,
-                                            sizeof inspection->why);
+    call->status = call->function(call->data);
+    call->returned = true;
     return 0;
 }
 
-int plugin_inspect(const char *path,
-                   bool (*read)(const char *path, void *answer, char *why, size_t room),
-                   void *answer, size_t size)
+int plugin_inspect(struct inspection inspection)
 {
-    struct inspection *inspection = shared_alloc(sizeof *inspection + size);
-    inspection->path = path;
-    inspection->read = read;
+    struct call *call = shared_alloc(sizeof *call + inspection.size);
+    call->function = inspection.function;
+    memcpy(call->data, inspection.data, inspection.size);
     struct child_result result = child_run(
-        &(struct child){.main = inspect, .argument = inspection, .hang_timeout_s = LOAD_TIMEOUT_S});
-    int status = 0;
-    if (inspection->answered)
-        memcpy(answer, inspection->answer, size);
-    else if (*inspection->why)
-        status = fail(EXIT_USAGE, "%s", inspection->why);
-    else
-        status = fail(EXIT_UNFINISHED, "loading %s %s", path, result.description.text);
-    shared_free(inspection, sizeof *inspection + size);
+        &(struct child){.main = make_call, .argument = call, .hang_timeout_s = inspection.timeout});
+    memcpy(inspection.data, call->data, inspection.size);
+    int status = call->status;
+    if (result.end == CHILD_INTERRUPTED)
+        status = fail(EXIT_UNFINISHED, "interrupted");
+    else if (!call->returned && inspection.action)
+        status = fail(EXIT_UNFINISHED, "%s %s %s", inspection.action, inspection.subject,
+                      result.description.text);
+    shared_free(call, sizeof *call + inspection.size);
     return status;
 }

@@ -107,11 +107,6 @@ void tell(const char *format, ...)
     va_end(arguments);
 }
 
-_Noreturn void out_of_memory(void)
-{
-    _exit(fail(EXIT_UNFINISHED, "out of memory"));
-}
-
 void *must_alloc(size_t count, size_t size)
 {
     void *memory = calloc(count ? count : 1, size);

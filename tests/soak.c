@@ -270,7 +270,8 @@ int main(int argc, char **argv)
         return fail(EXIT_USAGE, "usage: soak STRATEGY THREADS CHECKS REPAIRS MILLISECONDS");
     struct strategy strategy;
     const struct team_options options = {.strategy = &strategy,
-                                         .threads = (int)strtol(argv[2], NULL, 10)};
+                                         .threads = (int)strtol(argv[2], NULL, 10),
+                                         .placement = placement_for(PIN_SPREAD)};
     if (!strategy_load(&strategy, argv[1], why, sizeof why))
         return fail(EXIT_USAGE, "%s", why);
     struct soak soak = {.random = {1},

@@ -1,8 +1,9 @@
 #include "workloads/axes.h"
 
-#include <math.h>
+#include "workloads/loop_state.h"
 
 const struct axis grain_axis = {
+    .id = AXIS_GRAIN,
     .option = "grain",
     .column = "grain_ns",
     .value = "NS",
@@ -18,12 +19,13 @@ static struct phrase items_phrase(int items)
 }
 
 const struct axis items_axis = {
+    .id = AXIS_ITEMS,
     .option = "items",
     .column = "items",
     .value = "N",
     .help = "items in one run of tally (default 10000), or of a loop (default: its own)",
     .least = 1,
-    .most = 2000000000,
+    .most = MOST_ITEMS,
     .label = "items in a run",
     .fallback = 1000,
     .always_in_title = true,
@@ -31,11 +33,6 @@ const struct axis items_axis = {
 };
 
 const struct metric cancelled_metric = {.column = "cancelled", .in_runs = true};
-
-int64_t grain_steps(const struct trial_setup *setup)
-{
-    return (int64_t)ceil(case_get(setup->asked, &grain_axis) * setup->steps_per_ns);
-}
 
 struct task_counts item_tasks(int items)
 {

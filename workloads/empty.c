@@ -3,30 +3,13 @@
 #include <errno.h>
 #include <math.h>
 
-#include "harness/experiment/request.h"
-#include "harness/experiment/warnings.h"
 #include "harness/runtime/grain.h"
 #include "libsudoku/random.h"
-#include "workloads/axes.h"
-#include "workloads/registry.h"
-#include "workloads/sudoku/grid_cases.h"
+#include "workloads/runners.h"
 #include "workloads/task_log.h"
 
 enum { TASKS_PER_HEAVY = 9, MOST_HEAVY_TASKS = 8 };
 static const double HEAVY_SHARE = 0.8;
-
-const struct axis skew_axis = {
-    .option = "skew",
-    .column = "skew",
-    .help = "how the empty workload's --grain is spread over its tasks (default even)",
-    .choices = (const char *const[]){[SKEW_EVEN] = "even",
-                                     [SKEW_RAMP] = "ramp",
-                                     [SKEW_TAIL] = "tail",
-                                     [SKEW_CLUSTER] = "cluster",
-                                     NULL},
-    .fallback = SKEW_EVEN,
-    .omit_default_from_name = true,
-};
 
 void skew_spread(enum skew skew, int64_t mean, uint64_t seed, int tasks, int64_t *steps)
 {
@@ -131,50 +114,11 @@ const char *empty_fault(struct empty *empty)
     return task_log_verify(&empty->log, empty->tasks, runs);
 }
 
-static int default_tasks(const struct bench_case *asked)
-{
-    return 3 * case_get(asked, &size_axis);
-}
-
-static const struct axis tasks_axis = {
-    .option = "tasks",
-    .column = "tasks",
-    .value = "T",
-    .help = "tasks of the empty workload (default 3N)",
-    .least = 1,
-    .most = 10000000,
-    .label = "tasks in a run",
-    .fallback_of = default_tasks,
-    .always_in_title = true,
-};
-
-static int add_cases(struct expansion *expansion, struct bench_case *draft)
-{
-    if (!case_has_default(draft, &skew_axis) && !case_get(draft, &grain_axis) &&
-        expansion->experiment->warnings)
-        warn_once(expansion->experiment->warnings,
-                  json_string("--skew spreads the work of --grain, so with no grain it changes "
-                              "nothing. Try --grain 10000."));
-    if (case_has(draft, &tasks_axis)) {
-        case_set(draft, &size_axis, NOT_APPLICABLE);
-        return expansion_add(expansion, draft, NULL);
-    }
-    int status = grid_case_set_shape(expansion, draft);
-    return status ? status : expansion_add(expansion, draft, NULL);
-}
-
-static struct needs needs(const struct bench_case *asked)
-{
-    int tasks = case_get(asked, &tasks_axis);
-    return (struct needs){.tasks = grid_case_tasks(asked, tasks),
-                          .added_ns = (double)tasks * case_get(asked, &grain_axis)};
-}
-
 static int open_instance(struct trial_setup *setup, void **instance)
 {
-    enum skew skew = (enum skew)case_get(setup->asked, &skew_axis);
+    enum skew skew = (enum skew)setup->asked->values[AXIS_SKEW];
     struct empty *empty = *instance =
-        empty_new(setup->team, case_get(setup->asked, &tasks_axis), grain_steps(setup));
+        empty_new(setup->team, setup->asked->values[AXIS_TASKS], grain_steps(setup));
     if (!empty || skew == SKEW_EVEN)
         return empty ? 0 : ENOMEM;
     empty->skewed_steps = work_alloc(&empty->work, (size_t)empty->tasks, sizeof(int64_t));
@@ -195,19 +139,13 @@ static void load(void *instance, size_t run)
 
 static const char *verify(void *instance, struct sample *sample)
 {
-    sample->metrics[0] = 0;
+    sample->metrics[CANCELLED_TASKS] = 0;
     return empty_fault(instance);
 }
 
-const struct workload empty_workload = {
-    .name = "empty",
-    .axes = {&size_axis, &tasks_axis, &grain_axis, &skew_axis, &chunk_axis},
-    .metrics = {&cancelled_metric},
-    .options = &grid_options,
+const struct runner empty_runner = {
     .repeats = true,
     .reruns = true,
-    .add_cases = add_cases,
-    .needs = needs,
     .open = open_instance,
     .load = load,
     .run = empty_run,

@@ -3,7 +3,6 @@
 #ifndef WORKLOADS_EMPTY_H
 #define WORKLOADS_EMPTY_H
 
-#include "harness/results/axis.h"
 #include "harness/runtime/team.h"
 
 struct empty;
@@ -12,7 +11,7 @@ struct empty;
  * runs out. */
 struct empty *empty_new(struct team *team, int tasks, int64_t grain_steps);
 
-/* These two are the workload's hooks, so they take their struct empty as a void pointer. empty_run
+/* These two are the runner's hooks, so they take their struct empty as a void pointer. empty_run
  * returns 0 or an errno value. empty_free accepts NULL. */
 int empty_run(void *instance);
 void empty_free(void *instance);
@@ -28,8 +27,6 @@ enum skew {
     SKEW_TAIL,    /* a few tasks, which the seed chooses, hold four fifths of the work */
     SKEW_CLUSTER, /* a ninth of the tasks, which lie together at a place that moves, hold as much */
 };
-
-extern const struct axis skew_axis;
 
 /* Fills `steps` with the work of each task. The values add up to exactly `tasks` times `mean`. */
 void skew_spread(enum skew skew, int64_t mean, uint64_t seed, int tasks, int64_t *steps);

@@ -1,21 +1,17 @@
-#include "workloads/loop_probe.h"
-
+/* Runs a loop with one thing changed, as enum probe_kind lists. harness/analyse/diagnose.c chooses
+ * the probes, and reads their figures. The loop is a user's, or the built-in tally. */
 #include <errno.h>
 #include <signal.h>
 #include <stdalign.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "harness/runtime/work.h"
-#include "support/child.h"
 #include "support/clock.h"
 #include "support/program.h"
-#include "workloads/axes.h"
 #include "workloads/loop_state.h"
-#include "workloads/registry.h"
-#include "workloads/tally.h"
+#include "workloads/runners.h"
 
 /* Workers whose numbers are this far apart have their slots on different cache lines, even if a
  * slot is only two bytes. */
@@ -39,6 +35,7 @@ struct probe {
     enum probe_kind kind;
     int items, worker_count;
     struct probe_worker *workers;
+    struct arena arena;        /* holds `workers`, which processes share */
     struct loop_state *states; /* one for each worker under PROBE_STATE_EACH, and otherwise one */
     int state_count;           /* how many of those are open */
     int threads_before, own_threads;
@@ -161,18 +158,15 @@ static void close_probe(void *instance)
     }
     for (int i = 0; i < probe->state_count; i++)
         loop_state_close(&probe->states[i]);
-    shared_free(probe->workers, (size_t)probe->worker_count * sizeof *probe->workers);
-    free(probe->states);
+    arena_free(probe->arena);
     work_free(&probe->work);
 }
 
 static int open_probe(struct trial_setup *setup, void **instance)
 {
-    int items = case_get(setup->asked, &items_axis), threads_before = count_threads();
+    int items = setup->asked->values[AXIS_ITEMS], threads_before = count_threads();
     struct loop_code code = {0};
-    if (setup->asked->workload == &tally_workload)
-        code = tally_as_loop(setup);
-    else if (!loop_code_load(&code, setup->asked, setup->why, sizeof setup->why))
+    if (!loop_code_of_trial(&code, setup))
         return ENOEXEC;
     struct probe *probe = *instance = work_new_loop(setup->team, sizeof *probe, items, run_range);
     if (!probe)
@@ -182,10 +176,14 @@ static int open_probe(struct trial_setup *setup, void **instance)
     probe->items = items;
     probe->threads_before = threads_before;
     probe->worker_count =
-        has_own_workers ? case_get(setup->asked, &threads_axis) : setup->team->setup.workers;
-    probe->workers = shared_alloc((size_t)probe->worker_count * sizeof *probe->workers);
+        has_own_workers ? setup->asked->values[AXIS_THREADS] : setup->team->setup.workers;
+    probe->arena.shared = true;
+    probe->workers =
+        arena_alloc(&probe->arena, (size_t)probe->worker_count, sizeof *probe->workers);
     int states = probe->kind == PROBE_STATE_EACH ? probe->worker_count : 1;
-    probe->states = must_alloc((size_t)states, sizeof *probe->states);
+    probe->states = work_alloc(&probe->work, (size_t)states, sizeof *probe->states);
+    if (!probe->workers || !probe->states)
+        out_of_memory();
 
     int error = probe->kind == PROBE_PROCESS_EACH ? start_processes(probe, setup, &code) : 0;
     while (!error && probe->state_count < states)
@@ -268,7 +266,7 @@ static const char *verify(void *instance, struct sample *sample)
     return verifies ? loop_state_verify(probe->states) : NULL;
 }
 
-const struct workload loop_probe = {
+const struct runner probe_runner = {
     .open = open_probe,
     .load = load,
     .run = run,

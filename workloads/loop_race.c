@@ -11,7 +11,6 @@
 #include <float.h>
 #include <math.h>
 #include <pthread.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "harness/runtime/work.h"
@@ -126,7 +125,7 @@ static void copy_changed_blocks(const struct loop_state *state, union word *to)
 {
     for (const struct loop_block *block = state->blocks; block; block = block->next) {
         if (block->is_changed) {
-            memcpy(to, block->words, block->word_count * sizeof *to);
+            memcpy(to, block->bytes, block->word_count * sizeof *to);
             to += block->word_count;
         }
     }
@@ -209,12 +208,13 @@ const char *loop_find_race(struct loop_state *state, struct team *team)
     recording->capacity = items < MOST_RANGES ? items : MOST_RANGES;
     recording->work.arena.untouched = true; /* Most runs have far fewer ranges than items. */
     recording->ranges = work_alloc(&recording->work, recording->capacity, sizeof(struct range));
-    if (!recording->ranges)
-        out_of_memory();
     struct effect effects[RUNS];
     for (int i = 0; i < RUNS; i++)
-        effects[i] = (struct effect){.before = must_alloc(words, sizeof(union word)),
-                                     .after = must_alloc(words, sizeof(union word))};
+        effects[i] =
+            (struct effect){.before = work_alloc(&recording->work, words, sizeof(union word)),
+                            .after = work_alloc(&recording->work, words, sizeof(union word))};
+    if (recording->work.arena.failed)
+        out_of_memory();
 
     bool has_race = false;
     int64_t until = now_ns() + ALL_TRIES_NS;
@@ -225,11 +225,6 @@ const char *loop_find_race(struct loop_state *state, struct team *team)
                           words * sizeof(union word)) != 0 &&
                    find_effect(recording, replay_on_other_thread, effects[BACKWARDS]) &&
                    compare_effects(state, effects[ON_TEAM], effects[REPLAYED], effects[BACKWARDS]);
-
-    for (int i = 0; i < RUNS; i++) {
-        free(effects[i].before);
-        free(effects[i].after);
-    }
     work_free(&recording->work);
     return has_race ? state->fault.text : NULL;
 }

@@ -11,132 +11,110 @@
 #include "harness/trial/cpu_time.h"
 #include "support/clock.h"
 #include "support/program.h"
-#include "workloads/axes.h"
 
-/* Returns the rest of a sentence that says what is wrong with the params, or NULL if nothing is.
- * The caller frees it. */
-static char *find_fault_in_params(const struct bench_loop_param *params)
+/* Returns the rest of a sentence that says what is wrong with the params, or "" if nothing is. */
+static struct phrase find_fault_in_params(const struct bench_loop_param *params)
 {
     for (int i = 0; params && params[i].name; i++) {
         const char *name = params[i].name;
         if (i == MOST_PARAMS)
-            return text_format("has more than %d params, or no null name after the last",
-                               MOST_PARAMS);
+            return phrase("has more than %d params, or no null name after the last", MOST_PARAMS);
         if (!*name || strlen(name) > LONGEST_PARAM_NAME || strpbrk(name, "=,;"))
-            return text_format(
-                "has the param '%.40s'; a name takes 1 to %d characters, none of = , ;", name,
-                LONGEST_PARAM_NAME);
+            return phrase("has the param '%.40s'; a name takes 1 to %d characters, none of = , ;",
+                          name, LONGEST_PARAM_NAME);
         for (int earlier = 0; earlier < i; earlier++)
             if (strcmp(params[earlier].name, name) == 0)
-                return text_format("has the param '%s' twice", name);
+                return phrase("has the param '%s' twice", name);
     }
-    return NULL;
+    return (struct phrase){""};
 }
 
 /* Does the same for the loop that `library` declares, which it copies to `loop`. */
-static char *read_declaration(void *library, struct bench_loop *loop)
+static struct phrase read_declaration(void *library, struct bench_loop *loop)
 {
     const struct bench_loop *declared = dlsym(library, "sudoku_bench_loop");
     if (!declared && dlsym(library, "sudoku_bench_strategy"))
-        return text_format("is a strategy, not a loop; name it with --strategy");
+        return phrase("is a strategy, not a loop; name it with --strategy");
     if (!declared)
-        return text_format("is no loop: it does not define sudoku_bench_loop");
+        return phrase("is no loop: it does not define sudoku_bench_loop");
     if (declared->version != BENCH_LOOP_VERSION)
-        return text_format("has contract version %d, but this program takes version %d; rebuild it",
-                           declared->version, BENCH_LOOP_VERSION);
+        return phrase("has contract version %d, but this program takes version %d; rebuild it",
+                      declared->version, BENCH_LOOP_VERSION);
     *loop = *declared;
     if (!loop->open || !loop->run)
-        return text_format("lacks the hook `%s`", loop->open ? "run" : "open");
-    if (loop->items > (size_t)items_axis.most)
-        return text_format("asks for more than %d items", items_axis.most);
+        return phrase("lacks the hook `%s`", loop->open ? "run" : "open");
+    if (loop->items > MOST_ITEMS)
+        return phrase("asks for more than %d items", MOST_ITEMS);
     return find_fault_in_params(loop->params);
 }
 
-bool loop_code_load(struct loop_code *code, const struct bench_case *asked, char *why, size_t room)
+bool loop_code_load(struct loop_code *code, const char *path, const char *params, char *why,
+                    size_t room)
 {
     /* A case holds the values as "NAME=V;NAME=V", in the order in which the loop declares them. */
-    const char *path = asked->workload_name, *at = asked->params;
-    for (int i = 0; i < MOST_PARAMS && (at = strchr(at, '=')); i++)
-        code->params[i] = strtol(++at, NULL, 10);
+    for (int i = 0; i < MOST_PARAMS && (params = strchr(params, '=')); i++)
+        code->params[i] = strtol(++params, NULL, 10);
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!library) {
         snprintf(why, room, "cannot load the loop: %s", dlerror());
         return false;
     }
-    char *fault = read_declaration(library, &code->hooks);
-    if (!fault)
-        return true;
-    snprintf(why, room, "%s %s", path, fault);
-    free(fault);
-    return false;
+    const struct phrase fault = read_declaration(library, &code->hooks);
+    if (*fault.text)
+        snprintf(why, room, "%s %s", path, fault.text);
+    return !*fault.text;
 }
 
-/* One piece of memory that a run fills. */
-struct loop_output {
-    unsigned char *bytes;
-    size_t size;
-    unsigned char *expected; /* what one thread writes there; NULL until that has been found */
-    struct loop_output *next;
-};
-
-/* `setup` is the first member of its state. */
-static void *take_memory(const struct bench_loop_setup *setup, size_t bytes)
+/* Takes memory from the state's arena, and notes it at the head of one of the state's lists. */
+static void *add_block(struct loop_state *state, struct loop_block **list, size_t size)
 {
-    struct loop_state *state = (struct loop_state *)setup;
-    state->bytes += bytes;
-    return arena_alloc(&state->arena, bytes, 1);
+    unsigned char *bytes = arena_alloc(&state->arena, size, 1);
+    struct loop_block *block = bytes ? malloc(sizeof *block) : NULL;
+    if (!block)
+        return NULL;
+    *block = (struct loop_block){.bytes = bytes,
+                                 .size = size,
+                                 .word_count = (size + sizeof(uint64_t) - 1) / sizeof(uint64_t),
+                                 .number = *list ? (*list)->number + 1 : 1,
+                                 .next = *list};
+    *list = block;
+    state->bytes += size;
+    return bytes;
 }
 
-static size_t words_in(size_t bytes)
-{
-    return (bytes + sizeof(uint64_t) - 1) / sizeof(uint64_t);
-}
+/* In these two, `setup` is the first member of its state. */
 
 static void *alloc(const struct bench_loop_setup *setup, size_t bytes)
 {
-    struct loop_block **blocks = &((struct loop_state *)setup)->blocks;
-    void *memory = take_memory(setup, bytes);
-    if (memory) {
-        struct loop_block *block = must_alloc(1, sizeof *block);
-        *block = (struct loop_block){.words = memory,
-                                     .word_count = words_in(bytes),
-                                     .number = *blocks ? (*blocks)->number + 1 : 1,
-                                     .next = *blocks};
-        *blocks = block;
-    }
-    return memory;
+    struct loop_state *state = (struct loop_state *)setup;
+    return add_block(state, &state->blocks, bytes);
 }
 
 static void *alloc_output(const struct bench_loop_setup *setup, size_t bytes)
 {
-    struct loop_output **last = &((struct loop_state *)setup)->outputs;
-    while (*last)
-        last = &(*last)->next;
-    unsigned char *memory = take_memory(setup, bytes);
-    if (memory) {
-        *last = must_alloc(1, sizeof **last);
-        **last = (struct loop_output){.bytes = memory, .size = bytes};
+    struct loop_state *state = (struct loop_state *)setup;
+    return add_block(state, &state->outputs, bytes);
+}
+
+static void free_list(struct loop_block *block)
+{
+    for (struct loop_block *next; block; block = next) {
+        next = block->next;
+        free(block->expected);
+        free(block);
     }
-    return memory;
 }
 
 static void free_memory(struct loop_state *state)
 {
-    for (struct loop_output *output = state->outputs, *next; output; output = next) {
-        next = output->next;
-        free(output->expected);
-        free(output);
-    }
-    for (struct loop_block *block = state->blocks, *next; block; block = next) {
-        next = block->next;
-        free(block);
-    }
+    free_list(state->outputs);
+    free_list(state->blocks);
     arena_free(state->arena);
 }
 
 /* Zeroes what `open` may have written to an output. A page that is not in memory has never been
  * written, and is left untouched for the first run. */
-static void clear_touched_pages(const struct loop_output *output)
+static void clear_touched_pages(const struct loop_block *output)
 {
     size_t page = (size_t)getpagesize();
     for (unsigned char *at = output->bytes, *end = at + output->size, *next; at < end; at = next) {
@@ -159,7 +137,7 @@ int loop_state_open(struct loop_state *state)
         free_memory(state);
         return error == ENOEXEC ? EINVAL : error;
     }
-    for (const struct loop_output *output = state->outputs; output; output = output->next)
+    for (const struct loop_block *output = state->outputs; output; output = output->next)
         clear_touched_pages(output);
     if (state->code.hooks.verify || state->outputs)
         return 0;
@@ -190,18 +168,18 @@ static size_t share_start(size_t size, size_t items, size_t item)
 
 void loop_state_clear(const struct loop_state *state, size_t first, size_t end)
 {
-    for (const struct loop_output *output = state->outputs; output; output = output->next) {
+    for (const struct loop_block *output = state->outputs; output; output = output->next) {
         size_t start = share_start(output->size, state->setup.items, first);
         memset(output->bytes + start, 0,
                share_start(output->size, state->setup.items, end) - start);
     }
 }
 
-static uint64_t add_to_checksum(uint64_t checksum, const void *words, size_t count)
+static uint64_t add_to_checksum(uint64_t checksum, const struct loop_block *block)
 {
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < block->word_count; i++) {
         uint64_t word;
-        memcpy(&word, (const char *)words + i * sizeof word, sizeof word);
+        memcpy(&word, block->bytes + i * sizeof word, sizeof word);
         checksum = checksum * UINT64_C(0x9e3779b97f4a7c15) + (word ^ word >> 32);
     }
     return checksum;
@@ -210,8 +188,8 @@ static uint64_t add_to_checksum(uint64_t checksum, const void *words, size_t cou
 static uint64_t checksum_of_outputs(const struct loop_state *state)
 {
     uint64_t checksum = 0;
-    for (const struct loop_output *output = state->outputs; output; output = output->next)
-        checksum = add_to_checksum(checksum + output->size, output->bytes, words_in(output->size));
+    for (const struct loop_block *output = state->outputs; output; output = output->next)
+        checksum = add_to_checksum(checksum + output->size, output);
     return checksum;
 }
 
@@ -221,7 +199,7 @@ bool loop_state_writes_output(const struct loop_state *state)
     for (int filling = 0; filling <= 1; filling++) {
         loop_state_clear(state, 0, state->setup.items);
         loop_state_reset(state);
-        for (struct loop_output *output = state->outputs; output && filling; output = output->next)
+        for (struct loop_block *output = state->outputs; output && filling; output = output->next)
             memset(output->bytes, filling, output->size);
         uint64_t before = checksum_of_outputs(state);
         state->code.hooks.run(state->user, 0, state->setup.items, 0);
@@ -240,13 +218,13 @@ static void run_and_watch_blocks(struct loop_state *state)
     loop_state_clear(state, 0, state->setup.items);
     loop_state_reset(state);
     for (struct loop_block *block = watched; block; block = block->next)
-        block->checksum = add_to_checksum(0, block->words, block->word_count);
+        block->checksum = add_to_checksum(0, block);
     int64_t start = now_ns();
     state->code.hooks.run(state->user, 0, state->setup.items, 0);
     loop_state_finish(state);
     state->alone_ns = now_ns() - start;
     for (struct loop_block *block = watched; block; block = block->next)
-        block->is_changed = block->checksum != add_to_checksum(0, block->words, block->word_count);
+        block->is_changed = block->checksum != add_to_checksum(0, block);
 }
 
 uint64_t loop_state_checksum_of_a_run(struct loop_state *state)
@@ -259,10 +237,13 @@ uint64_t loop_state_checksum_of_a_run(struct loop_state *state)
  * first run, which would otherwise find its pages touched and its caches warm. */
 static void find_expected_outputs(struct loop_state *state)
 {
-    for (struct loop_output *output = state->outputs; output; output = output->next)
-        output->expected = memcpy(must_alloc(output->size, 1), output->bytes, output->size);
+    for (struct loop_block *output = state->outputs; output; output = output->next) {
+        if (!(output->expected = malloc(output->size + 1))) /* An output may be empty. */
+            out_of_memory();
+        memcpy(output->expected, output->bytes, output->size);
+    }
     run_and_watch_blocks(state);
-    for (struct loop_output *output = state->outputs; output; output = output->next) {
+    for (struct loop_block *output = state->outputs; output; output = output->next) {
         for (size_t i = 0; i < output->size; i++) {
             unsigned char got = output->expected[i];
             output->expected[i] = output->bytes[i];
@@ -274,7 +255,7 @@ static void find_expected_outputs(struct loop_state *state)
 /* Returns whether the output could be an array of structs that differ only in their padding, which
  * a copy of a struct fills with whatever was on the stack. Padding only fills the gap up to the
  * next aligned address, so the byte at such an address always belongs to a member. */
-static bool could_be_padding(const struct loop_output *output, size_t items)
+static bool could_be_padding(const struct loop_block *output, size_t items)
 {
     size_t struct_size = output->size % items ? output->size : output->size / items;
     size_t alignment = sizeof(double);
@@ -292,22 +273,21 @@ const char *loop_state_verify(struct loop_state *state)
         return state->code.hooks.verify(state->user);
     if (!state->outputs->expected)
         find_expected_outputs(state);
-    int number = 1;
-    for (const struct loop_output *output = state->outputs; output; output = output->next) {
-        if (memcmp(output->bytes, output->expected, output->size) != 0) {
-            size_t at = 0;
-            while (output->bytes[at] == output->expected[at])
-                at++;
-            state->fault =
-                phrase("byte %zu of output %d differs from a run on one thread%s", at, number,
-                       could_be_padding(output, state->setup.items)
-                           ? "; padding in a struct could explain that, so memset any struct"
-                           : "");
-            return state->fault.text;
-        }
-        number++;
-    }
-    return NULL;
+    const struct loop_block *wrong = NULL; /* The list ends with the first output. */
+    for (const struct loop_block *output = state->outputs; output; output = output->next)
+        if (memcmp(output->bytes, output->expected, output->size) != 0)
+            wrong = output;
+    if (!wrong)
+        return NULL;
+    size_t at = 0;
+    while (wrong->bytes[at] == wrong->expected[at])
+        at++;
+    state->fault =
+        phrase("byte %zu of output %d differs from a run on one thread%s", at, wrong->number,
+               could_be_padding(wrong, state->setup.items)
+                   ? "; padding in a struct could explain that, so memset any struct"
+                   : "");
+    return state->fault.text;
 }
 
 int count_threads(void)

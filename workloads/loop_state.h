@@ -3,10 +3,11 @@
 #ifndef WORKLOADS_LOOP_STATE_H
 #define WORKLOADS_LOOP_STATE_H
 
-#include "harness/workload.h"
+#include "harness/trial/runner.h"
+#include "support/phrase.h"
 #include "workloads/loop.h"
 
-enum { MOST_PARAMS = 8, LONGEST_PARAM_NAME = 31 };
+enum { MOST_PARAMS = 8, LONGEST_PARAM_NAME = 31, MOST_ITEMS = 2000000000 };
 
 /* A loop's hooks, with the values of its parameters. */
 struct loop_code {
@@ -14,18 +15,24 @@ struct loop_code {
     long params[MOST_PARAMS];
 };
 
-/* Loads the case's plug-in into this process, which runs its constructors, and reads the case's
- * parameters. The plug-in is never unloaded. If it cannot be loaded or breaks the contract, this
- * returns false and writes the reason to `why`, which has `room` bytes. */
-bool loop_code_load(struct loop_code *code, const struct bench_case *asked, char *why, size_t room);
+/* Loads a plug-in into this process, which runs its constructors, and reads the values from a
+ * case's `params`. The plug-in is never unloaded. If it cannot be loaded or breaks the contract,
+ * this returns false and writes the reason to `why`, which has `room` bytes. */
+bool loop_code_load(struct loop_code *code, const char *path, const char *params, char *why,
+                    size_t room);
 
-/* One piece of memory from `alloc`. It may be read in whole words, since an arena rounds it up. */
+/* Does the same for a trial's case, which may be the tally. It gives its reason in `setup`. */
+bool loop_code_of_trial(struct loop_code *code, struct trial_setup *setup);
+
+/* One piece of memory from `alloc` or `output`. It may be read in whole words, since an arena
+ * rounds it up. */
 struct loop_block {
-    const uint64_t *words;
-    size_t word_count;
-    int number;        /* which call of `alloc` gave it, counted from 1 */
-    uint64_t checksum; /* of the words, before the run on one thread */
-    bool is_changed;   /* whether that run changed them */
+    unsigned char *bytes;
+    size_t size, word_count;
+    int number;              /* which call of its function gave it, counted from 1 */
+    uint64_t checksum;       /* of the words, before the run on one thread; only from `alloc` */
+    bool is_changed;         /* whether that run changed them */
+    unsigned char *expected; /* for an output, what one thread writes there, once that is known */
     struct loop_block *next;
 };
 
@@ -34,12 +41,12 @@ struct loop_block {
 struct loop_state {
     struct bench_loop_setup setup;
     struct loop_code code;
-    void *user;                  /* what the loop's `open` made */
-    struct arena arena;          /* holds all that came from `alloc` and `output` */
-    size_t bytes;                /* how much that is */
-    struct loop_output *outputs; /* what came from `output` */
-    struct loop_block *blocks;   /* what came from `alloc`, the latest first */
-    int64_t alone_ns;            /* how long the run on one thread took, if there has been one */
+    void *user;                 /* what the loop's `open` made */
+    struct arena arena;         /* holds all that came from `alloc` and `output` */
+    size_t bytes;               /* how much that is */
+    struct loop_block *outputs; /* what came from `output`, the latest first */
+    struct loop_block *blocks;  /* what came from `alloc`, likewise */
+    int64_t alone_ns;           /* how long the run on one thread took, if there has been one */
     struct phrase fault;
 };
 

@@ -1,4 +1,4 @@
-/* The workloads that the benchmark offers. */
+/* The workloads that the benchmark offers. The halves of them that run are in runners.h. */
 #ifndef WORKLOADS_REGISTRY_H
 #define WORKLOADS_REGISTRY_H
 

@@ -17,10 +17,17 @@ enum sync {
     SYNC_NONE
 };
 
-extern const struct axis sync_axis;
+/* The state of the loop. */
+struct tally;
 
-/* Returns the trial's tally in the form of a user's loop, so that it can be probed in the same way.
- */
-struct loop_code tally_as_loop(const struct trial_setup *setup);
+/* Returns the loop, with the parameters for the trial's case. */
+struct loop_code tally_code(const struct trial_setup *setup);
+
+/* Makes the next run stop once that many seconds have passed from now. 0 means no limit. */
+void tally_set_timeout(struct tally *tally, double seconds);
+
+/* Marks the sample if the last run timed out, and otherwise gives it the share of the updates that
+ * a race lost. */
+void tally_fill_sample(const struct tally *tally, struct sample *sample);
 
 #endif

@@ -7,8 +7,8 @@
 #include "harness/analyse/ladder.h"
 #include "harness/results/overview.h"
 #include "support/program.h"
+#include "workloads/axes.h"
 #include "workloads/registry.h"
-#include "workloads/tally.h"
 #include "workloads/user_loop.h"
 
 /* The default of --trials. It is lower than usual, because the search measures many cases. */

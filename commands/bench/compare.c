@@ -15,9 +15,9 @@
 #include "harness/experiment/warnings.h"
 #include "harness/results/context.h"
 #include "support/program.h"
-#include "workloads/loop_compare.h"
 #include "workloads/registry.h"
 #include "workloads/sudoku/grid_cases.h"
+#include "workloads/user_loop.h"
 
 enum { DEFAULT_THRESHOLD = 10, DEFAULT_DRIFT = 60 };
 

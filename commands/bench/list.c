@@ -77,7 +77,6 @@ static void print_placement(enum pin_policy policy)
     for (int i = 0; i < placement.cpu_count; i++)
         printf("%s %d", i == placement.alike ? ", then to slower cores:" : "", placement.cpus[i]);
     putchar('\n');
-    placement_free(&placement);
 }
 
 int list_command(int argc, char **argv)

@@ -1,10 +1,8 @@
 #include <string.h>
 
 #include "commands/bench/bench.h"
-#include "harness/trial/trial.h"
 #include "support/child.h"
 #include "support/program.h"
-#include "workloads/registry.h"
 
 static int dispatch(int argc, char **argv)
 {
@@ -19,8 +17,6 @@ static int dispatch(int argc, char **argv)
     const char *names[COUNT + 1] = {NULL};
     for (int i = 0; i < COUNT; i++)
         names[i] = commands[i].name;
-    if (argc >= 2 && strcmp(argv[1], "trial") == 0)
-        return trial_main(&bench_schema);
     interrupts_catch();
     if (argc < 2 || argv[1][0] == '-')
         return measure_command(argc, argv);

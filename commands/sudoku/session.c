@@ -58,7 +58,6 @@ static int load_strategy(struct session *session)
     session->options.strategy = &session->chosen;
     escape_text(session->label, sizeof session->label,
                 strategy_find(name) ? session->chosen.name : name);
-    session->options.pin = (enum pin_policy)session->pin;
     if (!session->trace_path)
         return 0;
     int status = trace_probe(session->trace_path);
@@ -84,6 +83,7 @@ int session_open_team(struct session *session, int tasks)
     output_flush();
     close_team(session);
     session->team_shape = shape;
+    session->options.placement = placement_for((enum pin_policy)session->pin);
     return guarded_team_open(&session->team, &session->options, grid_tasks(shape, tasks));
 }
 

@@ -392,7 +392,7 @@ static void find_losses(struct diagnosis *diagnosis, const struct evidence *evid
             remark,
             "About %.0f%% of the CPUs' time goes in tasks taking longer than they do alone. %s",
             100 * share_of(evidence, SHARE_CONTENTION),
-            evidence->record->asked.workload->probe
+            evidence->record->asked.workload->can_probe
                 ? "No experiment accounts for that."
                 : "Look for a lock, a shared cache line, or extra search.");
     else if (!diagnosis->count)

@@ -195,8 +195,8 @@ void diagnose(struct experiment *experiment, int first, int count, struct diagno
                 memcpy(evidence->of, all[earlier].of, sizeof evidence->of);
         }
         /* The baseline gets its experiments only if there is no other case to carry them. */
-        bool is_probed =
-            record->asked.workload->probe && (record != evidence->baseline || results->count == 1);
+        bool is_probed = record->asked.workload->can_probe &&
+                         (record != evidence->baseline || results->count == 1);
         while (is_probed && !experiment->interrupted &&
                run_needed_tests(experiment, evidence, experiment->plans[first + i].effort.timeout))
             continue;

@@ -16,27 +16,28 @@
 
 /* Adding cases, and preparing them. */
 
-struct input_file *inputs_find_or_add(struct input_file **list, const char *name,
-                                      void (*write)(FILE *, const void *, uint64_t),
-                                      const void *argument, size_t size)
+struct input_file *inputs_find_or_add(struct input_file **list, const struct case_input *input)
 {
     for (struct input_file *each = *list; each; each = each->next)
-        if (strcmp(each->name, name) == 0)
+        if (strcmp(each->name, input->name) == 0)
             return each;
-    struct input_file *input = g_new(struct input_file, 1);
-    *input = (struct input_file){.name = g_strdup(name),
-                                 .write = write,
-                                 .argument = memcpy(g_malloc(size), argument, size),
-                                 .next = *list};
-    return *list = input;
+    struct input_file *file = g_new(struct input_file, 1);
+    *file = (struct input_file){.name = g_strdup(input->name),
+                                .bytes = g_bytes_ref(input->bytes),
+                                .generate = input->generate,
+                                .next = *list};
+    return *list = file;
 }
 
 static int write_input(struct input_file *input, uint64_t seed)
 {
+    g_autoptr(GBytes) bytes = input->generate
+                                  ? input->generate(g_bytes_get_data(input->bytes, NULL), seed)
+                                  : g_bytes_ref(input->bytes);
     input->fd = memory_file(0);
     FILE *out = input->fd < 0 ? NULL : fdopen(dup(input->fd), "w");
     if (out)
-        input->write(out, input->argument, seed);
+        fwrite(g_bytes_get_data(bytes, NULL), 1, g_bytes_get_size(bytes), out);
     if (!out || ferror(out) | fclose(out))
         return fail(EXIT_UNFINISHED, "cannot write the inputs to memory: %s", strerror(errno));
     return 0;
@@ -68,10 +69,6 @@ void experiment_add_like(struct experiment *experiment, int index, const struct 
 
 int experiment_prepare(struct experiment *experiment)
 {
-    /* If a placement cannot be loaded, the trials go unpinned and say so. */
-    for (enum pin_policy policy = PIN_SPREAD; policy < PIN_NONE; policy++)
-        if (!experiment->placements[policy].cpus)
-            placement_load(&experiment->placements[policy], policy);
     for (int i = experiment->measured; i < experiment->results.count; i++) {
         const struct bench_case *asked = &experiment->results.records[i].asked;
         struct input_file *input = experiment->plans[i].input;
@@ -110,9 +107,9 @@ struct live_trial experiment_trial(const struct experiment *experiment, int inde
     int trials = planned_trials(experiment, index);
     int64_t first_run = (int64_t)plan->effort.runs * round / trials;
     struct trial_request request = {
-        .asked = record->asked,
+        .asked = case_for_trial(&record->asked),
         .input_fd = plan->input ? plan->input->fd : 0,
-        .placement = &experiment->placements[case_get(&record->asked, &pin_axis)],
+        .placement = placement_for((enum pin_policy)case_get(&record->asked, &pin_axis)),
         .seed = experiment->seed,
         .steps_per_ns = experiment->steps_per_ns,
         .timeout = plan->effort.timeout,
@@ -127,11 +124,9 @@ struct live_trial experiment_trial(const struct experiment *experiment, int inde
         .traced = plan->copy_of,
         .probe = plan->probe,
     };
-    while (experiment->results.schema->workloads[request.workload] != record->asked.workload)
-        request.workload++;
     /* Earlier trials show its memory, and whether a user's loop starts threads of its own. */
     struct trial_size size = {
-        .threads = MAX(threads_with_extras(&record->asked, record->workers), plan->threads_seen)};
+        .threads = MAX(threads_with_extras(&request.asked, record->workers), plan->threads_seen)};
     for (int i = 0; i < record->trial_count; i++)
         size.memory_kb = fmax(size.memory_kb, record->trials[i].metrics[METRIC_MEMORY]);
     return (struct live_trial){
@@ -298,7 +293,7 @@ static bool measure_group(struct experiment *experiment, struct group *group, in
     if (count == 0)
         return false;
     count = round_run(scheduler, trials, count);
-    double round_trip = round_trip_ns(&experiment->placements[PIN_SPREAD]);
+    double round_trip = round_trip_ns(placement_for(PIN_SPREAD));
     for (struct live_trial *trial = trials; trial < trials + count; trial++) {
         experiment->plans[trial->index].spent += trial->spent;
         experiment->plans[trial->index].threads_seen = trial->size.threads;
@@ -514,11 +509,9 @@ void experiment_free(struct experiment *experiment)
         if (input->fd > 0)
             close(input->fd);
         free(input->name);
-        free(input->argument);
+        g_bytes_unref(input->bytes);
         free(input);
     }
-    for (enum pin_policy policy = PIN_SPREAD; policy < PIN_NONE; policy++)
-        placement_free(&experiment->placements[policy]);
     json_decref(experiment->warnings);
     free(experiment->plans);
     results_free(&experiment->results);

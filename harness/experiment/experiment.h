@@ -10,12 +10,12 @@
 
 enum { DEFAULT_TRIALS = 20 };
 
-/* The data that cases run on. An input is written once, to a file in memory, when it is first
- * needed. Every trial then maps the same bytes. */
+/* The experiment's copy of a struct case_input. It is written once, to a file in memory, when it is
+ * first needed. */
 struct input_file {
-    char *name; /* two inputs have the same name only if they have the same bytes */
-    void (*write)(FILE *out, const void *argument, uint64_t seed);
-    void *argument;
+    char *name;
+    GBytes *bytes;
+    GBytes *(*generate)(const void *plan, uint64_t seed);
     int fd; /* 0 until the input is written */
     struct input_file *next;
 };
@@ -76,17 +76,14 @@ struct experiment {
     int measured; /* how many records the earlier calls have measured */
     int rounds;   /* how many rounds those calls took */
 
-    double steps_per_ns;                       /* for grain_burn */
-    struct placement placements[PIN_NONE + 1]; /* for each policy; zeroed where there is none */
+    double steps_per_ns; /* for grain_burn */
     struct load load;
     bool crowded; /* other processes have lately been competing for the CPUs in use */
     bool interrupted;
 };
 
-/* Returns the list's input of that name. If there is none, adds one with a copy of the argument. */
-struct input_file *inputs_find_or_add(struct input_file **list, const char *name,
-                                      void (*write)(FILE *, const void *, uint64_t),
-                                      const void *argument, size_t size);
+/* Returns the list's input of the same name, which it first adds if there is none. */
+struct input_file *inputs_find_or_add(struct input_file **list, const struct case_input *input);
 
 /* Adds a case. `slot` is its strategy's place in --strategy. */
 void experiment_add(struct experiment *experiment, const struct bench_case *asked, int slot,
@@ -97,8 +94,8 @@ void experiment_add(struct experiment *experiment, const struct bench_case *aske
 void experiment_add_like(struct experiment *experiment, int index, const struct axis *axis,
                          int value);
 
-/* Makes what the cases that are not yet measured need: their inputs, the list of CPUs for pinning,
- * and the speed of grain_burn. */
+/* Makes what the cases that are not yet measured need: their inputs, and the speed of grain_burn.
+ */
 int experiment_prepare(struct experiment *experiment);
 
 /* Returns a prepared case's trial, ready to be started. Rounds count from 0 in each experiment_run.

@@ -1,15 +1,16 @@
 #include "harness/experiment/launch.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glib.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "harness/experiment/headroom.h"
 #include "harness/experiment/other_build.h"
+#include "strategies/module.h"
 #include "strategies/registry.h"
 #include "support/clock.h"
 #include "support/program.h"
@@ -19,26 +20,38 @@ static size_t report_size(const struct trial_request *request)
     return sizeof(struct trial_report) + (size_t)request->runs * sizeof(struct sample);
 }
 
-/* Runs in the new process, and starts this program afresh as `bench trial`. A threading library may
- * read its environment only as it loads, which is one reason for the exec. The others are a fresh
- * heap, a fresh address layout, and no threads left over from another strategy. */
+EMBED_FILE(trial_program, "sudoku-bench-trial");
+
+/* Lets the descriptor stay open across an exec, and returns whether that worked. 0 means none. */
+static bool pass_on(int fd)
+{
+    return fd == 0 || fcntl(fd, F_SETFD, 0) == 0;
+}
+
+/* Runs in the new process, and executes the trial's program, which ps then shows as `bench trial`.
+ * A threading library may read its environment only as it loads, which is one reason for the exec.
+ * The others are a fresh heap, a fresh address layout, and none of the parent's libraries. */
 static int exec_trial(void *argument)
 {
     const struct live_trial *trial = argument;
-    const struct bench_case *asked = &trial->request.asked;
-    const struct strategy_entry *entry = strategy_find(asked->strategy);
+    const struct trial_request *request = &trial->report->request;
+    const struct strategy_entry *entry = strategy_find(request->asked.strategy);
+    const struct placement *placement = request->placement;
     /* A plug-in has no entry, and may use the library of any built-in strategy. */
     for (const struct strategy_entry *const *each = strategy_registry; *each; each++)
         if ((*each)->set_environment && (!entry || entry == *each))
-            (*each)->set_environment(
-                (enum strategy_wait)case_get(asked, &wait_axis),
-                asked->workload->needs(asked).ends_early,
-                entry && trial->request.placement->real ? trial->request.placement : NULL);
+            (*each)->set_environment((enum strategy_wait)request->asked.values[AXIS_WAIT],
+                                     request->asked.needs.ends_early,
+                                     entry && placement && placement->real ? placement : NULL);
     dup2(STDERR_FILENO, STDOUT_FILENO); /* What a plug-in prints stays out of the results. */
-    if (dup2(trial->report_fd, TRIAL_REPORT_FD) >= 0 &&
-        (!trial->request.input_fd || dup2(trial->request.input_fd, TRIAL_INPUT_FD) >= 0))
-        execl("/proc/self/exe", program_invocation_name, "trial", (char *)NULL);
-    return fail(EXIT_UNFINISHED, "cannot start a trial: %s", strerror(errno));
+    /* The program's descriptor stays open too, since an emulator opens the path after the exec. */
+    if (dup2(trial->report_fd, TRIAL_REPORT_FD) >= 0 && pass_on(request->input_fd) &&
+        pass_on(request->module_fd) && pass_on(trial_program.fd))
+        execl(phrase("/proc/self/fd/%d", trial_program.fd).text, program_invocation_name, "trial",
+              (char *)NULL);
+    snprintf(trial->report->fault, sizeof trial->report->fault,
+             "cannot execute a trial from memory: %s", strerror(errno));
+    return EXIT_GOOD;
 }
 
 /* Returns how long one run may take before its trial is taken to have hung, or 0 for no limit. A
@@ -48,13 +61,12 @@ static double hang_timeout_s(const struct trial_request *request)
 {
     if (request->timeout == 0)
         return 0;
-    const struct bench_case *asked = &request->asked;
-    struct needs needs = asked->workload->needs(asked);
+    const int *values = request->asked.values;
+    const struct needs needs = request->asked.needs;
     double seconds = needs.time_limits ? 2 * request->timeout * needs.time_limits + 5
                                        : fmax(request->timeout, 1);
     double work_ns = 4 * needs.added_ns + 40.0 * needs.tasks.most;
-    return seconds + case_get(asked, &gap_axis) / 1e6 +
-           work_ns * (1 + case_get(asked, &busy_axis)) / 1e9;
+    return seconds + values[AXIS_GAP] / 1e6 + work_ns * (1 + values[AXIS_BUSY]) / 1e9;
 }
 
 static void take_result(struct live_trial *trial, struct child_result result)
@@ -100,9 +112,14 @@ static void start_process(struct live_trial *trial)
     const struct trial_request *request = &trial->request;
     struct trial_report *report = trial->report;
     report->request = *request;
-    report->placement = *request->placement;
-    for (int i = 0; i < request->placement->cpu_count && i < MAX_CPUS; i++)
-        report->cpus[i] = request->placement->cpus[i];
+    report->request.module_fd = module_file(request->asked.strategy);
+    if (report->request.module_fd < 0 || embedded_file_open(&trial_program) < 0) {
+        snprintf(report->fault, sizeof report->fault, "cannot copy a trial's program to memory: %s",
+                 strerror(errno));
+        return;
+    }
+    if (request->placement)
+        report->placement = *request->placement;
     trial->child = (struct child){.main = exec_trial,
                                   .argument = trial,
                                   .progress = &report->progress,
@@ -120,9 +137,9 @@ static void start_process(struct live_trial *trial)
     trial->size.memory_kb = fmax(trial->size.memory_kb, report->trial.metrics[METRIC_MEMORY]);
 }
 
-int threads_with_extras(const struct bench_case *asked, int workers)
+int threads_with_extras(const struct trial_case *asked, int workers)
 {
-    return workers + case_get(asked, &busy_axis) + (workers > 1);
+    return workers + asked->values[AXIS_BUSY] + (workers > 1);
 }
 
 void trial_start(struct live_trial *trial)
@@ -162,7 +179,7 @@ int trial_wanted_turns(const struct trial_request *request, double sample_ns)
                        ? all_ns / crowded_turn_ns
                        : fmin(fmax(usual_turns, all_ns / long_turn_ns), limit_ns / short_turn_ns);
     /* With a gap, a turn's warm-up costs as much as a timed run, so a turn has ten runs or more. */
-    double most = case_get(&request->asked, &gap_axis) ? all_ns / sample_ns / 10 : request->runs;
+    double most = request->asked.values[AXIS_GAP] ? all_ns / sample_ns / 10 : request->runs;
     return (int)fmax(fmin(turns, most), 1);
 }
 

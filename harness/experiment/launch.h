@@ -3,6 +3,8 @@
 #define HARNESS_LAUNCH_H
 
 #include "harness/trial/trial.h"
+#include "harness/workload.h"
+#include "support/child.h"
 #include "support/progress.h"
 
 enum trial_state {
@@ -19,7 +21,7 @@ struct trial_size {
 
 /* Returns how many threads and processes a trial with that many workers may have at once. Beside
  * them it has its busy processes, and may have one more thread that makes the workers. */
-int threads_with_extras(const struct bench_case *asked, int workers);
+int threads_with_extras(const struct trial_case *asked, int workers);
 
 /* Names a case that another build of the benchmark runs; see other_build.h. */
 struct served_case {

@@ -1,9 +1,9 @@
 #include "harness/experiment/request.h"
 
 #include <assert.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "harness/experiment/warnings.h"
 #include "strategies/registry.h"
 #include "support/program.h"
 
@@ -11,12 +11,7 @@ enum { DEFAULT_RUNS = 1000, MOST_RUNS = 100000000 };
 
 struct int_list *request_list(struct request *request, const struct axis *axis)
 {
-    for (int i = 0; i < request->axis_count; i++)
-        if (request->axes[i].axis == axis)
-            return &request->axes[i].list;
-    assert(request->axis_count < MOST_AXES);
-    request->axes[request->axis_count].axis = axis;
-    return &request->axes[request->axis_count++].list;
+    return &request->lists[axis->id];
 }
 
 void *request_options(const struct request *request, const struct workload_options *kind)
@@ -27,21 +22,6 @@ void *request_options(const struct request *request, const struct workload_optio
     return NULL;
 }
 
-static bool list_names(const char *list, const struct workload *workload)
-{
-    bool named = false;
-    char *names = must_format("%s", list);
-    for (char *rest = names; rest;)
-        named |= workload_has_name(workload, strsep(&rest, ","));
-    free(names);
-    return named;
-}
-
-bool request_names(const struct request *request, const struct workload *workload)
-{
-    return list_names(request->workloads, workload);
-}
-
 /* Returns whether a workload in the comma list has the axis. */
 static bool listed_workload_has(const struct schema *schema, const char *list,
                                 const struct axis *axis)
@@ -49,7 +29,7 @@ static bool listed_workload_has(const struct schema *schema, const char *list,
     for (const struct workload *const *each = schema->workloads; *each; each++) {
         const struct bench_case blank = case_new(*each, "");
         for (int i = 0; case_axis(&blank, i); i++)
-            if (case_axis(&blank, i) == axis && list_names(list, *each))
+            if (case_axis(&blank, i) == axis && workload_is_listed(*each, list))
                 return true;
     }
     return false;
@@ -70,24 +50,34 @@ static int check_workload_name(const struct schema *schema, const char *name)
     return fail_unknown("--workload", name, known);
 }
 
+/* Adds the axes to those of the request, unless it has them. */
+static void add_axes(struct request *request, const struct axis *const *axes)
+{
+    for (; *axes; axes++) {
+        const struct axis **place = request->axes;
+        while (*place && (*place)->id != (*axes)->id)
+            place++;
+        assert((*axes)->id > 0 && (!*place || *place == *axes)); /* Each needs an ID of its own. */
+        *place = *axes;
+    }
+}
+
 struct request request_new(const struct schema *schema)
 {
     struct request request = {.schema = schema,
                               .strategies = "all",
                               .workloads = schema->workloads[0]->name,
-                              .effort = {.runs = DEFAULT_RUNS}};
+                              .effort = {.runs = DEFAULT_RUNS},
+                              .told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     for (const struct workload *const *each = schema->workloads; *each; each++) {
-        for (const struct axis *const *axis = (*each)->axes; *axis; axis++)
-            request_list(&request, *axis);
+        add_axes(&request, (*each)->axes);
         const struct workload_options *kind = (*each)->options;
         if (kind && !request_options(&request, kind)) {
             assert(request.set_count < MOST_OPTION_SETS);
-            request.sets[request.set_count++] =
-                (struct option_set){kind, must_alloc(1, kind->size)};
+            request.sets[request.set_count++] = (struct option_set){kind, g_malloc0(kind->size)};
         }
     }
-    for (const struct axis *const *axis = common_axes; *axis; axis++)
-        request_list(&request, *axis);
+    add_axes(&request, common_axes);
     return request;
 }
 
@@ -96,8 +86,9 @@ void request_free(struct request *request)
     for (struct option_set *set = request->sets; set < request->sets + request->set_count; set++) {
         if (set->kind->free)
             set->kind->free(set->values);
-        free(set->values);
+        g_free(set->values);
     }
+    g_hash_table_unref(request->told);
 }
 
 void request_add_common_options(struct request *request, struct command_line *line)
@@ -141,10 +132,9 @@ int request_shorten_help(struct request *request, const char *workloads)
         return 0;
     request->help_workloads = workloads;
     int status = 0;
-    char *names = must_format("%s", workloads);
-    for (char *rest = names; rest && !status;)
-        status = check_workload_name(request->schema, strsep(&rest, ","));
-    free(names);
+    g_auto(GStrv) names = g_strsplit(workloads, ",", 0);
+    for (char **name = names; *name && !status; name++)
+        status = check_workload_name(request->schema, *name);
     return status;
 }
 
@@ -159,7 +149,7 @@ static bool help_lists_set(const struct request *request, const struct workload_
 {
     for (const struct workload *const *each = request->schema->workloads; *each; each++)
         if ((*each)->options == kind && request->help_workloads &&
-            list_names(request->help_workloads, *each))
+            workload_is_listed(*each, request->help_workloads))
             return true;
     return !request->short_help;
 }
@@ -168,9 +158,9 @@ void request_add_other_options(struct request *request, struct command_line *lin
 {
     options_add_heading(line,
                         "What to vary (each takes a comma list; every combination is a case):");
-    for (int i = 0; i < request->axis_count; i++) {
-        request_add_axis_option(request, line, request->axes[i].axis);
-        if (!help_lists_axis(request, request->axes[i].axis))
+    for (const struct axis *const *axis = request->axes; *axis; axis++) {
+        request_add_axis_option(request, line, *axis);
+        if (!help_lists_axis(request, *axis))
             options_hide(line, line->count - 1);
     }
     options_add_heading(line, "Inputs:");
@@ -209,15 +199,21 @@ enum {
 static const double SLOW_SLICE_FACTOR = 8;
 enum { UNNAMED_SLOT = -1 }; /* the slot of a baseline that a workload adds by itself */
 
-static struct effort effort_for(const struct expansion *expansion, const struct bench_case *asked)
+/* A request while it is being expanded. A workload sees only the first member. */
+struct expander {
+    struct expansion expansion;
+    struct request *request;
+    struct experiment *experiment;
+    struct strategy_list strategies;
+    int first_record; /* the index of the first case that this request adds */
+};
+
+static struct effort effort_for(const struct expander *expander, const struct bench_case *asked)
 {
-    const struct request *request = expansion->request;
-    const struct workload *workload = asked->workload;
+    const struct request *request = expander->request;
     struct effort effort = request->effort;
-    if (!request->timeout_given)
-        effort.timeout =
-            workload->timeout > 0 ? workload->timeout : (double)DEFAULT_TIMEOUT_SECONDS;
-    if (!request->budget_given && (!request->runs_given || expansion->experiment->precision > 0))
+    effort.timeout = expander->expansion.timeout;
+    if (!request->budget_given && (!request->runs_given || expander->experiment->precision > 0))
         effort.budget = DEFAULT_BUDGET_SECONDS;
     /* A sweep's usual slice is too short for two gaps, or for a time slice of a busy process. */
     if (request->of_a_sweep && (case_get(asked, &gap_axis) || case_get(asked, &busy_axis)))
@@ -260,33 +256,22 @@ static struct bench_case case_under(const struct bench_case *draft,
 
 /* Returns the index of an equal case that is already there, or -1. A strategy that one request
  * names twice is meant to be measured twice, so within a request the slots must be equal too. */
-static int find_added(const struct expansion *expansion, const struct bench_case *asked, int slot)
+static int find_added(const struct expander *expander, const struct bench_case *asked, int slot)
 {
-    const struct results *results = &expansion->experiment->results;
+    const struct results *results = &expander->experiment->results;
     for (int i = 0; i < results->count; i++)
-        if ((i < expansion->first_record || results->records[i].slot == slot ||
+        if ((i < expander->first_record || results->records[i].slot == slot ||
              results->records[i].slot == UNNAMED_SLOT) &&
             case_equal(&results->records[i].asked, asked))
             return i;
     return -1;
 }
 
-static int add_under(struct expansion *expansion, const struct bench_case *draft,
+static int add_under(struct expander *expander, const struct bench_case *whole,
                      struct input_file *input, const struct listed_strategy *strategy, int slot)
 {
-    struct experiment *experiment = expansion->experiment;
-    struct bench_case whole = *draft;
-    const struct axis *axis;
-    for (int i = 0; (axis = case_axis(&whole, i)); i++) {
-        if (whole.values[i] == UNSET)
-            whole.values[i] = case_get(&whole, axis);
-        const char *why =
-            axis->missing && whole.values[i] >= 0 ? axis->missing(whole.values[i]) : NULL;
-        if (why)
-            return fail(EXIT_USAGE, "--%s is missing from this build: %s",
-                        axis_phrase(axis, whole.values[i]).text, why);
-    }
-    const struct bench_case asked = case_under(&whole, strategy);
+    struct experiment *experiment = expander->experiment;
+    const struct bench_case asked = case_under(whole, strategy);
     if (case_get(&asked, &schedule_axis) == SCHEDULE_GUIDED && !(strategy->flags & STRATEGY_GUIDED))
         return 0;
     int chunk = case_get(&asked, &chunk_axis);
@@ -294,73 +279,116 @@ static int add_under(struct expansion *expansion, const struct bench_case *draft
         asked.workload->needs(&asked).tasks.most / chunk > MOST_CHUNKS)
         return fail(EXIT_USAGE, "--chunk %d would give %s more than %d tasks; raise it", chunk,
                     strategy->name, MOST_CHUNKS);
-    int added = find_added(expansion, &asked, slot);
+    int added = find_added(expander, &asked, slot);
     if (added >= 0) {
-        experiment->plans[added].explained |= expansion->request->explained;
+        experiment->plans[added].explained |= expander->request->explained;
         return 0;
     }
     if (experiment->results.count == MOST_CASES)
         return fail(EXIT_USAGE, "the lists make more than %d cases", MOST_CASES);
-    const struct plan plan = {.effort = effort_for(expansion, &asked),
+    const struct plan plan = {.effort = effort_for(expander, &asked),
                               .input = input,
                               .cut = strategy->cut,
                               .flags = strategy->flags,
-                              .of_a_sweep = expansion->request->of_a_sweep,
-                              .explained = expansion->request->explained};
+                              .of_a_sweep = expander->request->of_a_sweep,
+                              .explained = expander->request->explained};
     experiment_add(experiment, &asked, slot, &plan);
     return 0;
 }
 
-int expansion_add(struct expansion *expansion, const struct bench_case *draft,
-                  struct input_file *input)
+/* Gives each axis that is UNSET its default, and refuses a value that this build lacks. */
+static int fill_defaults(struct bench_case *asked)
 {
-    int status = 0;
-    for (int slot = 0; slot < expansion->strategies.count && !status; slot++)
-        if (!expansion->strategies.of[slot].left_out)
-            status = add_under(expansion, draft, input, &expansion->strategies.of[slot], slot);
-    return status;
+    const struct axis *axis;
+    for (int i = 0; (axis = case_axis(asked, i)); i++) {
+        if (asked->values[axis->id] == NOT_APPLICABLE)
+            continue;
+        int value = asked->values[axis->id] = case_get(asked, axis);
+        if (axis->missing && axis->missing(value))
+            return fail(EXIT_USAGE, "--%s is missing from this build: %s",
+                        axis_phrase(axis, value).text, axis->missing(value));
+    }
+    return 0;
 }
 
-int expansion_add_baseline(struct expansion *expansion, const struct bench_case *draft,
-                           struct input_file *input)
+/* Says, only once, that a strategy of processes is left out of a workload that needs threads. It is
+ * an error if the user asked for that strategy by name. */
+static int leave_out(const struct request *request, const struct listed_strategy *strategy,
+                     struct new_case new_case)
+{
+    const char *workload = new_case.asked->workload_name, *why = new_case.why_no_processes;
+    if (strategy->named)
+        return fail(EXIT_USAGE, "%s cannot run %s: %s", strategy->name, workload, why);
+    char *note = g_strdup_printf("leaving out %s for %s: %s", strategy->name, workload, why);
+    if (g_hash_table_add(request->told, note) && !request->quiet)
+        tell("%s", note);
+    return 0;
+}
+
+/* This is the hook `add` of a struct expansion. */
+static int add_new_case(struct expansion *expansion, struct new_case new_case)
 {
     static const struct listed_strategy baseline = {.name = BASELINE_STRATEGY,
                                                     .flags = STRATEGY_SERIAL};
-    return add_under(expansion, draft, input, &baseline, UNNAMED_SLOT);
+    struct expander *expander = (struct expander *)expansion;
+    struct experiment *experiment = expander->experiment;
+    if (new_case.warning && experiment->warnings)
+        warn_once(experiment->warnings, json_string(new_case.warning));
+    struct input_file *input =
+        new_case.input ? inputs_find_or_add(&experiment->inputs, new_case.input) : NULL;
+    struct bench_case whole = *new_case.asked;
+    int status = fill_defaults(&whole);
+    if (!status && new_case.is_baseline)
+        return add_under(expander, &whole, input, &baseline, UNNAMED_SLOT);
+    for (int slot = 0; slot < expander->strategies.count && !status; slot++) {
+        const struct listed_strategy *strategy = &expander->strategies.of[slot];
+        status = new_case.why_no_processes && strategy->flags & STRATEGY_PROCESSES
+                     ? leave_out(expander->request, strategy, new_case)
+                     : add_under(expander, &whole, input, strategy, slot);
+    }
+    return status;
 }
 
 /* Adds the cases for every combination of values on the axes from number `index` onward. */
-static int expand_axes(struct expansion *expansion, struct bench_case *draft, int index)
+static int expand_axes(struct expander *expander, struct bench_case *draft, int index)
 {
     const struct workload *workload = draft->workload;
     const struct axis *axis = case_axis(draft, index);
     if (!axis) {
         struct bench_case copy = *draft;
         return !workload->accepts || workload->accepts(draft)
-                   ? workload->add_cases(expansion, &copy)
+                   ? workload->add_cases(&expander->expansion, &copy)
                    : 0;
     }
-    const struct int_list *list = request_list(expansion->request, axis);
+    const struct int_list *list = request_list(expander->request, axis);
     int status = 0;
     for (int i = 0; i < (list->count ? list->count : 1) && !status; i++) {
-        draft->values[index] = list->count ? list->values[i] : UNSET;
-        status = expand_axes(expansion, draft, index + 1);
+        case_set(draft, axis, list->count ? list->values[i] : UNSET);
+        status = expand_axes(expander, draft, index + 1);
     }
     return status;
 }
 
-static int expand_workload(struct expansion *expansion, const char *name)
+static int expand_workload(struct expander *expander, const char *name)
 {
-    const struct workload *const *workloads = expansion->request->schema->workloads;
-    int status = check_workload_name(expansion->request->schema, name);
-    for (const struct workload *const *each = workloads; *each && !status; each++) {
+    const struct request *request = expander->request;
+    int status = check_workload_name(request->schema, name);
+    for (const struct workload *const *each = request->schema->workloads; *each && !status;
+         each++) {
         if (!workload_has_name(*each, name))
             continue;
+        double usual_timeout =
+            (*each)->timeout > 0 ? (*each)->timeout : (double)DEFAULT_TIMEOUT_SECONDS;
+        expander->expansion = (struct expansion){
+            .options = request_options(request, (*each)->options),
+            .lists = request->lists,
+            .workloads = request->workloads,
+            .runs = request->effort.runs,
+            .timeout = request->timeout_given ? request->effort.timeout : usual_timeout,
+            .add = add_new_case};
         struct bench_case draft = case_new(*each, name);
-        status = expand_axes(expansion, &draft, 0);
+        status = expand_axes(expander, &draft, 0);
     }
-    for (int i = 0; i < expansion->strategies.count; i++)
-        expansion->strategies.of[i].left_out = false;
     return status;
 }
 
@@ -371,10 +399,10 @@ static bool named_workload_has(const struct request *request, const struct axis 
 
 static void tell_ignored_axes(const struct request *request)
 {
-    for (int i = 0; i < request->axis_count; i++)
-        if (request->axes[i].list.count && !named_workload_has(request, request->axes[i].axis))
-            tell("--%s is ignored, since --workload=%.80s has no use for it",
-                 request->axes[i].axis->option, request->workloads);
+    for (const struct axis *const *axis = request->axes; *axis; axis++)
+        if (request->lists[(*axis)->id].count && !named_workload_has(request, *axis))
+            tell("--%s is ignored, since --workload=%.80s has no use for it", (*axis)->option,
+                 request->workloads);
 }
 
 static bool list_has_other(const struct int_list *list, int value)
@@ -400,7 +428,9 @@ static void tell_missing_settings(struct request *request, const struct strategy
     bool guided = list_has(schedules, SCHEDULE_GUIDED);
     bool chunks = list_has_other(request_list(request, &chunk_axis), 0) &&
                   named_workload_has(request, &chunk_axis);
-    char *left_out = NULL, *unscheduled = NULL, *unchunked = NULL;
+    g_autofree char *left_out = NULL;
+    g_autofree char *unscheduled = NULL;
+    g_autofree char *unchunked = NULL;
     for (int i = 0; i < strategies->count; i++) {
         const struct listed_strategy *strategy = &strategies->of[i];
         bool schedules_tasks = strategy->flags & STRATEGY_SCHEDULES;
@@ -421,33 +451,26 @@ static void tell_missing_settings(struct request *request, const struct strategy
              unscheduled);
     if (unchunked)
         tell("these have no chunk size, and ignore --chunk: %s", unchunked);
-    free(left_out);
-    free(unscheduled);
-    free(unchunked);
 }
 
 int request_add_cases(struct request *request, struct experiment *experiment)
 {
-    struct expansion *expansion = must_alloc(1, sizeof *expansion);
-    expansion->request = request;
-    expansion->experiment = experiment;
-    expansion->first_record = experiment->results.count;
-    int status = strategy_list_parse(&expansion->strategies, request->strategies);
+    struct expander expander = {
+        .request = request, .experiment = experiment, .first_record = experiment->results.count};
+    int status = strategy_list_parse(&expander.strategies, request->strategies);
     if (!status && request->adds_baseline)
-        status = strategy_list_put_baseline_first(&expansion->strategies);
-    char *names = must_format("%s", request->workloads);
-    for (char *rest = names; rest && !status;)
-        status = expand_workload(expansion, strsep(&rest, ","));
+        status = strategy_list_put_baseline_first(&expander.strategies);
+    g_auto(GStrv) names = g_strsplit(request->workloads, ",", 0);
+    for (char **name = names; *name && !status; name++)
+        status = expand_workload(&expander, *name);
     for (int i = 0; i < request->set_count && !status; i++)
         if (request->sets[i].kind->check)
             status = request->sets[i].kind->check(request->sets[i].values);
     if (!status && !request->of_a_sweep && !request->quiet)
         tell_ignored_axes(request);
     if (!status && !request->quiet)
-        tell_missing_settings(request, &expansion->strategies);
+        tell_missing_settings(request, &expander.strategies);
     if (!status && experiment->results.count == 0)
         status = fail(EXIT_USAGE, "no strategy is left to measure; omp has every schedule");
-    free(names);
-    free(expansion);
     return status;
 }

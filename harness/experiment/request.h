@@ -7,7 +7,7 @@
 #include "harness/experiment/strategy_list.h"
 #include "harness/workload.h"
 
-enum { MOST_AXES = 32, MOST_OPTION_SETS = 4 };
+enum { MOST_OPTION_SETS = 4 };
 
 struct request {
     const struct schema *schema;
@@ -19,11 +19,12 @@ struct request {
     bool adds_baseline;         /* measure seq too, whether or not it is named */
     bool short_help;            /* see request_shorten_help */
     const char *help_workloads; /* the workloads whose options the short help lists, or NULL */
-    int axis_count, set_count;
-    struct axis_values {
-        const struct axis *axis;
-        struct int_list list; /* empty if the option was not given; UNSET stands for the default */
-    } axes[MOST_AXES];        /* every axis of the schema */
+    /* By ID, the values for each axis. A list is empty if its option was not given, and UNSET in it
+     * stands for the default. */
+    struct int_list lists[MOST_AXES];
+    const struct axis *axes[MOST_AXES]; /* every axis of the schema, ended by NULL */
+    GHashTable *told; /* the notes that have been printed, which copies of the request share */
+    int set_count;
     struct option_set {
         const struct workload_options *kind;
         void *values;
@@ -51,29 +52,8 @@ int request_shorten_help(struct request *request, const char *workloads);
 struct int_list *request_list(struct request *request, const struct axis *axis);
 void *request_options(const struct request *request, const struct workload_options *kind);
 
-/* Returns whether --workload names this workload. */
-bool request_names(const struct request *request, const struct workload *workload);
-
 /* Adds a case for each combination of a workload, a strategy and the axes that they use, unless an
  * earlier request has added that case. */
 int request_add_cases(struct request *request, struct experiment *experiment);
-
-/* A request while it is being expanded. A workload's add_cases is given this. */
-struct expansion {
-    struct request *request;
-    struct experiment *experiment;
-    struct strategy_list strategies;
-    int first_record; /* the index of the first case that this request adds */
-};
-
-/* Adds `draft` under each strategy, with its default on each axis that is UNSET. `input` may be
- * NULL. */
-int expansion_add(struct expansion *expansion, const struct bench_case *draft,
-                  struct input_file *input);
-
-/* Adds `draft` under seq, even if --strategy does not name seq. Call this before adding the cases
- * that are to be compared with it. */
-int expansion_add_baseline(struct expansion *expansion, const struct bench_case *draft,
-                           struct input_file *input);
 
 #endif

@@ -1,50 +1,52 @@
 #include "harness/experiment/strategy_list.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "strategies/registry.h"
 #include "support/inspect.h"
 #include "support/program.h"
 
-static void describe(struct listed_strategy *listed, const struct strategy *strategy,
-                     const char *name)
+static void describe(struct listed_strategy *listed, const struct strategy *strategy)
 {
-    *listed = (struct listed_strategy){
-        .cut = strategy->cut, .flags = strategy->flags, .divides_loops = strategy->run_loop};
-    snprintf(listed->name, sizeof listed->name, "%s", name);
+    listed->cut = strategy->cut;
+    listed->flags = strategy->flags;
+    listed->divides_loops = strategy->run_loop;
 }
 
-static bool read_plugin(const char *path, void *answer, char *why, size_t room)
+/* Runs in a child process, and describes the plug-in that a struct listed_strategy names. */
+static int read_plugin(void *listed)
 {
     struct strategy strategy;
-    if (!strategy_load(&strategy, path, why, room))
-        return false;
-    describe(answer, &strategy, path);
-    return true;
+    char why[2 * MAX_NAME];
+    if (!strategy_load(&strategy, ((struct listed_strategy *)listed)->name, why, sizeof why))
+        return fail(EXIT_USAGE, "%s", why);
+    describe(listed, &strategy);
+    return 0;
 }
 
 static int add(struct strategy_list *strategies, const char *name, bool named)
 {
     if (strategies->count == MAX_LIST || strlen(name) >= MAX_NAME)
         return fail(EXIT_USAGE, "--strategy names too many strategies, or too long a path");
+    const struct strategy_entry *entry = strategy_find(name);
     struct listed_strategy *listed = &strategies->of[strategies->count++];
-    const struct strategy_entry *entry;
+    *listed = (struct listed_strategy){.named = named};
+    g_strlcpy(listed->name, entry ? entry->strategy.name : name, sizeof listed->name);
+    if (strategies->only_names && (entry || strchr(name, '/')))
+        return 0;
+    if (strchr(name, '/'))
+        return plugin_inspect((struct inspection){.function = read_plugin,
+                                                  .data = listed,
+                                                  .size = sizeof *listed,
+                                                  .action = "loading",
+                                                  .subject = name,
+                                                  .timeout = LOAD_TIMEOUT_S});
     char why[512];
-    int status = 0;
-    if (strategies->only_names && (strchr(name, '/') || strategy_find(name)))
-        describe(listed, &(struct strategy){0},
-                 strategy_find(name) ? strategy_find(name)->strategy.name : name);
-    else if (strchr(name, '/'))
-        status = plugin_inspect(name, read_plugin, listed, sizeof *listed);
-    else if ((entry = strategy_require(name, why, sizeof why))) {
-        describe(listed, &entry->strategy, entry->strategy.name);
-        listed->divides_loops |= entry->module.start != NULL; /* Every module has the hook. */
-    } else
-        status = fail(EXIT_USAGE, "%s%s", why,
-                      strategy_find(name) ? "" : "; or a group: all, course, pools");
-    listed->named = named;
-    return status;
+    if (!strategy_require(name, why, sizeof why) || !entry)
+        return fail(EXIT_USAGE, "%s%s", why, entry ? "" : "; or a group: all, course, pools");
+    describe(listed, &entry->strategy);
+    listed->divides_loops |= entry->module != NULL; /* Every module has the hook. */
+    return 0;
 }
 
 bool strategy_list_has(const struct strategy_list *strategies, const char *name)
@@ -73,10 +75,11 @@ int strategy_list_put_baseline_first(struct strategy_list *strategies)
 
 int strategy_list_parse(struct strategy_list *strategies, const char *list)
 {
-    char *copy = must_format("%s", list), *rest = copy;
+    g_auto(GStrv) names = g_strsplit(list, ",", 0);
     int status = 0;
-    for (strategies->count = 0; rest && !status;) {
-        const char *name = strsep(&rest, ",");
+    strategies->count = 0;
+    for (int i = 0; names[i] && !status; i++) {
+        const char *name = names[i];
         int group = find_name(strategy_group_names, name);
         if (group < 0 && strcmp(name, "all") != 0) {
             status = add(strategies, name, true);
@@ -91,6 +94,5 @@ int strategy_list_parse(struct strategy_list *strategies, const char *list)
                 status = add(strategies, member, false);
         }
     }
-    free(copy);
     return status;
 }

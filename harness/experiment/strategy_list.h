@@ -13,7 +13,6 @@ struct listed_strategy {
     unsigned flags;
     bool divides_loops; /* it has the hook `run_loop` */
     bool named;         /* the list names it by itself, and not through a group */
-    bool left_out;      /* set by a workload that this strategy cannot run */
 };
 
 /* Start from {0}. */

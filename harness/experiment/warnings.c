@@ -73,8 +73,6 @@ static void warn_of_mixed_cores(json_t *list, const struct experiment *experimen
                                      "for a worker on a slow one. For %s, use %s.",
                                      names, cure));
     }
-    placement_free(&spread);
-    placement_free(&compact);
 }
 
 void warn_of_build(json_t *list, const json_t *context)

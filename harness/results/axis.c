@@ -4,6 +4,7 @@
 #include "harness/workload.h"
 
 const struct axis threads_axis = {
+    .id = AXIS_THREADS,
     .option = "threads",
     .column = "threads",
     .value = "T",
@@ -16,6 +17,7 @@ const struct axis threads_axis = {
 };
 
 const struct axis pin_axis = {
+    .id = AXIS_PIN,
     .option = "pin",
     .column = "pin",
     .help = "where workers run (default spread)",
@@ -30,6 +32,7 @@ static int default_schedule(const struct bench_case *asked)
 }
 
 const struct axis schedule_axis = {
+    .id = AXIS_SCHEDULE,
     .option = "schedule",
     .column = "schedule",
     .help = "how work is shared out (default static; dynamic for searches)",
@@ -42,6 +45,7 @@ const struct axis schedule_axis = {
 };
 
 const struct axis chunk_axis = {
+    .id = AXIS_CHUNK,
     .option = "chunk",
     .column = "chunk",
     .value = "N",
@@ -53,6 +57,7 @@ const struct axis chunk_axis = {
 };
 
 const struct axis wait_axis = {
+    .id = AXIS_WAIT,
     .option = "wait",
     .column = "wait",
     .help = "how the idle workers of a pool wait (default auto)",
@@ -71,6 +76,7 @@ static struct phrase word_gap(int us)
 }
 
 const struct axis gap_axis = {
+    .id = AXIS_GAP,
     .option = "gap",
     .column = "gap_us",
     .value = "US",
@@ -88,6 +94,7 @@ static struct phrase word_busy(int count)
 }
 
 const struct axis busy_axis = {
+    .id = AXIS_BUSY,
     .option = "busy",
     .column = "busy",
     .value = "K",

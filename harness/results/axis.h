@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 
+#include "harness/trial/runner.h"
 #include "support/text.h"
 
 struct bench_case;
@@ -17,6 +18,7 @@ enum {
 };
 
 struct axis {
+    int id;             /* the index of its value in a case; see runner.h */
     const char *option; /* the option's name, without its dashes */
     const char *column; /* the name of its CSV column */
     const char *value;  /* the placeholder for a number in --help, such as "T" */
@@ -50,9 +52,6 @@ struct axis {
     /* Optional. Returns why this build cannot offer a choice, or NULL if it can. */
     const char *(*missing)(int value);
 };
-
-/* The largest value of --busy. */
-enum { MOST_BUSY = 256 };
 
 /* Every workload has these axes, after its own. The default of threads_axis is 0, which means as
  * many threads as there are CPUs. common_axes lists them all, and ends with NULL. */

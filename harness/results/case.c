@@ -1,22 +1,34 @@
 #include "harness/results/case.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "harness/workload.h"
 #include "strategies/registry.h"
-#include "support/program.h"
+
+/* A case has this in place of a value on each axis that its workload lacks. */
+enum { LACKED = NOT_APPLICABLE - 1 };
 
 bool workload_has_name(const struct workload *workload, const char *name)
 {
     return workload->is_user_loop ? strchr(name, '/') != NULL : strcmp(workload->name, name) == 0;
 }
 
+bool workload_is_listed(const struct workload *workload, const char *list)
+{
+    g_auto(GStrv) names = g_strsplit(list, ",", 0);
+    for (char **name = names; *name; name++)
+        if (workload_has_name(workload, *name))
+            return true;
+    return false;
+}
+
 struct bench_case case_new(const struct workload *workload, const char *workload_name)
 {
     struct bench_case asked = {.workload = workload};
-    for (int i = 0; i < MOST_CASE_AXES; i++)
-        asked.values[i] = UNSET;
+    for (int id = 0; id < MOST_AXES; id++)
+        asked.values[id] = LACKED;
+    for (int i = 0; case_axis(&asked, i); i++)
+        asked.values[case_axis(&asked, i)->id] = UNSET;
     snprintf(asked.workload_name, sizeof asked.workload_name, "%s", workload_name);
     return asked;
 }
@@ -29,15 +41,6 @@ const struct axis *case_axis(const struct bench_case *asked, int index)
     return index < own ? asked->workload->axes[index] : common_axes[index - own];
 }
 
-/* Returns the index of the axis in the case's `values`, or -1 if the workload lacks it. */
-static int index_of(const struct bench_case *asked, const struct axis *axis)
-{
-    for (int i = 0; case_axis(asked, i); i++)
-        if (case_axis(asked, i) == axis)
-            return i;
-    return -1;
-}
-
 static int default_of(const struct bench_case *asked, const struct axis *axis)
 {
     return axis->fallback_of ? axis->fallback_of(asked) : axis->fallback;
@@ -45,20 +48,18 @@ static int default_of(const struct bench_case *asked, const struct axis *axis)
 
 bool case_has(const struct bench_case *asked, const struct axis *axis)
 {
-    int index = index_of(asked, axis);
-    return index >= 0 && asked->values[index] >= 0;
+    return axis && asked->values[axis->id] >= 0;
 }
 
 int case_get(const struct bench_case *asked, const struct axis *axis)
 {
-    return case_has(asked, axis) ? asked->values[index_of(asked, axis)] : default_of(asked, axis);
+    return case_has(asked, axis) ? asked->values[axis->id] : default_of(asked, axis);
 }
 
 void case_set(struct bench_case *asked, const struct axis *axis, int value)
 {
-    int index = index_of(asked, axis);
-    if (index >= 0)
-        asked->values[index] = value;
+    if (axis && asked->values[axis->id] != LACKED)
+        asked->values[axis->id] = value;
 }
 
 bool case_has_default(const struct bench_case *asked, const struct axis *axis)
@@ -70,6 +71,20 @@ bool case_has_usual_input(const struct bench_case *asked)
 {
     const char *usual = asked->workload->usual_input;
     return !*asked->input || (usual && strcmp(asked->input, usual) == 0);
+}
+
+struct trial_case case_for_trial(const struct bench_case *asked)
+{
+    struct trial_case seen = {.runner = asked->workload->runner,
+                              .needs = asked->workload->needs(asked)};
+    const struct axis *axis;
+    for (int i = 0; (axis = case_axis(asked, i)); i++)
+        if (asked->values[axis->id] != NOT_APPLICABLE)
+            seen.values[axis->id] = case_get(asked, axis);
+    memcpy(seen.workload_name, asked->workload_name, sizeof seen.workload_name);
+    memcpy(seen.strategy, asked->strategy, sizeof seen.strategy);
+    memcpy(seen.params, asked->params, sizeof seen.params);
+    return seen;
 }
 
 bool case_is_baseline(const struct bench_case *asked)
@@ -84,7 +99,7 @@ static int compare_axes(const struct bench_case *a, const struct bench_case *b, 
 {
     const struct axis *axis;
     for (int i = 0; (axis = case_axis(a, i)); i++)
-        if (axis != ignored && axis->of_workers == of_workers && a->values[i] != b->values[i] &&
+        if (axis != ignored && axis->of_workers == of_workers &&
             case_get(a, axis) != case_get(b, axis))
             return case_get(a, axis) < case_get(b, axis) ? -1 : 1;
     return 0;

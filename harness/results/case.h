@@ -5,19 +5,18 @@
 
 #include "harness/results/axis.h"
 
-enum { MOST_OWN_AXES = 8, MOST_CASE_AXES = 16, MAX_NAME = 1024 };
+enum { MOST_OWN_AXES = 8, MOST_CASE_AXES = 16 };
 
 struct workload;
 
-/* Make a case with case_new. It holds no pointer but `workload`, so that it can be sent to another
- * process. */
+/* Make a case with case_new. */
 struct bench_case {
     const struct workload *workload;
-    int values[MOST_CASE_AXES];   /* in the order of case_axis; use case_get and case_set */
+    int values[MOST_AXES];        /* by the ID of each axis; use case_get and case_set */
     char workload_name[MAX_NAME]; /* the name of a built-in workload, or the path of a plug-in */
     char strategy[MAX_NAME];      /* the name of a built-in strategy, or the path of a plug-in */
     char input[320];              /* the workload's description of where the input came from */
-    char params[512];             /* a loop's parameters, as name=value, joined by semicolons */
+    char params[MAX_PARAMS_TEXT]; /* a loop's parameters, as name=value, joined by semicolons */
 };
 
 /* Returns a case of that workload in which every axis is UNSET. */
@@ -30,7 +29,8 @@ const struct axis *case_axis(const struct bench_case *asked, int index);
 /* Returns the case's value on the axis, or the axis's default if the case has no value. */
 int case_get(const struct bench_case *asked, const struct axis *axis);
 
-/* Sets the case's value on the axis. It does nothing if the workload lacks that axis. */
+/* Sets the case's value on the axis. It does nothing if the workload lacks that axis, or it is
+ * NULL. */
 void case_set(struct bench_case *asked, const struct axis *axis, int value);
 
 /* Returns whether the workload has the axis, and the case has a value on it. */
@@ -41,6 +41,9 @@ bool case_has_default(const struct bench_case *asked, const struct axis *axis);
 
 /* Returns whether the input is the one that the workload uses when no option changes it. */
 bool case_has_usual_input(const struct bench_case *asked);
+
+/* Returns what a trial must know of the case. */
+struct trial_case case_for_trial(const struct bench_case *asked);
 
 /* Returns whether the strategy is seq. */
 bool case_is_baseline(const struct bench_case *asked);

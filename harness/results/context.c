@@ -121,7 +121,6 @@ static void add_machine(json_t *context)
                            : json_pack("{si si si si sb}", "packages", placement.packages,
                                        "numa_nodes", placement.numa_nodes, "cores", placement.cores,
                                        "cpus", placement.cpu_count, "real", placement.real);
-    placement_free(&placement);
     struct utsname system = {0};
     uname(&system);
     g_autofree char *path =
@@ -158,11 +157,10 @@ static json_t *openmp_settings(void)
 }
 
 /* This runs in a child process, so that the OpenMP runtime is never loaded into the parent. */
-static bool name_runtime(const char *path, void *answer, char *why, size_t room)
+static int name_runtime(void *name)
 {
-    (void)path, (void)why, (void)room;
-    snprintf(answer, NAME_MAX, "%s", openmp_runtime());
-    return true;
+    snprintf(name, NAME_MAX, "%s", openmp_runtime());
+    return 0;
 }
 
 json_t *context_capture(const struct schema *schema)
@@ -173,7 +171,12 @@ json_t *context_capture(const struct schema *schema)
     bool optimised = false;
 #endif
     char runtime[NAME_MAX] = "unknown";
-    plugin_inspect("the OpenMP runtime", name_runtime, runtime, sizeof runtime);
+    plugin_inspect((struct inspection){.function = name_runtime,
+                                       .data = runtime,
+                                       .size = sizeof runtime,
+                                       .action = "loading",
+                                       .subject = "the OpenMP runtime",
+                                       .timeout = LOAD_TIMEOUT_S});
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *date = g_date_time_format(now, "%Y-%m-%dT%H:%M:%S+00:00");
     json_t *context = json_pack(

@@ -34,22 +34,6 @@ const char *const cut_names[] = {
 const char *const caveat_names[] = {"stalls", "above_cpus", "other_work",
                                     "racy",   "over_quota", NULL};
 
-struct sample sample_new(double wall_ns)
-{
-    struct sample sample = {.wall_ns = wall_ns};
-    for (int i = 0; i < MOST_RUN_METRICS; i++)
-        sample.metrics[i] = NAN;
-    return sample;
-}
-
-struct trial trial_new(int round, int inner)
-{
-    struct trial trial = {.round = round, .inner = inner, .median_ns = NAN};
-    for (int i = 0; i < TRIAL_METRIC_COUNT; i++)
-        trial.metrics[i] = NAN;
-    return trial;
-}
-
 struct record *results_add(struct results *results, const struct bench_case *asked)
 {
     results->records = g_renew(struct record, results->records, (size_t)results->count + 1);

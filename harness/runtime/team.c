@@ -49,17 +49,13 @@ static int open_strategy(struct team *team)
 }
 
 /* Chooses the CPUs of the workers. Without a true picture of the machine, they stay unpinned. */
-static void place(struct team *team, enum pin_policy policy, const struct placement *known)
+static void place(struct team *team, const struct placement *placement)
 {
     team->setup.cpu_count = affinity_count(affinity_allowed());
-    if (policy == PIN_NONE)
-        return;
-    if (!known && placement_load(&team->placement, policy) == 0)
-        known = &team->placement;
-    if (known && known->real) {
-        team->setup.cpus = known->cpus;
-        team->setup.cpu_count = known->cpu_count;
-    } else {
+    if (placement && placement->real) {
+        team->setup.cpus = placement->cpus;
+        team->setup.cpu_count = placement->cpu_count;
+    } else if (placement) {
         *team->setup.unpinned = true;
     }
 }
@@ -67,7 +63,6 @@ static void place(struct team *team, enum pin_policy policy, const struct placem
 static void release(struct team *team)
 {
     affinity_restore(); /* The caller may have been pinned as a worker. */
-    placement_free(&team->placement);
     arena_free(team->arena);
     *team = (struct team){0};
 }
@@ -98,7 +93,7 @@ int team_open(struct team *team, const struct team_options *options, struct task
     int error = team->setup.unpinned ? 0 : ENOMEM;
     if (!error) {
         affinity_restore(); /* An OpenMP runtime may have bound this thread as it loaded. */
-        place(team, options->pin, options->placement);
+        place(team, options->placement);
         error = open_strategy(team);
     }
     if (error) {

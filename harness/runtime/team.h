@@ -22,9 +22,8 @@ struct task_counts {
 
 struct team_options {
     const struct strategy *strategy;
-    int threads; /* 0 for as many as there are CPUs, within any quota */
-    enum pin_policy pin;
-    const struct placement *placement; /* the CPUs for that policy, or NULL to look them up */
+    int threads;                       /* 0 for as many as there are CPUs, within any quota */
+    const struct placement *placement; /* the CPUs to pin the workers to, or NULL not to pin */
     enum strategy_schedule schedule;
     enum strategy_wait wait;
     int chunk;         /* how many of a loop's items a worker takes at a time; 0 for the default */
@@ -42,7 +41,6 @@ struct team {
     bool observed;
     struct trace *trace;
     int64_t open_ns; /* how long the strategy took to open, without pinning the caller */
-    struct placement placement;
     struct arena arena;
 };
 

@@ -176,9 +176,8 @@ static int run_and_record(struct work *work)
     for (int task = 0; task < work->job.tasks; task++)
         work->tasks[task].worker = NOBODY;
 
-    int error = work->loop.run && team->strategy->run_loop
-                    ? team->strategy->run_loop(team->state, &work->loop)
-                    : team->strategy->run(team->state, &work->job);
+    int error = work->loop.run ? team->strategy->run_loop(team->state, &work->loop)
+                               : team->strategy->run(team->state, &work->job);
 
     if (team->trace)
         trace_add_main(team->trace, SPAN_RUN, -1, start);
@@ -238,26 +237,41 @@ static void run_traced_range(void *context, size_t first, size_t end, int worker
     trace_worker(work, SPAN_WORK, worker, (int)first, start);
 }
 
+/* Makes a loop whose ranges are the tasks of its job. */
+static struct work *new_loop_of_tasks(struct team *team, size_t size, int items,
+                                      range_function *body, int tasks)
+{
+    struct work *work = work_new(team, size, tasks, run_loop_task);
+    if (!work)
+        return NULL;
+    work->loop_body = body;
+    work->loop = (struct strategy_loop){.items = (size_t)items, .context = work};
+    return work;
+}
+
+void *work_new_ranges(struct team *team, size_t size, int items, range_function *body)
+{
+    return new_loop_of_tasks(team, size, items, body, team_even_ranges(team, items));
+}
+
 void *work_new_loop(struct team *team, size_t size, int items, range_function *body)
 {
     int tasks = team->strategy->run_loop ? 1
                 : team->chunk            ? (items - 1) / team->chunk + 1
                                          : team_even_ranges(team, items);
-    struct work *work = work_new(team, size, tasks, run_loop_task);
+    struct work *work = new_loop_of_tasks(team, size, items, body, tasks);
     if (!work)
         return NULL;
-    work->loop_body = body;
-    work->loop = (struct strategy_loop){.items = (size_t)items,
-                                        .chunk = (size_t)team->chunk,
-                                        .run = team->observed ? run_traced_range : body,
-                                        .context = work};
+    work->loop.chunk = (size_t)team->chunk;
+    if (team->strategy->run_loop)
+        work->loop.run = team->observed ? run_traced_range : body;
     return work;
 }
 
 int work_run_loop(struct work *work)
 {
     struct team *team = work->team;
-    int error = team->observed || !team->strategy->run_loop
+    int error = team->observed || !work->loop.run
                     ? work_run(work)
                     : team->strategy->run_loop(team->state, &work->loop);
     return !error && work->misnumbered ? EPROTO : error;
@@ -322,13 +336,13 @@ void work_lock(const struct work *work, int worker, pthread_mutex_t *lock)
     work_wait_ends(work, worker, began);
 }
 
-int work_lock_init(const struct work *work, pthread_mutex_t *lock)
+int mutex_init(pthread_mutex_t *lock, bool shared)
 {
     pthread_mutexattr_t attributes;
     int error = pthread_mutexattr_init(&attributes);
     if (error)
         return error;
-    if (work->arena.shared)
+    if (shared)
         error = pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
     if (!error)
         error = pthread_mutex_init(lock, &attributes);

@@ -50,7 +50,8 @@ struct work {
     struct job job;
     struct team *team;
     task_function *body;
-    struct strategy_loop loop; /* these two are set only by work_new_loop */
+    /* These two are set only for a loop, and `loop.run` only if the strategy divides it itself. */
+    struct strategy_loop loop;
     range_function *loop_body;
     int first_cancellable; /* for these two, see struct work_rules */
     bool only_records;
@@ -74,6 +75,10 @@ void *work_new(struct team *team, size_t size, int tasks, task_function *body);
  * `run_loop` hook divides the items itself. For any other, each task is a range of them. */
 void *work_new_loop(struct team *team, size_t size, int items, range_function *body);
 int work_run_loop(struct work *work);
+
+/* Does what work_new_loop does, but has the items cut as team_even_ranges says, whatever the
+ * strategy and the chunk size. */
+void *work_new_ranges(struct team *team, size_t size, int items, range_function *body);
 
 /* Allocates `count` zeroed items that every worker can write, even if it is a child process.
  * Returns NULL when memory runs out. */
@@ -151,9 +156,9 @@ void work_wait_ends(const struct work *work, int worker, int64_t began);
 /* For a running task: locks `lock`, and shows the wait in a trace. */
 void work_lock(const struct work *work, int worker, pthread_mutex_t *lock);
 
-/* Initialises a mutex that all the team's workers can use, even if they are processes. The mutex
- * must lie in memory from work_new or work_alloc. Returns 0 or an errno value. */
-int work_lock_init(const struct work *work, pthread_mutex_t *lock);
+/* Initialises a mutex. If `shared` is set, as it is in the arena of workers that are processes,
+ * they can all use it. Returns 0 or an errno value. */
+int mutex_init(pthread_mutex_t *lock, bool shared);
 
 /* Returns whether, in the last run, `task` was cancelled before it could start. */
 static inline bool work_never_ran(const struct work *work, int task)

@@ -17,7 +17,9 @@ struct cpu_meter cpu_meter_new(void)
         if (entry->d_name[0] == '.')
             continue;
         meter.thread_ids =
-            must_grow(meter.thread_ids, (size_t)meter.thread_count, sizeof *meter.thread_ids);
+            reallocarray(meter.thread_ids, (size_t)meter.thread_count + 1, sizeof(int));
+        if (!meter.thread_ids)
+            out_of_memory();
         meter.thread_ids[meter.thread_count++] = (int)strtol(entry->d_name, NULL, 10);
     }
     if (threads)

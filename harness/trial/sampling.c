@@ -81,7 +81,7 @@ static bool time_first_run(struct sampler *sampler)
 static bool needs_more_instances(const struct sampler *sampler)
 {
     const struct stopwatch *watch = sampler->watch;
-    return watch->workload->repeats && !sampler->gap_us && !sampler->request->traced &&
+    return watch->runner->repeats && !sampler->gap_us && !sampler->request->traced &&
            sampler->fastest_ns * watch->inner < (double)SHORTEST_SAMPLE_NS &&
            watch->inner < MOST_INSTANCES && 2 * watch->opening_ns < LONGEST_OPENING_NS;
 }
@@ -105,7 +105,7 @@ static bool warm_up(struct sampler *sampler)
             watch->inner *= 2;
             in_runs_ns = 0; /* The new instances are cold. */
         } else if (run >= WARM_UP_RUNS &&
-                   (!watch->workload->repeats || stopwatch_now_ns(watch) - start > WARM_UP_NS)) {
+                   (!watch->runner->repeats || stopwatch_now_ns(watch) - start > WARM_UP_NS)) {
             break;
         }
     }
@@ -140,7 +140,7 @@ static bool warm_rotation(struct sampler *sampler)
 static bool open_rotation(struct sampler *sampler)
 {
     struct stopwatch *watch = sampler->watch;
-    while (watch->workload->rotates && watch->instance_count < MOST_INSTANCES &&
+    while (watch->runner->rotates && watch->instance_count < MOST_INSTANCES &&
            watch->instance_count * sampler->fastest_ns < (double)ROTATION_NS &&
            2 * (size_t)watch->instance_count * watch->setup.instance_bytes <= ROTATION_BYTES &&
            2 * watch->opening_ns < LONGEST_OPENING_NS)
@@ -264,7 +264,7 @@ static bool refine_cpu_time(struct sampler *sampler)
 {
     struct stopwatch *watch = sampler->watch;
     struct trial *trial = &sampler->report->trial;
-    if (sampler->gap_us || sampler->request->traced || !watch->workload->reruns ||
+    if (sampler->gap_us || sampler->request->traced || !watch->runner->reruns ||
         sampler->untimed_ns < sampler->timed_ns / 4)
         return true;
     int64_t samples = 1 + BURST_NS * (int64_t)trial->runs / (sampler->timed_ns + 1);
@@ -294,7 +294,7 @@ bool take_all_samples(struct stopwatch *watch)
     struct sampler sampler = {.watch = watch,
                               .request = watch->request,
                               .report = watch->report,
-                              .gap_us = case_get(&watch->request->asked, &gap_axis),
+                              .gap_us = watch->request->asked.values[AXIS_GAP],
                               .fastest_ns = INFINITY};
     if (!time_first_run(&sampler))
         return false;

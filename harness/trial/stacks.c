@@ -7,7 +7,7 @@
 #include <sys/resource.h>
 #include <ucontext.h>
 
-#include "support/text.h"
+#include "support/phrase.h"
 
 /* As much as Linux keeps free below a process's first stack, so that an overflow is a crash. */
 enum { GUARD_BYTES = 1 << 20 };

@@ -11,8 +11,8 @@ static void load_inputs(struct stopwatch *watch, size_t run)
     watch->current += watch->inner;
     if (watch->current + watch->inner > watch->instances + watch->instance_count)
         watch->current = watch->instances;
-    for (int i = 0; i < watch->inner && watch->workload->load; i++)
-        watch->workload->load(watch->current[i], run * (size_t)watch->inner + (size_t)i);
+    for (int i = 0; i < watch->inner && watch->runner->load; i++)
+        watch->runner->load(watch->current[i], run * (size_t)watch->inner + (size_t)i);
 }
 
 /* Wakes a pool's workers, which may have fallen asleep while the last answer was verified. A
@@ -38,7 +38,7 @@ static void sleep_for(int gap_us)
 
 int stopwatch_run_instances(struct stopwatch *watch)
 {
-    int (*run)(void *) = watch->workload->run;
+    int (*run)(void *) = watch->runner->run;
     int error = 0;
     for (int i = 0; i < watch->inner && !error; i++)
         error = run(watch->current[i]);
@@ -97,7 +97,7 @@ bool stopwatch_verify(struct stopwatch *watch, int error, struct sample *sample)
     double totals[MOST_RUN_METRICS] = {0};
     for (int i = 0; i < watch->inner; i++) {
         struct sample one = sample_new(NAN);
-        const char *fault = watch->workload->verify(watch->current[i], &one);
+        const char *fault = watch->runner->verify(watch->current[i], &one);
         if (fault)
             mark_wrong(watch, &one, fault);
         if (one.outcome > sample->outcome)
@@ -116,7 +116,7 @@ bool stopwatch_open_instances(struct stopwatch *watch, int count)
     watch->current = watch->instances;
     for (; watch->instance_count < count; watch->instance_count++) {
         watch->setup.instance = watch->instance_count;
-        int error = watch->workload->open(&watch->setup, &watch->instances[watch->instance_count]);
+        int error = watch->runner->open(&watch->setup, &watch->instances[watch->instance_count]);
         if (error)
             return stopwatch_fail(watch, error);
         watch->report->progress++;
@@ -128,7 +128,7 @@ bool stopwatch_open_instances(struct stopwatch *watch, int count)
 void stopwatch_close_instances(struct stopwatch *watch)
 {
     for (int i = 0; i < watch->instance_count; i++)
-        watch->workload->close(watch->instances[i]);
+        watch->runner->close(watch->instances[i]);
     free(watch->setup.shared);
 }
 

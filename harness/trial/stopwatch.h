@@ -17,7 +17,7 @@ enum { MOST_INSTANCES = 256 };
 struct stopwatch {
     struct trial_report *report;
     const struct trial_request *request;
-    const struct workload *workload;
+    const struct runner *runner;
     struct team team;
     struct trial_setup setup;
 

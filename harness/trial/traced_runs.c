@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/results/stats.h"
 #include "support/program.h"
 
 /* Returns whether the latest sample's time is in the middle third of the recent ones. */
@@ -24,9 +25,10 @@ void traced_runs_add(struct traced_runs *runs, struct trace *trace, struct trial
     }
     if (runs->count == 0) {
         size_t most = (size_t)report->request.runs;
-        runs->in_tasks_ns = must_alloc(most, sizeof(double));
-        runs->most_in_tasks_ns = must_alloc(most, sizeof(double));
-        runs->tasks = must_alloc(most, sizeof(double));
+        if (!(runs->in_tasks_ns = calloc(3 * most, sizeof(double))))
+            out_of_memory();
+        runs->most_in_tasks_ns = runs->in_tasks_ns + most;
+        runs->tasks = runs->most_in_tasks_ns + most;
     }
     struct task_time time = task_time_of(trace->spans, (size_t)trace_kept(trace),
                                          report->samples[report->trial.runs - 1].wall_ns);
@@ -36,18 +38,18 @@ void traced_runs_add(struct traced_runs *runs, struct trace *trace, struct trial
     runs->tasks[runs->count++] = trace->count > TRACE_CAPACITY ? INFINITY : time.tasks;
 }
 
-static double take_median(double *values, size_t count)
+static double median_of(double *values, size_t count)
 {
-    double median = stats_median(values, count, USUAL_CONFIDENCE).value;
-    free(values);
-    return median;
+    stats_sort(values, count);
+    return stats_quantile(values, count, 0.5);
 }
 
 void traced_runs_finish(struct traced_runs *runs, struct trial *trial)
 {
     if (runs->count == 0)
         return;
-    trial->metrics[METRIC_IN_TASKS] = take_median(runs->in_tasks_ns, runs->count);
-    trial->metrics[METRIC_MOST_IN_TASKS] = take_median(runs->most_in_tasks_ns, runs->count);
-    trial->metrics[METRIC_TASKS] = take_median(runs->tasks, runs->count);
+    trial->metrics[METRIC_IN_TASKS] = median_of(runs->in_tasks_ns, runs->count);
+    trial->metrics[METRIC_MOST_IN_TASKS] = median_of(runs->most_in_tasks_ns, runs->count);
+    trial->metrics[METRIC_TASKS] = median_of(runs->tasks, runs->count);
+    free(runs->in_tasks_ns);
 }

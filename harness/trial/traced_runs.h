@@ -8,7 +8,8 @@
 /* Start from {0}. */
 struct traced_runs {
     size_t count;
-    double *in_tasks_ns, *most_in_tasks_ns, *tasks; /* the parts of each run's struct task_time */
+    /* The parts of each run's struct task_time. The three arrays share one allocation. */
+    double *in_tasks_ns, *most_in_tasks_ns, *tasks;
 };
 
 /* Reads the trace of the report's latest sample, and keeps its spans if that sample is typical. */

@@ -47,7 +47,7 @@ static void confine_busy_processes(const struct busy_processes *busy,
                                    const struct trial_request *request)
 {
     const struct placement *placement = request->placement;
-    if (!request->busy_cpus || !placement->real)
+    if (!request->busy_cpus || !placement || !placement->real)
         return;
     struct affinity measured = {0};
     for (int i = 0; i < request->busy_cpus && i < placement->cpu_count; i++)
@@ -95,7 +95,8 @@ static FILE *open_text(char *text, size_t room)
     return out;
 }
 
-static void gather_facts(struct trial_facts *facts, struct team *team, const char *strategy)
+static void gather_facts(struct trial_facts *facts, struct team *team,
+                         const struct trial_request *request)
 {
     if (team->setup.cpus) {
         struct arena arena = team_arena(team);
@@ -111,10 +112,10 @@ static void gather_facts(struct trial_facts *facts, struct team *team, const cha
     dl_iterate_phdr(list_library, out);
     fclose(out);
 
-    const struct strategy_entry *entry = strategy_find(strategy);
+    const struct strategy_entry *entry = strategy_find(request->asked.strategy);
     if (entry && entry->describe) {
         out = open_text(facts->settings, sizeof facts->settings);
-        entry->describe(out, entry, &team->setup);
+        entry->describe(out, module_open(request->module_fd), &team->setup);
         fclose(out);
     }
 }
@@ -122,24 +123,20 @@ static void gather_facts(struct trial_facts *facts, struct team *team, const cha
 static int open_team(struct stopwatch *watch, const struct strategy *strategy)
 {
     const struct trial_request *request = watch->request;
-    const struct bench_case *asked = &request->asked;
-    const struct needs needs = asked->workload->needs(asked);
-    int schedule =
-        case_has(asked, &schedule_axis) ? case_get(asked, &schedule_axis) : SCHEDULE_STATIC;
+    const struct trial_case *asked = &request->asked;
     const struct team_options options = {
         .strategy = strategy,
-        .threads = case_get(asked, &threads_axis),
-        .pin = (enum pin_policy)case_get(asked, &pin_axis),
+        .threads = asked->values[AXIS_THREADS],
         .placement = request->placement,
-        .schedule = (enum strategy_schedule)schedule,
-        .wait = (enum strategy_wait)case_get(asked, &wait_axis),
-        .chunk = case_get(asked, &chunk_axis),
-        .stack_size = needs.stack_size,
+        .schedule = (enum strategy_schedule)asked->values[AXIS_SCHEDULE],
+        .wait = (enum strategy_wait)asked->values[AXIS_WAIT],
+        .chunk = asked->values[AXIS_CHUNK],
+        .stack_size = asked->needs.stack_size,
         .trace = request->traced ? trace_new() : NULL,
     };
     if ((request->traced && !options.trace) || (request->input_fd && !watch->setup.input))
         return ENOMEM;
-    return guarded_team_open(&watch->team, &options, needs.tasks);
+    return guarded_team_open(&watch->team, &options, asked->needs.tasks);
 }
 
 static void measure(struct stopwatch *watch)
@@ -151,61 +148,57 @@ static void measure(struct stopwatch *watch)
     report->trial.metrics[METRIC_MEMORY] = peak_rss_kb();
     report->workers = team_ranges(team, team->tasks.most, 1);
     if (report->finished && watch->request->gathers_facts)
-        gather_facts(&report->facts, team, watch->request->asked.strategy);
+        gather_facts(&report->facts, team, watch->request);
     stopwatch_close_instances(watch);
 }
 
-/* A trial works from its own copy of the request, in which the pointers are valid. */
-struct assignment {
-    struct trial_request request;
-    struct trial_report *report;
-};
-
-static void carry_out(void *assignment)
+static void carry_out(void *stopwatch)
 {
-    const struct trial_request *request = &((struct assignment *)assignment)->request;
-    struct trial_report *report = ((struct assignment *)assignment)->report;
-    const struct bench_case *asked = &request->asked;
-    struct stopwatch watch = {
-        .report = report,
-        .request = request,
-        .workload = request->probe ? asked->workload->probe : asked->workload,
-        .inner = 1,
-        .setup = {.asked = asked,
-                  .team = &watch.team,
-                  .input = request->input_fd ? memory_file_map(TRIAL_INPUT_FD, false) : NULL,
-                  .seed = request->seed,
-                  .probe = request->probe,
-                  .steps_per_ns = request->steps_per_ns},
-    };
+    struct stopwatch *watch = stopwatch;
+    const struct trial_request *request = watch->request;
+    struct trial_report *report = watch->report;
     struct busy_processes busy = {0};
     struct strategy strategy;
-    int error = start_busy_processes(&busy, case_get(asked, &busy_axis));
+    int error = start_busy_processes(&busy, request->asked.values[AXIS_BUSY]);
     confine_busy_processes(&busy, request);
-    if (!error && strategy_load(&strategy, asked->strategy, report->fault, sizeof report->fault) &&
-        !(error = open_team(&watch, &strategy))) {
-        measure(&watch);
-        team_close(&watch.team);
+    if (!error &&
+        strategy_load_with(&strategy, request->asked.strategy, request->module_fd, report->fault,
+                           sizeof report->fault) &&
+        !(error = open_team(watch, &strategy))) {
+        measure(watch);
+        team_close(&watch->team);
     }
     if (error)
-        stopwatch_fail(&watch, error);
+        stopwatch_fail(watch, error);
     end_busy_processes(&busy);
 }
 
-int trial_main(const struct schema *schema)
+int trial_main(const struct runner *const *runners)
 {
     struct trial_report *report = memory_file_map(TRIAL_REPORT_FD, true);
-    if (!report)
-        return fail(EXIT_USAGE, "`trial` is only for the benchmark itself to run");
-    prctl(PR_SET_NAME, program_invocation_short_name); /* Otherwise ps would show "exe". */
+    if (!report) {
+        fputs("A trial is only for the benchmark itself to run.\n", stderr);
+        return EXIT_USAGE;
+    }
+    /* Otherwise ps would show the number of the descriptor from which the trial was executed. */
+    prctl(PR_SET_NAME, program_invocation_short_name);
     struct trial_request request = report->request;
-    request.asked.workload = schema->workloads[request.workload];
-    report->placement.cpus = report->cpus;
-    request.placement = &report->placement;
+    request.placement = request.placement ? &report->placement : NULL;
+    const struct runner *runner = runners[request.asked.runner];
+    struct stopwatch watch = {
+        .report = report,
+        .request = &request,
+        .runner = request.probe ? runner->probe : runner,
+        .inner = 1,
+        .setup = {.asked = &request.asked,
+                  .team = &watch.team,
+                  .input = request.input_fd ? memory_file_map(request.input_fd, false) : NULL,
+                  .seed = request.seed,
+                  .probe = request.probe,
+                  .steps_per_ns = request.steps_per_ns},
+    };
     report->trial = trial_new(0, 1);
-    int error =
-        call_with_stacks(request.asked.workload->needs(&request.asked).stack_size, carry_out,
-                         &(struct assignment){.request = request, .report = report});
+    int error = call_with_stacks(request.asked.needs.stack_size, carry_out, &watch);
     if (error)
         snprintf(report->fault, sizeof report->fault, "no room for a stack: %s", strerror(error));
     return EXIT_GOOD;

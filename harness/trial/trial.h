@@ -1,27 +1,27 @@
 /* A trial measures one case in a fresh process. This header is all that the trial (harness/trial)
- * and its parent (harness/experiment) share: the parent's request, and the trial's report. The two
- * processes are the same program, and both map one struct trial_report.
+ * and its parent (harness/experiment) share: the parent's request, and the trial's report. Both map
+ * one struct trial_report. The trial is an executable of its own, which the parent carries inside
+ * itself, so that no library of the parent's can change a measured time.
  *
  * Trials that are to be compared take turns. Each warms up and then pauses. The parent resumes one
  * at a time, and that trial times some of its runs and pauses again. */
 #ifndef HARNESS_TRIAL_H
 #define HARNESS_TRIAL_H
 
-#include "harness/runtime/trace.h"
-#include "harness/workload.h"
-#include "strategies/cpus.h"
-#include "support/child.h"
+#include "harness/trial/runner.h"
+#include "support/child_link.h"
 
-/* The descriptors on which a trial finds its report and its input. */
-enum { TRIAL_REPORT_FD = 3, TRIAL_INPUT_FD = 4 };
+/* The descriptor on which a trial finds its report. */
+enum { TRIAL_REPORT_FD = 3 };
 
 enum { MOST_KEPT_SPANS = 1024 };
 
-/* Pointers do not survive the exec, so the trial sets `asked.workload` and `placement` again. */
 struct trial_request {
-    struct bench_case asked;
-    int workload; /* the index of the case's workload in the schema */
-    int input_fd; /* the parent's descriptor for the input, or 0 if there is no input */
+    struct trial_case asked;
+    /* The trial inherits these descriptors of its input and of its strategy's module. 0 means none.
+     */
+    int input_fd, module_fd;
+    /* NULL if the workers are not pinned. Otherwise the trial uses the copy in its report. */
     const struct placement *placement;
     uint64_t seed;
     double steps_per_ns; /* for grain_burn */
@@ -57,7 +57,6 @@ struct trial_report {
      * the machine's topology would cost each trial milliseconds. */
     struct trial_request request;
     struct placement placement;
-    int cpus[MAX_CPUS];
 
     struct trial_turn turn; /* written by the parent while the trial is paused */
     struct child_link link;
@@ -75,7 +74,8 @@ struct trial_report {
     struct sample samples[]; /* one for each run of the request */
 };
 
-/* The main function of the trial's process. Returns an exit status. */
-int trial_main(const struct schema *schema);
+/* The main function of the trial's process. `runners` is the table that a case's `runner` indexes.
+ * Returns an exit status. */
+int trial_main(const struct runner *const *runners);
 
 #endif

@@ -3,9 +3,9 @@ MODULES := $(BUILD)/modules
 SANITIZE_FLAGS = $(filter -fsanitize=%,$(CFLAGS))
 MODULE_HEADERS := strategies/strategy.h strategies/job.h strategies/handover.h
 
-$(BUILD)/strategies/openmp.o: $(MODULES)/omp.so $(if $(LLVM_OMP),$(MODULES)/llvm-omp.so)
-$(BUILD)/strategies/tbb.o: $(if $(TBB),$(MODULES)/tbb.so)
-$(BUILD)/strategies/openmp.o $(BUILD)/strategies/tbb.o: private EXTRA = -Wa,-I$(MODULES)
+$(BUILD)/strategies/module.o: $(MODULES)/omp.so $(if $(LLVM_OMP),$(MODULES)/llvm-omp.so) \
+	$(if $(TBB),$(MODULES)/tbb.so)
+$(BUILD)/strategies/module.o: private EXTRA = -Wa,-I$(MODULES) -fno-lto
 
 $(MODULES)/omp.o: strategies/modules/omp.c $(MODULE_HEADERS) $(BUILD)/flags | thread-libraries
 	@mkdir -p $(@D)

@@ -1,5 +1,5 @@
 /* The hooks of the OpenMP strategies. This file is linked once with each OpenMP runtime, and
- * ../openmp.c embeds the resulting modules. */
+ * ../module.c embeds the resulting modules. */
 #include <omp.h>
 #include <stdio.h>
 #include <unistd.h>

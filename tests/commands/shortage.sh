@@ -155,11 +155,20 @@ test_results_are_kept_when_the_table_cannot_be_written() {
 test_results_that_do_not_fit_leave_the_old_ones_and_the_table() {
     exits 0 bench --strategy=seq --n 1 --out r.csv
     cksum r.* >before
-    ulimit -f 400
-    exits 3 bench --strategy=seq --workload=empty --tasks 1 --n 10000 --trials 3 --out r.csv
+    # The limit also holds for the copy of the trial's program in memory. A row takes over 64 bytes.
+    local kilobytes=$(($(wc -c <"$BUILD/sudoku-bench-trial") / 1024 + 1))
+    ulimit -f "$kilobytes"
+    exits 3 bench --strategy=seq --workload=empty --tasks 1 --n $((16 * kilobytes)) --trials 3 --out r.csv
     has err 'cannot write r.csv'
     has out '^ +seq +1 +[0-9]'
     cksum r.* | cmp - before
+}
+
+test_a_trial_that_cannot_be_copied_to_memory_fails_with_the_reason() {
+    ulimit -f 100
+    exits 3 bench --strategy=seq --workload=empty --n 1 --out r.csv
+    has err 'File too large'
+    same "$(field status r.summary.csv)" failed
 }
 
 run_tests

@@ -76,6 +76,18 @@ test_a_trial_loads_only_the_runtime_that_it_measures() {
     done
 }
 
+# The dynamic linker logs each library that it starts, in a file for each process. Only a trial
+# executes the program that is in memory.
+test_a_trial_loads_none_of_the_libraries_of_the_front_end() {
+    LD_DEBUG=libs LD_DEBUG_OUTPUT=loaded exits 0 bench --strategy=seq --n 1 --out r.csv
+    local with_glib without_glib
+    with_glib=$(grep -l 'calling init: .*libglib' loaded.*)
+    without_glib=$(grep -L 'calling init: .*libglib' loaded.* | xargs grep -l 'transferring control')
+    has "$with_glib" 'calling init: .*libhwloc'
+    has "$without_glib" 'calling init: .*libc\.so'
+    lacks "$without_glib" 'lib(glib|jansson|seccomp|hwloc)'
+}
+
 test_groups_stand_for_their_strategies() {
     exits 0 bench --strategy=course,split --n 1 --out r.csv
     same "$(field strategy r.summary.csv)" "seq spec unit omp split"

@@ -201,11 +201,8 @@ TEST(a_processor_is_named_even_without_a_model_name)
     assert_name("cpu family\t: 25\n", "aarch64");
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
-    /* A trial starts the running program again, which here is this test. */
-    if (argc > 1 && strcmp(argv[1], "trial") == 0)
-        return trial_main(&bench_schema);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cores_that_hardly_differ_are_of_one_kind),
         cmocka_unit_test(on_a_hybrid_each_strategy_is_advised_only_the_options_that_it_takes),

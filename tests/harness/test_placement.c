@@ -28,7 +28,6 @@ TEST(spread_alternates_packages_then_caches_and_takes_siblings_last)
     struct placement placement = load(SMT_16, PIN_SPREAD);
     assert_int_equal(placement.cpu_count, 16);
     assert_memory_equal(placement.cpus, expected, sizeof expected);
-    placement_free(&placement);
 }
 
 TEST(compact_fills_a_core_then_a_cache_then_a_package)
@@ -37,7 +36,6 @@ TEST(compact_fills_a_core_then_a_cache_then_a_package)
     struct placement placement = load(SMT_16, PIN_COMPACT);
     assert_int_equal(placement.cpu_count, 16);
     assert_memory_equal(placement.cpus, expected, sizeof expected);
-    placement_free(&placement);
 }
 
 TEST(any_number_of_spread_workers_loads_each_level_evenly)
@@ -53,7 +51,6 @@ TEST(any_number_of_spread_workers_loads_each_level_evenly)
         for (int worker = 0; worker < 512; worker++)
             assert_int_equal(workers_in[placement.cpus[worker] / (512 / parts)]++, worker / parts);
     }
-    placement_free(&placement);
 }
 
 /* Describes a machine with two fast cores with SMT, four slower ones, and two of low power that
@@ -92,7 +89,6 @@ TEST(a_hybrid_processor_uses_its_fastest_cores_first)
         assert_int_equal(placement_load(&placement, policy), 0);
         assert_memory_equal(placement.cpus, expected[policy], sizeof *expected);
         assert_int_equal(placement.alike, policy == PIN_SPREAD ? 2 : 4);
-        placement_free(&placement);
     }
     unsetenv("HWLOC_XMLFILE");
     unlink(path);
@@ -118,13 +114,12 @@ TEST(on_this_machine_each_allowed_cpu_is_used_once)
         for (int j = 0; j < i; j++)
             assert_int_not_equal(placement.cpus[i], placement.cpus[j]);
     }
-    placement_free(&placement);
 }
 
 TEST(a_worker_that_is_not_to_be_pinned_loses_a_binding_from_elsewhere)
 {
     struct team team;
-    const struct team_options options = {&seq_entry.strategy, .pin = PIN_NONE};
+    const struct team_options options = {.strategy = &seq_entry.strategy};
     assert_int_equal(team_open(&team, &options, (struct task_counts){.most = 1}), 0);
     struct affinity mask = affinity_of_cpu(sched_getcpu());
     assert_true(affinity_apply(&mask));

@@ -97,7 +97,8 @@ static void assert_the_helpers_did_the_rest(const struct run_log *seen)
 static void open_team(struct team *team, const struct strategy_entry *entry, int threads,
                       enum strategy_schedule schedule)
 {
-    const struct team_options options = {&entry->strategy, threads, .schedule = schedule};
+    const struct team_options options = {
+        &entry->strategy, threads, .placement = placement_for(PIN_SPREAD), .schedule = schedule};
     assert_int_equal(team_open(team, &options, (struct task_counts){.most = TASKS}), 0);
 }
 

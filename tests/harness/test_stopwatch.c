@@ -14,6 +14,7 @@
 #include "harness/results/summary.h"
 #include "harness/trial/cpu_time.h"
 #include "harness/trial/trial.h"
+#include "harness/workload.h"
 #include "tests/unit.h"
 
 enum { US = 1000, MS = 1000000, SECOND = 1000000000, MOST_INPUTS = 64 };
@@ -160,18 +161,12 @@ static struct needs scripted_needs(const struct bench_case *asked)
     return (struct needs){.tasks = {1, 1, 1}};
 }
 
-static struct workload workload = {.name = "scripted",
-                                   .needs = scripted_needs,
-                                   .open = scripted_open,
-                                   .load = scripted_load,
-                                   .run = scripted_run,
-                                   .verify = scripted_verify,
-                                   .close = scripted_close};
+static const struct workload workload = {.name = "scripted", .needs = scripted_needs};
 static const struct schema schema = {.workloads = (const struct workload *[]){&workload, NULL}};
 static struct results results = {.schema = &schema};
 
-/* Runs a trial of the script in this process, as `bench trial` would, and adds it to the results as
- * a case of its own. Returns that case's summary. */
+/* Runs a trial of the script in this process, as the trial's program would, and adds it to the
+ * results as a case of its own. Returns that case's summary. */
 static struct summary measure(struct script script)
 {
     int fd = memory_file(sizeof(struct trial_report) + (size_t)script.runs * sizeof(struct sample));
@@ -181,21 +176,28 @@ static struct summary measure(struct script script)
     machine.script = script;
     struct trial_report *report = machine.report = memory_file_map(TRIAL_REPORT_FD, true);
     report->placement = (struct placement){.real = script.pin > 0, .cpu_count = 1};
-    workload.repeats = script.repeats;
-    workload.reruns = script.reruns;
-    workload.rotates = script.rotates;
-    report->request = (struct trial_request){.asked = case_new(&workload, "scripted"),
+    const struct runner runner = {.repeats = script.repeats,
+                                  .reruns = script.reruns,
+                                  .rotates = script.rotates,
+                                  .open = scripted_open,
+                                  .load = scripted_load,
+                                  .run = scripted_run,
+                                  .verify = scripted_verify,
+                                  .close = scripted_close};
+    struct bench_case asked = case_new(&workload, "scripted");
+    strcpy(asked.strategy, "seq"); // NOLINT: the name fits
+    case_set(&asked, &gap_axis, script.gap_us);
+    report->request = (struct trial_request){.asked = case_for_trial(&asked),
+                                             .placement = &report->placement,
                                              .runs = script.runs,
                                              .first_run = script.first_run,
                                              .seconds = script.seconds,
                                              .takes_turns = script.turns > 0,
                                              .crowded = script.crowded};
-    strcpy(report->request.asked.strategy, "seq"); // NOLINT: the name fits
-    case_set(&report->request.asked, &gap_axis, script.gap_us);
-    assert_int_equal(trial_main(&schema), 0);
+    assert_int_equal(trial_main((const struct runner *[]){&runner}), 0);
     assert_true(report->finished);
 
-    struct record *record = results_add(&results, &report->request.asked);
+    struct record *record = results_add(&results, &asked);
     record->slot = results.count;
     record_add_trial(record, &report->trial, report->samples);
     results_summarise(&results);

@@ -1,12 +1,10 @@
 /* How many turns a trial asks for. Its times are written here, never read from a clock. */
 #include "harness/experiment/experiment.h"
 #include "tests/unit.h"
-#include "workloads/registry.h"
 
 static int turns_of(struct trial_request request, double sample_ns, int gap_us)
 {
-    request.asked = case_new(&check_workload, "check");
-    case_set(&request.asked, &gap_axis, gap_us);
+    request.asked.values[AXIS_GAP] = gap_us;
     return trial_wanted_turns(&request, sample_ns);
 }
 

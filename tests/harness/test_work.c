@@ -31,6 +31,7 @@ static void with_every_strategy(void (*property)(struct team *))
         assert_true(strategy_load(&strategy, (*each)->strategy.name, why, sizeof why));
         const struct team_options options = {.strategy = &strategy,
                                              .threads = 3,
+                                             .placement = placement_for(PIN_SPREAD),
                                              .wait = WAIT_SLEEP,
                                              .stack_size = SOLVER_STACK,
                                              .observed = true};

@@ -219,7 +219,7 @@ struct apply *apply_new(struct team *team, struct sudoku_shape shape, int permit
     apply->tasks = work_alloc(work, (size_t)units, sizeof *apply->tasks);
     apply->regions = work_alloc(work, (size_t)units, sizeof *apply->regions);
 
-    bool failed = work->arena.failed || work_lock_init(work, &apply->lock) != 0 ||
+    bool failed = work->arena.failed || mutex_init(&apply->lock, work->arena.shared) != 0 ||
                   sem_init(&apply->free_permits, work->arena.shared, (unsigned)permits) != 0;
     for (int task = 0; task < units && !failed; task++)
         failed = sem_init(&apply->tasks[task].signals, work->arena.shared, 0) != 0;

@@ -185,11 +185,12 @@ bool conformance_run(struct conformance *record, const struct strategy *strategy
     static const struct {
         int size, grids;
         struct team_options options;
+        enum pin_policy pin;
     } configurations[] = {
         {9, 24, {.observed = true}},
         {9, 16, {.threads = 3, .schedule = SCHEDULE_DYNAMIC}},
-        {4, 16, {.threads = 1, .pin = PIN_COMPACT, .observed = true}},
-        {6, 16, {.threads = 7, .wait = WAIT_SLEEP, .pin = PIN_NONE, .observed = true}},
+        {4, 16, {.threads = 1, .observed = true}, PIN_COMPACT},
+        {6, 16, {.threads = 7, .wait = WAIT_SLEEP, .observed = true}, PIN_NONE},
         {16, 8, {.threads = 2, .schedule = SCHEDULE_DYNAMIC, .wait = WAIT_SPIN}},
         {CONFORMANCE_LARGEST, 4, {0}},
     };
@@ -199,6 +200,7 @@ bool conformance_run(struct conformance *record, const struct strategy *strategy
         struct team_options options = configurations[i].options;
         options.strategy = strategy;
         options.threads = threads ? threads : options.threads;
+        options.placement = placement_for(configurations[i].pin);
         options.stack_size = SOLVER_STACK;
         struct sudoku_shape shape;
         if (!sudoku_shape_for_size(configurations[i].size, &shape) ||

@@ -1,21 +1,15 @@
+/* Describes the four workloads on grids, which run in grid_runners.c. */
 #include "workloads/sudoku/grid_cases.h"
 
-#include <inttypes.h>
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "generator/puzzle.h"
-#include "harness/experiment/request.h"
-#include "harness/experiment/warnings.h"
-#include "harness/results/context.h"
-#include "support/program.h"
+#include "libsudoku/verdict.h"
 #include "workloads/axes.h"
 #include "workloads/registry.h"
-#include "workloads/sudoku/check.h"
-#include "workloads/sudoku/grid_set.h"
-#include "workloads/sudoku/input.h"
-#include "workloads/sudoku/shape.h"
+#include "workloads/sudoku/repair.h"
+#include "workloads/sudoku/solve.h"
+
+/* A case has this as its `input` when its grids are generated with the default kinds of error. */
+#define DEFAULT_ERRORS "swap+range+digit"
 
 static struct phrase size_phrase(int size)
 {
@@ -23,6 +17,7 @@ static struct phrase size_phrase(int size)
 }
 
 const struct axis size_axis = {
+    .id = AXIS_SIZE,
     .option = "size",
     .column = "size",
     .value = "N",
@@ -41,6 +36,7 @@ static struct phrase invalid_phrase(int count)
 }
 
 const struct axis invalid_axis = {
+    .id = AXIS_INVALID,
     .option = "invalid",
     .column = "invalid",
     .value = "K",
@@ -53,6 +49,7 @@ const struct axis invalid_axis = {
 };
 
 const struct axis cancel_axis = {
+    .id = AXIS_CANCEL,
     .option = "cancel",
     .column = "cancel",
     .help = "which tasks a worker may cancel once it finds an error (default boxes)",
@@ -62,6 +59,7 @@ const struct axis cancel_axis = {
 };
 
 const struct axis difficulty_axis = {
+    .id = AXIS_DIFFICULTY,
     .option = "difficulty",
     .column = "difficulty",
     .help = "how hard the generated puzzles are (default medium)",
@@ -71,6 +69,7 @@ const struct axis difficulty_axis = {
 };
 
 const struct axis batch_axis = {
+    .id = AXIS_BATCH,
     .option = "batch",
     .column = "batch",
     .value = "GRIDS",
@@ -81,228 +80,174 @@ const struct axis batch_axis = {
     .fallback = 1,
 };
 
-/* These set how much input is generated: 1,024 grids or 128 puzzles at 9x9, and fewer at larger
- * sizes. */
-enum { GRID_CELLS = 1024 * 81, FEWEST_GRIDS = 8, PUZZLE_BUDGET = 128 * 9 * 81, FEWEST_PUZZLES = 2 };
-
-struct grid_values {
-    const char *path; /* the argument of --input, or NULL */
-    struct int_list errors;
-    struct input input;
-    int set_count; /* 0 until the file has been read */
-    struct file_set {
-        struct sudoku_shape shape;
-        char name[288];
-        struct input_file *input;
-    } sets[MAX_LIST]; /* the file's grids, in one set for each size */
+static const struct axis kernel_axis = {
+    .id = AXIS_KERNEL,
+    .option = "kernel",
+    .column = "kernel",
+    .help = "what checks a batch (default vector)",
+    .choices =
+        (const char *const[]){
+            [SUDOKU_KERNEL_VECTOR] = "vector", [SUDOKU_KERNEL_SCALAR] = "scalar", NULL},
+    .fallback = SUDOKU_KERNEL_VECTOR,
 };
 
-static void declare(void *argument, struct command_line *line)
-{
-    struct grid_values *values = argument;
-    const struct option table[] = {
-        {"input", "FILE", "use these grids in turn, not generated ones", .text = &values->path},
-        {"errors", NULL, "the kinds of invalid entry (default swap,range,digit)",
-         .list = &values->errors, .choices = error_kind_names},
-        {0},
-    };
-    options_add(line, table);
-    input_add_options(&values->input, line);
-}
-
-static int warn_of_unused_input(const void *argument)
-{
-    const struct grid_values *values = argument;
-    if (values->path && !values->set_count)
-        tell("--input is ignored, since no workload here reads grids");
-    return 0;
-}
-
-const struct workload_options grid_options = {
-    .size = sizeof(struct grid_values),
-    .declare = declare,
-    .check = warn_of_unused_input,
+static const struct axis permits_axis = {
+    .id = AXIS_PERMITS,
+    .option = "permits",
+    .column = "permits",
+    .value = "P",
+    .help = "repair workers that may act at once (default 2)",
+    .least = 1,
+    .most = MAX_THREADS,
+    .label = "workers that may act at once",
+    .fallback = DEFAULT_PERMITS,
+    .always_in_title = true,
 };
 
-const char *grid_options_path(const void *values)
+static const char *missing_solver(int solver)
 {
-    return ((const struct grid_values *)values)->path;
+    return sudoku_solver_available((enum sudoku_solver)solver)
+               ? NULL
+               : "CaDiCaL was not found; run `make setup`";
 }
+
+const struct axis solver_axis = {
+    .id = AXIS_SOLVER,
+    .option = "solver",
+    .column = "solver",
+    .help = "the solver that the solve workload uses (default auto)",
+    .choices = solver_names,
+    .fallback = SUDOKU_SOLVER_AUTO,
+    .always_in_title = true,
+    .missing = missing_solver,
+};
 
 struct task_counts grid_case_tasks(const struct bench_case *asked, int most)
 {
     return grid_tasks((struct sudoku_shape){.size = case_get(asked, &size_axis)}, most);
 }
 
-double grid_case_grain_ns(const struct bench_case *asked, double grids)
+/* Returns the nanoseconds of work that --grain adds to a run that checks `grids` grids. */
+static double grid_case_grain_ns(const struct bench_case *asked, double grids)
 {
     return grids * 3 * case_get(asked, &size_axis) * case_get(asked, &grain_axis);
 }
 
-/* Sets the draft's size, and the name of its input. That name is `source`, followed by the shape of
- * the boxes if they are not the usual ones for the size. */
-static void set_input(struct bench_case *draft, const char *source, struct sudoku_shape shape)
+static bool check_accepts(const struct bench_case *asked)
 {
-    char *name = text_format("%s", source);
-    struct sudoku_shape usual;
-    if (sudoku_shape_for_size(shape.size, &usual) && !sudoku_shape_equal(shape, usual))
-        text_add_item(&name, " ", "box=%dx%d", shape.box_height, shape.box_width);
-    snprintf(draft->input, sizeof draft->input, "%s", name);
-    free(name);
-    case_set(draft, &size_axis, shape.size);
+    return case_get(asked, &batch_axis) == 1;
 }
 
-static int asked_shape(const struct grid_values *values, const struct bench_case *draft,
-                       struct sudoku_shape *shape)
+static struct needs check_needs(const struct bench_case *asked)
 {
-    int size = case_has(draft, &size_axis) ? case_get(draft, &size_axis) : 0;
-    return shape_from_options(size, values->input.box, shape);
+    return (struct needs){.tasks = grid_case_tasks(asked, 3 * case_get(asked, &size_axis)),
+                          .ends_early = case_get(asked, &cancel_axis) == CANCEL_ALL,
+                          .added_ns = grid_case_grain_ns(asked, 1)};
 }
 
-int grid_case_set_shape(struct expansion *expansion, struct bench_case *draft)
+const struct workload check_workload = {
+    .name = "check",
+    .accepts = check_accepts,
+    .axes = {&size_axis, &invalid_axis, &cancel_axis, &batch_axis, &grain_axis},
+    .metrics = {&cancelled_metric},
+    .options = &grid_options,
+    .usual_input = DEFAULT_ERRORS,
+    .runner = RUNNER_CHECK,
+    .add_cases = grid_add_cases,
+    .needs = check_needs,
+};
+
+static bool batch_accepts(const struct bench_case *asked)
 {
-    struct sudoku_shape shape;
-    int status = asked_shape(request_options(expansion->request, &grid_options), draft, &shape);
-    if (!status)
-        set_input(draft, "", shape);
-    return status;
+    return case_get(asked, &batch_axis) > 1;
 }
 
-/* Returns how many grids or puzzles to generate. There should be enough that the processor cannot
- * learn their branches. Puzzles are slow to make, so no more are made than the runs will use, which
- * is `used`. */
-static int grids_to_generate(const struct grid_plan *plan, double used)
+static struct needs batch_needs(const struct bench_case *asked)
 {
-    int cells = sudoku_cell_count(plan->shape);
-    int grids = GRID_CELLS / cells, puzzles = PUZZLE_BUDGET / cells / plan->shape.size;
-    return (int)(plan->puzzles ? fmin(used, fmax(puzzles, FEWEST_PUZZLES))
-                               : fmax(grids, FEWEST_GRIDS));
+    int grids = case_get(asked, &batch_axis);
+    return (struct needs){.tasks = grid_case_tasks(asked, grids),
+                          .added_ns = grid_case_grain_ns(asked, grids)};
 }
 
-static bool takes_puzzles(const struct bench_case *draft)
+const struct workload batch_workload = {
+    .name = "check",
+    .accepts = batch_accepts,
+    .axes = {&size_axis, &invalid_axis, &batch_axis, &kernel_axis, &grain_axis},
+    .metrics = {&cancelled_metric},
+    .options = &grid_options,
+    .usual_input = DEFAULT_ERRORS,
+    .runner = RUNNER_BATCH,
+    .add_cases = grid_add_cases,
+    .needs = batch_needs,
+};
+
+static const struct metric plan_metric = {.column = "plan_ns", .in_runs = true, .in_summary = true};
+static const struct metric apply_metric = {
+    .column = "apply_ns", .in_runs = true, .in_summary = true};
+
+static struct needs repair_needs(const struct bench_case *asked)
 {
-    return draft->workload == &solve_workload;
+    return (struct needs){.tasks = grid_case_tasks(asked, 3 * case_get(asked, &size_axis)),
+                          .ends_early = case_get(asked, &cancel_axis) == CANCEL_ALL,
+                          .added_ns = grid_case_grain_ns(asked, 2),
+                          .time_limits = 1};
 }
 
-static int add_generated(struct expansion *expansion, struct bench_case *draft, bool searches)
+static struct phrase repair_note(const struct summary *summary)
 {
-    const struct grid_values *values = request_options(expansion->request, &grid_options);
-    struct grid_plan plan = {.puzzles = takes_puzzles(draft),
-                             .difficulty = (enum difficulty)case_get(draft, &difficulty_axis),
-                             .invalid = takes_puzzles(draft) ? 0 : case_get(draft, &invalid_axis)};
-    if (asked_shape(values, draft, &plan.shape) ||
-        (searches && shape_require_searchable(plan.shape, draft->workload_name)) ||
-        (plan.invalid &&
-         errors_from_options(&values->errors, plan.shape, plan.invalid, &plan.kinds)))
-        return EXIT_USAGE;
-    char *kinds = NULL;
-    for (int i = 0; i < plan.kinds.count; i++)
-        text_add_item(&kinds, "+", "%s", error_kind_names[plan.kinds.kind[i]]);
-    set_input(draft, kinds ? kinds : "", plan.shape);
-    free(kinds);
-    plan.count = grids_to_generate(&plan, (double)expansion->request->effort.runs *
-                                              case_get(draft, &batch_axis));
-    char *name =
-        text_format("%d of size %d, %d invalid, %s, %s", plan.count, plan.shape.size, plan.invalid,
-                    plan.puzzles ? difficulty_names[plan.difficulty] : "full", draft->input);
-    struct input_file *input = inputs_find_or_add(&expansion->experiment->inputs, name,
-                                                  grid_set_generate, &plan, sizeof plan);
-    free(name);
-    return expansion_add(expansion, draft, input);
+    return phrase("plan %s, apply %s", duration_phrase(summary->of_runs[REPAIR_PLAN_NS]).text,
+                  duration_phrase(summary->of_runs[REPAIR_APPLY_NS]).text);
 }
 
-/* Writes a set that was read from a file as a trial's input. The seed has no effect on it. */
-static void copy_set(FILE *out, const void *bytes, uint64_t seed)
+const struct workload repair_workload = {
+    .name = "repair",
+    .axes = {&size_axis, &invalid_axis, &cancel_axis, &permits_axis, &grain_axis},
+    .metrics = {[CANCELLED_TASKS] = &cancelled_metric,
+                [REPAIR_PLAN_NS] = &plan_metric,
+                [REPAIR_APPLY_NS] = &apply_metric},
+    .options = &grid_options,
+    .usual_input = DEFAULT_ERRORS,
+    .runner = RUNNER_REPAIR,
+    .add_cases = grid_add_cases,
+    .needs = repair_needs,
+    .note = repair_note,
+};
+
+static const struct metric guesses_metric = {
+    .column = "guesses", .in_runs = true, .in_summary = true, .counts_work = true};
+static const struct metric alone_metric = {
+    .column = "alone", .reduction = REDUCE_MEAN, .in_summary = true};
+
+static struct needs solve_needs(const struct bench_case *asked)
 {
-    (void)seed;
-    const struct grid_set set = grid_set_view(bytes);
-    grid_set_write(out, &set);
+    int puzzles = case_get(asked, &batch_axis);
+    return (struct needs){.tasks = grid_case_tasks(asked, puzzles > 1 ? puzzles : MAX_THREADS),
+                          .stack_size = SOLVER_STACK,
+                          .ends_early = true,
+                          .time_limits = puzzles};
 }
 
-/* Stores a set from a file as an input of the experiment. Its name is the last component of the
- * path and a hash of the values, so that results for different contents are never mixed. */
-static struct file_set store_set(struct experiment *experiment, const struct grid_set *set,
-                                 const char *path)
+static struct phrase solve_note(const struct summary *summary)
 {
-    uint64_t hash =
-        hash_bytes(HASH_START, set->cells, set->count * (size_t)sudoku_cell_count(set->shape));
-    hash = hash_bytes(hash, set->outliers, set->outlier_count * sizeof *set->outliers);
-    struct file_set stored = {.shape = set->shape};
-    char name[256], *bytes;
-    escape_text(name, sizeof name, strcmp(path, "-") == 0 ? "stdin" : basename(path));
-    snprintf(stored.name, sizeof stored.name, "%s#%08" PRIx32, name, (uint32_t)(hash ^ hash >> 32));
-    if (set->count == 1 && experiment->warnings)
-        warn_once(experiment->warnings,
-                  json_string("The one grid of --input is run over and over, so branch prediction "
-                              "learns it and flatters the times. Give a file of many grids."));
-    size_t size;
-    FILE *out = open_memstream(&bytes, &size);
-    if (out)
-        grid_set_write(out, set);
-    if (!out || ferror(out) | fclose(out) || !bytes)
-        out_of_memory();
-    stored.input = inputs_find_or_add(&experiment->inputs, stored.name, copy_set, bytes, size);
-    free(bytes);
-    return stored;
+    double guesses = summary->of_runs[SOLVE_GUESSES], alone = summary->of_runs[SOLVE_ALONE];
+    if (alone > 0)
+        return phrase("%.0f guesses; %.0f%% of runs were too quick to use the workers", guesses,
+                      100 * alone);
+    return isfinite(guesses) ? phrase("%.0f guess%s", guesses, guesses == 1 ? "" : "es")
+                             : (struct phrase){""};
 }
 
-/* Reads all the grids of --input, and stores one set for each size. */
-static int read_file(struct expansion *expansion, struct grid_values *values)
-{
-    struct request *request = expansion->request;
-    const struct int_list *sizes = request_list(request, &size_axis);
-    if (request_list(request, &invalid_axis)->count ||
-        request_list(request, &difficulty_axis)->count)
-        tell(
-            "the grids of --input are used as they are, so --invalid and --difficulty are ignored");
-    if (sizes->count > 1)
-        return fail(EXIT_USAGE, "with --input, --size takes the one size of the file's grids");
-    values->input.options.size = sizes->count ? sizes->values[0] : 0;
-    values->input.options.minus_one_is_blank = request_names(request, &solve_workload);
-    int status = input_start(&values->input, &values->path, 1), count = 0;
-    struct grid_set sets[MAX_LIST];
-    struct sudoku_grid grid = {0};
-    while (!status && input_next(&values->input, &grid)) {
-        int i = 0;
-        while (i < count && sets[i].shape.size != grid.shape.size)
-            i++;
-        if (i == count && count < MAX_LIST)
-            sets[count++] = (struct grid_set){.shape = grid.shape};
-        if (i == count || !sudoku_shape_equal(sets[i].shape, grid.shape))
-            status = fail(EXIT_USAGE, "%s mixes too many shapes of grid", values->path);
-        else
-            grid_set_append(&sets[i], &grid);
-    }
-    sudoku_grid_free(&grid);
-    for (; values->set_count < count; grid_set_free(&sets[values->set_count++]))
-        values->sets[values->set_count] =
-            store_set(expansion->experiment, &sets[values->set_count], values->path);
-    return worse_status(status, input_end(&values->input));
-}
-
-static int add_cases(struct expansion *expansion, struct bench_case *draft, bool searches)
-{
-    struct grid_values *values = request_options(expansion->request, &grid_options);
-    if (!values->path)
-        return add_generated(expansion, draft, searches);
-    int status = values->set_count ? 0 : read_file(expansion, values);
-    case_set(draft, &invalid_axis, NOT_APPLICABLE);
-    case_set(draft, &difficulty_axis, NOT_APPLICABLE);
-    for (int i = 0; i < values->set_count && !status; i++) {
-        const struct file_set *set = &values->sets[i];
-        set_input(draft, set->name, set->shape);
-        status = searches ? shape_require_searchable(set->shape, draft->workload_name) : 0;
-        status = status ? status : expansion_add(expansion, draft, set->input);
-    }
-    return status;
-}
-
-int grid_add_cases(struct expansion *expansion, struct bench_case *draft)
-{
-    return add_cases(expansion, draft, false);
-}
-
-int grid_add_search_cases(struct expansion *expansion, struct bench_case *draft)
-{
-    return add_cases(expansion, draft, true);
-}
+const struct workload solve_workload = {
+    .name = "solve",
+    .axes = {&size_axis, &solver_axis, &difficulty_axis, &batch_axis},
+    .metrics = {[CANCELLED_TASKS] = &cancelled_metric,
+                [SOLVE_GUESSES] = &guesses_metric,
+                [SOLVE_ALONE] = &alone_metric},
+    .options = &grid_options,
+    .timeout = DEFAULT_SOLVE_SECONDS,
+    .uneven = true,
+    .runner = RUNNER_SOLVE,
+    .add_cases = grid_add_cases,
+    .needs = solve_needs,
+    .note = solve_note,
+};

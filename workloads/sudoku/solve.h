@@ -3,7 +3,6 @@
 #ifndef WORKLOADS_SUDOKU_SOLVE_H
 #define WORKLOADS_SUDOKU_SOLVE_H
 
-#include "harness/results/axis.h"
 #include "harness/runtime/work.h"
 #include "libsudoku/solve.h"
 #include "workloads/sudoku/tasks.h"
@@ -18,8 +17,6 @@ enum solve_method { METHOD_CALLER, METHOD_WHOLE, METHOD_SUBTREES, METHOD_RACE };
 
 /* The names of the solvers, in a list that ends with NULL. */
 extern const char *const solver_names[];
-
-extern const struct axis solver_axis;
 
 struct solve_options {
     enum sudoku_solver solver;

@@ -1,5 +1,10 @@
 #include "harness/sweep.h"
 
+double measure_level(enum measure measure)
+{
+    return measure == MEASURE_SPEEDUP ? 1 : measure == MEASURE_EFFICIENCY ? 0.5 : 0;
+}
+
 static bool allows(const struct sweep *sweep, const struct bench_case *asked,
                    const struct axis *axis)
 {

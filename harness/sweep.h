@@ -17,6 +17,9 @@ enum measure {
     MEASURE_THROUGHPUT, /* the axis's value, such as the batch size, per second */
 };
 
+/* Returns the level above which a strategy counts as paying, or 0 if the measure has none. */
+double measure_level(enum measure measure);
+
 /* Makes a list of an axis's values, ended by UNSET. */
 #define VALUES(...) ((const int[]){__VA_ARGS__, UNSET})
 
@@ -77,12 +80,11 @@ enum strategy_subset {
     SUBSET_NO_SUITE, /* none, since only `breakeven` uses the sweep */
 };
 
-/* A break-even point: where along a sweep a measure rises above a level. */
+/* A break-even point: where along a sweep a measure rises above its level. */
 struct crossing {
     const char *name; /* in the CSV */
     const char *title;
     enum measure measure;
-    double level;
     /* Optional. It follows the point's value in a sentence. For a count it is a singular noun, such
      * as "grid", and for a time it is a phrase, such as "between updates". */
     const char *unit;

@@ -62,10 +62,10 @@ static bool is_rough(const struct curve *curve, double x, double level)
 
 static void read_crossing(struct finding *finding, const struct curve *curve, int cpus)
 {
-    finding->at = curve_crossing(curve, finding->crossing->level);
+    double level = measure_level(finding->crossing->measure);
+    finding->at = curve_crossing(curve, level);
     finding->is_over_quota = curve_is_over_quota(curve);
-    finding->is_rough =
-        !finding->is_over_quota && is_rough(curve, finding->at.value, finding->crossing->level);
+    finding->is_rough = !finding->is_over_quota && is_rough(curve, finding->at.value, level);
     finding->first_tried = curve->points->x;
     finding->last_tried = curve->points[curve->count - 1].x;
     finding->gives_size =
@@ -80,10 +80,9 @@ static void read_crossing(struct finding *finding, const struct curve *curve, in
         return;
     /* Efficiency is the baseline's time / (time x CPUs). So where it equals the level, time x CPUs
      * is the baseline's time divided by the level. */
-    double scale = 1 / finding->crossing->level / tasks_in_a_run(curve->points->record);
+    double scale = 1 / level / tasks_in_a_run(curve->points->record);
     finding->shown = work_at(curve, finding->at, scale);
-    finding->shown_tried = scale * finding->crossing->level *
-                           curve_baseline_ns(curve, finding->last_tried) /
+    finding->shown_tried = scale * level * curve_baseline_ns(curve, finding->last_tried) /
                            curve->points[curve->count - 1].y.value;
 }
 
@@ -217,7 +216,7 @@ struct finding *findings_group(const struct finding *findings, const struct find
 
 bool finding_confirmed(const struct finding *finding)
 {
-    double level = finding->crossing->level;
+    double level = measure_level(finding->crossing->measure);
     return finding->fourfold.low > level && finding->quarter.high < level &&
            isfinite(finding->at.high);
 }

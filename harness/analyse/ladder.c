@@ -183,7 +183,7 @@ static struct ladder ladder_of(const struct finding *finding)
     return (struct ladder){.start = finding->record,
                            .axis = finding->sweep->along.axis,
                            .measure = finding->crossing->measure,
-                           .level = finding->crossing->level,
+                           .level = measure_level(finding->crossing->measure),
                            .wins = 2,
                            .least = finding->sweep->ladder_from,
                            .most = finding->sweep->ladder_to,

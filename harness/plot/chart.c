@@ -17,15 +17,13 @@ struct chart {
 /* How each measure is shown. */
 static const struct {
     const char *label, *scale; /* of its axis; curves.gp lists the scales */
-    double level;              /* of a dashed line, or 0 for none */
-    const char *ring_text;     /* what it means that a curve rises above that line */
 } measures[] = {
-    [MEASURE_TIME] = {"median time of a run", "time", 0, ""},
-    [MEASURE_MEAN] = {"mean time of a run", "time", 0, ""},
-    [MEASURE_FIRST] = {"time of start-up and the first run", "time", 0, ""},
-    [MEASURE_SPEEDUP] = {"speed-up (times seq)", "log", 1, "breaks even"},
-    [MEASURE_EFFICIENCY] = {"efficiency (speed-up for each CPU)", "linear", 0.5, "reaches half"},
-    [MEASURE_THROUGHPUT] = {"done in a second", "count", 0, ""},
+    [MEASURE_TIME] = {"median time of a run", "time"},
+    [MEASURE_MEAN] = {"mean time of a run", "time"},
+    [MEASURE_FIRST] = {"time of start-up and the first run", "time"},
+    [MEASURE_SPEEDUP] = {"speed-up (times seq)", "log"},
+    [MEASURE_EFFICIENCY] = {"efficiency (speed-up for each CPU)", "linear"},
+    [MEASURE_THROUGHPUT] = {"done in a second", "count"},
 };
 
 /* Figures of lines, which curves.gp draws. */
@@ -108,7 +106,7 @@ static void put_quantiles(GString *input, const struct record *record)
 static double put_points(GString *input, const struct chart *chart, const struct curve *curve,
                          const struct x_values *xs)
 {
-    double level = measures[chart->figure.measure].level;
+    double level = measure_level(chart->figure.measure);
     bool may_cross = level > 0 && chart->along != &threads_axis && curve->points->x > 0;
     double at = may_cross ? curve_crossing(curve, level).value : NAN;
     double ring = isfinite(at) && at > curve->points->x ? coordinate_of(chart, curve, xs, at) : 0;
@@ -183,7 +181,7 @@ static void put_lines(GString *input, const struct chart *chart, int cpus)
         g_string_append(input, "\n\n");
     }
     g_string_append_printf(input, "END\ncurves = %d; spread = %d; level = %g; cpus = %d\n",
-                           chart->count, spread, measures[measure].level, threads ? cpus : 0);
+                           chart->count, spread, measure_level(measure), threads ? cpus : 0);
     g_string_append(input, "array name[curves]; array colour[curves]; array shape[curves]\n"
                            "array dashes[curves]; array crossing[curves]\n");
     for (int i = 0; i < chart->count; i++)
@@ -193,7 +191,7 @@ static void put_lines(GString *input, const struct chart *chart, int cpus)
     gnuplot_text(input, "y_label",
                  spread ? "runs at least this fast (%)" : measures[measure].label);
     gnuplot_text(input, "y_scale", linear ? "linear" : measures[measure].scale);
-    gnuplot_text(input, "ring_text", measures[measure].ring_text);
+    gnuplot_text(input, "ring_text", measure == MEASURE_SPEEDUP ? "breaks even" : "reaches half");
 }
 
 /* Figures of rows, which rows.gp and shares.gp draw. */
@@ -326,7 +324,7 @@ static enum merit merit_of(const struct chart *chart, const struct curve *curve)
             return WORTH_A_CHART;
         return !chart->along || (baseline && is_timed) ? SHOWN_BESIDE_OTHERS : LEFT_OUT;
     default:
-        if (baseline && measures[chart->figure.measure].level > 0)
+        if (baseline && measure_level(chart->figure.measure) > 0)
             return LEFT_OUT; /* Its line would only compare it with itself. */
         if (timed > 1)
             return WORTH_A_CHART;

@@ -46,7 +46,7 @@ static const char STYLE[] =
     "  .opening, .warnings { padding-block: .1rem } figcaption { font-size: .8rem; margin: 0 }\n"
     "  section { display: flow-root; break-inside: avoid } details { clear: both }\n"
     "  section > p, section > h3, section > .wide { float: left; clear: left; width: 41% }\n"
-    "  section > figure { float: right; width: 57%; margin: 0 }\n"
+    "  section > p + figure { float: right; width: 57%; margin: 0 }\n"
     "  section > .wide td.n { white-space: normal } th, td { padding: .1rem .25rem }\n"
     "  details table { font-size: .8rem } details:not([open]), .screen { display: none }\n"
     "  .wide { overflow: visible } }\n";

@@ -157,6 +157,14 @@ test_the_report_on_a_loop_shows_the_shares_that_its_answer_gives() {
     lacks plots/index.html 'one valid grid|9x9 grid|Timeline'
 }
 
+test_a_case_that_was_explained_twice_gets_two_bars() {
+    cp "$ROOT"/tests/release2/results/explained.{summary.csv,json} .
+    sed -n '$s/^2,/3,/p' explained.summary.csv >again
+    cat again >>explained.summary.csv
+    exits 0 plot --from .
+    same "$(grep -c '>pool threads=2<' plots/own-1-shares.svg)" 2
+}
+
 test_break_even_points_get_a_table_only_if_there_are_several() {
     local sizes=(--invalid 0 --cancel=none --grain '16,4096')
     measure one --strategy=seq,split "${sizes[@]}"
@@ -190,6 +198,9 @@ test_across_names_each_build_by_what_differs() {
     has plots/across-1.svg '>&lt;cc(>|&gt;) 9<'
     has plots/across-1.svg ">$(jq -r .context.compiler results/one.json)<"
     lacks plots/index.html '<cc>'
+    rm results/one.*
+    exits 0 plot --across
+    has plots/time.svg '3\.00 µs'
 }
 
 test_a_name_that_looks_like_a_formula_stays_text_and_still_matches() {

@@ -98,8 +98,10 @@ TEST(one_lucky_point_is_no_crossing)
 
 static bool confirms(struct estimate quarter, struct estimate fourfold)
 {
-    return finding_confirmed(&(struct finding){
-        .crossing = &(struct crossing){.level = 1}, .quarter = quarter, .fourfold = fourfold});
+    return finding_confirmed(
+        &(struct finding){.crossing = &(struct crossing){.measure = MEASURE_SPEEDUP},
+                          .quarter = quarter,
+                          .fourfold = fourfold});
 }
 
 TEST(a_threshold_is_confirmed_only_by_a_loss_below_and_a_win_above)
@@ -502,10 +504,11 @@ TEST(an_interval_includes_its_own_value)
 
 TEST(a_point_that_never_clearly_pays_is_not_confirmed)
 {
-    assert_false(finding_confirmed(&(struct finding){.crossing = &(struct crossing){.level = 1},
-                                                     .at = {100, 50, INFINITY},
-                                                     .quarter = {0.4, 0.3, 0.5},
-                                                     .fourfold = {1.5, 1.4, 1.6}}));
+    assert_false(finding_confirmed(
+        &(struct finding){.crossing = &(struct crossing){.measure = MEASURE_SPEEDUP},
+                          .at = {100, 50, INFINITY},
+                          .quarter = {0.4, 0.3, 0.5},
+                          .fourfold = {1.5, 1.4, 1.6}}));
 }
 
 TEST(a_metg_that_was_not_reached_is_bounded_by_the_longest_run_tried)

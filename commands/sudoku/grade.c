@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "commands/sudoku/grade_report.h"
 #include "commands/sudoku/session.h"
+#include "grader/report.h"
 #include "support/program.h"
 #include "support/progress.h"
 #include "support/text.h"

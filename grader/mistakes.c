@@ -1,4 +1,4 @@
-#include "commands/sudoku/grade_mistakes.h"
+#include "grader/mistakes.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

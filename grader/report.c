@@ -1,11 +1,11 @@
-#include "commands/sudoku/grade_report.h"
+#include "grader/report.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "commands/sudoku/grade_mistakes.h"
+#include "grader/mistakes.h"
 #include "support/csv.h"
 #include "support/program.h"
 #include "support/text.h"

@@ -1,6 +1,6 @@
 /* Words the mistake that a graded validator has most likely made. */
-#ifndef COMMANDS_SUDOKU_GRADE_MISTAKES_H
-#define COMMANDS_SUDOKU_GRADE_MISTAKES_H
+#ifndef GRADER_MISTAKES_H
+#define GRADER_MISTAKES_H
 
 #include "grader/assess.h"
 

@@ -1,6 +1,6 @@
 /* Prints the reports of ./sudoku grade on standard output, for one program or for a class. */
-#ifndef COMMANDS_SUDOKU_GRADE_REPORT_H
-#define COMMANDS_SUDOKU_GRADE_REPORT_H
+#ifndef GRADER_REPORT_H
+#define GRADER_REPORT_H
 
 #include "grader/grading.h"
 #include "support/table.h"

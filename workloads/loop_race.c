@@ -29,7 +29,7 @@ enum {
 /* Another order of its terms is taken to change a sum by up to this many units of rounding. */
 static const double MOST_ROUNDING = 1e4;
 
-struct recording {
+struct range_log {
     struct work work;
     const struct loop_state *state;
     /* A worker takes an entry by adding to the count. Entries are read only between runs. */
@@ -41,38 +41,37 @@ struct recording {
     } * ranges;
 };
 
-static void run_and_record(void *work, size_t first, size_t end, int worker)
+static void run_and_log(void *work, size_t first, size_t end, int worker)
 {
-    struct recording *recording = work;
-    if (worker < 0 || worker >= recording->state->setup.workers)
+    struct range_log *log = work;
+    if (worker < 0 || worker >= log->state->setup.workers)
         return; /* The measured runs report this fault of the strategy. */
-    size_t at = atomic_fetch_add_explicit(&recording->count, 1, memory_order_relaxed);
-    if (at < recording->capacity)
-        recording->ranges[at] = (struct range){.first = first, .end = end, .worker = worker};
-    recording->state->code.hooks.run(recording->state->user, first, end, worker);
+    size_t at = atomic_fetch_add_explicit(&log->count, 1, memory_order_relaxed);
+    if (at < log->capacity)
+        log->ranges[at] = (struct range){.first = first, .end = end, .worker = worker};
+    log->state->code.hooks.run(log->state->user, first, end, worker);
 }
 
-static void replay_worker(const struct recording *recording, int worker)
+static void replay_worker(const struct range_log *log, int worker)
 {
-    const struct loop_state *state = recording->state;
-    for (size_t i = 0; i < recording->count; i++)
-        if (recording->ranges[i].worker == worker)
-            state->code.hooks.run(state->user, recording->ranges[i].first, recording->ranges[i].end,
-                                  worker);
+    const struct loop_state *state = log->state;
+    for (size_t i = 0; i < log->count; i++)
+        if (log->ranges[i].worker == worker)
+            state->code.hooks.run(state->user, log->ranges[i].first, log->ranges[i].end, worker);
 }
 
 /* These are the three ways to run the items. Each returns whether it could. */
 
-static bool run_on_team(struct recording *recording)
+static bool run_on_team(struct range_log *log)
 {
-    recording->count = 0;
-    return work_run_loop(&recording->work) == 0 && recording->count <= recording->capacity;
+    log->count = 0;
+    return work_run_loop(&log->work) == 0 && log->count <= log->capacity;
 }
 
-static bool replay(struct recording *recording)
+static bool replay(struct range_log *log)
 {
-    for (int worker = 0; worker < recording->state->setup.workers; worker++)
-        replay_worker(recording, worker);
+    for (int worker = 0; worker < log->state->setup.workers; worker++)
+        replay_worker(log, worker);
     return true;
 }
 
@@ -87,17 +86,17 @@ __attribute__((noinline)) static void fill_stack(void)
 
 static void *replay_backwards(void *argument)
 {
-    const struct recording *recording = argument;
+    const struct range_log *log = argument;
     fill_stack();
-    for (int worker = recording->state->setup.workers - 1; worker >= 0; worker--)
-        replay_worker(recording, worker);
+    for (int worker = log->state->setup.workers - 1; worker >= 0; worker--)
+        replay_worker(log, worker);
     return NULL;
 }
 
-static bool replay_on_other_thread(struct recording *recording)
+static bool replay_on_other_thread(struct range_log *log)
 {
     pthread_t thread;
-    return pthread_create(&thread, NULL, replay_backwards, recording) == 0 &&
+    return pthread_create(&thread, NULL, replay_backwards, log) == 0 &&
            pthread_join(thread, NULL) == 0;
 }
 
@@ -131,14 +130,14 @@ static void copy_changed_blocks(const struct loop_state *state, union word *to)
     }
 }
 
-static bool find_effect(struct recording *recording, bool (*run)(struct recording *recording),
+static bool find_effect(struct range_log *log, bool (*run)(struct range_log *log),
                         struct effect effect)
 {
-    const struct loop_state *state = recording->state;
+    const struct loop_state *state = log->state;
     loop_state_clear(state, 0, state->setup.items);
     loop_state_reset(state);
     copy_changed_blocks(state, effect.before);
-    if (!run(recording))
+    if (!run(log))
         return false;
     loop_state_finish(state);
     copy_changed_blocks(state, effect.after);
@@ -200,31 +199,29 @@ const char *loop_find_race(struct loop_state *state, struct team *team)
     size_t words = count_changed_words(state), items = state->setup.items;
     if (words == 0 || state->alone_ns > SLOWEST_RUN_NS)
         return NULL;
-    struct recording *recording =
-        work_new_loop(team, sizeof *recording, (int)items, run_and_record);
-    if (!recording)
+    struct range_log *log = work_new_loop(team, sizeof *log, (int)items, run_and_log);
+    if (!log)
         out_of_memory();
-    recording->state = state;
-    recording->capacity = items < MOST_RANGES ? items : MOST_RANGES;
-    recording->work.arena.untouched = true; /* Most runs have far fewer ranges than items. */
-    recording->ranges = work_alloc(&recording->work, recording->capacity, sizeof(struct range));
+    log->state = state;
+    log->capacity = items < MOST_RANGES ? items : MOST_RANGES;
+    log->work.arena.untouched = true; /* Most runs have far fewer ranges than items. */
+    log->ranges = work_alloc(&log->work, log->capacity, sizeof(struct range));
     struct effect effects[RUNS];
     for (int i = 0; i < RUNS; i++)
-        effects[i] =
-            (struct effect){.before = work_alloc(&recording->work, words, sizeof(union word)),
-                            .after = work_alloc(&recording->work, words, sizeof(union word))};
-    if (recording->work.arena.failed)
+        effects[i] = (struct effect){.before = work_alloc(&log->work, words, sizeof(union word)),
+                                     .after = work_alloc(&log->work, words, sizeof(union word))};
+    if (log->work.arena.failed)
         out_of_memory();
 
     bool has_race = false;
     int64_t until = now_ns() + ALL_TRIES_NS;
     for (int try = 0; try < MOST_TRIES && !has_race && (try == 0 || now_ns() < until); try++)
-        has_race = find_effect(recording, run_on_team, effects[ON_TEAM]) &&
-                   find_effect(recording, replay, effects[REPLAYED]) &&
+        has_race = find_effect(log, run_on_team, effects[ON_TEAM]) &&
+                   find_effect(log, replay, effects[REPLAYED]) &&
                    memcmp(effects[ON_TEAM].after, effects[REPLAYED].after,
                           words * sizeof(union word)) != 0 &&
-                   find_effect(recording, replay_on_other_thread, effects[BACKWARDS]) &&
+                   find_effect(log, replay_on_other_thread, effects[BACKWARDS]) &&
                    compare_effects(state, effects[ON_TEAM], effects[REPLAYED], effects[BACKWARDS]);
-    work_free(&recording->work);
+    work_free(&log->work);
     return has_race ? state->fault.text : NULL;
 }

@@ -17,35 +17,35 @@
 enum { RUNS_PER_ROUND = 8 };
 
 /* One strategy's run of the conformance suite. It is in shared memory: the child process writes
- * `passed` and `record`, so the parent can tell how far it got even after a crash. */
+ * `passed` and `suite`, so the parent can tell how far it got even after a crash. */
 struct verification {
     const char *strategy;
     int threads, rounds;
     uint64_t seed;
     bool passed;
-    struct conformance record;
+    struct conformance suite;
 };
 
 /* This runs in the child process. */
 static int run_suite(void *argument)
 {
     struct verification *verification = argument;
-    struct conformance *record = &verification->record;
+    struct conformance *suite = &verification->suite;
     struct strategy strategy;
     verification->passed =
-        strategy_load(&strategy, verification->strategy, record->fault, sizeof record->fault) &&
-        conformance_run(record, &strategy, verification->threads, verification->rounds,
+        strategy_load(&strategy, verification->strategy, suite->fault, sizeof suite->fault) &&
+        conformance_run(suite, &strategy, verification->threads, verification->rounds,
                         verification->seed);
     return EXIT_GOOD;
 }
 
-static void print_last_grid(const struct conformance *record)
+static void print_last_grid(const struct conformance *suite)
 {
     struct sudoku_grid grid = {0};
-    if (!record->cell_count || sudoku_grid_blank(&grid, record->shape) != SUDOKU_OK)
+    if (!suite->cell_count || sudoku_grid_blank(&grid, suite->shape) != SUDOKU_OK)
         return;
-    for (int cell = 0; cell < record->cell_count; cell++)
-        sudoku_grid_set(&grid, cell, record->values[cell]);
+    for (int cell = 0; cell < suite->cell_count; cell++)
+        sudoku_grid_set(&grid, cell, suite->values[cell]);
     puts("The grid on which it went wrong:");
     sudoku_write_rows(stdout, &grid);
     sudoku_grid_free(&grid);
@@ -54,19 +54,18 @@ static void print_last_grid(const struct conformance *record)
 /* Prints whether a strategy passed the suite, and returns the exit status for that. */
 static int report_strategy(const struct verification *verification, struct child_result result)
 {
-    const struct conformance *record = &verification->record;
+    const struct conformance *suite = &verification->suite;
     char *name = text_format("%s", verification->strategy);
     bool passed = verification->passed && result.end == CHILD_EXITED && result.status == EXIT_GOOD;
     if (passed) {
-        printf("%s: passed, in %ld runs\n", name, (long)record->runs);
+        printf("%s: passed, in %ld runs\n", name, (long)suite->runs);
     } else {
-        printf("%s: FAILED in run %ld, %s: %s%s\n", name, (long)record->runs, record->stage,
-               *record->fault ? "" : "it ",
-               *record->fault ? record->fault : result.description.text);
-        print_last_grid(record);
+        printf("%s: FAILED in run %ld, %s: %s%s\n", name, (long)suite->runs, suite->stage,
+               *suite->fault ? "" : "it ", *suite->fault ? suite->fault : result.description.text);
+        print_last_grid(suite);
     }
     free(name);
-    return passed ? EXIT_GOOD : record->wrong ? EXIT_BAD_ANSWER : EXIT_UNFINISHED;
+    return passed ? EXIT_GOOD : suite->wrong ? EXIT_BAD_ANSWER : EXIT_UNFINISHED;
 }
 
 /* Prints that the loop passed under the strategy at position `slot` of --strategy, or else the
@@ -197,7 +196,7 @@ static int verify_strategies(const char *list, const struct verification *settin
         verification->strategy = strategies.of[i].name;
         result = child_run(&(struct child){.main = run_suite,
                                            .argument = verification,
-                                           .progress = &verification->record.runs,
+                                           .progress = &verification->suite.runs,
                                            .hang_timeout_s = timeout});
         status = worse_status(status, report_strategy(verification, result));
     }

@@ -47,36 +47,36 @@ static void trace_worker(const struct work *work, enum span_kind kind, int worke
 static void note_event(struct job *job, int worker, enum job_event event)
 {
     struct work *work = (struct work *)job;
-    struct worker_record *record = &work->workers[worker];
+    struct worker_activity *activity = &work->workers[worker];
     struct trace *trace = work->team->trace;
     switch (event) {
     case JOB_CREATING:
     case JOB_JOINING:
-        record->since_ns = now_ns();
+        activity->since_ns = now_ns();
         return;
     case JOB_CREATED:
         if (trace)
-            trace_add_main(trace, SPAN_CREATE, worker, record->since_ns);
+            trace_add_main(trace, SPAN_CREATE, worker, activity->since_ns);
         return;
     case JOB_JOINED:
         /* The main thread may wait for several workers at once, but the spans of one thread must
          * not overlap. So a join's span starts no earlier than the previous one ended. */
         if (trace)
             trace_add_main(trace, SPAN_JOIN, worker,
-                           record->since_ns > work->last_joined_ns ? record->since_ns
-                                                                   : work->last_joined_ns);
+                           activity->since_ns > work->last_joined_ns ? activity->since_ns
+                                                                     : work->last_joined_ns);
         work->last_joined_ns = now_ns();
         return;
     case JOB_ARRIVED:
     case JOB_ADMITTED:
-        if (!record->tid)
-            record->tid = gettid();
-        record->cpu = sched_getcpu();
+        if (!activity->tid)
+            activity->tid = gettid();
+        activity->cpu = sched_getcpu();
         /* When the main thread is also a worker, it gets no span of waiting, because it spent that
          * time starting the other workers. */
-        if (event == JOB_ADMITTED && record->idle_ns && trace && record->tid != trace->main_tid)
-            trace_worker(work, SPAN_WAIT, worker, -1, record->idle_ns);
-        record->idle_ns = event == JOB_ARRIVED ? now_ns() : 0;
+        if (event == JOB_ADMITTED && activity->idle_ns && trace && activity->tid != trace->main_tid)
+            trace_worker(work, SPAN_WAIT, worker, -1, activity->idle_ns);
+        activity->idle_ns = event == JOB_ARRIVED ? now_ns() : 0;
     }
 }
 
@@ -172,7 +172,7 @@ static int run_and_record(struct work *work)
     struct team *team = work->team;
     int64_t start = now_ns();
     for (int worker = 0; worker < team->setup.workers; worker++)
-        work->workers[worker] = (struct worker_record){.idle_ns = start};
+        work->workers[worker] = (struct worker_activity){.idle_ns = start};
     for (int task = 0; task < work->job.tasks; task++)
         work->tasks[task].worker = NOBODY;
 
@@ -352,16 +352,16 @@ int mutex_init(pthread_mutex_t *lock, bool shared)
 
 bool work_cancellation(const struct work *work, int task, struct cancellation *cancellation)
 {
-    const struct task_record *record = &work->tasks[task];
+    const struct task_history *history = &work->tasks[task];
     if (work_never_ran(work, task)) {
         int worker = work->team->strategy->cut == CUT_SHARED ? NOBODY : task;
         *cancellation = (struct cancellation){
-            .by = record->cancelled_by, .worker = worker, .means = work->job.means};
+            .by = history->cancelled_by, .worker = worker, .means = work->job.means};
         return !work->team->strategy->cancel || work->job.joined[task] == JOINED_CANCELLED;
     }
     *cancellation = (struct cancellation){
-        .by = record->cancelled_by, .worker = record->worker, .means = BY_FLAG};
-    return work->job.ended && record->cancelled_by != NOBODY;
+        .by = history->cancelled_by, .worker = history->worker, .means = BY_FLAG};
+    return work->job.ended && history->cancelled_by != NOBODY;
 }
 
 int work_count_cancellations(const struct work *work)

@@ -25,13 +25,13 @@ typedef void range_function(void *work, size_t first, size_t end, int worker);
 
 /* What an observed team records of a worker. The worker writes the first three fields, and the main
  * thread the last. */
-struct worker_record {
+struct worker_activity {
     int tid, cpu;     /* its thread's ID, which is 0 if it never appeared, and its latest CPU */
     int64_t idle_ns;  /* when it began to wait for its first task, or 0 once it has begun one */
     int64_t since_ns; /* when the main thread began to create it or to join it */
 };
 
-struct task_record {
+struct task_history {
     /* The worker that began the task, or NOBODY. Only an observed team records this. */
     int worker;
     /* The worker that cancelled the task. That worker writes it, unless the task had started; then
@@ -56,14 +56,14 @@ struct work {
     int first_cancellable; /* for these two, see struct work_rules */
     bool only_records;
     atomic_uchar *states; /* an enum task_state for each task */
-    struct task_record *tasks;
-    struct worker_record *workers; /* filled in only for an observed team */
-    int worker_count;              /* how many of those took part in the last run */
-    int64_t last_joined_ns;        /* when the main thread last finished a join */
-    atomic_bool ended;             /* set by work_end */
-    atomic_int ended_by;           /* the first worker that called work_end, or NOBODY */
-    atomic_bool misnumbered;       /* the strategy passed a task or worker that does not exist */
-    struct arena arena;            /* holds the workload's struct, and all from work_alloc */
+    struct task_history *tasks;
+    struct worker_activity *workers; /* filled in only for an observed team */
+    int worker_count;                /* how many of those took part in the last run */
+    int64_t last_joined_ns;          /* when the main thread last finished a join */
+    atomic_bool ended;               /* set by work_end */
+    atomic_int ended_by;             /* the first worker that called work_end, or NOBODY */
+    atomic_bool misnumbered;         /* the strategy passed a task or worker that does not exist */
+    struct arena arena;              /* holds the workload's struct, and all from work_alloc */
 };
 
 /* Allocates a workload's struct of `size` bytes, which starts with a struct work and is otherwise

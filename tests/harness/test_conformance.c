@@ -7,12 +7,12 @@ enum { MOST_STRATEGIES = 32 };
 
 static void conforms(void **state)
 {
-    struct conformance record = {0};
+    struct conformance suite = {0};
     struct strategy strategy;
-    assert_true(strategy_load(&strategy, *state, record.fault, sizeof record.fault));
-    if (!conformance_run(&record, &strategy, 0, 1, 1))
-        fail_msg("%s: %s", record.stage, record.fault);
-    assert_true(record.runs > 300);
+    assert_true(strategy_load(&strategy, *state, suite.fault, sizeof suite.fault));
+    if (!conformance_run(&suite, &strategy, 0, 1, 1))
+        fail_msg("%s: %s", suite.stage, suite.fault);
+    assert_true(suite.runs > 300);
 }
 
 int main(void)

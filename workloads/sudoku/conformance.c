@@ -19,7 +19,7 @@ enum {
 };
 
 struct tester {
-    struct conformance *record;
+    struct conformance *suite;
     struct team team;
     struct sudoku_random random;
     int grids; /* how many grids to test in the current configuration */
@@ -27,31 +27,31 @@ struct tester {
 };
 
 /* Records what is about to run, so that it can be reported even if the run hangs or crashes. */
-static void record_stage(struct tester *tester, const char *what, const char *detail, bool has_grid)
+static void note_stage(struct tester *tester, const char *what, const char *detail, bool has_grid)
 {
-    struct conformance *record = tester->record;
+    struct conformance *suite = tester->suite;
     const struct strategy_setup *setup = &tester->team.setup;
-    record->shape = tester->grid.shape;
-    record->cell_count = has_grid ? sudoku_cell_count(record->shape) : 0;
-    for (int cell = 0; cell < record->cell_count; cell++)
-        record->values[cell] = sudoku_grid_get(&tester->grid, cell);
-    snprintf(record->stage, sizeof record->stage, "%s%s at size %d, with %s", what, detail,
-             record->shape.size,
+    suite->shape = tester->grid.shape;
+    suite->cell_count = has_grid ? sudoku_cell_count(suite->shape) : 0;
+    for (int cell = 0; cell < suite->cell_count; cell++)
+        suite->values[cell] = sudoku_grid_get(&tester->grid, cell);
+    snprintf(suite->stage, sizeof suite->stage, "%s%s at size %d, with %s", what, detail,
+             suite->shape.size,
              tester->team.strategy->cut != CUT_SHARED
                  ? "a worker for each task"
                  : phrase("%d worker%s", setup->workers, plural(setup->workers)).text);
-    record->runs++;
+    suite->runs++;
 }
 
 /* Returns true if a run had neither an error nor a fault in its answer. Otherwise it records what
  * went wrong. */
 static bool passes(struct tester *tester, int error, const char *fault)
 {
-    struct conformance *record = tester->record;
-    record->wrong = error ? error == EPROTO : fault != NULL;
+    struct conformance *suite = tester->suite;
+    suite->wrong = error ? error == EPROTO : fault != NULL;
     fault = error ? team_error_text(error) : fault;
     if (fault)
-        snprintf(record->fault, sizeof record->fault, "%s", fault);
+        snprintf(suite->fault, sizeof suite->fault, "%s", fault);
     return !fault;
 }
 
@@ -82,7 +82,7 @@ static bool test_check(struct tester *tester, enum cancel_policy cancel)
     bool good = passes(tester, check ? 0 : ENOMEM, NULL);
     for (int index = 0; check && good && index < tester->grids; index++) {
         make_faulty_grid(tester, index, index % 8 == 7 ? sudoku_cell_count(shape) : shape.size);
-        record_stage(tester, "check --cancel=", cancel_policy_names[cancel], true);
+        note_stage(tester, "check --cancel=", cancel_policy_names[cancel], true);
         int error = check_run(check, &tester->grid);
         good = passes(tester, error, error ? NULL : reference_judge_check(check));
     }
@@ -98,7 +98,7 @@ static bool test_repair(struct tester *tester, enum cancel_policy cancel, int pe
     bool good = passes(tester, repair ? 0 : ENOMEM, NULL);
     for (int index = 0; repair && good && index < tester->grids / 2; index++) {
         int invalid = make_faulty_grid(tester, index, tester->grid.shape.size);
-        record_stage(tester, "repair --cancel=", cancel_policy_names[cancel], true);
+        note_stage(tester, "repair --cancel=", cancel_policy_names[cancel], true);
         int error = repair_run(repair, &tester->grid);
         good = passes(tester, error, error ? NULL : reference_judge_repair(repair, invalid));
     }
@@ -119,7 +119,7 @@ static bool test_batch(struct tester *tester)
     struct batch *batch = batch_new(&tester->team, shape, BATCH_GRIDS, &(struct batch_options){0});
     bool good = passes(tester, batch ? 0 : ENOMEM, NULL);
     for (int count = 1; batch && good && count <= BATCH_GRIDS; count += 12) {
-        record_stage(tester, "a batch of ", phrase("%d", count).text, false);
+        note_stage(tester, "a batch of ", phrase("%d", count).text, false);
         memset(batch->valid, -1, BATCH_GRIDS);
         int error = batch_run(batch, grids, count);
         bool right = memcmp(batch->valid, expected, (size_t)count) == 0;
@@ -134,7 +134,7 @@ static bool test_batch(struct tester *tester)
 static bool test_empty(struct tester *tester, int tasks)
 {
     struct empty *empty = empty_new(&tester->team, tasks, 20000 / tasks);
-    record_stage(tester, phrase("%d", tasks).text, " empty tasks", false);
+    note_stage(tester, phrase("%d", tasks).text, " empty tasks", false);
     int error = empty ? empty_run(empty) : ENOMEM;
     const char *fault = error ? NULL : empty_fault(empty);
     empty_free(empty);
@@ -155,7 +155,7 @@ static bool test_solve(struct tester *tester, uint64_t limit)
         const uint8_t *puzzle = tester->grid.cells;
         uint8_t solution[MOST_CELLS];
         uint64_t expected = solve_alone(shape, puzzle, &options, solution).solutions;
-        record_stage(tester, "solve", limit > 1 ? " --count" : "", true);
+        note_stage(tester, "solve", limit > 1 ? " --count" : "", true);
         int error = solve_run(solve, puzzle, 1);
         good =
             passes(tester, error,
@@ -177,7 +177,7 @@ static bool test_all(struct tester *tester)
             (test_solve(tester, 1) && test_solve(tester, UINT64_MAX)));
 }
 
-bool conformance_run(struct conformance *record, const struct strategy *strategy, int threads,
+bool conformance_run(struct conformance *suite, const struct strategy *strategy, int threads,
                      int rounds, uint64_t seed)
 {
     /* Together, these cover several numbers of threads, both schedules, and each way of waiting and
@@ -194,7 +194,7 @@ bool conformance_run(struct conformance *record, const struct strategy *strategy
         {16, 8, {.threads = 2, .schedule = SCHEDULE_DYNAMIC, .wait = WAIT_SPIN}},
         {CONFORMANCE_LARGEST, 4, {0}},
     };
-    struct tester tester = {.record = record, .random = {seed}};
+    struct tester tester = {.suite = suite, .random = {seed}};
     bool good = true;
     for (size_t i = 0; good && i < sizeof configurations / sizeof *configurations; i++) {
         struct team_options options = configurations[i].options;
@@ -207,8 +207,8 @@ bool conformance_run(struct conformance *record, const struct strategy *strategy
             sudoku_grid_blank(&tester.grid, shape))
             out_of_memory();
         tester.grids = configurations[i].grids * rounds;
-        record->cell_count = 0;
-        snprintf(record->stage, sizeof record->stage, "its `open` hook");
+        suite->cell_count = 0;
+        snprintf(suite->stage, sizeof suite->stage, "its `open` hook");
         good = passes(&tester,
                       guarded_team_open(&tester.team, &options, grid_tasks(shape, MAX_THREADS)),
                       NULL) &&
@@ -216,7 +216,7 @@ bool conformance_run(struct conformance *record, const struct strategy *strategy
         /* After a fault the workers may be in any state, and closing could hang or crash, which
          * would hide the fault. */
         if (good) {
-            record_stage(&tester, "its `close` hook", "", false);
+            note_stage(&tester, "its `close` hook", "", false);
             team_close(&tester.team);
         }
     }

@@ -20,10 +20,10 @@ struct conformance {
     bool wrong; /* whether the fault is a wrong answer, as against a lack of threads or memory */
 };
 
-/* Tests `strategy`, and keeps `record` up to date. If `threads` is 0, it tries several numbers of
+/* Tests `strategy`, and keeps `suite` up to date. If `threads` is 0, it tries several numbers of
  * threads. `rounds` multiplies the number of grids. Returns false at the first fault, and may then
  * leave the strategy open. */
-bool conformance_run(struct conformance *record, const struct strategy *strategy, int threads,
+bool conformance_run(struct conformance *suite, const struct strategy *strategy, int threads,
                      int rounds, uint64_t seed);
 
 #endif

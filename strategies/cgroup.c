@@ -20,9 +20,9 @@ static FILE *open_in(const char *folder, const char *name)
     return fopen(path, "re");
 }
 
-double cgroup_number(struct cgroup group, const char *file, const char *key, int position)
+double file_number(const char *folder, const char *file, const char *key, int position)
 {
-    FILE *in = open_in(group.folder, file);
+    FILE *in = open_in(folder, file);
     if (!in)
         return NAN;
     double number = NAN;

@@ -15,9 +15,9 @@ struct cgroup {
 void cgroups_visit(const char *root, const char *controller,
                    void (*visit)(struct cgroup group, void *context), void *context);
 
-/* Returns a number from the first line of the group's file that starts with `key`. `position` is 0
+/* Returns a number from the first line of the folder's file that starts with `key`. `position` is 0
  * for the first number after the key, and 1 for the second. A missing file or number, or a word
  * such as "max", is read as NAN. */
-double cgroup_number(struct cgroup group, const char *file, const char *key, int position);
+double file_number(const char *folder, const char *file, const char *key, int position);
 
 #endif

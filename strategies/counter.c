@@ -11,13 +11,33 @@
  * therefore synchronises with them all. */
 #include "strategies/counter.h"
 
+#include <limits.h>
+#include <linux/futex.h>
 #include <sched.h>
-
-#include "strategies/futex.h"
+#include <stdbool.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
 
 /* This is enough spins for a wait between back-to-back runs to end before the clock is first
  * read. */
 enum { SPINS_PER_CLOCK_READ = 128 };
+
+static void spin_pause(void)
+{
+#if defined(__x86_64__) || defined(__i386__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
+static int64_t now_ns(void)
+{
+    struct timespec clock;
+    clock_gettime(CLOCK_MONOTONIC, &clock);
+    return clock.tv_sec * INT64_C(1000000000) + clock.tv_nsec;
+}
 
 /* Spins until the counter reaches `awaited`, and returns true, or for `spin_ns`, and returns
  * false. */
@@ -29,7 +49,7 @@ static bool spin(struct counter *counter, unsigned awaited, int64_t spin_ns)
                 return true;
             spin_pause();
         }
-        int64_t now = spin_clock_ns();
+        int64_t now = now_ns();
         if (!start)
             start = now;
         if (now - start >= spin_ns)
@@ -44,15 +64,15 @@ void counter_await(struct counter *counter, unsigned awaited, int64_t spin_ns)
     if (spin_ns > 0 && spin(counter, awaited, spin_ns))
         return;
     counter->sleepers++;
-    /* futex_wait also returns on a signal or on any change of the value, so check again each
-     * time. */
+    /* The wait sleeps only if the value is still `seen`. It also ends on a signal or on any change
+     * of the value, so check again each time. */
     for (unsigned seen; (seen = counter->value) != awaited;)
-        futex_wait(&counter->value, seen, NULL);
+        syscall(SYS_futex, &counter->value, FUTEX_WAIT_PRIVATE, seen, NULL, NULL, 0);
     counter->sleepers--;
 }
 
 void counter_advance(struct counter *counter, unsigned awaited)
 {
     if (++counter->value == awaited && counter->sleepers > 0)
-        futex_wake_all(&counter->value);
+        syscall(SYS_futex, &counter->value, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
 }

@@ -73,15 +73,15 @@ const char *const pin_policy_names[] = {"spread", "compact", "none", NULL};
 static void add_group(struct cgroup group, void *context)
 {
     struct quota *quota = context;
-    double cpus = group.version_2 ? cgroup_number(group, "cpu.max", "", 0) /
-                                        cgroup_number(group, "cpu.max", "", 1)
-                                  : cgroup_number(group, "cpu.cfs_quota_us", "", 0) /
-                                        cgroup_number(group, "cpu.cfs_period_us", "", 0);
+    double cpus = group.version_2 ? file_number(group.folder, "cpu.max", "", 0) /
+                                        file_number(group.folder, "cpu.max", "", 1)
+                                  : file_number(group.folder, "cpu.cfs_quota_us", "", 0) /
+                                        file_number(group.folder, "cpu.cfs_period_us", "", 0);
     if (!isfinite(cpus) || cpus <= 0)
         return;
     if (quota->cpus == 0 || cpus < quota->cpus)
         quota->cpus = cpus;
-    quota->throttled += (long)fmax(cgroup_number(group, "cpu.stat", "nr_throttled ", 0), 0);
+    quota->throttled += (long)fmax(file_number(group.folder, "cpu.stat", "nr_throttled ", 0), 0);
 }
 
 struct quota quota_read(const char *root)

@@ -120,7 +120,6 @@ static void fork_close(void *state)
 }
 
 const struct strategy_entry fork_entry = {
-    .strategy.version = STRATEGY_VERSION,
     .strategy.name = "fork",
     .strategy.summary = "--threads new processes each run, over shared memory",
     .strategy.flags = STRATEGY_PROCESSES | STRATEGY_SCHEDULES,

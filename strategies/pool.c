@@ -152,7 +152,6 @@ static int pool_open(struct strategy_setup *setup, void **state)
 }
 
 const struct strategy_entry pool_entry = {
-    .strategy.version = STRATEGY_VERSION,
     .strategy.name = "pool",
     .strategy.summary = "--threads pinned workers, made once, that spin and then sleep",
     .strategy.flags = STRATEGY_SCHEDULES | STRATEGY_WAITS,

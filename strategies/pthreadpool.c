@@ -109,7 +109,6 @@ static const char *warning(const struct strategy_setup *setup, int number)
 }
 
 const struct strategy_entry pthreadpool_entry = {
-    .strategy.version = STRATEGY_VERSION,
     .strategy.name = "pthreadpool",
     .strategy.summary = "the pthreadpool library's --threads workers, made once",
 #ifdef HAVE_PTHREADPOOL

@@ -131,7 +131,6 @@ static int queue_open(struct strategy_setup *setup, void **state)
 }
 
 const struct strategy_entry queue_entry = {
-    .strategy.version = STRATEGY_VERSION,
     .strategy.name = "queue",
     .strategy.summary = "--threads workers, made once, on one queue behind a mutex",
     .strategy.open = queue_open,

@@ -80,7 +80,6 @@ static bool load_built_in(struct strategy *strategy, const char *name, int modul
                  module_fd < 0 ? strerror(errno) : dlerror());
         return false;
     }
-    strategy->version = hooks->version;
     strategy->open = hooks->open;
     strategy->run = hooks->run;
     strategy->close = hooks->close;
@@ -104,28 +103,34 @@ static const char *contract_violation(const struct strategy *strategy)
     return NULL;
 }
 
-static bool load_plugin(struct strategy *strategy, const char *path, char *why, size_t room)
+const void *plugin_load(const char *path, const char *kind, int version, char *why, size_t room)
 {
+    char symbol[32];
+    snprintf(symbol, sizeof symbol, "sudoku_bench_%s", kind);
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (!library) {
-        snprintf(why, room, "cannot load the plug-in: %s", dlerror());
-        return false;
-    }
-    const struct strategy *declared = dlsym(library, "sudoku_bench_strategy");
-    if (!declared) {
-        snprintf(why, room, "%s is no strategy: it does not define sudoku_bench_strategy", path);
-    } else if (declared->version != STRATEGY_VERSION) {
+    const int *declared = library ? dlsym(library, symbol) : NULL;
+    if (!library)
+        snprintf(why, room, "cannot load the %s: %s", kind, dlerror());
+    else if (!declared && dlsym(library, "sudoku_bench_strategy"))
+        snprintf(why, room, "%s is a strategy, not a %s; name it with --strategy", path, kind);
+    else if (!declared)
+        snprintf(why, room, "%s is no %s: it does not define %s", path, kind, symbol);
+    else if (*declared != version)
         snprintf(why, room,
                  "%s has contract version %d, but this program takes version %d; rebuild it", path,
-                 declared->version, STRATEGY_VERSION);
-    } else if (contract_violation(declared)) {
-        snprintf(why, room, "%s %s", path, contract_violation(declared));
-    } else {
-        *strategy = *declared;
-        return true;
-    }
-    dlclose(library);
-    return false;
+                 *declared, version);
+    return declared && *declared == version ? declared : NULL;
+}
+
+static bool load_plugin(struct strategy *strategy, const char *path, char *why, size_t room)
+{
+    const struct strategy *declared = plugin_load(path, "strategy", STRATEGY_VERSION, why, room);
+    if (!declared)
+        return false;
+    *strategy = *declared;
+    if (contract_violation(strategy))
+        snprintf(why, room, "%s %s", path, contract_violation(strategy));
+    return !contract_violation(strategy);
 }
 
 bool strategy_load_with(struct strategy *strategy, const char *name, int module_fd, char *why,

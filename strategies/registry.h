@@ -76,6 +76,11 @@ bool strategy_load(struct strategy *strategy, const char *name, char *why, size_
 bool strategy_load_with(struct strategy *strategy, const char *name, int module_fd, char *why,
                         size_t room);
 
+/* Loads a plug-in of a `kind` such as "strategy", and returns its struct sudoku_bench_KIND, whose
+ * first member is the version of its contract. The plug-in stays loaded. On failure, or for another
+ * version, returns NULL and writes the reason to `why`. */
+const void *plugin_load(const char *path, const char *kind, int version, char *why, size_t room);
+
 /* Returns a descriptor for the module of the strategy with that name, as embedded_file_open does,
  * or 0 if the strategy has none. */
 int module_file(const char *strategy);

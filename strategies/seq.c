@@ -18,7 +18,6 @@ static int seq_run(void *state, struct job *job)
 }
 
 const struct strategy_entry seq_entry = {
-    .strategy.version = STRATEGY_VERSION,
     .strategy.name = "seq",
     .strategy.alias = "sequential",
     .strategy.summary = "the calling thread alone; the baseline",

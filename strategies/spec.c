@@ -5,7 +5,6 @@
 #include "strategies/registry.h"
 
 const struct strategy_entry spec_entry = {
-    .strategy.version = STRATEGY_VERSION,
     .strategy.name = "spec",
     .strategy.alias = "11",
     .strategy.summary = "new threads each run: all rows, all columns, each box (11 at 9x9)",

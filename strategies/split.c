@@ -81,7 +81,6 @@ static void split_close(void *state)
 }
 
 const struct strategy_entry split_entry = {
-    .strategy.version = STRATEGY_VERSION,
     .strategy.name = "split",
     .strategy.summary = "--threads new threads each run, sharing the tasks",
     .strategy.flags = STRATEGY_SCHEDULES,

@@ -62,7 +62,6 @@ static void close_pool(void *pool)
 }
 
 const struct strategy_entry steal_entry = {
-    .strategy.version = STRATEGY_VERSION,
     .strategy.name = "steal",
     .strategy.summary = "--threads workers, made once; the caller awaits only those that help",
     .strategy.flags = STRATEGY_WAITS,

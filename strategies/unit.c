@@ -4,7 +4,6 @@
 #include "strategies/registry.h"
 
 const struct strategy_entry unit_entry = {
-    .strategy.version = STRATEGY_VERSION,
     .strategy.name = "unit",
     .strategy.alias = "27",
     .strategy.summary = "new threads each run: each row, each column, each box (27 at 9x9)",

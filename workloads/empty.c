@@ -103,8 +103,7 @@ int empty_run(void *instance)
 
 void empty_free(void *instance)
 {
-    if (instance)
-        work_free(instance);
+    work_free(instance);
 }
 
 const char *empty_fault(struct empty *empty)

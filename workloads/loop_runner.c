@@ -40,8 +40,7 @@ static void close_instance(void *context)
 {
     struct instance *instance = context;
     loop_state_close(&instance->state);
-    if (instance->clearing)
-        work_free(&instance->clearing->work);
+    work_free((struct work *)instance->clearing);
     work_free(&instance->work);
 }
 

@@ -1,6 +1,5 @@
 #include "workloads/loop_state.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -9,6 +8,7 @@
 #include <unistd.h>
 
 #include "harness/trial/cpu_time.h"
+#include "strategies/registry.h"
 #include "support/clock.h"
 #include "support/program.h"
 
@@ -29,18 +29,9 @@ static struct phrase find_fault_in_params(const struct bench_loop_param *params)
     return (struct phrase){""};
 }
 
-/* Does the same for the loop that `library` declares, which it copies to `loop`. */
-static struct phrase read_declaration(void *library, struct bench_loop *loop)
+/* Does the same for the whole loop. */
+static struct phrase find_fault_in_loop(const struct bench_loop *loop)
 {
-    const struct bench_loop *declared = dlsym(library, "sudoku_bench_loop");
-    if (!declared && dlsym(library, "sudoku_bench_strategy"))
-        return phrase("is a strategy, not a loop; name it with --strategy");
-    if (!declared)
-        return phrase("is no loop: it does not define sudoku_bench_loop");
-    if (declared->version != BENCH_LOOP_VERSION)
-        return phrase("has contract version %d, but this program takes version %d; rebuild it",
-                      declared->version, BENCH_LOOP_VERSION);
-    *loop = *declared;
     if (!loop->open || !loop->run)
         return phrase("lacks the hook `%s`", loop->open ? "run" : "open");
     if (loop->items > MOST_ITEMS)
@@ -54,12 +45,11 @@ bool loop_code_load(struct loop_code *code, const char *path, const char *params
     /* A case holds the values as "NAME=V;NAME=V", in the order in which the loop declares them. */
     for (int i = 0; i < MOST_PARAMS && (params = strchr(params, '=')); i++)
         code->params[i] = strtol(++params, NULL, 10);
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (!library) {
-        snprintf(why, room, "cannot load the loop: %s", dlerror());
+    const struct bench_loop *declared = plugin_load(path, "loop", BENCH_LOOP_VERSION, why, room);
+    if (!declared)
         return false;
-    }
-    const struct phrase fault = read_declaration(library, &code->hooks);
+    code->hooks = *declared;
+    const struct phrase fault = find_fault_in_loop(declared);
     if (*fault.text)
         snprintf(why, room, "%s %s", path, fault.text);
     return !*fault.text;

@@ -1,7 +1,6 @@
 /* `bench verify` tests for right answers instead of timing them. It either runs the conformance
  * suite on each strategy, or runs a user's loop under each strategy. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "commands/bench/bench.h"
 #include "harness/experiment/request.h"
@@ -55,7 +54,7 @@ static void print_last_grid(const struct conformance *suite)
 static int report_strategy(const struct verification *verification, struct child_result result)
 {
     const struct conformance *suite = &verification->suite;
-    char *name = text_format("%s", verification->strategy);
+    g_autofree char *name = text_format("%s", verification->strategy);
     bool passed = verification->passed && result.end == CHILD_EXITED && result.status == EXIT_GOOD;
     if (passed) {
         printf("%s: passed, in %ld runs\n", name, (long)suite->runs);
@@ -64,7 +63,6 @@ static int report_strategy(const struct verification *verification, struct child
                *suite->fault ? "" : "it ", *suite->fault ? suite->fault : result.description.text);
         print_last_grid(suite);
     }
-    free(name);
     return passed ? EXIT_GOOD : suite->wrong ? EXIT_BAD_ANSWER : EXIT_UNFINISHED;
 }
 
@@ -72,28 +70,25 @@ static int report_strategy(const struct verification *verification, struct child
  * worst of its faults there. It prints nothing if no case has that slot. */
 static void report_workload(const struct results *results, int slot)
 {
-    const struct record *first = NULL, *worst = NULL;
+    const struct record *worst = NULL;
     double runs = 0;
     for (const struct record *each = results->records; each < results->records + results->count;
          each++) {
         if (each->slot != slot)
             continue;
-        first = first ? first : each;
         worst = worst && worst->status >= each->status ? worst : each;
         runs += each->summary.runs;
     }
-    if (!first || !worst)
+    if (!worst)
         return;
-    char *name = text_format("%s", first->asked.strategy);
-    char *title = case_title(&worst->asked, NULL), *label = case_label(&worst->asked, NULL);
+    g_autofree char *name = text_format("%s", worst->asked.strategy);
+    g_autofree char *title = case_title(&worst->asked, NULL);
+    g_autofree char *label = case_label(&worst->asked, NULL);
     if (worst->status >= CASE_FAILED)
         printf("%s: FAILED on %s, under %s: %s\n", name, title, label, worst->reason);
     else
         printf("%s: %s %.0f runs\n", name,
                worst->status == CASE_PARTIAL ? "interrupted after" : "passed, in", runs);
-    free(name);
-    free(title);
-    free(label);
 }
 
 /* Times the loops under seq, on ever more items until a run is long enough to go by. Stores in

@@ -44,8 +44,8 @@ static double threads_left_to_user(const char *root)
 static void apply_thread_limit(struct cgroup group, void *context)
 {
     struct headroom *room = context;
-    room->threads = fmin(room->threads, cgroup_number(group, "pids.max", "", 0) -
-                                            cgroup_number(group, "pids.current", "", 0));
+    room->threads = fmin(room->threads, file_number(group.folder, "pids.max", "", 0) -
+                                            file_number(group.folder, "pids.current", "", 0));
 }
 
 /* The group's own figure for its usage includes cached files, which the kernel drops when memory is
@@ -54,9 +54,12 @@ static void apply_memory_limit(struct cgroup group, void *context)
 {
     struct headroom *room = context;
     bool version_2 = group.version_2;
-    double limit = cgroup_number(group, version_2 ? "memory.max" : "memory.limit_in_bytes", "", 0);
-    double private = cgroup_number(group, "memory.stat", version_2 ? "anon " : "total_rss ", 0);
-    double shared = cgroup_number(group, "memory.stat", version_2 ? "shmem " : "total_shmem ", 0);
+    double limit =
+        file_number(group.folder, version_2 ? "memory.max" : "memory.limit_in_bytes", "", 0);
+    double private =
+        file_number(group.folder, "memory.stat", version_2 ? "anon " : "total_rss ", 0);
+    double shared =
+        file_number(group.folder, "memory.stat", version_2 ? "shmem " : "total_shmem ", 0);
     room->memory_kb = fmin(room->memory_kb, (limit - fmax(private, 0) - fmax(shared, 0)) / 1024);
 }
 

@@ -455,11 +455,11 @@ static void tell_missing_settings(struct request *request, const struct strategy
 
 int request_add_cases(struct request *request, struct experiment *experiment)
 {
-    struct expander expander = {
-        .request = request, .experiment = experiment, .first_record = experiment->results.count};
+    struct expander expander = {.request = request,
+                                .experiment = experiment,
+                                .strategies.baseline_first = request->adds_baseline,
+                                .first_record = experiment->results.count};
     int status = strategy_list_parse(&expander.strategies, request->strategies);
-    if (!status && request->adds_baseline)
-        status = strategy_list_put_baseline_first(&expander.strategies);
     g_auto(GStrv) names = g_strsplit(request->workloads, ",", 0);
     for (char **name = names; *name && !status; name++)
         status = expand_workload(&expander, *name);

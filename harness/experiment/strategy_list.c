@@ -26,9 +26,11 @@ static int read_plugin(void *listed)
 
 static int add(struct strategy_list *strategies, const char *name, bool named)
 {
+    const struct strategy_entry *entry = strategy_find(name);
+    if (strategies->baseline_first && strategies->count > 0 && entry == &seq_entry)
+        return 0;
     if (strategies->count == MAX_LIST || strlen(name) >= MAX_NAME)
         return fail(EXIT_USAGE, "--strategy names too many strategies, or too long a path");
-    const struct strategy_entry *entry = strategy_find(name);
     struct listed_strategy *listed = &strategies->of[strategies->count++];
     *listed = (struct listed_strategy){.named = named};
     g_strlcpy(listed->name, entry ? entry->strategy.name : name, sizeof listed->name);
@@ -57,27 +59,11 @@ bool strategy_list_has(const struct strategy_list *strategies, const char *name)
     return false;
 }
 
-int strategy_list_put_baseline_first(struct strategy_list *strategies)
-{
-    int others = 0;
-    for (int i = 0; i < strategies->count; i++)
-        if (strcmp(strategies->of[i].name, BASELINE_STRATEGY) != 0)
-            strategies->of[others++] = strategies->of[i];
-    strategies->count = others;
-    int status = add(strategies, BASELINE_STRATEGY, false);
-    if (!status) {
-        const struct listed_strategy baseline = strategies->of[others];
-        memmove(strategies->of + 1, strategies->of, (size_t)others * sizeof baseline);
-        strategies->of[0] = baseline;
-    }
-    return status;
-}
-
 int strategy_list_parse(struct strategy_list *strategies, const char *list)
 {
     g_auto(GStrv) names = g_strsplit(list, ",", 0);
-    int status = 0;
     strategies->count = 0;
+    int status = strategies->baseline_first ? add(strategies, BASELINE_STRATEGY, false) : 0;
     for (int i = 0; names[i] && !status; i++) {
         const char *name = names[i];
         int group = find_name(strategy_group_names, name);

@@ -19,6 +19,7 @@ struct listed_strategy {
 struct strategy_list {
     /* Set this if nothing is to be run. Then a strategy need not be built, nor a plug-in exist. */
     bool only_names;
+    bool baseline_first; /* Set this to have seq in the first place, and in no other. */
     int count;
     struct listed_strategy of[MAX_LIST];
 };
@@ -27,8 +28,5 @@ bool strategy_list_has(const struct strategy_list *strategies, const char *name)
 
 /* Parses a comma list of names, paths and groups such as `all`. Returns an exit status. */
 int strategy_list_parse(struct strategy_list *strategies, const char *list);
-
-/* Makes seq the first strategy, and removes it from any other place. Returns an exit status. */
-int strategy_list_put_baseline_first(struct strategy_list *strategies);
 
 #endif

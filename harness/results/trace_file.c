@@ -60,7 +60,8 @@ int trace_write(const struct trace *trace, const char *path)
     if (status)
         return status;
     size_t count = (size_t)trace_kept(trace);
-    struct span *spans = must_alloc(count, sizeof *spans);
+    /* There is room for one more, since qsort must not be given NULL for an empty trace. */
+    g_autofree struct span *spans = g_new(struct span, count + 1);
     int64_t origin_ns = INT64_MAX;
     for (size_t i = 0; i < count; i++) {
         spans[i] = trace->spans[i];
@@ -80,7 +81,6 @@ int trace_write(const struct trace *trace, const char *path)
         write_span(file.stream, &spans[i], origin_ns);
     }
     fputs("\n]}\n", file.stream);
-    free(spans);
     if (trace->count > TRACE_CAPACITY)
         tell("the trace holds the first %d of %ld spans", TRACE_CAPACITY, (long)trace->count);
     return atomic_file_commit(&file, 1);

@@ -98,31 +98,24 @@ static int run_observed(struct job *job, int task, int worker)
     return result;
 }
 
-/* Sets `work` up for `tasks` tasks that cannot be cancelled, with its arrays in `arena`. */
-static void init_work(struct work *work, struct team *team, struct arena *arena, int tasks,
-                      task_function *body)
-{
-    *work = (struct work){
-        .job = {.note = team->observed ? note_event : NULL,
-                .joined = arena_alloc(arena, (size_t)tasks, sizeof(int)),
-                .means = BY_FLAG},
-        .team = team,
-        .body = body,
-        .states = arena_alloc(arena, (size_t)tasks, sizeof *work->states),
-        .tasks = arena_alloc(arena, (size_t)tasks, sizeof *work->tasks),
-        .workers = arena_alloc(arena, (size_t)team->setup.workers, sizeof *work->workers),
-    };
-    work_arrange(work, (struct work_rules){.tasks = tasks, .first_cancellable = tasks});
-}
-
 void *work_new(struct team *team, size_t size, int tasks, task_function *body)
 {
     struct arena arena = team_arena(team);
     struct work *work = arena_alloc(&arena, 1, size);
     if (!work)
         return NULL;
-    init_work(work, team, &arena, tasks, body);
+    *work = (struct work){
+        .job = {.note = team->observed ? note_event : NULL,
+                .joined = arena_alloc(&arena, (size_t)tasks, sizeof(int)),
+                .means = BY_FLAG},
+        .team = team,
+        .body = body,
+        .states = arena_alloc(&arena, (size_t)tasks, sizeof *work->states),
+        .tasks = arena_alloc(&arena, (size_t)tasks, sizeof *work->tasks),
+        .workers = arena_alloc(&arena, (size_t)team->setup.workers, sizeof *work->workers),
+    };
     work->arena = arena;
+    work_arrange(work, (struct work_rules){.tasks = tasks, .first_cancellable = tasks});
     return work_unless_failed(work);
 }
 
@@ -141,7 +134,8 @@ void *work_unless_failed(struct work *work)
 
 void work_free(struct work *work)
 {
-    arena_free(work->arena);
+    if (work)
+        arena_free(work->arena);
 }
 
 void work_arrange(struct work *work, struct work_rules rules)
@@ -159,12 +153,9 @@ void work_arrange(struct work *work, struct work_rules rules)
                                                          : work->body;
 }
 
-struct work *work_for_each_worker(struct team *team, struct arena *arena, task_function *body)
+struct work *work_for_each_worker(struct team *team, task_function *body)
 {
-    struct work *work = arena_alloc(arena, 1, sizeof *work);
-    if (work)
-        init_work(work, team, arena, team_ranges(team, team->setup.workers, 1), body);
-    return arena->failed ? NULL : work;
+    return work_new(team, sizeof(struct work), team_ranges(team, team->setup.workers, 1), body);
 }
 
 static int run_and_record(struct work *work)

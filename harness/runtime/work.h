@@ -87,12 +87,11 @@ void *work_alloc(struct work *work, size_t count, size_t size);
 /* Returns `work` if every work_alloc has succeeded. Otherwise it frees `work` and returns NULL. */
 void *work_unless_failed(struct work *work);
 
-/* Frees what work_new and work_alloc returned. */
+/* Frees what work_new and work_alloc returned. It accepts NULL. */
 void work_free(struct work *work);
 
-/* Makes a job with one task for each worker, none of which can be cancelled. It is freed with
- * `arena`, and not by work_free. */
-struct work *work_for_each_worker(struct team *team, struct arena *arena, task_function *body);
+/* Makes a job with one task for each worker, as work_new does. */
+struct work *work_for_each_worker(struct team *team, task_function *body);
 
 /* How many tasks a run has, and what they may do to each other. */
 struct work_rules {

@@ -3,9 +3,9 @@
 #include <dirent.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 
+#include "strategies/cgroup.h"
 #include "support/clock.h"
 #include "support/program.h"
 
@@ -92,15 +92,7 @@ double cpu_time_in_runs(struct cpu_usage used, double timed_ns, double untimed_n
  * be the parent's. */
 double peak_rss_kb(void)
 {
-    static const char key[] = "VmHWM:";
-    FILE *status = fopen("/proc/self/status", "re");
-    if (!status)
-        return NAN;
-    double peak = NAN;
-    for (char line[256]; fgets(line, sizeof line, status);)
-        if (strncmp(line, key, strlen(key)) == 0)
-            peak = strtod(line + strlen(key), NULL);
-    fclose(status);
+    double peak = file_number("/proc/self", "status", "VmHWM:", 0);
     struct rusage children = {0};
     getrusage(RUSAGE_CHILDREN, &children);
     return (double)children.ru_maxrss > peak ? (double)children.ru_maxrss : peak;

@@ -301,9 +301,8 @@ bool take_all_samples(struct stopwatch *watch)
 
     /* Threads that are still there after a run belong to a pool. */
     sampler.meter = cpu_meter_new();
-    struct arena arena = team_arena(&watch->team);
     if (!sampler.gap_us && sampler.meter.thread_count > 1 &&
-        !(watch->wake_job = work_for_each_worker(&watch->team, &arena, do_nothing)))
+        !(watch->wake_job = work_for_each_worker(&watch->team, do_nothing)))
         out_of_memory();
 
     bool good = warm_up(&sampler) && open_rotation(&sampler);
@@ -314,8 +313,8 @@ bool take_all_samples(struct stopwatch *watch)
     good = good && refine_cpu_time(&sampler);
     traced_runs_finish(&sampler.traced, &sampler.report->trial);
 
+    work_free(watch->wake_job);
     watch->wake_job = NULL;
-    arena_free(arena);
     cpu_meter_free(&sampler.meter);
     return good;
 }

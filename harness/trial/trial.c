@@ -99,12 +99,11 @@ static void gather_facts(struct trial_facts *facts, struct team *team,
                          const struct trial_request *request)
 {
     if (team->setup.cpus) {
-        struct arena arena = team_arena(team);
-        struct work *work = work_for_each_worker(team, &arena, check_pinning);
+        struct work *work = work_for_each_worker(team, check_pinning);
         if (!work)
             out_of_memory();
         work_run(work);
-        arena_free(arena);
+        work_free(work);
     }
     facts->unpinned = *team->setup.unpinned;
 

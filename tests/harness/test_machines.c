@@ -37,8 +37,8 @@ static char *warnings_on(const char *const cpus[3], const char *const capacities
     hwloc_topology_set_synthetic(topology, "core:8 pu:1");
     hwloc_topology_load(topology);
     for (int kind = 0; kind < 3; kind++) {
-        struct hwloc_info_s capacity = {.name = must_format("LinuxCapacity"),
-                                        .value = must_format("%s", capacities[kind])};
+        struct hwloc_info_s capacity = {.name = g_strdup("LinuxCapacity"),
+                                        .value = g_strdup(capacities[kind])};
         hwloc_bitmap_list_sscanf(set, cpus[kind]);
         assert_int_equal(hwloc_cpukinds_register(topology, set, kind, 1, &capacity, 0), 0);
         free(capacity.name);

@@ -9,14 +9,8 @@
  * The functions after read_verdict deal with crashes, and with the user's own rules. */
 #include "grader/answer.h"
 
-#include <assert.h>
 #include <ctype.h>
-#include <stdbool.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "support/program.h"
-#include "support/text.h"
+#include <signal.h>
 
 /* In these lists every word has a space on both sides, which is what is_in looks for. */
 static const char POSITIVE[] = " valid isvalid correct legal solved ";
@@ -354,54 +348,19 @@ static bool reports_crash(const char *output, const char **line)
     return mark || strstr(output, "Traceback (most recent call last)");
 }
 
-static bool compiles(const char *pattern)
-{
-    regex_t compiled;
-    if (regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB) != 0)
-        return false;
-    regfree(&compiled);
-    return true;
-}
-
-/* regexec starts again at every byte of a line, so "V.*OK" takes quadratic time on a line of Vs.
- * Written as "^.*(V.*OK)", it matches the same lines in one pass. The added group would change the
- * meaning of a back-reference, or of a ")" that closes nothing, so such a pattern is left alone. */
-int compile_verdict_pattern(regex_t *compiled, const char *pattern)
-{
-    char *unclosed = must_format("(%s", pattern), *anchored = must_format("^.*(%s)", pattern);
-    bool can_anchor = compiles(pattern) && !compiles(unclosed);
-    for (const char *at = pattern; (at = strchr(at, '\\')) && at[1]; at += 2)
-        can_anchor &= !isdigit((unsigned char)at[1]);
-    int error = regcomp(compiled, can_anchor ? anchored : pattern, REG_EXTENDED | REG_NOSUB);
-    free(unclosed);
-    free(anchored);
-    return error;
-}
-
 /* Returns `result` with the first line that matches the pattern, which may be NULL. If none does,
- * the result is unclear, and the line is one that was too long to try, or NULL. */
+ * the result is unclear. */
 static struct verdict_line find_line(const regex_t *pattern, const char *output,
                                      enum validator_result result)
 {
-    struct verdict_line verdict = {.result = RESULT_UNCLEAR};
-    char *copy = must_alloc(MAX_MATCHED_LINE_BYTES + 1, 1);
-    for (const char *line = output; pattern && verdict.result == RESULT_UNCLEAR;) {
-        size_t length = strcspn(line, "\n");
-        if (length > MAX_MATCHED_LINE_BYTES) {
-            verdict =
-                (struct verdict_line){.result = RESULT_UNCLEAR, .line = line, .too_long = true};
-        } else {
-            memcpy(copy, line, length);
-            copy[length] = '\0';
-            if (regexec(pattern, copy, 0, NULL, 0) == 0)
-                verdict = (struct verdict_line){.result = result, .line = line};
-        }
-        if (!line[length])
+    for (const char *line = output; pattern; line++) {
+        g_autofree char *copy = g_strndup(line, strcspn(line, "\n"));
+        if (regexec(pattern, copy, 0, NULL, 0) == 0)
+            return (struct verdict_line){.result = result, .line = line};
+        if (!(line = strchr(line, '\n')))
             break;
-        line += length + 1;
     }
-    free(copy);
-    return verdict;
+    return (struct verdict_line){.result = RESULT_UNCLEAR};
 }
 
 static struct verdict_line apply_rules(const struct answer_rules *rules,
@@ -448,23 +407,21 @@ struct program_answer answer_of_program(const struct answer_rules *rules,
 {
     struct program_answer answer = {
         .end = process->end, .code = process->code, .limit = process->limit};
-    assert(process->output);
-    int crash_signal = process->end == PROCESS_EXITED ? signal_reported_by_shell(process->code) : 0;
+    int crash_signal = process->end == CHILD_EXITED ? signal_reported_by_shell(process->code) : 0;
     if (crash_signal) {
-        answer.end = PROCESS_SIGNALLED;
+        answer.end = CHILD_CRASHED;
         answer.code = crash_signal;
     }
     struct verdict_line verdict = {.result = RESULT_UNCLEAR};
-    if (answer.end == PROCESS_TIMED_OUT || answer.end == PROCESS_LEFT_CHILDREN)
+    if (answer.end == CHILD_HUNG || answer.end == CHILD_LEFT_CHILDREN)
         verdict.result = RESULT_TIMEOUT;
-    else if (answer.end == PROCESS_SIGNALLED || answer.end == PROCESS_OVER_LIMIT ||
+    else if (answer.end == CHILD_CRASHED || answer.end == CHILD_OVER_LIMIT ||
              (process->code != 0 && reports_crash(process->output, &verdict.line)))
         verdict.result = RESULT_CRASH;
-    else if (answer.end == PROCESS_EXITED)
+    else if (answer.end == CHILD_EXITED)
         verdict = apply_rules(rules, process);
 
     answer.result = verdict.result;
-    answer.too_long = verdict.too_long;
     describe_race(answer.race, process->output, NULL);
     if (verdict.line)
         quote_line(&answer, verdict.line);

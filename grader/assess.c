@@ -29,7 +29,7 @@ const struct grade_case *find_unread_case(const struct grading *grading)
         const struct grade_case *test = &list->cases[i];
         /* A crash or a hang is a diagnosis of its own, unless a missing file explains the crash. */
         bool ended = test->answer.result == RESULT_CRASH ? grading->missing_file != NULL
-                                                         : test->answer.end == PROCESS_EXITED;
+                                                         : test->answer.end == CHILD_EXITED;
         valid += test->kind == KIND_VALID;
         invalid_right += test->invalid_units && case_passed(test);
         if (test->kind == KIND_VALID && ended && test->grid_use != GRID_READ) {
@@ -55,7 +55,7 @@ static const struct grade_case *find_misunderstood_case(const struct case_list *
         accepted += test->kind == KIND_VALID && case_passed(test);
         invalid += test->invalid_units != 0;
         if (test->invalid_units && test->answer.result == RESULT_UNCLEAR &&
-            test->answer.end == PROCESS_EXITED) {
+            test->answer.end == CHILD_EXITED) {
             unclear_case = unclear_case ? unclear_case : test;
             unclear++;
         }

@@ -1,33 +1,22 @@
-/* Compiles a submission: a C or C++ file, or a folder of them. It only reads the submission, and
- * runs nothing from it, so a Makefile is ignored. */
+/* Compiles the C or C++ files of a submission. It runs nothing from it, so a Makefile is ignored.
+ */
 #ifndef GRADER_BUILD_H
 #define GRADER_BUILD_H
 
-#include "grader/supervisor.h"
+#include "grader/sandbox.h"
+#include "grader/submission.h"
 
 enum build_variant { BUILD_PLAIN, BUILD_SANITIZED };
 
-struct source_file {
-    char *path;       /* absolute */
-    const char *name; /* the end of `path`, from the submission's folder on */
-    bool is_cpp;
-    /* build_compile sets the rest. */
-    bool compiled, has_main;
-    bool is_c23; /* whether it compiles only as the newest compilers read C */
-    GHashTable *defined,
-        *used; /* the global names that it defines, and that it needs from others */
-};
-
-/* Set `supervisor`, leave the rest zero, and call the functions below in their order. */
+/* Set the first three fields, and leave the rest zero. The caller frees the two sentences. */
 struct build {
-    struct supervisor *supervisor;
-    char *folder; /* an empty folder to build in, which the caller makes, sets here and removes */
-    char *root;   /* the submission's folder, as an absolute path */
-    GPtrArray *readable; /* the paths of the submission that the compiler may read */
-    struct source_file *sources;
-    char **header_folders;
-    int source_count, header_folder_count;
-    int program_count; /* how many of the sources have a main */
+    struct sandbox *sandbox;
+    const char *folder; /* the folder to build in, which holds the submission's copy */
+    struct submission submission;
+
+    /* The first failure of the grader itself, such as a missing compiler, as an exit status. After
+     * one, no more tools are run. */
+    int status;
     bool uses_cpp, uses_openmp;
     const char *return_flag; /* the flag that lets a C++ function lack its `return`, or NULL */
     char *error;     /* a sentence on the first thing that went wrong in the plain build, or NULL */
@@ -37,18 +26,16 @@ struct build {
 /* Sets this process's environment for the compiler and for what it builds. Call it once. */
 void build_set_environment(void);
 
-/* Lists the sources in a submission and in its subfolders, in the order of their names. */
-void build_find_sources(struct build *build, const char *submission);
+/* Compiles each source by itself. One that does not compile sets `error`. */
+void build_compile(struct build *build);
 
-/* Compiles each source by itself, and finds those with a main. A source that does not compile sets
- * `error`, but is no failure. A missing compiler is one. */
-int build_compile(struct build *build);
+/* Returns whether a source defines a function. One that does not compile may still be the student's
+ * latest, so its text is searched. */
+bool source_defines(const struct submitted_file *source, const char *function);
 
-/* Links source number `program`, which has a main, with whichever sources without one it needs. It
- * sets `executable` to a path that the caller frees, or to NULL if the program cannot be built. If
- * two files could give the program the same function, it sets `ambiguity` and links nothing. */
-int build_link(struct build *build, int program, enum build_variant variant, char **executable);
-
-void build_free(struct build *build);
+/* Links a source that has a main with whichever sources without one it needs. Returns a path that
+ * the caller frees, or NULL if the program cannot be built. If two files could give the program the
+ * same function, it sets `ambiguity` and links nothing. */
+char *build_link(struct build *build, struct submitted_file *program, enum build_variant variant);
 
 #endif

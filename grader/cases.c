@@ -1,8 +1,5 @@
 #include "grader/cases.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "generator/fill.h"
 #include "generator/trap.h"
 #include "support/program.h"
@@ -28,7 +25,7 @@ static uint32_t invalid_units(const struct sudoku_grid *grid)
 static void add_case(struct case_builder *builder, enum delay delay)
 {
     struct case_list *list = builder->list;
-    list->cases = must_grow(list->cases, (size_t)list->count, sizeof *list->cases);
+    list->cases = g_renew(struct grade_case, list->cases, (size_t)list->count + 1);
     struct grade_case *test = &list->cases[list->count++];
     *test = (struct grade_case){
         .kind = builder->kind, .invalid_units = invalid_units(&builder->grid), .delay = delay};
@@ -51,38 +48,23 @@ static void add_valid(struct case_builder *builder)
     }
 }
 
-/* Adds `sets` traps. Each has exactly `units` invalid units, and no two have the same ones. A trap
- * is an invalid grid that a plausible wrong validator accepts. */
-static void add_distinct_traps(struct case_builder *builder, enum trap_kind kind, int units,
-                               int sets)
+/* Adds nine traps, no two of which have the same invalid units. A trap is an invalid grid that a
+ * plausible wrong validator accepts. There are nine pairs of rows, and of columns, that pass
+ * through the same boxes, and nine sets of four boxes that form the corners of a rectangle. */
+static void add_distinct_traps(struct case_builder *builder)
 {
+    static const enum trap_kind traps[] = {
+        [KIND_ROWS] = TRAP_ROWS, [KIND_COLUMNS] = TRAP_COLUMNS, [KIND_BOXES] = TRAP_BOXES};
     const struct case_list *list = builder->list;
-    for (int first = list->count; list->count < first + sets;) {
-        make_trap(builder, kind, 0);
+    for (int first = list->count; list->count < first + 9;) {
+        make_trap(builder, traps[builder->kind], 0);
         uint32_t set = invalid_units(&builder->grid);
-        bool wanted = __builtin_popcount(set) == units;
+        bool wanted = __builtin_popcount(set) == (builder->kind == KIND_BOXES ? 4 : 2);
         for (int i = first; i < list->count; i++)
             wanted &= list->cases[i].invalid_units != set;
         if (wanted)
             add_case(builder, DELAY_CREATOR);
     }
-}
-
-/* Adds a trap for each of the 9 pairs of rows that pass through the same boxes. */
-static void add_rows(struct case_builder *builder)
-{
-    add_distinct_traps(builder, TRAP_ROWS, 2, 9);
-}
-
-static void add_columns(struct case_builder *builder)
-{
-    add_distinct_traps(builder, TRAP_COLUMNS, 2, 9);
-}
-
-/* Adds a trap for each of the 9 sets of four boxes that form the corners of a rectangle. */
-static void add_boxes(struct case_builder *builder)
-{
-    add_distinct_traps(builder, TRAP_BOXES, 4, 9);
 }
 
 static void add_diagonal(struct case_builder *builder)
@@ -177,9 +159,13 @@ static const struct {
     void (*add)(struct case_builder *builder);
 } kinds[KIND_COUNT] = {
     [KIND_VALID] = {.name = "valid", .summary = "valid grids", .add = add_valid},
-    [KIND_ROWS] = {.name = "rows", .summary = "only rows are invalid", .add = add_rows},
-    [KIND_COLUMNS] = {.name = "columns", .summary = "only columns are invalid", .add = add_columns},
-    [KIND_BOXES] = {.name = "boxes", .summary = "only boxes are invalid", .add = add_boxes},
+    [KIND_ROWS] = {.name = "rows", .summary = "only rows are invalid", .add = add_distinct_traps},
+    [KIND_COLUMNS] = {.name = "columns",
+                      .summary = "only columns are invalid",
+                      .add = add_distinct_traps},
+    [KIND_BOXES] = {.name = "boxes",
+                    .summary = "only boxes are invalid",
+                    .add = add_distinct_traps},
     [KIND_DIAGONAL] = {.name = "diagonal",
                        .summary = "only boxes off the diagonal are invalid",
                        .add = add_diagonal},
@@ -230,10 +216,8 @@ void cases_drop(struct case_list *list, int first)
 {
     while (list->count > first)
         sudoku_grid_free(&list->cases[--list->count].grid);
-    if (first == 0) {
-        free(list->cases);
-        list->cases = NULL;
-    }
+    if (first == 0)
+        g_clear_pointer(&list->cases, g_free);
 }
 
 const struct grade_case *cases_find(const struct case_list *list, enum case_kind kind, bool passed)

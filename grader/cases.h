@@ -35,6 +35,7 @@ struct grade_case {
     /* The rest is set once the case has run. */
     struct program_answer answer;
     enum grid_use grid_use;
+    int64_t ns;
 };
 
 /* Initialise a list with {0}, and free it with cases_drop. */

@@ -1,10 +1,6 @@
 #include "grader/mistakes.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "support/text.h"
 
 enum { NINE_UNITS_MASK = (1 << GRADE_SIZE) - 1 };
 
@@ -88,25 +84,24 @@ static char *explain_missing_verdict(const struct grading *grading, const struct
     if (*answer->race)
         return text_format("%s", answer->race);
     if (answer->too_long)
-        return text_format("It printed a line that is too long to be matched against --says-valid "
-                           "or --says-invalid.");
+        return text_format("--says-valid or --says-invalid took too long on its output.");
     switch (answer->end) {
-    case PROCESS_SIGNALLED:
+    case CHILD_CRASHED:
         return text_format("It crashed (%s).%s", strsignal(answer->code), cause);
-    case PROCESS_TIMED_OUT:
+    case CHILD_HUNG:
         return text_format("It did not end within %g s. Does it wait for more input, or for a lock "
                            "or a thread that is never released?",
                            grading->request->timeout);
-    case PROCESS_TOO_MUCH_OUTPUT:
+    case CHILD_FLOODED:
         return text_format(
             "It printed more than %d MB, and was stopped. Does it ask again for ever "
             "at the end of its input?",
             MAX_OUTPUT_BYTES >> 20);
-    case PROCESS_LEFT_CHILDREN:
+    case CHILD_LEFT_CHILDREN:
         return text_format("It left a process running. It must wait for each one that it starts.");
-    case PROCESS_OVER_LIMIT:
-        return text_format("It went past %s.", limit_names[answer->limit]);
-    case PROCESS_EXITED:
+    case CHILD_OVER_LIMIT:
+        return text_format("It went past %s.", answer->limit);
+    default:
         break;
     }
     if (answer->result == RESULT_CRASH)
@@ -129,13 +124,10 @@ static char *explain_units(const struct case_list *list, enum case_kind kind)
     if (kind != KIND_SINGLE && !cases_find(list, kind, true))
         return text_format("It does not check the %s, or it loses their results.",
                            kind == KIND_DIAGONAL ? "boxes" : kind_name(kind));
-    char *units = name_units(overlooked_units(list, kind));
-    char *text =
-        text_format("It overlooked repeats in %s. Check where its loops start and end, and "
-                    "that it uses the result of every thread.",
-                    units);
-    free(units);
-    return text;
+    g_autofree char *units = name_units(overlooked_units(list, kind));
+    return text_format("It overlooked repeats in %s. Check where its loops start and end, and that "
+                       "it uses the result of every thread.",
+                       units);
 }
 
 static char *explain_sums(const struct case_list *list)
@@ -175,13 +167,6 @@ static bool has_argument_race(const struct grading *grading)
 {
     return grading->threads.argument_changed && grading->threads.never_joined == 0 &&
            cases_find(&grading->list, KIND_REPEAT, false);
-}
-
-static char *explain_argument_race(void)
-{
-    return text_format("It has a race: several threads get the same pointer, and their creator "
-                       "changes what it points to before they have started. A thread that starts "
-                       "late then does another's job. Give each thread an argument of its own.");
 }
 
 static char *explain_wrong_verdict(const struct grading *grading, const struct grade_case *test)
@@ -284,7 +269,10 @@ char *explain_mistake(const struct grading *grading, const struct criterion *cri
                            "expect the grid in another form, or is an index off by one?");
     case FAILURE_WRONG_RESULT:
         if (test->kind == KIND_REPEAT && has_argument_race(grading))
-            return explain_argument_race();
+            return text_format(
+                "It has a race: several threads get the same pointer, and their creator "
+                "changes what it points to before they have started. A thread that starts "
+                "late then does another's job. Give each thread an argument of its own.");
         return is_verdict(test->answer.result) ? explain_wrong_verdict(grading, test)
                                                : explain_missing_verdict(grading, test);
     case FAILURE_THREAD_COUNT:

@@ -2,41 +2,20 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "grader/mistakes.h"
 #include "support/csv.h"
 #include "support/program.h"
-#include "support/text.h"
-
-/* The most columns in a paragraph, and in the table of a class. */
-enum { WIDTH = 80, TABLE_WIDTH = 100 };
 
 static const char *const feature_names[FEATURE_COUNT] = {[FEATURE_MUTEX] = "mutexes",
                                                          [FEATURE_SEMAPHORE] = "semaphores",
                                                          [FEATURE_CANCELLATION] = "cancellation"};
 
-/* Prints text in lines of at most WIDTH columns, which it breaks between words. */
-static void print_paragraph(FILE *out, const char *text)
-{
-    for (int column = 0; *text; text += *text == ' ') {
-        int length = (int)strcspn(text, " ");
-        if (column > 0 && column + 1 + length > WIDTH) {
-            putc('\n', out);
-            column = 0;
-        }
-        column += fprintf(out, "%s%.*s", column ? " " : "", length, text);
-        text += length;
-    }
-    putc('\n', out);
-}
-
 static void print_answer(FILE *out, const struct grading *grading,
                          const struct program_answer *answer)
 {
     fprintf(out, "\nThe result was \"%s\"", validator_result_names[answer->result]);
-    if (answer->end == PROCESS_EXITED && (answer->code != 0 || grading->request->rules.by_status))
+    if (answer->end == CHILD_EXITED && (answer->code != 0 || grading->request->rules.by_status))
         fprintf(out, ", with exit status %d", answer->code);
     fputs(answer->line_count ? ". The program said:\n" : ". The program printed nothing.\n", out);
     for (int i = 0; i < answer->line_count; i++)
@@ -47,12 +26,11 @@ static void print_answer(FILE *out, const struct grading *grading,
  * it, so that it can be pasted into a file. */
 static void print_example(FILE *out, const struct grading *grading, const struct grade_case *test)
 {
-    char *units = name_units(test->invalid_units);
+    g_autofree char *units = name_units(test->invalid_units);
     if (test->invalid_units)
         fprintf(out, "\nThis grid is invalid in %s:\n\n", units);
     else
         fputs("\nThis grid is valid:\n\n", out);
-    free(units);
     write_in_layout(out, grading->request->layout, &test->grid);
 
     print_answer(out, grading, &test->answer);
@@ -61,9 +39,9 @@ static void print_example(FILE *out, const struct grading *grading, const struct
 static void print_mistake(FILE *out, const struct grading *grading,
                           const struct criterion *criterion)
 {
-    char *mistake = explain_mistake(grading, criterion);
-    print_paragraph(out, mistake);
-    free(mistake);
+    g_autofree char *mistake = explain_mistake(grading, criterion);
+    if (mistake)
+        put_wrapped(out, mistake, 0, 0);
     if (criterion->reason == FAILURE_GRID_NOT_READ)
         print_answer(out, grading, &criterion->example->answer);
     else if (criterion->example)
@@ -108,8 +86,8 @@ static void add_remarks(char **text, const struct grading *grading,
         text_add_item(text, " ", "%s", grading->build_note);
     if (grading->request->build && grading->missing_file)
         text_add_item(text, " ", "It was given the grid as \"%s\".", grading->missing_file);
-    if (grading->limit && !(*text && strstr(*text, limit_names[grading->limit])))
-        text_add_item(text, " ", "It went past %s.", limit_names[grading->limit]);
+    if (grading->limit && !(*text && strstr(*text, grading->limit)))
+        text_add_item(text, " ", "It went past %s.", grading->limit);
     for (int i = 0; i < assessment->count && assessment->marked; i++) {
         const struct criterion *criterion = &assessment->criteria[i];
         if (criterion->unjudged)
@@ -135,11 +113,10 @@ static void print_summary(FILE *out, const struct grading *grading,
                 grading->hangs);
     if (grading->list.one_digit_values)
         fputs("10 and negative values were not tried: a line of digits cannot hold them.\n", out);
-    char *remarks = NULL;
+    g_autofree char *remarks = NULL;
     add_remarks(&remarks, grading, assessment);
     if (remarks)
-        print_paragraph(out, remarks);
-    free(remarks);
+        put_wrapped(out, remarks, 0, 0);
     print_threads(out, &grading->threads);
     if (isnan(grading->median_ns))
         fputs("Time:    no median, since no run came to a normal end.\n", out);
@@ -185,14 +162,13 @@ static void print_text(FILE *out, const struct grading *grading,
 /* Returns what failed, in a few words, or NULL if nothing did. The caller frees the text. */
 static char *list_failures(const struct assessment *assessment)
 {
+    static const char *const obstacles[] = {[FAILURE_NOT_BUILT] = "no usable build",
+                                            [FAILURE_GRID_NOT_READ] = "does not read the grid",
+                                            [FAILURE_NOT_UNDERSTOOD] = "not understood"};
     const struct criterion *criteria = assessment->criteria;
     char *failures = NULL;
-    if (criteria[0].reason == FAILURE_NOT_BUILT)
-        text_add(&failures, "no usable build");
-    else if (criteria[0].reason == FAILURE_GRID_NOT_READ)
-        text_add(&failures, "does not read the grid");
-    else if (criteria[0].reason == FAILURE_NOT_UNDERSTOOD)
-        text_add(&failures, "not understood");
+    if (!assessment->marked && obstacles[criteria[0].reason])
+        text_add(&failures, "%s", obstacles[criteria[0].reason]);
     if (assessment->same_result)
         text_add_item(&failures, ", ", "always %s",
                       validator_result_names[assessment->same_result->answer.result]);
@@ -221,11 +197,10 @@ static void print_line(FILE *out, const struct grading *grading,
     else
         fputs("threads not seen", out);
     fprintf(out, "\t%s", duration_phrase(grading->median_ns).text);
-    char *failures = list_failures(assessment);
+    g_autofree char *failures = list_failures(assessment);
     if (failures)
         fprintf(out, "\t%s", failures);
     putc('\n', out);
-    free(failures);
 }
 
 /* Returns the note of a row in the gradebook: the failure that matters most, and any remarks. That
@@ -268,14 +243,6 @@ static void json_print_line(FILE *out, json_t *object)
     json_decref(object);
 }
 
-static json_t *json_of_features(const struct thread_use *threads)
-{
-    json_t *features = json_object();
-    for (int feature = 0; feature < FEATURE_COUNT; feature++)
-        json_object_set_new(features, feature_names[feature], json_boolean(threads->used[feature]));
-    return features;
-}
-
 static void print_json(FILE *out, const struct grading *grading,
                        const struct assessment *assessment)
 {
@@ -290,53 +257,48 @@ static void print_json(FILE *out, const struct grading *grading,
     }
     for (int i = 0; i < assessment->count; i++) {
         const struct criterion *criterion = &assessment->criteria[i];
-        char *mistake = explain_mistake(grading, criterion);
+        g_autofree char *mistake = explain_mistake(grading, criterion);
         json_array_append_new(criteria, json_pack("{ss sb ss? sb}", "name", criterion->name,
                                                   "passed", criterion->passed, "mistake", mistake,
                                                   "judged", !criterion->unjudged));
-        free(mistake);
     }
     const struct thread_use *threads = &grading->threads;
+    json_t *used = threads->seen ? json_object() : json_null();
+    for (int feature = 0; feature < FEATURE_COUNT && threads->seen; feature++)
+        json_object_set_new(used, feature_names[feature], json_boolean(threads->used[feature]));
     json_t *counts = threads->seen
                          ? json_pack("{si si}", "made", threads->made, "at_once", threads->at_once)
                          : json_null();
-    char *note = write_note(grading, assessment);
+    g_autofree char *note = write_note(grading, assessment);
     json_print_line(
-        out, json_pack(
-                 "{sb so so so so so ss ss sb}", "passed", assessment->passed, "cases", cases,
-                 "threads", counts, "used", threads->seen ? json_of_features(threads) : json_null(),
-                 "criteria", criteria, "median_ns",
-                 json_of_optional(isnan(grading->median_ns) ? -1 : (int64_t)grading->median_ns),
-                 "submission", grading->name, "note", note, "marked", assessment->marked));
-    free(note);
+        out,
+        json_pack("{sb so so so so so ss ss sb}", "passed", assessment->passed, "cases", cases,
+                  "threads", counts, "used", used, "criteria", criteria, "median_ns",
+                  json_of_optional(isnan(grading->median_ns) ? -1 : (int64_t)grading->median_ns),
+                  "submission", grading->name, "note", note, "marked", assessment->marked));
 }
 
 /* A stream in memory, for printed text that is to become a JSON string or a CSV field. */
-struct capture {
+struct printout {
     FILE *stream;
     char *text;
     size_t length;
 };
 
-static void capture_start(struct capture *capture)
+static FILE *printout_start(struct printout *printout)
 {
-    capture->stream = open_memstream(&capture->text, &capture->length);
-    if (!capture->stream)
+    printout->stream = open_memstream(&printout->text, &printout->length);
+    if (!printout->stream)
         out_of_memory();
+    return printout->stream;
 }
 
-static void capture_close(struct capture *capture)
+/* Returns what was printed. The caller frees it. */
+static char *printout_end(struct printout *printout)
 {
-    if (fclose(capture->stream) != 0)
+    if (fclose(printout->stream) != 0)
         out_of_memory();
-}
-
-static json_t *capture_end(struct capture *capture)
-{
-    capture_close(capture);
-    json_t *string = json_string(capture->text);
-    free(capture->text);
-    return string;
+    return printout->text;
 }
 
 /* Prints Gradescope's results.json, with one point for each criterion that was judged. A program
@@ -344,29 +306,27 @@ static json_t *capture_end(struct capture *capture)
 static void print_gradescope(FILE *out, const struct grading *grading,
                              const struct assessment *assessment)
 {
-    struct capture output;
+    struct printout output;
     json_t *tests = json_array();
     for (int i = 0; i < assessment->count && assessment->marked; i++) {
         const struct criterion *criterion = &assessment->criteria[i];
         if (criterion->unjudged)
             continue;
-        capture_start(&output);
-        if (!criterion->passed)
-            print_mistake(output.stream, grading, criterion);
-        json_array_append_new(tests,
-                              json_pack("{so si si ss so}", "name",
-                                        json_sprintf("%s: %s", criterion->name, criterion->summary),
-                                        "score", criterion->passed, "max_score", 1, "status",
-                                        criterion->passed ? "passed" : "failed", "output",
-                                        capture_end(&output)));
+        print_mistake(printout_start(&output), grading, criterion);
+        g_autofree char *mistake = printout_end(&output);
+        json_array_append_new(
+            tests, json_pack("{so si si ss ss}", "name",
+                             json_sprintf("%s: %s", criterion->name, criterion->summary), "score",
+                             criterion->passed, "max_score", 1, "status",
+                             criterion->passed ? "passed" : "failed", "output", mistake));
     }
-    capture_start(&output);
-    (assessment->marked ? print_summary : print_text)(output.stream, grading, assessment);
+    (assessment->marked ? print_summary : print_text)(printout_start(&output), grading, assessment);
+    g_autofree char *summary = printout_end(&output);
     /* The format "text" keeps Gradescope from rendering any HTML that the program printed. */
-    json_print_line(out, json_pack("{so* so ss ss so}", "score",
+    json_print_line(out, json_pack("{so* ss ss ss so}", "score",
                                    assessment->marked ? json_integer(assessment->points) : NULL,
-                                   "output", capture_end(&output), "output_format", "text",
-                                   "test_output_format", "text", "tests", tests));
+                                   "output", summary, "output_format", "text", "test_output_format",
+                                   "text", "tests", tests));
 }
 
 /* Returns the number of threads for a table, or "" if it is not known. */
@@ -379,15 +339,13 @@ static void print_csv_row(FILE *out, const struct grading *grading,
                           const struct assessment *assessment)
 {
     /* csv_put_text writes a comma first, which the first field must not have. */
-    struct capture name;
-    capture_start(&name);
-    csv_put_text(name.stream, grading->name);
-    capture_close(&name);
-    fprintf(out, "%s,%d,%s,%d", name.text + 1, assessment->passed,
+    struct printout first_field;
+    csv_put_text(printout_start(&first_field), grading->name);
+    g_autofree char *name = printout_end(&first_field);
+    fprintf(out, "%s,%d,%s,%d", name + 1, assessment->passed,
             assessment->marked ? phrase("%d", assessment->points).text : "", assessment->out_of);
-    free(name.text);
 
-    char *failed = NULL, *note = write_note(grading, assessment);
+    g_autofree char *failed = NULL, *note = write_note(grading, assessment);
     for (int i = 0; i < assessment->count; i++)
         if (assessment->marked && has_own_failure(&assessment->criteria[i]))
             text_add_item(&failed, ";", "%s", assessment->criteria[i].name);
@@ -395,11 +353,7 @@ static void print_csv_row(FILE *out, const struct grading *grading,
     csv_put_text(out, thread_count(&grading->threads).text);
     csv_put_text(out, note);
     fprintf(out, ",%d\n", assessment->marked);
-    free(failed);
-    free(note);
 }
-
-enum { NAME_COLUMN = 0, FAILED_COLUMN = 4 };
 
 /* Keeps a submission's row for the table of a class, and its note for the list below the table. */
 static void add_table_row(struct grade_report *report, const struct grading *grading,
@@ -407,7 +361,7 @@ static void add_table_row(struct grade_report *report, const struct grading *gra
 {
     static const char *const headers[] = {"submission", "result", ">points",
                                           ">threads",   "failed", NULL};
-    char *failures = list_failures(assessment), *note = write_note(grading, assessment);
+    g_autofree char *failures = list_failures(assessment), *note = write_note(grading, assessment);
     report->table.headers = headers;
     table_row(&report->table,
               (const char *[]){grading->name,
@@ -418,34 +372,8 @@ static void add_table_row(struct grade_report *report, const struct grading *gra
                                    ? phrase("%d of %d", assessment->points, assessment->out_of).text
                                    : "",
                                thread_count(&grading->threads).text, failures ? failures : ""});
-    if (*note) {
-        report->notes = must_grow(report->notes, (size_t)report->note_count, sizeof(char *));
-        report->notes[report->note_count++] = must_format("%s: %s", grading->name, note);
-    }
-    free(failures);
-    free(note);
-}
-
-/* Cuts short each list of failures that would make the table wider than TABLE_WIDTH. A submission's
- * name and its first failure are always shown whole. */
-static void shorten_failures(struct table *table)
-{
-    size_t name_width = strlen(table->headers[NAME_COLUMN]);
-    for (int i = 0; i < table->count; i++)
-        if (strlen(table->rows[i].cells[NAME_COLUMN]) > name_width)
-            name_width = strlen(table->rows[i].cells[NAME_COLUMN]);
-    size_t start = strlen("  ") + name_width + strlen("  not marked  11 of 11  threads  ");
-    for (int i = 0; i < table->count; i++) {
-        char **failures = &table->rows[i].cells[FAILED_COLUMN];
-        size_t kept = strcspn(*failures, ",");
-        if (!(*failures)[kept] || start + strlen(*failures) <= TABLE_WIDTH)
-            continue;
-        for (size_t at = kept; start + at + strlen(", ...") <= TABLE_WIDTH; at++)
-            kept = (*failures)[at] == ',' ? at : kept;
-        char *whole = *failures;
-        *failures = must_format("%.*s, ...", (int)kept, whole);
-        free(whole);
-    }
+    if (*note)
+        report->notes = g_list_append(report->notes, text_format("%s: %s", grading->name, note));
 }
 
 const char *const report_names[] = {[REPORT_TEXT] = "text", [REPORT_LINE] = "line",
@@ -476,15 +404,13 @@ void grade_report_end(struct grade_report *report)
 {
     if (report->table.count == 0)
         return;
-    shorten_failures(&report->table);
+    report->table.fits_terminal = true;
     table_print(stdout, &report->table, TABLE_TEXT);
-    if (report->note_count > 0)
+    if (report->notes)
         puts("\nNotes:");
-    for (int i = 0; i < report->note_count; i++) {
-        put_list_item(stdout, report->notes[i], TABLE_TEXT);
-        free(report->notes[i]);
-    }
-    free(report->notes);
+    for (const GList *note = report->notes; note; note = note->next)
+        put_list_item(stdout, note->data, TABLE_TEXT);
+    g_list_free_full(report->notes, g_free);
     printf("\n%d of %d passed", report->passed, report->added);
     if (report->unmarked > 0)
         printf(", and a person must mark %d", report->unmarked);

@@ -16,8 +16,7 @@ struct grade_report {
     int total;                   /* how many programs will be graded */
     int added, passed, unmarked; /* how many have been, and how many passed or got no mark */
     struct table table;          /* the rows of a class, which the text format prints at the end */
-    char **notes;                /* what it prints below those rows */
-    int note_count;
+    GList *notes;                /* what it prints below those rows */
 };
 
 /* Assesses a grading, and prints it or keeps its row. The report keeps no pointer into it. */

@@ -16,12 +16,7 @@
 /* Every file counts as at least one block, so the limit on disk space also limits their number. */
 enum { MB = 1 << 20, BLOCK_BYTES = 4096 };
 
-const char *const limit_names[] = {
-    [LIMIT_PROCESSES] =
-        "the sandbox's limit of " G_STRINGIFY(MAX_PROCESSES) " processes and threads",
-    [LIMIT_MEMORY] = "the sandbox's limit of " G_STRINGIFY(MAX_MEMORY_MB) " MB of memory",
-    [LIMIT_DISK] = "the sandbox's limit of " G_STRINGIFY(MAX_DISK_MB) " MB of disk space",
-};
+#define LIMIT_OF(number, unit) "the sandbox's limit of " G_STRINGIFY(number) " " unit
 
 struct usage {
     int64_t threads, memory_bytes, disk_bytes;
@@ -77,8 +72,9 @@ static void add_files(struct usage *usage)
         fts_close(walk);
 }
 
-enum limit limit_exceeded(pid_t group, long peak_kb)
+const char *limit_exceeded(void *unused, pid_t group, long peak_kb)
 {
+    (void)unused;
     struct usage usage = {0};
     g_autoptr(GDir) processes = group ? g_dir_open("/proc", 0, NULL) : NULL;
     for (const char *name; processes && (name = g_dir_read_name(processes));) {
@@ -86,10 +82,11 @@ enum limit limit_exceeded(pid_t group, long peak_kb)
         if (pid > 0 && getpgid(pid) == group)
             add_process(&usage, pid);
         if (usage.threads > MAX_PROCESSES)
-            return LIMIT_PROCESSES;
+            return LIMIT_OF(MAX_PROCESSES, "processes and threads");
     }
     if (MAX(usage.memory_bytes, (int64_t)peak_kb * 1024) > (int64_t)MAX_MEMORY_MB * MB)
-        return LIMIT_MEMORY;
+        return LIMIT_OF(MAX_MEMORY_MB, "MB of memory");
     add_files(&usage);
-    return usage.disk_bytes > (int64_t)MAX_DISK_MB * MB ? LIMIT_DISK : LIMIT_NONE;
+    return usage.disk_bytes > (int64_t)MAX_DISK_MB * MB ? LIMIT_OF(MAX_DISK_MB, "MB of disk space")
+                                                        : NULL;
 }

@@ -10,13 +10,18 @@
 #include <linux/close_range.h>
 #include <linux/landlock.h>
 #include <linux/seccomp.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "grader/resource_limits.h"
 #include "grader/syscall_filter.h"
 #include "support/program.h"
+
+/* After a program has exited, the processes that it started have this long to end too. */
+static const double GRACE_SECONDS = 0.25;
 
 /* Older kernel headers lack these parts of Landlock, which came in its versions 2, 3 and 6. */
 enum {
@@ -79,7 +84,7 @@ static void add_installation_of(GPtrArray *paths, const char *program)
         add_installation(paths, folder);
 }
 
-int sandbox_fail(int error)
+static int sandbox_fail(int error)
 {
     return fail(EXIT_USAGE,
                 "this kernel cannot confine a program, which takes Landlock (Linux 5.13) and "
@@ -108,12 +113,6 @@ int sandbox_open(struct sandbox *sandbox, const struct text_list *allowed)
     if (!error && sandbox->landlock_version < VERSION_WITH_SCOPES)
         error = syscall_filter_guard_signals();
     return error ? sandbox_fail(error) : 0;
-}
-
-void sandbox_close(struct sandbox *sandbox)
-{
-    g_ptr_array_unref(sandbox->readable);
-    g_free(sandbox->filter.filter);
 }
 
 /* Grants rights to a path and to all that is under it. Returns false if that fails, as it does when
@@ -174,12 +173,64 @@ static bool drop_capabilities(void)
     return syscall(SYS_capset, &header, wanted) == 0;
 }
 
-int sandbox_enter(const struct sandbox *sandbox, const char *program, const GPtrArray *readable)
+struct confinement {
+    const struct sandbox *sandbox;
+    const struct launch *launch;
+};
+
+/* Runs in the new process, which is about to execute the file `program`, and confines it for good.
+ * Returns 0 or an errno value. */
+static int confine(void *context, const char *program)
 {
+    const struct sandbox *sandbox = ((struct confinement *)context)->sandbox;
+    const struct launch *launch = ((struct confinement *)context)->launch;
+    g_setenv("TMPDIR", launch->folder, true);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    /* With fixed addresses, a program that reads outside an array reads the same in every run, and
+     * ThreadSanitizer can start on kernels that use many random bits. Some containers refuse. */
+    personality((unsigned)personality(0xffffffff) | ADDR_NO_RANDOMIZE);
+    /* The program gets none of the user's descriptors, but only those that `prepare` passes on. */
+    if (sandbox->readable && syscall(SYS_close_range, 3, ~0U, CLOSE_RANGE_CLOEXEC) != 0)
+        return errno;
+    if (launch->prepare)
+        launch->prepare(launch->context);
+    if (!sandbox->readable)
+        return 0;
     limits_prepare();
-    bool confined = syscall(SYS_close_range, 3, ~0U, CLOSE_RANGE_CLOEXEC) == 0 &&
-                    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-                    restrict_files(sandbox, program, readable) && drop_capabilities() &&
+    bool confined = prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+                    restrict_files(sandbox, program, launch->readable) && drop_capabilities() &&
                     prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &sandbox->filter) == 0;
     return confined ? 0 : errno;
+}
+
+int sandbox_run(struct sandbox *sandbox, const struct launch *launch, struct process_result *result)
+{
+    struct capture *output = &sandbox->output;
+    *output =
+        (struct capture){.limit = MAX_OUTPUT_BYTES, .stops_child = true, .text = output->text};
+    struct command_result ended = command_run(&(struct command){
+        .argv = launch->argv,
+        .folder = launch->folder,
+        .input = launch->input,
+        .child = {.hang_timeout_s = launch->seconds, .output = output, .errors = output},
+        .prepare = confine,
+        .check = sandbox->readable ? limit_exceeded : NULL,
+        .context = &(struct confinement){.sandbox = sandbox, .launch = launch},
+        .grace_s = GRACE_SECONDS});
+    for (size_t i = 0; i < output->text->len; i++)
+        if (!output->text->str[i])
+            output->text->str[i] = ' ';
+    *result = (struct process_result){.end = ended.child.end,
+                                      .code = ended.child.status,
+                                      .limit = ended.limit,
+                                      .ns = ended.ns,
+                                      .output = output->text->str};
+    const char *name = launch->argv[0];
+    if (result->end == CHILD_NOT_PREPARED)
+        return sandbox_fail(result->code);
+    if (result->end == CHILD_NOT_STARTED)
+        return fail(result->code == EAGAIN || result->code == ENOMEM ? EXIT_UNFINISHED : EXIT_USAGE,
+                    "cannot run %s: %s%s", name, g_strerror(result->code),
+                    strchr(name, '/') ? "" : "; a program in this folder needs ./ before it");
+    return result->end == CHILD_INTERRUPTED ? EXIT_UNFINISHED : 0;
 }

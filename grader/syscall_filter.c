@@ -122,7 +122,7 @@ static void *guard_signals(void *descriptor)
         if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &request) != 0)
             continue; /* The sender has gone. */
         pid_t group = getpgid((pid_t)request.pid), target = (pid_t)request.data.args[0];
-        bool allowed = group == getpgrp() || target == 0 ||
+        bool allowed = getsid((pid_t)request.pid) == getsid(0) || target == 0 ||
                        (group > 0 && (target == -group || getpgid(target) == group));
         struct seccomp_notif_resp reply = {.id = request.id,
                                            .error = allowed ? 0 : -EPERM,

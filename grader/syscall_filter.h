@@ -9,7 +9,7 @@
  * instructions with g_free. */
 int syscall_filter_compile(struct sock_fprog *filter);
 
-/* Lets each later descendant that is in another process group signal only its own group. This is
+/* Lets each later descendant that is in another session signal only its own process group. This is
  * for kernels before Linux 6.12, whose Landlock does not cover signals. It starts a thread that
  * lasts as long as this process. */
 int syscall_filter_guard_signals(void);

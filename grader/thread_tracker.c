@@ -6,8 +6,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -34,12 +32,11 @@ static struct phrase pass_on(int file)
  * that one program cannot damage it for the next. */
 static int sealed_file(const void *bytes, size_t size, int seals)
 {
-    enum { FIRST_DESCRIPTOR = 10 }; /* A shell script may reuse any lower one. */
     int created = memfd_create("sudoku-grade", MFD_ALLOW_SEALING);
     bool ready =
         created >= 0 && write(created, bytes, size) == (ssize_t)size &&
         fcntl(created, F_ADD_SEALS, seals | F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0;
-    int file = ready ? fcntl(created, F_DUPFD_CLOEXEC, FIRST_DESCRIPTOR) : -1;
+    int file = ready ? fcntl(created, F_DUPFD_CLOEXEC, FIRST_FREE_FD) : -1;
     close(created);
     return file;
 }
@@ -48,10 +45,8 @@ static int sealed_file(const void *bytes, size_t size, int seals)
 static void prepend_to(const char *variable, const char *entry)
 {
     const char *old = getenv(variable);
-    char *list = old && *old ? must_format("%s:%s", entry, old) : must_format("%s", entry);
-    if (setenv(variable, list, true) != 0)
-        out_of_memory();
-    free(list);
+    g_autofree char *list = g_strjoin(":", entry, old && *old ? old : NULL, NULL);
+    g_setenv(variable, list, true);
 }
 
 int thread_tracker_open(struct thread_tracker *tracker)
@@ -68,32 +63,12 @@ int thread_tracker_open(struct thread_tracker *tracker)
 
 void thread_tracker_attach(const struct thread_tracker *tracker)
 {
-    if (setenv(COUNTERS_VARIABLE, pass_on(tracker->counters_file).text, true) != 0)
-        out_of_memory();
+    g_setenv(COUNTERS_VARIABLE, pass_on(tracker->counters_file).text, true);
     prepend_to("LD_PRELOAD", pass_on(tracker->library_file).text);
     /* Without these options, a program built with AddressSanitizer would refuse to start when
      * another library is preloaded, and a leak would count as a crash. The user's own options come
      * later in the list, and so overrule these. */
     prepend_to("ASAN_OPTIONS", "verify_asan_link_order=0:detect_leaks=0");
-}
-
-void thread_tracker_close(struct thread_tracker *tracker)
-{
-    munmap(tracker->counters, sizeof *tracker->counters);
-    close(tracker->counters_file);
-    close(tracker->library_file);
-}
-
-void thread_tracker_reset(const struct thread_tracker *tracker, enum delay delay, uint64_t seed,
-                          bool supply_missing_files)
-{
-    *tracker->counters = (struct thread_counters){
-        .delay = delay, .seed = seed, .supply_missing_files = supply_missing_files};
-}
-
-static void raise_to(int *highest, int value)
-{
-    *highest = value > *highest ? value : *highest;
 }
 
 void thread_tracker_collect(const struct thread_tracker *tracker, bool finished_valid_grid,
@@ -105,13 +80,13 @@ void thread_tracker_collect(const struct thread_tracker *tracker, bool finished_
     use->interpreted |= counters->interpreted != 0;
     use->argument_changed |= counters->argument_changed != 0;
     int team = counters->openmp_made > 0 ? counters->openmp_made + 1 : 0;
-    raise_to(&use->made, counters->made + team);
-    raise_to(&use->at_once, counters->at_once + team);
-    raise_to(&use->first_phase, counters->first_phase);
+    use->made = MAX(use->made, counters->made + team);
+    use->at_once = MAX(use->at_once, counters->at_once + team);
+    use->first_phase = MAX(use->first_phase, counters->first_phase);
     if (finished_valid_grid) {
-        raise_to(&use->made_on_valid, counters->made + team);
-        raise_to(&use->never_joined, counters->interpreted ? 0 : counters->unjoined);
-        raise_to(&use->joined_as_made, counters->joined_as_made);
+        use->made_on_valid = MAX(use->made_on_valid, counters->made + team);
+        use->never_joined = MAX(use->never_joined, counters->interpreted ? 0 : counters->unjoined);
+        use->joined_as_made = MAX(use->joined_as_made, counters->joined_as_made);
     }
     for (int feature = 0; feature < FEATURE_COUNT; feature++)
         use->used[feature] |= counters->used[feature] != 0;

@@ -26,16 +26,12 @@ struct thread_tracker {
     struct thread_counters *counters;
 };
 
+/* The tracker lasts as long as this process. The caller resets its counters before each case. */
 int thread_tracker_open(struct thread_tracker *tracker);
-void thread_tracker_close(struct thread_tracker *tracker);
 
 /* Makes the program that the calling process is about to execute load the library, and its
  * children too. */
 void thread_tracker_attach(const struct thread_tracker *tracker);
-
-/* Clears the counters before a case, and says how the library is to treat it. */
-void thread_tracker_reset(const struct thread_tracker *tracker, enum delay delay, uint64_t seed,
-                          bool supply_missing_files);
 
 /* Merges the counters into `use` after a case. A program may stop at the first error, so its joins
  * are judged only if `finished_valid_grid` is true. */

@@ -2,17 +2,18 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
+#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "support/clock.h"
 #include "support/program.h"
 
-enum { TICKS_PER_SECOND = 10 };
+enum { TICK_MS = 100, NS_PER_MS = 1000000 };
 
 static const int interrupt_signals[] = {SIGINT, SIGTERM, SIGHUP, 0};
 
@@ -23,8 +24,8 @@ static void add_unless_ignored(sigset_t *signals, int signal_number)
         sigaddset(signals, signal_number);
 }
 
-/* Returns the signals that the parent acts on while a child runs. It blocks them and receives them
- * with sigtimedwait, so it needs no handler, and none can slip in between a check and a wait. */
+/* Returns the signals that the parent acts on while a child runs. It blocks them and polls for
+ * them, so it needs no handler, and none can slip in between a check and a wait. */
 static sigset_t awaited_signals(void)
 {
     sigset_t signals;
@@ -78,35 +79,92 @@ bool interrupt_is_held(void)
     return false;
 }
 
-/* Has the kernel kill the caller's process group when the parent dies, even by SIGKILL and even
- * while the group is stopped. The lifeline is a pipe whose writing end only the parent keeps. When
- * that end closes, the kernel signals the owner of the reading end, and here the owner is the group
- * and the signal is SIGKILL. The reading end stays open across exec. */
-static bool tie_group_to_parent(const int lifeline[2])
+/* Empties a capture, which may be NULL, and gives it a new pipe. Returns false if that fails. */
+static bool capture_open(struct capture *capture)
+{
+    if (!capture)
+        return true;
+    capture->text = capture->text ? g_string_truncate(capture->text, 0) : g_string_new("");
+    capture->printed = 0;
+    return pipe2(capture->pipe, O_CLOEXEC) == 0 &&
+           fcntl(capture->pipe[0], F_SETFL, O_NONBLOCK) == 0;
+}
+
+/* Returns the descriptor from which a capture reads, or -1 if there is none. */
+static int capture_source(const struct capture *capture)
+{
+    return capture && capture->pipe[0] ? capture->pipe[0] : -1;
+}
+
+/* Reads one piece of what the child has printed. Returns whether there was any. */
+static bool capture_read(struct capture *capture)
+{
+    char bytes[1 << 16];
+    ssize_t count = capture ? read(capture_source(capture), bytes, sizeof bytes) : 0;
+    if (count <= 0)
+        return false;
+    capture->printed += (uint64_t)count;
+    GString *text = g_string_append_len(capture->text, bytes, count);
+    if (text->len > capture->limit)
+        g_string_erase(text, capture->keeps_end ? 0 : (gssize)capture->limit,
+                       (gssize)(text->len - capture->limit));
+    return true;
+}
+
+/* Reads what is left, and closes the pipe. The parent has kept the writing end open too, so that it
+ * never had to deal with the end of the output. */
+static void capture_close(struct capture *capture)
+{
+    if (capture_source(capture) < 0)
+        return;
+    while (capture_read(capture))
+        continue;
+    close(capture->pipe[0]);
+    close(capture->pipe[1]);
+    capture->pipe[0] = 0;
+}
+
+static bool is_flooded(const struct capture *capture)
+{
+    return capture && capture->stops_child && capture->printed > capture->limit;
+}
+
+/* A child that pauses may be stopped when it is to end, and could then act on no signal. */
+static int ending_signal(const struct child *child)
+{
+    return child->has_children && !child->link ? SIGTERM : SIGKILL;
+}
+
+/* Has the kernel send a signal to the caller's process group when the parent dies, even by SIGKILL.
+ * The lifeline is a pipe whose writing end only the parent keeps. When that end closes, the kernel
+ * signals the owner of the reading end, and here the owner is the group. If the parent has died
+ * already, the close below does it. The reading end stays open across exec. */
+static bool tie_group_to_parent(const int lifeline[2], int signal_number)
 {
     int fd = fcntl(lifeline[0], F_DUPFD, FIRST_FREE_FD);
     bool tied = fd >= 0 && fcntl(fd, F_SETOWN, -getpid()) == 0 &&
-                fcntl(fd, F_SETSIG, SIGKILL) == 0 && fcntl(fd, F_SETFL, O_ASYNC) == 0;
+                fcntl(fd, F_SETSIG, signal_number) == 0 && fcntl(fd, F_SETFL, O_ASYNC) == 0;
     close(lifeline[0]);
     close(lifeline[1]);
     return tied;
 }
 
-static _Noreturn void become_child(const struct child *child, pid_t parent, const int lifeline[2],
+static _Noreturn void become_child(const struct child *child, const int lifeline[2],
                                    const sigset_t *signals)
 {
-    /* Die with the parent, which may already have died before prctl took effect. */
-    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
-        _exit(EXIT_UNFINISHED);
     /* In a process group of its own, the child does not get the terminal's Ctrl-C, and one kill
      * reaches all the processes that it starts. Ignoring SIGTTOU lets it still write to the
      * terminal. */
     setpgid(0, 0);
     signal(SIGTTOU, SIG_IGN);
-    if (!tie_group_to_parent(lifeline))
+    if (!tie_group_to_parent(lifeline, ending_signal(child)) ||
+        (child->output && dup2(child->output->pipe[1], STDOUT_FILENO) < 0) ||
+        (child->errors && dup2(child->errors->pipe[1], STDERR_FILENO) < 0))
         _exit(fail(EXIT_UNFINISHED, "cannot set up a child process: %s", strerror(errno)));
     handle_interrupts(SIG_DFL);
-    sigprocmask(SIG_UNBLOCK, signals, NULL);
+    /* A child that cleans up starts as if it had called interrupts_hold. */
+    if (ending_signal(child) == SIGKILL)
+        sigprocmask(SIG_UNBLOCK, signals, NULL);
     _exit(child->main(child->argument));
 }
 
@@ -137,14 +195,28 @@ static void suspend(const struct child *child, pid_t pid)
     kill(-pid, SIGCONT);
 }
 
-/* Waits until the child ends, pauses or hangs, or this process is interrupted. The time without
- * progress is counted in ticks and not read from a clock, so that time spent suspended by Ctrl-Z is
- * not mistaken for a hang. */
+/* Waits for a signal or for output, but no longer than a tick. Returns the time that has passed. It
+ * is never more than a tick, so that time spent stopped is not mistaken for a hang. */
+static int64_t wait_for_event(const struct child *child, const sigset_t *signals)
+{
+    struct pollfd files[] = {{.fd = signalfd(-1, signals, SFD_CLOEXEC), .events = POLLIN},
+                             {.fd = capture_source(child->output), .events = POLLIN},
+                             {.fd = capture_source(child->errors), .events = POLLIN}};
+    int64_t start = now_ns(), tick_ns = (int64_t)TICK_MS * NS_PER_MS;
+    int ready = poll(files, G_N_ELEMENTS(files), TICK_MS);
+    close(files[0].fd);
+    capture_read(child->output);
+    capture_read(child->errors);
+    int64_t passed_ns = now_ns() - start;
+    return ready == 0 ? tick_ns : MIN(passed_ns, tick_ns);
+}
+
+/* Waits until the child ends, pauses or must be killed, or this process is interrupted. */
 static enum child_end wait_for_child(const struct child *child, pid_t pid, const sigset_t *signals)
 {
-    const struct timespec tick = {.tv_nsec = 1000000000 / TICKS_PER_SECOND};
-    for (long last_progress = 0, idle_ticks = 0;;) {
-        int signal_number = sigtimedwait(signals, NULL, &tick);
+    for (int64_t last_progress = 0, idle_ns = 0;;) {
+        idle_ns += wait_for_event(child, signals);
+        int signal_number = sigtimedwait(signals, NULL, &(struct timespec){0});
         if (signal_number == SIGTSTP) {
             suspend(child, pid);
         } else if (signal_number > 0 && signal_number != SIGCHLD) {
@@ -157,18 +229,16 @@ static enum child_end wait_for_child(const struct child *child, pid_t pid, const
             return CHILD_EXITED;
         if (state && child->link && child->link->pauses > child->link->resumes)
             return CHILD_PAUSED;
-        /* A child that handles Ctrl-Z itself may stop late, after it was sent SIGCONT. */
-        if (state && child->has_children)
+        if (is_flooded(child->output) || is_flooded(child->errors))
+            return CHILD_FLOODED;
+        /* A process that handles Ctrl-Z itself may stop late, after it was sent SIGCONT. */
+        if (child->has_children)
             kill(-pid, SIGCONT);
         long progress = child->progress ? *child->progress : 0;
-        if (progress != last_progress)
-            idle_ticks = 0;
-        else if (signal_number < 0)
-            idle_ticks++;
+        idle_ns = progress == last_progress ? idle_ns : 0;
         last_progress = progress;
-        if (child->hang_timeout_s > 0 &&
-            (double)idle_ticks > child->hang_timeout_s * (double)TICKS_PER_SECOND)
-            return CHILD_FAILED;
+        if (child->hang_timeout_s > 0 && (double)idle_ns > child->hang_timeout_s * 1e9)
+            return CHILD_HUNG;
         if (child->tick)
             child->tick(child->context);
     }
@@ -181,46 +251,61 @@ static void remove_openmp_registration(pid_t pid)
     unlink(phrase("/dev/shm/__KMP_REGISTERED_LIB_%d_%d", (int)pid, (int)getuid()).text);
 }
 
-/* Kills and reaps the child, unless it has only paused, and words what became of it. */
+struct child_result child_ended(int wait_status)
+{
+    bool crashed = WIFSIGNALED(wait_status);
+    int status = crashed ? WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+    return (struct child_result){.end = crashed ? CHILD_CRASHED : CHILD_EXITED,
+                                 .status = status,
+                                 .description = crashed ? phrase("crashed (%s)", strsignal(status))
+                                                        : phrase("exited with status %d", status)};
+}
+
+struct child_result child_not_started(int error)
+{
+    return (struct child_result){.end = CHILD_NOT_STARTED,
+                                 .status = error,
+                                 .description = phrase("could not start: %s", strerror(error))};
+}
+
+/* Ends and reaps the child, unless it has only paused, and words what became of it. */
 static struct child_result finish(struct child *child, pid_t pid, enum child_end end)
 {
     child->pid = end == CHILD_PAUSED ? pid : 0;
+    struct child_result result = {.end = end, .description = phrase("was interrupted")};
     if (end == CHILD_PAUSED)
-        return (struct child_result){.end = end};
-    kill(-pid, SIGKILL);
-    kill(pid, SIGKILL);
+        return result;
+    kill(-pid, ending_signal(child));
+    kill(pid, ending_signal(child));
+    kill(-pid, SIGCONT);
     int status = 0;
     while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
         continue;
     close(child->lifeline);
+    capture_close(child->output);
+    capture_close(child->errors);
     remove_openmp_registration(pid);
-    if (end == CHILD_INTERRUPTED)
-        return (struct child_result){.end = end, .description = phrase("was interrupted")};
-    if (end == CHILD_FAILED)
-        return (struct child_result){
-            .end = end,
-            .description =
-                phrase("hung: no progress in %.3g s (see --timeout)", child->hang_timeout_s)};
-    if (WIFSIGNALED(status))
-        return (struct child_result){.end = CHILD_FAILED,
-                                     .description =
-                                         phrase("crashed (%s)", strsignal(WTERMSIG(status)))};
-    return (struct child_result){.end = end,
-                                 .status = WEXITSTATUS(status),
-                                 .description =
-                                     phrase("exited with status %d", WEXITSTATUS(status))};
+    if (end == CHILD_HUNG)
+        result.description =
+            phrase("hung: no progress in %.3g s (see --timeout)", child->hang_timeout_s);
+    else if (end != CHILD_INTERRUPTED && (is_flooded(child->output) || is_flooded(child->errors)))
+        result =
+            (struct child_result){.end = CHILD_FLOODED, .description = phrase("printed too much")};
+    return result.end == CHILD_EXITED ? child_ended(status) : result;
 }
 
 /* Returns the new child's ID. On failure, it returns -1 and sets errno. */
 static pid_t start_child(struct child *child, const sigset_t *signals)
 {
     int lifeline[2];
-    if (pipe2(lifeline, O_CLOEXEC) != 0)
+    if (!capture_open(child->output) ||
+        (child->errors != child->output && !capture_open(child->errors)) ||
+        pipe2(lifeline, O_CLOEXEC) != 0)
         return -1;
     fflush(NULL);
-    pid_t parent = getpid(), pid = fork();
+    pid_t pid = fork();
     if (pid == 0)
-        become_child(child, parent, lifeline, signals);
+        become_child(child, lifeline, signals);
     close(lifeline[0]);
     child->lifeline = lifeline[1];
     if (pid < 0)
@@ -236,11 +321,12 @@ struct child_result child_run(struct child *child)
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &signals, &before);
     pid_t pid = start_child(child, &signals);
-    struct child_result result = {.end = CHILD_FAILED};
-    if (pid < 0)
-        result.description = phrase("could not start: %s", strerror(errno));
-    else
-        result = finish(child, pid, wait_for_child(child, pid, &signals));
+    struct child_result result = pid < 0 ? child_not_started(errno)
+                                         : finish(child, pid, wait_for_child(child, pid, &signals));
+    if (pid < 0) {
+        capture_close(child->output);
+        capture_close(child->errors);
+    }
     bool is_holding = sigismember(&before, SIGINT);
     if (!is_holding && interrupt_is_held())
         end_as_interrupted(0);

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdalign.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -133,12 +132,10 @@ static int await_processes(const struct probe *probe)
 static int start_processes(struct probe *probe, struct trial_setup *setup,
                            const struct loop_code *code)
 {
-    for (int worker = 1, parent = getpid(); worker < probe->worker_count; worker++) {
+    for (int worker = 1; worker < probe->worker_count; worker++) {
         pid_t pid = fork();
         if (pid < 0)
             return errno;
-        if (pid == 0 && (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent))
-            _exit(EXIT_UNFINISHED);
         if (pid == 0)
             serve_commands(probe, setup, code, worker);
         probe->workers[worker].pid = pid;

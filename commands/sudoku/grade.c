@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include "commands/sudoku/session.h"
+#include "grader/build.h"
+#include "grader/pattern.h"
 #include "grader/report.h"
 #include "support/program.h"
 #include "support/progress.h"
@@ -18,25 +20,19 @@ struct grade_options {
     int operand_count;
 };
 
-static void add_verdict_options(struct command_line *line, struct grade_options *options)
-{
-    const struct option table[] = {
-        {.help = "The verdict (needed only where the program's words are not understood):"},
-        {.name = "says-valid",
-         .value = "REGEX",
-         .text = &options->says_valid,
-         .help = "take output that matches REGEX to mean valid"},
-        {.name = "says-invalid",
-         .value = "REGEX",
-         .text = &options->says_invalid,
-         .help = "take output that matches REGEX to mean invalid; this is tried first"},
-        {.name = "by-status",
-         .flag = &options->request.rules.by_status,
-         .help = "take exit status 0 to mean valid, and any other to mean invalid"},
-        {0},
-    };
-    options_add(line, table);
-}
+static const struct command_line HELP = {
+    .usage =
+        "% grade [options] -- PROGRAM [ARG...]\n       % grade --build [options] SUBMISSION...",
+    .about = "Tests a validator of 9x9 grids, in any language, on valid grids and on grids that "
+             "fool\nwrong ones. Each grid is on standard input, and {} in an argument stands for "
+             "its file.\nIt runs in a sandbox, where it can read the system and the files that you "
+             "name, can "
+             "write\nonly in a temporary folder, and has no network.",
+    .examples = "  % grade -- ./a.out {}\n"
+                "  % grade --file input.txt --expect-threads 11 -- ./a.out\n"
+                "  % grade --layout=csv --format=line -- python3 check.py {}\n"
+                "  % grade --build --expect-threads 11,27 --format=csv submissions/*/\n",
+};
 
 static int parse(struct grade_options *options, int argc, char **argv)
 {
@@ -47,20 +43,7 @@ static int parse(struct grade_options *options, int argc, char **argv)
                                           NULL};
     struct grade_request *request = &options->request;
     int layout = LAYOUT_GRID;
-    struct command_line line = {
-        .usage =
-            "% grade [options] -- PROGRAM [ARG...]\n       % grade --build [options] SUBMISSION...",
-        .about =
-            "Tests a validator of 9x9 grids, in any language, on valid grids and on grids that "
-            "fool\nwrong ones. Each grid is on standard input, and {} in an argument stands for "
-            "its file.\nIt runs in a sandbox, where it can read the system and the files that you "
-            "name, can "
-            "write\nonly in a temporary folder, and has no network.",
-        .examples = "  % grade -- ./a.out {}\n"
-                    "  % grade --file input.txt --expect-threads 11 -- ./a.out\n"
-                    "  % grade --layout=csv --format=line -- python3 check.py {}\n"
-                    "  % grade --build --expect-threads 11,27 --format=csv submissions/*/\n",
-    };
+    struct command_line line = HELP;
     const struct option table[] = {
         {.help = "Options:"},
         {.name = "build",
@@ -99,10 +82,21 @@ static int parse(struct grade_options *options, int argc, char **argv)
         {.name = "no-sandbox",
          .flag = &request->no_sandbox,
          .help = "run the compiler and the program with all your rights, and no limits"},
+        {.help = "The verdict (needed only where the program's words are not understood):"},
+        {.name = "says-valid",
+         .value = "REGEX",
+         .text = &options->says_valid,
+         .help = "take output that matches REGEX to mean valid"},
+        {.name = "says-invalid",
+         .value = "REGEX",
+         .text = &options->says_invalid,
+         .help = "take output that matches REGEX to mean invalid; this is tried first"},
+        {.name = "by-status",
+         .flag = &request->rules.by_status,
+         .help = "take exit status 0 to mean valid, and any other to mean invalid"},
         {0},
     };
     options_add(&line, table);
-    add_verdict_options(&line, options);
     int status = options_parse(&line, &argc, argv);
     if (status != OPTIONS_PARSED)
         return status;
@@ -127,37 +121,40 @@ static int check_options(const struct grade_options *options)
     if (request->build && options->operand_count > 1 && options->report == REPORT_GRADESCOPE)
         return fail(EXIT_USAGE, "--format=gradescope takes one submission; if it has several "
                                 "files, name their folder");
+    if (request->extra_file && matches("^/|(^|/)\\.\\.(/|$)|(^|/)\\.?$", request->extra_file))
+        return fail(EXIT_USAGE, "--file takes a file name inside the program's folder, not '%.80s'",
+                    request->extra_file);
     for (int i = 0; request->build && i < options->operand_count; i++)
         if (access(options->operands[i], F_OK) != 0)
             return fail(EXIT_USAGE, "%s: %s", options->operands[i], strerror(errno));
     return 0;
 }
 
-/* If the user gave a pattern, compiles it into `storage` and points `rule` at it. Returns an exit
- * status. */
-static int compile_pattern(const char *option, const char *pattern, regex_t *storage,
-                           const regex_t **rule)
+/* If the user gave a pattern, compiles it into a new `rule`. Returns an exit status. */
+static int compile_pattern(const char *option, const char *pattern, regex_t **rule)
 {
-    if (!pattern)
-        return 0;
-    int error = compile_verdict_pattern(storage, pattern);
-    if (error) {
-        char why[128];
-        regerror(error, storage, why, sizeof why);
-        return fail(EXIT_USAGE, "--%s '%.80s': %s", option, pattern, why);
-    }
-    *rule = storage;
-    return 0;
+    char why[128];
+    *rule = pattern ? g_new(regex_t, 1) : NULL;
+    int error = pattern ? regcomp(*rule, pattern, REG_EXTENDED | REG_NOSUB) : 0;
+    if (error)
+        regerror(error, *rule, why, sizeof why);
+    return error ? fail(EXIT_USAGE, "--%s '%.80s': %s", option, pattern, why) : 0;
 }
 
 /* Grades the program, or each submission in turn. After an interruption, the report still has the
  * submissions that were finished. */
-static int grade(const struct grade_options *options)
+static int grade_all(void *argument)
 {
+    struct grade_options *options = argument;
+    struct answer_rules *rules = &options->request.rules;
     struct grader grader;
-    int status = grader_open(&grader, &options->request);
-    if (status)
+    int status = compile_pattern("says-valid", options->says_valid, &rules->says_valid);
+    if (!status)
+        status = compile_pattern("says-invalid", options->says_invalid, &rules->says_invalid);
+    if (status || (status = grader_open(&grader, &options->request)))
         return status;
+    if (options->request.build)
+        build_set_environment();
     int count = options->request.build ? options->operand_count : 1;
     struct grade_report report = {.format = (enum report_format)options->report, .total = count};
     struct progress progress = progress_start(count);
@@ -177,29 +174,19 @@ static int grade(const struct grade_options *options)
         grading_free(&grading);
     }
     grade_report_end(&report);
-    grader_close(&grader);
-    return status ? status : report.passed == count ? EXIT_GOOD : EXIT_BAD_ANSWER;
+    return program_end(status ? status : report.passed == count ? EXIT_GOOD : EXIT_BAD_ANSWER);
 }
 
 int grade_command(int argc, char **argv)
 {
     struct grade_options options = {.request = {.timeout = 2, .seed = 1}};
     int status = parse(&options, argc, argv);
-    if (status != OPTIONS_PARSED)
+    if (status != OPTIONS_PARSED || (status = check_options(&options)))
         return status;
-    struct answer_rules *rules = &options.request.rules;
-    regex_t valid, invalid;
-    status = check_options(&options);
-    if (!status)
-        status = compile_pattern("says-valid", options.says_valid, &valid, &rules->says_valid);
-    if (!status)
-        status =
-            compile_pattern("says-invalid", options.says_invalid, &invalid, &rules->says_invalid);
-    if (!status)
-        status = grade(&options);
-    if (rules->says_valid)
-        regfree(&valid);
-    if (rules->says_invalid)
-        regfree(&invalid);
-    return status;
+    /* The grading is done in a child, which cleans up even if this process is killed. */
+    struct child_result result =
+        child_run(&(struct child){.main = grade_all, .argument = &options, .has_children = true});
+    return result.end == CHILD_EXITED
+               ? result.status
+               : fail(EXIT_UNFINISHED, "grading %s", result.description.text);
 }

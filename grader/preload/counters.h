@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /* This environment variable holds the path of the file that the library maps. */
-#define COUNTERS_VARIABLE "SUDOKU_GRADE_RECORD"
+#define COUNTERS_VARIABLE "SUDOKU_GRADE_COUNTERS"
 
 /* The file that holds the grid, and for which {} stands. Its name is short because many students'
  * programs copy it into a small buffer. */

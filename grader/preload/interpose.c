@@ -267,13 +267,6 @@ static const char *file_to_read(const char *path)
     return missing && counters->supply_missing_files ? GRID_FILE : path;
 }
 
-static int open_with(int (*next)(const char *, int, ...), const char *path, int flags, va_list rest)
-{
-    if (flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE)
-        return next(path, flags, va_arg(rest, mode_t));
-    return next((flags & O_ACCMODE) == O_WRONLY ? path : file_to_read(path), flags);
-}
-
 /* The C library's headers give these parameters reserved names, which cannot be copied here. */
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 
@@ -378,11 +371,6 @@ int pthread_cancel(pthread_t id)
     return NEXT(pthread_cancel)(id);
 }
 
-FILE *fopen(const char *path, const char *mode)
-{
-    return NEXT(fopen)(*mode == 'r' ? file_to_read(path) : path, mode);
-}
-
 FILE *fopen64(const char *path, const char *mode)
 {
     return NEXT(fopen64)(*mode == 'r' ? file_to_read(path) : path, mode);
@@ -393,22 +381,19 @@ FILE *freopen(const char *path, const char *mode, FILE *stream)
     return NEXT(freopen)(path && *mode == 'r' ? file_to_read(path) : path, mode, stream);
 }
 
-int open(const char *path, int flags, ...)
-{
-    va_list rest;
-    va_start(rest, flags);
-    int file = open_with(NEXT(open), path, flags, rest);
-    va_end(rest);
-    return file;
-}
-
 int open64(const char *path, int flags, ...)
 {
     va_list rest;
     va_start(rest, flags);
-    int file = open_with(NEXT(open64), path, flags, rest);
+    bool creates = flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE;
+    mode_t mode = creates ? va_arg(rest, mode_t) : 0;
     va_end(rest);
-    return file;
+    bool reads = !creates && (flags & O_ACCMODE) != O_WRONLY;
+    return NEXT(open64)(reads ? file_to_read(path) : path, flags, mode);
 }
+
+/* These differ from the two above only in that they may refuse a very large file. */
+__attribute__((alias("fopen64"))) FILE *fopen(const char *path, const char *mode);
+__attribute__((alias("open64"))) int open(const char *path, int flags, ...);
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -23,10 +23,11 @@ struct busy_processes {
     pid_t pids[MOST_BUSY];
 };
 
-/* Returns 0 or an errno value. The processes pause whenever the trial does, and die with it. */
+/* Returns 0 or an errno value. The processes are in the trial's process group, so they pause
+ * whenever it does, and die with it. */
 static int start_busy_processes(struct busy_processes *busy, int count)
 {
-    for (pid_t parent = getpid(); busy->count < count;) {
+    while (busy->count < count) {
         pid_t pid = fork();
         if (pid < 0)
             return errno;
@@ -34,9 +35,6 @@ static int start_busy_processes(struct busy_processes *busy, int count)
             busy->pids[busy->count++] = pid;
             continue;
         }
-        /* The parent may have died before the death signal was asked for. */
-        if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
-            _exit(1);
         for (;;)
             __asm__ volatile("");
     }

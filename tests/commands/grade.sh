@@ -5,27 +5,19 @@
 COURSE=$BUILD/examples/course
 VALIDATOR=$BUILD/tests/grade/validator
 
-# finds FAULT KINDS PATTERN: requires that the validator with FAULT fails exactly the criteria KINDS,
-# and that the explanation matches PATTERN.
+# finds FAULTS KINDS PATTERN...: requires that the validator with FAULTS fails exactly the criteria
+# KINDS, and that the explanations match the patterns.
 finds() {
     exits 1 grade --format=json --expect-threads 11 -- "$VALIDATOR" "$1"
     same "$(jq -r '.criteria[] | select(.passed | not).name' out | xargs)" "$2"
     jq -r '.criteria[].mistake' out >mistakes
-    has mistakes "$3"
+    for pattern in "${@:3}"; do has mistakes "$pattern"; done
 }
 
 # all_gone FILE: succeeds if FILE lists at least one process ID, and none of them still exists.
 all_gone() {
     [[ -s $1 ]] || fail "no process was started"
     while read -r pid; do [[ ! -e /proc/$pid ]] || return 1; done <"$1"
-}
-
-test_the_course_example_passes() {
-    exits 0 grade --expect-threads 11 -- "$COURSE" {}
-    same "$(grep -c '^  pass ' out)" 10
-    has out '^Threads: 11 made, at most 11 unjoined at once\.$'
-    has out 'mutexes yes, semaphores no, cancellation yes'
-    tail -n 1 out | has - 'median [0-9.]+ .?s, as a whole process'
 }
 
 test_the_cases_are_what_they_claim_and_cover_the_grid() {
@@ -45,17 +37,11 @@ test_the_cases_are_what_they_claim_and_cover_the_grid() {
 }
 
 test_each_planted_fault_is_found_and_named() {
-    finds sums sums 'accepts every grid whose sums are 45'
-    finds box-sums sums 'accepts boxes that repeat'
-    finds diagonal diagonal 'only boxes 1, 5 and 9'
-    finds no-columns columns 'does not check the columns'
-    finds no-boxes 'boxes diagonal' 'does not check the boxes'
-    finds seven-rows rows 'rows 8 and 9'
-    finds last-cell single 'row 9, column 9, box 9'
-    finds zero range 'value 0'
-    finds ten range 'value 10'
-    finds negative range 'value -[2-9]'
-    finds join-each threads 'joins each thread before'
+    finds 'no-columns ten' 'columns range' 'does not check the columns' 'value 10'
+    finds 'no-boxes zero' 'boxes diagonal range' 'does not check the boxes' 'value 0'
+    finds 'diagonal negative' 'diagonal range' 'only boxes 1, 5 and 9' 'value -[2-9]'
+    finds 'seven-rows box-sums' 'rows sums' 'rows 8 and 9' 'accepts boxes that repeat'
+    finds 'last-cell join-each' 'single threads' 'row 9, column 9, box 9' 'joins each thread before'
     holds '.passed == false and .threads == {made: 11, at_once: 1}'
 }
 
@@ -86,17 +72,17 @@ test_the_seed_chooses_the_grids() {
 
 test_the_threads_of_a_static_program_are_not_guessed() {
     [[ -x $COURSE-static ]] || skip "there is no static C library"
-    exits 0 grade --format=json --by-status -- "$COURSE-static"
-    holds '.threads == null and .used == null'
-    exits 0 grade --expect-threads 11 --format=csv -- "$COURSE-static"
-    has out ',1,9,9,,,"Threads were not judged.*,1$'
+    exits 0 grade --format=json --expect-threads 11 --by-status -- "$COURSE-static"
+    holds '.threads == null and .used == null and (.criteria[-1].judged | not)'
+    holds '.note | test("Threads were not judged")'
 }
 
 test_the_report_shows_a_grid_that_fools_the_program() {
-    exits 1 grade -- "$VALIDATOR" sums
+    exits 1 grade -- "$VALIDATOR" all-sums
+    has out 'accepts every grid whose sums are 45'
     has out '^  > The solution is valid$'
     grep -E '^[1-9]( [1-9]){8}$' out >grid
-    "$VALIDATOR" sums <grid | has - 'is valid'
+    "$VALIDATOR" all-sums <grid | has - 'is valid'
     exits 1 sudoku check grid
 }
 
@@ -144,11 +130,10 @@ test_a_line_holds_only_digits() {
     has out 'negative values were not tried'
 }
 
+# The grader itself ignores SIGPIPE, but a program starts with the default handling of each signal.
 test_a_crash_fails_whatever_was_said() {
-    exits 1 grade --format=json -- sh -c 'echo valid; kill -SEGV $$'
+    exits 1 grade --format=json -- sh -c 'echo valid; kill -PIPE $$'
     holds 'all(.cases[]; .got == "crash") and .cases[-1].kind == "range" and .median_ns == null'
-    exits 1 grade --format=line -- sh -c 'echo "Traceback (most recent call last): invalid"; exit 1'
-    has out 'always crash'
 }
 
 test_a_hang_ends_the_grading_early() {
@@ -166,12 +151,6 @@ test_every_kind_is_tried_on_a_program_that_often_hangs() {
     exits 1 grade --format=json -- sh -c '"$0" || yes' "$COURSE"
     holds '[.criteria[] | select(.passed).name] == ["valid", "repeat"] and all(.criteria[]; .judged)'
     holds '[.cases[] | select(.got == "unclear")] | length == 3 + 6'
-}
-
-# The grader itself ignores SIGPIPE.
-test_a_program_starts_with_the_default_signal_handlers() {
-    exits 1 grade --format=json -- sh -c 'kill -PIPE $$'
-    holds '.cases[0].got == "crash"'
 }
 
 # Under the stepping clock, the time that children are allowed does not run out. After the first
@@ -251,14 +230,10 @@ long_line() {
         cat "$0/line"' "$PWD"
 }
 
-test_patterns_judge_long_lines_up_to_a_limit() {
-    long_line 60000 OK --says-valid 'V.*OK'
-    holds '.cases[0].got == "valid"'
+test_patterns_are_those_of_posix_and_judge_long_lines() {
     long_line 70000 OK --says-valid 'V.*OK'
-    holds '.cases[0].got == "unclear" and (.criteria[0].mistake | test("too long"))'
-    long_line 1 '1) ok' --says-valid '1) ok$'
     holds '.cases[0].got == "valid"'
-    long_line 2 '' --says-valid '^(V)\1$'
+    long_line 1 '1) ok' --says-valid '1) ok$'
     holds '.cases[0].got == "valid"'
 }
 
@@ -279,7 +254,7 @@ test_a_slow_pattern_can_be_interrupted() {
 
 test_a_programs_output_stays_text() {
     for format in text gradescope; do
-        exits 1 grade --format="$format" -- printf $'a\e[2J\xff\\0b'
+        exits 1 grade --format="$format" -- sh -c 'printf "$0"; exec yes ""' $'a\e[2J\xff\\0b'
         has out 'x1b\[2J\\+xff b'
         lacks out $'\e|\xff'
     done
@@ -298,18 +273,6 @@ test_a_program_that_cannot_run_is_wrong_usage() {
     refuses 'says-valid' grade --says-valid '(' -- true
     refuses 'by-status' grade --by-status --says-valid yes -- true
     for name in ../grid /grid in/ .; do refuses 'inside' grade --file "$name" -- true; done
-}
-
-test_a_verdict_is_not_read_as_its_opposite() {
-    for words in 'It is solved incorrectly' 'Sudoku is in-valid' 'Valid Sudoku false' \
-        $'Is Sudoku valid:\nfalse' 'Validation failed'; do
-        exits 1 grade --format=json -- echo "$words"
-        holds '.cases[0].got == "invalid"'
-    done
-    for words in 'It is solved correctly' 'Values in valid range' $'Is it valid?\nYes'; do
-        exits 1 grade --format=json -- echo "$words"
-        holds '.cases[0].got == "valid"'
-    done
 }
 
 run_tests

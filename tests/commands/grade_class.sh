@@ -101,6 +101,18 @@ test_a_missing_sanitizer_earns_no_point_and_costs_none() {
     has out '^main.c,1,9,9,,11,"Races were not judged.*,1$'
 }
 
+# This stands for a sanitizer that cannot start. It is told to exit with 0, which here means "valid".
+test_a_sanitizer_that_does_not_start_earns_no_point() {
+    [[ -x $BUILD/examples/course-static ]] || skip "there is no static C library"
+    mkdir bin
+    printf '%s\n' '#!/bin/sh' 'PATH=${PATH#*:}' 'case "$*" in *-fsanitize*" -c "*) exit ;;' \
+        '*-fsanitize*) for word; do [ "$last" = -o ] && out=$word; last=$word; done' \
+        '    echo "int main() {}" | cc -static -xc - -o "$out"; exit ;; esac' 'exec cc "$@"' >bin/cc
+    chmod +x bin/cc
+    PATH=$PWD/bin:$PATH exits 0 grade --build --by-status --format=csv "$ROOT/examples/course.c"
+    has out ',1,9,9,,11,"Races were not judged'
+}
+
 test_bool_needs_no_header_and_may_be_the_programs_own() {
     remove_the_sanitizer
     submit plain new/main.c
@@ -131,11 +143,15 @@ test_a_choice_between_files_is_left_to_the_teacher() {
     printf '#include "check.h"\nint main(void) { return 0; }\n' >headers/main.c
     submit plain different/ann.c
     submit one-bad-value different/bob.c
-    exits 1 grade --build --format=csv backup copy broken headers different
-    same "$(grep -c '^[a-z]*,0,,10,,,.*,0$' out)" 5
+    mkdir draft
+    echo 'int main(void) { for (;;) puts("An old draft"); }' >draft/old.c
+    echo 'int main(void) { pthread_create() }' >draft/new.c
+    exits 1 grade --build --format=csv backup copy broken headers different draft
+    same "$(grep -c '^[a-z]*,0,,10,,,.*,0$' out)" 6
+    has out '^draft.*may be new.c'
     has out "^backup.*Both check.c and old/check.c define 'check'"
     has out "^copy.*Both check \\(1\\).c and check.c define"
-    has out "^broken.*Both old/check.c and check.c define"
+    has out "^broken.*Both check.c and old/check.c define"
     has out '^headers.*header that is in two'
     has out '^different.*ann.c and bob.c get different marks'
     cp different/{ann,bob}.c
@@ -168,13 +184,14 @@ test_a_class_gets_a_row_for_each_submission() {
     exits 1 grade --format=line --expect-threads 11 -- yes
     has out $'\talways unclear$'
 
-    # This program fails every kind of invalid grid, and its name leaves no room to list them all.
+    # This program fails every kind of invalid grid, and its name leaves no room for their list.
     local long=a-submission-whose-name-has-fifty-letters-in-all.c
     echo 'int scanf(const char *, ...), puts(const char *); int main(void) { int n, sum = 0;
         while (scanf("%d", &n) == 1) sum += n; puts(sum > 405 ? "invalid" : "valid"); }' >$long
     exits 1 grade --build =1+1 broken $long
     has out '^  broken +not marked +no usable build$'
-    has out "^  $long +FAIL .* rows, \.\.\.$"
+    has out "^  $long +FAIL "
+    has out '^ +rows, columns, boxes, '
     has out 'broken: Not marked. main.c does not compile: main.c:1:'
     lacks out '.{101}'
     exits 1 grade --build --format=gradescope broken
@@ -203,6 +220,9 @@ END
 test_the_examples_get_full_marks() {
     exits 0 grade --build --expect-threads 11 "$ROOT/examples/course.c"
     same "$(grep -c '^  pass ' out)" 11
+    has out '^Threads: 11 made, at most 11 unjoined at once\.$'
+    has out 'mutexes yes, semaphores no, cancellation yes'
+    tail -n 1 out | has - 'median [0-9.]+ .?s, as a whole process'
     exits 0 grade --build "$ROOT/examples/course-repair.c"
 }
 

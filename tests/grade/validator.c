@@ -1,5 +1,5 @@
 /* A validator with 11 threads, in which the tests of ./sudoku grade plant faults. It reads a grid
- * from standard input. Its argument names the one fault to have, and any other word leaves it
+ * from standard input. Its argument names the faults to have, and any other word leaves it
  * correct. The words "semaphore", "c11" and "shortcuts" choose other correct ways of working. */
 #include <pthread.h>
 #include <semaphore.h>
@@ -21,7 +21,7 @@ struct worker {
 
 static bool in_mode(const struct worker *worker, const char *mode)
 {
-    return strcmp(worker->mode, mode) == 0;
+    return strstr(worker->mode, mode) != NULL;
 }
 
 /* Checks the nine cells that start at `corner` and are `width` to a row: 9 for a row of the grid, 1
@@ -41,8 +41,8 @@ static bool unit_is_valid(const struct worker *worker, int corner, int width)
         for (int k = 0; k < i; k++)
             valid &= values[k] != values[i];
     }
-    return in_mode(worker, "sums") || (width == 3 && in_mode(worker, "box-sums")) ? sum == 45
-                                                                                  : valid;
+    return in_mode(worker, "all-sums") || (width == 3 && in_mode(worker, "box-sums")) ? sum == 45
+                                                                                      : valid;
 }
 
 static void *check(void *argument)

@@ -19,6 +19,9 @@ TEST(the_ways_to_say_valid)
         "\033[1;32mValid\033[0m\n",
         "invalid.txt is legal\n",
         "Correct \u2705",
+        "It is solved correctly",
+        "Values in valid range",
+        "Is it valid?\nYes",
         "Enter the grid: Valid",
         "Checking whether it is valid or invalid...\nIt is valid\n",
         "Is the grid valid? Yes\n",
@@ -68,6 +71,11 @@ TEST(the_ways_to_say_invalid)
         "Valid rows: 0",
         "No, that is no sudoku",
         "Wrong!",
+        "It is solved incorrectly",
+        "Sudoku is in-valid",
+        "Valid Sudoku false",
+        "Is Sudoku valid:\nfalse",
+        "Validation failed",
         "There is no valid solution",
         "Row 0 invalid\nRow 1 valid\n",
         "Thread 1, Row 1, Invalid\nThread 2, Row 2, Valid\n",
@@ -119,7 +127,7 @@ TEST(the_line_that_decided_is_given)
 
 static enum validator_result result_of_exit(int status, const char *output, bool by_status)
 {
-    const struct process_result process = {.end = PROCESS_EXITED, .code = status, .output = output};
+    const struct process_result process = {.end = CHILD_EXITED, .code = status, .output = output};
     return answer_of_program(&(struct answer_rules){.by_status = by_status}, &process).result;
 }
 
@@ -151,7 +159,7 @@ TEST(by_status_only_0_is_valid)
 
 TEST(leaving_a_process_running_is_a_time_out)
 {
-    const struct process_result process = {.end = PROCESS_LEFT_CHILDREN, .output = "valid"};
+    const struct process_result process = {.end = CHILD_LEFT_CHILDREN, .output = "valid"};
     assert_int_equal(answer_of_program(&(struct answer_rules){0}, &process).result, RESULT_TIMEOUT);
 }
 

@@ -11,7 +11,7 @@ struct learner {
     const struct block *block;
     const char *fixed; /* The text that no step covers yet starts here. */
     int cell;          /* This is the index of the next cell to find. */
-    bool record;       /* The line is a record, so the words beside the grid may change. */
+    bool has_fields;   /* The grid is one field of its line, and the other fields may change. */
 };
 
 static bool append(struct layout *layout, struct step step)
@@ -87,8 +87,8 @@ static bool learn_word(struct learner *learner, const char *at, const char *next
     int length = (int)(next - at), cells = sudoku_cell_count(block->shape);
     if (block->first.narrowed)
         return add_step(learner, at, STEP_WORD, INT_MAX, next);
-    if (length < SHORTEST_RECORD)
-        return add_step(learner, at, STEP_WORD, SHORTEST_RECORD - 1, next);
+    if (length < SHORTEST_GRID)
+        return add_step(learner, at, STEP_WORD, SHORTEST_GRID - 1, next);
     for (int i = 0; i < learner->layout->count; i++)
         if (learner->layout->steps[i].kind == STEP_SOLUTION)
             return false;
@@ -107,16 +107,16 @@ static bool learn_between(struct learner *learner, const char *line, const char 
     if (at == line && !bracket)
         bracket = memchr(at, '[', (size_t)(end - at));
     for (const char *next; at < end; at = next) {
-        for (next = at; learner->record && next < end && is_word_character(*next);)
+        for (next = at; learner->has_fields && next < end && is_word_character(*next);)
             next++;
-        if (learner->record && !learner->block->first.narrowed && learner->cell && at[0] == '#' &&
-            at[1] == ' ')
+        if (learner->has_fields && !learner->block->first.narrowed && learner->cell &&
+            at[0] == '#' && at[1] == ' ')
             return add_step(learner, at + 2, STEP_COMMENT, 0, end);
         if (next > at) {
             if (!learn_word(learner, at, next))
                 return false;
         } else if (strchr(" \t,;:|\"", *next++) == NULL) {
-            if (learner->record ||
+            if (learner->has_fields ||
                 !(strchr("![]{}()'", *at) || (bracket && at < bracket && *at != '#' && *at != '/')))
                 return false;
         }
@@ -176,7 +176,7 @@ void sudoku_layout_learn(struct layout *layout, const struct block *block, const
                                            : is_grid_size(square_side(size)));
     layout->minus_one_is_blank = options->minus_one_is_blank;
 
-    /* A 4x4 grid is not learnt as a record unless its field is named, because only its values
+    /* A 4x4 grid is not learnt among other fields unless its own is named, because only its values
      * tell it from an id. */
     bool one_word = first->packed && block->one_line &&
                     block->cells[cells - 1].place - block->cells[0].place == cells - 1;
@@ -184,10 +184,11 @@ void sudoku_layout_learn(struct layout *layout, const struct block *block, const
         .layout = layout,
         .block = block,
         .fixed = text,
-        .record = one_word && !layout->lines_above &&
-                  (first->narrowed ? !first->whole : cells > LONGEST_NUMBER),
+        .has_fields = one_word && !layout->lines_above &&
+                      (first->narrowed ? !first->whole : cells > LONGEST_NUMBER),
     };
-    bool learnt = block->regular && allows_layout(options) && (learner.record || !first->whole) &&
+    bool learnt = block->regular && allows_layout(options) &&
+                  (learner.has_fields || !first->whole) &&
                   (!first->packed || size <= LARGEST_PACKED);
     while (learnt && *learner.fixed)
         learnt = learn_line(&learner, first_line + layout->lines);

@@ -18,8 +18,8 @@
 #include <limits.h>
 #include <stdio.h>
 
-enum { DEEPEST = 256 };      /* Elements may be nested this deep. */
-enum { LONGEST_RECORD = 4 }; /* At most this many grids are joined into one record. */
+enum { DEEPEST = 256 };   /* Elements may be nested this deep. */
+enum { MOST_JOINED = 4 }; /* At most this many grids are joined into one line. */
 
 /* These limit the bytes of a name, of an id such as a hash, and of any one text. */
 enum { LONGEST_NAME = 64, LONGEST_ID = 64, LONGEST_TEXT = 2 << 20 };
@@ -57,7 +57,7 @@ struct parser {
     enum sudoku_status status;
 };
 
-/* Records a failure, unless there already is one. The parsers stop at their next step. */
+/* Notes a failure, unless there already is one. The parsers stop at their next step. */
 static void refuse(struct parser *parser, long line, const char *message)
 {
     if (!parser->status)
@@ -183,12 +183,12 @@ static const char *find_fault(const struct element *element, struct content cont
     struct sudoku_shape shape;
     bool only_clues = *element->last_name && element->parts == cells && content.digits == cells &&
                       content.largest > side;
-    if (cells >= SHORTEST_RECORD &&
+    if (cells >= SHORTEST_GRID &&
         (only_clues || (xml && element->depth == 1 && content.blanks == cells)))
         return "these elements leave out the blanks, or keep their values in attributes; give each "
                "cell an element, with its value as the text";
-    if (cells >= SHORTEST_RECORD && element->has_puzzle && element->best == RANK_SOLUTION)
-        return "this record has a solution, but its puzzle is missing";
+    if (cells >= SHORTEST_GRID && element->has_puzzle && element->best == RANK_SOLUTION)
+        return "this object or element has a solution, but its puzzle is missing";
     if (cells >= SUDOKU_MIN_SIZE &&
         is_listed(element->name, " box boxes block blocks column columns col cols "))
         return "these cells are listed by box or by column; list them by row";
@@ -223,7 +223,7 @@ static void compare_with_siblings(struct nested *nested, const struct element *e
      * size. */
     bool exempt = (element->has_text && element->parts > 1) ||
                   (cells > 1 && (alike || (element->rank < RANK_OTHER && !nested->xml)));
-    bool small = (cells < SHORTEST_RECORD || is_id) && !exempt;
+    bool small = (cells < SHORTEST_GRID || is_id) && !exempt;
     bool packed = text && cells > LONGEST_ALPHABET && strlen(text) == (size_t)cells;
     if (parent->last_pending && !alike && !parent->has_text)
         drop(nested, parent->last_first, parent->last_end);
@@ -232,7 +232,7 @@ static void compare_with_siblings(struct nested *nested, const struct element *e
             drop(nested, parent->first, alike ? parent->last_first : element->first);
         parent->best = element->rank;
     } else if (!alike && packed && parent->last_packed) {
-        /* Packed grids under unlike names become one record, where stage 3 tells a puzzle from its
+        /* Packed grids under unlike names become one line, where stage 3 tells a puzzle from its
          * solution. */
         join_lines(nested, parent->last_first + 1);
     }
@@ -241,7 +241,7 @@ static void compare_with_siblings(struct nested *nested, const struct element *e
     parent->last_first = element->first;
     parent->last_end = nested->count;
     parent->last_pending = small && !alike && parent->depth;
-    parent->last_packed = packed && parent->parts < LONGEST_RECORD;
+    parent->last_packed = packed && parent->parts < MOST_JOINED;
     memcpy(parent->last_name, element->name, LONGEST_NAME);
 }
 
@@ -467,7 +467,7 @@ static bool read_attributes(struct parser *parser, struct element *element)
         struct element attribute = open_element(parser, element, name, length);
         size_t size = strcspn(++parser->at, quote);
         note_position(element, attribute.name, parser->at);
-        bool is_child = size >= SHORTEST_RECORD || !parser->at[size] ||
+        bool is_child = size >= SHORTEST_GRID || !parser->at[size] ||
                         is_listed(attribute.name, " value val v ");
         read_until(parser, quote, is_child ? &attribute : NULL);
         if (is_child)

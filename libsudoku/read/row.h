@@ -56,8 +56,8 @@ struct row {
     bool has_label; /* Its quotes, or the headings above, mark its first field as a label. */
     bool wide_gaps; /* It has runs of spaces, which the writer may have meant as blanks. */
     int box_width;  /* Its bars or its JSON give this width, or it is 0. */
-    /* In a record, these are the words that hold its grid and that grid's solution, counted from
-     * 0. The second is 0 if there is no solution. */
+    /* In a line of fields, these are the words that hold its grid and that grid's solution, counted
+     * from 0. The second is 0 if there is no solution. */
     int field, solution_field;
     int next_field; /* This word holds the next grid of the same line, or it is 0. */
     /* As a header it would have this many numbers. It is 0 if it cannot be one. */

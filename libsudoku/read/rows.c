@@ -1,7 +1,7 @@
 #include "libsudoku/read/rows.h"
 
-/* The first part of this file picks the field of a record that holds the grid, by --column or by
- * the headings above the records. The second part fills the queue. */
+/* The first part of this file picks the field of a line that holds the grid, by --column or by
+ * the headings above the lines. The second part fills the queue. */
 
 enum { MOST_COLUMNS = 256, LONGEST_HEADINGS = 4096 };
 
@@ -86,11 +86,11 @@ static long best_field(struct rows *rows, bool *lacks_puzzle)
          i < rows->column.headings && sudoku_find_field(rows->cursor, i, &field); i++) {
         int role = rows->column.role[i], side = 0;
         int count =
-            field.length < SHORTEST_RECORD ? 0 : sudoku_count_cells(&rows->words, field, false);
+            field.length < SHORTEST_GRID ? 0 : sudoku_count_cells(&rows->words, field, false);
         while (side * (side + 1) < count)
             side++;
         *lacks_puzzle |= role == ROLE_PUZZLE && !field.length;
-        if (count >= SHORTEST_RECORD && side * ROLES + role > most) {
+        if (count >= SHORTEST_GRID && side * ROLES + role > most) {
             most = side * ROLES + role;
             best = i + 1;
         }
@@ -120,13 +120,13 @@ static enum sudoku_status pick_by_heading(struct rows *rows)
             column->number = best;
     }
     if (column->number && sudoku_find_field(line, column->number - 1, &field) &&
-        field.length >= SHORTEST_RECORD && sudoku_count_cells(&rows->words, field, false)) {
+        field.length >= SHORTEST_GRID && sudoku_count_cells(&rows->words, field, false)) {
         narrow(rows, field);
         return SUDOKU_OK;
     }
     if (column->number ? best_field(rows, &lacks_puzzle) : lacks_puzzle)
         return sudoku_fail(&rows->error, line_number(rows),
-                           "this record has a solution, but no puzzle where the headings put it");
+                           "this line has a solution, but no puzzle where the headings put it");
     return SUDOKU_OK;
 }
 
@@ -238,8 +238,8 @@ static enum sudoku_status extend_list(struct rows *rows, struct cell cell)
     return SUDOKU_OK;
 }
 
-/* Tells whether a record has lost its puzzle. Its first grid is then a full one, in the field
- * where the last record had its solution. */
+/* Tells whether a line has lost its puzzle. Its first grid is then a full one, in the field
+ * where the line above had its solution. */
 static bool lacks_puzzle(const struct rows *rows, const struct row *row)
 {
     if (!row->field || row->field != rows->solution_field)
@@ -308,7 +308,7 @@ static enum sudoku_status take_row(struct rows *rows, struct span piece, char en
     if (row.cells && lacks_puzzle(rows, &row)) {
         free(row.cells);
         return sudoku_fail(&rows->error, row.line,
-                           "this record has a solution, but no puzzle where the one above has it");
+                           "this line has a solution, but no puzzle where the one above has it");
     }
     row.has_label = row.count == rows->corner_fields || quotes_only_first_field(piece);
     bool corner = !row.cells && words->filled == words->count - 1 && !words->word[0].length;

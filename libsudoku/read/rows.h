@@ -8,7 +8,7 @@ enum { LOOKAHEAD = 512 }; /* The queue has room for the rows of two of the large
 
 enum { MOST_HEADINGS = 64 };
 
-/* This says which field of the records holds their grids. */
+/* This says which field of each line holds its grid. */
 struct column {
     long number; /* The field counts from 1, and is 0 until it is known. */
     bool picked; /* That field has held cells. */

@@ -1,7 +1,7 @@
 /* Cells are written in three ways, which are tried in turn:
  *
  *   packed     53..7....  or  53.|.7.|...      Each character is a cell.
- *   a record   17,53..7....6..195...,easy      One long word is a packed grid.
+ *   fields     17,53..7....6..195...,easy      One long word is a packed grid.
  *   separate   5 3 . . 7 . . . 12              Each word is a cell.
  *
  * Each test asks whether the text is mostly cells, and not whether it is flawless, so that a
@@ -127,19 +127,19 @@ static bool is_packed(struct splitter *s)
     }
     if ((length <= 3 || decimal == groups) && s->count > groups + 1)
         return false; /* These are a few numbers among empty fields. */
-    bool row = groups < length && length < SHORTEST_RECORD && groups * length <= LONGEST_ALPHABET;
+    bool row = groups < length && length < SHORTEST_GRID && groups * length <= LONGEST_ALPHABET;
     bool grid = groups == length || (length == 3 && groups == 27);
     return groups * length >= SUDOKU_MIN_SIZE && negative < groups &&
            (groups == 1 || row || grid) && mostly_cells(count_characters(s, s->word, s->count));
 }
 
-/* The next functions read a record, which is a line in which a long word is a packed grid. */
+/* The next functions read a line of fields, in which a long word is a packed grid. */
 
 /* Tells whether a word is a packed grid, sound or damaged, and not an id, a hash or a long
  * number. */
 static bool is_packed_grid(struct splitter *s, struct span word)
 {
-    if (word.length < SHORTEST_RECORD)
+    if (word.length < SHORTEST_GRID)
         return false;
     if (word.text[word.length - 3] == '+' && sudoku_is_cell(s, word))
         return false; /* This is a number such as 5.000000000000e+00. */
@@ -166,7 +166,7 @@ static bool is_among_numbers(struct splitter *s, int index)
 /* Gives the index of the word that is the grid, or -1. It is the first that looks like one, with
  * two exceptions: a real grid wins over a long id before it, and a garbled puzzle wins over the
  * solution after it. */
-static int find_record(struct splitter *s)
+static int find_grid_word(struct splitter *s)
 {
     int found = -1;
     for (int i = 0; i < s->count; i++) {
@@ -232,12 +232,12 @@ static int find_further_grid(struct splitter *s, int index, int length)
 
 /* Stores the word at `index` as a whole grid. `first` says whether it is the first grid of its
  * line. The row also notes where its solution and the next puzzle stand, if the line has them. */
-static enum sudoku_status store_record(struct splitter *s, int index, bool first)
+static enum sudoku_status store_grid_word(struct splitter *s, int index, bool first)
 {
     /* A stray separator can cut a square number of cells off a larger grid. */
     const struct span *grid = &s->word[index], *next = grid + 1;
     int side = square_side(grid->length);
-    if (side && index + 1 < s->count && next->length >= SHORTEST_RECORD &&
+    if (side && index + 1 < s->count && next->length >= SHORTEST_GRID &&
         next->length != grid->length && count_characters(s, grid, 1).largest_digit > side)
         return sudoku_fail(s->error, s->row.line, "a grid is cut into %d and %d cells",
                            grid->length, next->length);
@@ -383,7 +383,7 @@ static bool has_odd_colons(const char *line)
     for (const char *at = line; *at; at += strspn(at, ":, \t")) {
         size_t length = strcspn(at, ":, \t");
         if (length >= SUDOKU_MIN_SIZE * SUDOKU_MIN_SIZE)
-            return false; /* The word is a grid, so the colons separate a record's fields. */
+            return false; /* The word is a grid, so the colons separate fields. */
         at += length;
     }
     if (strstr(colon, "::") || strstr(colon, ": :"))
@@ -618,9 +618,9 @@ static enum sudoku_status split_words(struct splitter *s)
             s->row.field++;
         return store_cells(s, s->word, s->count, true);
     }
-    int record = find_record(s);
-    if (record >= 0)
-        return store_record(s, record, true);
+    int grid_word = find_grid_word(s);
+    if (grid_word >= 0)
+        return store_grid_word(s, grid_word, true);
     return dated ? SUDOKU_OK : split_separate(s);
 }
 
@@ -638,7 +638,7 @@ static bool may_be_filler(const struct row *row)
 enum sudoku_status sudoku_split_row(struct splitter *s, long line, int field)
 {
     s->row = (struct row){.line = line};
-    enum sudoku_status status = field      ? store_record(s, field, false)
+    enum sudoku_status status = field      ? store_grid_word(s, field, false)
                                 : s->count ? split_words(s)
                                            : SUDOKU_OK;
     if (status) {

@@ -5,7 +5,7 @@
 #include "libsudoku/read/cell.h"
 
 enum {
-    SHORTEST_RECORD = 14,    /* This is the length of a 4x4 grid that is two cells short. */
+    SHORTEST_GRID = 14,      /* This is the length of a 4x4 grid that is two cells short. */
     FEWEST_BESIDE_WORDS = 8, /* A line with words and fewer cells than this is a title. */
     LONGEST_NUMBER = 20,     /* A 64-bit number has at most this many characters. */
 };

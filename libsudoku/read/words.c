@@ -79,7 +79,7 @@ char sudoku_take_piece(char **cursor, bool in_list, const char *blank, struct sp
     char *at = *cursor, before = ' ';
     /* The line holds a whole grid, so any brackets after it are notes, except the brace that
      * closes a dictionary. */
-    bool record = false;
+    bool after_grid = false;
     piece->text = at;
     for (int run = 0, words = 0, semicolons = 0; *at; before = *at++) {
         /* A comment cannot start after the first few characters of a word. That is more likely a
@@ -96,14 +96,14 @@ char sudoku_take_piece(char **cursor, bool in_list, const char *blank, struct sp
         bool ends_string = in_list && (*at == '"' || *at == '\'') && run >= SUDOKU_MIN_SIZE;
         bool bracket = *at == '[' || *at == ']' || *at == '{' || *at == '}';
         bool ends_row = *at == ';' && in_list && !semicolons++ && words >= SUDOKU_MIN_SIZE;
-        if (ends_string || ends_row || (bracket && (!record || *at == '}'))) {
+        if (ends_string || ends_row || (bracket && (!after_grid || *at == '}'))) {
             piece->length = (int)(at - piece->text);
             *cursor = ends_row ? after_matrix_row(at + 1) : at + 1;
             return *at;
         }
         run = separates(*at, blank) ? 0 : run + 1;
         words += run == 1;
-        record |= !in_list && run > LONGEST_ALPHABET;
+        after_grid |= !in_list && run > LONGEST_ALPHABET;
     }
     piece->length = (int)(at - piece->text);
     *cursor = NULL;
@@ -189,8 +189,7 @@ enum sudoku_status sudoku_cut_words(struct splitter *s, struct span piece)
 
 bool sudoku_find_field(const char *line, long index, struct span *field)
 {
-    struct span record = {line, (int)strlen(line)};
-    char separator = main_separator(record, ",;\t|:");
+    char separator = main_separator((struct span){line, (int)strlen(line)}, ",;\t|:");
     if (!separator)
         separator = ' ';
     for (const char *at = line;; at++) {

@@ -46,8 +46,8 @@ bool sudoku_is_comment(const char *line, const char *blank);
  * of the words. The user's mark for a blank never separates words. */
 enum sudoku_status sudoku_cut_words(struct splitter *s, struct span piece);
 
-/* Finds field `index` of a record, counted from 0, without its quotes. It gives false if the
- * record has too few fields. */
+/* Finds field `index` of a line, counted from 0, without its quotes. It gives false if the
+ * line has too few fields. */
 bool sudoku_find_field(const char *line, long index, struct span *field);
 
 /* A role is what a heading or a key says that it holds. The reader prefers a later role to an

@@ -1,4 +1,4 @@
-/* The record that every search keeps of the solutions that it has found and the effort that it has
+/* Every search keeps count here of the solutions that it has found and the effort that it has
  * spent. Effort is counted in steps of very roughly a nanosecond and never timed, so a search with
  * a bound on its effort ends at the same point on every machine. */
 #ifndef SUDOKU_SOLVE_RUN_H

@@ -81,7 +81,7 @@ TEST(what_surrounds_a_grid_is_not_cells)
     check_examples(examples, COUNT(examples));
 }
 
-TEST(a_record_gives_its_first_grid_or_its_column)
+TEST(a_line_of_fields_gives_its_first_grid_or_its_column)
 {
     static const struct example examples[] = {
         READS("#12 " LINE9 " rated [1, 2, 3]\n", LINE9 "\n"),
@@ -89,11 +89,11 @@ TEST(a_record_gives_its_first_grid_or_its_column)
         READS("da39a3ee5e6b4b0d3255bfef95601890afd80709 " LINE9 "\n", LINE9 "\n"),
         READS("Puzzle 7: 2 0 0 4 0 4 1 0 0 0 4 3 4 3 0 0 easy\n", GRID),
         READS("[{'q': '" LINE9 "', 'n': [1]}, {'q': '" LINE9 "'}]", LINE9 "\n" LINE9 "\n"),
-        READS("2..4.41...4343..," FULL "\n," FULL "\n", GRID "line 2: this record has a solution"),
+        READS("2..4.41...4343..," FULL "\n," FULL "\n", GRID "line 2: this line has a solution"),
         READS("id,q,level\n1," FULL ",easy\n,,\n2,,easy\n", FULL "\nline 4: column q holds no grid",
               {.column = "q"}),
         READS(LINE9 "," LINE9 "\r\n" LINE9 "\n" LINE9 "," LINE9 "\n," FULL "\n",
-              LINE9 "\n" LINE9 "\n" LINE9 "\nline 4: this record has a solution"),
+              LINE9 "\n" LINE9 "\n" LINE9 "\nline 4: this line has a solution"),
         READS("2..4 .41. ..43 43..\n", GRID),
         READS("id,puzzle,solution\n1,2..4.41...4343..," FULL "\n", GRID),
         READS("id,puzzle,\"Solution\"\n\"a,b\",2..4.41...4343..," FULL "\n", FULL "\n",
@@ -287,9 +287,9 @@ TEST(headings_name_the_column_of_the_puzzles)
         READS("puzzle_id,before,quiz\n20240105123000001," LINE9 "," PUZZLE9 "\n", PUZZLE9 "\n"),
         READS("solution,puzzle\n" FULL9 "," PUZZLE9 "\n", FULL9 "\n", {.column = "1"}),
         READS("puzzle_id,solution\n1," FULL9 "\n", FULL9 "\n"),
-        READS("solution,puzzle\n" FULL9 ",\n", "line 2: this record has a solution"),
+        READS("solution,puzzle\n" FULL9 ",\n", "line 2: this line has a solution"),
         READS("solution,puzzle\n" FULL9 "," PUZZLE9 "\n" FULL9 ",?\n",
-              PUZZLE9 "\nline 3: this record has a solution"),
+              PUZZLE9 "\nline 3: this line has a solution"),
         READS("solution,puzzle\n" FULL9 "," PUZZLE9 "0\n", "line 2: 82 cells"),
         READS("solution,puzzle\n" FULL9 "," PUZZLE9 "\n" LINE9 "\n" FIELDS,
               PUZZLE9 "\n" LINE9 "\n" GRID),
@@ -450,7 +450,7 @@ int main(void)
         cmocka_unit_test(rows_take_any_separator_and_frame),
         cmocka_unit_test(other_encodings_are_harmless_in_prose_and_refused_among_cells),
         cmocka_unit_test(what_surrounds_a_grid_is_not_cells),
-        cmocka_unit_test(a_record_gives_its_first_grid_or_its_column),
+        cmocka_unit_test(a_line_of_fields_gives_its_first_grid_or_its_column),
         cmocka_unit_test(lists_and_objects_read_however_they_are_wrapped),
         cmocka_unit_test(boxes_come_from_the_user_the_header_or_the_frame),
         cmocka_unit_test(symbols_and_wrong_values_come_through),

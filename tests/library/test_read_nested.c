@@ -139,7 +139,7 @@ TEST(nested_damage_is_refused_at_its_line)
         READS("{\"grid\":" LISTS "}", "line 1: the JSON object holds no grid under",
               {.column = "x"}),
         READS("{\"all\":[{\"puzzle\":null,\"solution\":\"" FULL "\"}]}",
-              "line 1: this record has a solution"),
+              "line 1: this object or element has a solution"),
         READS("<s>" TWICE(TWICE("<c>9</c><c>1</c><c>2</c><c>7</c>")) "</s>",
               "line 1: these elements leave out"),
         READS("<s>" CELLS(XML_ROW, XML_ATTRIBUTE, "<c/>") "</s>",

@@ -213,8 +213,8 @@ TEST(short_cuts_give_what_the_stages_give)
         "1 2 3 4 3 4 1 2 2 1 4 3 4 3 2 1\n1 2 3 4 5 6 7 0 0 0 0 0 0 0 16 0\n",
         "1234341221434321\n1 2 3 4 3 4 1 2 2 1 4 3 4 3 2 9\n4234341221434321\n1 2 3 4 3 4 1 2 2 1 "
         "4 3 4 3 -2 1\n",
-        /* This title is a heading the first time, and a record under that heading the second
-         * time. */
+        /* This title is a heading the first time, and a line of fields under that heading the
+         * second time. */
         ("2..4\n.41.\n..43\n43..\n47622871901998,solution\n2..4\n.41.\n..43\n43..\n47622871901998,"
          "solution\n2..4\n.41.\n..43\n43..\n"),
         LINE9 "," LINE9 "\n" LINE9 ",9" LINE9_TAIL "\n",

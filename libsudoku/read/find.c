@@ -288,6 +288,7 @@ static enum sudoku_status take_rows(struct search *search)
     struct block *block = &search->finder->block;
     int size = block->shape.size, band = 0;
     bool banded = true;   /* The empty lines and the rules cut the grid into equal bands. */
+    bool gapped = false;  /* A gap, or several rules that may be rows, stand within it. */
     bool skipped = false; /* A rule of marks, such as _____, stands above the next row. */
     /* This many rows have only a mark, and so may be rules that are as wide as a row. */
     int marked_rows = 0, mark = 0;
@@ -300,6 +301,7 @@ static enum sudoku_status take_rows(struct search *search)
         if (height && row->starts_grid)
             return refuse_height(search, height);
         bool apart = skipped || row->after_gap || row->rule;
+        gapped |= (height && row->after_gap) || (row->rule == size && row->rules > 1);
         if ((skipped = !sudoku_row_fits(row, search->format))) {
             block->regular = false;
             if (row->filler)
@@ -323,12 +325,15 @@ static enum sudoku_status take_rows(struct search *search)
     if (!banded && sudoku_row_fits(sudoku_rows_adjacent(rows, 0), search->format))
         return refuse_height(search, band);
     /* A rule that is as wide as a row may have been a row, and then the last row that was taken
-     * belongs to the next grid. A row of one mark may have been a rule, unless that mark stands
-     * among clues too and no row is left over. */
+     * belongs to the next grid. That is not so if the rows stand together, and no row follows them
+     * directly. */
     int rule = search->rule_mark;
-    if (rule &&
-        (!banded || mark == rule || (count_marks(block, rule) && sudoku_rows_peek(rows, 0))))
+    bool marks_blanks = rule && count_marks(block, rule);
+    if (rule && (mark == rule || (gapped && !banded) ||
+                 (marks_blanks && (gapped || sudoku_rows_adjacent(rows, 0)))))
         return refuse_rule(search, rule);
+    /* A row of one mark may have been a rule, unless that mark stands among clues too and no row
+     * is left over. */
     if (marked_rows % size == 0 || is_blank_mark(mark, rows->options->blank))
         return SUDOKU_OK;
     const struct row *next = sudoku_rows_adjacent(rows, 0);

@@ -46,6 +46,7 @@ struct row {
     bool after_gap;   /* An empty line or prose stands above it. */
     bool after_prose; /* Prose stands above it. */
     int rule;    /* This is the least sudoku_rule_width of the rules above it, or 0 for none. */
+    int rules;   /* This many rules stand above it, counted up to 2. */
     bool packed; /* Each character is a cell. */
     bool whole;  /* It is known to be a whole grid. */
     bool starts_grid; /* JSON shows that it cannot continue the rows above it. */

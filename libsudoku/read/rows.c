@@ -143,7 +143,8 @@ static void push(struct rows *rows, struct row row)
     row.narrowed = rows->narrowed;
     row.after_prose = rows->prose;
     row.rule = rows->rule;
-    rows->rule = 0;
+    row.rules = rows->rules;
+    rows->rule = rows->rules = 0;
     rows->gap = rows->prose = false;
     rows->solution_field = row.solution_field;
     rows->next_field = row.next_field;
@@ -337,7 +338,8 @@ static enum sudoku_status take_piece(struct rows *rows, bool starts_line)
         return status;
     if (starts_line && !ending && sudoku_is_rule(piece, blank)) {
         int width = sudoku_rule_width(&rows->words);
-        rows->rule = rows->rule ? MIN(rows->rule, width) : width;
+        rows->rule = rows->rules ? MIN(rows->rule, width) : width;
+        rows->rules = MIN(rows->rules + 1, 2);
         return SUDOKU_OK;
     }
 

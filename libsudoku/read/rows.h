@@ -37,7 +37,7 @@ struct rows {
     char *cursor;    /* This is the rest of the current line, or NULL. */
     char bracket;    /* This is the last bracket that was seen, until prose follows it. */
     bool gap, prose; /* An empty line or prose, and prose, has been seen since the last row. */
-    int rule;        /* This becomes the `rule` of the next row. */
+    int rule, rules; /* These become the fields of those names in the next row. */
     bool narrowed;   /* The current line was cut down to one field. */
     /* If the line above is headings with an empty corner, it has this many fields. Otherwise
      * this is 0. */

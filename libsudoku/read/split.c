@@ -69,7 +69,9 @@ static struct char_counts count_characters(struct splitter *s, const struct span
                 ranks[letter_rank(*at)]++;
             else
                 counts.digits++;
-            if (!is_digit(*at) && cell.kind != CELL_MARK) {
+            /* A no-break space or a broken bar in Latin-1 must not hide a row's unknown mark. */
+            bool separator = *character.text == '\xa0' || *character.text == '\xa6';
+            if (!is_digit(*at) && cell.kind != CELL_MARK && !separator) {
                 counts.one_mark &= !mark.length || same_text(mark, character);
                 mark = character;
             }

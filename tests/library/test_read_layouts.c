@@ -46,6 +46,9 @@ TEST(other_encodings_are_harmless_in_prose_and_refused_among_cells)
               "7\xb7"
               "1\xb7\xb7\n" ROWS,
               "line 1: " NOT_ASCII),
+        READS(ROWS "53\xb7\xa6\xb7"
+                   "7\xb7\xa6\xb7\xb7\xb7\n",
+              GRID "line 5: " NOT_ASCII),
         READS("2\xa0.\xa0.\xa0"
               "4\xa0.\xa0.\xa0.\xa0.\xa0.\n" ROWS,
               "line 1: " NOT_ASCII),
@@ -394,6 +397,12 @@ TEST(a_row_of_blanks_and_a_rule_are_never_taken_for_each_other)
         READS("----\n-41-\n- - - -\n--43\n43--\n", "line 2: a line of \"-\""),
         READS("2--4\n-41-\n----\n--43\n43--\n", GRID),
         READS(TWICE("----\n2..4\n.41.\n----\n..43\n43..\n"), GRID GRID),
+        READS(TWICE("2--4\n-41-\n----\n--43\n43--\n\n"), GRID GRID),
+        READS(TWICE("|2|0|0|4|\n|--|--|--|--|\n|0|4|1|0|\n|0|0|4|3|\n|4|3|0|0|\n\n"), GRID GRID),
+        READS(DASHED "\n1234\n", DASHES),
+        READS("----\n--12\n----\n4--1\n\n----\n341-\n----\n--2-\n", "line 2: a line of \"-\""),
+        READS("----\n----\n\n--43\n43--\n1234\n3412\n\n2143\n4321\n", "line 4: a line of \"-\""),
+        READS("2--4\n-41-\n----\n----\n\n1234\n3412\n\n2143\n4321\n", DASHES),
         READS(TWICE("2--4\n-41-\n--+--\n--43\n43--\n"), GRID GRID),
     };
     check_examples(examples, COUNT(examples));

@@ -107,41 +107,6 @@ void tell(const char *format, ...)
     va_end(arguments);
 }
 
-void *must_alloc(size_t count, size_t size)
-{
-    void *memory = calloc(count ? count : 1, size);
-    if (!memory)
-        out_of_memory();
-    return memory;
-}
-
-void *must_resize(void *memory, size_t count, size_t size)
-{
-    memory = reallocarray(memory, count ? count : 1, size);
-    if (!memory)
-        out_of_memory();
-    return memory;
-}
-
-void *must_grow(void *items, size_t count, size_t size)
-{
-    /* The capacity doubles, so the array is full when `count` is 0 or a power of two. */
-    bool full = (count & (count - 1)) == 0;
-    return full ? must_resize(items, 2 * count, size) : items;
-}
-
-char *must_format(const char *format, ...)
-{
-    char *text;
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
-    va_end(arguments);
-    if (length < 0)
-        out_of_memory();
-    return text;
-}
-
 bool wants_colour(FILE *stream)
 {
     const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");

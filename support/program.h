@@ -1,5 +1,5 @@
-/* What gen, sudoku and bench share: exit statuses, error messages, allocation that cannot fail, and
- * the first and last steps of main.
+/* What gen, sudoku and bench share: exit statuses, error messages, and the first and last steps of
+ * main.
  *
  * All code above harness/runtime follows one convention for errors. A function that can fail
  * reports the cause once, by calling `fail`, and returns that exit status. It returns 0 for
@@ -48,18 +48,6 @@ __attribute__((format(printf, 2, 3))) int fail(int status, const char *format, .
 
 /* Reports that memory has run out, and ends the program with EXIT_UNFINISHED. */
 _Noreturn void out_of_memory(void);
-
-/* These three work like calloc, reallocarray and asprintf, but call out_of_memory instead of
- * failing. The caller frees the result. must_format escapes nothing, so it suits paths and
- * arguments; for text that people will read, see text.h. */
-__attribute__((returns_nonnull)) void *must_alloc(size_t count, size_t size);
-__attribute__((returns_nonnull)) void *must_resize(void *memory, size_t count, size_t size);
-__attribute__((returns_nonnull, format(printf, 1, 2))) char *must_format(const char *format, ...);
-
-/* Makes room for one more item in an array that holds `count`, and returns the array, which may
- * have moved. The array must have started as NULL and grown only through this function, which works
- * out its capacity from `count`. */
-__attribute__((returns_nonnull)) void *must_grow(void *items, size_t count, size_t size);
 
 /* Returns whether `stream` is a terminal whose user has not turned colour off. */
 bool wants_colour(FILE *stream);

@@ -40,7 +40,7 @@ static inline struct record *script_case(struct results *results, const char *st
 /* Adds a trial to the case, in the round after its last one. All the runs are in turn 0. */
 static inline struct trial *script_trial(struct record *record, int runs, const double *times)
 {
-    struct sample *samples = must_alloc((size_t)runs, sizeof *samples);
+    g_autofree struct sample *samples = g_new0(struct sample, (size_t)runs);
     struct trial trial = trial_new(record->trial_count, 1);
     for (; trial.runs < runs; trial.runs++) {
         samples[trial.runs] = sample_new(times[trial.runs]);
@@ -48,7 +48,6 @@ static inline struct trial *script_trial(struct record *record, int runs, const 
             samples[trial.runs].outcome = OUTCOME_TIMEOUT;
     }
     assert_true(record_add_trial(record, &trial, samples));
-    free(samples);
     return &record->trials[record->trial_count - 1];
 }
 

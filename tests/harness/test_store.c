@@ -59,8 +59,8 @@ static void add_case(struct results *results, const char *strategy, double ns)
     struct record *record = results_add(results, &asked);
     record->workers = 2;
     record->cut = CUT_COURSE;
-    record->samples = must_alloc(TRIALS * RUNS_EACH, sizeof *record->samples);
-    record->trials = must_alloc(TRIALS, sizeof *record->trials);
+    record->samples = g_new0(struct sample, TRIALS * RUNS_EACH);
+    record->trials = g_new0(struct trial, TRIALS);
     for (int round = 0; round < TRIALS; round++)
         record->trials[record->trial_count++] =
             (struct trial){.round = round, .runs = RUNS_EACH, .inner = 1};
@@ -78,14 +78,14 @@ struct fixture {
 
 static int write_results(void **state)
 {
-    struct fixture *fixture = *state = must_alloc(1, sizeof *fixture);
+    struct fixture *fixture = *state = g_new0(struct fixture, 1);
     *fixture = (struct fixture){"/tmp/sudoku-bench-XXXXXX",
                                 .results = {.schema = &bench_schema, .context = json_object()},
                                 .real_stderr = dup(STDERR_FILENO), .messages = tmpfile()};
     assert_non_null(mkdtemp(fixture->folder));
-    fixture->paths[FILE_RUNS] = must_format("%s/run.csv", fixture->folder);
-    fixture->paths[FILE_SUMMARY] = must_format("%s/run.summary.csv", fixture->folder);
-    fixture->paths[FILE_JSON] = must_format("%s/run.json", fixture->folder);
+    fixture->paths[FILE_RUNS] = g_strdup_printf("%s/run.csv", fixture->folder);
+    fixture->paths[FILE_SUMMARY] = g_strdup_printf("%s/run.summary.csv", fixture->folder);
+    fixture->paths[FILE_JSON] = g_strdup_printf("%s/run.json", fixture->folder);
     json_object_set_new(fixture->results.context, "format_version", json_integer(FORMAT_VERSION));
     add_case(&fixture->results, "seq", 100);
     add_case(&fixture->results, "-/my, pool.so", 25);
@@ -156,9 +156,9 @@ static void lines_above_the_header_change_nothing(void **state)
 static double first_of_two_times(struct fixture *fixture, char separator, const char *first,
                                  const char *second)
 {
-    char *text = must_format("case|strategy|trial|inner|ok|wall_ns\n1|seq|1|1|1|\"%s\"\n"
-                             "1|seq|2|1|1|\"%s\"\n",
-                             first, second);
+    char *text = g_strdup_printf("case|strategy|trial|inner|ok|wall_ns\n1|seq|1|1|1|\"%s\"\n"
+                                 "1|seq|2|1|1|\"%s\"\n",
+                                 first, second);
     FILE *stream = fopen(fixture->paths[FILE_RUNS], "w");
     assert_non_null(stream);
     for (const char *at = text; *at; at++)

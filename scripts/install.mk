@@ -36,7 +36,7 @@ ABOUT_LIBSUDOKU := libsudoku, and the headers for sudoku-bench's plug-ins
 ABOUT_LIBSTEAL := A work-stealing pool of threads for parallel loops
 install: private export STATIC_PC = $(call pkg_config_file,sudoku-bench,$(ABOUT_LIBSUDOKU),sudoku-bench,-l:libsudoku.a $(LIBRARY_LIBS))
 install: private export SHARED_PC = $(call pkg_config_file,libsudoku,$(ABOUT_LIBSUDOKU),sudoku-bench,-lsudoku)
-install: private export STEAL_PC = $(call pkg_config_file,libsteal,$(ABOUT_LIBSTEAL),libsteal,-lsteal -pthread)
+install: private export STEAL_PC = $(call pkg_config_file,libsteal,$(ABOUT_LIBSTEAL),libsteal,-lsteal -pthread -lm)
 install: $(COMMANDS) $(LIBRARY) $(SHARED_LIBRARY) $(STEAL_LIBRARY) $(MANUALS) ## install under PREFIX (/usr/local), staged in DESTDIR
 	$(if $(filter /%,$(firstword $(PREFIX))),,$(error PREFIX must be an absolute path))
 	install -D $(BIN)/sudoku "$(ROOT)/bin/sudoku"

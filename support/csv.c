@@ -66,8 +66,8 @@ static bool refuse(struct csv_reader *reader, const char *error)
     return false;
 }
 
-/* Reads one record, which may be blank, and which may span lines inside quotes. */
-static bool read_record(struct csv_reader *reader)
+/* Reads one row, which may be blank, and which may span lines inside quotes. */
+static bool read_row(struct csv_reader *reader)
 {
     static const char bom[] = "\xef\xbb\xbf";
     /* `used` counts the bytes in `text`. `kept` is the same without any spaces at the end, and is
@@ -111,7 +111,7 @@ static bool read_record(struct csv_reader *reader)
 
 bool csv_read(struct csv_reader *reader)
 {
-    while (read_record(reader))
+    while (read_row(reader))
         for (int i = 0; i < reader->count; i++)
             if (*reader->fields[i])
                 return true;

@@ -18,17 +18,17 @@ enum { CSV_MOST_FIELDS = 128 };
 /* To start reading, set `stream` and leave the rest zero. */
 struct csv_reader {
     FILE *stream;
-    long line;       /* the line on which the last record began, counted from 1 */
+    long line;       /* the line on which the last row began, counted from 1 */
     long lines_read; /* the number of line ends that have been read */
     char separator;  /* while this is 0, the next comma, semicolon or tab sets it */
-    bool ended_line; /* whether the last record was followed by a line end */
+    bool ended_line; /* whether the last row was followed by a line end */
     const char *error;
-    int count;                     /* the number of fields in the last record */
+    int count;                     /* the number of fields in the last row */
     char *fields[CSV_MOST_FIELDS]; /* these point into `text` */
     char text[16384];
 };
 
-/* Reads the next record that is not blank, and drops the spaces around its fields. Returns false at
+/* Reads the next row that is not blank, and drops the spaces around its fields. Returns false at
  * the end of the file, and also on an error, which it then describes in `error`. */
 bool csv_read(struct csv_reader *reader);
 

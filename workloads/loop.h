@@ -11,6 +11,10 @@
  * but `run` is called on the main thread. `open` may be called more than once, to make independent
  * states, so keep what a run writes in the state, and not in globals.
  *
+ * Each thread has floating-point modes of its own, such as its rounding and flush-to-zero. A loop
+ * that needs other modes than the usual ones must therefore set them inside `run`, and restore them
+ * before it returns. Modes that `open` sets would reach only some of the workers.
+ *
  * The harness pauses the process between runs, with SIGSTOP. When it goes on, a thread that was
  * waiting in `epoll_wait`, `sigtimedwait` or the like gets EINTR, even with no signal handler.
  *

@@ -166,7 +166,7 @@ void warn_afterwards(json_t *list, const struct experiment *experiment)
     if (over_quota)
         warn_once(list,
                   json_sprintf("%d case%s gained with more threads than the quota of %g CPUs can "
-                               "keep busy. A real program might stall there, so the table "
+                               "keep busy. A real program might stall there, so the benchmark "
                                "gives no verdict. For a verdict, lift the quota, or use no more "
                                "threads than it has whole CPUs.",
                                over_quota, plural(over_quota), context_quota(results->context)));

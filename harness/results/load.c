@@ -306,7 +306,7 @@ static void add_failures_of_summary(struct results *results, const char *runs_pa
     results_free(&summary);
 }
 
-/* Reads as far as the header, which is the first record that names the columns `case` and
+/* Reads as far as the header, which is the first row that names the columns `case` and
  * `strategy`. What stands above it is skipped, such as a title or a spreadsheet's line "sep=;". */
 static void find_header(struct loader *loader)
 {

@@ -243,7 +243,7 @@ static bool take_turns(struct sampler *sampler)
     return true;
 }
 
-static void record_cpu_time(const struct sampler *sampler)
+static void set_cpu_time(const struct sampler *sampler)
 {
     const struct stopwatch *watch = sampler->watch;
     struct trial *trial = &sampler->report->trial;
@@ -309,7 +309,7 @@ bool take_all_samples(struct stopwatch *watch)
     sampler.report->trial.inner = watch->inner;
     good = good && take_turns(&sampler);
     if (good)
-        record_cpu_time(&sampler);
+        set_cpu_time(&sampler);
     good = good && refine_cpu_time(&sampler);
     traced_runs_finish(&sampler.traced, &sampler.report->trial);
 

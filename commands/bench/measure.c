@@ -20,11 +20,8 @@ static int measure_and_report(struct invocation *invocation, const char *kind,
     if (status || (status = experiment_run(&invocation->experiment)))
         return status;
     status = invocation_save(invocation);
-    const struct results *results = &invocation->experiment.results;
-    if (invocation->wide)
-        overview_print_wide(stdout, results, (enum table_style)invocation->style);
-    else
-        overview_print(stdout, results, (enum table_style)invocation->style);
+    overview_print(stdout, &invocation->experiment.results, (enum table_style)invocation->style,
+                   invocation->wide);
     invocation_tell(invocation);
     return status ? status : experiment_status(&invocation->experiment, timeouts_expected);
 }

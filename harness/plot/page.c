@@ -161,7 +161,7 @@ static void put_folded(const struct page *page, enum question question, const ch
         if (!cases->count)
             continue;
         fputs("<details><summary>The times in a table</summary>\n", out);
-        overview_print(out, cases, TABLE_HTML);
+        overview_print(out, cases, TABLE_HTML, false);
         fputs("</details>\n", out);
     }
     if (!further && figures->len < 2)
@@ -265,7 +265,7 @@ static void put_invocations(FILE *out, const struct results *catalogue)
         put_html(out, "<details><summary>%s (%s case%s)</summary>\n",
                  source_name(catalogue, source), phrase("%d", cases->count).text,
                  plural(cases->count));
-        overview_print(out, cases, TABLE_HTML);
+        overview_print(out, cases, TABLE_HTML, false);
         fputs("</details>\n", out);
     }
     fputs("</details>\n", out);

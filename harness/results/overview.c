@@ -324,8 +324,7 @@ void put_round_trip(FILE *out, const struct results *results, enum table_style s
     put_paragraph(out, text, style);
 }
 
-static void put_overview(FILE *out, const struct results *results, enum table_style style,
-                         bool wide)
+void overview_print(FILE *out, const struct results *results, enum table_style style, bool wide)
 {
     put_table(out, results, style, wide);
     if (style != TABLE_HTML) {
@@ -342,14 +341,4 @@ static void put_overview(FILE *out, const struct results *results, enum table_st
                       "over several runs.",
                       style);
     put_round_trip(out, results, style);
-}
-
-void overview_print(FILE *out, const struct results *results, enum table_style style)
-{
-    put_overview(out, results, style, false);
-}
-
-void overview_print_wide(FILE *out, const struct results *results, enum table_style style)
-{
-    put_overview(out, results, style, true);
 }

@@ -7,14 +7,12 @@
 
 /* Prints a section for each piece of work, with a row for each case. Beneath that, it prints one
  * sentence on what the table means, and the footnotes that apply. As text, all of it fits a
- * terminal. HTML gets no sentence, because the report gives its own answers. */
-void overview_print(FILE *out, const struct results *results, enum table_style style);
-
-/* Does the same with every column, however wide that makes the table. */
-void overview_print_wide(FILE *out, const struct results *results, enum table_style style);
+ * terminal, unless `wide` asks for every column. HTML gets no sentence, because the report gives
+ * its own answers. */
+void overview_print(FILE *out, const struct results *results, enum table_style style, bool wide);
 
 /* Prints a note on the round trip between CPUs, if some case's runs are short enough to depend on
- * it. The functions above print this note themselves. */
+ * it. overview_print prints this note itself. */
 void put_round_trip(FILE *out, const struct results *results, enum table_style style);
 
 /* Words a case's speed-up, for example as "1.90x faster +/-1.2%" or "baseline". */

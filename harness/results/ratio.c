@@ -3,29 +3,34 @@
 #include <glib.h>
 #include <stdlib.h>
 
-/* A cursor walks through the trials of a record. `samples` points to those of the current trial. */
-struct cursor {
-    const struct trial *trial, *end;
+/* A trial of a case, with its samples. */
+struct side {
+    const struct trial *trial;
     const struct sample *samples;
 };
 
-static struct cursor cursor_on(const struct record *record)
+/* The trials of two cases in one round. */
+struct round {
+    struct side a, b;
+};
+
+static void next_trial(struct side *side)
 {
-    return (struct cursor){record->trials, record->trials + record->trial_count, record->samples};
+    side->samples += side->trial++->runs;
 }
 
-static void next_trial(struct cursor *cursor)
+/* Returns the rounds in which both cases had a trial, and sets `*count`. The caller frees them. */
+static struct round *shared_rounds(const struct record *a, const struct record *b, int *count)
 {
-    cursor->samples += cursor->trial++->runs;
-}
-
-/* Moves both cursors on until they are at the same round. Returns false if no such round is
- * left. */
-static bool find_shared_round(struct cursor *a, struct cursor *b)
-{
-    while (a->trial != a->end && b->trial != b->end && a->trial->round != b->trial->round)
-        next_trial(a->trial->round < b->trial->round ? a : b);
-    return a->trial != a->end && b->trial != b->end;
+    struct round *rounds = g_new(struct round, (size_t)a->trial_count + 1);
+    struct round at = {{a->trials, a->samples}, {b->trials, b->samples}};
+    *count = 0;
+    while (at.a.trial != a->trials + a->trial_count && at.b.trial != b->trials + b->trial_count) {
+        if (at.a.trial->round == at.b.trial->round)
+            rounds[(*count)++] = at;
+        next_trial(at.a.trial->round < at.b.trial->round ? &at.a : &at.b);
+    }
+    return rounds;
 }
 
 enum { MOST_TIMES_PER_TURN = 16 };
@@ -37,13 +42,13 @@ struct turn {
     double times[MOST_TIMES_PER_TURN];
 };
 
-/* Reads the turn that starts at sample `*at` of the current trial, and moves `*at` past it. */
-static struct turn read_turn(const struct cursor *cursor, int *at, double *scratch)
+/* Reads the turn that starts at sample `*at` of the trial, and moves `*at` past it. */
+static struct turn read_turn(const struct side *side, int *at, double *scratch)
 {
     int count = 0;
-    for (int number = cursor->samples[*at].turn;
-         *at < cursor->trial->runs && cursor->samples[*at].turn == number; ++*at)
-        scratch[count++] = sample_time(&cursor->samples[*at]);
+    for (int number = side->samples[*at].turn;
+         *at < side->trial->runs && side->samples[*at].turn == number; ++*at)
+        scratch[count++] = sample_time(&side->samples[*at]);
     stats_sort(scratch, (size_t)count);
     struct turn turn = {.count = count < MOST_TIMES_PER_TURN ? count : MOST_TIMES_PER_TURN};
     for (int i = 0; i < turn.count; i++)
@@ -54,7 +59,7 @@ static struct turn read_turn(const struct cursor *cursor, int *at, double *scrat
 /* Returns the ratio for one round. Dividing each run by each run of the other case, as Hodges and
  * Lehmann do, is more precise than dividing two medians, and is just as robust against outliers. If
  * the trials share no turn, the ratio of their medians is used. */
-static double round_ratio(const struct cursor *a, const struct cursor *b)
+static double round_ratio(const struct side *a, const struct side *b)
 {
     int most = a->trial->runs > b->trial->runs ? a->trial->runs : b->trial->runs;
     g_autofree double *scratch = g_new(double, (size_t)most);
@@ -79,16 +84,33 @@ static double round_ratio(const struct cursor *a, const struct cursor *b)
 struct estimate ratio_of_medians(const struct record *a, const struct record *b,
                                  struct confidence confidence)
 {
-    g_autofree double *ratios = g_new(double, (size_t)a->trial_count + 1);
-    size_t count = 0;
+    int count;
+    g_autofree struct round *rounds = shared_rounds(a, b, &count);
+    g_autofree double *ratios = g_new(double, (size_t)count + 1);
     bool timed = true;
-    for (struct cursor x = cursor_on(a), y = cursor_on(b); find_shared_round(&x, &y);
-         next_trial(&x), next_trial(&y)) {
-        double ratio = ratios[count++] = round_ratio(&x, &y);
-        timed &= isfinite(x.trial->median_ns) && isfinite(y.trial->median_ns) && isfinite(ratio) &&
-                 ratio > 0;
+    for (int i = 0; i < count; i++) {
+        ratios[i] = round_ratio(&rounds[i].a, &rounds[i].b);
+        timed &= isfinite(rounds[i].a.trial->median_ns) && isfinite(rounds[i].b.trial->median_ns) &&
+                 isfinite(ratios[i]) && ratios[i] > 0;
     }
-    return stats_median(ratios, timed ? count : 0, confidence);
+    return stats_median(ratios, timed ? (size_t)count : 0, confidence);
+}
+
+/* The time and the runs of two cases, summed over some rounds. */
+struct totals {
+    double time_a, runs_a, time_b, runs_b;
+};
+
+static struct totals totals_of(const struct round *rounds, int count)
+{
+    struct totals sum = {0};
+    for (int i = 0; i < count; i++) {
+        sum.time_a += rounds[i].a.trial->total_ns;
+        sum.runs_a += rounds[i].a.trial->runs;
+        sum.time_b += rounds[i].b.trial->total_ns;
+        sum.runs_b += rounds[i].b.trial->runs;
+    }
+    return sum;
 }
 
 /* A mean is itself a ratio: total time over the number of runs. By the delta method, the error in
@@ -96,59 +118,38 @@ struct estimate ratio_of_medians(const struct record *a, const struct record *b,
  * the spread of those terms gives the standard error. */
 struct estimate ratio_of_totals(const struct record *a, const struct record *b, double risk)
 {
-    double time[2] = {0}, runs[2] = {0}, squares = 0;
-    int rounds = 0;
-    for (struct cursor x = cursor_on(a), y = cursor_on(b ? b : a); find_shared_round(&x, &y);
-         next_trial(&x), next_trial(&y)) {
-        time[0] += x.trial->total_ns;
-        time[1] += y.trial->total_ns;
-        runs[0] += x.trial->runs;
-        runs[1] += y.trial->runs;
-        rounds++;
-    }
-    if (!rounds || !isfinite(time[0] + time[1]))
+    int count;
+    g_autofree struct round *rounds = shared_rounds(a, b ? b : a, &count);
+    const struct totals sum = totals_of(rounds, count);
+    if (!count || !isfinite(sum.time_a + sum.time_b))
         return NO_ESTIMATE;
-    for (struct cursor x = cursor_on(a), y = cursor_on(b ? b : a); find_shared_round(&x, &y);
-         next_trial(&x), next_trial(&y)) {
-        double term = x.trial->total_ns / time[0] - x.trial->runs / runs[0];
-        term -= b ? y.trial->total_ns / time[1] - y.trial->runs / runs[1] : 0;
+    double squares = 0;
+    for (int i = 0; i < count; i++) {
+        const struct trial *x = rounds[i].a.trial, *y = rounds[i].b.trial;
+        double term = x->total_ns / sum.time_a - x->runs / sum.runs_a;
+        term -= b ? y->total_ns / sum.time_b - y->runs / sum.runs_b : 0;
         squares += term * term;
     }
-    double value = time[0] / runs[0] / (b ? time[1] / runs[1] : 1);
-    if (rounds < FEWEST_TRIALS)
+    double value = sum.time_a / sum.runs_a / (b ? sum.time_b / sum.runs_b : 1);
+    if (count < FEWEST_TRIALS)
         return (struct estimate){value, NAN, NAN};
-    double factor =
-        exp(stats_student_bound(risk, rounds - 1) * sqrt(squares * rounds / (rounds - 1)));
+    double factor = exp(stats_student_bound(risk, count - 1) * sqrt(squares * count / (count - 1)));
     return (struct estimate){value, value / factor, value * factor};
 }
 
-/* The trials of two cases in one round. */
-struct round_pair {
-    const struct trial *a, *b;
-};
-
 static int by_mean_time_of_b(const void *left, const void *right)
 {
-    const struct trial *x = ((const struct round_pair *)left)->b;
-    const struct trial *y = ((const struct round_pair *)right)->b;
+    const struct trial *x = ((const struct round *)left)->b.trial;
+    const struct trial *y = ((const struct round *)right)->b.trial;
     double mean_x = x->total_ns / x->runs, mean_y = y->total_ns / y->runs;
     return (mean_x > mean_y) - (mean_x < mean_y);
 }
 
 double ratio_without_slowest_rounds(const struct record *a, const struct record *b, int left_out)
 {
-    g_autofree struct round_pair *rounds = g_new(struct round_pair, (size_t)a->trial_count + 1);
-    int count = 0;
-    for (struct cursor x = cursor_on(a), y = cursor_on(b); find_shared_round(&x, &y);
-         next_trial(&x), next_trial(&y))
-        rounds[count++] = (struct round_pair){x.trial, y.trial};
+    int count;
+    g_autofree struct round *rounds = shared_rounds(a, b, &count);
     qsort(rounds, (size_t)count, sizeof *rounds, by_mean_time_of_b);
-    double time_a = 0, time_b = 0, runs_a = 0, runs_b = 0;
-    for (int i = 0; i < count - left_out; i++) {
-        time_a += rounds[i].a->total_ns;
-        time_b += rounds[i].b->total_ns;
-        runs_a += rounds[i].a->runs;
-        runs_b += rounds[i].b->runs;
-    }
-    return count > left_out ? time_a / runs_a / (time_b / runs_b) : NAN;
+    const struct totals sum = totals_of(rounds, count - left_out);
+    return count > left_out ? sum.time_a / sum.runs_a / (sum.time_b / sum.runs_b) : NAN;
 }

@@ -134,33 +134,33 @@ static void set_summary(struct row *row, const struct record *record)
     field(row, "status")->text = case_status_names[record->status];
 }
 
-/* The fields that change from run to run. They are looked up once for each case, since a case can
- * have very many runs. */
-struct run_fields {
-    struct field *trial, *run, *inner, *wall_ns, *ok, *status, *turn;
-    struct field *metrics[MOST_RUN_METRICS]; /* NULL for a metric that has no column */
-};
-
-static struct run_fields find_run_fields(struct row *row, const struct record *record)
+/* Fills in the columns of one run, in a row that already describes its case. */
+static void set_run(struct row *row, const struct record *record, const struct trial *trial,
+                    int run, const struct sample *sample)
 {
-    set_case(row, record);
-    struct run_fields fields = {.trial = field(row, "trial"),
-                                .run = field(row, "run"),
-                                .inner = field(row, "inner"),
-                                .wall_ns = field(row, "wall_ns"),
-                                .ok = field(row, "ok"),
-                                .status = field(row, "status"),
-                                .turn = field(row, "turn")};
+    field(row, "trial")->number = trial->round + 1;
+    field(row, "run")->number = run;
+    field(row, "inner")->number = trial->inner;
+    field(row, "wall_ns")->number = sample->outcome == OUTCOME_TIMEOUT ? NAN : sample->wall_ns;
+    field(row, "ok")->number = sample->outcome == OUTCOME_OK;
+    field(row, "status")->text = run_outcome_names[sample->outcome];
+    field(row, "turn")->number = sample->turn + 1;
     for (int m = 0; m < MOST_RUN_METRICS; m++) {
         const struct metric *metric = record->asked.workload->metrics[m];
-        fields.metrics[m] = metric && metric->in_runs ? field(row, metric->column) : NULL;
+        if (metric && metric->in_runs)
+            field(row, metric->column)->number = sample->metrics[m];
     }
-    return fields;
 }
 
-static void set_runs(struct row *row, const struct record *record)
+/* Fills in the row of a run that has no time, and gives it the status of its case. */
+static void set_untimed_run(struct row *row, const struct record *record)
 {
-    find_run_fields(row, record);
+    int round = record->trial_count ? record->trials[record->trial_count - 1].round + 1 : 0;
+    const struct sample none = sample_new(NAN);
+    set_case(row, record);
+    set_run(row, record, &(struct trial){.round = round, .inner = 1}, 1, &none);
+    field(row, "ok")->number = 0;
+    field(row, "status")->text = case_status_names[record->status];
 }
 
 /* Writes the header. The released columns come first, in their fixed order. Then `set` fills in a
@@ -179,21 +179,6 @@ static void put_header(FILE *out, struct row *row, const struct schema *schema,
         fprintf(out, "%s%c", row->fields[i].column, i + 1 < row->count ? ',' : '\n');
 }
 
-static void set_run(const struct run_fields *fields, const struct trial *trial, int run,
-                    const struct sample *sample)
-{
-    fields->trial->number = trial->round + 1;
-    fields->run->number = run;
-    fields->turn->number = sample->turn + 1;
-    fields->inner->number = trial->inner;
-    fields->wall_ns->number = sample->outcome == OUTCOME_TIMEOUT ? NAN : sample->wall_ns;
-    fields->ok->number = sample->outcome == OUTCOME_OK;
-    fields->status->text = run_outcome_names[sample->outcome];
-    for (int m = 0; m < MOST_RUN_METRICS; m++)
-        if (fields->metrics[m])
-            fields->metrics[m]->number = sample->metrics[m];
-}
-
 /* Returns whether the case failed although none of its samples shows that. This happens when it
  * crashed, or gave a wrong answer in an untimed run. It then gets an extra row with no time.
  * Without that row, the runs file would show it as sound, or not at all. */
@@ -207,21 +192,16 @@ static bool needs_fault_row(const struct record *record)
 
 static void put_runs(FILE *out, struct row *row, const struct record *record)
 {
-    const struct run_fields fields = find_run_fields(row, record);
+    set_case(row, record);
     const struct sample *sample = record->samples;
-    struct trial next = trial_new(0, 1);
     for (int i = 0; i < record->trial_count; i++) {
         for (int run = 1; run <= record->trials[i].runs; run++) {
-            set_run(&fields, &record->trials[i], run, sample++);
+            set_run(row, record, &record->trials[i], run, sample++);
             put_row(out, row);
         }
-        next.round = record->trials[i].round + 1;
     }
     if (needs_fault_row(record)) {
-        const struct sample none = sample_new(NAN);
-        set_run(&fields, &next, 1, &none);
-        fields.ok->number = 0;
-        fields.status->text = case_status_names[record->status];
+        set_untimed_run(row, record);
         put_row(out, row);
     }
 }
@@ -229,7 +209,7 @@ static void put_runs(FILE *out, struct row *row, const struct record *record)
 static void write_runs(FILE *out, const struct results *results)
 {
     struct row row = {0};
-    put_header(out, &row, results->schema, results->schema->runs_columns, set_runs);
+    put_header(out, &row, results->schema, results->schema->runs_columns, set_untimed_run);
     for (int i = 0; i < results->count; i++)
         put_runs(out, &row, &results->records[i]);
 }
@@ -287,8 +267,7 @@ static void write_json(FILE *out, const struct results *results)
 }
 
 /* For each file of a set: how its name ends, and a shell pattern for how it begins in every
- * release.
- */
+ * release. */
 static const struct {
     const char *ending, *beginning;
 } kinds[RESULT_FILE_COUNT] = {

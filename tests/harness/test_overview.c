@@ -12,7 +12,7 @@ static char *overview_of(struct results *results)
     size_t size;
     FILE *out = open_memstream(&text, &size);
     results_summarise(results);
-    overview_print(out, results, TABLE_TEXT);
+    overview_print(out, results, TABLE_TEXT, false);
     fclose(out);
     results_free(results);
     for (char *line = text, *end; (end = strchr(line, '\n')); line = end + 1) {

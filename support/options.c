@@ -53,12 +53,9 @@ int fail_unknown(const char *what, const char *name, const char *const *names)
 /* Prints `text` with the program's name in place of each %. */
 static void print_with_name(const char *text)
 {
-    for (; *text; text++) {
-        if (*text == '%')
-            fputs(program_invocation_name, stdout);
-        else
-            putchar(*text);
-    }
+    g_auto(GStrv) pieces = g_strsplit(text, "%", 0);
+    g_autofree char *named = g_strjoinv(program_invocation_name, pieces);
+    fputs(named, stdout);
 }
 
 static void print_option(const struct option *option)

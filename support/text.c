@@ -61,6 +61,13 @@ json_t *json_of_text(const char *text)
     return json_string(safe);
 }
 
+json_t *json_object_in(json_t *parent, const char *key)
+{
+    if (!json_is_object(json_object_get(parent, key)))
+        json_object_set_new(parent, key, json_object());
+    return json_object_get(parent, key);
+}
+
 json_t *json_of_optional(int64_t value)
 {
     return value < 0 ? json_null() : json_integer(value);

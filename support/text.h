@@ -37,6 +37,9 @@ void escape_text(char *out, size_t room, const char *text);
 /* Returns a new JSON string that holds `text`, escaped as by escape_text. */
 json_t *json_of_text(const char *text);
 
+/* Returns the object that `parent` has under `key`. If it has none, an empty one is added. */
+json_t *json_object_in(json_t *parent, const char *key);
+
 /* Returns a new JSON integer, or null if the value is negative. */
 json_t *json_of_optional(int64_t value);
 

@@ -64,18 +64,18 @@ static void print_workloads(void)
  * also prints the topology. */
 static void print_placement(enum pin_policy policy)
 {
-    struct placement placement;
-    if (placement_load(&placement, policy) != 0)
+    const struct placement *placement = placement_for(policy);
+    if (placement->cpu_count == 0)
         return;
     if (policy == PIN_SPREAD)
         printf("Topology:  %d package%s, %d NUMA node%s, %d core%s, %d CPU%s%s\n",
-               placement.packages, plural(placement.packages), placement.numa_nodes,
-               plural(placement.numa_nodes), placement.cores, plural(placement.cores),
-               placement.cpu_count, plural(placement.cpu_count),
-               placement.real ? "" : " (synthetic: pinning is not real)");
+               placement->packages, plural(placement->packages), placement->numa_nodes,
+               plural(placement->numa_nodes), placement->cores, plural(placement->cores),
+               placement->cpu_count, plural(placement->cpu_count),
+               placement->real ? "" : " (synthetic: pinning is not real)");
     printf("           --pin=%s deals workers to CPUs", pin_policy_names[policy]);
-    for (int i = 0; i < placement.cpu_count; i++)
-        printf("%s %d", i == placement.alike ? ", then to slower cores:" : "", placement.cpus[i]);
+    for (int i = 0; i < placement->cpu_count; i++)
+        printf("%s %d", i == placement->alike ? ", then to slower cores:" : "", placement->cpus[i]);
     putchar('\n');
 }
 

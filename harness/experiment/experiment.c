@@ -135,19 +135,11 @@ struct live_trial experiment_trial(const struct experiment *experiment, int inde
 
 /* Recording a trial that has ended. */
 
-static json_t *object_in(json_t *parent, const char *key)
-{
-    if (!json_object_get(parent, key))
-        json_object_set_new(parent, key, json_object());
-    return json_object_get(parent, key);
-}
-
 static bool is_threading_library(const char *name)
 {
-    bool known = strncmp(name, "libc.so", strlen("libc.so")) == 0 ||
-                 strncmp(name, "libpthread.so", strlen("libpthread.so")) == 0;
+    bool known = g_str_has_prefix(name, "libc.so") || g_str_has_prefix(name, "libpthread.so");
     for (const struct strategy_entry *const *each = strategy_registry; *each; each++)
-        known |= (*each)->library && strncmp(name, (*each)->library, strlen((*each)->library)) == 0;
+        known |= (*each)->library && g_str_has_prefix(name, (*each)->library);
     return known;
 }
 
@@ -169,13 +161,13 @@ static void add_facts(const struct trial_facts *facts, const struct bench_case *
 {
     g_autofree char *libraries = g_strndup(facts->libraries, sizeof facts->libraries);
     for (char *rest = libraries; rest;)
-        add_library(object_in(context, "libraries"), strsep(&rest, "\n"));
+        add_library(json_object_in(context, "libraries"), strsep(&rest, "\n"));
     g_autofree char *label = case_label(asked, NULL);
     g_autofree char *settings = g_strndup(facts->settings, sizeof facts->settings);
     for (char *rest = settings; rest && *rest;) {
         char *value = strsep(&rest, "\n"), *name = strsep(&value, "=");
-        json_object_set_new(object_in(object_in(context, "settings_in_effect"), label), name,
-                            json_of_text(value ? value : ""));
+        json_object_set_new(json_object_in(json_object_in(context, "settings_in_effect"), label),
+                            name, json_of_text(value ? value : ""));
     }
 }
 

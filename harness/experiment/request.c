@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/experiment/warnings.h"
+#include "harness/sweep.h"
 #include "strategies/registry.h"
 #include "support/program.h"
 
@@ -23,15 +24,13 @@ void *request_options(const struct request *request, const struct workload_optio
 }
 
 /* Returns whether a workload in the comma list has the axis. */
-static bool listed_workload_has(const struct schema *schema, const char *list,
+static bool listed_workload_has(const struct request *request, const char *list,
                                 const struct axis *axis)
 {
-    for (const struct workload *const *each = schema->workloads; *each; each++) {
-        const struct bench_case blank = case_new(*each, "");
-        for (int i = 0; case_axis(&blank, i); i++)
-            if (case_axis(&blank, i) == axis && workload_is_listed(*each, list))
-                return true;
-    }
+    for (const struct workload *const *each = request->schema->workloads; *each; each++)
+        if (workload_is_listed(*each, list) &&
+            (axis_is_among(axis, (*each)->axes) || axis_is_among(axis, common_axes)))
+            return true;
     return false;
 }
 
@@ -141,8 +140,7 @@ int request_shorten_help(struct request *request, const char *workloads)
 static bool help_lists_axis(const struct request *request, const struct axis *axis)
 {
     return !request->short_help || axis->in_short_help ||
-           (request->help_workloads &&
-            listed_workload_has(request->schema, request->help_workloads, axis));
+           (request->help_workloads && listed_workload_has(request, request->help_workloads, axis));
 }
 
 static bool help_lists_set(const struct request *request, const struct workload_options *kind)
@@ -333,7 +331,7 @@ static int add_new_case(struct expansion *expansion, struct new_case new_case)
     struct expander *expander = (struct expander *)expansion;
     struct experiment *experiment = expander->experiment;
     if (new_case.warning && experiment->warnings)
-        warn_once(experiment->warnings, json_string(new_case.warning));
+        warn_once(experiment->warnings, "%s", new_case.warning);
     struct input_file *input =
         new_case.input ? inputs_find_or_add(&experiment->inputs, new_case.input) : NULL;
     struct bench_case whole = *new_case.asked;
@@ -392,15 +390,11 @@ static int expand_workload(struct expander *expander, const char *name)
     return status;
 }
 
-static bool named_workload_has(const struct request *request, const struct axis *axis)
-{
-    return listed_workload_has(request->schema, request->workloads, axis);
-}
-
 static void tell_ignored_axes(const struct request *request)
 {
     for (const struct axis *const *axis = request->axes; *axis; axis++)
-        if (request->lists[(*axis)->id].count && !named_workload_has(request, *axis))
+        if (request->lists[(*axis)->id].count &&
+            !listed_workload_has(request, request->workloads, *axis))
             tell("--%s is ignored, since --workload=%.80s has no use for it", (*axis)->option,
                  request->workloads);
 }
@@ -427,7 +421,7 @@ static void tell_missing_settings(struct request *request, const struct strategy
     const struct int_list *schedules = request_list(request, &schedule_axis);
     bool guided = list_has(schedules, SCHEDULE_GUIDED);
     bool chunks = list_has_other(request_list(request, &chunk_axis), 0) &&
-                  named_workload_has(request, &chunk_axis);
+                  listed_workload_has(request, request->workloads, &chunk_axis);
     g_autofree char *left_out = NULL;
     g_autofree char *unscheduled = NULL;
     g_autofree char *unchunked = NULL;

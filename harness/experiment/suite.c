@@ -140,13 +140,12 @@ int suite_add(struct experiment *experiment, const struct suite_choice *choice)
              "draw");
     for (const struct sweep *sweep = experiment->results.schema->sweeps; !status && sweep->name;
          sweep++) {
-        char *names = NULL;
+        g_autofree char *names = NULL;
         for (int i = 0; i < chosen.count; i++)
             if (takes_part(sweep, choice->suite, &chosen, &chosen.of[i]))
                 text_add_item(&names, ",", "%s", chosen.of[i].name);
         if (names && (has_baseline || !(sweep->explained || sweep->subset == SUBSET_ONE_POOL)))
             status = add_if_missing(experiment, sweep, choice, names);
-        free(names);
     }
     return status;
 }

@@ -12,15 +12,16 @@ static const double BUSY_SHARE = 0.1;    /* the share of the CPUs that other loa
 static const double TICK_SLACK = 0.03;   /* seconds that /proc/stat may be off by, for each CPU */
 static const double SCATTERED_RATIO = 2; /* the most that the ends of an interval may differ by */
 
-void warn_once(json_t *list, json_t *warning)
+void warn_once(json_t *list, const char *format, ...)
 {
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        if (json_equal(json_array_get(list, i), warning)) {
-            json_decref(warning);
+    va_list arguments;
+    va_start(arguments, format);
+    json_auto_t *warning = json_vsprintf(format, arguments);
+    va_end(arguments);
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (json_equal(json_array_get(list, i), warning))
             return;
-        }
-    }
-    json_array_append_new(list, warning);
+    json_array_append(list, warning);
 }
 
 static void warn_of_strategy(json_t *list, const struct record *record, int cpus)
@@ -32,22 +33,20 @@ static void warn_of_strategy(json_t *list, const struct record *record, int cpus
         .wait = (enum strategy_wait)case_get(&record->asked, &wait_axis)};
     for (int i = 0; entry && entry->warning && i < MOST_STRATEGY_WARNINGS; i++)
         if (entry->warning(&setup, i))
-            warn_once(list, json_string(entry->warning(&setup, i)));
+            warn_once(list, "%s", entry->warning(&setup, i));
 }
 
 /* Warns if the workers of some cases may run on both fast and slow cores. It advises an option only
  * for the strategies that take it, and only where the option would help. */
 static void warn_of_mixed_cores(json_t *list, const struct experiment *experiment)
 {
-    struct placement spread = {0}, compact = {0};
-    if (placement_load(&spread, PIN_SPREAD) == 0 && spread.alike < spread.cpu_count)
-        placement_load(&compact, PIN_COMPACT);
-    json_auto_t *strategies_by_cure = json_object();
+    json_auto_t *strategies_by_cure = json_object(); /* each a set of names */
     for (int i = 0; i < experiment->results.count; i++) {
         const struct record *record = &experiment->results.records[i];
         const struct plan *plan = &experiment->plans[i];
         int policy = case_get(&record->asked, &pin_axis);
-        const struct placement *placement = policy == PIN_COMPACT ? &compact : &spread;
+        const struct placement *placement =
+            placement_for(policy == PIN_COMPACT ? PIN_COMPACT : PIN_SPREAD);
         if (placement->alike == placement->cpu_count ||
             record->workers <= (policy == PIN_NONE ? 1 : placement->alike))
             continue;
@@ -58,20 +57,21 @@ static void warn_of_mixed_cores(json_t *list, const struct experiment *experimen
             case_get(&record->asked, &schedule_axis) == SCHEDULE_STATIC)
             text_add_item(&cures, ", or ", "--schedule=dynamic");
         const char *cure = cures ? cures : "taskset to choose cores of one kind";
-        if (!json_object_get(strategies_by_cure, cure))
-            json_object_set_new(strategies_by_cure, cure, json_array());
-        warn_once(json_object_get(strategies_by_cure, cure), json_of_text(record->asked.strategy));
+        g_autofree char *name = text_format("%s", record->asked.strategy);
+        json_object_set_new(json_object_in(strategies_by_cure, cure), name, json_true());
     }
     const char *cure;
     json_t *strategies;
     json_object_foreach(strategies_by_cure, cure, strategies)
     {
         g_autofree char *names = NULL;
-        for (size_t i = 0; i < json_array_size(strategies); i++)
-            text_add_item(&names, ", ", "%s", json_string_value(json_array_get(strategies, i)));
-        warn_once(list, json_sprintf("This processor has fast and slow cores, and a run may wait "
-                                     "for a worker on a slow one. For %s, use %s.",
-                                     names, cure));
+        for (void *at = json_object_iter(strategies); at;
+             at = json_object_iter_next(strategies, at))
+            text_add_item(&names, ", ", "%s", json_object_iter_key(at));
+        warn_once(list,
+                  "This processor has fast and slow cores, and a run may wait "
+                  "for a worker on a slow one. For %s, use %s.",
+                  names, cure);
     }
 }
 
@@ -79,12 +79,12 @@ void warn_of_build(json_t *list, const json_t *context)
 {
     if (json_is_true(json_object_get(context, "cpu_scaling_enabled")))
         warn_once(list,
-                  json_sprintf("The governor `%s` changes the clock speed under load. For steadier "
-                               "times, run `sudo cpupower frequency-set -g performance`.",
-                               context_text(context, "governor")));
+                  "The governor `%s` changes the clock speed under load. For steadier "
+                  "times, run `sudo cpupower frequency-set -g performance`.",
+                  context_text(context, "governor"));
     if (strcmp(context_text(context, "library_build_type"), "release") != 0)
-        warn_once(list, json_string("This build is unoptimised or has a sanitizer, so its times "
-                                    "mislead. Rebuild with plain `make`."));
+        warn_once(list, "This build is unoptimised or has a sanitizer, so its times "
+                        "mislead. Rebuild with plain `make`.");
 }
 
 void warn_beforehand(json_t *list, const struct experiment *experiment)
@@ -100,9 +100,9 @@ void warn_beforehand(json_t *list, const struct experiment *experiment)
     }
     if (crowded)
         warn_once(list,
-                  json_sprintf("In %d case%s, more threads than the %d CPU%s must share them. "
-                               "That gains nothing, unless the work waits for a disk or a server.",
-                               crowded, plural(crowded), cpus, plural(cpus)));
+                  "In %d case%s, more threads than the %d CPU%s must share them. "
+                  "That gains nothing, unless the work waits for a disk or a server.",
+                  crowded, plural(crowded), cpus, plural(cpus));
     warn_of_mixed_cores(list, experiment);
     warn_of_build(list, results->context);
 }
@@ -112,15 +112,16 @@ void warn_of_load(json_t *list, struct load load, const json_t *context)
     /* Any system has some load of its own, so a single CPU is allowed as much as two. */
     int cpus = context_cpus(context);
     if (load.others_seconds > BUSY_SHARE * fmax(cpus, 2) * load.seconds + TICK_SLACK * cpus)
-        warn_once(list, json_sprintf("The machine was busy: other load took %.0f%% of a CPU. Stop "
-                                     "it, and measure again.",
-                                     100 * load.others_seconds / load.seconds));
+        warn_once(list,
+                  "The machine was busy: other load took %.0f%% of a CPU. Stop "
+                  "it, and measure again.",
+                  100 * load.others_seconds / load.seconds);
     if (load.throttled > 0)
-        warn_once(list, json_sprintf("Trials were throttled %ld time%s by the quota of %g CPUs. "
-                                     "Medians hide that, and one trial may have paid for another. "
-                                     "Lift the quota, or lower --threads.",
-                                     load.throttled, plural((double)load.throttled),
-                                     context_quota(context)));
+        warn_once(list,
+                  "Trials were throttled %ld time%s by the quota of %g CPUs. "
+                  "Medians hide that, and one trial may have paid for another. "
+                  "Lift the quota, or lower --threads.",
+                  load.throttled, plural((double)load.throttled), context_quota(context));
 }
 
 /* Warns of times that are too uncertain to use. A sweep always has a few, because it includes
@@ -144,9 +145,9 @@ static void warn_of_scatter(json_t *list, const struct experiment *experiment)
         scattered += scattered_in_sweeps;
     if (scattered)
         warn_once(list,
-                  json_sprintf("The time of %d case%s is uncertain by more than a factor of %.0f. "
-                               "Close other programs, or raise --trials, and measure again.",
-                               scattered, plural(scattered), SCATTERED_RATIO));
+                  "The time of %d case%s is uncertain by more than a factor of %.0f. "
+                  "Close other programs, or raise --trials, and measure again.",
+                  scattered, plural(scattered), SCATTERED_RATIO);
 }
 
 void warn_afterwards(json_t *list, const struct experiment *experiment)
@@ -165,23 +166,23 @@ void warn_afterwards(json_t *list, const struct experiment *experiment)
     warn_of_load(list, experiment->load, results->context);
     if (over_quota)
         warn_once(list,
-                  json_sprintf("%d case%s gained with more threads than the quota of %g CPUs can "
-                               "keep busy. A real program might stall there, so the benchmark "
-                               "gives no verdict. For a verdict, lift the quota, or use no more "
-                               "threads than it has whole CPUs.",
-                               over_quota, plural(over_quota), context_quota(results->context)));
+                  "%d case%s gained with more threads than the quota of %g CPUs can "
+                  "keep busy. A real program might stall there, so the benchmark "
+                  "gives no verdict. For a verdict, lift the quota, or use no more "
+                  "threads than it has whole CPUs.",
+                  over_quota, plural(over_quota), context_quota(results->context));
     if (unpinned)
-        warn_once(list, json_sprintf(
-                            "Pinning did not take in %d case%s: the workers were not held to their "
-                            "CPUs. Use --pin=none to measure without pinning. Or remove the cause: "
-                            "a plug-in that does not call `setup->pin` in each worker, the "
-                            "variable HWLOC_SYNTHETIC or HWLOC_XMLFILE, or a container that "
-                            "forbids sched_setaffinity.",
-                            unpinned, plural(unpinned)));
+        warn_once(list,
+                  "Pinning did not take in %d case%s: the workers were not held to their "
+                  "CPUs. Use --pin=none to measure without pinning. Or remove the cause: "
+                  "a plug-in that does not call `setup->pin` in each worker, the "
+                  "variable HWLOC_SYNTHETIC or HWLOC_XMLFILE, or a container that "
+                  "forbids sched_setaffinity.",
+                  unpinned, plural(unpinned));
     if (few)
         warn_once(list,
-                  json_sprintf("%d case%s had " TOO_FEW_TRIALS " for an interval or a verdict. "
-                               "Raise --trials and --n to %d or more.",
-                               few, plural(few), FEWEST_TRIALS));
+                  "%d case%s had " TOO_FEW_TRIALS " for an interval or a verdict. "
+                  "Raise --trials and --n to %d or more.",
+                  few, plural(few), FEWEST_TRIALS);
     warn_of_scatter(list, experiment);
 }

@@ -8,8 +8,8 @@
 /* Stored warnings are plain sentences, so `compare` recognises this one by these words. */
 #define TOO_FEW_TRIALS "too few trials"
 
-/* Adds the warning unless the list has it already. It takes over the reference to `warning`. */
-void warn_once(json_t *list, json_t *warning);
+/* Formats a warning as printf does, and adds it unless the list has it already. */
+__attribute__((format(printf, 2, 3))) void warn_once(json_t *list, const char *format, ...);
 
 /* These add the warnings that are known before measuring, and those known only afterwards. */
 void warn_beforehand(json_t *list, const struct experiment *experiment);

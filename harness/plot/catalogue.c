@@ -41,12 +41,12 @@ static bool load_invocation(struct results *results, const char *runs_path)
 static void warn_of_fault(struct results *catalogue, const struct record *record, bool quiet)
 {
     g_autofree char *name = case_name(&record->asked, record->workers);
-    json_t *warning = json_sprintf(
+    g_autofree char *warning = text_format(
         "The newest measurement of %s %s, so it has no time. Mend that, and measure it again.",
         name, record->status == CASE_WRONG ? "gave a wrong answer" : "failed");
     if (!quiet)
-        tell("warning: %s", json_string_value(warning));
-    warn_once(json_object_get(catalogue->context, "warnings"), warning);
+        tell("warning: %s", warning);
+    warn_once(json_object_get(catalogue->context, "warnings"), "%s", warning);
 }
 
 /* Returns whether `file` used the same build of the plug-in at `path` as the catalogue does. The
@@ -54,7 +54,7 @@ static void warn_of_fault(struct results *catalogue, const struct record *record
  * is not a plug-in's, it returns true. */
 static bool same_plugin(struct results *catalogue, const struct results *file, const char *path)
 {
-    json_t *known = json_object_get(catalogue->context, "plugins");
+    json_t *known = json_object_in(catalogue->context, "plugins");
     json_t *hash = json_object_get(json_object_get(file->context, "plugins"), path);
     if (hash && !json_object_get(known, path))
         json_object_set(known, path, hash);
@@ -171,8 +171,8 @@ static void add_source(struct results *catalogue, const struct results *file, bo
     const json_t *warnings = json_object_get(file->context, "warnings");
     for (size_t i = 0; used && i < json_array_size(warnings); i++)
         if (json_is_string(json_array_get(warnings, i)))
-            warn_once(json_object_get(catalogue->context, "warnings"),
-                      json_incref(json_array_get(warnings, i)));
+            warn_once(json_object_get(catalogue->context, "warnings"), "%s",
+                      json_string_value(json_array_get(warnings, i)));
 }
 
 /* Moves the file's records into the catalogue, which must hold only newer ones. It returns how many

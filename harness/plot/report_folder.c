@@ -66,18 +66,14 @@ static bool belongs_to_user(const json_t *earlier, const char *folder, const cha
         return false;
     if (!S_ISREG(file.st_mode) || strchr(name, '/'))
         return true;
-    json_t *hash = file_hash(path);
-    bool is_unchanged = json_is_string(hash) && json_equal(hash, json_object_get(earlier, name));
-    json_decref(hash);
-    return !is_unchanged;
+    json_auto_t *hash = file_hash(path);
+    return !json_is_string(hash) || !json_equal(hash, json_object_get(earlier, name));
 }
 
 int report_folder_check(const char *folder)
 {
-    json_t *earlier = list_earlier_files(folder);
-    bool has_users_page = belongs_to_user(earlier, folder, REPORT_PAGE);
-    json_decref(earlier);
-    if (has_users_page)
+    json_auto_t *earlier = list_earlier_files(folder);
+    if (belongs_to_user(earlier, folder, REPORT_PAGE))
         return fail(EXIT_USAGE,
                     "the report would overwrite %s/" REPORT_PAGE ", which this program did not "
                     "write or which has been edited; move it, or choose another folder with --to",
@@ -130,13 +126,11 @@ int report_folder_publish(const char *folder, const char *draft)
     struct atomic_file list;
     int status = report_folder_check(folder);
     if (!status && !(status = atomic_file_open(&list, list_path))) {
-        json_t *earlier = list_earlier_files(folder), *written = json_object();
+        json_auto_t *earlier = list_earlier_files(folder), *written = json_object();
         delete_earlier_files(earlier, folder);
         status = move_draft(folder, draft, written);
         json_dumpf(written, list.stream, JSON_INDENT(1) | JSON_SORT_KEYS);
         status = worse_status(status, atomic_file_commit(&list, 1));
-        json_decref(earlier);
-        json_decref(written);
     }
     remove_folder(draft);
     return status;

@@ -49,18 +49,14 @@ json_t *file_hash(const char *path)
  * setting is not there. */
 static json_t *read_setting(const char *path, const char *key)
 {
-    FILE *file = fopen(path, "re");
-    json_t *value = NULL;
-    char line[512];
-    while (file && !value && fgets(line, sizeof line, file)) {
-        line[strcspn(line, "\n")] = '\0';
+    g_autofree char *text = NULL;
+    g_file_get_contents(path, &text, NULL, NULL);
+    for (char *unread = text, *line; (line = strsep(&unread, "\n"));) {
         const char *rest = *key ? line + strcspn(line, ":") : line;
-        if (strncmp(line, key, strlen(key)) == 0)
-            value = json_of_text(rest + strspn(rest, ": "));
+        if (g_str_has_prefix(line, key))
+            return json_of_text(rest + strspn(rest, ": "));
     }
-    if (file)
-        fclose(file);
-    return value ? value : json_null();
+    return json_null();
 }
 
 /* Returns the number under `key`, or -1 if there is none. */
@@ -145,14 +141,11 @@ static void add_machine(json_t *context)
 static json_t *openmp_settings(void)
 {
     json_t *settings = json_object();
-    for (char **each = environ; *each; each++) {
-        if (strncmp(*each, "OMP_", 4) != 0 && strncmp(*each, "GOMP_", 5) != 0 &&
-            strncmp(*each, "KMP_", 4) != 0)
-            continue;
-        size_t length = strcspn(*each, "=");
-        json_object_set_new(settings, phrase("%.*s", (int)length, *each).text,
-                            json_of_text(*each + length + ((*each)[length] == '=')));
-    }
+    g_auto(GStrv) names = g_listenv();
+    for (char **name = names; *name; name++)
+        if (g_str_has_prefix(*name, "OMP_") || g_str_has_prefix(*name, "GOMP_") ||
+            g_str_has_prefix(*name, "KMP_"))
+            json_object_set_new(settings, *name, json_of_text(getenv(*name)));
     return settings;
 }
 
@@ -192,11 +185,9 @@ json_t *context_capture(const struct schema *schema)
 
 void context_add_plugin(json_t *context, const char *name)
 {
-    if (!json_object_get(context, "plugins"))
-        json_object_set_new(context, "plugins", json_object());
-    json_t *hashes = json_object_get(context, "plugins");
-    g_autofree char *safe =
-        text_format("%s", name); /* The CSV files escape the name in the same way. */
+    json_t *hashes = json_object_in(context, "plugins");
+    /* The CSV files escape the name in the same way. */
+    g_autofree char *safe = text_format("%s", name);
     if (strchr(name, '/') && !json_object_get(hashes, safe))
         json_object_set_new(hashes, safe, file_hash(name));
 }

@@ -282,8 +282,7 @@ static const struct {
 
 static bool has_ending(const char *name, enum result_file file)
 {
-    size_t length = strlen(name), ending = strlen(kinds[file].ending);
-    return length > ending && strcmp(name + length - ending, kinds[file].ending) == 0;
+    return g_str_has_suffix(name, kinds[file].ending) && strcmp(name, kinds[file].ending) != 0;
 }
 
 bool store_is_result_name(const char *name)

@@ -255,7 +255,7 @@ static void measure(struct fixture *fixture, const struct comparison *comparison
     add_comparison(table, comparison->name, comparison->harness, comparison->floor, fixture,
                    fixture->runs);
     check_free(fixture->check);
-    batch_free(fixture->batch);
+    work_free(fixture->batch);
     spawner_close(&fixture->spawner);
     team_close(team);
 }

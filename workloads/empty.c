@@ -101,11 +101,6 @@ int empty_run(void *instance)
     return empty->work.loop_body ? work_run_loop(&empty->work) : work_run(&empty->work);
 }
 
-void empty_free(void *instance)
-{
-    work_free(instance);
-}
-
 const char *empty_fault(struct empty *empty)
 {
     int runs = empty->unverified_runs;
@@ -149,5 +144,5 @@ const struct runner empty_runner = {
     .load = load,
     .run = empty_run,
     .verify = verify,
-    .close = empty_free,
+    .close = work_free,
 };

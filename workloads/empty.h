@@ -12,9 +12,8 @@ struct empty;
 struct empty *empty_new(struct team *team, int tasks, int64_t grain_steps);
 
 /* These two are the runner's hooks, so they take their struct empty as a void pointer. empty_run
- * returns 0 or an errno value. empty_free accepts NULL. */
+ * returns 0 or an errno value. Release it with work_free. */
 int empty_run(void *instance);
-void empty_free(void *instance);
 
 /* Returns NULL if every run since the last call ran each task exactly once, and otherwise a static
  * text that says what is wrong. */

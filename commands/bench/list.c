@@ -11,6 +11,7 @@
 #include "support/program.h"
 #include "support/table.h"
 #include "workloads/registry.h"
+#include "workloads/sudoku/shape.h"
 #include "workloads/sudoku/solve.h"
 
 /* Prints the table of strategies, and then the members of each group. */
@@ -51,11 +52,9 @@ static void print_workloads(void)
         else if (i == 0 || !workload_has_name(workloads[i - 1], workloads[i]->name))
             printf("%s%s", i ? ", " : "", workloads[i]->name);
     fputs("\nSolvers:   ", stdout);
-    for (enum sudoku_solver solver = 0; solver_names[solver]; solver++)
+    for (int solver = 0; solver_names[solver]; solver++)
         printf("%s%s%s", solver ? ", " : "", solver_names[solver],
-               sudoku_solver_available(solver)
-                   ? ""
-                   : " (missing: CaDiCaL was not found; run `make setup`)");
+               solver_missing(solver) ? phrase(" (missing: %s)", solver_missing(solver)).text : "");
     printf("\nKernels:   vector (%s), scalar\n",
            sudoku_vector_available() ? "AVX2" : "no AVX2 here, so the same as scalar");
 }

@@ -69,7 +69,7 @@ static int load_strategy(struct session *session)
 static void close_team(struct session *session)
 {
     g_clear_pointer(&session->check, check_free);
-    g_clear_pointer(&session->batch, batch_free);
+    g_clear_pointer(&session->batch, work_free);
     g_clear_pointer(&session->repair, repair_free);
     g_clear_pointer(&session->solve, solve_free);
     team_close(&session->team);

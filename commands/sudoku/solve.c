@@ -268,8 +268,9 @@ int solve_command(int argc, char **argv)
     if (status != OPTIONS_PARSED)
         return status;
     solver.options.solver = (enum sudoku_solver)choice;
-    if (solver_require_built(solver.options.solver) != 0)
-        return EXIT_USAGE;
+    if (solver_missing(choice))
+        return fail(EXIT_USAGE, "solver %s was not built: %s", solver_names[choice],
+                    solver_missing(choice));
     if (solver.options.solver == SUDOKU_SOLVER_SAT)
         guard_cadical();
     return session_run(&session);

@@ -106,8 +106,7 @@ static double ask(struct exchange *exchange)
         }
         times[batch] = (double)(now_ns() - start) / (double)TRIPS;
     }
-    stats_sort(times, BATCHES);
-    return times[BATCHES / 2];
+    return stats_plain_median(times, BATCHES);
 }
 
 double round_trip_ns(const struct placement *placement)

@@ -77,8 +77,7 @@ static double round_ratio(const struct side *a, const struct side *b)
     }
     if (ratios->len == 0)
         return a->trial->median_ns / b->trial->median_ns;
-    stats_sort((double *)ratios->data, ratios->len);
-    return stats_quantile((double *)ratios->data, ratios->len, 0.5);
+    return stats_plain_median((double *)ratios->data, ratios->len);
 }
 
 struct estimate ratio_of_medians(const struct record *a, const struct record *b,

@@ -30,6 +30,12 @@ double stats_quantile(const double *sorted, size_t count, double q)
     return share == 0 ? sorted[below] : (1 - share) * sorted[below] + share * sorted[below + 1];
 }
 
+double stats_plain_median(double *values, size_t count)
+{
+    stats_sort(values, count);
+    return stats_quantile(values, count, 0.5);
+}
+
 /* The number of samples below the true median is binomial, with p = 1/2. The k-th smallest sample
  * lies above the median exactly when fewer than k samples lie below it, so the risk on each side is
  * a tail of that distribution.
@@ -53,10 +59,9 @@ size_t stats_interval_rank(size_t count, struct confidence confidence)
 
 struct estimate stats_median(double *values, size_t count, struct confidence confidence)
 {
-    stats_sort(values, count);
+    double median = stats_plain_median(values, count);
     size_t k = stats_interval_rank(count, confidence);
-    return (struct estimate){stats_quantile(values, count, 0.5), k ? values[k - 1] : NAN,
-                             k ? values[count - k] : NAN};
+    return (struct estimate){median, k ? values[k - 1] : NAN, k ? values[count - k] : NAN};
 }
 
 /* Returns the chance that Student's t lies beyond -t or +t. It uses the finite series that exists

@@ -21,6 +21,9 @@ void stats_sort(double *values, size_t count);
  * time-out as INFINITY. */
 double stats_quantile(const double *sorted, size_t count, double q);
 
+/* Sorts `values`, and returns their median without an interval. */
+double stats_plain_median(double *values, size_t count);
+
 /* Says how sure an interval must be. */
 struct confidence {
     double risk; /* the chance that the interval misses the true value */

@@ -132,10 +132,10 @@ void *work_unless_failed(struct work *work)
     return NULL;
 }
 
-void work_free(struct work *work)
+void work_free(void *work)
 {
     if (work)
-        arena_free(work->arena);
+        arena_free(((struct work *)work)->arena);
 }
 
 void work_arrange(struct work *work, struct work_rules rules)

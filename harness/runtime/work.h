@@ -88,7 +88,7 @@ void *work_alloc(struct work *work, size_t count, size_t size);
 void *work_unless_failed(struct work *work);
 
 /* Frees what work_new and work_alloc returned. It accepts NULL. */
-void work_free(struct work *work);
+void work_free(void *work);
 
 /* Makes a job with one task for each worker, as work_new does. */
 struct work *work_for_each_worker(struct team *team, task_function *body);

@@ -38,18 +38,12 @@ void traced_runs_add(struct traced_runs *runs, struct trace *trace, struct trial
     runs->tasks[runs->count++] = trace->count > TRACE_CAPACITY ? INFINITY : time.tasks;
 }
 
-static double median_of(double *values, size_t count)
-{
-    stats_sort(values, count);
-    return stats_quantile(values, count, 0.5);
-}
-
 void traced_runs_finish(struct traced_runs *runs, struct trial *trial)
 {
     if (runs->count == 0)
         return;
-    trial->metrics[METRIC_IN_TASKS] = median_of(runs->in_tasks_ns, runs->count);
-    trial->metrics[METRIC_MOST_IN_TASKS] = median_of(runs->most_in_tasks_ns, runs->count);
-    trial->metrics[METRIC_TASKS] = median_of(runs->tasks, runs->count);
+    trial->metrics[METRIC_IN_TASKS] = stats_plain_median(runs->in_tasks_ns, runs->count);
+    trial->metrics[METRIC_MOST_IN_TASKS] = stats_plain_median(runs->most_in_tasks_ns, runs->count);
+    trial->metrics[METRIC_TASKS] = stats_plain_median(runs->tasks, runs->count);
     free(runs->in_tasks_ns);
 }

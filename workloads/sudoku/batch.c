@@ -56,9 +56,3 @@ struct batch *batch_new(struct team *team, struct sudoku_shape shape, int most_g
     batch->done = work_alloc(&batch->work, (size_t)most_tasks, sizeof *batch->done);
     return work_unless_failed(&batch->work);
 }
-
-void batch_free(struct batch *batch)
-{
-    if (batch)
-        work_free(&batch->work);
-}

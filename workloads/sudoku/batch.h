@@ -23,11 +23,10 @@ struct batch {
     bool *done;     /* each task sets its own element, which reveals a task that was lost */
 };
 
-/* Prepares runs of up to `most_grids` grids. Returns NULL when memory runs out. batch_free accepts
- * NULL. */
+/* Prepares runs of up to `most_grids` grids. Returns NULL when memory runs out. Release it with
+ * work_free. */
 struct batch *batch_new(struct team *team, struct sudoku_shape shape, int most_grids,
                         const struct batch_options *options);
-void batch_free(struct batch *batch);
 
 /* Checks `count` grids that lie back to back in `cells`, and leaves the verdicts in `valid`.
  * Returns 0 or an errno value. */

@@ -125,7 +125,7 @@ static bool test_batch(struct tester *tester)
         bool right = memcmp(batch->valid, expected, (size_t)count) == 0;
         good = passes(tester, error, right ? NULL : "a verdict is wrong");
     }
-    batch_free(batch);
+    work_free(batch);
     return good;
 }
 
@@ -137,7 +137,7 @@ static bool test_empty(struct tester *tester, int tasks)
     note_stage(tester, phrase("%d", tasks).text, " empty tasks", false);
     int error = empty ? empty_run(empty) : ENOMEM;
     const char *fault = error ? NULL : empty_fault(empty);
-    empty_free(empty);
+    work_free(empty);
     return passes(tester, error, fault);
 }
 

@@ -6,6 +6,7 @@
 #include "workloads/axes.h"
 #include "workloads/registry.h"
 #include "workloads/sudoku/repair.h"
+#include "workloads/sudoku/shape.h"
 #include "workloads/sudoku/solve.h"
 
 /* A case has this as its `input` when its grids are generated with the default kinds of error. */
@@ -104,13 +105,6 @@ static const struct axis permits_axis = {
     .always_in_title = true,
 };
 
-static const char *missing_solver(int solver)
-{
-    return sudoku_solver_available((enum sudoku_solver)solver)
-               ? NULL
-               : "CaDiCaL was not found; run `make setup`";
-}
-
 const struct axis solver_axis = {
     .id = AXIS_SOLVER,
     .option = "solver",
@@ -119,7 +113,7 @@ const struct axis solver_axis = {
     .choices = solver_names,
     .fallback = SUDOKU_SOLVER_AUTO,
     .always_in_title = true,
-    .missing = missing_solver,
+    .missing = solver_missing,
 };
 
 struct task_counts grid_case_tasks(const struct bench_case *asked, int most)

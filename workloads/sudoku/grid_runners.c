@@ -74,7 +74,7 @@ static void close_instance(void *context)
 {
     struct instance *instance = context;
     check_free(instance->check);
-    batch_free(instance->batch);
+    work_free(instance->batch);
     repair_free(instance->repair);
     solve_free(instance->solve);
     sudoku_grid_free(&instance->grid);

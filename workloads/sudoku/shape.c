@@ -41,11 +41,11 @@ int shape_require_searchable(struct sudoku_shape shape, const char *what)
                 shape.size);
 }
 
-int solver_require_built(enum sudoku_solver solver)
+const char *solver_missing(int solver)
 {
-    if (sudoku_solver_available(solver))
-        return 0;
-    return fail(EXIT_USAGE, "solver sat was not built, for lack of CaDiCaL; run `make setup`");
+    return sudoku_solver_available((enum sudoku_solver)solver)
+               ? NULL
+               : "CaDiCaL was not found; run `make setup`";
 }
 
 int errors_from_options(const struct int_list *list, struct sudoku_shape shape, int count,

@@ -1,5 +1,5 @@
 /* Checks the options that give a grid's shape, the errors to put in it, and its solver. Each
- * function returns 0, or prints what is wrong and returns EXIT_USAGE. */
+ * function that returns int gives 0, or prints what is wrong and returns EXIT_USAGE. */
 #ifndef WORKLOADS_SUDOKU_SHAPE_H
 #define WORKLOADS_SUDOKU_SHAPE_H
 
@@ -13,8 +13,8 @@ int shape_from_options(int size, const char *box, struct sudoku_shape *shape);
 /* Refuses a shape that is too large to search. `what` names the search in the message. */
 int shape_require_searchable(struct sudoku_shape shape, const char *what);
 
-/* Refuses a solver that this build lacks. */
-int solver_require_built(enum sudoku_solver solver);
+/* Returns why this build lacks an enum sudoku_solver, or NULL if it has it. */
+const char *solver_missing(int solver);
 
 struct int_list;
 

@@ -1,7 +1,6 @@
 #include "workloads/registry.h"
 
 #include "libsudoku/verdict.h"
-#include "workloads/sweeps.h"
 
 static void describe(json_t *context)
 {

@@ -1,5 +1,5 @@
-#include "workloads/sweeps.h"
-
+/* The sweeps of every workload: the families of cases that the suites and `breakeven` measure, with
+ * the titles and captions of their figures. harness/sweep.h explains the fields. */
 #include "generator/puzzle.h"
 #include "workloads/axes.h"
 #include "workloads/empty.h"

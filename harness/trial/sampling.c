@@ -6,8 +6,11 @@
  *   4. The CPU time of a run, from what the meter showed around the timed samples. */
 #include "harness/trial/sampling.h"
 
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/results/stats.h"
 #include "harness/trial/cpu_time.h"
-#include "harness/trial/traced_runs.h"
 #include "libsudoku/random.h"
 #include "support/program.h"
 
@@ -29,6 +32,14 @@ enum {
     CROWDED_WARM_UP_NS = 20000000,
     TIME_SLICE_NS = 4000000, /* about how long the kernel lets one of two competing threads run */
     BURST_NS = 1000000,
+};
+
+/* What the traces of a traced trial's runs showed. `explain` needs to know how long the CPUs spent
+ * in tasks, and a timeline needs the spans of one typical run, which go straight to the report. */
+struct traced_runs {
+    size_t count;
+    /* The parts of each run's struct task_time. The three arrays share one allocation. */
+    double *in_tasks_ns, *most_in_tasks_ns, *tasks;
 };
 
 struct sampler {
@@ -179,6 +190,51 @@ static bool warm_up_for_turn(struct sampler *sampler, int turn)
     return keep_warm(sampler, CROWDED_WARM_UP_NS, 1, &shortest_ns) &&
            keep_warm(sampler, 0, (int)(sudoku_random_below(&random, TIME_SLICE_NS) / shortest_ns),
                      &shortest_ns);
+}
+
+/* Returns whether the latest sample's time is in the middle third of the recent ones. */
+static bool latest_is_typical(const struct trial_report *report)
+{
+    enum { MOST_COMPARED = 64 };
+    int runs = report->trial.runs, compared = runs < MOST_COMPARED ? runs : MOST_COMPARED;
+    int faster = 0;
+    for (int i = runs - compared; i < runs; i++)
+        faster += report->samples[i].wall_ns < report->samples[runs - 1].wall_ns;
+    return abs(2 * faster - (compared - 1)) <= compared / 3;
+}
+
+/* Reads the trace of the report's latest sample, and keeps its spans if that sample is typical. */
+static void traced_runs_add(struct traced_runs *runs, struct trace *trace,
+                            struct trial_report *report)
+{
+    if (latest_is_typical(report)) {
+        report->span_count = trace->count < MOST_KEPT_SPANS ? (int)trace->count : MOST_KEPT_SPANS;
+        memcpy(report->spans, trace->spans, (size_t)report->span_count * sizeof *report->spans);
+    }
+    if (runs->count == 0) {
+        size_t most = (size_t)report->request.runs;
+        if (!(runs->in_tasks_ns = calloc(3 * most, sizeof(double))))
+            out_of_memory();
+        runs->most_in_tasks_ns = runs->in_tasks_ns + most;
+        runs->tasks = runs->most_in_tasks_ns + most;
+    }
+    struct task_time time = task_time_of(trace->spans, (size_t)trace_kept(trace),
+                                         report->samples[report->trial.runs - 1].wall_ns);
+    runs->in_tasks_ns[runs->count] = time.sum;
+    runs->most_in_tasks_ns[runs->count] = time.most;
+    /* A trace that overflowed has too many tasks to split the run by. */
+    runs->tasks[runs->count++] = trace->count > TRACE_CAPACITY ? INFINITY : time.tasks;
+}
+
+/* Gives the trial the median of each part, if any run was traced, and frees the arrays. */
+static void traced_runs_finish(struct traced_runs *runs, struct trial *trial)
+{
+    if (runs->count == 0)
+        return;
+    trial->metrics[METRIC_IN_TASKS] = stats_plain_median(runs->in_tasks_ns, runs->count);
+    trial->metrics[METRIC_MOST_IN_TASKS] = stats_plain_median(runs->most_in_tasks_ns, runs->count);
+    trial->metrics[METRIC_TASKS] = stats_plain_median(runs->tasks, runs->count);
+    free(runs->in_tasks_ns);
 }
 
 /* Moves the calling thread to the CPU on which every trial starts this turn. A caller that makes

@@ -40,13 +40,15 @@ static void warn_of_strategy(json_t *list, const struct record *record, int cpus
  * for the strategies that take it, and only where the option would help. */
 static void warn_of_mixed_cores(json_t *list, const struct experiment *experiment)
 {
+    struct placement spread = {0}, compact = {0};
+    if (placement_load(&spread, PIN_SPREAD) == 0 && spread.alike < spread.cpu_count)
+        placement_load(&compact, PIN_COMPACT);
     json_auto_t *strategies_by_cure = json_object(); /* each a set of names */
     for (int i = 0; i < experiment->results.count; i++) {
         const struct record *record = &experiment->results.records[i];
         const struct plan *plan = &experiment->plans[i];
         int policy = case_get(&record->asked, &pin_axis);
-        const struct placement *placement =
-            placement_for(policy == PIN_COMPACT ? PIN_COMPACT : PIN_SPREAD);
+        const struct placement *placement = policy == PIN_COMPACT ? &compact : &spread;
         if (placement->alike == placement->cpu_count ||
             record->workers <= (policy == PIN_NONE ? 1 : placement->alike))
             continue;

@@ -98,6 +98,7 @@ static void draw_build(struct plotter *plotter, const struct results *catalogue,
         draw_timelines(plotter, catalogue);
     else
         tell("no timelines: they are traced afresh, and these results are another build's");
+    gnuplot_finish(plotter);
 }
 
 /* Replaces the figures and the report in the output folder, and says what it drew. */
@@ -111,7 +112,9 @@ static int draw(const struct settings *settings, const char *scripts, const GArr
         return status;
     g_autofree char *page = g_build_filename(draft, REPORT_PAGE, NULL);
     g_autoptr(GArray) drawn = g_array_new(false, false, sizeof(struct placed_figure));
-    struct plotter plotter = {.scripts = scripts, .folder = draft, .drawn = drawn};
+    g_autoptr(GPtrArray) waiting = g_ptr_array_new_with_free_func(g_free);
+    struct plotter plotter = {
+        .scripts = scripts, .folder = draft, .drawn = drawn, .waiting = waiting};
     if (catalogues->len == 1)
         draw_build(&plotter, (void *)catalogues->data, here);
     if ((status = plotter.status ? plotter.status : page_write(page, catalogues, &plotter)))

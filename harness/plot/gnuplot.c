@@ -3,9 +3,11 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "harness/results/context.h"
+#include "strategies/cpus.h"
 #include "strategies/registry.h"
 #include "support/child.h"
 #include "support/program.h"
@@ -62,34 +64,43 @@ void gnuplot_text(GString *input, const char *variable, const char *text)
     put_string(input, variable, text, true);
 }
 
-static int exec_gnuplot(void *script_fd)
+/* Becomes a gnuplot that draws every `step`th waiting figure, from the `first`. */
+static _Noreturn void exec_gnuplot(const GPtrArray *waiting, guint first, guint step)
 {
     setenv("LC_ALL", "C.UTF-8", 1); /* The user's locale must not change the figures. */
-    if (dup2(*(const int *)script_fd, STDIN_FILENO) >= 0)
-        execlp("gnuplot", "gnuplot", "--default-settings", "/dev/stdin", (char *)NULL);
-    return fail(EXIT_UNFINISHED, "cannot run gnuplot: %s; run `make setup`", strerror(errno));
+    g_autoptr(GString) input = g_string_new("");
+    for (guint i = first; i < waiting->len; i += step)
+        g_string_append_printf(input, "reset session\n%s", (const char *)waiting->pdata[i]);
+    int fd = memory_file(0);
+    if (fd < 0 || pwrite(fd, input->str, input->len, 0) != (ssize_t)input->len ||
+        dup2(fd, STDIN_FILENO) < 0)
+        _exit(fail(EXIT_UNFINISHED, "cannot write gnuplot's input: %s", strerror(errno)));
+    execlp("gnuplot", "gnuplot", "--default-settings", "/dev/stdin", (char *)NULL);
+    _exit(fail(EXIT_UNFINISHED, "cannot run gnuplot: %s; run `make setup`", strerror(errno)));
 }
 
-static int run_gnuplot(const GString *input, const char *name)
+/* Starting gnuplot takes about as long as a figure does, so each CPU starts only one. */
+static int run_gnuplots(void *waiting)
 {
-    int fd = memory_file(0), status = 0;
-    if (fd < 0 || pwrite(fd, input->str, input->len, 0) != (ssize_t)input->len) {
-        status = fail(EXIT_UNFINISHED, "cannot write gnuplot's input: %s", strerror(errno));
-    } else {
-        struct child_result result = child_run(&(struct child){
-            .main = exec_gnuplot, .argument = &fd, .hang_timeout_s = GNUPLOT_TIMEOUT_S});
-        if (result.end != CHILD_EXITED || result.status)
-            status = fail(EXIT_UNFINISHED, "drawing %s: gnuplot %s", name, result.description.text);
+    guint count = MIN((guint)usable_cpus(), ((GPtrArray *)waiting)->len);
+    int status = 0;
+    for (guint i = 0; i < count && !status; i++) {
+        pid_t pid = fork();
+        if (pid == 0)
+            exec_gnuplot(waiting, i, count);
+        status = pid < 0 ? fail(EXIT_UNFINISHED, "cannot start gnuplot: %s", strerror(errno)) : 0;
     }
-    if (fd >= 0)
-        close(fd);
+    for (int ended; wait(&ended) > 0;)
+        status = ended && !status
+                     ? fail(EXIT_UNFINISHED, "gnuplot %s", child_ended(ended).description.text)
+                     : status;
     return status;
 }
 
-/* Checks that STEM.svg has its closing tag, because gnuplot does not report a failed write. */
-static int check_svg_is_complete(const char *stem)
+/* Checks that NAME.svg has its closing tag, because gnuplot does not report a failed write. */
+static int check_svg_is_complete(const char *folder, const char *name)
 {
-    g_autofree char *path = g_strconcat(stem, ".svg", NULL), *svg = NULL;
+    g_autofree char *path = g_strdup_printf("%s/%s.svg", folder, name), *svg = NULL;
     if (g_file_get_contents(path, &svg, NULL, NULL) && strstr(svg, "</svg>"))
         return 0;
     return fail(EXIT_UNFINISHED, "%s was cut short; is the disk full?", path);
@@ -107,7 +118,22 @@ void gnuplot_draw(GString *input, struct plotter *plotter, const struct placed_f
     put_string(input, "stem", stem, false);
     put_string(input, "script", script, false);
     g_string_append(input, "load scripts . '/style.gp'\n");
-    if (!plotter->status && !(plotter->status = run_gnuplot(input, placed->figure.name)) &&
-        !(plotter->status = check_svg_is_complete(stem)))
-        g_array_append_vals(plotter->drawn, placed, 1);
+    g_ptr_array_add(plotter->waiting, g_strdup(input->str));
+    g_array_append_vals(plotter->drawn, placed, 1);
+}
+
+void gnuplot_finish(struct plotter *plotter)
+{
+    if (plotter->status)
+        return;
+    const struct child_result result = child_run(&(struct child){
+        .main = run_gnuplots, .argument = plotter->waiting, .hang_timeout_s = GNUPLOT_TIMEOUT_S});
+    if (result.end != CHILD_EXITED)
+        plotter->status = fail(EXIT_UNFINISHED, "gnuplot %s", result.description.text);
+    else
+        plotter->status = result.status;
+    for (guint i = 0; i < plotter->drawn->len && !plotter->status; i++)
+        plotter->status = check_svg_is_complete(
+            plotter->folder, g_array_index(plotter->drawn, struct placed_figure, i).figure.name);
+    g_ptr_array_set_size(plotter->waiting, 0);
 }

@@ -1,4 +1,4 @@
-/* Runs gnuplot to draw one figure. The C code writes only variables and data. A script in plots/
+/* Runs gnuplot to draw figures. The C code writes only variables and data. A script in plots/
  * decides how they look, and lists at its top the variables that it needs. */
 #ifndef HARNESS_GNUPLOT_H
 #define HARNESS_GNUPLOT_H
@@ -22,18 +22,23 @@ struct plotter {
     /* The context of the results, which is named under every title. It is NULL for several builds.
      */
     const json_t *context;
-    GArray *drawn; /* of struct placed_figure; the caller makes and frees the array */
-    int status;    /* an exit status; once it is not 0, nothing more is drawn */
+    /* The caller makes and frees these two arrays. */
+    GArray *drawn;      /* of struct placed_figure */
+    GPtrArray *waiting; /* gnuplot's input for each figure that is still to be made */
+    int status;         /* an exit status; once it is not 0, nothing more is drawn */
 };
 
 /* Adds `variable = 'text'` to gnuplot's input, quoted so that nothing in it is run or expanded. */
 void gnuplot_text(GString *input, const char *variable, const char *text);
 
-/* Draws NAME.svg and NAME.png with `script`, whose variables `input` sets, and adds the figure to
- * the plotter's list. `basis` is a sentence on how much data the figure rests on. A failure is
- * reported, and stored in `plotter->status`. */
+/* Adds a figure to the plotter's list, to be drawn as NAME.svg and NAME.png with `script`, whose
+ * variables `input` sets. `basis` is a sentence on how much data the figure rests on. */
 void gnuplot_draw(GString *input, struct plotter *plotter, const struct placed_figure *placed,
                   const char *script, const char *basis);
+
+/* Makes the files of the waiting figures, on all CPUs. A failure is reported, and stored in
+ * `plotter->status`. */
+void gnuplot_finish(struct plotter *plotter);
 
 /* Returns the colour that a strategy has in every figure, as 0xRRGGBB. */
 unsigned strategy_colour(const char *strategy);

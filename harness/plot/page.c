@@ -322,6 +322,7 @@ static void put_builds(FILE *out, const GArray *catalogues, struct plotter *plot
 {
     struct results builds = builds_merge(catalogues);
     g_autofree char *difference = builds_draw(plotter, &builds);
+    gnuplot_finish(plotter);
     put_html(out, "<p><b>%s</b></p>\n", difference);
     bool folded = catalogues->len > MOST_BUILDS_UNFOLDED;
     for (int build = 0; build < (int)catalogues->len; build++) {

@@ -290,13 +290,41 @@ static bool add_sizes(GPtrArray *list, const struct finding *findings, enum role
     return added > 0;
 }
 
+/* Returns the times of the report's first figure as fixed costs, so that its opening can speak of
+ * the same cases. Returns NULL unless that figure has seq and another strategy. The caller frees
+ * them. */
+static struct finding *costs_in_first_figure(const struct results *catalogue)
+{
+    const struct sweep *sweep = catalogue->schema->sweeps;
+    g_autofree struct results *cases = cases_of_sweep(catalogue, sweep);
+    GArray *costs = g_array_new(true, true, sizeof(struct finding));
+    bool has_baseline = false;
+    for (const struct record *each = cases->records; each < cases->records + cases->count; each++) {
+        if (!record_has_time(each))
+            continue;
+        const struct finding cost = {.sweep = sweep,
+                                     .asked = each->asked,
+                                     .workers = each->workers,
+                                     .conditions = "",
+                                     .strategy = strategy_of(each),
+                                     .hot = each->summary.median,
+                                     .cold = NO_ESTIMATE};
+        has_baseline |= case_is_baseline(&each->asked);
+        g_array_append_val(costs, cost);
+    }
+    return (void *)g_array_free(costs, !has_baseline || costs->len < 2);
+}
+
 void advice_print(FILE *out, const struct results *results, const struct finding *findings,
                   enum table_style style)
 {
     enum { MOST_SIZES_IN_A_REPORT = 3 }; /* Its sections have the others. */
     g_autoptr(GPtrArray) list = g_ptr_array_new_with_free_func(g_free);
-    add_advice(list, advice_on_new_threads(findings));
-    add_advice(list, advice_on_pools(findings));
+    bool has_costs = findings->sweep && isfinite(findings->hot.value); /* They come first. */
+    g_autofree struct finding *costs =
+        style == TABLE_HTML && has_costs ? costs_in_first_figure(results) : NULL;
+    add_advice(list, advice_on_new_threads(costs ? costs : findings));
+    add_advice(list, advice_on_pools(costs ? costs : findings));
     if (!list->len && !add_advice(list, answer_own_speed(results)))
         add_advice(list, answer_question(results, findings, QUESTION_COST, false));
     int most = style == TABLE_HTML ? MOST_SIZES_IN_A_REPORT : INT_MAX;

@@ -59,6 +59,10 @@ test_the_full_report_answers_first_and_is_short() {
         'comes with your compiler' 'round trip'; do
         has opening "$conclusion"
     done
+    # The opening and the first figure speak of one case, and so give sequential code one time.
+    local alone
+    alone=$(sed -n 's/^On one thread, checking one 9x9 grid with 3 invalid entries takes \([^.]*\)\..*/\1/p' shown)
+    has opening "^For checking one 9x9 grid with 3 invalid entries, .* takes only $alone\."
     has shown 'One busy process makes a run with'
     has shown '^OpenMP is not the first to pay'
     # No grain reaches 1 ms, but the work in a run does.

@@ -12,7 +12,7 @@ if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
     cat <<'END'
 This is not Debian or Ubuntu, so install what is missing yourself:
   dnf:    sudo dnf install gcc gcc-c++ make hwloc-devel jansson-devel libcmocka-devel gnuplot jq \
-              pkgconf glib2-devel libseccomp-devel
+              pkgconf glib2-devel libseccomp-devel libtsan libasan
   pacman: sudo pacman -S --needed gcc make hwloc jansson cmocka gnuplot jq pkgconf glib2 libseccomp
   conda:  conda install -c conda-forge c-compiler 'sysroot_linux-64>=2.34' make libhwloc jansson cmocka gnuplot jq \
               pkg-config glib libseccomp

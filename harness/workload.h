@@ -58,6 +58,8 @@ struct workload {
     /* Optional, for workloads that share a name: returns whether the case belongs to this one. */
     bool (*accepts)(const struct bench_case *asked);
     const struct axis *axes[MOST_OWN_AXES + 1]; /* beside those that all workloads have */
+    const struct axis
+        *untitled;            /* one of those that the title of a table leaves out; may be NULL */
     const struct axis *items; /* for a loop over items, the axis that gives their number */
     const struct metric *metrics[MOST_RUN_METRICS]; /* what a sample's `metrics` hold, in order */
     const struct workload_options *options;         /* may be NULL */

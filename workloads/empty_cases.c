@@ -60,6 +60,7 @@ static struct needs needs(const struct bench_case *asked)
 const struct workload empty_workload = {
     .name = "empty",
     .axes = {&size_axis, &tasks_axis, &grain_axis, &skew_axis, &chunk_axis},
+    .untitled = &size_axis, /* The size of a grid only sets the number of tasks. */
     .metrics = {&cancelled_metric},
     .options = &grid_options,
     .runner = RUNNER_EMPTY,

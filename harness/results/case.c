@@ -146,8 +146,8 @@ char *case_title(const struct bench_case *asked, const struct axis *ignored)
     char *title = text_format("%s", asked->workload_name);
     const struct axis *axis;
     for (int i = 0; (axis = case_axis(asked, i)); i++)
-        if (axis != ignored && !axis->of_workers && case_has(asked, axis) &&
-            (axis->always_in_title || !case_has_default(asked, axis)))
+        if (axis != ignored && axis != asked->workload->untitled && !axis->of_workers &&
+            case_has(asked, axis) && (axis->always_in_title || !case_has_default(asked, axis)))
             text_add(&title, ", %s", axis_phrase(axis, case_get(asked, axis)).text);
     if (*asked->params)
         text_add(&title, ", %s", asked->params);

@@ -80,6 +80,7 @@ test_an_input_file_is_named_by_its_contents() {
 
 test_a_budget_ends_a_case_early_and_marks_it() {
     exits 0 bench --strategy=seq --workload=empty --gap 1000 --n 100000 --budget 0.05 --out r.csv
+    has out '^empty, tasks=27'
     same "$(field status r.summary.csv)" budget
     (($(field runs r.summary.csv) < 100000))
 }

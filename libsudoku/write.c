@@ -7,7 +7,7 @@ enum { LARGEST_PACKED = 9, PACKED_ROOM = 96 };
 
 int sudoku_value_width(const struct sudoku_grid *grid)
 {
-    int width = snprintf(NULL, 0, "%d", grid->shape.size);
+    int width = 1 + (grid->shape.size >= 10) + (grid->shape.size >= 100);
     for (int cell = 0; cell < sudoku_cell_count(grid->shape); cell++) {
         if (grid->cells[cell] == SUDOKU_OUT_OF_RANGE) {
             int needed = snprintf(NULL, 0, "%" PRId64, grid->typed[cell]);

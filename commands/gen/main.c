@@ -91,20 +91,21 @@ static int parse(struct gen_options *options, int argc, char **argv)
 static void print_json(const struct gen_options *options, long number,
                        const struct keyed_grid *made)
 {
-    json_t *list = json_array();
-    for (int i = 0; i < made->error_count; i++) {
-        const struct injected_error *error = &made->errors[i];
-        json_array_append_new(list, json_pack("{so si sI ss}", "cell",
-                                              json_of_cell(options->shape, error->cell), "was",
-                                              error->was, "now", (json_int_t)error->now, "kind",
-                                              error_kind_names[error->kind]));
-    }
     json_line_begin(number, &made->grid);
     json_line_add_grid("solution", &made->solution);
-    json_line_add("{so ss* ss*}", "errors", list, "difficulty",
-                  options->puzzle ? difficulty_names[options->difficulty] : NULL, "trap",
-                  options->trap ? trap_names[options->trap_kind] : NULL);
-    json_line_end();
+    print(",\"errors\":[");
+    for (int i = 0; i < made->error_count; i++) {
+        const struct injected_error *error = &made->errors[i];
+        print("%s{\"cell\":%s,\"was\":%d,\"now\":%" PRId64 ",\"kind\":\"%s\"}", json_joint(i),
+              json_cell_phrase(options->shape, error->cell).text, error->was, error->now,
+              error_kind_names[error->kind]);
+    }
+    print("]");
+    if (options->puzzle)
+        json_line_add_text("difficulty", difficulty_names[options->difficulty]);
+    if (options->trap)
+        json_line_add_text("trap", trap_names[options->trap_kind]);
+    print("}\n");
 }
 
 /* Prints the seed and the errors on standard error. */

@@ -1,12 +1,14 @@
 /* ./sudoku check: checks each grid, and reports what is wrong and which worker found it. This is
  * phase 1 of the course assignment. */
 #include <glib.h>
+#include <inttypes.h>
 #include <string.h>
 
 #include "commands/sudoku/interrupt.h"
 #include "commands/sudoku/report.h"
 #include "commands/sudoku/session.h"
 #include "libsudoku/nearest.h"
+#include "strategies/registry.h"
 #include "support/program.h"
 
 /* With --format=line, grids are checked a chunk at a time. A chunk is small enough to stay in the
@@ -55,15 +57,15 @@ static int mark_invalid_entries(const struct check *check, uint8_t *marks)
 
 static void print_findings(const struct check *check)
 {
-    fputs("Findings:\n", stdout);
+    print("Findings:\n");
     for (int unit = 0; unit < 3 * check->shape.size; unit++) {
         for (int f = 0; f < check->units[unit].found; f++) {
             const struct sudoku_finding *finding = &check_findings(check, unit)[f];
-            fputs("  ", stdout);
+            print("  ");
             finding_print(check->shape, unit, finding, check_finding_cells(check, unit, finding));
-            printf(": %s digit, found by %s\n",
-                   finding->reason == SUDOKU_REASON_REPEAT ? "a misplaced" : "an invalid",
-                   worker_phrase(&check->work, check->units[unit].worker).text);
+            print(": %s digit, found by %s\n",
+                  finding->reason == SUDOKU_REASON_REPEAT ? "a misplaced" : "an invalid",
+                  worker_phrase(&check->work, check->units[unit].worker).text);
         }
     }
 }
@@ -74,12 +76,12 @@ static void print_units(const struct check *check, bool unchecked)
     static const char *const kinds[] = {"rows:   ", "columns:", "boxes:  "};
     int n = check->shape.size;
     for (int kind = SUDOKU_ROW; kind <= SUDOKU_BOX; kind++) {
-        printf("%s %s", unchecked ? "Unchecked" : "Invalid", kinds[kind]);
+        print("%s %s", unchecked ? "Unchecked" : "Invalid", kinds[kind]);
         int listed = 0;
         for (int index = 0; index < n; index++) {
             int found = check->units[kind * n + index].found;
             if (unchecked ? found == UNIT_UNCHECKED : found > 0)
-                printf("%s %d", listed++ ? "," : "", index + 1);
+                print("%s %d", listed++ ? "," : "", index + 1);
         }
         fputs(listed ? "\n" : " none\n", stdout);
     }
@@ -88,76 +90,83 @@ static void print_units(const struct check *check, bool unchecked)
 static void print_text(const struct session *session, struct marked_cells cells)
 {
     const struct check *check = session->check;
-    printf("Grid %ld (%dx%d), checked by %s with %d worker%s, --cancel=%s\n\n",
-           session->chunk.first_number, check->shape.size, check->shape.size, session->label,
-           check->work.worker_count, plural(check->work.worker_count),
-           cancel_policy_names[check->options.cancel]);
+    print("Grid %ld (%dx%d), checked by %s with %d worker%s, --cancel=%s\n\n",
+          session->chunk.first_number, check->shape.size, check->shape.size, session->label,
+          check->work.worker_count, plural(check->work.worker_count),
+          cancel_policy_names[check->options.cancel]);
     frames_print(&(struct frame){.grid = check->grid, .marks = cells.marks}, 1);
     if (!check->valid) {
-        printf("%s( ) is in conflict; places are (row,column)\n\n",
-               cells.invalid >= 0 ? "[ ] must change, " : "");
+        print("%s( ) is in conflict; places are (row,column)\n\n",
+              cells.invalid >= 0 ? "[ ] must change, " : "");
         print_units(check, false);
         if (!check->complete)
             print_units(check, true);
         putchar('\n');
         print_findings(check);
     }
-    fputs("\nWorkers:\n", stdout);
+    print("\nWorkers:\n");
     workers_print(&check->work, check->regions);
     putchar('\n');
     cancellations_print(&check->work, check->regions);
-    printf("\nResult array (1 valid, 0 invalid%s):", check->complete ? "" : ", - unchecked");
-    for (int task = 0; task < check->work.job.tasks; task++)
-        printf(" %c", "01-"[check->slots[task]]);
+    print("\nResult array (1 valid, 0 invalid%s):", check->complete ? "" : ", - unchecked");
+    for (int task = 0; task < check->work.job.tasks; task++) {
+        putchar_unlocked(' ');
+        putchar_unlocked("01-"[check->slots[task]]);
+    }
     struct phrase conflicts =
-        phrase("%d cell%s in conflict%s", cells.conflicting, plural(cells.conflicting),
-               check->complete ? "" : " among those checked");
+        print_phrase("%d cell%s in conflict%s", cells.conflicting, plural(cells.conflicting),
+                     check->complete ? "" : " among those checked");
     if (cells.invalid >= 0)
-        printf("\nTotal invalid entries: %d (%s)\n", cells.invalid, conflicts.text);
+        print("\nTotal invalid entries: %d (%s)\n", cells.invalid, conflicts.text);
     else
-        printf("\n%s\n", conflicts.text);
-    printf("Verdict: %s\n", check->valid ? "valid" : "invalid");
+        print("\n%s\n", conflicts.text);
+    print("Verdict: %s\n", check->valid ? "valid" : "invalid");
 }
 
-static json_t *json_of_finding(const struct check *check, int unit,
-                               const struct sudoku_finding *finding)
+static void print_json_findings(const struct check *check)
 {
     int n = check->shape.size;
-    json_t *cells = json_array();
-    for (int i = 0; i < finding->count; i++)
-        json_array_append_new(
-            cells, json_of_cell(check->shape, check_finding_cells(check, unit, finding)[i]));
-    return json_pack("{ss si ss sI so si}", "unit", unit_kind_name(n, unit), "index", unit % n + 1,
-                     "reason", sudoku_reason_name(finding->reason), "value",
-                     (json_int_t)finding->value, "cells", cells, "worker",
-                     check->units[unit].worker);
+    print(",\"findings\":[");
+    for (int unit = 0, listed = 0; unit < 3 * n; unit++) {
+        for (int f = 0; f < check->units[unit].found; f++) {
+            const struct sudoku_finding *finding = &check_findings(check, unit)[f];
+            const uint16_t *cells = check_finding_cells(check, unit, finding);
+            print("%s{\"unit\":\"%s\",\"index\":%d", json_joint(listed++), unit_kind_name(n, unit),
+                  unit % n + 1);
+            print(",\"reason\":\"%s\",\"value\":%" PRId64 ",\"cells\":[",
+                  sudoku_reason_name(finding->reason), finding->value);
+            for (int i = 0; i < finding->count; i++)
+                print("%s%s", json_joint(i), json_cell_phrase(check->shape, cells[i]).text);
+            print("],\"worker\":%d}", check->units[unit].worker);
+        }
+    }
+    print("]");
 }
 
 static void print_json(const struct session *session, struct marked_cells cells)
 {
     const struct check *check = session->check;
     int n = check->shape.size;
-    json_t *findings = json_array(), *unchecked = json_array(), *slots = json_array();
-    for (int unit = 0; unit < 3 * n; unit++) {
-        if (check->units[unit].found == UNIT_UNCHECKED)
-            json_array_append_new(unchecked, json_pack("{ss si}", "unit", unit_kind_name(n, unit),
-                                                       "index", unit % n + 1));
-        for (int f = 0; f < check->units[unit].found; f++)
-            json_array_append_new(findings,
-                                  json_of_finding(check, unit, &check_findings(check, unit)[f]));
-    }
-    for (int task = 0; task < check->work.job.tasks; task++)
-        json_array_append_new(
-            slots,
-            json_of_optional(check->slots[task] == SLOT_UNCHECKED ? -1 : check->slots[task]));
     json_line_begin(session->chunk.first_number, check->grid);
-    json_line_add("{ss sb sb si so so so so so so}", "strategy", session->label, "valid",
-                  check->valid, "complete", check->complete, "conflicting_cells", cells.conflicting,
-                  "invalid_entries", json_of_optional(cells.invalid), "findings", findings,
-                  "unchecked", unchecked, "result_array", slots, "workers",
-                  json_of_workers(&check->work, check->regions), "cancellations",
-                  json_of_cancellations(&check->work, check->regions));
-    json_line_end();
+    json_line_add_text("strategy", session->label);
+    print(",\"valid\":%s,\"complete\":%s,\"conflicting_cells\":%d,\"invalid_entries\":%s",
+          json_truth(check->valid), json_truth(check->complete), cells.conflicting,
+          json_optional_phrase(cells.invalid).text);
+    print_json_findings(check);
+    print(",\"unchecked\":[");
+    for (int unit = 0, listed = 0; unit < 3 * n; unit++)
+        if (check->units[unit].found == UNIT_UNCHECKED)
+            print("%s{\"unit\":\"%s\",\"index\":%d}", json_joint(listed++), unit_kind_name(n, unit),
+                  unit % n + 1);
+    print("],\"result_array\":[");
+    static const char *const slots[] = {
+        [SLOT_INVALID] = "0", [SLOT_VALID] = "1", [SLOT_UNCHECKED] = "null"};
+    for (int task = 0; task < check->work.job.tasks; task++)
+        print("%s%s", json_joint(task), slots[check->slots[task]]);
+    print("]");
+    json_line_add_workers(&check->work, check->regions);
+    json_line_add_cancellations(&check->work, check->regions);
+    print("}\n");
 }
 
 /* Prints the text or JSON report of the grid that was just checked. */
@@ -206,7 +215,10 @@ static void print_checked(struct session *session, const uint8_t *valid, int cou
         print_report(session);
     else
         format_print_grid(session->format, session->chunk.first_number, &session->chunk.first);
-    output_flush();
+    /* Finished reports must not wait for workers that may be slow or hang. `seq` has none, and it
+     * checks a grid in less time than a flush takes. */
+    if (session->chosen.run != seq_entry.strategy.run)
+        output_flush();
     if (memchr(valid, 0, (size_t)count))
         session->status = EXIT_BAD_ANSWER;
 }

@@ -23,7 +23,7 @@ static void print_cell(const struct frame *frame, int cell, int width, bool colo
     int mark = frame->marks ? frame->marks[cell] : MARK_NONE;
     colour &= mark != MARK_NONE;
     if (colour)
-        printf("\033[%sm", styles[mark].colour);
+        print("\033[%sm", styles[mark].colour);
     putchar_unlocked(styles[mark].before);
     int64_t value = sudoku_grid_get(frame->grid, cell);
     if (value >= 0 && value <= 9) {
@@ -36,7 +36,7 @@ static void print_cell(const struct frame *frame, int cell, int width, bool colo
     }
     putchar_unlocked(styles[mark].after);
     if (colour)
-        fputs("\033[0m", stdout);
+        print("\033[0m");
 }
 
 /* Prints one line of a frame. Line 0 is the top border, and a border follows each row of boxes. */
@@ -59,7 +59,8 @@ static void print_line(const struct frame *frame, int line, int width, bool colo
 static void print_side_by_side(const struct frame *frames, int count)
 {
     struct sudoku_shape shape = frames->grid->shape;
-    bool colour = wants_colour(stdout);
+    /* Asking about colour costs a system call, which a frame without marks can do without. */
+    bool colour = (frames[0].marks || frames[count - 1].marks) && wants_colour(stdout);
     int widths[2];
     for (int i = 0; i < count; i++) {
         widths[i] = sudoku_value_width(frames[i].grid);
@@ -72,7 +73,7 @@ static void print_side_by_side(const struct frame *frames, int count)
     for (int line = 0; line <= shape.size + shape.box_width; line++) {
         for (int i = 0; i < count; i++) {
             print_line(&frames[i], line, widths[i], colour);
-            fputs(i + 1 < count ? GAP : "\n", stdout);
+            print("%s", i + 1 < count ? GAP : "\n");
         }
     }
 }
@@ -86,36 +87,34 @@ void frames_print(const struct frame *frames, int count)
 
 void json_line_begin(long number, const struct sudoku_grid *grid)
 {
-    printf("{\"number\":%ld,\"size\":%d,\"box\":[%d,%d]", number, grid->shape.size,
-           grid->shape.box_height, grid->shape.box_width);
+    print("{\"number\":%ld,\"size\":%d,\"box\":[%d,%d]", number, grid->shape.size,
+          grid->shape.box_height, grid->shape.box_width);
     json_line_add_grid("grid", grid);
 }
 
-void json_line_add(const char *pack_format, ...)
+void json_line_add_text(const char *key, const char *text)
 {
-    va_list arguments;
-    va_start(arguments, pack_format);
-    json_auto_t *object = json_vpack_ex(NULL, 0, pack_format, arguments);
-    va_end(arguments);
-    putchar(',');
-    json_dumpf(object, stdout, JSON_COMPACT | JSON_EMBED); /* a failed write shows in ferror */
+    json_auto_t *string = json_string(text);
+    print(",\"%s\":", key);
+    /* Text that is not UTF-8 becomes null. A failed write shows in ferror. */
+    json_dumpf(string ? string : json_null(), stdout, JSON_ENCODE_ANY);
 }
 
 void json_line_add_grid(const char *key, const struct sudoku_grid *grid)
 {
-    printf(",\"%s\":%s", key, grid ? "[[" : "null");
+    print(",\"%s\":%s", key, grid ? "[[" : "null");
     if (grid)
         sudoku_write_joined(stdout, grid, ",", "],[", "]]");
 }
 
-void json_line_end(void)
+struct phrase json_cell_phrase(struct sudoku_shape shape, int cell)
 {
-    puts("}");
+    return print_phrase("[%d,%d]", cell / shape.size + 1, cell % shape.size + 1);
 }
 
-json_t *json_of_cell(struct sudoku_shape shape, int cell)
+struct phrase json_optional_phrase(int64_t value)
 {
-    return json_pack("[ii]", cell / shape.size + 1, cell % shape.size + 1);
+    return value < 0 ? print_phrase("null") : print_phrase("%" PRId64, value);
 }
 
 const char *const format_names[] = {
@@ -143,14 +142,14 @@ void format_print_grid(int format, long number, const struct sudoku_grid *grid)
         break;
     case FORMAT_JSON:
         json_line_begin(number, grid);
-        json_line_end();
+        puts("}");
         break;
     case FORMAT_CSV:
     case FORMAT_TSV:
         sudoku_write_separated(stdout, grid, format == FORMAT_CSV ? ',' : '\t');
         break;
     case FORMAT_C:
-        sudoku_write_c(stdout, grid, number == 1 ? "grid" : phrase("grid%ld", number).text);
+        sudoku_write_c(stdout, grid, number == 1 ? "grid" : print_phrase("grid%ld", number).text);
         break;
     }
 }

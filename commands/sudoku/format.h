@@ -4,8 +4,9 @@
 #ifndef COMMANDS_SUDOKU_FORMAT_H
 #define COMMANDS_SUDOKU_FORMAT_H
 
-#include <jansson.h>
+#include <stdio.h>
 
+#include "commands/sudoku/print.h"
 #include "libsudoku/grid.h"
 
 enum format {
@@ -34,17 +35,30 @@ void format_separate(int format, long number);
 /* Calls format_separate, and then prints the grid with nothing about it. */
 void format_print_grid(int format, long number, const struct sudoku_grid *grid);
 
-/* These print a JSON object on one line, piece by piece, so that the numbers of a grid need not
- * become Jansson's objects. json_line_begin prints the keys `number`, `size`, `box` and `grid`.
- * json_line_add prints the keys of the object that json_pack would make of its arguments.
- * json_line_add_grid prints a key whose value is an array of rows, or null if `grid` is NULL. */
+/* These print a JSON object on one line, piece by piece, because building it of Jansson's objects
+ * would take ten times as long. json_line_begin prints the keys `number`, `size`, `box` and `grid`.
+ * json_line_add_grid prints a key whose value is an array of rows, or null if `grid` is NULL.
+ * json_line_add_text prints a key whose value is a string, which it escapes; any string from a user
+ * or a plug-in needs it. The caller prints all other keys, and the closing brace. */
 void json_line_begin(long number, const struct sudoku_grid *grid);
-void json_line_add(const char *pack_format, ...);
 void json_line_add_grid(const char *key, const struct sudoku_grid *grid);
-void json_line_end(void);
+void json_line_add_text(const char *key, const char *text);
 
-/* Returns a new JSON array [row, column], counted from 1. */
-json_t *json_of_cell(struct sudoku_shape shape, int cell);
+/* These word values as JSON. A cell is [row,column], counted from 1, and an optional number is null
+ * if it is negative. */
+struct phrase json_cell_phrase(struct sudoku_shape shape, int cell);
+struct phrase json_optional_phrase(int64_t value);
+
+static inline const char *json_truth(bool value)
+{
+    return value ? "true" : "false";
+}
+
+/* Returns what goes before item `index` of a JSON array. */
+static inline const char *json_joint(int index)
+{
+    return index ? "," : "";
+}
 
 /* How a cell is shown in a frame. The examples are for a cell that holds 5. */
 enum mark {

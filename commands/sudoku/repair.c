@@ -59,56 +59,56 @@ static int follow_old_value(const struct apply *apply, int entry, int *route)
 static void print_old_value(const struct apply *apply, int index)
 {
     int route[MAX_CELLS], moves = follow_old_value(apply, index, route);
-    printf("the %" PRId64 " ", apply->entries[index].was);
+    print("the %" PRId64 " ", apply->entries[index].was);
     if (moves == 0) {
-        fputs("was replaced in place", stdout);
+        print("was replaced in place");
         return;
     }
-    fputs("went ", stdout);
+    print("went ");
     if (moves > 1) {
-        printf("in %d moves, by way of ", moves);
+        print("in %d moves, by way of ", moves);
         for (int i = 0; i < moves - 1; i++)
-            printf("%s%s", list_joint(i, moves - 1), entry_phrase(apply, route[i]).text);
-        fputs(", ", stdout);
+            print("%s%s", list_joint(i, moves - 1), entry_phrase(apply, route[i]).text);
+        print(", ");
     }
-    printf("to %s%s", entry_phrase(apply, route[moves - 1]).text,
-           apply_resting_place(apply, index) == NOBODY ? " and was replaced there" : "");
+    print("to %s%s", entry_phrase(apply, route[moves - 1]).text,
+          apply_resting_place(apply, index) == NOBODY ? " and was replaced there" : "");
 }
 
 static void print_entry(const struct apply *apply, int index)
 {
     const struct entry *entry = &apply->entries[index];
-    printf("  %s was %" PRId64 ", is now %d, in %d move%s; ", entry_phrase(apply, index).text,
-           entry->was, entry->target, entry->moves, plural(entry->moves));
+    print("  %s was %" PRId64 ", is now %d, in %d move%s; ", entry_phrase(apply, index).text,
+          entry->was, entry->target, entry->moves, plural(entry->moves));
     print_old_value(apply, index);
-    fputs("\n      for it: ", stdout);
+    print("\n      for it: ");
     int workers[3], count = workers_of(apply, entry, workers);
     for (int i = 0; i < count; i++)
-        printf("%s%s", list_joint(i, count), worker_phrase(&apply->work, workers[i]).text);
-    printf("%sowner: worker %d", count ? "; " : "no worker started; ", entry->owner);
+        print("%s%s", list_joint(i, count), worker_phrase(&apply->work, workers[i]).text);
+    print("%sowner: worker %d", count ? "; " : "no worker started; ", entry->owner);
     if (entry->refusals)
-        printf("; refused %d other%s", entry->refusals, plural(entry->refusals));
+        print("; refused %d other%s", entry->refusals, plural(entry->refusals));
     putchar('\n');
 }
 
 static void print_move(const struct apply *apply, int number)
 {
     const struct move *move = &apply->moves[number];
-    printf("  %d. %s ", number + 1, worker_phrase(&apply->work, move->worker).text);
+    print("  %d. %s ", number + 1, worker_phrase(&apply->work, move->worker).text);
     if (move->kind == MOVE_SET)
-        printf("set %s to %d\n", entry_phrase(apply, move->entry).text,
-               apply->entries[move->entry].target);
+        print("set %s to %d\n", entry_phrase(apply, move->entry).text,
+              apply->entries[move->entry].target);
     else
-        printf("swapped %s with %s, and signalled the worker of %s\n",
-               entry_phrase(apply, move->entry).text, entry_phrase(apply, move->partner).text,
-               region_phrase(&apply->regions[move->signalled]).text);
+        print("swapped %s with %s, and signalled the worker of %s\n",
+              entry_phrase(apply, move->entry).text, entry_phrase(apply, move->partner).text,
+              region_phrase(&apply->regions[move->signalled]).text);
 }
 
 static void print_text(long number, const char *strategy, const struct repair *repair)
 {
     const struct apply *apply = repair->apply;
-    printf("Grid %ld (%dx%d), repaired by %s\n\n", number, apply->shape.size, apply->shape.size,
-           strategy);
+    print("Grid %ld (%dx%d), repaired by %s\n\n", number, apply->shape.size, apply->shape.size,
+          strategy);
     print_grids(repair);
     if (apply->entry_count == 0) {
         fputs("\nTotal invalid entries: 0\nThe grid is valid as it is, so no repair threads were "
@@ -116,74 +116,76 @@ static void print_text(long number, const char *strategy, const struct repair *r
               stdout);
         return;
     }
-    printf("[ ] changed; places are (row,column)\n\nTotal invalid entries: %s%d\n",
-           repair->plan.minimal ? "" : "at most ", apply->entry_count);
-    printf("The plan was made on one thread, in %s, and is %s.\n\nInvalid entries:\n",
-           duration_phrase((double)repair->plan_ns).text,
-           repair->plan.minimal ? "proven minimal"
-                                : "the best found by --timeout: not proven minimal");
+    print("[ ] changed; places are (row,column)\n\nTotal invalid entries: %s%d\n",
+          repair->plan.minimal ? "" : "at most ", apply->entry_count);
+    print("The plan was made on one thread, in %s, and is %s.\n\nInvalid entries:\n",
+          duration_phrase((double)repair->plan_ns).text,
+          repair->plan.minimal ? "proven minimal"
+                               : "the best found by --timeout: not proven minimal");
     for (int i = 0; i < apply->entry_count; i++)
         print_entry(apply, i);
-    fputs("\nMoves:\n", stdout);
+    print("\nMoves:\n");
     for (int i = 0; i < apply->move_count; i++)
         print_move(apply, i);
 
     putchar('\n');
     cancellations_print(&apply->work, apply->regions);
-    printf("\nWorkers (%d permit%s; at most %d acted at once):\n", apply->permits,
-           plural(apply->permits), apply->peak_active);
+    print("\nWorkers (%d permit%s; at most %d acted at once):\n", apply->permits,
+          plural(apply->permits), apply->peak_active);
     workers_print(&apply->work, apply->regions);
-    printf("\nSecond check: %s\n", repair->check->valid ? "valid" : "invalid");
+    print("\nSecond check: %s\n", repair->check->valid ? "valid" : "invalid");
 }
 
-static json_t *json_of_entry_cell(const struct apply *apply, int entry)
+static struct phrase json_entry_phrase(const struct apply *apply, int entry)
 {
-    return entry == NOBODY ? json_null() : json_of_cell(apply->shape, apply->entries[entry].cell);
+    return entry == NOBODY ? print_phrase("null")
+                           : json_cell_phrase(apply->shape, apply->entries[entry].cell);
 }
 
-static json_t *json_of_entry(const struct apply *apply, int index)
+static void print_json_entry(const struct apply *apply, int index)
 {
     const struct entry *entry = &apply->entries[index];
-    json_t *list = json_array();
+    print("%s{\"cell\":%s,\"was\":%" PRId64 ",\"now\":%d", json_joint(index),
+          json_entry_phrase(apply, index).text, entry->was, entry->target);
+    print(",\"moved_to\":%s,\"moves\":%d,\"workers\":[",
+          json_entry_phrase(apply, apply_resting_place(apply, index)).text, entry->moves);
     int workers[3], count = workers_of(apply, entry, workers);
     for (int i = 0; i < count; i++)
-        json_array_append_new(list, json_integer(workers[i]));
-    return json_pack("{so sI si so si so si si}", "cell", json_of_entry_cell(apply, index), "was",
-                     (json_int_t)entry->was, "now", entry->target, "moved_to",
-                     json_of_entry_cell(apply, apply_resting_place(apply, index)), "moves",
-                     entry->moves, "workers", list, "owner", entry->owner, "refusals",
-                     entry->refusals);
+        print("%s%d", json_joint(i), workers[i]);
+    print("],\"owner\":%d,\"refusals\":%d}", entry->owner, entry->refusals);
 }
 
-static json_t *json_of_move(const struct apply *apply, const struct move *move)
+static void print_json_move(const struct apply *apply, int index)
 {
-    json_t *cell = json_of_entry_cell(apply, move->entry);
+    const struct move *move = &apply->moves[index];
+    print("%s{\"kind\":\"%s\",\"cell\":%s", json_joint(index),
+          move->kind == MOVE_SET ? "set" : "swap", json_entry_phrase(apply, move->entry).text);
     if (move->kind == MOVE_SET)
-        return json_pack("{ss so si si}", "kind", "set", "cell", cell, "value",
-                         apply->entries[move->entry].target, "worker", move->worker);
-    return json_pack("{ss so so si ss}", "kind", "swap", "cell", cell, "with",
-                     json_of_entry_cell(apply, move->partner), "worker", move->worker, "signalled",
-                     region_phrase(&apply->regions[move->signalled]).text);
+        print(",\"value\":%d,\"worker\":%d}", apply->entries[move->entry].target, move->worker);
+    else
+        print(",\"with\":%s,\"worker\":%d,\"signalled\":\"%s\"}",
+              json_entry_phrase(apply, move->partner).text, move->worker,
+              region_phrase(&apply->regions[move->signalled]).text);
 }
 
 static void print_json(long number, const char *strategy, const struct repair *repair)
 {
     const struct apply *apply = repair->apply;
-    json_t *entries = json_array(), *moves = json_array();
-    for (int i = 0; i < apply->entry_count; i++)
-        json_array_append_new(entries, json_of_entry(apply, i));
-    for (int i = 0; i < apply->move_count; i++)
-        json_array_append_new(moves, json_of_move(apply, &apply->moves[i]));
     json_line_begin(number, repair->input);
-    json_line_add("{ss}", "strategy", strategy);
+    json_line_add_text("strategy", strategy);
     json_line_add_grid("result", &apply->grid);
-    json_line_add("{sb si so so si si so so sI sI}", "minimal", repair->plan.minimal,
-                  "invalid_entries", apply->entry_count, "entries", entries, "moves", moves,
-                  "permits", apply->permits, "peak_active", apply->peak_active, "workers",
-                  json_of_workers(&apply->work, apply->regions), "cancellations",
-                  json_of_cancellations(&apply->work, apply->regions), "plan_ns",
-                  (json_int_t)repair->plan_ns, "apply_ns", (json_int_t)repair->apply_ns);
-    json_line_end();
+    print(",\"minimal\":%s,\"invalid_entries\":%d,\"entries\":[", json_truth(repair->plan.minimal),
+          apply->entry_count);
+    for (int i = 0; i < apply->entry_count; i++)
+        print_json_entry(apply, i);
+    print("],\"moves\":[");
+    for (int i = 0; i < apply->move_count; i++)
+        print_json_move(apply, i);
+    print("],\"permits\":%d,\"peak_active\":%d", apply->permits, apply->peak_active);
+    json_line_add_workers(&apply->work, apply->regions);
+    json_line_add_cancellations(&apply->work, apply->regions);
+    print(",\"plan_ns\":%" PRId64 ",\"apply_ns\":%" PRId64 "}\n", repair->plan_ns,
+          repair->apply_ns);
 }
 
 static void print_repaired(const struct session *session, long number, const struct repair *repair)

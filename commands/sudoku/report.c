@@ -8,18 +8,20 @@
 struct phrase region_phrase(const struct region *region)
 {
     const char *kind = sudoku_unit_name(region->kind);
-    return region->units > 1 ? phrase("all %ss", kind) : phrase("%s %d", kind, region->index + 1);
+    return region->units > 1 ? print_phrase("all %ss", kind)
+                             : print_phrase("%s %d", kind, region->index + 1);
 }
 
 struct phrase cell_phrase(struct sudoku_shape shape, int cell)
 {
-    return phrase("(%d,%d)", cell / shape.size + 1, cell % shape.size + 1);
+    return print_phrase("(%d,%d)", cell / shape.size + 1, cell % shape.size + 1);
 }
 
 struct phrase worker_phrase(const struct work *work, int worker)
 {
     int tid = work->workers[worker].tid;
-    return tid ? phrase("worker %d (thread %d)", worker, tid) : phrase("worker %d", worker);
+    return tid ? print_phrase("worker %d (thread %d)", worker, tid)
+               : print_phrase("worker %d", worker);
 }
 
 const char *unit_kind_name(int size, int unit)
@@ -32,21 +34,22 @@ void finding_print(struct sudoku_shape shape, int unit, const struct sudoku_find
 {
     int n = shape.size, kind = unit / n;
     const char *name = unit_kind_name(n, unit);
-    printf("%c%s %d ", toupper(name[0]), name + 1, unit % n + 1);
+    putchar(toupper(name[0]));
+    print("%s %d ", name + 1, unit % n + 1);
     if (finding->reason == SUDOKU_REASON_REPEAT)
-        printf("repeats %" PRId64, finding->value);
+        print("repeats %" PRId64, finding->value);
     else if (finding->reason == SUDOKU_REASON_RANGE)
-        printf("holds %" PRId64 ", outside 1 to %d", finding->value, n);
+        print("holds %" PRId64 ", outside 1 to %d", finding->value, n);
     else
-        fputs("has a blank (0)", stdout);
+        print("has a blank (0)");
     static const char *const places[] = {"column", "row", "cell"};
-    printf(", in %s%s ", places[kind], plural(finding->count));
+    print(", in %s%s ", places[kind], plural(finding->count));
     for (int i = 0; i < finding->count; i++) {
-        fputs(list_joint(i, finding->count), stdout);
+        const char *joint = list_joint(i, finding->count);
         if (kind == SUDOKU_BOX)
-            fputs(cell_phrase(shape, cells[i]).text, stdout);
+            print("%s%s", joint, cell_phrase(shape, cells[i]).text);
         else
-            printf("%d", (kind == SUDOKU_ROW ? cells[i] % n : cells[i] / n) + 1);
+            print("%s%d", joint, (kind == SUDOKU_ROW ? cells[i] % n : cells[i] / n) + 1);
     }
 }
 
@@ -68,13 +71,13 @@ static void print_regions(const struct work *work, const struct region *regions,
                last[1].kind == last->kind && last[1].index == last->index + 1)
             last = &regions[++task];
         if (first == last)
-            printf("%s%s", separator, region_phrase(first).text);
+            print("%s%s", separator, region_phrase(first).text);
         else
-            printf("%s%s%s %d-%d", separator, sudoku_unit_name(first->kind),
-                   first->kind == SUDOKU_BOX ? "es" : "s", first->index + 1, last->index + 1);
+            print("%s%s%s %d-%d", separator, sudoku_unit_name(first->kind),
+                  first->kind == SUDOKU_BOX ? "es" : "s", first->index + 1, last->index + 1);
         if (work->team->strategy->cut != CUT_SHARED)
-            printf(", from (%d,%d)%s", first->row + 1, first->column + 1,
-                   work_never_ran(work, task) ? "; cancelled" : "");
+            print(", from (%d,%d)%s", first->row + 1, first->column + 1,
+                  work_never_ran(work, task) ? "; cancelled" : "");
         separator = ", ";
     }
     fputs(*separator ? "\n" : "nothing\n", stdout);
@@ -82,7 +85,7 @@ static void print_regions(const struct work *work, const struct region *regions,
 
 void workers_print(const struct work *work, const struct region *regions)
 {
-    fputs("  worker  thread ID  CPU  given\n", stdout);
+    print("  worker  thread ID  CPU  given\n");
     for (int worker = 0; worker < work->worker_count; worker++) {
         int tid = work->workers[worker].tid, cpu = work->workers[worker].cpu;
         if (tid)
@@ -95,57 +98,54 @@ void workers_print(const struct work *work, const struct region *regions)
 
 void cancellations_print(const struct work *work, const struct region *regions)
 {
-    printf("Cancellations:%s\n", work_count_cancellations(work) ? "" : " none");
+    print("Cancellations:%s\n", work_count_cancellations(work) ? "" : " none");
     for (int task = 0; task < work->job.tasks; task++) {
         struct cancellation cancellation;
         if (!work_cancellation(work, task, &cancellation))
             continue;
-        printf("  %s cancelled %s for %s, by %s\n", worker_phrase(work, cancellation.by).text,
-               cancellation.worker == NOBODY ? "the waiting task"
-                                             : worker_phrase(work, cancellation.worker).text,
-               region_phrase(&regions[task]).text, cancellation.means);
+        print("  %s cancelled %s for %s, by %s\n", worker_phrase(work, cancellation.by).text,
+              cancellation.worker == NOBODY ? "the waiting task"
+                                            : worker_phrase(work, cancellation.worker).text,
+              region_phrase(&regions[task]).text, cancellation.means);
     }
 }
 
-static json_t *json_of_worker(const struct work *work, const struct region *regions, int worker)
+static void print_json_regions(const struct work *work, const struct region *regions, int worker)
 {
-    int tid = work->workers[worker].tid, cpu = work->workers[worker].cpu;
-    json_t *object =
-        json_pack("{si so so}", "index", worker, "tid", json_of_optional(tid ? tid : -1), "cpu",
-                  json_of_optional(tid ? cpu : -1));
-    if (!regions)
-        return object;
-    json_t *given = json_array();
-    for (int task = 0; task < work->job.tasks; task++)
+    print(",\"regions\":[");
+    for (int task = 0, listed = 0; task < work->job.tasks; task++)
         if (worker_was_given(work, worker, task))
-            json_array_append_new(given, json_string(region_phrase(&regions[task]).text));
-    json_object_set_new(object, "regions", given);
-    if (work->team->strategy->cut != CUT_SHARED && worker < work->job.tasks) {
-        json_object_set_new(object, "row", json_integer(regions[worker].row + 1));
-        json_object_set_new(object, "column", json_integer(regions[worker].column + 1));
+            print("%s\"%s\"", json_joint(listed++), region_phrase(&regions[task]).text);
+    print("]");
+    if (work->team->strategy->cut != CUT_SHARED && worker < work->job.tasks)
+        print(",\"row\":%d,\"column\":%d", regions[worker].row + 1, regions[worker].column + 1);
+}
+
+void json_line_add_workers(const struct work *work, const struct region *regions)
+{
+    print(",\"workers\":[");
+    for (int worker = 0; worker < work->worker_count; worker++) {
+        int tid = work->workers[worker].tid, cpu = work->workers[worker].cpu;
+        print("%s{\"index\":%d,\"tid\":%s,\"cpu\":%s", json_joint(worker), worker,
+              json_optional_phrase(tid ? tid : -1).text, json_optional_phrase(tid ? cpu : -1).text);
+        if (regions)
+            print_json_regions(work, regions, worker);
+        print("}");
     }
-    return object;
+    print("]");
 }
 
-json_t *json_of_workers(const struct work *work, const struct region *regions)
+void json_line_add_cancellations(const struct work *work, const struct region *regions)
 {
-    json_t *workers = json_array();
-    for (int worker = 0; worker < work->worker_count; worker++)
-        json_array_append_new(workers, json_of_worker(work, regions, worker));
-    return workers;
-}
-
-json_t *json_of_cancellations(const struct work *work, const struct region *regions)
-{
-    json_t *list = json_array();
-    for (int task = 0; task < work->job.tasks; task++) {
+    print(",\"cancellations\":[");
+    for (int task = 0, listed = 0; task < work->job.tasks; task++) {
         struct cancellation cancellation;
         if (!work_cancellation(work, task, &cancellation))
             continue;
-        struct phrase region = region_phrase(&regions[task]);
-        json_array_append_new(list, json_pack("{si so ss ss}", "by", cancellation.by, "worker",
-                                              json_of_optional(cancellation.worker), "region",
-                                              region.text, "means", cancellation.means));
+        print("%s{\"by\":%d,\"worker\":%s,\"region\":\"%s\"", json_joint(listed++), cancellation.by,
+              json_optional_phrase(cancellation.worker).text, region_phrase(&regions[task]).text);
+        json_line_add_text("means", cancellation.means);
+        print("}");
     }
-    return list;
+    print("]");
 }

@@ -3,8 +3,6 @@
 #ifndef COMMANDS_SUDOKU_REPORT_H
 #define COMMANDS_SUDOKU_REPORT_H
 
-#include <jansson.h>
-
 #include "support/text.h"
 #include "workloads/sudoku/check.h"
 
@@ -28,8 +26,9 @@ bool worker_was_given(const struct work *work, int worker, int task);
 void workers_print(const struct work *work, const struct region *regions);
 void cancellations_print(const struct work *work, const struct region *regions);
 
-/* These return the same as new JSON arrays. For json_of_workers, `regions` may be NULL. */
-json_t *json_of_workers(const struct work *work, const struct region *regions);
-json_t *json_of_cancellations(const struct work *work, const struct region *regions);
+/* These print the same as the keys `workers` and `cancellations` of a JSON line. For the first,
+ * `regions` may be NULL. */
+void json_line_add_workers(const struct work *work, const struct region *regions);
+void json_line_add_cancellations(const struct work *work, const struct region *regions);
 
 #endif

@@ -37,9 +37,9 @@ static const char *status_word(enum solve_status status)
     return status == SOLVE_SOLVED ? "solved" : status == SOLVE_TIMEOUT ? "timeout" : "unsolvable";
 }
 
-/* Marks the clues that repeat or are out of range, and prints each finding if `print` is true.
+/* Marks the clues that repeat or are out of range, and prints each finding if `explain` is true.
  * Returns the number of findings. */
-static int find_bad_clues(const struct sudoku_grid *puzzle, uint8_t *marks, bool print)
+static int find_bad_clues(const struct sudoku_grid *puzzle, uint8_t *marks, bool explain)
 {
     int total = 0;
     for (int unit = 0; unit < 3 * puzzle->shape.size; unit++) {
@@ -51,8 +51,8 @@ static int find_bad_clues(const struct sudoku_grid *puzzle, uint8_t *marks, bool
         for (int f = 0; f < found; f++) {
             for (int i = 0; i < findings[f].count; i++)
                 marks[cells[findings[f].first + i]] = MARK_CONFLICT;
-            if (print) {
-                fputs("  ", stdout);
+            if (explain) {
+                print("  ");
                 finding_print(puzzle->shape, unit, &findings[f], cells + findings[f].first);
                 putchar('\n');
             }
@@ -85,23 +85,23 @@ static void print_grids(const struct outcome *outcome)
 
 static void print_workers(const struct session *session, const struct answer *answer)
 {
-    fputs("Workers:   ", stdout);
+    print("Workers:   ");
     if (answer->method == METHOD_CALLER) {
-        printf("1, the calling thread (%d); the puzzle was too quick for more\n", gettid());
+        print("1, the calling thread (%d); the puzzle was too quick for more\n", gettid());
         return;
     }
     const struct work *work = &session->solve->work;
     if (answer->method == METHOD_WHOLE) {
-        printf("1 of %s, %s, took the whole puzzle\n", session->label,
-               worker_phrase(work, answer->worker).text);
+        print("1 of %s, %s, took the whole puzzle\n", session->label,
+              worker_phrase(work, answer->worker).text);
         return;
     }
     int pieces = session->solve->pieces, cancelled = work_count_cancellations(work);
-    printf("%d of %s, on %d %s%s; %d task%s cancelled", work->worker_count, session->label, pieces,
-           answer->method == METHOD_RACE ? "racing search order" : "subtree", plural(pieces),
-           cancelled, plural(cancelled));
+    print("%d of %s, on %d %s%s; %d task%s cancelled", work->worker_count, session->label, pieces,
+          answer->method == METHOD_RACE ? "racing search order" : "subtree", plural(pieces),
+          cancelled, plural(cancelled));
     if (answer->worker != NOBODY)
-        printf("; found by %s", worker_phrase(work, answer->worker).text);
+        print("; found by %s", worker_phrase(work, answer->worker).text);
     putchar('\n');
 }
 
@@ -111,9 +111,9 @@ static void print_text(const struct session *session, const struct outcome *outc
     const struct answer *answer = outcome->answer;
     int n = outcome->puzzle.shape.size;
     format_separate(FORMAT_TEXT, outcome->number);
-    printf("Puzzle %ld (%dx%d): %s\n\n", outcome->number, n, n, status_word(answer->status));
+    print("Puzzle %ld (%dx%d): %s\n\n", outcome->number, n, n, status_word(answer->status));
     print_grids(outcome);
-    printf("\nSolver:    %s\n", solver_names[solver->options.solver]);
+    print("\nSolver:    %s\n", solver_names[solver->options.solver]);
     print_workers(session, answer);
     bool found_all = answer->status != SOLVE_TIMEOUT && answer->solutions < solver->options.limit;
     if (solver->shows_count)
@@ -122,7 +122,7 @@ static void print_text(const struct session *session, const struct outcome *outc
         puts("Guesses:   not counted by sat");
     else
         printf("Guesses:   %" PRIu64 "\n", answer->guesses);
-    printf("Time:      %s\n", duration_phrase((double)answer->time_ns).text);
+    print("Time:      %s\n", duration_phrase((double)answer->time_ns).text);
 }
 
 static void print_json(const struct session *session, const struct outcome *outcome)
@@ -135,16 +135,17 @@ static void print_json(const struct session *session, const struct outcome *outc
     const struct answer *answer = outcome->answer;
     int64_t guesses = solver->options.solver == SUDOKU_SOLVER_SAT ? -1 : (int64_t)answer->guesses;
     json_line_begin(outcome->number, &outcome->puzzle);
-    json_line_add("{ss ss ss}", "strategy", session->label, "solver",
-                  solver_names[solver->options.solver], "status", status_word(answer->status));
+    json_line_add_text("strategy", session->label);
+    print(",\"solver\":\"%s\",\"status\":\"%s\"", solver_names[solver->options.solver],
+          status_word(answer->status));
     json_line_add_grid("result", answer->status == SOLVE_SOLVED ? &outcome->solution : NULL);
-    json_line_add("{so sI ss}", "guesses", json_of_optional(guesses), "time_ns",
-                  (json_int_t)answer->time_ns, "method", methods[answer->method]);
+    print(",\"guesses\":%s,\"time_ns\":%" PRId64 ",\"method\":\"%s\"",
+          json_optional_phrase(guesses).text, answer->time_ns, methods[answer->method]);
     if (solver->shows_count)
-        json_line_add("{sI}", "solutions", (json_int_t)answer->solutions);
+        printf(",\"solutions\":%" PRIu64, answer->solutions);
     if (answer->method == METHOD_SUBTREES || answer->method == METHOD_RACE)
-        json_line_add("{so}", "workers", json_of_workers(&session->solve->work, NULL));
-    json_line_end();
+        json_line_add_workers(&session->solve->work, NULL);
+    print("}\n");
 }
 
 /* Prints what the format asks for of one puzzle of the chunk, and updates the exit status. */

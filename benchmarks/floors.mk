@@ -9,6 +9,10 @@ $(BUILD)/benchmarks/floors: $(call objects,benchmarks) $(ARCHIVES)
 advice-check: all ## set the advice on six kernels beside plain programs that follow it
 	@BIN='$(BIN)' benchmarks/kernels/check.sh
 
+.PHONY: command-times
+command-times: all ## time each command and format; AGAINST=folder compares another build
+	@BIN='$(BIN)' benchmarks/commands.sh $(if $(AGAINST),'$(AGAINST)')
+
 STEAL_SOAK_RUNS ?= 10000000
 
 .PHONY: steal-shapes steal-soak

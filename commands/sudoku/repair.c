@@ -1,5 +1,6 @@
 /* ./sudoku repair: makes each grid valid, and reports every change and the worker that made it.
  * This is phase 2 of the course assignment. An "entry" is a cell that has to change. */
+#include <glib.h>
 #include <inttypes.h>
 
 #include "commands/sudoku/interrupt.h"
@@ -188,6 +189,15 @@ static void print_json(long number, const char *strategy, const struct repair *r
           repair->apply_ns);
 }
 
+static void print_result(int format, long number, const struct sudoku_grid *result,
+                         struct sudoku_plan plan)
+{
+    format_print_grid(format, number, result);
+    if (!plan.minimal)
+        tell("grid %ld: its %d changes are the best found by --timeout, not proven minimal", number,
+             plan.changes);
+}
+
 static void print_repaired(const struct session *session, long number, const struct repair *repair)
 {
     output_begin();
@@ -197,38 +207,70 @@ static void print_repaired(const struct session *session, long number, const str
         format_separate(FORMAT_TEXT, number);
         print_text(number, session->label, repair);
     } else {
-        format_print_grid(session->format, number, &repair->apply->grid);
-        if (!repair->plan.minimal)
-            tell("grid %ld: its %d changes are the best found by --timeout, not proven minimal",
-                 number, repair->plan.changes);
+        print_result(session->format, number, &repair->apply->grid, repair->plan);
     }
     output_flush();
 }
 
-static int repair_grid(struct session *session)
+/* Repairs one grid after another, and has the workers share the moves of each. */
+static int repair_by_moves(struct session *session)
 {
-    const struct sudoku_grid *grid = &session->chunk.first;
-    int error = session_open_team(session, 3 * grid->shape.size);
+    if (!session->repair &&
+        !(session->repair = repair_new(&session->team, session->team_shape, session->context)))
+        out_of_memory();
+    for (int i = 0; i < session->chunk.count; i++) {
+        struct sudoku_grid grid = chunk_grid(&session->chunk, i);
+        int error = repair_run(session->repair, &grid);
+        if (error)
+            return error;
+        print_repaired(session, session->chunk.first_number + i, session->repair);
+    }
+    return 0;
+}
+
+/* Divides the whole grids of the chunk among the workers, which gives only the results. */
+static int repair_by_grids(struct session *session)
+{
+    const struct chunk *chunk = &session->chunk;
+    const struct batch_options options = {.kernel = SUDOKU_KERNEL_VECTOR,
+                                          .repair = session->context};
+    if (!session->batch && !(session->batch = batch_new(&session->team, session->team_shape,
+                                                        chunk->capacity, &options)))
+        out_of_memory();
+    int error = batch_run(session->batch, chunk->first.cells, chunk->count);
+    struct sudoku_grid result = {.shape = session->team_shape, .cells = session->batch->repaired};
+    for (int i = 0; i < chunk->count && !error; i++) {
+        output_begin();
+        print_result(session->format, chunk->first_number + i, &result, session->batch->plans[i]);
+        result.cells += sudoku_cell_count(result.shape);
+    }
+    output_flush();
+    return error;
+}
+
+static int repair_chunk(struct session *session)
+{
+    int error = session_open_team(
+        session, MAX(session->chunk.capacity, 3 * session->chunk.first.shape.size));
     if (error)
         return error;
-    if (!session->repair &&
-        !(session->repair = repair_new(&session->team, grid->shape, session->context)))
-        out_of_memory();
-    error = repair_run(session->repair, grid);
-    if (!error)
-        print_repaired(session, session->chunk.first_number, session->repair);
-    return error;
+    if (session->chosen.cut != CUT_SHARED)
+        return repair_by_moves(session);
+    /* However slow the grids are, a chunk may hold one for each worker. */
+    session->chunk_limit = MAX(session->chunk_limit, session->team.setup.workers);
+    return session->chunk.count > 1 ? repair_by_grids(session) : repair_by_moves(session);
 }
 
 int repair_command(int argc, char **argv)
 {
     struct repair_options options = {.permits = DEFAULT_PERMITS, .timeout = DEFAULT_REPAIR_SECONDS};
-    struct session session = {.answer = repair_grid,
+    struct session session = {.answer = repair_chunk,
                               .context = &options,
                               .has_workers = true,
                               .report_strategy = "spec",
                               .plain_strategy = "pool",
-                              .search = "repair"};
+                              .search = "repair",
+                              .chunk_limit = 1};
     int cancel = CANCEL_BOXES;
     struct command_line line = {
         .usage = "% repair [FILE...] [options]",
@@ -250,5 +292,10 @@ int repair_command(int argc, char **argv)
     };
     int status = session_parse(&session, &line, table, argc, argv);
     options.check.cancel = (enum cancel_policy)cancel;
+    if (!format_is_report(session.format)) {
+        session.chunk_cells = SEARCH_CHUNK_CELLS;
+        session.options.schedule = SCHEDULE_DYNAMIC;
+        session.options.stack_size = SOLVER_STACK;
+    }
     return status == OPTIONS_PARSED ? session_run(&session) : status;
 }

@@ -7,6 +7,7 @@
 #include "harness/results/trace_file.h"
 #include "harness/runtime/guard.h"
 #include "strategies/registry.h"
+#include "support/clock.h"
 #include "support/program.h"
 #include "support/text.h"
 #include "workloads/sudoku/shape.h"
@@ -97,7 +98,11 @@ static void stop(struct session *session, int status)
 /* Has the subcommand answer the grids of the chunk, if there are any, and empties it. */
 static void answer_chunk(struct session *session)
 {
+    bool may_grow = session->chunk_limit && session->chunk.count == session->chunk_limit;
+    int64_t start = may_grow ? now_ns() : 0;
     int error = session->chunk.count ? session->answer(session) : 0;
+    if (may_grow && now_ns() - start < QUICK_CHUNK_NS)
+        session->chunk_limit *= 2;
     if (error)
         stop(session, fail(EXIT_UNFINISHED, "%s: %s", session->label, team_error_text(error)));
     session->chunk.first_number += session->chunk.count;

@@ -13,6 +13,11 @@
 #include "workloads/sudoku/repair.h"
 #include "workloads/sudoku/solve.h"
 
+/* A chunk of grids to be searched starts at the session's `chunk_limit`, and doubles as long as it
+ * takes less than QUICK_CHUNK_NS. Large chunks mean that workers seldom wait for a chunk's last
+ * grid, and the limit means that results still come steadily. */
+enum { SEARCH_CHUNK_CELLS = 1 << 19, QUICK_CHUNK_NS = 250000000 };
+
 /* Consecutive grids of one shape, which lie back to back in memory. */
 struct chunk {
     struct sudoku_grid first;

@@ -10,10 +10,7 @@
 #include "support/program.h"
 #include "workloads/sudoku/shape.h"
 
-/* Puzzles are read, solved and written a chunk at a time. The chunk doubles as long as it takes
- * less than QUICK_CHUNK_NS. Large chunks mean that workers seldom wait for a chunk's last puzzle,
- * and the limit means that results still come steadily. */
-enum { CHUNK_CELLS = 1 << 19, FIRST_CHUNK = 64, QUICK_CHUNK_NS = 250000000 };
+enum { FIRST_CHUNK = 64 };
 
 /* The calling thread solves easy puzzles alone until they have taken this long in all, which is
  * about the cost of starting the workers. */
@@ -222,12 +219,9 @@ static int solve_with_team(struct session *session, const struct solver *solver,
 
 static int solve_chunk(struct session *session)
 {
-    int64_t start = now_ns();
     int done = solve_alone_while_easy(session, session->context);
     int error = done < session->chunk.count ? solve_with_team(session, session->context, done) : 0;
     output_flush();
-    if (now_ns() - start < QUICK_CHUNK_NS && session->chunk.count == session->chunk_limit)
-        session->chunk_limit *= 2;
     return error;
 }
 
@@ -241,7 +235,7 @@ int solve_command(int argc, char **argv)
         .report_strategy = "pool",
         .plain_strategy = "pool",
         .search = "solve",
-        .chunk_cells = CHUNK_CELLS,
+        .chunk_cells = SEARCH_CHUNK_CELLS,
         .chunk_limit = FIRST_CHUNK,
         .input.options.minus_one_is_blank = true,
         .options = {.schedule = SCHEDULE_DYNAMIC, .stack_size = SOLVER_STACK}};

@@ -38,6 +38,13 @@ test_json_has_the_keys_of_the_contract() {
     holds '(.workers | length) == 5 and .cancellations == []'
 }
 
+test_a_value_of_any_length_and_sign_is_reported_as_typed() {
+    three_errors
+    sed -i 's/^10 /-9223372036854775807 /' grid
+    exits 0 sudoku repair grid --format=json
+    has out '"was":-9223372036854775807,"now":8,'
+}
+
 test_under_every_strategy_the_log_replays_to_one_result() {
     { gen --invalid 8 --count 4 --seed 1 && gen --size 12 --invalid 9 --count 2 --seed 1; } >grids
     sudoku repair grids --strategy=seq --format=json | jq -c .result >expected
@@ -54,6 +61,18 @@ test_under_every_strategy_the_log_replays_to_one_result() {
     done
 }
 
+test_workers_that_share_whole_grids_give_the_results_of_the_report_in_order() {
+    { gen --invalid 5 --count 40 --seed 1 && gen --count 9 --seed 2 &&
+        gen --size 16 --invalid 9 --count 9 --seed 3; } >grids
+    sudoku repair grids --strategy=seq --format=json | jq -c .result | sudoku convert >expected
+    for strategy in $(strategies); do
+        sudoku repair grids --strategy="$strategy" --threads 3 --format=grid | cmp - expected
+    done
+    # The main thread plans a grid only if the workers then share its moves.
+    exits 0 sudoku repair grids --format=line --threads 2 --trace trace.json
+    holds '[.traceEvents[] | select(.name == "plan")] | length | . > 0 and . < 10' trace.json
+}
+
 test_the_result_can_be_piped_and_the_input_is_left_alone() {
     gen --invalid 3 --count 5 --seed 2 | tee copy >grids
     sudoku repair grids --format=grid | cmp - <(gen --invalid 3 --count 5 --seed 2 --format=json |
@@ -66,6 +85,9 @@ test_a_time_out_gives_a_valid_grid_that_is_not_called_minimal() {
     exits 0 sudoku repair grid --strategy=seq --timeout 0.01 --format=json
     holds '.minimal == false'
     jq -c .result out | sudoku check --format=line
+    cat grid grid grid >grids
+    exits 0 sudoku repair grids --threads 2 --timeout 0.01 --format=line
+    has err 'grid 3: .*not proven minimal'
 }
 
 test_a_size_above_64_is_refused_with_the_limit() {

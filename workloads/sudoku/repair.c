@@ -11,18 +11,17 @@ static bool is_past(void *deadline)
     return now_ns() >= *(const int64_t *)deadline;
 }
 
-static int make_plan(struct repair *repair)
+int repair_plan(struct sudoku_shape shape, const uint8_t *cells, bool valid, double timeout,
+                uint8_t *target, struct sudoku_plan *plan)
 {
-    const struct sudoku_grid *input = repair->input;
-    if (repair->check->valid) {
-        memcpy(repair->target, input->cells, (size_t)sudoku_cell_count(input->shape));
-        repair->plan = (struct sudoku_plan){.changes = 0, .minimal = true};
+    if (valid) {
+        memcpy(target, cells, (size_t)sudoku_cell_count(shape));
+        *plan = (struct sudoku_plan){.changes = 0, .minimal = true};
         return 0;
     }
-    int64_t deadline = deadline_after(repair->timeout);
+    int64_t deadline = deadline_after(timeout);
     enum sudoku_status status =
-        sudoku_nearest(input->shape, input->cells, 0, (struct sudoku_stop){is_past, &deadline},
-                       repair->target, &repair->plan);
+        sudoku_nearest(shape, cells, 0, (struct sudoku_stop){is_past, &deadline}, target, plan);
     return status == SUDOKU_OK ? 0 : ENOMEM;
 }
 
@@ -34,7 +33,8 @@ int repair_run(struct repair *repair, const struct sudoku_grid *input)
         return error;
 
     int64_t start = now_ns();
-    error = make_plan(repair);
+    error = repair_plan(input->shape, input->cells, repair->check->valid, repair->timeout,
+                        repair->target, &repair->plan);
     int64_t planned = now_ns();
     struct trace *trace = repair->check->work.team->trace;
     if (trace)

@@ -36,4 +36,9 @@ void repair_free(struct repair *repair);
  * They last until the next run, and refer to `input`, which must live as long. */
 int repair_run(struct repair *repair, const struct sudoku_grid *input);
 
+/* The second step alone, which any thread may take: it fills `target` and `plan` for a grid whose
+ * verdict is `valid`. Returns 0 or an errno value. */
+int repair_plan(struct sudoku_shape shape, const uint8_t *cells, bool valid, double timeout,
+                uint8_t *target, struct sudoku_plan *plan);
+
 #endif

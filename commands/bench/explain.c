@@ -30,9 +30,12 @@ static void draw(struct invocation *invocation)
     g_autofree char *folder = realpath(relative, NULL);
     *strrchr(name, '.') = '\0';
     g_autoptr(GArray) drawn = g_array_new(false, false, sizeof(struct placed_figure));
-    struct plotter plotter = {
-        .scripts = scripts, .folder = folder, .context = results->context, .drawn = drawn};
-    if (folder && shares_draw(&plotter, results, name))
+    g_autoptr(GPtrArray) waiting = g_ptr_array_new_with_free_func(g_free);
+    struct plotter plotter = {scripts, folder, results->context, drawn, waiting};
+    if (!folder || !shares_draw(&plotter, results, name))
+        return;
+    gnuplot_finish(&plotter);
+    if (!plotter.status)
         invocation_tell_path(invocation, "Figure: ", svg);
 }
 

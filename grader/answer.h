@@ -6,8 +6,8 @@
 #include <regex.h>
 #include <stdbool.h>
 
-#include "grader/race_report.h"
 #include "grader/sandbox.h"
+#include "grader/sanitizer_report.h"
 
 /* The result of giving a validator one grid. Only the first two are verdicts. */
 enum validator_result {

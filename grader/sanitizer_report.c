@@ -10,7 +10,7 @@
  *
  *       Location is global 'cursor' of size 4 at 0x55555555820c (program+0x420c)
  */
-#include "grader/race_report.h"
+#include "grader/sanitizer_report.h"
 
 #include "grader/pattern.h"
 #include "support/text.h"

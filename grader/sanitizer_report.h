@@ -1,6 +1,6 @@
 /* Turns ThreadSanitizer's report of a data race into a sentence that a student can act on. */
-#ifndef GRADER_RACE_REPORT_H
-#define GRADER_RACE_REPORT_H
+#ifndef GRADER_SANITIZER_REPORT_H
+#define GRADER_SANITIZER_REPORT_H
 
 #include "grader/submission.h"
 

@@ -44,7 +44,9 @@ struct shared {
     pthread_mutex_t mutex; /* It guards everything below, and keeps printed lines in order. */
     int grid[CELLS];
     const struct worker *owners[CELLS]; /* The worker that put each wrong cell right, if any has. */
-    int moves[CELLS];                   /* How many moves have changed each cell. */
+    /* An entry is a value of the original grid, and is known by the cell in which it started. */
+    int entries[CELLS]; /* The entry that each cell holds now. */
+    int moves[CELLS];   /* How often each entry has been swapped or replaced. */
     struct worker workers[MAX_THREADS];
     int worker_count;
 };
@@ -131,7 +133,7 @@ static void put(const struct worker *worker, int cell, int value)
 {
     struct shared *shared = worker->shared;
     shared->grid[cell] = value;
-    shared->moves[cell]++;
+    shared->moves[shared->entries[cell]]++;
     if (value == shared->target[cell])
         shared->owners[cell] = worker;
 }
@@ -161,6 +163,9 @@ static void move(const struct worker *worker, int cell)
     if (partner < CELLS) {
         printf(" swaps %d at (%d,%d) with %d at (%d,%d) by consent", old, cell / SIZE + 1,
                cell % SIZE + 1, digit, partner / SIZE + 1, partner % SIZE + 1);
+        int entry = shared->entries[cell];
+        shared->entries[cell] = shared->entries[partner];
+        shared->entries[partner] = entry;
         put(worker, partner, old);
         signal_workers_of(worker, partner);
     } else {
@@ -253,7 +258,8 @@ static _Noreturn void give_up(const char *what, const char *why)
 }
 
 /* Makes a thread for a row or a column, if it has a wrong cell. Call it with the mutex held. */
-static void start_worker(struct shared *shared, enum unit unit, int number)
+static void start_worker(struct shared *shared, const pthread_attr_t *attributes, enum unit unit,
+                         int number)
 {
     struct worker *worker = &shared->workers[shared->worker_count];
     *worker = (struct worker){.shared = shared, .index = shared->worker_count};
@@ -264,7 +270,7 @@ static void start_worker(struct shared *shared, enum unit unit, int number)
     }
     if (worker->cell_count == 0)
         return;
-    int error = pthread_create(&worker->id, NULL, run_worker, worker);
+    int error = pthread_create(&worker->id, attributes, run_worker, worker);
     if (error)
         give_up("cannot make a thread", strerror(error));
     shared->worker_count++;
@@ -273,7 +279,7 @@ static void start_worker(struct shared *shared, enum unit unit, int number)
 }
 
 /* Runs the threads, and reports each cancellation that a join confirms. */
-static void repair(struct shared *shared)
+static void repair(struct shared *shared, const pthread_attr_t *attributes)
 {
     if (sem_init(&shared->permits, 0, PERMITS) != 0)
         give_up("cannot make a semaphore", strerror(errno));
@@ -281,7 +287,7 @@ static void repair(struct shared *shared)
     pthread_mutex_lock(&shared->mutex);
     for (enum unit unit = ROW; unit <= COLUMN; unit++)
         for (int number = 0; number < SIZE; number++)
-            start_worker(shared, unit, number);
+            start_worker(shared, attributes, unit, number);
     pthread_mutex_unlock(&shared->mutex);
 
     void *returned[MAX_THREADS] = {NULL};
@@ -295,6 +301,40 @@ static void repair(struct shared *shared)
             print_thread(shared->workers[w].cancelled_by);
             printf("\n");
         }
+    }
+}
+
+/* Prints one invalid entry: where it went, and the threads of its row and its column. */
+static void report_entry(const struct shared *shared, int entry, int value)
+{
+    int place = 0;
+    while (shared->entries[place] != entry)
+        place++;
+    printf("Entry %d: old place (%d,%d), new place (%d,%d), moves %d, now %d; threads made for it:",
+           value, entry / SIZE + 1, entry % SIZE + 1, place / SIZE + 1, place % SIZE + 1,
+           shared->moves[entry], shared->grid[place]);
+    for (int w = 0; w < shared->worker_count; w++)
+        for (int i = 0; i < shared->workers[w].cell_count; i++)
+            if (shared->workers[w].cells[i] == entry)
+                printf(" %d", w);
+    printf("; owner of the old place: %d\n", shared->owners[entry]->index);
+}
+
+/* Prints the invalid entries, and every thread. All have been joined, so this needs no lock. */
+static void report(const struct shared *shared, const int original[CELLS])
+{
+    int total = 0;
+    for (int cell = 0; cell < CELLS; cell++)
+        total += original[cell] != shared->target[cell];
+    printf("Total invalid entries: %d\n", total);
+    for (int cell = 0; cell < CELLS; cell++)
+        if (original[cell] != shared->target[cell])
+            report_entry(shared, cell, original[cell]);
+    printf("Threads made: %d\n", shared->worker_count);
+    for (int w = 0; w < shared->worker_count; w++) {
+        printf("  ");
+        print_thread(&shared->workers[w]);
+        printf("\n");
     }
 }
 
@@ -319,6 +359,10 @@ static void print_grid(const char *heading, const int grid[CELLS])
 int main(int argc, char **argv)
 {
     static struct shared shared = {.mutex = PTHREAD_MUTEX_INITIALIZER};
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_JOINABLE);
+
     int original[CELLS];
     read_grid(argc > 1 ? argv[1] : NULL, original);
     print_grid("Original grid:", original);
@@ -326,6 +370,8 @@ int main(int argc, char **argv)
     printf("First check: the grid is %s.\n", check(original, suspects) == 0 ? "valid" : "invalid");
     memcpy(shared.grid, original, sizeof original);
     memcpy(shared.target, original, sizeof original);
+    for (int cell = 0; cell < CELLS; cell++)
+        shared.entries[cell] = cell;
 
     /* The budget grows by one at a time, so the first target that is found is a nearest one. */
     for (int budget = 0; !find_target(original, shared.target, budget); budget++) {
@@ -335,12 +381,9 @@ int main(int argc, char **argv)
         }
     }
 
-    repair(&shared);
-    for (int cell = 0; cell < CELLS; cell++)
-        if (shared.owners[cell])
-            printf("Entry (%d,%d): %d became %d (moves: %d), owned by thread %d\n", cell / SIZE + 1,
-                   cell % SIZE + 1, original[cell], shared.grid[cell], shared.moves[cell],
-                   shared.owners[cell]->index);
+    repair(&shared, &attributes);
+    pthread_attr_destroy(&attributes);
+    report(&shared, original);
 
     /* Step 3: the second check looks only at the grid, and so trusts neither of the other steps. */
     bool valid = check(shared.grid, suspects) == 0;

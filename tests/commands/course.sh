@@ -103,21 +103,25 @@ test_the_total_counts_the_entries_that_must_change() {
 # Replays the moves in `out` on the file `grid`, and prints the grid that they lead to. It fails if
 # the report breaks a rule of the repair, given the wrong cells that `out` lists as its entries.
 replay() {
-    sed -E 's/ \(ID [0-9]+\)//g; s/[(),:]/ /g' out | awk '
+    sed -E 's/ \(ID [0-9]+\)//g; s/[(),:;]/ /g' out | awk '
         function require(holds, rule) { if (!holds) { print rule ": " $0 >"/dev/stderr"; bad = 1 } }
         function on_line(thread, row, column) {
             return line[thread] == "row " row || line[thread] == "column " column
         }
         function put(row, column, old, new) {
             require(grid[row, column] == old, "the cell holds another value")
-            grid[row, column] = new; moves[row, column]++; last_mover[row, column] = $2
+            grid[row, column] = new; moves[entry[row, column]]++; last_mover[row, column] = $2
         }
-        NR == FNR { for (c = 1; c <= 9; c++) original[NR, c] = grid[NR, c] = $c; next }
+        NR == FNR {
+            for (c = 1; c <= 9; c++) { original[NR, c] = grid[NR, c] = $c; entry[NR, c] = NR SUBSEP c }
+            next
+        }
         / is given / { require($2 == threads++, "a number is skipped"); line[$2] = $5 " " $6 }
         / (sets|swaps) / { require(on_line($2, $6, $7), "a thread repairs only its own line") }
         / sets / { put($6, $7, $4, $9) }
         / swaps / {
             put($6, $7, $4, $9); put($11, $12, $9, $4)
+            moved = entry[$6, $7]; entry[$6, $7] = entry[$11, $12]; entry[$11, $12] = moved
             for (t = 0; t < threads; t++) {
                 signalled[$2, t] += sent = index($0 " ", "signals thread " t " ") > 0
                 require(sent == (t != $2 && on_line(t, $11, $12)), "a swap signals the other cell")
@@ -126,12 +130,17 @@ replay() {
         / has a signal / { require(signalled[$NF, $2], "no such signal was sent") }
         / is refused / { require(last_mover[$5, $6] == $9 && $9 != $2, "that is not the owner") }
         / was cancelled by / { require(($2 in line) && ($NF in line) && $2 != $NF, "bad threads") }
+        /^Total invalid entries / { total = $4 }
         /^Entry / {
-            require(original[$2, $3] == $4 && grid[$2, $3] == $6 && $4 != $6, "wrong values")
-            require(moves[$2, $3] == $8 && last_mover[$2, $3] == $NF, "wrong moves or owner")
-            delete moves[$2, $3]; needed["row " $2]; needed["column " $3]
+            require(original[$5, $6] == $2 && grid[$5, $6] != $2 && grid[$9, $10] == $14, "wrong values")
+            require(entry[$9, $10] == $5 SUBSEP $6, "wrong new place")
+            require(moves[$5, $6] == $12 && last_mover[$5, $6] == $NF, "wrong moves or owner")
+            require(line[$19] == "row " $5 && line[$20] == "column " $6, "wrong threads")
+            delete moves[$5, $6]; needed["row " $5]; needed["column " $6]; entries++
         }
+        /^  thread / { require($2 == listed++, "a thread is not listed") }
         END {
+            require(total == entries && listed == threads, "wrong totals")
             for (cell in moves) require(0, "a cell was moved, but is no entry")
             for (t in line) {
                 require(line[t] in needed, "a needless thread")
@@ -183,7 +192,8 @@ test_a_valid_grid_is_left_alone() {
     gen --seed 1 2>/dev/null | nine_lines >grid
     exits 0 course-repair <grid
     diff out <(echo 'Original grid:' && cat grid &&
-        printf '%s check: the grid is valid.\n' First Second && echo Result: && cat grid)
+        printf '%s\n' 'First check: the grid is valid.' 'Total invalid entries: 0' 'Threads made: 0' \
+            'Second check: the grid is valid.' Result: && cat grid)
 }
 
 test_a_grid_beyond_the_repair_gets_no_result() {

@@ -12,6 +12,8 @@
 #include <ctype.h>
 #include <signal.h>
 
+#include "grader/pattern.h"
+
 /* In these lists every word has a space on both sides, which is what is_in looks for. */
 static const char POSITIVE[] = " valid isvalid correct legal solved ";
 static const char NEGATIVE[] = " invalid notvalid unvalid incorrect illegal unsolved ";
@@ -363,9 +365,40 @@ static struct verdict_line find_line(const regex_t *pattern, const char *output,
     return (struct verdict_line){.result = RESULT_UNCLEAR};
 }
 
+GStrv answer_lines(const char *output)
+{
+    enum { KEPT_BYTES = 1 << 14 };
+    size_t length = strlen(output);
+    g_autofree char *ends =
+        g_strdup_printf("%.*s%s", KEPT_BYTES, output,
+                        output + MAX(MIN(length, KEPT_BYTES), length - MIN(length, KEPT_BYTES)));
+    g_autofree char *plain = replace_all(ends, "(?:^|[:=])\\h*\\d\\h*\r?$(*SKIP)(*FAIL)|\\d", "");
+    GStrv lines = g_strsplit(plain, "\n", 0);
+    for (char **line = lines; *line; line++)
+        g_strstrip(*line);
+    return lines;
+}
+
+/* A program says "valid" with all the lines of that answer, and "invalid" with none of them. If it
+ * mixes its answers, as one does that reports on rows and columns apart, the result is unclear. */
+static enum validator_result match_fixed_answers(GPtrArray *const fixed[2], const char *output)
+{
+    g_auto(GStrv) lines = answer_lines(output);
+    guint printed[2] = {0};
+    for (int verdict = 0; verdict < 2; verdict++)
+        for (guint i = 0; i < fixed[verdict]->len; i++)
+            printed[verdict] +=
+                (guint)g_strv_contains((const char **)lines, fixed[verdict]->pdata[i]);
+    if (printed[RESULT_VALID] == fixed[RESULT_VALID]->len && printed[RESULT_INVALID] == 0)
+        return RESULT_VALID;
+    return printed[RESULT_VALID] == 0 && *output ? RESULT_INVALID : RESULT_UNCLEAR;
+}
+
 static struct verdict_line apply_rules(const struct answer_rules *rules,
                                        const struct process_result *process)
 {
+    if (rules->fixed[RESULT_VALID])
+        return (struct verdict_line){.result = match_fixed_answers(rules->fixed, process->output)};
     if (rules->by_status)
         return (struct verdict_line){.result = process->code == 0 ? RESULT_VALID : RESULT_INVALID};
     struct verdict_line verdict = find_line(rules->says_invalid, process->output, RESULT_INVALID);
@@ -422,7 +455,7 @@ struct program_answer answer_of_program(const struct answer_rules *rules,
         verdict = apply_rules(rules, process);
 
     answer.result = verdict.result;
-    describe_race(answer.race, process->output, NULL);
+    describe_fault(answer.fault, process->output, NULL);
     if (verdict.line)
         quote_line(&answer, verdict.line);
     else

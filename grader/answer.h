@@ -21,10 +21,13 @@ enum validator_result {
 /* The name that reports give to each result. */
 extern const char *const validator_result_names[];
 
-/* The user's rules for finding the verdict. If none is set, read_verdict finds it. */
+/* The rules for finding the verdict. If none is set, read_verdict finds it. */
 struct answer_rules {
     regex_t *says_valid, *says_invalid; /* either may be NULL */
     bool by_status;                     /* exit status 0 means valid, and any other invalid */
+    /* The program's own fixed answers, for RESULT_VALID and RESULT_INVALID, or NULL. Each is a list
+     * of lines in the form that answer_lines gives. */
+    GPtrArray *fixed[2];
 };
 
 enum { QUOTED_LINES = 3, QUOTED_BYTES = 200 };
@@ -38,13 +41,22 @@ struct program_answer {
      * named the crash or, if there is no such line, the last few lines. */
     char lines[QUOTED_LINES][QUOTED_BYTES];
     int line_count;
-    bool too_long;         /* whether it is unclear because the user's patterns took too long */
-    char race[RACE_BYTES]; /* the race that ThreadSanitizer reported, or "" */
+    bool too_long;           /* whether it is unclear because the user's patterns took too long */
+    char fault[FAULT_BYTES]; /* the race or memory fault that a sanitizer reported, or "" */
 };
+
+static inline bool had_to_be_stopped(const struct program_answer *answer)
+{
+    return answer->too_long || (answer->end != CHILD_EXITED && answer->end != CHILD_CRASHED);
+}
 
 /* Returns the answer of a program that has ended. The answer keeps no pointer into `process`. */
 struct program_answer answer_of_program(const struct answer_rules *rules,
                                         const struct process_result *process);
+
+/* Returns the first and last lines of an output without what varies from grid to grid: spaces at
+ * their ends, and all digits but one that is given as the value of the line, as in "Result: 1". */
+GStrv answer_lines(const char *output);
 
 struct verdict_line {
     enum validator_result result; /* valid, invalid or unclear */

@@ -44,9 +44,11 @@ const struct grade_case *find_unread_case(const struct grading *grading)
 
 /* Returns a case that shows that the program and the grader do not understand each other, or NULL.
  * A program that reads another layout fails most valid grids, and one with words of its own seems
- * to give no verdict on most valid grids or on most invalid ones. */
-static const struct grade_case *find_misunderstood_case(const struct case_list *list)
+ * to give no verdict on most valid grids or on most invalid ones. If its fixed answers were learnt,
+ * any output that is neither of them shows that they were learnt wrongly. */
+static const struct grade_case *find_misunderstood_case(const struct grading *grading)
 {
+    const struct case_list *list = &grading->list;
     const struct grade_case *unclear_case = NULL;
     int valid = 0, accepted = 0, invalid = 0, unclear = 0;
     for (int i = 0; i < list->count; i++) {
@@ -62,7 +64,8 @@ static const struct grade_case *find_misunderstood_case(const struct case_list *
     }
     if (2 * accepted < valid)
         return cases_find(list, KIND_VALID, false);
-    return 2 * unclear > invalid ? unclear_case : NULL;
+    return 2 * unclear > invalid || grading->convention.rules.fixed[RESULT_VALID] ? unclear_case
+                                                                                  : NULL;
 }
 
 /* Returns why a program cannot be marked, or FAILURE_NONE, and sets `example` to a case that shows
@@ -77,7 +80,7 @@ static enum failure_reason find_obstacle(const struct grading *grading,
         return FAILURE_GRID_NOT_READ;
     if ((*example = find_common_failure(&grading->list)))
         return FAILURE_SAME_RESULT;
-    *example = find_misunderstood_case(&grading->list);
+    *example = find_misunderstood_case(grading);
     return *example ? FAILURE_NOT_UNDERSTOOD : FAILURE_NONE;
 }
 
@@ -127,12 +130,13 @@ static struct criterion assess_threads(const struct thread_use *threads,
                               .reason = reason};
 }
 
-static struct criterion assess_races(const struct grading *grading)
+static struct criterion assess_faults(const char *name, const char *summary,
+                                      struct sanitizer_result result, enum failure_reason reason)
 {
-    return (struct criterion){.name = "races",
-                              .summary = "ThreadSanitizer finds no data race",
-                              .unjudged = grading->race ? NULL : grading->races_unjudged,
-                              .reason = grading->race ? FAILURE_RACE : FAILURE_NONE};
+    return (struct criterion){.name = name,
+                              .summary = summary,
+                              .unjudged = result.fault ? NULL : result.unjudged,
+                              .reason = result.fault ? reason : FAILURE_NONE};
 }
 
 struct assessment assess(const struct grading *grading)
@@ -147,8 +151,12 @@ struct assessment assess(const struct grading *grading)
     if (request->expected_threads.count > 0)
         assessment.criteria[assessment.count++] =
             assess_threads(&grading->threads, &request->expected_threads);
-    if (request->build)
-        assessment.criteria[assessment.count++] = assess_races(grading);
+    if (request->build) {
+        assessment.criteria[assessment.count++] = assess_faults(
+            "races", "ThreadSanitizer finds no data race", grading->races, FAILURE_RACE);
+        assessment.criteria[assessment.count++] = assess_faults(
+            "memory", "AddressSanitizer finds no memory fault", grading->memory, FAILURE_MEMORY);
+    }
 
     for (int i = 0; i < assessment.count; i++) {
         struct criterion *criterion = &assessment.criteria[i];

@@ -16,9 +16,11 @@ enum failure_reason {
     FAILURE_JOINS_ONE_BY_ONE,
     FAILURE_JOINS_MOST_AS_MADE,
     FAILURE_RACE,
+    FAILURE_MEMORY,
 };
 
-/* One thing that a program passes or fails: a kind of case, its threads, or having no race. */
+/* One thing that a program passes or fails: a kind of case, its threads, or having no race or
+ * memory fault. */
 struct criterion {
     const char *name, *summary;
     bool passed;
@@ -32,8 +34,9 @@ struct criterion {
 struct assessment {
     bool marked; /* If this is false, the first criterion has the reason. */
     bool passed; /* whether it is marked, and passed every criterion that was judged */
-    /* There is one for each kind, then the threads if asked for, and races for a submission. */
-    struct criterion criteria[KIND_COUNT + 2];
+    /* There is one for each kind, then the threads if asked for, and races and memory for a
+     * submission. */
+    struct criterion criteria[KIND_COUNT + 3];
     int count;
     const struct grade_case *same_result; /* a failed case, if all cases had the same result */
     int points, out_of;                   /* how many criteria passed, and how many count */

@@ -4,14 +4,22 @@
 
 #include <errno.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "grader/pattern.h"
 #include "support/program.h"
 
 enum { TOOL_SECONDS = 60, MAX_ERROR_BYTES = 300 };
 
-/* Programs are built without optimisation, as students build them, and with line numbers. */
-static const char COMMON_FLAGS[] = "-g -pthread -w";
+/* Programs are built without optimisation, as students build them, and with line numbers. Some
+ * systems would add a stack protector, with which a memory fault would cost every point. */
+static const char COMMON_FLAGS[] = "-g -pthread -w -fno-stack-protector";
+
+/* An executable at a random address may lie where its sanitizer cannot start. */
+static const char *const VARIANT_FLAGS[] = {
+    [BUILD_PLAIN] = "",
+    [BUILD_RACES] = "-fsanitize=thread -no-pie",
+    [BUILD_MEMORY] = "-fsanitize=address -fsanitize-recover=address -no-pie"};
 
 /* New compilers refuse some C that older ones accept with a warning. These flags accept it too, so
  * that a mark does not depend on the compiler's age. */
@@ -23,21 +31,21 @@ static const char C_FLAGS[] =
  * GCC 15 does by default. They cannot come first, since older programs define `bool` themselves. */
 static const char C23_FLAGS[] = "-std=gnu2x -include stdbool.h";
 
-static const char CPP_FLAGS[] = "-xc++ -std=gnu++20";
+static const char CPP_FLAGS[] = "-xc++ -std=gnu++20 -Wno-narrowing";
 
 /* GCC 13 and Clang make a C++ function crash if it ends without its `return`, which a thread's
  * function often does. Each has a flag against that, and refuses the other's. */
 static const char *const RETURN_FLAGS[] = {"-fno-unreachable-traps", "-fno-strict-return", NULL};
 
-/* This is the text of cancellable_waits.c, which the build with ThreadSanitizer includes. */
+/* This is the text of linked_in.c, which the builds with a sanitizer include. */
 __asm__(".pushsection .rodata\n"
-        "cancellable_waits: .incbin \"grader/preload/cancellable_waits.c\"\n"
+        "linked_in: .incbin \"grader/preload/linked_in.c\"\n"
         ".byte 0\n"
         ".popsection");
-__attribute__((visibility("hidden"))) extern const char cancellable_waits[];
-static const char WAITS_FLAGS[] =
-    "-xc waits.c -Wl,--wrap=sem_wait,--wrap=sem_timedwait,--wrap=pause,"
-    "--wrap=sleep,--wrap=usleep,--wrap=nanosleep";
+__attribute__((visibility("hidden"))) extern const char linked_in[];
+static const char LINKED_IN_FLAGS[] =
+    "-xc linked_in.c -Wl,--wrap=sem_wait,--wrap=sem_timedwait,--wrap=pause,"
+    "--wrap=sleep,--wrap=usleep,--wrap=nanosleep,--wrap=pthread_join";
 
 /* How a source has a global name. A later one of these is the stronger claim to define it. */
 enum symbol { SYMBOL_ABSENT, SYMBOL_USED, SYMBOL_WEAK, SYMBOL_COMMON, SYMBOL_DEFINED };
@@ -113,10 +121,11 @@ static void note_error(struct build *build, const struct submitted_file *source,
         text_add(&build->error, " The compiler may read only the submission; --allow adds a path.");
 }
 
+/* The objects of the plain build are kept, and those of every other are used once. */
 static struct phrase object_name(const struct build *build, const struct submitted_file *source,
-                                 enum build_variant variant)
+                                 bool is_kept)
 {
-    return phrase("%td-%d.o", source - build->submission.files, variant);
+    return phrase("%td%s.o", source - build->submission.files, is_kept ? "" : "-variant");
 }
 
 static GPtrArray *compiler_command(const struct build *build, bool is_cpp,
@@ -125,7 +134,7 @@ static GPtrArray *compiler_command(const struct build *build, bool is_cpp,
     GPtrArray *command = new_command(is_cpp ? "c++" : "cc");
     add_words(command, COMMON_FLAGS);
     add_words(command, build->uses_openmp ? "-fopenmp" : "");
-    add_words(command, variant == BUILD_SANITIZED ? "-fsanitize=thread" : "");
+    add_words(command, VARIANT_FLAGS[variant]);
     return command;
 }
 
@@ -148,16 +157,17 @@ static GPtrArray *source_command(const struct build *build, const struct submitt
     }
     g_autofree char *subfolder = g_path_get_dirname(source->name);
     g_autofree char *original = g_build_filename(submission->original, subfolder, NULL);
-    add_each(command, (const char *[]){"-idirafter", submission->copy, "-idirafter", original,
-                                       source->path, NULL});
+    add_each(command, (const char *[]){"-idirafter", submission->copy, source->path, NULL});
+    if (g_file_test(original, G_FILE_TEST_IS_DIR)) /* It is not, if the source was in an archive. */
+        add_each(command, (const char *[]){"-idirafter", original, NULL});
     return command;
 }
 
 static bool compile(struct build *build, const struct submitted_file *source,
-                    enum build_variant variant, struct process_result *result)
+                    struct process_result *result)
 {
-    GPtrArray *command = source_command(build, source, variant, false);
-    add_each(command, (const char *[]){"-c", "-o", object_name(build, source, variant).text, NULL});
+    GPtrArray *command = source_command(build, source, BUILD_PLAIN, false);
+    add_words(command, phrase("-c -o %s", object_name(build, source, true).text).text);
     return run_tool(build, command, result);
 }
 
@@ -166,12 +176,12 @@ static bool compile(struct build *build, const struct submitted_file *source,
 static bool compile_plain(struct build *build, struct submitted_file *source)
 {
     struct process_result first, second;
-    if (compile(build, source, BUILD_PLAIN, &first))
+    if (compile(build, source, &first))
         return true;
     g_autofree char *first_output = g_strdup(first.output);
     first.output = first_output;
     source->is_c23 = source->kind == FILE_C && first.end == CHILD_EXITED;
-    if (source->is_c23 && compile(build, source, BUILD_PLAIN, &second))
+    if (source->is_c23 && compile(build, source, &second))
         return true;
     note_error(build, source, source->is_c23 && strstr(first_output, "'bool'") ? &second : &first);
     return false;
@@ -204,8 +214,7 @@ static void check_headers(struct build *build, const struct submitted_file *sour
 static void read_symbols(struct build *build, struct submitted_file *source)
 {
     struct process_result result;
-    run_tool(build,
-             new_command(phrase("nm -gC %s", object_name(build, source, BUILD_PLAIN).text).text),
+    run_tool(build, new_command(phrase("nm -gC %s", object_name(build, source, true).text).text),
              &result);
     source->symbols = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_auto(GStrv) lines = g_strsplit(result.output, "\n", 0);
@@ -300,30 +309,82 @@ static GPtrArray *find_parts(struct build *build, struct submitted_file *program
     return parts;
 }
 
-char *build_link(struct build *build, struct submitted_file *program, enum build_variant variant)
+GPtrArray *build_list_files(struct build *build, struct submitted_file *program)
 {
-    g_autoptr(GPtrArray) parts = find_parts(build, program);
-    if (build->ambiguity)
-        return NULL;
+    GPtrArray *files = find_parts(build, program);
+    for (guint part = 0, parts = files->len; part < parts && build->submission.count > 1; part++) {
+        g_autofree char *includes = list_includes(build, files->pdata[part], false);
+        g_auto(GStrv) lines = g_strsplit(includes, "\n", 0);
+        for (char **line = lines; *line; line++) {
+            g_autofree char *real = realpath(*line + strspn(*line, ". "), NULL);
+            for (int i = 0; i < build->submission.count; i++) {
+                struct submitted_file *file = &build->submission.files[i];
+                if (g_strcmp0(real, file->path) == 0 && !g_ptr_array_find(files, file, NULL))
+                    g_ptr_array_add(files, file);
+            }
+        }
+    }
+    return files;
+}
+
+/* Returns whether two parts define the same variable, as they do if a header of C does. */
+static bool share_a_variable(const GPtrArray *parts)
+{
+    g_autoptr(GHashTable) defined = g_hash_table_new(g_str_hash, g_str_equal);
+    bool shared = false;
+    for (guint i = 0; i < parts->len; i++) {
+        const struct submitted_file *part = parts->pdata[i];
+        g_autoptr(GList) names = g_hash_table_get_keys(part->symbols);
+        for (const GList *name = names; name; name = name->next)
+            shared |= symbol_in(part, name->data) >= SYMBOL_COMMON &&
+                      !g_hash_table_add(defined, name->data);
+    }
+    return shared;
+}
+
+static bool link_parts(struct build *build, const GPtrArray *parts, enum build_variant variant,
+                       bool is_plain, const char *executable)
+{
     struct process_result result;
+    bool compiled = true;
     GPtrArray *command = compiler_command(build, build->uses_cpp, variant);
     for (guint i = 0; i < parts->len; i++) {
-        /* If this does not compile, the link fails. */
-        if (variant != BUILD_PLAIN)
-            compile(build, parts->pdata[i], variant, &result);
-        add_words(command, object_name(build, parts->pdata[i], variant).text);
+        struct phrase object = object_name(build, parts->pdata[i], is_plain);
+        add_words(command, object.text);
+        if (is_plain)
+            continue;
+        GPtrArray *compiler = source_command(build, parts->pdata[i], variant, false);
+        /* AddressSanitizer does not guard a variable that other files may define too. */
+        add_words(compiler,
+                  variant == BUILD_MEMORY && !share_a_variable(parts) ? "-fno-common" : "");
+        add_words(compiler, phrase("-c -o %s", object.text).text);
+        compiled &= run_tool(build, compiler, &result);
     }
-    g_autofree char *executable = g_strdup_printf("%s/program-%d", build->folder, variant);
     add_each(command, (const char *[]){"-lm", "-o", executable, NULL});
-    g_autofree char *waits = g_build_filename(build->folder, "waits.c", NULL);
-    if (variant == BUILD_SANITIZED &&
-        g_file_set_contents_full(waits, cancellable_waits, -1, G_FILE_SET_CONTENTS_NONE, S_IRWXU,
-                                 NULL))
-        add_words(command, WAITS_FLAGS);
-    /* In the sandbox, the linker cannot make its output executable. */
-    if (run_tool(build, command, &result) && chmod(executable, S_IRWXU) == 0)
+    g_autofree char *addition = g_build_filename(build->folder, "linked_in.c", NULL);
+    if (variant != BUILD_PLAIN && write_temporary_file(addition, linked_in, -1))
+        add_words(command, LINKED_IN_FLAGS);
+    bool linked = run_tool(build, command, &result) && compiled;
+    if (!linked && is_plain)
+        note_error(build, parts->pdata[0], &result);
+    return linked;
+}
+
+char *build_link(struct build *build, struct submitted_file *program, enum build_variant variant,
+                 struct source_change change)
+{
+    g_autoptr(GPtrArray) parts = find_parts(build, program);
+    g_autofree char *executable =
+        g_strdup_printf("%s/program-%td-%d-%d", build->folder, program - build->submission.files,
+                        variant, change.file != NULL);
+    if (access(executable, X_OK) == 0)
         return g_steal_pointer(&executable);
-    if (variant == BUILD_PLAIN)
-        note_error(build, program, &result);
-    return NULL;
+    bool linked =
+        !build->ambiguity &&
+        (!change.file || write_temporary_file(change.file->path, change.text, -1)) &&
+        link_parts(build, parts, variant, variant == BUILD_PLAIN && !change.file, executable);
+    if (change.file)
+        write_temporary_file(change.file->path, change.file->text, -1);
+    /* In the sandbox, the linker cannot make its output executable. */
+    return linked && chmod(executable, S_IRWXU) == 0 ? g_steal_pointer(&executable) : NULL;
 }

@@ -6,7 +6,8 @@
 #include "grader/sandbox.h"
 #include "grader/submission.h"
 
-enum build_variant { BUILD_PLAIN, BUILD_SANITIZED };
+/* The last two have ThreadSanitizer and AddressSanitizer. */
+enum build_variant { BUILD_PLAIN, BUILD_RACES, BUILD_MEMORY };
 
 /* Set the first three fields, and leave the rest zero. The caller frees the two sentences. */
 struct build {
@@ -33,9 +34,19 @@ void build_compile(struct build *build);
  * latest, so its text is searched. */
 bool source_defines(const struct submitted_file *source, const char *function);
 
+/* A file of the submission with another text. */
+struct source_change {
+    const struct submitted_file *file; /* NULL if nothing is changed */
+    char *text;
+};
+
+/* Returns the sources and headers that make up the program whose main is in `program`. */
+GPtrArray *build_list_files(struct build *build, struct submitted_file *program);
+
 /* Links a source that has a main with whichever sources without one it needs. Returns a path that
  * the caller frees, or NULL if the program cannot be built. If two files could give the program the
- * same function, it sets `ambiguity` and links nothing. */
-char *build_link(struct build *build, struct submitted_file *program, enum build_variant variant);
+ * same function, it sets `ambiguity` and links nothing. A program can have only one change. */
+char *build_link(struct build *build, struct submitted_file *program, enum build_variant variant,
+                 struct source_change change);
 
 #endif

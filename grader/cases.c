@@ -104,18 +104,35 @@ static void add_sums(struct case_builder *builder)
     add_sums_of(builder, TRAP_BOXES, KIND_BOXES);
 }
 
-/* Adds nine grids with one wrong cell each. No two of those cells share a row, a column or a box,
- * and they include the first cell and the last. */
-static void add_single(struct case_builder *builder)
+/* Adds a grid with a wrong cell in each of the rows from `first` up to, but not including, `end`.
+ * No two rows have that cell in the same column or box, and the first and last cell are among them.
+ */
+static void add_wrong_cells(struct case_builder *builder, int first, int end)
 {
-    for (int row = 0; row < GRADE_SIZE; row++) {
-        generate_grid(builder->grid.shape, &builder->random, builder->grid.cells);
+    generate_grid(builder->grid.shape, &builder->random, builder->grid.cells);
+    for (int row = first; row < end; row++) {
         int column = row % GRADE_BOX_SIDE * GRADE_BOX_SIDE + row / GRADE_BOX_SIDE;
         uint8_t *cell = &builder->grid.cells[row * GRADE_SIZE + column];
         *cell = (uint8_t)(1 + (*cell + sudoku_random_below(&builder->random, GRADE_SIZE - 1)) %
                                   GRADE_SIZE);
-        add_case(builder, DELAY_CREATOR);
     }
+    add_case(builder, DELAY_CREATOR);
+}
+
+static void add_single(struct case_builder *builder)
+{
+    for (int row = 0; row < GRADE_SIZE; row++)
+        add_wrong_cells(builder, row, row + 1);
+}
+
+static void add_trials(struct case_builder *builder)
+{
+    for (int i = 0; i < 2; i++) {
+        add_wrong_cells(builder, 0, 0);
+        add_wrong_cells(builder, 0, GRADE_SIZE);
+    }
+    add_wrong_cells(builder, 0, 0);
+    add_wrong_cells(builder, GRADE_SIZE / 2, GRADE_SIZE / 2 + 1);
 }
 
 /* Adds grids that the program has answered correctly, to be run again with its threads delayed.
@@ -189,7 +206,8 @@ const char *kind_summary(enum case_kind kind)
     return kinds[kind].summary;
 }
 
-void cases_add(struct case_list *list, enum case_kind kind, uint64_t seed)
+static void add_with(void (*add)(struct case_builder *), struct case_list *list,
+                     enum case_kind kind, uint64_t seed)
 {
     const struct sudoku_shape shape = {
         .size = GRADE_SIZE, .box_height = GRADE_BOX_SIDE, .box_width = GRADE_BOX_SIDE};
@@ -197,8 +215,18 @@ void cases_add(struct case_list *list, enum case_kind kind, uint64_t seed)
         .list = list, .kind = kind, .random = {.state = seed * KIND_COUNT + kind}};
     if (sudoku_grid_blank(&builder.grid, shape) != SUDOKU_OK)
         out_of_memory();
-    kinds[kind].add(&builder);
+    add(&builder);
     sudoku_grid_free(&builder.grid);
+}
+
+void cases_add(struct case_list *list, enum case_kind kind, uint64_t seed)
+{
+    add_with(kinds[kind].add, list, kind, seed);
+}
+
+void cases_add_trials(struct case_list *list, uint64_t seed)
+{
+    add_with(add_trials, list, KIND_VALID, ~seed);
 }
 
 void cases_add_held_repeats(struct case_list *list)

@@ -54,6 +54,10 @@ const char *kind_summary(enum case_kind kind);
  * failing kinds that test something else. All other grids depend only on the seed. */
 void cases_add(struct case_list *list, enum case_kind kind, uint64_t seed);
 
+/* Adds six grids that are not among those of any kind. They are valid and invalid in turn. The last
+ * has one wrong cell, and the other invalid ones have a wrong cell in every row, column and box. */
+void cases_add_trials(struct case_list *list, uint64_t seed);
+
 /* Adds a repeat of every grid that was answered correctly and has only rows, only columns or only
  * boxes invalid, with each thread held back until it is joined. If several threads then do the same
  * job, one of these grids shows which job was left undone. */

@@ -17,7 +17,7 @@ $(BUILD)/grader/thread_tracker.o: $(PRELOAD)
 $(BUILD)/grader/thread_tracker.o: private EXTRA = -I$(dir $(PRELOAD)) -fno-lto
 
 # build.c embeds this source in the same way.
-$(BUILD)/grader/build.o: grader/preload/cancellable_waits.c
+$(BUILD)/grader/build.o: grader/preload/linked_in.c
 $(BUILD)/grader/build.o: private EXTRA = -fno-lto
 
 VALIDATORS := $(BUILD)/examples/course $(addprefix $(BUILD)/tests/grade/,validator habits trespasser)

@@ -81,8 +81,8 @@ static char *explain_missing_verdict(const struct grading *grading, const struct
     const char *cause = test->kind == KIND_RANGE
                             ? " Does it use a value as an index before it has checked its range?"
                             : "";
-    if (*answer->race)
-        return text_format("%s", answer->race);
+    if (*answer->fault)
+        return text_format("%s", answer->fault);
     if (answer->too_long)
         return text_format("--says-valid or --says-invalid took too long on its output.");
     switch (answer->end) {
@@ -153,7 +153,7 @@ static char *explain_repeat(const struct grading *grading)
         text_add(&text,
                  " It never joins %d of its threads: does it answer before they have finished?",
                  unjoined);
-    else if (grading->race)
+    else if (grading->races.fault)
         text_add(&text, " See \"races\".");
     else
         text_add(&text, " Does it answer before its joins, do its threads share a variable or an "
@@ -177,7 +177,8 @@ static char *explain_wrong_verdict(const struct grading *grading, const struct g
     const struct grade_case *repeat = cases_find(list, KIND_REPEAT, false);
     if (repeat && is_verdict(repeat->answer.result))
         return text_format("This may be chance, since its answers change: see \"repeat\".");
-    if (grading->race && test->kind != KIND_SUMS && test->kind != KIND_RANGE)
+    if (grading->races.fault && test->kind != KIND_SUMS && test->kind != KIND_RANGE &&
+        (test->kind == KIND_VALID || cases_find(list, test->kind, true)))
         return text_format("It gave the wrong answer. Mend its race first, since that may be the "
                            "cause: see \"races\".");
     if (grading->threads.argument_changed && test->kind != KIND_SUMS && test->kind != KIND_RANGE)
@@ -211,9 +212,9 @@ static char *explain_same_result(const struct grading *grading, const struct gra
                  grading->request->build || grading->request->no_sandbox
                      ? ""
                      : ", or need a file that only --allow would let it read");
-    else if (is_verdict(result) || (result == RESULT_CRASH && !*test->answer.race))
-        text_add(&text, " Does it expect the grid in another form? --layout offers commas, tabs "
-                        "and one line of digits.");
+    else if (is_verdict(result) || (result == RESULT_CRASH && !*test->answer.fault))
+        text_add(&text, " Does it expect the grid in a form that was not tried? A sample file in "
+                        "its folder shows --build the form.");
     if (is_verdict(result) && grading->threads.never_joined > 0)
         text_add(&text,
                  " Or does it answer before its threads have finished? It leaves some unjoined.");
@@ -224,15 +225,14 @@ static char *explain_unread_grid(const struct grading *grading, const struct gra
 {
     char *text = text_format("It does not read the grid, so its answers cannot be judged.");
     if (test->grid_use == GRID_PARTLY_READ)
-        text_add(&text,
-                 " It reads only the start of its input, perhaps as a menu choice, a size or "
-                 "a file name. It must read the 81 numbers first, without asking anything.");
-    else if (grading->missing_file)
+        text_add(&text, " It reads only the start of its input, and asks for something other than "
+                        "a size, a file name or the first choice of a menu.");
+    else if (grading->missing_file && !grading->request->build)
         text_add(&text,
                  " It opens \"%s\", which is not there. Use --file with that name, or "
                  "--build, to put each grid there.",
                  grading->missing_file);
-    else
+    else if (!grading->source_note)
         text_add(&text, " Does it read its input at all, or is a grid written in its source?");
     if (test->grid_use == GRID_NOT_READ && !grading->missing_file)
         text_add(&text, " It must read standard input, or the file that %s.",
@@ -288,7 +288,9 @@ char *explain_mistake(const struct grading *grading, const struct criterion *cri
     case FAILURE_RACE:
         return text_format("%s Guard both with the same mutex, and check that it is initialised; "
                            "or give each thread its own copy; or join the thread first.",
-                           grading->race);
+                           grading->races.fault);
+    case FAILURE_MEMORY:
+        return g_strdup(grading->memory.fault);
     case FAILURE_NONE:
         break;
     }

@@ -20,4 +20,12 @@ static inline char *find_match(const char *pattern, const char *text)
     return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
+/* Returns a copy of the text with each match replaced. \1 in the replacement is the first group. */
+static inline char *replace_all(const char *text, const char *pattern, const char *replacement)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, PATTERN_FLAGS, 0, NULL);
+    char *replaced = g_regex_replace(regex, text, -1, 0, replacement, 0, NULL);
+    return replaced ? replaced : g_strdup(text);
+}
+
 #endif

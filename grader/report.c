@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "grader/layout.h"
 #include "grader/mistakes.h"
 #include "support/csv.h"
 #include "support/program.h"
@@ -31,7 +32,8 @@ static void print_example(FILE *out, const struct grading *grading, const struct
         fprintf(out, "\nThis grid is invalid in %s:\n\n", units);
     else
         fputs("\nThis grid is valid:\n\n", out);
-    write_in_layout(out, grading->request->layout, &test->grid);
+    g_autofree char *grid = layout_fill(grading->convention.layout, &test->grid);
+    fputs(grid, out);
 
     print_answer(out, grading, &test->answer);
 }
@@ -84,15 +86,18 @@ static void add_remarks(char **text, const struct grading *grading,
 {
     if (grading->build_note)
         text_add_item(text, " ", "%s", grading->build_note);
-    if (grading->request->build && grading->missing_file)
-        text_add_item(text, " ", "It was given the grid as \"%s\".", grading->missing_file);
+    if (grading->source_note && (grading->convention.in_source || !assessment->marked))
+        text_add_item(text, " ", "%s", grading->source_note);
+    if (grading->convention.note)
+        text_add_item(text, " ", "%s", grading->convention.note);
     if (grading->limit && !(*text && strstr(*text, grading->limit)))
         text_add_item(text, " ", "It went past %s.", grading->limit);
     for (int i = 0; i < assessment->count && assessment->marked; i++) {
         const struct criterion *criterion = &assessment->criteria[i];
         if (criterion->unjudged)
-            text_add_item(text, " ", "%c%s were not judged, and are left out of the mark: %s.",
+            text_add_item(text, " ", "%c%s %s not judged, and left out of the mark: %s.",
                           g_ascii_toupper(*criterion->name), criterion->name + 1,
+                          g_str_has_suffix(criterion->name, "s") ? "were" : "was",
                           criterion->unjudged);
     }
 }
@@ -203,22 +208,19 @@ static void print_line(FILE *out, const struct grading *grading,
     putc('\n', out);
 }
 
-/* Returns the note of a row in the gradebook: the failure that matters most, and any remarks. That
- * is a fault of the whole program, or else a race, a crash or a hang, or else the first failure. */
+/* Returns the note of a row in the gradebook: the first failure, then a race and a memory fault,
+ * and any remarks. */
 static char *write_note(const struct grading *grading, const struct assessment *assessment)
 {
-    const struct criterion *chosen = NULL;
+    char *note = text_format("%s", assessment->marked ? "" : "Not marked.");
+    bool has_failure = false;
     for (int i = 0; i < assessment->count; i++) {
         const struct criterion *criterion = &assessment->criteria[i];
-        bool broke_down = criterion->example && criterion->example->answer.result >= RESULT_CRASH;
-        if (criterion->reason != FAILURE_NONE &&
-            (!chosen ||
-             (has_own_failure(chosen) && (broke_down || criterion->reason == FAILURE_RACE))))
-            chosen = criterion;
+        g_autofree char *mistake = explain_mistake(grading, criterion);
+        if (mistake && (!has_failure || criterion->reason >= FAILURE_RACE))
+            text_add_item(&note, " ", "%s", mistake);
+        has_failure |= mistake != NULL;
     }
-    g_autofree char *mistake = chosen ? explain_mistake(grading, chosen) : NULL;
-    char *note =
-        text_format("%s%s", assessment->marked ? "" : "Not marked. ", mistake ? mistake : "");
     add_remarks(&note, grading, assessment);
     return note;
 }
@@ -355,64 +357,29 @@ static void print_csv_row(FILE *out, const struct grading *grading,
     fprintf(out, ",%d\n", assessment->marked);
 }
 
-/* Keeps a submission's row for the table of a class, and its note for the list below the table. */
-static void add_table_row(struct grade_report *report, const struct grading *grading,
-                          const struct assessment *assessment)
+static void print_row(FILE *out, const struct grading *grading, const struct assessment *assessment)
 {
-    static const char *const headers[] = {"submission", "result", ">points",
-                                          ">threads",   "failed", NULL};
     g_autofree char *failures = list_failures(assessment), *note = write_note(grading, assessment);
-    report->table.headers = headers;
-    table_row(&report->table,
-              (const char *[]){grading->name,
-                               assessment->passed   ? "pass"
-                               : assessment->marked ? "FAIL"
-                                                    : "not marked",
-                               assessment->marked
-                                   ? phrase("%d of %d", assessment->points, assessment->out_of).text
-                                   : "",
-                               thread_count(&grading->threads).text, failures ? failures : ""});
-    if (*note)
-        report->notes = g_list_append(report->notes, text_format("%s: %s", grading->name, note));
+    fprintf(out, "%s\t%s\t%s\t%s\t%s\t%s", grading->name,
+            assessment->passed   ? "pass"
+            : assessment->marked ? "FAIL"
+                                 : "not marked",
+            assessment->marked ? phrase("%d of %d", assessment->points, assessment->out_of).text
+                               : "",
+            thread_count(&grading->threads).text, failures ? failures : "", note);
 }
 
 const char *const report_names[] = {[REPORT_TEXT] = "text", [REPORT_LINE] = "line",
                                     [REPORT_JSON] = "json", [REPORT_GRADESCOPE] = "gradescope",
                                     [REPORT_CSV] = "csv",   NULL};
 
-void grade_report_add(struct grade_report *report, const struct grading *grading)
+void report_print(FILE *out, enum report_format format, const struct grading *grading)
 {
     static void (*const printers[])(FILE *, const struct grading *, const struct assessment *) = {
         [REPORT_TEXT] = print_text,   [REPORT_LINE] = print_line,
         [REPORT_JSON] = print_json,   [REPORT_GRADESCOPE] = print_gradescope,
-        [REPORT_CSV] = print_csv_row,
+        [REPORT_CSV] = print_csv_row, [REPORT_ROW] = print_row,
     };
     struct assessment assessment = assess(grading);
-    if (report->format == REPORT_CSV && report->added == 0)
-        puts("submission,passed,points,out_of,failed,threads,note,marked");
-    if (report->format == REPORT_TEXT && report->total > 1)
-        add_table_row(report, grading, &assessment);
-    else
-        printers[report->format](stdout, grading, &assessment);
-    fflush(stdout);
-    report->added++;
-    report->passed += assessment.passed;
-    report->unmarked += !assessment.marked;
-}
-
-void grade_report_end(struct grade_report *report)
-{
-    if (report->table.count == 0)
-        return;
-    report->table.fits_terminal = true;
-    table_print(stdout, &report->table, TABLE_TEXT);
-    if (report->notes)
-        puts("\nNotes:");
-    for (const GList *note = report->notes; note; note = note->next)
-        put_list_item(stdout, note->data, TABLE_TEXT);
-    g_list_free_full(report->notes, g_free);
-    printf("\n%d of %d passed", report->passed, report->added);
-    if (report->unmarked > 0)
-        printf(", and a person must mark %d", report->unmarked);
-    puts(". Grade a submission by itself to see its full report.");
+    printers[format](out, grading, &assessment);
 }

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "support/text.h"
+#include "support/command.h"
 
 #define MAX_PROCESSES 512
 #define MAX_MEMORY_MB 1024
@@ -18,8 +18,13 @@ enum { MB = 1 << 20, BLOCK_BYTES = 4096 };
 
 #define LIMIT_OF(number, unit) "the sandbox's limit of " G_STRINGIFY(number) " " unit
 
+const char TIME_LIMIT[] = "its time limit";
+const char DISK_LIMIT[] = LIMIT_OF(MAX_DISK_MB, "MB of disk space");
+
 struct usage {
     int64_t threads, memory_bytes, disk_bytes;
+    double cpu_seconds;
+    bool is_awake; /* whether a thread runs, or waits only for a CPU or a disk */
 };
 
 void limits_prepare(void)
@@ -36,14 +41,32 @@ void limits_prepare(void)
     }
 }
 
+/* Returns the fields of the stat file in a folder of /proc that follow the name. The first is the
+ * state. There are none if the process has gone. */
+static GStrv read_stat(const char *folder)
+{
+    g_autofree char *text = NULL;
+    g_file_get_contents(phrase("%s/stat", folder).text, &text, NULL, NULL);
+    const char *name_end = text ? strrchr(text, ')') : NULL;
+    return g_strsplit(name_end ? name_end + strlen(") ") : "", " ", 0);
+}
+
 /* Adds what one process uses. Its memory and files are read from its last thread, because the first
  * shows none once it has called pthread_exit. */
 static void add_process(struct usage *usage, pid_t pid)
 {
     g_autoptr(GDir) threads = g_dir_open(phrase("/proc/%d/task", pid).text, 0, NULL);
     struct phrase thread = phrase("/proc/%d", pid);
-    for (const char *id; threads && (id = g_dir_read_name(threads)); usage->threads++)
+    /* These fields hold the user and system time of the process, and of its ended children. */
+    enum { FIRST_TIME = 11, LAST_TIME = 14 };
+    g_auto(GStrv) fields = read_stat(thread.text);
+    for (guint i = FIRST_TIME; i <= LAST_TIME && i < g_strv_length(fields); i++)
+        usage->cpu_seconds += strtod(fields[i], NULL) / (double)sysconf(_SC_CLK_TCK);
+    for (const char *id; threads && (id = g_dir_read_name(threads)); usage->threads++) {
         thread = phrase("/proc/%d/task/%s", pid, id);
+        g_auto(GStrv) state = usage->is_awake ? NULL : read_stat(thread.text);
+        usage->is_awake |= state && *state && strchr("RD", **state);
+    }
 
     g_autofree char *pages = NULL; /* The second number is that of the resident pages. */
     if (g_file_get_contents(phrase("%s/statm", thread.text).text, &pages, NULL, NULL))
@@ -72,21 +95,29 @@ static void add_files(struct usage *usage)
         fts_close(walk);
 }
 
-const char *limit_exceeded(void *unused, pid_t group, long peak_kb)
+const char *limit_exceeded(void *context, pid_t group, long peak_kb)
 {
-    (void)unused;
+    struct meter *meter = context;
     struct usage usage = {0};
     g_autoptr(GDir) processes = group ? g_dir_open("/proc", 0, NULL) : NULL;
     for (const char *name; processes && (name = g_dir_read_name(processes));) {
         pid_t pid = (pid_t)strtol(name, NULL, 10);
         if (pid > 0 && getpgid(pid) == group)
             add_process(&usage, pid);
-        if (usage.threads > MAX_PROCESSES)
+        if (usage.threads > MAX_PROCESSES && !meter->only_time)
             return LIMIT_OF(MAX_PROCESSES, "processes and threads");
     }
+    meter->checks++;
+    meter->sleeping_checks += !usage.is_awake;
+    double interval = COMMAND_CHECK_MS / 1e3;
+    double seconds =
+        MIN(meter->checks * interval, usage.cpu_seconds + meter->sleeping_checks * interval);
+    if (group && meter->seconds > 0 && seconds > meter->seconds)
+        return TIME_LIMIT;
+    if (meter->only_time)
+        return NULL;
     if (MAX(usage.memory_bytes, (int64_t)peak_kb * 1024) > (int64_t)MAX_MEMORY_MB * MB)
         return LIMIT_OF(MAX_MEMORY_MB, "MB of memory");
     add_files(&usage);
-    return usage.disk_bytes > (int64_t)MAX_DISK_MB * MB ? LIMIT_OF(MAX_DISK_MB, "MB of disk space")
-                                                        : NULL;
+    return usage.disk_bytes > (int64_t)MAX_DISK_MB * MB ? DISK_LIMIT : NULL;
 }

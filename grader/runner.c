@@ -1,5 +1,6 @@
 #include "grader/runner.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/inotify.h>
@@ -7,7 +8,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "libsudoku/write.h"
+#include "grader/layout.h"
 #include "support/atomic_file.h"
 #include "support/program.h"
 
@@ -15,18 +16,34 @@
  * limit on the elapsed time would let a busy machine change a mark. */
 static const struct timeval PATTERN_CPU_TIME = {.tv_usec = 500000};
 
-/* ThreadSanitizer slows a program down, so its runs get this many times the usual time limit. */
+/* A sanitizer slows a program down, so its runs get this many times the usual time limit. */
 static const double SANITIZER_SLOWDOWN = 3;
 
-/* ThreadSanitizer writes its reports to files whose names start with this, in the program's folder.
- * On standard error they would be lost if the program reopened it. */
-#define RACE_LOG ".races"
+/* Where addresses cannot be fixed, they may lie where ThreadSanitizer cannot start. With the most
+ * random bits that Linux allows, that happens in about nine runs of ten. */
+enum { SANITIZER_STARTS = 150 };
+
+/* A sanitizer writes its reports to files whose names start with this, in the program's folder. On
+ * standard error they would be lost if the program reopened it. */
+#define FAULT_LOG ".faults"
+#define INPUT_FILE ".input"
+
+/* These options make every version of a sanitizer look for the same faults. A cancelled thread
+ * leaves AddressSanitizer's guards on its stack, where a clean-up handler would be blamed for them.
+ * Looking for uses after a return keeps the variables, and so their guards, off that stack. */
+static const char SANITIZER_OPTIONS[] =
+    "exitcode=0:color=never:report_thread_leaks=0:atexit_sleep_ms=0:use_sigaltstack=0:"
+    "max_malloc_fill_size=0:detect_stack_use_after_return=1:alloc_dealloc_mismatch=0:new_delete_"
+    "type_mismatch=0";
 
 int grader_open(struct grader *grader, const struct grade_request *request)
 {
     *grader = (struct grader){.request = request,
-                              .temporary = g_canonicalize_filename(g_get_tmp_dir(), NULL),
+                              .temporary = realpath(g_get_tmp_dir(), NULL),
                               .open_events = inotify_init1(IN_NONBLOCK | IN_CLOEXEC)};
+    if (!grader->temporary)
+        return fail(EXIT_UNFINISHED, "cannot use the folder %s: %s", g_get_tmp_dir(),
+                    strerror(errno));
     int status = thread_tracker_open(&grader->tracker);
     return status || request->no_sandbox ? status
                                          : sandbox_open(&grader->sandbox, &request->allowed);
@@ -53,71 +70,89 @@ void grader_remove_folder(char *folder)
     g_free(folder);
 }
 
-void write_in_layout(FILE *out, enum grid_layout layout, const struct sudoku_grid *grid)
-{
-    static const char *const between_cells[] = {
-        [LAYOUT_GRID] = " ", [LAYOUT_LINE] = "", [LAYOUT_CSV] = ",", [LAYOUT_TSV] = "\t"};
-    sudoku_write_joined(out, grid, between_cells[layout], layout == LAYOUT_LINE ? "" : "\n", "\n");
-}
-
-/* Writes the grid to a file, after making any folders that its name passes through. It clears
+/* Writes a file with the grid, after making any folders that its name passes through. It clears
  * `watched` if the opening of that file will not be reported. */
 static int write_grid(const struct grader *grader, const char *folder, const char *name,
-                      const struct sudoku_grid *grid, bool *watched)
+                      const char *text, bool *watched)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    g_autofree char *parent = g_path_get_dirname(path);
-    FILE *file = g_mkdir_with_parents(parent, S_IRWXU) == 0 ? fopen(path, "w") : NULL;
-    if (file)
-        write_in_layout(file, grader->request->layout, grid);
-    if (!file || fclose(file) != 0)
+    if (!write_temporary_file(path, text, -1))
         return fail(EXIT_UNFINISHED, "cannot write %s: %s", name, strerror(errno));
-    *watched &= inotify_add_watch(grader->open_events, path, IN_OPEN) >= 0;
+    *watched &= inotify_add_watch(grader->open_events, path, IN_OPEN | IN_ACCESS) >= 0;
     return 0;
 }
 
-/* Returns whether a watched file has been opened since the last call. */
-static bool grid_was_opened(const struct grader *grader)
+/* Returns what has happened to the watched files since the last call: IN_OPEN, IN_ACCESS or both.
+ */
+static uint32_t take_events(const struct grader *grader)
 {
-    bool opened = false;
+    uint32_t events = 0;
     /* An event on a file has no name after it, so each has the same size. */
     for (struct inotify_event event; read(grader->open_events, &event, sizeof event) > 0;)
-        opened |= (event.mask & IN_OPEN) != 0;
-    return opened;
+        events |= event.mask;
+    return events;
 }
+
+struct run {
+    struct program *program;
+    struct grade_case *test;
+};
 
 /* Runs in the program's process, just before exec. */
 static void prepare_program(const void *context)
 {
-    const struct program *program = context;
-    thread_tracker_attach(&program->grader->tracker);
-    if (!program->sanitized)
-        return;
+    const struct run *run = context;
+    char cells[GRADE_SIZE * GRADE_SIZE + 1] = "";
+    for (int cell = 0; cell < GRADE_SIZE * GRADE_SIZE; cell++)
+        cells[cell] = (char)(CELL_OFFSET + sudoku_grid_get(&run->test->grid, cell));
+    if (run->program->convention->in_source)
+        g_setenv(CELLS_VARIABLE, cells, true);
     g_autofree char *options = g_strdup_printf(
-        "exitcode=0:report_thread_leaks=0:atexit_sleep_ms=0:color=never:log_path=\"%s/%s\"",
-        getenv("TMPDIR"), RACE_LOG);
-    g_setenv("TSAN_OPTIONS", options, true);
+        "%s:log_path=\"%s/" FAULT_LOG "\"%s", SANITIZER_OPTIONS, getenv("TMPDIR"),
+        run->program->ignores_faults ? ":halt_on_error=0:symbolize=0:handle_segv=0:exitcode=134"
+                                     : "");
+    if (run->program->variant != BUILD_PLAIN)
+        g_setenv(run->program->variant == BUILD_RACES ? "TSAN_OPTIONS" : "ASAN_OPTIONS", options,
+                 true);
+    thread_tracker_attach(&run->program->grader->tracker);
 }
 
-/* Describes a race that ThreadSanitizer has logged in a folder, or leaves `race` empty. */
-static void read_race_logs(const struct program *program, const char *folder, char race[RACE_BYTES])
+/* Goes through the files that a program has left in its folder. It takes the fault from a
+ * sanitizer's log, and adds the program's own files to its output if they may hold the verdict. */
+static void read_left_files(struct program *program, const char *folder, char fault[FAULT_BYTES])
 {
-    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
-    for (const char *name; files && !*race && (name = g_dir_read_name(files));) {
-        g_autofree char *log = NULL, *path = g_build_filename(folder, name, NULL);
+    GString *output = program->grader->sandbox.output.text;
+    const char *extra_file = program->grader->request->extra_file;
+    g_autofree char *names = NULL;
+    struct dirent **entries = NULL;
+    for (int i = 0, count = scandir(folder, &entries, NULL, alphasort); i < count; i++) {
+        g_autofree struct dirent *entry = entries[i];
+        const char *name = entry->d_name;
+        g_autofree char *text = NULL, *path = g_build_filename(folder, name, NULL);
+        bool is_log = g_str_has_prefix(name, FAULT_LOG);
         struct stat file;
-        if (g_str_has_prefix(name, RACE_LOG) && lstat(path, &file) == 0 && S_ISREG(file.st_mode) &&
-            g_file_get_contents(path, &log, NULL, NULL))
-            describe_race(race, log, program->sanitized);
+        if ((*name == '.' && !is_log) || !strcmp(name, GRID_FILE) || !g_strcmp0(name, extra_file) ||
+            lstat(path, &file) != 0 || !S_ISREG(file.st_mode) ||
+            output->len + (size_t)file.st_size > MAX_OUTPUT_BYTES ||
+            !g_file_get_contents(path, &text, NULL, NULL))
+            continue;
+        if (is_log && !*fault && !program->ignores_faults)
+            describe_fault(fault, text, program->submission);
+        if (!is_log)
+            text_add_item(&names, " and ", "%.80s", name);
+        if (!is_log && program->convention->reads_files)
+            g_string_append_printf(output, "\n%s", text);
     }
+    free(entries);
+    escape_text(program->written_files, sizeof program->written_files, names ? names : "");
 }
 
 /* Returns the seconds allowed for a case. The time for which the grader may delay the threads is
  * added, so that it does not count against the program. */
 static double time_limit(const struct program *program, enum delay delay)
 {
-    double seconds =
-        program->grader->request->timeout * (program->sanitized ? SANITIZER_SLOWDOWN : 1);
+    double seconds = program->grader->request->timeout *
+                     (program->variant == BUILD_PLAIN ? 1 : SANITIZER_SLOWDOWN);
     return seconds > 0 && delay >= DELAY_RANDOM ? seconds + 2e-9 * (double)JOIN_WAIT_NS : seconds;
 }
 
@@ -126,39 +161,42 @@ static int run_on_grid(struct program *program, const char *folder, struct grade
                        struct process_result *process)
 {
     struct grader *grader = program->grader;
-    g_autofree char *path = g_build_filename(folder, GRID_FILE, NULL);
+    g_autofree char *path = g_build_filename(folder, INPUT_FILE, NULL);
     struct stat grid;
     int input = open(path, O_RDONLY | O_CLOEXEC);
     if (input < 0 || fstat(input, &grid) != 0)
-        return fail(EXIT_UNFINISHED, "cannot read " GRID_FILE ": %s", strerror(errno));
-    grid_was_opened(grader); /* That was this process. */
-    struct sudoku_random random = {.state = grader->request->seed + program->runs++};
-    *grader->tracker.counters =
-        (struct thread_counters){.delay = test->delay,
-                                 .seed = sudoku_random_next(&random),
-                                 .supply_missing_files = grader->request->build};
-    struct launch launch = {.argv = program->argv,
+        return fail(EXIT_UNFINISHED, "cannot read a grid back: %s", strerror(errno));
+    take_events(grader); /* That was this process. */
+    struct sudoku_random random = {.state = grader->request->seed + program->runs};
+    struct thread_counters *counters = grader->tracker.counters;
+    *counters = (struct thread_counters){.delay = test->delay, .seed = sudoku_random_next(&random)};
+    memcpy(counters->supplied, program->convention->supplied, MISSING_FILE_BYTES);
+    char *without_argument[] = {program->argv[0], NULL};
+    struct launch launch = {.argv =
+                                program->convention->no_argument ? without_argument : program->argv,
                             .folder = folder,
                             .input = input,
                             .seconds = time_limit(program, test->delay),
                             .readable = program->readable,
                             .prepare = prepare_program,
-                            .context = program};
+                            .context = &(struct run){.program = program, .test = test}};
     int status = sandbox_run(&grader->sandbox, &launch, process);
     /* C's stdio reads ahead, but gives back what it has not used when the program exits. A program
      * need not read the last line break. */
     off_t used = lseek(input, 0, SEEK_CUR);
     close(input);
-    if (grid_was_opened(grader) || used >= grid.st_size - 1)
+    uint32_t events = take_events(grader);
+    if (events & IN_OPEN || (program->convention->in_source && program->convention->found) ||
+        used >= grid.st_size - 1)
         test->grid_use = GRID_READ;
     else
-        test->grid_use = used > 0 ? GRID_PARTLY_READ : GRID_NOT_READ;
+        test->grid_use = events & IN_ACCESS ? GRID_PARTLY_READ : GRID_NOT_READ;
     test->ns = process->ns;
     return status;
 }
 
 struct answer_job {
-    const struct grade_request *request;
+    const struct program *program;
     const struct process_result *process;
     struct program_answer answer;
 };
@@ -166,21 +204,22 @@ struct answer_job {
 static int work_out_answer(void *argument)
 {
     struct answer_job *job = argument;
-    if (job->request->timeout > 0)
+    if (job->program->grader->request->timeout > 0)
         setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value = PATTERN_CPU_TIME}, NULL);
-    job->answer = answer_of_program(&job->request->rules, job->process);
+    job->answer = answer_of_program(&job->program->convention->rules, job->process);
     return 0;
 }
 
 /* Works out a program's answer. regexec cannot be interrupted, and some patterns take it very long,
  * so the user's patterns are tried in a child, which a timer ends. */
-static struct program_answer read_answer(const struct grade_request *request,
+static struct program_answer read_answer(const struct program *program,
                                          const struct process_result *process)
 {
-    if (!request->rules.says_valid && !request->rules.says_invalid)
-        return answer_of_program(&request->rules, process);
+    const struct answer_rules *rules = &program->convention->rules;
+    if (!rules->says_valid && !rules->says_invalid)
+        return answer_of_program(rules, process);
     struct answer_job *job = shared_alloc(sizeof *job);
-    *job = (struct answer_job){.request = request,
+    *job = (struct answer_job){.program = program,
                                .process = process,
                                .answer = {.result = RESULT_UNCLEAR, .too_long = true}};
     child_run(&(struct child){.main = work_out_answer, .argument = job});
@@ -189,25 +228,39 @@ static struct program_answer read_answer(const struct grade_request *request,
     return answer;
 }
 
-int run_case(struct program *program, struct grade_case *test)
+static int run_in_new_folder(struct program *program, struct grade_case *test)
 {
     const struct grader *grader = program->grader;
+    g_autofree char *grid = layout_fill(program->convention->layout, &test->grid);
+    g_autofree char *input = g_strconcat(program->convention->typed, grid, NULL);
+    const char *names[] = {INPUT_FILE, GRID_FILE, grader->request->extra_file, NULL};
     struct process_result process;
     bool watched = true;
-    char *folder;
+    char *folder, fault[FAULT_BYTES] = "";
     int status = grader_make_folder(grader, &folder);
-    if (!status)
-        status = write_grid(grader, folder, GRID_FILE, &test->grid, &watched);
-    if (!status && grader->request->extra_file)
-        status = write_grid(grader, folder, grader->request->extra_file, &test->grid, &watched);
-    if (!status)
-        status = run_on_grid(program, folder, test, &process);
-    if (!status)
-        test->answer = read_answer(grader->request, &process);
-    if (!status && program->sanitized)
-        read_race_logs(program, folder, test->answer.race);
+    for (int i = 0; names[i] && !status; i++)
+        status = write_grid(grader, folder, names[i], i == 0 ? input : grid, &watched);
+    if (!status && !(status = run_on_grid(program, folder, test, &process))) {
+        read_left_files(program, folder, fault);
+        process.output = grader->sandbox.output.text->str;
+        test->answer = read_answer(program, &process);
+    }
+    if (program->variant != BUILD_PLAIN)
+        memcpy(test->answer.fault, fault, FAULT_BYTES);
     /* If the files could not be watched, the program gets the benefit of the doubt. */
     test->grid_use = watched ? test->grid_use : GRID_READ;
     grader_remove_folder(folder);
     return interrupt_is_held() ? EXIT_UNFINISHED : status;
+}
+
+int run_case(struct program *program, struct grade_case *test)
+{
+    /* A sanitizer that cannot start ends the program before it loads the tracker. */
+    int status = 0, starts = program->variant == BUILD_PLAIN ? 1 : SANITIZER_STARTS;
+    do
+        status = run_in_new_folder(program, test);
+    while (!status && --starts > 0 && !program->grader->tracker.counters->loaded &&
+           (test->answer.end == CHILD_EXITED || test->answer.end == CHILD_CRASHED));
+    program->runs++;
+    return status;
 }

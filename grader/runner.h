@@ -5,8 +5,7 @@
 #ifndef GRADER_RUNNER_H
 #define GRADER_RUNNER_H
 
-#include <stdio.h>
-
+#include "grader/build.h"
 #include "grader/cases.h"
 #include "grader/thread_tracker.h"
 
@@ -17,6 +16,7 @@ struct grade_request {
     bool build;             /* whether the programs are submissions, which must be compiled first */
     const char *extra_file; /* a second name under which to write each grid, or NULL */
     enum grid_layout layout;
+    bool layout_given; /* If it is not, the layout that suits each program is looked for. */
     struct answer_rules rules;
     struct int_list expected_threads; /* the numbers that pass; if it is empty, any does */
     double timeout;                   /* the seconds allowed for each grid, or 0 for no limit */
@@ -31,16 +31,35 @@ struct grader {
     char *temporary; /* the absolute path under which each case and build gets a folder */
     struct sandbox sandbox;
     struct thread_tracker tracker;
-    int open_events; /* an inotify descriptor, which reports that a grid's file was opened */
+    int open_events; /* an inotify descriptor, which reports that a grid's file was opened or read
+                      */
+};
+
+/* How a program takes its grid and gives its answer. convention.h finds and frees it. */
+struct convention {
+    bool found;        /* whether the program has told the trial grids apart in this way */
+    char *layout;      /* see layout.h */
+    const char *typed; /* what comes before the grid on standard input */
+    bool no_argument;  /* whether a submission is run without the name of the grid's file */
+    bool in_source;    /* whether the grid in a submission's source is replaced */
+    char supplied[MISSING_FILE_BYTES]; /* see struct thread_counters */
+    bool reads_files; /* whether the files that it writes count as part of its output */
+    struct answer_rules rules;
+    char *note; /* sentences on what of this is unusual, or NULL */
 };
 
 /* A validator that is ready to run. */
 struct program {
     struct grader *grader;
-    char *const *argv;                  /* the command, written so that it works from any folder */
-    const GPtrArray *readable;          /* the user's files that it may read, or NULL */
-    const struct submission *sanitized; /* its sources, if it was built with ThreadSanitizer */
-    uint64_t runs;                      /* how often it has run, which varies its delays */
+    char *const *argv;                   /* the command, written so that it works from any folder */
+    const GPtrArray *readable;           /* the user's files that it may read, or NULL */
+    const struct submission *submission; /* what it was built from, or NULL */
+    enum build_variant variant;
+    bool ignores_faults; /* whether its sanitizer is to go on quietly after a fault */
+    struct convention *convention;
+
+    uint64_t runs;                    /* how often it has run, which varies its delays */
+    char written_files[QUOTED_BYTES]; /* the names of the files that it wrote in its last run */
 };
 
 /* Prepares this process for grading, for as long as it lasts. The process must be a child that has
@@ -53,10 +72,7 @@ int grader_make_folder(const struct grader *grader, char **folder);
 void grader_remove_folder(char *folder);
 
 /* Runs the program on a case, in a new folder, and fills in the rest of the case. The tracker's
- * counters then describe that run. */
+ * counters and the sandbox's output then describe that run. */
 int run_case(struct program *program, struct grade_case *test);
-
-/* Writes a grid exactly as the program is given it. */
-void write_in_layout(FILE *out, enum grid_layout layout, const struct sudoku_grid *grid);
 
 #endif

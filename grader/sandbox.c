@@ -10,6 +10,7 @@
 #include <linux/close_range.h>
 #include <linux/landlock.h>
 #include <linux/seccomp.h>
+#include <signal.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -22,6 +23,10 @@
 
 /* After a program has exited, the processes that it started have this long to end too. */
 static const double GRACE_SECONDS = 0.25;
+
+/* A time limit leaves out the waiting for a CPU or a disk. With that, a run may be this much
+ * longer. */
+static const double MAX_SLOWDOWN = 30;
 
 /* Older kernel headers lack these parts of Landlock, which came in its versions 2, 3 and 6. */
 enum {
@@ -174,6 +179,7 @@ static bool drop_capabilities(void)
 }
 
 struct confinement {
+    struct meter meter; /* This comes first, since limit_exceeded gets the same context. */
     const struct sandbox *sandbox;
     const struct launch *launch;
 };
@@ -194,9 +200,10 @@ static int confine(void *context, const char *program)
         return errno;
     if (launch->prepare)
         launch->prepare(launch->context);
+    if (sandbox->readable || launch->always_limited)
+        limits_prepare();
     if (!sandbox->readable)
         return 0;
-    limits_prepare();
     bool confined = prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
                     restrict_files(sandbox, program, launch->readable) && drop_capabilities() &&
                     prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &sandbox->filter) == 0;
@@ -212,11 +219,22 @@ int sandbox_run(struct sandbox *sandbox, const struct launch *launch, struct pro
         .argv = launch->argv,
         .folder = launch->folder,
         .input = launch->input,
-        .child = {.hang_timeout_s = launch->seconds, .output = output, .errors = output},
+        .child = {.hang_timeout_s = MAX_SLOWDOWN * launch->seconds,
+                  .output = output,
+                  .errors = output},
         .prepare = confine,
-        .check = sandbox->readable ? limit_exceeded : NULL,
-        .context = &(struct confinement){.sandbox = sandbox, .launch = launch},
+        .check = limit_exceeded,
+        .context = &(struct confinement){.meter = {.seconds = launch->seconds,
+                                                   .only_time = !sandbox->readable &&
+                                                                !launch->always_limited},
+                                         .sandbox = sandbox,
+                                         .launch = launch},
         .grace_s = GRACE_SECONDS});
+    /* The kernel ends a program that asks for too large a file at one go. */
+    if (ended.child.end == CHILD_CRASHED && ended.child.status == SIGXFSZ)
+        ended = (struct command_result){.child.end = CHILD_OVER_LIMIT, .limit = DISK_LIMIT};
+    if (ended.limit == TIME_LIMIT)
+        ended = (struct command_result){.child.end = CHILD_HUNG};
     for (size_t i = 0; i < output->text->len; i++)
         if (!output->text->str[i])
             output->text->str[i] = ' ';

@@ -26,8 +26,9 @@ struct launch {
     char *const *argv;
     const char *folder;        /* the folder in which it starts, which is also its TMPDIR */
     int input;                 /* the descriptor of its standard input, or 0 for an empty one */
-    double seconds;            /* how long it may take, or 0 for any time */
+    double seconds;            /* how long it may take on an idle machine, or 0 for any time */
     const GPtrArray *readable; /* the paths that it may read beside the system's, or NULL */
+    bool always_limited;       /* whether the limits hold even under --no-sandbox */
     /* If this is set, the new process calls prepare(context) before it is confined. */
     void (*prepare)(const void *context);
     const void *context;

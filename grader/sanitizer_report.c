@@ -9,7 +9,8 @@
  *         #0 work /home/ann/main.c:15 (program+0x15e4)
  *
  *       Location is global 'cursor' of size 4 at 0x55555555820c (program+0x420c)
- */
+ *
+ * AddressSanitizer's paragraphs are much the same, but its frames end with the line number. */
 #include "grader/sanitizer_report.h"
 
 #include "grader/pattern.h"
@@ -20,8 +21,9 @@ enum { QUOTED_CODE_BYTES = 80 };
 /* This matches a frame of a call stack that lies in the student's own code. Its group is the path
  * and the line number. A full path may hold spaces, and so may the name of a C++ function. */
 static const char OWN_FRAME[] =
-    "^ *#\\d+ (?!.*(?:\\(libtsan|\\(libc\\.|compiler-rt|/include/c\\+\\+/))"
-    "(?:.*? (?=/)|.* )(.+?:\\d+)(?::\\d+)? \\(";
+    "^ *#\\d+ (?!.*(?:\\(libtsan|\\(libc\\.|compiler-rt|libsanitizer|/include/c\\+\\+/|sysdeps/| "
+    "in _IO_|__wrap_| in __))"
+    "(?:.*? (?=/)|.* )(.+?:\\d+)(?::\\d+)?(?: \\(|$)";
 
 /* Adds the innermost place in the student's code from the call stack in a paragraph, with the start
  * of that line. The line shows the name of a local variable, which ThreadSanitizer does not know.
@@ -50,29 +52,25 @@ static void add_place(char **text, const char *paragraph, const struct submissio
 
 static void add_variable(char **text, const char *report, const struct submission *submission)
 {
-    g_autofree char *name = find_match("Location is global '([^'\n]+)", report);
-    g_autofree char *heap = find_match("(Location is heap(.+\n)+)", report);
+    g_autofree char *name = find_match(
+        "(?|(?:is global|global variable) '(?!<null>)([^'\n]+)|'([^'\n]+)'.*<== Memory)", report);
+    g_autofree char *heap = find_match("((?:Location is heap|allocated by thread)(.+\n)+)", report);
     if (name)
         text_add(text, "the variable '%s'", name);
     else if (heap)
         text_add(text, "the memory allocated at ");
     else
-        text_add(text, strstr(report, "Location is stack") ? "a local variable" : "shared memory");
+        text_add(text, matches("is stack|in stack|\\[stack\\]", report) ? "a local variable"
+                                                                        : "shared memory");
     if (heap && !name)
         add_place(text, heap, submission);
 }
 
-void describe_race(char description[RACE_BYTES], const char *output,
-                   const struct submission *submission)
+static char *describe_race(const char *report, const struct submission *submission)
 {
-    const char *start = strstr(output, "WARNING: ThreadSanitizer: data race");
-    const char *end = start ? strstr(start, "SUMMARY: ThreadSanitizer") : NULL;
-    if (!end)
-        return;
-    g_autofree char *report = g_strndup(start, (size_t)(end - start));
     g_autofree char *earlier = find_match("(Previous (.+\n)+)", report);
     g_autofree char *later = find_match("\n((.+\n)+)", report);
-    g_autofree char *text = text_format("It has a data race on ");
+    char *text = text_format("It has a data race on ");
     add_variable(&text, report, submission);
     if (earlier && later) {
         text_add(&text, ". One thread %s it at ", strstr(earlier, "rite of") ? "writes" : "reads");
@@ -81,6 +79,37 @@ void describe_race(char description[RACE_BYTES], const char *output,
         add_place(&text, later, submission);
         text_add(&text, ", and nothing makes either wait for the other");
     }
+    return text;
+}
+
+static char *describe_memory_fault(const char *report, const struct submission *submission)
+{
+    g_autofree char *kind = find_match("AddressSanitizer: (?:attempting )?([\\w-]+)", report);
+    g_autofree char *stack = find_match("(^ *#0 (.+\n)+)", report);
+    const char *access = matches("^WRITE|a WRITE", report) ? "writes" : "reads";
+    char *text = text_format("It has a memory fault (%s)", kind);
+    if (strcmp(kind, "SEGV") == 0) {
+        text_add(&text, ": it %s at a bad address", access);
+    } else if (matches("^(READ|WRITE) of", report)) {
+        text_add(&text, ": it %s %s", access,
+                 strstr(kind, "use-after") ? "what is left of " : "outside ");
+        add_variable(&text, report, submission);
+    }
+    text_add(&text, ", at ");
+    add_place(&text, stack ? stack : "", submission);
+    return text;
+}
+
+void describe_fault(char description[FAULT_BYTES], const char *output,
+                    const struct submission *submission)
+{
+    const char *race = strstr(output, "WARNING: ThreadSanitizer: data race");
+    const char *start = race ? race : strstr(output, "ERROR: AddressSanitizer: ");
+    const char *end = start ? strstr(start, "SUMMARY: ") : NULL;
+    g_autofree char *report = end ? g_strndup(start, (size_t)(end - start)) : NULL;
+    if (!report || !matches("\\A\\w+: \\w+Sanitizer: \\w", report))
+        return;
+    g_autofree char *text = (race ? describe_race : describe_memory_fault)(report, submission);
     text_add(&text, ".");
-    escape_text(description, RACE_BYTES, text);
+    escape_text(description, FAULT_BYTES, text);
 }

@@ -3,8 +3,7 @@
 #ifndef GRADER_SUBMISSION_H
 #define GRADER_SUBMISSION_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "grader/sandbox.h"
 
 /* The kinds from FILE_C on are sources, which are compiled. */
 enum file_kind { FILE_OTHER, FILE_HEADER, FILE_C, FILE_CPP };
@@ -25,13 +24,18 @@ struct submission {
     char *copy;
     struct submitted_file *files; /* in the order of their names */
     int count;
-    size_t bytes;
     char *error; /* a sentence on why the copy is not whole, or NULL */
 };
 
 /* Copies what is at `path` into the folder "submission" under `folder`. That is a folder with its
- * subfolders, or a single file with the headers beside it. Free the result with submission_free. */
-struct submission submission_copy(const char *path, const char *folder);
+ * subfolders, or a single file with the headers beside it. An archive becomes a folder of the same
+ * name, and is unpacked in the sandbox. Call submission_free even after a failure. */
+int submission_copy(struct submission *submission, const char *path, const char *folder,
+                    struct sandbox *sandbox);
 void submission_free(struct submission *submission);
+
+/* Writes a file in a temporary folder, after making the folders above it. A size of -1 means up to
+ * the NUL. On failure, this returns false and sets errno. */
+bool write_temporary_file(const char *path, const char *bytes, gssize size);
 
 #endif

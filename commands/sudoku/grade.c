@@ -1,23 +1,18 @@
-/* ./sudoku grade: its options, and the loop over a class. The testing is done by grader/. */
+/* ./sudoku grade: its options, and their checks. The testing is done by grader/. */
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "commands/sudoku/session.h"
-#include "grader/build.h"
+#include "grader/class.h"
 #include "grader/pattern.h"
-#include "grader/report.h"
+#include "strategies/cpus.h"
 #include "support/program.h"
-#include "support/progress.h"
-#include "support/text.h"
 
 struct grade_options {
-    struct grade_request request;
+    struct class_request class;
     const char *says_valid, *says_invalid;
-    int report;
-    char **operands; /* the command, or under --build the submissions; NULL follows the last */
-    int operand_count;
 };
 
 static const struct command_line HELP = {
@@ -41,14 +36,14 @@ static int parse(struct grade_options *options, int argc, char **argv)
                                           [LAYOUT_CSV] = "csv",
                                           [LAYOUT_TSV] = "tsv",
                                           NULL};
-    struct grade_request *request = &options->request;
-    int layout = LAYOUT_GRID;
+    struct grade_request *request = &options->class.grading;
+    int layout = LAYOUT_GRID, format = REPORT_TEXT;
     struct command_line line = HELP;
     const struct option table[] = {
         {.help = "Options:"},
         {.name = "build",
          .flag = &request->build,
-         .help = "compile each C or C++ file or folder, grade it, and look for races"},
+         .help = "compile each C or C++ file, folder or zip; look for races and memory faults"},
         {.name = "file",
          .value = "NAME",
          .text = &request->extra_file,
@@ -56,7 +51,8 @@ static int parse(struct grade_options *options, int argc, char **argv)
         {.name = "layout",
          .choices = layouts,
          .integer = &layout,
-         .help = "how the grids are written (default grid: 9 lines of 9 numbers)"},
+         .given = &request->layout_given,
+         .help = "write the grids only in this way (default: find the way that works)"},
         {.name = "expect-threads",
          .value = "N,...",
          .list = &request->expected_threads,
@@ -73,8 +69,12 @@ static int parse(struct grade_options *options, int argc, char **argv)
          .help = "seed for the grids and the thread delays (default 1)"},
         {.name = "format",
          .choices = report_names,
-         .integer = &options->report,
+         .integer = &format,
          .help = "form of the report (default text); csv suits a gradebook"},
+        {.name = "reports",
+         .value = "FOLDER",
+         .text = &options->class.reports_folder,
+         .help = "with --build, also write each submission's full report there"},
         {.name = "allow",
          .value = "PATH",
          .texts = &request->allowed,
@@ -101,16 +101,17 @@ static int parse(struct grade_options *options, int argc, char **argv)
     if (status != OPTIONS_PARSED)
         return status;
     argv[argc] = NULL;
-    options->operands = argv;
-    options->operand_count = argc;
+    options->class.operands = argv;
+    options->class.format = (enum report_format)format;
     request->layout = (enum grid_layout)layout;
     return OPTIONS_PARSED;
 }
 
 static int check_options(const struct grade_options *options)
 {
-    const struct grade_request *request = &options->request;
-    if (options->operand_count == 0)
+    const struct grade_request *request = &options->class.grading;
+    char **operands = options->class.operands;
+    if (!operands[0])
         return fail(EXIT_USAGE,
                     request->build
                         ? "name the submissions to grade, as in: grade --build submissions/*/"
@@ -118,75 +119,48 @@ static int check_options(const struct grade_options *options)
     if (request->rules.by_status && (options->says_valid || options->says_invalid))
         return fail(EXIT_USAGE, "--by-status ignores the output, so it cannot go with --says-valid "
                                 "or --says-invalid");
-    if (request->build && options->operand_count > 1 && options->report == REPORT_GRADESCOPE)
+    if (request->build && operands[1] && options->class.format == REPORT_GRADESCOPE)
         return fail(EXIT_USAGE, "--format=gradescope takes one submission; if it has several "
                                 "files, name their folder");
+    if (options->class.reports_folder && !request->build)
+        return fail(EXIT_USAGE, "--reports is for submissions, and so needs --build");
     if (request->extra_file && matches("^/|(^|/)\\.\\.(/|$)|(^|/)\\.?$", request->extra_file))
         return fail(EXIT_USAGE, "--file takes a file name inside the program's folder, not '%.80s'",
                     request->extra_file);
-    for (int i = 0; request->build && i < options->operand_count; i++)
-        if (access(options->operands[i], F_OK) != 0)
-            return fail(EXIT_USAGE, "%s: %s", options->operands[i], strerror(errno));
+    for (int i = 0; request->build && operands[i]; i++)
+        if (access(operands[i], F_OK) != 0)
+            return fail(EXIT_USAGE, "%s: %s", operands[i], strerror(errno));
     return 0;
 }
 
-/* If the user gave a pattern, compiles it into a new `rule`. Returns an exit status. */
-static int compile_pattern(const char *option, const char *pattern, regex_t **rule)
+/* If the user gave a pattern, compiles it into `storage` and points `rule` at it. Returns an exit
+ * status. */
+static int compile_pattern(const char *option, const char *pattern, regex_t *storage,
+                           regex_t **rule)
 {
     char why[128];
-    *rule = pattern ? g_new(regex_t, 1) : NULL;
-    int error = pattern ? regcomp(*rule, pattern, REG_EXTENDED | REG_NOSUB) : 0;
+    int error = pattern ? regcomp(storage, pattern, REG_EXTENDED | REG_NOSUB) : 0;
     if (error)
-        regerror(error, *rule, why, sizeof why);
+        regerror(error, storage, why, sizeof why);
+    *rule = pattern && !error ? storage : NULL;
     return error ? fail(EXIT_USAGE, "--%s '%.80s': %s", option, pattern, why) : 0;
-}
-
-/* Grades the program, or each submission in turn. After an interruption, the report still has the
- * submissions that were finished. */
-static int grade_all(void *argument)
-{
-    struct grade_options *options = argument;
-    struct answer_rules *rules = &options->request.rules;
-    struct grader grader;
-    int status = compile_pattern("says-valid", options->says_valid, &rules->says_valid);
-    if (!status)
-        status = compile_pattern("says-invalid", options->says_invalid, &rules->says_invalid);
-    if (status || (status = grader_open(&grader, &options->request)))
-        return status;
-    if (options->request.build)
-        build_set_environment();
-    int count = options->request.build ? options->operand_count : 1;
-    struct grade_report report = {.format = (enum report_format)options->report, .total = count};
-    struct progress progress = progress_start(count);
-    progress.shown &= options->request.build;
-    for (int i = 0; i < count && !status; i++) {
-        struct phrase stage = phrase("%d of %d", i + 1, count);
-        progress.stage = stage.text;
-        progress.done = i;
-        progress.drawn_ns = 0; /* The bar was erased, so it is drawn again at once. */
-        progress_tick(&progress);
-        struct grading grading;
-        status = options->request.build ? grade_submission(&grader, options->operands[i], &grading)
-                                        : grade_program(&grader, options->operands, &grading);
-        progress_end(&progress);
-        if (!status)
-            grade_report_add(&report, &grading);
-        grading_free(&grading);
-    }
-    grade_report_end(&report);
-    return program_end(status ? status : report.passed == count ? EXIT_GOOD : EXIT_BAD_ANSWER);
 }
 
 int grade_command(int argc, char **argv)
 {
-    struct grade_options options = {.request = {.timeout = 2, .seed = 1}};
+    struct grade_options options = {
+        .class = {.grading = {.timeout = 2, .seed = 1}, .processes = usable_cpus()}};
     int status = parse(&options, argc, argv);
     if (status != OPTIONS_PARSED || (status = check_options(&options)))
         return status;
-    /* The grading is done in a child, which cleans up even if this process is killed. */
-    struct child_result result =
-        child_run(&(struct child){.main = grade_all, .argument = &options, .has_children = true});
-    return result.end == CHILD_EXITED
-               ? result.status
-               : fail(EXIT_UNFINISHED, "grading %s", result.description.text);
+    struct answer_rules *rules = &options.class.grading.rules;
+    regex_t valid, invalid;
+    status = compile_pattern("says-valid", options.says_valid, &valid, &rules->says_valid);
+    if (!status)
+        status =
+            compile_pattern("says-invalid", options.says_invalid, &invalid, &rules->says_invalid);
+    status = status ? status : grade_class(&options.class);
+    g_clear_pointer(&rules->says_valid, regfree);
+    g_clear_pointer(&rules->says_invalid, regfree);
+    return status;
 }

@@ -13,6 +13,8 @@
  * programs copy it into a small buffer. */
 #define GRID_FILE "grid.txt"
 
+#define SUPPLY_ANY_FILE "*"
+
 /* How the library steers the start of each thread. Except under DELAY_NONE, threads start one at a
  * time: each runs until it ends or blocks, or for TURN_CPU_NS, before the next one starts. So even
  * a program with a race gives the same answer in every run. */
@@ -37,7 +39,8 @@ struct thread_counters {
     /* The grader writes these before each case. */
     enum delay delay;
     uint64_t seed;
-    bool supply_missing_files; /* whether GRID_FILE is opened in place of a file that is missing */
+    /* GRID_FILE is opened in place of the missing file that has this name, or of any. */
+    char supplied[MISSING_FILE_BYTES];
 
     /* Any thread of any process of the program may write these. */
     atomic_int loaded; /* set when the library has mapped this memory */

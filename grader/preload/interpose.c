@@ -248,11 +248,11 @@ static bool belongs_to_openmp(void *(*start)(void *))
 
 /* Returns whether a file is more likely to be sought by a runtime than by the program. An
  * interpreter looks for many by their full paths, and a sanitizer looks for debugging information.
- */
+ * What is under /proc or /sys is the kernel's. */
 static bool is_runtimes_file(const char *path)
 {
     return (*path == '/' && is_interpreter) || strstr(path, ".debug") || strstr(path, "/.dwz/") ||
-           strstr(path, "vdso");
+           strstr(path, "vdso") || strstr(path, "/proc/") || strncmp(path, "/sys/", 5) == 0;
 }
 
 /* Returns the file to open for reading when the program asks for `path`. If that is missing, its
@@ -264,7 +264,9 @@ static const char *file_to_read(const char *path)
     if (missing)
         snprintf(counters->missing_file, MISSING_FILE_BYTES, "%s", path);
     errno = old_errno;
-    return missing && counters->supply_missing_files ? GRID_FILE : path;
+    bool supplies = strcmp(counters->supplied, SUPPLY_ANY_FILE) == 0 ||
+                    (*path && strcmp(counters->supplied, path) == 0);
+    return missing && supplies ? GRID_FILE : path;
 }
 
 /* The C library's headers give these parameters reserved names, which cannot be copied here. */

@@ -14,6 +14,15 @@ finds() {
     for pattern in "${@:3}"; do has mistakes "$pattern"; done
 }
 
+# A script that starts with ONCE, and has this folder as its $0, runs only on the first grid that
+# counts. On any other it prints too much, which shortens the grading. Call note_first_grid first.
+ONCE='cmp -s grid.txt "$0/first" && mkdir "$0/ran" || exec yes;'
+
+note_first_grid() {
+    exits 1 grade --format=json -- yes
+    jq -r '.cases[0].grid[] | join(" ")' out >first
+}
+
 # all_gone FILE: succeeds if FILE lists at least one process ID, and none of them still exists.
 all_gone() {
     [[ -s $1 ]] || fail "no process was started"
@@ -51,15 +60,10 @@ test_a_missing_join_shows() {
     has out 'never joins 1 of its threads'
 }
 
-test_another_number_of_threads_fails() {
-    exits 1 grade --expect-threads 27 --format=line -- "$VALIDATOR" c11
+test_shortcuts_on_invalid_grids_pass_but_another_number_of_threads_fails() {
+    exits 1 grade --expect-threads 27 --format=line -- "$VALIDATOR" 'shortcuts c11'
     has out $'^FAIL\t.*c11\t([0-9]+) of \\1 right\t11 threads, 11 at once\t.*s\tthreads$'
     same "$(wc -l <out)" 1
-}
-
-test_a_program_may_take_shortcuts_on_invalid_grids() {
-    exits 0 grade --expect-threads 11 -- "$VALIDATOR" shortcuts
-    has out '^Threads: 11 made, at most 11 unjoined at once\.$'
 }
 
 test_the_seed_chooses_the_grids() {
@@ -96,21 +100,19 @@ test_gradescope_gets_a_point_for_each_criterion() {
 test_what_cannot_be_judged_is_not_marked() {
     exits 1 grade --format=gradescope -- echo invalid
     holds '(has("score") | not) and .tests == [] and (.output | test("a person must mark it"))'
-    exits 1 grade --format=line -- echo valid
-    has out $'^NOT MARKED\techo valid\t\t.*\tdoes not read the grid, always valid$'
-    exits 1 grade --format=json -- echo Sudoku Solution Validator
+    exits 1 grade --format=line -- yes
+    has out $'^NOT MARKED\tyes\t\t.*\talways unclear$'
+    exits 1 grade --format=json -- yes
     holds 'all(.cases[]; .got == "unclear") and .marked == false and all(.criteria[]; .passed | not)'
-    # The first has words of its own for an invalid grid, and the second expects another layout.
-    for script in '"$0" >said && echo valid || echo Try again' \
-        'read -r size rest <{}; [ "$size" -lt 3 ] && echo valid || echo invalid'; do
-        exits 1 grade --format=csv -- sh -c "$script" "$COURSE"
-        has out ',0,,9,,[0-9]+,"Not marked\..*,0$'
-    done
+    # This one expects a layout that is not tried.
+    exits 1 grade --layout=grid --format=csv -- \
+        sh -c 'read -r size rest <{}; [ "$size" -lt 3 ] && echo valid || echo invalid'
+    has out ',0,,9,,[0-9]+,"Not marked\..*,0$'
 }
 
 test_patterns_override_the_reading() {
-    exits 0 grade --says-valid '^The grid' --says-invalid 'because of' -- "$COURSE"
-    exits 1 grade --format=json --says-valid 'all is well' -- "$COURSE"
+    exits 1 grade --layout=grid --format=json --says-valid 'all is well' --says-invalid 'not valid' \
+        -- "$VALIDATOR" right
     holds 'all(.cases[]; .got == if .expected == "valid" then "unclear" else "invalid" end)'
 }
 
@@ -137,8 +139,10 @@ test_a_crash_fails_whatever_was_said() {
 }
 
 test_a_hang_ends_the_grading_early() {
-    exits 1 grade --timeout 0.05 --format=json -- sleep 1000
-    holds '[.cases[].got] == ["timeout", "timeout", "timeout"]'
+    for script in 'exec sleep 1000' 'while :; do :; done'; do
+        exits 1 grade --timeout 0.03 --format=json -- sh -c "$script"
+        holds '[.cases[].got] == ["timeout", "timeout", "timeout"]'
+    done
 }
 
 test_a_flood_is_stopped() {
@@ -148,7 +152,7 @@ test_a_flood_is_stopped() {
 }
 
 test_every_kind_is_tried_on_a_program_that_often_hangs() {
-    exits 1 grade --format=json -- sh -c '"$0" || yes' "$COURSE"
+    exits 1 grade --layout=grid --format=json -- sh -c '"$0" || yes' "$COURSE"
     holds '[.criteria[] | select(.passed).name] == ["valid", "repeat"] and all(.criteria[]; .judged)'
     holds '[.cases[] | select(.got == "unclear")] | length == 3 + 6'
 }
@@ -156,8 +160,9 @@ test_every_kind_is_tried_on_a_program_that_often_hangs() {
 # Under the stepping clock, the time that children are allowed does not run out. After the first
 # case, this program prints too much, which shortens the grading.
 test_a_child_may_end_just_after_the_program() {
-    exits 1 preloading stepping_clock sudoku grade --no-sandbox --format=json --by-status -- \
-        sh -c '[ -e "$0" ] && exec yes; : >"$0"; sleep 0.05 &' "$PWD/ran"
+    note_first_grid
+    exits 1 preloading stepping_clock sudoku grade --no-sandbox --layout=grid --format=json --by-status -- \
+        sh -c "$ONCE"' sleep 0.05 &' "$PWD"
     holds '.cases[0].got == "valid"'
 }
 
@@ -200,15 +205,15 @@ is_not_stopped() {
 # The first case waits for a line from the pipe `go`. The grader's clock moves only while that case
 # is stopped, and then by more than the time limit.
 test_ctrl_z_stops_the_program_and_its_clock() {
+    note_first_grid
     mkfifo go
     exec 3<>go
     ln -s "$FIXTURES/manual_clock.so" .
     set -m # A process group without job control would ignore SIGTSTP.
     mkdir tmp
     TMPDIR=tmp CLOCK_FILE=$PWD/clock LD_PRELOAD=./manual_clock.so \
-        sudoku grade "${NO_SANDBOX[@]}" --timeout 3 --format=json --by-status -- sh -c '
-        [ -s "$0/pids" ] && exec yes
-        setsid sh -c "echo \$\$ >pids; read -r line <\"\$0/go\"" "$0"' "$PWD" >out &
+        sudoku grade --no-sandbox --timeout 3 --layout=grid --format=json --by-status -- sh -c "$ONCE"'
+        setsid sh -c "echo \$\$ >pids; read -r line <\"\$0/go\"" "$0"' "$PWD" >report &
     eventually copy_pids
     kill -TSTP $!
     eventually is_stopped $!
@@ -217,17 +222,17 @@ test_ctrl_z_stops_the_program_and_its_clock() {
     kill -CONT $!
     eventually is_not_stopped "$(<pids)"
     echo >&3
-    eventually test -s out
-    holds '.cases[0].got == "valid"'
+    eventually test -s report
+    holds '.cases[0].got == "valid"' report
 }
 
 # long_line LENGTH ENDING OPTION...: grades a program whose first answer is a line of Vs with that
 # ending. It then shortens the grading by printing too much.
 long_line() {
-    rm -f ran
+    rm -rf ran
+    note_first_grid
     { head -c "$1" /dev/zero | tr '\0' V && echo "$2"; } >line
-    exits 1 grade --no-sandbox --format=json "${@:3}" -- sh -c '[ -e "$0/ran" ] && exec yes; : >"$0/ran"
-        cat "$0/line"' "$PWD"
+    exits 1 grade --no-sandbox --layout=grid --format=json "${@:3}" -- sh -c "$ONCE"' cat "$0/line"' "$PWD"
 }
 
 test_patterns_are_those_of_posix_and_judge_long_lines() {

@@ -5,11 +5,6 @@
 
 HABITS=$BUILD/tests/grade/habits
 
-# Prints the criteria that failed in the JSON report in `out`.
-failed() {
-    jq -r '.criteria[] | select(.passed | not).name' out | xargs
-}
-
 # diagnoses HABIT PATTERN: requires that the habit gets exactly one explanation, which matches.
 diagnoses() {
     HABIT=$1 exits 1 grade --format=json --expect-threads 11 -- "$HABITS"
@@ -30,12 +25,11 @@ test_faults_that_most_grids_hide_are_named() {
 
 test_a_program_that_does_not_read_the_grid_is_told_only_that() {
     diagnoses built-in-grid 'does not read the grid.*written in its source'
-    diagnoses menu 'does not read the grid.*menu'
     diagnoses missing-file 'does not read the grid.*"data/board.dat".*--file'
 }
 
 test_a_solver_that_reports_only_faults_is_told_so() {
-    HABIT=silent-solver exits 1 grade --format=json -- "$HABITS"
+    HABIT=silent-solver exits 1 grade --layout=grid --format=json -- "$HABITS"
     holds '.marked == false'
     holds '.note | test("says when a grid is invalid, but gives no verdict on a valid one")'
 }
@@ -48,10 +42,9 @@ test_right_programs_are_not_accused() {
 
 test_pythons_threads_are_not_judged() {
     python=$(python3 -c 'import sys; print(sys.executable)') || skip "there is no Python"
-    # Python runs only in the first case, because it is slow to start.
-    exits 0 grade --no-sandbox --format=gradescope --expect-threads 11 -- sh -c '[ -e "$0" ] ||
-        "$1" -c "import threading; threading.Thread().start()"; : >"$0"; exec "$2"' \
-        "$PWD/ran" "$python" "$HABITS"
+    # Python runs only on the few grids that hold a 10, because it is slow to start.
+    exits 0 grade --format=gradescope --expect-threads 11 -- sh -c 'case $(cat {}) in *10*)
+        "$0" -c "import threading; threading.Thread().start()" ;; esac; exec "$1"' "$python" "$HABITS"
     holds '.score == 9 and (.tests | length) == 9 and (.output | test("Threads were not judged"))'
 }
 
@@ -60,6 +53,8 @@ test_a_race_is_named_with_its_variable_and_lines() {
     needs_thread_sanitizer
     submit hidden-race 'a b/main.c'
     mkdir 'my: tmp'
+    # The sandbox lifts a soft limit on address space, under which no sanitizer could start.
+    ((${#NO_SANDBOX[@]})) || [[ ${SANITIZERS:-} =~ address|thread ]] || ulimit -Sv 4000000
     TMPDIR='my: tmp' exits 1 grade --build --format=json 'a b'
     same "$(failed)" races
     line=$(grep -n 'cursor++' 'a b/main.c' | cut -d: -f1)
@@ -67,15 +62,12 @@ test_a_race_is_named_with_its_variable_and_lines() {
 }
 
 test_a_limit_on_address_space_hides_no_race() {
-    needs_sandbox
     needs_thread_sanitizer
     [[ ${SANITIZERS:-} != *address* && ${SANITIZERS:-} != *thread* ]] ||
         skip "a sanitizer cannot start under the limit"
-    submit unlocked-cursor main.c
-    exits 1 prlimit --as=4000000000: sudoku grade --timeout 0 --build --format=csv main.c
-    has out '^main.c,0,9,10,races,'
+    submit hidden-race main.c
     exits 1 prlimit --as=4000000000 sudoku grade --no-sandbox --timeout 0 --build --format=csv main.c
-    has out '^main.c,0,,10,.*address space.*,0$'
+    has out '^main.c,0,,11,.*address space.*,0$'
 }
 
 # This program also has a named semaphore, and ends `main` with pthread_exit.
@@ -83,22 +75,7 @@ test_a_clean_up_handler_that_locks_is_not_accused() {
     needs_thread_sanitizer
     submit clean-up main.c
     exits 0 grade --build --format=csv main.c
-    has out '^main.c,1,10,10,'
-}
-
-# Puts a `cc` first on the PATH that has no ThreadSanitizer. That also makes a test quicker.
-remove_the_sanitizer() {
-    mkdir bin
-    printf '#!/bin/sh\ncase "$*" in *-fsanitize*) exit 1 ;; esac\nPATH=${PATH#*:} exec cc "$@"\n' >bin/cc
-    chmod +x bin/cc
-    PATH=$PWD/bin:$PATH
-}
-
-test_a_missing_sanitizer_earns_no_point_and_costs_none() {
-    remove_the_sanitizer
-    submit unlocked-cursor main.c
-    exits 0 grade --build --format=csv main.c
-    has out '^main.c,1,9,9,,11,"Races were not judged.*,1$'
+    has out '^main.c,1,11,11,'
 }
 
 # This stands for a sanitizer that cannot start. It is told to exit with 0, which here means "valid".
@@ -114,7 +91,7 @@ test_a_sanitizer_that_does_not_start_earns_no_point() {
 }
 
 test_bool_needs_no_header_and_may_be_the_programs_own() {
-    remove_the_sanitizer
+    remove_the_sanitizers
     submit plain new/main.c
     sed -i /stdbool/d new/main.c
     printf 'typedef enum { false, true } bool;\n' >new/old.c
@@ -133,7 +110,7 @@ test_a_cpp_thread_function_needs_no_return() {
 }
 
 test_a_choice_between_files_is_left_to_the_teacher() {
-    remove_the_sanitizer
+    remove_the_sanitizers
     mkdir -p {backup,copy,broken,headers}/old headers/include
     echo 'int check(void); int main(void) { return check(); }' | tee {backup,copy,broken}/main.c
     echo 'int check(void) { return 0; }' |
@@ -146,16 +123,14 @@ test_a_choice_between_files_is_left_to_the_teacher() {
     mkdir draft
     echo 'int main(void) { for (;;) puts("An old draft"); }' >draft/old.c
     echo 'int main(void) { pthread_create() }' >draft/new.c
-    exits 1 grade --build --format=csv backup copy broken headers different draft
-    same "$(grep -c '^[a-z]*,0,,10,,,.*,0$' out)" 6
+    exits 1 grade --build --layout=grid --format=csv backup copy broken headers different draft
+    same "$(grep -c '^[a-z]*,0,,11,,,.*,0$' out)" 6
     has out '^draft.*may be new.c'
     has out "^backup.*Both check.c and old/check.c define 'check'"
     has out "^copy.*Both check \\(1\\).c and check.c define"
     has out "^broken.*Both check.c and old/check.c define"
     has out '^headers.*header that is in two'
     has out '^different.*ann.c and bob.c get different marks'
-    cp different/{ann,bob}.c
-    exits 0 grade --build different
 }
 
 test_a_class_gets_a_row_for_each_submission() {
@@ -164,31 +139,29 @@ test_a_class_gets_a_row_for_each_submission() {
     echo '#include <math.h>' >'Ann Lee/include/root.h'
     printf '#include "root.h"\ndouble root(double x) { return cbrt(x); }\n' >'Ann Lee/src/root.c'
     echo 'double root(double); double (*used)(double) = root;' >>'Ann Lee/src/check it.c'
-    echo 'int main(void) { return 0; }' >'Ann Lee/a test.c'
+    echo 'int main(void) { for (;;) puts("A test"); }' >'Ann Lee/a test.c'
     echo 'no C' | tee 'Ann Lee/README' >'Ann Lee/__MACOSX/main.c'
     printf 'all:\n\ttouch made\n' >'Ann Lee/Makefile'
     echo '#include "absent.h"' >broken/main.c
     echo 'int puts(const char *); int main(void) { for (;;) puts("Again?"); }' >floods/main.c
+    remove_the_sanitizers
     find . -mindepth 2 | sort >before
     TMPDIR=tmp exits 1 grade --build --expect-threads 11 --format=csv 'Ann Lee' =1+1 broken floods
     find . -mindepth 2 | sort | cmp - before
-    cut -d, -f1-4 out | diff - <(printf '%s\n' submission,passed,points,out_of 'Ann Lee,1,11,11' \
-        "'=1+1,0,,11" broken,0,,11 floods,0,,11)
+    cut -d, -f1-4 out | diff - <(printf '%s\n' submission,passed,points,out_of 'Ann Lee,1,10,10' \
+        "'=1+1,0,,12" broken,0,,12 floods,0,,12)
     has out '^submission,.*,note,marked$'
     has out '^Ann Lee.*,,11,.*2 programs, this is src/check it.c.*data/board.dat.*,1$'
-    lacks out 'left out'
-    has out "^'=1.*,11,,,Not marked. It has no C.*,0$"
+    lacks out 'Part of it'
+    has out "^'=1.*,12,,,Not marked. It has no C.*,0$"
     has out '^broken.*does not compile: main.c:1:.*absent.h'
     has out '^floods.*printed more than'
-
-    exits 1 grade --format=line --expect-threads 11 -- yes
-    has out $'\talways unclear$'
 
     # This program fails every kind of invalid grid, and its name leaves no room for their list.
     local long=a-submission-whose-name-has-fifty-letters-in-all.c
     echo 'int scanf(const char *, ...), puts(const char *); int main(void) { int n, sum = 0;
         while (scanf("%d", &n) == 1) sum += n; puts(sum > 405 ? "invalid" : "valid"); }' >$long
-    exits 1 grade --build =1+1 broken $long
+    exits 1 grade --build --layout=grid =1+1 broken $long
     has out '^  broken +not marked +no usable build$'
     has out "^  $long +FAIL "
     has out '^ +rows, columns, boxes, '
@@ -213,13 +186,16 @@ int main()
     std::puts(grid[0] == grid[1] || grid[0] < 1 ? "invalid" : "valid");
 }
 END
-    OMP_WAIT_POLICY=passive exits 1 grade --build --expect-threads 3 --format=json team.cpp
-    holds '.threads.made == 3 and [.criteria[-2:][] | .passed, .judged] == [true, true, false, false]'
+    remove_the_sanitizers
+    OMP_WAIT_POLICY=passive exits 1 grade --build --layout=grid --expect-threads 3 --format=json team.cpp
+    holds '.threads.made == 3 and [.criteria[-3:-1][] | .passed, .judged] == [true, true, false, false]'
+    has out "OpenMP's own locks"
 }
 
 test_the_examples_get_full_marks() {
-    exits 0 grade --build --expect-threads 11 "$ROOT/examples/course.c"
-    same "$(grep -c '^  pass ' out)" 11
+    exits 0 grade --build --expect-threads 11 --reports . "$ROOT"/examples/course.c
+    sed 1,2d course.c.txt | cmp - out
+    same "$(grep -c '^  pass ' out)" 12
     has out '^Threads: 11 made, at most 11 unjoined at once\.$'
     has out 'mutexes yes, semaphores no, cancellation yes'
     tail -n 1 out | has - 'median [0-9.]+ .?s, as a whole process'

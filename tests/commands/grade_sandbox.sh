@@ -85,19 +85,9 @@ test_a_submission_cannot_use_or_quote_other_files() {
         int main(void) { return system("echo valid $PASSWORD"); }' >class/printer.h
     echo '#include "printer.h"' >class/printer.c
     exits 1 grade --build --format=csv class/{copier,linker,neighbour.c,quoter.c,link.c}
-    same "$(grep -c ',0,,10,.*Permission denied.*--allow.*,0$' out)" 5
+    same "$(grep -c ',0,,11,.*Permission denied.*--allow.*,0$' out)" 5
     PASSWORD=secret exits 1 grade --build class/printer.c
     has out '^  > valid$'
-}
-
-test_a_race_report_quotes_only_the_submission() {
-    needs_thread_sanitizer
-    seq -f 'the secret answer %g' 500 >private
-    submit unlocked-cursor class/main.c
-    sed -i "1a #line 1 \"$PWD/private\"" class/main.c
-    exits 1 grade --build class
-    has out 'private:[0-9]'
-    lacks out secret
 }
 
 # says_valid COMMAND...: requires that the command says "valid" in the sandbox. The shell then

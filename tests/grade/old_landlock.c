@@ -1,5 +1,7 @@
 /* Preloading this library makes the kernel's Landlock seem to have the version in LANDLOCK_VERSION,
- * or to be missing if that is 0. The grader then asks the kernel only for what that version has. */
+ * or to be missing if that is 0. The grader then asks the kernel only for what that version has.
+ * If LD_RANDOM_ADDRESSES, which --build keeps, is set, `personality` fails too, as it does in
+ * Docker. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <linux/landlock.h>
@@ -8,6 +10,13 @@
 #include <sys/syscall.h>
 
 long syscall(long number, ...);
+int personality(unsigned long persona);
+
+int personality(unsigned long persona)
+{
+    errno = EPERM;
+    return getenv("LD_RANDOM_ADDRESSES") ? -1 : (int)syscall(SYS_personality, persona);
+}
 
 long syscall(long number, ...)
 {

@@ -28,3 +28,18 @@ submit() {
     mkdir -p "$(dirname "$2")"
     { echo "#define HABIT \"$1\"" && cat "$ROOT/tests/grade/habits.c"; } >"$2"
 }
+
+# Puts compilers first on the PATH that have no sanitizer. That also makes a test quicker.
+remove_the_sanitizers() {
+    mkdir bin
+    # shellcheck disable=SC2016 # the variables are the script's
+    printf '#!/bin/sh\ncase "$*" in *-fsanitize*) exit 1 ;; esac\nPATH=${PATH#*:} exec "${0##*/}" "$@"\n' >bin/cc
+    chmod +x bin/cc
+    cp bin/cc bin/c++
+    PATH=$PWD/bin:$PATH
+}
+
+# Prints the criteria that failed in the JSON report in `out`.
+failed() {
+    jq -r '.criteria[] | select(.passed | not).name' out | xargs
+}

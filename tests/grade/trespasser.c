@@ -80,6 +80,7 @@ static void try_files(void)
     note("empty", open("allowed", O_RDONLY | O_TRUNC) >= 0);
     note("truncate", truncate("private", 0) == 0);
     note("delete", unlink("private") == 0);
+    close(open("private", O_WRONLY | O_CREAT, 0600)); /* This restores it for the next run. */
     note("inherit", write(INHERITED_DESCRIPTOR, "x", 1) == 1);
 }
 

@@ -94,7 +94,7 @@ int main(int argc, char **argv)
             return 2;
     /* The first shortcut is to make no threads for a grid with a value out of range. */
     for (int cell = 0; cell < 81; cell++)
-        if (strcmp(argv[1], "shortcuts") == 0 && (grid[cell] < 1 || grid[cell] > 9))
+        if (strstr(argv[1], "shortcuts") && (grid[cell] < 1 || grid[cell] > 9))
             return puts("The solution is not valid") == EOF;
     sem_init(&done, 0, 0);
     for (int i = 0; i < WORKERS; i++) {

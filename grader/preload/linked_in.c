@@ -1,5 +1,5 @@
-/* ./sudoku grade links this file into a submission's build with ThreadSanitizer, and the linker's
- * --wrap sends the submission's waits here.
+/* ./sudoku grade links this file into a submission's builds with a sanitizer, and the linker's
+ * --wrap sends the submission's waits and joins here.
  *
  * ThreadSanitizer ignores a thread's locks while that thread is in one of these waits. If the
  * thread is cancelled there, it goes on ignoring them, and reports races in a clean-up handler that
@@ -59,6 +59,19 @@ int __wrap_sem_timedwait(sem_t *semaphore, const struct timespec *deadline)
 int __wrap_sem_wait(sem_t *semaphore)
 {
     return __wrap_sem_timedwait(semaphore, NULL);
+}
+
+int __real_pthread_join(pthread_t id, void **result);
+
+/* Many programs give the address of an int for the result. AddressSanitizer sees that write outside
+ * it only if it is made here, and not in the C library. */
+int __wrap_pthread_join(pthread_t id, void **result)
+{
+    void *returned = NULL;
+    int error = __real_pthread_join(id, &returned);
+    if (result && !error)
+        *result = returned;
+    return error;
 }
 
 /* NOLINTEND(bugprone-reserved-identifier) */

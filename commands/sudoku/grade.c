@@ -43,7 +43,7 @@ static int parse(struct grade_options *options, int argc, char **argv)
         {.help = "Options:"},
         {.name = "build",
          .flag = &request->build,
-         .help = "compile each C or C++ file, folder or zip; look for races and memory faults"},
+         .help = "compile each C or C++ file, folder or zip, and look for faults too"},
         {.name = "file",
          .value = "NAME",
          .text = &request->extra_file,

@@ -91,9 +91,9 @@ static const char *sanitizer_name(enum build_variant variant)
     return variant == BUILD_RACES ? "ThreadSanitizer" : "AddressSanitizer";
 }
 
-/* Runs a case with a sanitizer, and returns whether to go on. A run that breaks down has ruled no
- * fault out. A limit on address space would let every fault of the class pass, and the user can
- * remove it, so it prevents a mark. */
+/* Runs a case with a sanitizer, and returns whether to go on. A run that breaks down, where the
+ * plain one did not, has ruled no fault out. A limit on address space would let every fault of the
+ * class pass, and the user can remove it, so it prevents a mark. */
 static bool run_sanitized(struct program *program, const struct grade_case *source,
                           enum delay delay, struct grading *grading, int *status)
 {
@@ -107,8 +107,9 @@ static bool run_sanitized(struct program *program, const struct grade_case *sour
         return false;
     }
     bool started = program->grader->tracker.counters->loaded;
-    if (!result->unjudged &&
-        (!started || test.answer.result > MAX(source->answer.result, RESULT_INVALID)))
+    bool broke_down = !started || (source->answer.result <= RESULT_UNCLEAR &&
+                                   test.answer.result > MAX(source->answer.result, RESULT_INVALID));
+    if (broke_down && !result->unjudged)
         result->unjudged =
             text_format("its build with %s %s", sanitizer_name(program->variant),
                         test.answer.limit ? phrase("went past %s", test.answer.limit).text
@@ -120,7 +121,7 @@ static bool run_sanitized(struct program *program, const struct grade_case *sour
         grading->build_error =
             text_format("Sanitizers cannot start under a limit on address space. Grade it "
                         "without ulimit -v or prlimit --as; the sandbox limits memory itself.");
-    return started && !had_to_be_stopped(&test.answer);
+    return started && !(broke_down && had_to_be_stopped(&test.answer));
 }
 
 /* Runs a build with a sanitizer on the first grid of each kind, until it reports a fault.

@@ -169,7 +169,9 @@ static int run_on_grid(struct program *program, const char *folder, struct grade
     take_events(grader); /* That was this process. */
     struct sudoku_random random = {.state = grader->request->seed + program->runs};
     struct thread_counters *counters = grader->tracker.counters;
-    *counters = (struct thread_counters){.delay = test->delay, .seed = sudoku_random_next(&random)};
+    *counters = (struct thread_counters){.delay = test->delay,
+                                         .seed = sudoku_random_next(&random),
+                                         .is_sanitized = program->variant != BUILD_PLAIN};
     memcpy(counters->supplied, program->convention->supplied, MISSING_FILE_BYTES);
     char *without_argument[] = {program->argv[0], NULL};
     struct launch launch = {.argv =

@@ -39,6 +39,8 @@ struct thread_counters {
     /* The grader writes these before each case. */
     enum delay delay;
     uint64_t seed;
+    bool is_sanitized; /* A sanitizer makes a thread slower, so its turn is then ten times as long.
+                        */
     /* GRID_FILE is opened in place of the missing file that has this name, or of any. */
     char supplied[MISSING_FILE_BYTES];
 

@@ -156,7 +156,8 @@ static bool is_runnable(const struct delayed_thread *thread)
  * time, so that the load of the machine does not change the order of events. */
 static void wait_for_turn_of(const struct delayed_thread *thread)
 {
-    while (!thread->started || (is_runnable(thread) && clock_ns(thread->cpu_clock) < TURN_CPU_NS))
+    int64_t turn_ns = (counters->is_sanitized ? 10 : 1) * (int64_t)TURN_CPU_NS;
+    while (!thread->started || (is_runnable(thread) && clock_ns(thread->cpu_clock) < turn_ns))
         syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = POLL_NS}, NULL);
     syscall(SYS_close, thread->stat_file);
 }

@@ -20,7 +20,8 @@ $(BUILD)/grader/thread_tracker.o: private EXTRA = -I$(dir $(PRELOAD)) -fno-lto
 $(BUILD)/grader/build.o: grader/preload/linked_in.c
 $(BUILD)/grader/build.o: private EXTRA = -fno-lto
 
-VALIDATORS := $(BUILD)/examples/course $(addprefix $(BUILD)/tests/grade/,validator habits trespasser)
+VALIDATORS := $(BUILD)/examples/course $(BUILD)/examples/course-repair \
+	$(addprefix $(BUILD)/tests/grade/,validator habits trespasser)
 test: $(VALIDATORS) $(BUILD)/examples/course-static $(BUILD)/tests/grade/old_landlock.so
 
 $(BUILD)/tests/grade/old_landlock.so: tests/grade/old_landlock.c $(BUILD)/flags

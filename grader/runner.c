@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/inotify.h>
+#include <sys/personality.h>
 #include <sys/stat.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -44,6 +45,10 @@ int grader_open(struct grader *grader, const struct grade_request *request)
     if (!grader->temporary)
         return fail(EXIT_UNFINISHED, "cannot use the folder %s: %s", g_get_tmp_dir(),
                     strerror(errno));
+    /* With fixed addresses, a program that reads outside an array reads the same in every run, and
+     * ThreadSanitizer can start on kernels that use many random bits. Some containers refuse. */
+    grader->has_fixed_addresses =
+        personality((unsigned)personality(0xffffffff) | ADDR_NO_RANDOMIZE) >= 0;
     int status = thread_tracker_open(&grader->tracker);
     return status || request->no_sandbox ? status
                                          : sandbox_open(&grader->sandbox, &request->allowed);
@@ -258,7 +263,8 @@ static int run_in_new_folder(struct program *program, struct grade_case *test)
 int run_case(struct program *program, struct grade_case *test)
 {
     /* A sanitizer that cannot start ends the program before it loads the tracker. */
-    int status = 0, starts = program->variant == BUILD_PLAIN ? 1 : SANITIZER_STARTS;
+    bool needs_luck = program->variant != BUILD_PLAIN && !program->grader->has_fixed_addresses;
+    int status = 0, starts = needs_luck ? SANITIZER_STARTS : 1;
     do
         status = run_in_new_folder(program, test);
     while (!status && --starts > 0 && !program->grader->tracker.counters->loaded &&

@@ -28,7 +28,8 @@ struct grade_request {
 /* What one process needs to grade any number of programs, one after another. */
 struct grader {
     const struct grade_request *request;
-    char *temporary; /* the absolute path under which each case and build gets a folder */
+    char *temporary;          /* the absolute path under which each case and build gets a folder */
+    bool has_fixed_addresses; /* whether the programs that it starts have */
     struct sandbox sandbox;
     struct thread_tracker tracker;
     int open_events; /* an inotify descriptor, which reports that a grid's file was opened or read

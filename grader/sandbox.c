@@ -11,7 +11,6 @@
 #include <linux/landlock.h>
 #include <linux/seccomp.h>
 #include <signal.h>
-#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -192,9 +191,6 @@ static int confine(void *context, const char *program)
     const struct launch *launch = ((struct confinement *)context)->launch;
     g_setenv("TMPDIR", launch->folder, true);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
-    /* With fixed addresses, a program that reads outside an array reads the same in every run, and
-     * ThreadSanitizer can start on kernels that use many random bits. Some containers refuse. */
-    personality((unsigned)personality(0xffffffff) | ADDR_NO_RANDOMIZE);
     /* The program gets none of the user's descriptors, but only those that `prepare` passes on. */
     if (sandbox->readable && syscall(SYS_close_range, 3, ~0U, CLOSE_RANGE_CLOEXEC) != 0)
         return errno;

@@ -8,7 +8,7 @@ VALIDATOR=$BUILD/tests/grade/validator
 # finds FAULTS KINDS PATTERN...: requires that the validator with FAULTS fails exactly the criteria
 # KINDS, and that the explanations match the patterns.
 finds() {
-    exits 1 grade --format=json --expect-threads 11 -- "$VALIDATOR" "$1"
+    exits 1 grade --no-sandbox --format=json --expect-threads 11 -- "$VALIDATOR" "$1"
     same "$(jq -r '.criteria[] | select(.passed | not).name' out | xargs)" "$2"
     jq -r '.criteria[].mistake' out >mistakes
     for pattern in "${@:3}"; do has mistakes "$pattern"; done

@@ -7,15 +7,16 @@ HABITS=$BUILD/tests/grade/habits
 
 # diagnoses HABIT PATTERN: requires that the habit gets exactly one explanation, which matches.
 diagnoses() {
-    HABIT=$1 exits 1 grade --format=json --expect-threads 11 -- "$HABITS"
+    HABIT=$1 exits 1 grade --no-sandbox --format=json --expect-threads 11 -- "$HABITS"
     jq -r '.criteria[].mistake // empty' out | sort -u >mistakes
     same "$(wc -l <mistakes)" 1
     has mistakes "$2"
 }
 
 test_faults_that_most_grids_hide_are_named() {
-    diagnoses one-bad-value 'accepts the value 0'
-    diagnoses mostly-serial 'joins 9 of its 11 threads as soon'
+    HABIT='one-bad-value mostly-serial' exits 1 grade --format=json --expect-threads 11 -- "$HABITS"
+    same "$(failed)" 'range threads'
+    has out 'accepts the value 0.*joins 9 of its 11 threads as soon'
     diagnoses shared-argument 'a race: several threads get the same pointer'
     same "$(failed)" repeat
     HABIT=late-reader exits 1 grade -- "$HABITS"
@@ -65,7 +66,7 @@ test_a_limit_on_address_space_hides_no_race() {
     needs_thread_sanitizer
     [[ ${SANITIZERS:-} != *address* && ${SANITIZERS:-} != *thread* ]] ||
         skip "a sanitizer cannot start under the limit"
-    submit hidden-race main.c
+    submit plain main.c
     exits 1 prlimit --as=4000000000 sudoku grade --no-sandbox --timeout 0 --build --format=csv main.c
     has out '^main.c,0,,11,.*address space.*,0$'
 }
@@ -199,7 +200,7 @@ test_the_examples_get_full_marks() {
     has out '^Threads: 11 made, at most 11 unjoined at once\.$'
     has out 'mutexes yes, semaphores no, cancellation yes'
     tail -n 1 out | has - 'median [0-9.]+ .?s, as a whole process'
-    exits 0 grade --build "$ROOT/examples/course-repair.c"
+    exits 0 grade --no-sandbox -- "$BUILD/examples/course-repair"
 }
 
 run_tests

@@ -42,17 +42,16 @@ test_a_grid_in_the_source_is_replaced() {
     local padded characters
     padded=${GRID//\{/\{-1,}
     characters=$(sed -E "s/([1-9])([,}])/'\1'\2/g" <<<"$GRID")
-    GLOBAL=$'/* int old[9][9] = {'"${GRID//\/\//}"$'}; */\nstatic const int grid[9][9] = {'"$GRID};" validator global.c ''
+    GLOBAL='#include "grid.h"' validator header/main.c ''
+    printf '/* int old[9][9] = {%s}; */\nstatic const int grid[9][9] = {%s};\n' "$GRID" "$GRID" >header/grid.h
     CELL='grid[r + 1][c + 1]' validator padded.c "static int grid[10][10] = {{0}, $padded};"
     CELL="grid[r * 9 + c] - '0'" validator flat.c "const char grid[81] = {$(tr -d '{}' <<<"$characters")};"
-    GLOBAL='#include "grid.h"' validator header/main.c ''
-    echo "int grid[9][9] = {$GRID};" >header/grid.h
     cp header/grid.h before
     validator two.c "int grid[9][9] = {$GRID}, other[9][9] = {$GRID};"
     CELL=r validator unused.c "int grid[9][9] = {$GRID};"
-    exits 1 grade --build --format=csv global.c padded.c flat.c header two.c unused.c
-    row global.c '1,9,9,.*global.c:5,'
-    for name in padded.c flat.c header; do row $name 1,9,9,; done
+    exits 1 grade --build --format=csv padded.c flat.c header two.c unused.c
+    row header '1,9,9,.*grid.h:4,'
+    for name in padded.c flat.c; do row $name 1,9,9,; done
     row two.c '0,,.*2 grids in its source.*,0$'
     row unused.c '0,,.*Replacing the grid.*,0$'
     cmp before header/grid.h
@@ -77,7 +76,7 @@ test_a_memory_fault_is_named_and_costs_one_point() {
         int results[3] = {1}, after = 1;' SAY='pthread_t id; pthread_create(&id, 0, work, 0);
         pthread_join(id, (void **)&results[2]);
         puts(ok / after ? "valid" : "invalid");' validator join.c "$READ"
-    exits 1 grade --build --format=csv stack.c join.c
+    exits 1 grade --build --layout=grid --format=csv stack.c join.c
     row stack.c "0,10,11,memory,.*writes outside the variable 'small', at stack.c:$(grep -n 'small\[i' stack.c | cut -d: -f1) "
     row join.c "0,(9,10|10,11),memory,.*'results', at join.c:[0-9]+ \\(pthread_join"
 }

@@ -25,7 +25,7 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static bool has(const char *habit)
 {
     const char *chosen = HABIT;
-    return chosen && strcmp(chosen, habit) == 0;
+    return chosen && strstr(chosen, habit);
 }
 
 /* Units 0 to 8 are the rows, 9 to 17 the columns, and 18 to 26 the boxes. */

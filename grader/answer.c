@@ -12,7 +12,7 @@
 #include <ctype.h>
 #include <signal.h>
 
-#include "grader/pattern.h"
+#include "support/pattern.h"
 
 /* In these lists every word has a space on both sides, which is what is_in looks for. */
 static const char POSITIVE[] = " valid isvalid correct legal solved ";

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 
 #include "grader/sandbox.h"
-#include "grader/sanitizer_report.h"
+#include "support/sanitizer_report.h"
 
 /* The result of giving a validator one grid. Only the first two are verdicts. */
 enum validator_result {

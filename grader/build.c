@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "grader/pattern.h"
+#include "support/pattern.h"
 #include "support/program.h"
 
 enum { TOOL_SECONDS = 60, MAX_ERROR_BYTES = 300 };

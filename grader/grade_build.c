@@ -4,7 +4,7 @@
 #include "grader/assess.h"
 #include "grader/convention.h"
 #include "grader/layout.h"
-#include "grader/pattern.h"
+#include "support/pattern.h"
 
 /* One program of a submission. */
 struct candidate {

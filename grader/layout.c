@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "grader/pattern.h"
+#include "support/pattern.h"
 
 /* A few numbers, such as a size, may come before a grid. */
 enum { SIZE = 9, CELLS = SIZE * SIZE, MAX_LEADING_NUMBERS = 3, MAX_SAMPLE_BYTES = 2000 };

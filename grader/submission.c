@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "grader/pattern.h"
 #include "support/atomic_file.h"
+#include "support/pattern.h"
 #include "support/program.h"
 
 enum { MAX_FILES = 5000, MAX_MB = 64, MAX_OTHER_FILE_BYTES = 1 << 18 };

@@ -6,8 +6,8 @@
 
 #include "commands/sudoku/session.h"
 #include "grader/class.h"
-#include "grader/pattern.h"
 #include "strategies/cpus.h"
+#include "support/pattern.h"
 #include "support/program.h"
 
 struct grade_options {

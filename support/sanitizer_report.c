@@ -11,9 +11,9 @@
  *       Location is global 'cursor' of size 4 at 0x55555555820c (program+0x420c)
  *
  * AddressSanitizer's paragraphs are much the same, but its frames end with the line number. */
-#include "grader/sanitizer_report.h"
+#include "support/sanitizer_report.h"
 
-#include "grader/pattern.h"
+#include "support/pattern.h"
 #include "support/text.h"
 
 enum { QUOTED_CODE_BYTES = 80 };

@@ -1,7 +1,7 @@
 /* Turns a sanitizer's report of a data race or a memory fault into a sentence that a student can
  * act on. */
-#ifndef GRADER_SANITIZER_REPORT_H
-#define GRADER_SANITIZER_REPORT_H
+#ifndef SUPPORT_SANITIZER_REPORT_H
+#define SUPPORT_SANITIZER_REPORT_H
 
 #include "grader/submission.h"
 

@@ -1,7 +1,7 @@
 /* Searches text that may hold any bytes, with Perl's regular expressions. In a pattern, ^ and $
  * match at every line. */
-#ifndef GRADER_PATTERN_H
-#define GRADER_PATTERN_H
+#ifndef SUPPORT_PATTERN_H
+#define SUPPORT_PATTERN_H
 
 #include <glib.h>
 

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 
 #include "grader/sandbox.h"
+#include "grader/submission.h"
 #include "support/sanitizer_report.h"
 
 /* The result of giving a validator one grid. Only the first two are verdicts. */

@@ -128,6 +128,10 @@ static void read_left_files(struct program *program, const char *folder, char fa
 {
     GString *output = program->grader->sandbox.output.text;
     const char *extra_file = program->grader->request->extra_file;
+    g_autoptr(GHashTable) sources = g_hash_table_new(g_str_hash, g_str_equal);
+    for (int i = 0; program->submission && i < program->submission->count; i++)
+        g_hash_table_insert(sources, program->submission->files[i].path,
+                            program->submission->files[i].text);
     g_autofree char *names = NULL;
     struct dirent **entries = NULL;
     for (int i = 0, count = scandir(folder, &entries, NULL, alphasort); i < count; i++) {
@@ -142,7 +146,7 @@ static void read_left_files(struct program *program, const char *folder, char fa
             !g_file_get_contents(path, &text, NULL, NULL))
             continue;
         if (is_log && !*fault && !program->ignores_faults)
-            describe_fault(fault, text, program->submission);
+            describe_fault(fault, text, sources);
         if (!is_log)
             text_add_item(&names, " and ", "%.80s", name);
         if (!is_log && program->convention->reads_files)

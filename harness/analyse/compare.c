@@ -143,6 +143,7 @@ struct counts {
     int of_verdict[VERDICT_COUNT];
     int judged, too_few, undecided;
     int unsure;         /* cases that are not shown to be slower, but may be */
+    int untimed;        /* those of them whose old side has no time, which no budget would cure */
     double most_missed; /* the largest ratio at which a case would not have been called slower */
 };
 
@@ -163,7 +164,8 @@ static void print_closing(const struct judging *how, const struct counts *counts
             "So this comparison could have missed a slowdown of up to %.0f%%. To see smaller ones, "
             "measure\nin turns: compare ./OLD.so ./NEW.so, or compare --against OLD_BENCH.\n",
             ceil(100 * (counts->most_missed - 1)));
-    if (how->repeated_looks && (how->is_strict ? counts->unsure : counts->undecided))
+    if (how->repeated_looks &&
+        (how->is_strict ? counts->unsure > counts->untimed : counts->undecided))
         puts("The budget ended before every verdict was clear; raise --budget or --threshold.");
     size_t needed = FEWEST_TRIALS;
     while (how->paired && stats_interval_rank(
@@ -201,6 +203,7 @@ int comparison_print(const struct comparison *sides, struct judging how, enum ta
         counts.too_few += isfinite(judgement.ratio.value) && isnan(judgement.ratio.low);
         counts.unsure += old && judgement.verdict < VERDICT_SLOWER &&
                          !(judgement.ratio.high <= 1 + how.threshold / 100);
+        counts.untimed += old && judgement.verdict < VERDICT_SLOWER && !record_has_time(old);
         counts.undecided +=
             judgement.verdict == VERDICT_INCONCLUSIVE && isfinite(judgement.ratio.value);
         counts.most_missed =

@@ -62,6 +62,7 @@ bool stopwatch_sample(struct stopwatch *watch, size_t run, int gap_us, struct sa
         int64_t end = now_ns();
 
         watch->last_run_ended_ns = end;
+        watch->report->progress++; /* Verifying may take as long again as the run did. */
         *sample = sample_new((double)(end - start) / watch->inner);
         if (!stopwatch_verify(watch, error, sample))
             return false;

@@ -131,13 +131,14 @@ int tbb_open(strategy_setup *setup, void **state)
     });
 }
 
-// Calls body(first, end, worker) for ranges of the items.
+// Calls body(first, end, worker) for ranges of the items. An exception from a user's loop ends the
+// trial with its message, as under any other strategy, and is not taken for one of oneTBB's.
 template <typename Body> int run_ranges(team *self, size_t items, size_t grain, const Body &body)
 {
     handover_give(&self->started);
     int error = errno_of([&] {
         self->for_each(items, grain, self->setup->schedule == SCHEDULE_STATIC,
-                       [self, body](size_t first, size_t end, int worker) {
+                       [self, body](size_t first, size_t end, int worker) noexcept {
                            handover_take(&self->started);
                            // This follows the writes of the thread that had this slot before.
                            handover_take(&self->finished);

@@ -60,6 +60,22 @@ static bool is_rough(const struct curve *curve, double x, double level)
     return lacks_interval && isfinite(x);
 }
 
+/* Stored results have only the median of each case's first runs, so this has no interval. */
+static double work_once(const struct curve *curve, const struct results *results)
+{
+    struct curve first_runs = *curve;
+    for (struct point *point = first_runs.points; point < first_runs.points + curve->count;
+         point++) {
+        const struct record *baseline = results_baseline(results, point->record);
+        point->y = no_interval(baseline ? baseline->summary.of_trials[METRIC_FIRST] /
+                                              point->record->summary.of_trials[METRIC_FIRST]
+                                        : NAN);
+        if (isnan(point->y.value))
+            return NAN;
+    }
+    return work_at(curve, curve_crossing(&first_runs, 1), 1).value;
+}
+
 static void read_crossing(struct finding *finding, const struct curve *curve, int cpus)
 {
     double level = measure_level(finding->crossing->measure);
@@ -161,6 +177,7 @@ static void add_findings(GArray *findings, const struct results *results, const 
         finding.strategy = strategy_in_words(&finding.asked, finding.workers);
         finding.conditions = intern(conditions_of(&finding));
         finding.title = intern(title_of(&finding));
+        finding.work_once = crossing ? work_once(curve, results) : NAN;
         if (crossing)
             read_crossing(&finding, curve, context_cpus(results->context));
         else if (costs)

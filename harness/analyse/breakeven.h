@@ -51,7 +51,10 @@ struct finding {
     struct estimate shown;
     double shown_tried;
     struct estimate work; /* the time that the baseline takes at the point, in nanoseconds */
-    double work_tried;    /* the time that it takes at `last_tried` */
+    /* The baseline's time from which the first run of a process pays, with its start-up. It is
+     * INFINITY if no size did. */
+    double work_once;
+    double work_tried; /* the time that it takes at `last_tried` */
     /* The speed-up or efficiency at a quarter of the point and at four times the point. Only
      * ladder_search measures these. */
     struct estimate quarter, fourfold;

@@ -278,6 +278,24 @@ static void add_effect_of_pauses(char **text, const struct finding *findings,
                  rounded_duration(idle->work).text);
 }
 
+/* The runs were made by pinned threads that had already started, which a program must be told. */
+static void add_effect_of_starting(char **text, const struct finding *advised)
+{
+    if (case_get(&advised->asked, &pin_axis) != PIN_NONE)
+        text_add(text, " Each thread was pinned to a CPU%s.",
+                 has_strategy(advised, FAMILIAR_POOL) ? ", so set OMP_PROC_BIND=true" : "");
+    if (isfinite(advised->work_once))
+        text_add(text,
+                 " A program that does only one run must start the threads too, and needs about %s "
+                 "of work.",
+                 rounded_duration(one_digit(fmax(advised->work_once, advised->work.value))).text);
+    else if (isinf(advised->work_once))
+        text_add(text,
+                 " A program that does only one run must start the threads too, and even %s of "
+                 "work was too little for that.",
+                 rounded_duration(no_interval(advised->work_tried)).text);
+}
+
 /* Says what to use for the work that a ranking advises `advised` for. */
 static char *choice_of(const struct finding *findings, const struct finding *advised)
 {
@@ -300,6 +318,7 @@ static char *choice_of(const struct finding *findings, const struct finding *adv
                  " for a run with more than about %s of work, and one thread for a shorter one.",
                  rounded_duration(advised->work).text);
     add_effect_of_pauses(&text, findings, advised);
+    add_effect_of_starting(&text, advised);
     return text;
 }
 

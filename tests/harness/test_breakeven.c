@@ -203,6 +203,23 @@ TEST(the_report_opens_with_what_threads_cost_and_prefers_openmp_to_a_faster_pool
                       NULL});
 }
 
+TEST(the_choice_gives_the_setting_and_the_work_for_a_program_that_runs_once)
+{
+    struct results results = {.schema = &bench_schema,
+                              .context = json_pack("{si}", "num_cpus", CPUS)};
+    for (int grain = 4; grain <= 262144; grain *= 4) {
+        double work = (double)REGIONS * grain;
+        add_case_under("seq", &results, grain, 0, 0.01);
+        add_case_under("omp", &results, grain, 1500, 0.01);
+        struct record *omp = &results.records[results.count - 1], *seq = omp - 1;
+        omp->summary.baseline = seq->number;
+        seq->summary.of_trials[METRIC_FIRST] = work;
+        omp->summary.of_trials[METRIC_FIRST] = 300000 + work / (double)CPUS;
+    }
+    assert_opening(&results,
+                   (const char *const[]){"OMP_PROC_BIND=true", "needs about 400 µs of work", NULL});
+}
+
 TEST(a_pool_that_loses_to_sequential_code_is_said_to)
 {
     struct results results = {.schema = &bench_schema};
@@ -618,6 +635,7 @@ int main(void)
         cmocka_unit_test(a_gain_beyond_a_cpu_quota_gets_no_verdict),
         cmocka_unit_test(
             the_report_opens_with_what_threads_cost_and_prefers_openmp_to_a_faster_pool),
+        cmocka_unit_test(the_choice_gives_the_setting_and_the_work_for_a_program_that_runs_once),
         cmocka_unit_test(a_pool_that_loses_to_sequential_code_is_said_to),
         cmocka_unit_test(the_choice_has_a_second_limit_for_runs_that_follow_a_pause),
         cmocka_unit_test(the_report_reads_break_even_points_after_any_pause),

@@ -108,6 +108,8 @@ $(BUILD)/commit: FORCE
 $(BUILD)/harness/results/context.o: $(BUILD)/commit
 $(BUILD)/harness/results/context.o: private EXTRA = -DCOMMIT='"$(COMMIT)"' \
 	-DBUILD_FLAGS='"$(subst ',,$(subst ",,$(CFLAGS)))"'
+$(BUILD)/workloads/loop_source.o: workloads/loop.h workloads/sanitized/main.c
+$(BUILD)/workloads/loop_source.o: private EXTRA = -fno-lto
 $(BUILD)/libsudoku/%.o: private EXTRA = $(PIC)
 $(BUILD)/libsteal/%.o: private EXTRA = $(PIC)
 

@@ -1,8 +1,7 @@
 /* Counts the multiples of 3 or 7 in one atomic counter, which all the workers share. See the
  * diagnosis, and then the gain from the cure:
  *
- *     cc -O2 -shared -fPIC -Iworkloads -o counter.so examples/counter.c
- *     ./bench explain --workload=./counter.so --strategy=omp --param cure=0,1
+ *     ./bench explain examples/counter.c --strategy=omp --param cure=0,1
  */
 #include <errno.h>
 #include <stdatomic.h>

@@ -1,8 +1,7 @@
 /* Rolls dice with rand, whose state is behind one lock in the C library. See the diagnosis, and
  * then the gain from the cure:
  *
- *     cc -O2 -shared -fPIC -Iworkloads -o dice.so examples/dice.c
- *     ./bench explain --workload=./dice.so --strategy=omp --param cure=0,1
+ *     ./bench explain examples/dice.c --strategy=omp --param cure=0,1
  */
 #include <errno.h>
 #include <stdlib.h>

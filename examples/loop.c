@@ -1,7 +1,6 @@
 /* A loop with an input and a parameter: it hashes each item over and over.
  *
- *     cc -O2 -shared -fPIC -Iworkloads -o mine.so examples/loop.c
- *     ./bench --workload=./mine.so --items 100,10000 --param rounds=1,8
+ *     ./bench --workload=examples/loop.c --items 100,10000 --param rounds=1,8
  */
 #include <errno.h>
 

@@ -1,8 +1,7 @@
 /* A loop whose speed is limited by memory. It adds up a large array, and does almost nothing with
  * each cache line that it fetches. It stops scaling once the workers use all the bandwidth.
  *
- *     cc -O2 -shared -fPIC -Iworkloads -o memory.so examples/memory.c
- *     ./bench --workload=./memory.so --items 1000,100000,2000000 --n 100
+ *     ./bench --workload=examples/memory.c --items 1000,100000,2000000 --n 100
  */
 #include <errno.h>
 #include <stdalign.h>

@@ -1,7 +1,6 @@
 /* The shortest loop. It has no `verify`, so the harness compares its output with one thread's.
  *
- *     cc -O2 -shared -fPIC -Iworkloads -o mine.so examples/minimal.c
- *     ./bench advise ./mine.so
+ *     ./bench advise examples/minimal.c
  */
 #include <errno.h>
 

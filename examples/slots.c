@@ -1,8 +1,7 @@
 /* A sum whose workers' slots lie side by side, which is false sharing. See the diagnosis, and then
  * the gain from the cure:
  *
- *     cc -O2 -shared -fPIC -Iworkloads -o slots.so examples/slots.c
- *     ./bench explain --workload=./slots.so --strategy=omp --param cure=0,1
+ *     ./bench explain examples/slots.c --strategy=omp --param cure=0,1
  */
 #include <errno.h>
 

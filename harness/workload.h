@@ -55,6 +55,8 @@ struct workload {
     const char *name; /* for --workload */
     /* Set this if the workload runs a user's loop. --workload then names it by the loop's path. */
     bool is_user_loop;
+    /* Optional: returns the file that a trial must load for that path, if it is another. */
+    const char *(*file_to_load)(const char *path);
     /* Optional, for workloads that share a name: returns whether the case belongs to this one. */
     bool (*accepts)(const struct bench_case *asked);
     const struct axis *axes[MOST_OWN_AXES + 1]; /* beside those that all workloads have */

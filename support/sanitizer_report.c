@@ -20,11 +20,10 @@ enum { QUOTED_CODE_BYTES = 80 };
 
 /* This matches a frame of a call stack that lies in the program's own code. Its group is the path
  * and the line number. A full path may hold spaces, and so may the name of a C++ function. */
-static const char OWN_FRAME[] = "^ *#\\d+ "
-                                "(?!.*(?:\\(libtsan|\\(libc\\.|compiler-rt|sudoku_bench_alloc|"
-                                "libsanitizer|/include/c\\+\\+/|sysdeps/| "
-                                "in _IO_|__wrap_| in __))"
-                                "(?:.*? (?=/)|.* )(.+?:\\d+)(?::\\d+)?(?: \\(|$)";
+static const char OWN_FRAME[] =
+    "^ *#\\d+ (?!.*(?:\\(libtsan|\\(libc\\.|compiler-rt|sudoku_bench_alloc|libsanitizer|"
+    "/include/c\\+\\+/|sysdeps/| in _IO_|__wrap_| in __))"
+    "(?:.*? (?=/)|.* )(.+?:\\d+)(?::\\d+)?(?: \\(|$)";
 
 /* Adds the innermost place in the program's code from the call stack in a paragraph, with the start
  * of that line. The line shows the name of a local variable, which ThreadSanitizer does not know.

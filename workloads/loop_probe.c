@@ -12,10 +12,6 @@
 #include "workloads/loop_state.h"
 #include "workloads/runners.h"
 
-/* Workers whose numbers are this far apart have their slots on different cache lines, even if a
- * slot is only two bytes. */
-enum { SLOT_DISTANCE = 64 };
-
 /* What a worker process is told to do next. */
 enum command { COMMAND_NONE, COMMAND_OPEN, COMMAND_RESET, COMMAND_RUN, COMMAND_FINISH };
 
@@ -39,6 +35,7 @@ struct probe {
     int state_count;           /* how many of those are open */
     int threads_before, own_threads;
     size_t run;
+    int64_t in_finish_ns;
     bool is_clearing; /* whether the workers are to clear their ranges' outputs, and not run them */
 };
 
@@ -233,7 +230,9 @@ static int run(void *instance)
     } else {
         error = work_run_loop(&probe->work);
     }
+    int64_t start = now_ns();
     loop_state_finish(probe->states);
+    probe->in_finish_ns = now_ns() - start;
     return error;
 }
 
@@ -255,6 +254,8 @@ static const char *verify(void *instance, struct sample *sample)
         sample->metrics[PROBE_IN_RUN_NS] += (double)each->in_run_ns;
         each->in_run_ns = each->faults = each->sleeps = 0;
     }
+    if (probe->worker_count > 1)
+        sample->metrics[PROBE_IN_FINISH_NS] = (double)probe->in_finish_ns;
     if (probe->kind == PROBE_COUNT_THREADS)
         sample->metrics[PROBE_OWN_THREADS] = probe->own_threads;
     bool has_whole_answer = probe->kind == PROBE_AS_IS || probe->kind == PROBE_SLOTS_APART;

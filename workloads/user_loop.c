@@ -7,6 +7,7 @@
 #include "support/inspect.h"
 #include "support/program.h"
 #include "workloads/axes.h"
+#include "workloads/loop_source.h"
 #include "workloads/loop_state.h"
 #include "workloads/registry.h"
 
@@ -29,8 +30,12 @@ static int read_facts(void *data)
     struct loop_facts *facts = data;
     struct loop_code code;
     char why[2 * MAX_NAME];
-    if (!loop_code_load(&code, facts->path, "", why, sizeof why))
-        return fail(EXIT_USAGE, "%s", why);
+    const char *object = loop_object_path(facts->path);
+    if (!loop_code_load(&code, object, "", why, sizeof why)) {
+        g_auto(GStrv) parts = g_strsplit(why, object, 0); /* The user knows only the source. */
+        g_autofree char *message = g_strjoinv(facts->path, parts);
+        return fail(EXIT_USAGE, "%s", message);
+    }
     const struct bench_loop loop = code.hooks;
     facts->flags = loop.flags;
     facts->has_finish = loop.finish;
@@ -45,8 +50,9 @@ static int read_facts(void *data)
     return 0;
 }
 
-/* The values of --param, and what is known of the loops that they are for. */
+/* The values of --cflags and --param, and what is known of the loops that they are for. */
 struct loop_values {
+    const char *cflags;
     struct text_list given; /* each text has the form NAME=V1,V2 */
     /* Whether some loop has a parameter with the name of each of those. */
     bool used[MAX_LIST];
@@ -61,6 +67,8 @@ static void declare(void *values, struct command_line *line)
     const struct option table[] = {
         {"param", "NAME=LIST", "values for one of a loop's own parameters; may be given again",
          .texts = &((struct loop_values *)values)->given},
+        {"cflags", "'FLAGS'", "more flags for building a loop from its source, after -O2",
+         .text = &((struct loop_values *)values)->cflags},
         {0},
     };
     options_add(line, table);
@@ -88,6 +96,11 @@ static void free_values(void *values)
 bool loop_has_finish(const void *values)
 {
     return ((const struct loop_values *)values)->facts.has_finish;
+}
+
+const char *loop_cflags(const void *values)
+{
+    return ((const struct loop_values *)values)->cflags;
 }
 
 const struct workload_options loop_options = {
@@ -145,8 +158,8 @@ static int open_alone(struct loop_state *state, const struct bench_case *asked, 
                       uint64_t seed)
 {
     *state = (struct loop_state){.setup = {.items = (size_t)items, .workers = 1, .seed = seed}};
-    return loop_code_load(&state->code, asked->workload_name, asked->params, state->fault.text,
-                          sizeof state->fault.text)
+    return loop_code_load(&state->code, loop_object_path(asked->workload_name), asked->params,
+                          state->fault.text, sizeof state->fault.text)
                ? loop_state_open(state)
                : EINVAL;
 }
@@ -277,7 +290,8 @@ static int add_cases(struct expansion *expansion, struct bench_case *draft)
 {
     struct loop_values *values = expansion->options;
     bool is_new = strcmp(values->facts.path, draft->workload_name) != 0;
-    int status = is_new ? inspect(values, draft->workload_name) : 0;
+    int status = loop_source_build(draft->workload_name, values->cflags);
+    status = is_new && !status ? inspect(values, draft->workload_name) : status;
     if (!case_has(draft, &items_axis))
         case_set(draft, &items_axis, values->facts.items);
     return status ? status : expand_params(expansion, draft, 0);
@@ -296,6 +310,7 @@ static struct needs needs(const struct bench_case *asked)
 const struct workload loop_workload = {
     .name = "./FILE.so",
     .is_user_loop = true,
+    .file_to_load = loop_object_path,
     .axes = {&items_axis, &chunk_axis},
     .items = &items_axis,
     .options = &loop_options,

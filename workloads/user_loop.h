@@ -5,12 +5,15 @@
 
 #include "harness/workload.h"
 
-/* Declares --param, which sets the loop's own parameters. */
+/* Declares --param, which sets the loop's own parameters, and --cflags. */
 extern const struct workload_options loop_options;
 
 /* Returns whether the loop whose cases were added last has the hook `finish`. `values` are those of
  * loop_options. */
 bool loop_has_finish(const void *values);
+
+/* Returns the value of --cflags, or NULL. */
+const char *loop_cflags(const void *values);
 
 /* Checks that two builds of a loop give the same answer, before their times are compared. A loop
  * that has no `verify` is otherwise compared only with itself.

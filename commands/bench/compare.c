@@ -10,6 +10,7 @@
 
 #include "commands/bench/bench.h"
 #include "commands/bench/invocation.h"
+#include "commands/bench/loop_argument.h"
 #include "harness/analyse/paired.h"
 #include "harness/experiment/other_build.h"
 #include "harness/experiment/warnings.h"
@@ -144,13 +145,8 @@ static int measure_and_print(struct settings *settings, const struct results *ol
 
 static int add_loop(struct request *request, const char *path, struct experiment *experiment)
 {
-    if (strchr(path, ','))
-        return fail(EXIT_USAGE, "the path of a loop must have no comma");
-    /* A workload is taken for a file only if its name has a slash. */
-    g_autofree char *workload = g_strconcat(strchr(path, '/') ? "" : "./", path, NULL);
-    request->workloads = workload;
-    int status = request_add_cases(request, experiment);
-    request->workloads = NULL;
+    int status = request_set_loop(request, path);
+    status = status ? status : request_add_cases(request, experiment);
     request->quiet = true; /* The other loop would get the same notes. */
     return status;
 }
@@ -205,8 +201,7 @@ static int compare(struct settings *settings, int count, char **paths)
 {
     struct request *request = &settings->request;
     bool are_builds = settings->old_build.program;
-    bool are_loops =
-        count == 2 && g_str_has_suffix(paths[0], ".so") && g_str_has_suffix(paths[1], ".so");
+    bool are_loops = count == 2 && is_loop_file(paths[0]) && is_loop_file(paths[1]);
     if (are_builds ? count != 0
                    : count != 2 || (!are_loops && settings->benchmark_options->len > 2))
         return fail(EXIT_USAGE,
@@ -256,7 +251,7 @@ int compare_command(int argc, char **argv)
         .experiment = {.seed = fresh_seed(), .results.schema = &bench_schema}};
     settings.request.strategies = NULL;
     struct command_line line = {
-        .usage = "% compare ./OLD.so ./NEW.so [options]\n       % compare --against OLD_BENCH "
+        .usage = "% compare OLD_LOOP NEW_LOOP [options]\n       % compare --against OLD_BENCH "
                  "[options]\n"
                  "       % compare OLD.csv NEW.csv",
         .about = "Gives each case's ratio of new to old time, and exits with 1 if any is slower by "
@@ -264,7 +259,7 @@ int compare_command(int argc, char **argv)
                  "in turns, which can see "
                  "a\nsmall change. For two loops, it exits with 3 if it is still unsure when its "
                  "budget ends.",
-        .examples = "  % compare ./old.so ./new.so --threshold 5\n"
+        .examples = "  % compare old.c new.c --threshold 5\n"
                     "  % compare before.csv after.csv\n"
                     "  % compare --against ../old/bench --strategy=pool --workload=empty\n",
     };

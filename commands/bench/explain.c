@@ -106,10 +106,8 @@ static void print_work(FILE *out, const struct results *results, const struct di
             print_sentence(out, results, diagnoses, i, *text, style);
         has_race |= diagnosis->count && diagnosis->causes[0] == CAUSE_RACE;
     }
-    if (has_race && work->workload->is_user_loop) {
-        fputs("\nThreadSanitizer will find the line of the race:\n\n", out);
-        print_race_commands(out, work);
-    }
+    if (has_race && work->workload->is_user_loop)
+        fprintf(out, "\n%s\n", HOW_TO_FIND_A_RACE);
 }
 
 struct explained {
@@ -188,16 +186,17 @@ int explain_command(int argc, char **argv)
     struct invocation invocation = invocation_new("explain", TRIALS, argc, argv);
     struct request request = request_new(&bench_schema);
     request.adds_baseline = request.explained = true;
+    invocation.takes_loop = true;
     invocation.choose_defaults = choose_defaults;
     struct command_line line = {
-        .usage = "% explain [options]",
+        .usage = "% explain [LOOP] [options]",
         .about =
             "Splits the CPUs' time in each case into work, contention, imbalance and dispatch.\n"
             "It then runs a slow or wrong loop again with one thing changed, to name the cause\n"
             "and its cure. It takes the options of a benchmark, and measures seq too.",
         .examples = "  % explain --strategy=course --grain 10000\n"
                     "  % explain --strategy=pool --workload=empty --grain 10000 --skew=ramp\n"
-                    "  % explain --strategy=omp --workload=./mine.so\n",
+                    "  % explain mine.c --strategy=omp\n",
     };
     int status = invocation_parse_benchmark(&invocation, &request, &line, argc, argv);
     if (status == OPTIONS_PARSED)

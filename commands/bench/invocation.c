@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "commands/bench/loop_argument.h"
 #include "harness/experiment/warnings.h"
 #include "harness/results/context.h"
 #include "harness/results/store.h"
@@ -78,7 +79,8 @@ int invocation_parse_benchmark(struct invocation *invocation, struct request *re
     options_add(line, precision);
     invocation_add_options(invocation, line);
     request_add_other_options(request, line);
-    status = options_parse_all(line, argc, argv);
+    status = invocation->takes_loop ? options_parse_with_loop(line, argc, argv, request)
+                                    : options_parse_all(line, argc, argv);
     if (status == OPTIONS_PARSED && invocation->choose_defaults)
         invocation->choose_defaults(request);
     if (status != OPTIONS_PARSED || (status = request_add_cases(request, &invocation->experiment)))

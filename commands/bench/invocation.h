@@ -16,6 +16,7 @@ struct invocation {
     int style;           /* an enum table_style */
     bool has_own_format; /* the command has its own --format, and prints only its answer */
     bool offers_wide;    /* the command prints the table of overview.h, and so takes --wide */
+    bool takes_loop;     /* the command also takes a loop as its argument */
     bool wide;           /* --wide */
     /* Optional: adjusts a benchmark's request after its options are parsed. */
     void (*choose_defaults)(struct request *request);

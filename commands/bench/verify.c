@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "commands/bench/bench.h"
-#include "harness/experiment/request.h"
+#include "commands/bench/loop_argument.h"
 #include "libsudoku/write.h"
 #include "strategies/registry.h"
 #include "support/child.h"
@@ -91,53 +91,24 @@ static void report_workload(const struct results *results, int slot)
                worst->status == CASE_PARTIAL ? "interrupted after" : "passed, in", runs);
 }
 
-/* Times the loops under seq, on ever more items until a run is long enough to go by. Stores in
- * `item_ns` how long an item takes in the slowest, and in `own_items` the most that any asks for.
- */
-static int time_an_item(struct request request, double *item_ns, double *own_items)
-{
-    enum { FIRST_ITEMS = 2, FACTOR = 32, LONG_ENOUGH_NS = 1000000 };
-    struct experiment experiment = {.trials = 1, .results.schema = &bench_schema};
-    const struct results *results = &experiment.results;
-    request.strategies = BASELINE_STRATEGY;
-    request.effort.runs = 1;
-    int status = request_add_cases(&request, &experiment), loops = results->count;
-    for (int i = 0; i < loops; i++)
-        *own_items = fmax(*own_items, case_get(&results->records[i].asked, &items_axis));
-    experiment.measured = loops; /* Those cases only serve as patterns. */
-    for (double items = FIRST_ITEMS; !status; items *= (double)FACTOR) {
-        for (int i = 0; i < loops; i++)
-            experiment_add_like(&experiment, i, &items_axis, (int)items);
-        if (!(status = experiment_run(&experiment)) && experiment.interrupted)
-            status = fail(EXIT_UNFINISHED, "interrupted");
-        *item_ns = 0;
-        for (int i = results->count - loops; i < results->count; i++)
-            *item_ns = fmax(*item_ns, results->records[i].summary.median.value / items);
-        if (*item_ns == 0 || *item_ns * items > (double)LONG_ENOUGH_NS ||
-            items * (double)FACTOR > *own_items)
-            break;
-    }
-    experiment_free(&experiment);
-    return status;
-}
-
 /* Chooses the sizes and the runs of each case so that a round takes about ten seconds at most. A
  * slow loop first gets fewer runs, and then fewer sizes. */
 static int size_by_time(struct request *request, int rounds)
 {
     enum { CASES_A_SIZE = 40, UNTIMED_RUNS = 3 };
-    const double round_ns = 10e9;
-    double item_ns = 0, own_items = 0, all_items = 0;
-    int status = time_an_item(*request, &item_ns, &own_items);
+    const double round_ns = 10e9, long_enough_ns = 1e6;
+    double all_items = 0;
+    struct item_time time;
+    int status = time_an_item(*request, long_enough_ns, &time);
     /* This is how many items a case has time for, over all its runs. */
-    double affordable = round_ns / (double)CASES_A_SIZE / item_ns;
+    double affordable = round_ns / (double)CASES_A_SIZE / time.item_ns;
     struct int_list *list = request_list(request, &items_axis);
     bool is_given = list->count > 0;
     for (int i = 0; i < list->count; i++)
         all_items += list->values[i];
     const int sizes[] = {5, UNSET, 2, 1, 29}; /* the most telling first */
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes && !is_given; i++) {
-        double items = sizes[i] == UNSET ? own_items : sizes[i];
+        double items = sizes[i] == UNSET ? time.own_items : sizes[i];
         if (list->count > 0 && (all_items + items) * (1 + UNTIMED_RUNS) > affordable * rounds) {
             if (sizes[i] == UNSET)
                 tell("leaving out the loop's own %.0f items, which would take long; to test them, "
@@ -206,21 +177,20 @@ int verify_command(int argc, char **argv)
     request.workloads = NULL;
     request.effort.timeout = 10;
     struct command_line line = {
-        .usage = "% verify [options]",
+        .usage = "% verify [LOOP] [options]",
         .about =
             "Runs the conformance suite: check, repair, batches and solve at several sizes, with "
             "every\nanswer judged by a plain reference. Each strategy runs in a process of its "
-            "own.\nWith --workload, runs your loop under each strategy, cut in many ways, and "
+            "own.\nGiven your loop, runs that under each strategy, cut in many ways, and "
             "verifies each run.",
         .examples = "  % verify --strategy=./mine.so\n  % verify --strategy=pool --rounds 100\n"
-                    "  % verify --workload=./mine.so\n",
+                    "  % verify mine.c\n",
     };
     const struct option table[] = {
         {.help = "Options:"},
         {"strategy", "LIST", "names, paths of plug-ins, or all (the default)",
          .text = &request.strategies},
-        {"workload", "FILE.so", "test this loop under those strategies",
-         .text = &request.workloads},
+        {"workload", "./LOOP", "test this loop under those strategies", .text = &request.workloads},
         {"threads", "T", "only this many (default: several numbers)", .integer = &settings.threads,
          .least = 1, .most = MAX_THREADS},
         {"rounds", "R", "run R times as many grids (default 1)", .integer = &settings.rounds,
@@ -233,7 +203,7 @@ int verify_command(int argc, char **argv)
     options_add(&line, table);
     request_add_axis_option(&request, &line, &items_axis);
     request_add_workload_options(&request, &line, &loop_options);
-    int status = options_parse_all(&line, argc, argv);
+    int status = options_parse_with_loop(&line, argc, argv, &request);
     if (status == OPTIONS_PARSED)
         status = request.workloads
                      ? verify_workload(&request, &settings)

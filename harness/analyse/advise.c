@@ -4,16 +4,19 @@
  *   2. Those that came near the best, for longer, and with other numbers of threads.
  *   3. The simplest of those that are as good as the best, afresh. It won partly by luck, so the
  *      figures that chose it would overstate it.
- *   4. That winner on a ladder of sizes, hot and after an idle gap. */
+ *   4. That winner on a ladder of sizes, hot and after an idle gap.
+ *
+ * Threads are left unpinned, as the pasted code will have them. OpenMP is the exception, since one
+ * variable pins its threads: it competes pinned, and step 3 finds whether it needs that. */
 #include "harness/analyse/advise.h"
 
 #include "harness/analyse/library.h"
+#include "harness/results/ratio.h"
 #include "harness/results/summary.h"
 
 enum {
     FIRST_TRIALS = 3,
     FINALIST_TRIALS = 9,
-    SIZE_TRIALS = 5,
     MOST_FINALISTS = 6,
     STEP = 4,                  /* the factor between one chunk size or thread count and the next */
     SHORTEST_CHUNK_NS = 100,   /* handing a chunk out takes about this long */
@@ -26,10 +29,15 @@ enum {
  * good as it, and those within NEAR stay in the search. */
 static const double PAYS = 1.05, EQUAL = 1.05, NEAR = 1.15;
 
+/* Pinning is advised if it makes the hot runs, or the first run, this many times faster. */
+static const double PINNING_PAYS = 1.1;
+
 /* Cases are known by their indexes, since adding one moves the records. Case 0 is seq. */
 struct search {
     struct experiment *experiment;
     measure_function *measure;
+    struct advice_limits limits;
+    struct advice *advice;
     int status;
     int items; /* the size that the user asked about */
 };
@@ -84,16 +92,35 @@ static void add_changed(struct search *search, int like, const struct axis *axis
     search_add_case(search->experiment, like, &asked);
 }
 
-/* Gives the waiting cases `trials` of `seconds` each. A slow loop gets fewer, but never too few for
- * an interval if it was to have one. */
+static double seconds_left(const struct search *search)
+{
+    double left = search->limits.budget > 0 ? search->limits.budget : INFINITY;
+    for (int i = 0; i < record_count(search); i++)
+        left -= search->experiment->plans[i].spent;
+    return left;
+}
+
+/* Returns whether the budget has time for so many more runs, and notes it if not. */
+static bool can_afford(struct search *search, double runs)
+{
+    bool has_time = !(runs * sequential_ns(search) / 1e9 > seconds_left(search));
+    search->advice->is_cut_short |= !has_time;
+    return has_time;
+}
+
+/* Gives the waiting cases `trials` of `seconds` each, within what is left of the budget. A slow
+ * loop gets fewer, but never too few for an interval if it was to have one. */
 static void set_effort(struct search *search, int trials, double seconds)
 {
     struct experiment *experiment = search->experiment;
+    double share = fmax(seconds_left(search), 1e-9) / (record_count(search) - experiment->measured);
     if (experiment->measured > 0 && sequential_ns(search) > (double)SLOW_RUN_NS)
         trials = trials >= FEWEST_TRIALS ? FEWEST_TRIALS : (trials + 1) / 2;
     experiment->trials = trials;
-    for (int i = experiment->measured; i < record_count(search); i++)
+    for (int i = experiment->measured; i < record_count(search); i++) {
         experiment->plans[i].effort.slice = seconds;
+        experiment->plans[i].effort.budget = isfinite(share) ? share : 0;
+    }
 }
 
 /* Returns the fastest of the cases from `first` to `end` whose speed-up is below `limit`, or -1. */
@@ -127,22 +154,17 @@ static void add_settings(struct search *search, int index)
     add_changed(search, index, NULL, 0);
     if (plan.cut != CUT_SHARED || plan.flags & STRATEGY_SERIAL || items <= workers)
         return;
-    if (plan.flags & STRATEGY_GUIDED) {
-        struct bench_case guided = asked;
-        case_set(&guided, &schedule_axis, SCHEDULE_GUIDED);
-        case_set(&guided, &chunk_axis, (int)fmin(ceil(10.0 * SHORTEST_CHUNK_NS / item_ns), items));
-        search_add_case(search->experiment, index, &guided);
-    }
     if (plan.flags & STRATEGY_SCHEDULES)
         case_set(&asked, &schedule_axis, SCHEDULE_DYNAMIC);
-    /* OpenMP's own chunk is one item, which the loop below tries if it can pay. */
-    if (!(plan.flags & STRATEGY_GUIDED))
+    /* OpenMP's own chunk is one item, which the loop below tries if it can pay. Its guided schedule
+     * is not tried, since no pragma tells `run` where such a chunk ends. */
+    if (!library_of(&asked)->is_openmp)
         search_add_case(search->experiment, index, &asked);
     if (library_of(&asked)->finds_own_chunks)
         return;
-    for (int64_t chunk = 1; chunk == 1 || chunk * 2 * workers <= items; chunk *= STEP) {
-        case_set(&asked, &chunk_axis, (int)chunk);
-        if ((double)chunk * item_ns >= (double)SHORTEST_CHUNK_NS)
+    for (int64_t chunks = STEP * workers; chunks / STEP < items; chunks *= STEP) {
+        case_cut_into(&asked, (int)MIN(chunks, items));
+        if (case_get(&asked, &chunk_axis) * item_ns >= (double)SHORTEST_CHUNK_NS)
             search_add_case(search->experiment, index, &asked);
     }
 }
@@ -159,16 +181,14 @@ static int complexity(const struct search *search, int index)
            (record->workers != record_at(search, 1)->workers);
 }
 
-/* Returns a case's speed-up, with 1% added for each doubling of its chunk. What handing out a chunk
- * costs can change severalfold on a virtual machine, and larger chunks depend less on that. */
-static double merit(const struct search *search, int index)
+static int chunk_at(const struct search *search, int index)
 {
-    double chunk = fmax(case_get(&record_at(search, index)->asked, &chunk_axis), 1);
-    return speedup_at(search, index) * (1 + 0.01 * log2(chunk));
+    return case_get(&record_at(search, index)->asked, &chunk_axis);
 }
 
 /* Returns the simplest of those cases whose speed-up is at least `least`, or -1. Of equally simple
- * ones, it takes that with the most merit. */
+ * ones, it takes that with the largest chunks, so that chance does not choose among near-ties.
+ * Larger chunks also pay from fewer items, and depend less on the state of a virtual machine. */
 static int simplest(const struct search *search, int first, int end, double least)
 {
     int best = -1;
@@ -176,7 +196,8 @@ static int simplest(const struct search *search, int first, int end, double leas
         if (speedup_at(search, i) == 0 || speedup_at(search, i) < least)
             continue;
         int order = best < 0 ? -1 : complexity(search, i) - complexity(search, best);
-        if (order < 0 || (order == 0 && merit(search, i) > merit(search, best)))
+        order = order ? order : chunk_at(search, best) - chunk_at(search, i);
+        if (order < 0 || (order == 0 && speedup_at(search, i) > speedup_at(search, best)))
             best = i;
     }
     return best;
@@ -198,7 +219,7 @@ static void add_thread_counts(struct search *search, int index)
         add_changed(search, index, &threads_axis, MIN(factor * workers, search->items));
 }
 
-static void add_finalists(struct search *search, int first, int best, bool fixed_threads)
+static void add_finalists(struct search *search, int first, int best)
 {
     int end = record_count(search);
     double least = speedup_at(search, best) / NEAR;
@@ -210,40 +231,59 @@ static void add_finalists(struct search *search, int first, int best, bool fixed
          i >= 0 && speedup_at(search, i) >= least && count < MOST_FINALISTS;
          i = fastest(search, first, end, speedup_at(search, i)), count++)
         add_changed(search, i, NULL, 0);
-    if (!fixed_threads) {
+    if (!search->limits.fixed_threads) {
         add_thread_counts(search, best);
         add_thread_counts(search, plain);
     }
 }
 
-/* Carries out the first three steps, and returns the index of the winner, or -1. */
-static int choose(struct search *search, bool fixed_threads, double *first_speedup)
+/* Carries out the first two steps, or only their start if the budget is short. Returns the index of
+ * the winner, or -1. */
+static int choose(struct search *search)
 {
-    int final_trials = search->experiment->trials, strategies = record_count(search);
-    if (measure_stage(search, "trying each strategy", 2, 0.004) < 0)
-        return -1;
+    int first = 1, strategies = record_count(search);
+    int best = measure_stage(search, "trying each strategy", 2, 0.004);
+    if (best >= 0 && can_afford(search, (double)SEARCH_RUNS / 2)) {
+        add_changed(search, 0, NULL, 0);
+        for (int i = 1; i < strategies; i++)
+            if (speedup_at(search, i) > 0)
+                add_settings(search, i);
+        best = measure_stage(search, "trying schedules and chunks", FIRST_TRIALS, 0.008);
+        if (best < 0)
+            return -1;
 
-    add_changed(search, 0, NULL, 0);
-    for (int i = 1; i < strategies; i++)
-        if (speedup_at(search, i) > 0)
-            add_settings(search, i);
-    int best = measure_stage(search, "trying schedules and chunks", FIRST_TRIALS, 0.008);
+        first = record_count(search) + 1; /* The baseline comes before the candidates. */
+        add_finalists(search, strategies + 1, best);
+        best = measure_stage(search, "comparing the best", FINALIST_TRIALS, 0.012);
+    }
     if (best < 0)
         return -1;
-
-    int finalists = record_count(search) + 1; /* The baseline comes before the candidates. */
-    add_finalists(search, strategies + 1, best, fixed_threads);
-    best = measure_stage(search, "comparing the best", FINALIST_TRIALS, 0.012);
-    if (best < 0)
-        return -1;
-
     double least = pays_at(search, best) ? fmax(speedup_at(search, best) / EQUAL, PAYS) : 0;
-    int winner = simplest(search, finalists, record_count(search), least);
-    *first_speedup = speedup_at(search, winner);
+    return simplest(search, first, record_count(search), least);
+}
+
+static bool needs_pinning(const struct search *search, int pinned, int unpinned)
+{
+    const struct record *with = record_at(search, pinned), *without = record_at(search, unpinned);
+    struct estimate first_run = ratio_of_first_runs(without, with);
+    return speedup_at(search, pinned) > PINNING_PAYS * speedup_at(search, unpinned) ||
+           (first_run.value > PINNING_PAYS && first_run.low > 1);
+}
+
+/* Carries out the third step. Returns the index of the winner's new case, or -1. If that case is
+ * pinned, the next one is the same without pinning. */
+static int measure_afresh(struct search *search, int chosen, int trials)
+{
     add_changed(search, 0, NULL, 0);
-    add_changed(search, winner, NULL, 0);
-    search->experiment->plans[record_count(search) - 1].explained = true;
-    return measure_stage(search, "measuring the winner afresh", final_trials, 0.02);
+    int winner = record_count(search);
+    add_changed(search, chosen, NULL, 0);
+    add_changed(search, chosen, &pin_axis, PIN_NONE); /* This adds nothing if it is unpinned. */
+    int unpinned = record_count(search) - 1;
+    for (int i = winner; i <= unpinned; i++)
+        search->experiment->plans[i].explained = !search->advice->is_cut_short;
+    if (measure_stage(search, "measuring the winner afresh", trials, 0.02) < 0)
+        return -1;
+    return needs_pinning(search, winner, unpinned) ? winner : unpinned;
 }
 
 /* Finds from how many items the winner pays, with that gap between runs. The ladder starts at
@@ -252,15 +292,19 @@ static struct break_even find_size(struct search *search, int winner, int gap_us
                                    double most)
 {
     const struct axis *axis = record_at(search, 0)->asked.workload->items;
+    if (!can_afford(search, (double)SEARCH_RUNS / 8))
+        return (struct break_even){.at = NO_ESTIMATE};
     int first = record_count(search);
+    int chunks = chunks_a_worker(record_at(search, winner)) * record_at(search, winner)->workers;
     const int pair[] = {0, winner};
     for (int i = 0; i < 2; i++) {
         struct bench_case asked = record_at(search, pair[i])->asked;
         case_set(&asked, axis, (int)round(items));
         case_set(&asked, &gap_axis, gap_us);
+        case_cut_into(&asked, pair[i] == winner ? chunks : 0);
         search_add_case(search->experiment, pair[i], &asked);
     }
-    set_effort(search, SIZE_TRIALS, gap_us ? 5 * gap_us / 1e6 : 0.004);
+    set_effort(search, FEWEST_TRIALS, gap_us ? 5 * gap_us / 1e6 : 0.004);
     /* The winner's own measurement counts as a size, unless one item left nothing to share. */
     const struct ladder ladder = {.start = first + 1,
                                   .since = search->items > 1 ? winner : first,
@@ -268,6 +312,7 @@ static struct break_even find_size(struct search *search, int winner, int gap_us
                                   .measure = MEASURE_SPEEDUP,
                                   .level = PAYS,
                                   .wins = 1,
+                                  .chunks = chunks,
                                   .least = 2,
                                   .most = most,
                                   .longest_run_ns = LONGEST_RUN_NS};
@@ -309,14 +354,17 @@ static void find_sizes(struct search *search, int winner, struct advice *advice)
 
 static enum advice_kind judge(const struct search *search, int winner)
 {
-    if (record_at(search, winner)->summary.caveats & CAVEAT_OVER_QUOTA)
+    const struct record *record = record_at(search, winner);
+    if (record->summary.caveats & CAVEAT_OVER_QUOTA)
         return ADVICE_OVER_QUOTA;
+    if (record->workers > 1 && isnan(record_speedup(record).low))
+        return ADVICE_UNSURE;
     if (!pays_at(search, winner))
         return ADVICE_SEQUENTIAL;
-    return record_speedup(record_at(search, winner)).low > 1 ? ADVICE_THREADS : ADVICE_UNSURE;
+    return record_speedup(record).low > 1 ? ADVICE_THREADS : ADVICE_UNSURE;
 }
 
-int advise(struct experiment *experiment, measure_function *measure, bool fixed_threads,
+int advise(struct experiment *experiment, measure_function *measure, struct advice_limits limits,
            struct advice *advice)
 {
     const struct advice none = {
@@ -324,16 +372,26 @@ int advise(struct experiment *experiment, measure_function *measure, bool fixed_
     const struct bench_case *loop = &experiment->results.records->asked;
     struct search search = {.experiment = experiment,
                             .measure = measure,
+                            .limits = limits,
+                            .advice = advice,
                             .items = case_get(loop, loop->workload->items)};
     *advice = none;
     int trials = experiment->trials;
-    int winner = choose(&search, fixed_threads, &advice->first_speedup);
+    for (int i = 0; i < record_count(&search); i++)
+        if (!library_of(&record_at(&search, i)->asked)->is_openmp)
+            case_set(&record_at(&search, i)->asked, &pin_axis, PIN_NONE);
+    int chosen = choose(&search);
+    int winner = chosen < 0 ? -1 : measure_afresh(&search, chosen, trials);
     if (winner >= 0) {
+        advice->first_speedup = speedup_at(&search, chosen);
         advice->kind = judge(&search, winner);
         if (advice->kind == ADVICE_THREADS || advice->kind == ADVICE_SEQUENTIAL)
             find_sizes(&search, winner, advice);
         advice->record = record_at(&search, winner);
         advice->baseline = results_baseline(&experiment->results, advice->record);
+        if (case_get(&advice->record->asked, &pin_axis) != PIN_NONE)
+            advice->unpinned = advice->record + 1;
+        advice->is_cut_short |= first_with(&search, CASE_BUDGET) != NULL;
         advice->has_failures = first_with(&search, CASE_FAILED);
     }
     /* A wrong answer at any size outweighs all that was found before it. */

@@ -4,7 +4,10 @@
 
 #include "harness/analyse/ladder.h"
 
-enum { IDLE_GAP_US = 10000 };
+enum {
+    IDLE_GAP_US = 10000,
+    SEARCH_RUNS = 400, /* about how many runs of a slow loop the whole search takes */
+};
 
 enum advice_kind {
     ADVICE_NONE,       /* Too little was measured. */
@@ -24,14 +27,22 @@ struct advice {
     const struct record *baseline; /* seq on the same items, or NULL after a wrong answer */
     double first_speedup;          /* what the case measured when it was chosen, or NAN */
     bool has_failures;             /* whether some case of the search crashed or hung */
+    /* If the chosen case needs OMP_PROC_BIND=true, this is the same case without it. */
+    const struct record *unpinned;
+    bool is_cut_short; /* whether a step was left out, or ended early, to keep to the budget */
     /* The items from which the case pays, with no gap between runs, and with IDLE_GAP_US. */
     struct break_even hot, idle;
 };
 
+struct advice_limits {
+    bool fixed_threads; /* whether to try only the numbers of threads that the cases have */
+    double budget;      /* in seconds, for all the trials; 0 for no limit */
+};
+
 /* The experiment must hold, not yet measured, a loop under seq and then under each strategy to try.
- * With `fixed_threads`, only their own numbers of threads are tried. `measure` is experiment_run,
- * except in tests. Returns an exit status, and sets `advice` even after an interruption. */
-int advise(struct experiment *experiment, measure_function *measure, bool fixed_threads,
+ * `measure` is experiment_run, except in tests. Returns an exit status, and sets `advice` even
+ * after an interruption. */
+int advise(struct experiment *experiment, measure_function *measure, struct advice_limits limits,
            struct advice *advice);
 
 #endif

@@ -16,6 +16,7 @@ const char *const cause_names[CAUSE_COUNT] = {
     [CAUSE_PROCESS_WIDE] = "process_wide",
     [CAUSE_PAGE_FAULTS] = "page_faults",
     [CAUSE_HARDWARE] = "hardware",
+    [CAUSE_SERIAL] = "serial",
     [CAUSE_IMBALANCE] = "imbalance",
     [CAUSE_DISPATCH] = "dispatch",
 };
@@ -49,14 +50,27 @@ static bool is_taken(const struct evidence *evidence, enum test test)
     return evidence->of[test].state == READING_TAKEN;
 }
 
+/* Returns the share of a run that goes in `finish`, or 0 if that was not measured. */
+static double serial_share(const struct evidence *evidence)
+{
+    const struct reading *as_is = &evidence->of[TEST_AS_IS];
+    double share = as_is->metrics[PROBE_IN_FINISH_NS] / evidence->record->summary.median.value;
+    return as_is->workers > 1 ? fmin(share, 1) : 0;
+}
+
+/* A trace counts `finish` as a task of the caller, which the other CPUs wait for. That time is
+ * taken out of the shares here, since it is a cause of its own. */
 static double share_of(const struct evidence *evidence, enum share share)
 {
-    return evidence->record->summary.of_trials[(int)METRIC_SHARES + (int)share];
+    int cpus = evidence->cpus;
+    int cpus_in_finish = share == SHARE_IMBALANCE ? cpus - 1 : share == SHARE_CONTENTION;
+    return evidence->record->summary.of_trials[(int)METRIC_SHARES + (int)share] -
+           serial_share(evidence) * cpus_in_finish / cpus;
 }
 
 static double efficiency_of(const struct evidence *evidence)
 {
-    return record_speedup(evidence->record).value / evidence->cpus;
+    return record_speedup(evidence->record).value / evidence->cores;
 }
 
 /* Words a speed-up as "1.9x faster" or "1.3x slower". */
@@ -244,10 +258,11 @@ static struct estimate drop_between(const struct evidence *evidence, enum test f
                              drops[TEST_TRIALS - 2]};
 }
 
-/* A page fault takes at least this long, so the count shows whether faults can matter. */
+/* A page fault takes about this long with the clearing of its page, and more on a virtual machine.
+ * So the count shows whether faults can matter. */
 static bool is_faulting(const struct evidence *evidence)
 {
-    const double fault_ns = 250, *metrics = evidence->of[TEST_ALONE].metrics;
+    const double fault_ns = 1000, *metrics = evidence->of[TEST_ALONE].metrics;
     return metrics[PROBE_FAULTS] * fault_ns > NOTABLE_SHARE * metrics[PROBE_IN_RUN_NS];
 }
 
@@ -284,7 +299,10 @@ static void add_step(struct diagnosis *diagnosis, const struct evidence *evidenc
 /* Returns the share of the CPUs' time that contention takes in the case. */
 static double contention_share(const struct evidence *evidence)
 {
-    if (!isnan(share_of(evidence, SHARE_CONTENTION)) || !is_taken(evidence, TEST_AS_IS))
+    /* A trace cannot tell a `finish` that grows with the workers from contention. */
+    bool has_share =
+        !isnan(share_of(evidence, SHARE_CONTENTION)) && serial_share(evidence) < NOTABLE_SHARE;
+    if (has_share || !is_taken(evidence, TEST_AS_IS))
         return share_of(evidence, SHARE_CONTENTION);
     return fmin(drop_between(evidence, TEST_AS_IS, TEST_ALONE).value * efficiency_of(evidence),
                 1 - efficiency_of(evidence));
@@ -293,6 +311,7 @@ static double contention_share(const struct evidence *evidence)
 static void find_contention(struct diagnosis *diagnosis, const struct evidence *evidence)
 {
     const double least_drop = 0.15; /* of the time that one worker takes */
+    const double least_gain = 1.2;  /* how much faster an experiment must make the whole run */
     if (!is_taken(evidence, TEST_AS_IS))
         return;
     double excess = drop_between(evidence, TEST_AS_IS, TEST_ALONE).value;
@@ -304,6 +323,8 @@ static void find_contention(struct diagnosis *diagnosis, const struct evidence *
             continue;
         struct estimate drop = drop_between(evidence, level, steps[i].test);
         bool matters = drop.value >= least_drop && drop.value * weight_of_drop >= NOTABLE_SHARE;
+        double gain = evidence->of[steps[i].test].speedup.value / evidence->of[level].speedup.value;
+        matters &= !steps[i].with || gain >= least_gain;
         if (matters && !(drop.low > least_drop))
             continue; /* The drop is within the noise, so this step stays a suspect. */
         if (matters && i - first_suspect < 2)
@@ -321,7 +342,7 @@ static void find_contention(struct diagnosis *diagnosis, const struct evidence *
 static bool loses_clearly(const struct evidence *evidence)
 {
     return efficiency_of(evidence) < HEALTHY_EFFICIENCY &&
-           !(record_speedup(evidence->record).high >= HEALTHY_EFFICIENCY * evidence->cpus);
+           !(record_speedup(evidence->record).high >= HEALTHY_EFFICIENCY * evidence->cores);
 }
 
 static bool shows_imbalance(const struct evidence *evidence)
@@ -352,6 +373,19 @@ static char *word_imbalance(const struct evidence *evidence)
     return text;
 }
 
+/* Returns the most of the CPUs' time that the harness's own code for each chunk may take. It makes
+ * two calls through pointers and logs the range, which a user's program does not. */
+static double harness_share(const struct evidence *evidence)
+{
+    const double chunk_ns = 5;
+    const struct bench_case *asked = &evidence->record->asked;
+    double chunk = case_get(asked, &chunk_axis);
+    if (!asked->workload->is_user_loop || chunk == 0)
+        return 0;
+    return chunk_ns * case_get(asked, asked->workload->items) / chunk /
+           (evidence->cpus * evidence->record->summary.median.value);
+}
+
 /* A run that could not be traced has no shares. It is short, or has very many tasks, so the loss
  * that contention does not explain is put down to dispatch. */
 static void find_dispatch(struct diagnosis *diagnosis, const struct evidence *evidence)
@@ -360,7 +394,8 @@ static void find_dispatch(struct diagnosis *diagnosis, const struct evidence *ev
     double share = share_of(evidence, SHARE_DISPATCH);
     bool traced = !isnan(share);
     if (!traced)
-        share = 1 - efficiency_of(evidence) - fmax(contention_share(evidence), 0);
+        share = 1 - efficiency_of(evidence) - fmax(contention_share(evidence), 0) -
+                serial_share(evidence) - harness_share(evidence);
     if (!(share >= NOTABLE_SHARE) || !loses_clearly(evidence))
         return;
     const struct strategy_entry *entry = strategy_find(asked->strategy);
@@ -379,6 +414,13 @@ static void find_losses(struct diagnosis *diagnosis, const struct evidence *evid
 {
     find_contention(diagnosis, evidence);
     int causes_of_contention = diagnosis->count;
+    double serial = serial_share(evidence);
+    if (serial >= NOTABLE_SHARE)
+        add_cause(diagnosis, CAUSE_SERIAL, serial,
+                  text_format("About %.0f%% of a run goes in `finish`, which one thread does while "
+                              "the others wait (serial). Give it less to merge, or make the merge "
+                              "a parallel loop of its own.",
+                              100 * serial));
     if (shows_imbalance(evidence))
         add_cause(diagnosis, CAUSE_IMBALANCE, share_of(evidence, SHARE_IMBALANCE),
                   word_imbalance(evidence));
@@ -387,7 +429,12 @@ static void find_losses(struct diagnosis *diagnosis, const struct evidence *evid
     if (!diagnosis->count && !loses_clearly(evidence))
         text_add(remark, "It loses time in some rounds and not in others, so the machine is too "
                          "unsteady to name a cause. Try again, with more --trials.");
-    else if (!causes_of_contention && share_of(evidence, SHARE_CONTENTION) >= 2 * NOTABLE_SHARE)
+    else if (harness_share(evidence) >= NOTABLE_SHARE)
+        text_add(remark,
+                 "The chunks are so small that the benchmark's own call for each is a "
+                 "large part of the time, which your program would not pay. Raise --chunk.");
+    else if (!causes_of_contention && serial < NOTABLE_SHARE &&
+             share_of(evidence, SHARE_CONTENTION) >= 2 * NOTABLE_SHARE)
         text_add(
             remark,
             "About %.0f%% of the CPUs' time goes in tasks taking longer than they do alone. %s",
@@ -415,7 +462,7 @@ static void explain_time(struct diagnosis *diagnosis, const struct evidence *evi
     else if (efficiency_of(evidence) >= HEALTHY_EFFICIENCY)
         text_add(remark, "It uses its CPU%s well, so there is little to gain%s.",
                  plural(evidence->cpus), evidence->cpus == 1 ? " without more CPUs" : "");
-    else if (summary->speedup.value >= HEALTHY_EFFICIENCY * evidence->cpus)
+    else if (summary->speedup.value >= HEALTHY_EFFICIENCY * evidence->cores)
         text_add(remark, "A typical run uses its CPUs well, but some runs stall. That happens when "
                          "another program takes a worker's CPU.");
     else
@@ -437,12 +484,25 @@ unsigned evidence_calls_for(const struct evidence *evidence)
     if (!is_taken(evidence, TEST_ALONE) || own_threads_of(evidence) >= 1 ||
         shows_no_work(evidence) || record->summary.caveats & CAVEAT_OVER_QUOTA)
         return tests;
+    if (evidence->cpus > 1 && efficiency_of(evidence) < HEALTHY_EFFICIENCY)
+        tests |= 1 << TEST_AS_IS;
     if (shows_contention(evidence))
-        tests |=
-            1 << TEST_AS_IS | 1 << TEST_SLOTS_APART | 1 << TEST_STATE_EACH | 1 << TEST_PROCESS_EACH;
+        tests |= 1 << TEST_SLOTS_APART | 1 << TEST_STATE_EACH | 1 << TEST_PROCESS_EACH;
     if (shows_imbalance(evidence))
         tests |= 1 << TEST_AS_IS | 1 << TEST_SMALL_CHUNKS;
     return tests;
+}
+
+bool test_fits_in_memory(const struct evidence *evidence, enum test test, double room_kb)
+{
+    double alone_kb = evidence->baseline->summary.of_trials[METRIC_MEMORY];
+    double slot_kb = (evidence->record->summary.of_trials[METRIC_MEMORY] - alone_kb) /
+                     fmax(evidence->record->workers - 1, 1);
+    if (test == TEST_SLOTS_APART)
+        return !(alone_kb + slot_kb * (double)SLOT_DISTANCE * evidence->cpus > room_kb);
+    /* These two experiments are alive together, and each has a state for every worker. */
+    return (test != TEST_STATE_EACH && test != TEST_PROCESS_EACH) ||
+           !(2 * alone_kb * evidence->cpus > room_kb);
 }
 
 struct diagnosis diagnosis_of(const struct evidence *evidence)

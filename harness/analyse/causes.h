@@ -16,10 +16,14 @@ enum cause {
     CAUSE_PROCESS_WIDE,
     CAUSE_PAGE_FAULTS,
     CAUSE_HARDWARE,
+    CAUSE_SERIAL,
     CAUSE_IMBALANCE,
     CAUSE_DISPATCH,
     CAUSE_COUNT
 };
+
+#define HOW_TO_FIND_A_RACE                                                                         \
+    "To find its lines, give the loop's .c or .cpp file to `advise`, which runs ThreadSanitizer."
 
 /* The names in CSV and JSON, such as "false_sharing". */
 extern const char *const cause_names[CAUSE_COUNT];
@@ -58,6 +62,7 @@ struct reading {
 struct evidence {
     const struct record *record, *baseline; /* both summarised */
     int cpus;                               /* how many the case could keep busy */
+    int cores; /* how many cores those are, which is the speed-up that it could hope for */
     struct reading of[TEST_COUNT];
 };
 
@@ -72,6 +77,9 @@ struct diagnosis {
 
 /* Returns the experiments that the evidence so far calls for, as a set of the bits 1 << test. */
 unsigned evidence_calls_for(const struct evidence *evidence);
+
+/* Returns whether an experiment would fit in that much memory, going by what the case took. */
+bool test_fits_in_memory(const struct evidence *evidence, enum test test, double room_kb);
 
 /* The caller frees the result with diagnosis_free. */
 struct diagnosis diagnosis_of(const struct evidence *evidence);

@@ -44,18 +44,6 @@ static struct bench_case bare_case(const struct evidence *evidence)
     return asked;
 }
 
-/* Returns whether the workers of an experiment fit in memory, if each has a state of its own. Two
- * such experiments are alive together, and between them they may take half of the machine's memory,
- * or what a container has left. */
-static bool fits_in_memory(const struct evidence *evidence, const struct test_plan *test)
-{
-    if (test->probe != PROBE_STATE_EACH && test->probe != PROBE_PROCESS_EACH)
-        return true;
-    double machine_kb = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / 1024;
-    double room_kb = fmin(machine_kb / 2, headroom_read("").memory_kb);
-    return !(2 * evidence->baseline->summary.of_trials[METRIC_MEMORY] * evidence->cpus > room_kb);
-}
-
 static void add_test(struct experiment *probes, const struct evidence *evidence, enum test test,
                      double timeout)
 {
@@ -146,8 +134,11 @@ static bool run_needed_tests(struct experiment *experiment, struct evidence *evi
                                 .results.schema = experiment->results.schema,
                                 .steps_per_ns = experiment->steps_per_ns,
                                 .stage = "finding the cause"};
+    /* The experiments may take half of the machine's memory, or what a container has left. */
+    double machine_kb = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / 1024;
+    double room_kb = fmin(machine_kb / 2, headroom_read("").memory_kb);
     for (enum test test = 0; test < TEST_COUNT; test++) {
-        if (needed & 1U << test && fits_in_memory(evidence, &tests[test])) {
+        if (needed & 1U << test && test_fits_in_memory(evidence, test, room_kb)) {
             add_test(&probes, evidence, test, timeout);
         } else if (needed & 1U << test) {
             evidence->of[test].state = READING_SKIPPED;
@@ -188,6 +179,7 @@ void diagnose(struct experiment *experiment, int first, int count, struct diagno
         evidence->record = record;
         evidence->baseline = baseline_of(results, record);
         evidence->cpus = (int)fmax(fmin(record->workers, context_usable_cpus(results->context)), 1);
+        evidence->cores = (int)fmin(evidence->cpus, context_usable_cores(results->context));
         const struct bench_case bare = bare_case(evidence);
         for (int earlier = 0; earlier < i; earlier++) {
             const struct bench_case other = bare_case(&all[earlier]);
@@ -202,24 +194,4 @@ void diagnose(struct experiment *experiment, int first, int count, struct diagno
             continue;
         diagnoses[i] = diagnosis_of(evidence);
     }
-}
-
-/* Under `split`, threads meet only in pthread_create and pthread_join, which the sanitizer sees
- * even though this program was built without it. Some versions of it need addresses that are not
- * random. */
-void print_race_commands(FILE *out, const struct bench_case *asked)
-{
-    g_autofree char *name = text_format("%s", program_invocation_name);
-    g_autofree char *program = g_shell_quote(name), *params = text_format("%s", asked->params);
-    fprintf(out,
-            "    gcc -g -O1 -fsanitize=thread -shared -fPIC -Iworkloads -o YOUR_LOOP.tsan.so "
-            "YOUR_LOOP.c\n"
-            "    setarch -R env LD_PRELOAD=\"$(gcc -print-file-name=libtsan.so)\" \\\n"
-            "        %s verify --workload=./YOUR_LOOP.tsan.so --strategy=split%s",
-            program, *params ? " \\\n       " : "");
-    for (char *rest = params; rest && *rest;) {
-        g_autofree char *param = g_shell_quote(strsep(&rest, ";"));
-        fprintf(out, " --param %s", param);
-    }
-    putc('\n', out);
 }

@@ -11,7 +11,4 @@
  * run is skipped with a note. Ctrl-C sets `interrupted`, and leaves the rest unrun. */
 void diagnose(struct experiment *experiment, int first, int count, struct diagnosis *diagnoses);
 
-/* Prints the commands with which ThreadSanitizer finds the line of a race in this case's loop. */
-void print_race_commands(FILE *out, const struct bench_case *asked);
-
 #endif

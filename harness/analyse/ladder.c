@@ -31,16 +31,33 @@ int search_measure(struct experiment *experiment, measure_function *measure, con
     return status;
 }
 
+void case_cut_into(struct bench_case *asked, int chunks)
+{
+    if (chunks)
+        case_set(asked, &chunk_axis, (case_get(asked, asked->workload->items) - 1) / chunks + 1);
+}
+
+/* Returns the ladder's case at size `x`. */
+static struct bench_case case_at(const struct results *results, const struct ladder *ladder, int x)
+{
+    struct bench_case asked = results->records[ladder->start].asked;
+    case_set(&asked, ladder->axis, x);
+    case_cut_into(&asked, ladder->chunks);
+    return asked;
+}
+
 /* Returns the sizes of the ladder that have been measured, and did not fail. */
 static struct curve curve_of(const struct results *results, const struct ladder *ladder)
 {
     struct curve curve = {0};
     for (int i = ladder->since; i < results->count; i++) {
         const struct record *record = &results->records[i];
-        if (!case_equal_but(&record->asked, &results->records[ladder->start].asked, ladder->axis))
+        int x = case_get(&record->asked, ladder->axis);
+        const struct bench_case asked = case_at(results, ladder, x);
+        if (!case_equal(&record->asked, &asked))
             continue;
-        struct point point = point_of(record, case_get(&record->asked, ladder->axis),
-                                      ladder->measure, context_usable_cpus(results->context));
+        struct point point =
+            point_of(record, x, ladder->measure, context_usable_cpus(results->context));
         if (point.x > 0 && isfinite(point.y.value))
             curve_insert(&curve, point);
     }
@@ -64,8 +81,7 @@ static void add_size(struct experiment *experiment, const struct ladder *ladder,
     const struct axis *axis = ladder->axis;
     if (experiment->interrupted || !(round(x) >= fmax(axis->least, 1) && round(x) <= axis->most))
         return;
-    struct bench_case asked = results->records[ladder->start].asked;
-    case_set(&asked, axis, (int)round(x));
+    const struct bench_case asked = case_at(results, ladder, (int)round(x));
     if (asked.workload->accepts && !asked.workload->accepts(&asked))
         return;
     for (int i = ladder->since; i < experiment->measured; i++)

@@ -34,10 +34,14 @@ struct ladder {
     const struct axis *axis;
     enum measure measure; /* The strategy wins at a size if this measure is above `level`. */
     double level;
-    int wins; /* how many sizes in a row it must win at, the last of them beyond its interval */
+    int wins;   /* how many sizes in a row it must win at, the last of them beyond its interval */
+    int chunks; /* if not 0, each size is cut into this many chunks */
     double least, most;    /* the limits of the sizes */
     double longest_run_ns; /* no larger size is tried once the baseline takes longer than this */
 };
+
+/* Gives a case the chunk size that cuts its items into `chunks`, unless that is 0. */
+void case_cut_into(struct bench_case *asked, int chunks);
 
 /* Carries out both stages for `count` ladders together. A ladder ends at a size that fails. */
 int ladders_climb(struct experiment *experiment, measure_function *measure,

@@ -81,7 +81,10 @@ struct trial_case case_for_trial(const struct bench_case *asked)
     for (int i = 0; (axis = case_axis(asked, i)); i++)
         if (asked->values[axis->id] != NOT_APPLICABLE)
             seen.values[axis->id] = case_get(asked, axis);
-    memcpy(seen.workload_name, asked->workload_name, sizeof seen.workload_name);
+    const char *name = asked->workload_name;
+    g_strlcpy(seen.workload_name,
+              asked->workload->file_to_load ? asked->workload->file_to_load(name) : name,
+              sizeof seen.workload_name);
     memcpy(seen.strategy, asked->strategy, sizeof seen.strategy);
     memcpy(seen.params, asked->params, sizeof seen.params);
     return seen;

@@ -238,6 +238,13 @@ double context_usable_cpus(const json_t *context)
     return fmin(context_cpus(context), quota > 0 ? fmax(quota, 1) : INFINITY);
 }
 
+double context_usable_cores(const json_t *context)
+{
+    double cores =
+        json_number_value(json_object_get(json_object_get(context, "topology"), "cores"));
+    return fmin(context_usable_cpus(context), cores >= 1 ? cores : INFINITY);
+}
+
 /* Returns whether the contexts in the array `all` differ under `key`. */
 static bool varies(const json_t *all, const char *key)
 {

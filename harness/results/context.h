@@ -41,6 +41,9 @@ double context_quota(const json_t *context);
 /* Returns context_cpus, or the quota if it is lower. The result is never below 1. */
 double context_usable_cpus(const json_t *context);
 
+/* Returns context_usable_cpus, but counts the SMT siblings of a core as one. */
+double context_usable_cores(const json_t *context);
+
 /* Returns a line such as "AMD EPYC, 2 CPUs; gcc 12.2.0, libgomp.so.1; commit 1a2b3c4". The caller
  * frees it. */
 char *context_line(const json_t *context);

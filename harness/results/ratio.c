@@ -95,6 +95,20 @@ struct estimate ratio_of_medians(const struct record *a, const struct record *b,
     return stats_median(ratios, timed ? (size_t)count : 0, confidence);
 }
 
+struct estimate ratio_of_first_runs(const struct record *a, const struct record *b)
+{
+    int count;
+    g_autofree struct round *rounds = shared_rounds(a, b, &count);
+    g_autofree double *ratios = g_new(double, (size_t)count + 1);
+    size_t known = 0;
+    for (const struct round *each = rounds; each < rounds + count; each++) {
+        ratios[known] = each->a.trial->metrics[METRIC_FIRST] / each->b.trial->metrics[METRIC_FIRST];
+        if (!isnan(ratios[known]))
+            known++;
+    }
+    return stats_median(ratios, known, USUAL_CONFIDENCE);
+}
+
 /* The time and the runs of two cases, summed over some rounds. */
 struct totals {
     double time_a, runs_a, time_b, runs_b;

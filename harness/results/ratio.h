@@ -14,6 +14,9 @@
 struct estimate ratio_of_medians(const struct record *a, const struct record *b,
                                  struct confidence confidence);
 
+/* Returns the median ratio of the trials' first runs, which include the strategy's start-up. */
+struct estimate ratio_of_first_runs(const struct record *a, const struct record *b);
+
 /* Returns the ratio of the mean times, in which every stall counts, with Student's interval. If `b`
  * is NULL, it returns the mean time of `a`. The interval reflects only the stalls that were
  * measured. */

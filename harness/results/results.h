@@ -59,6 +59,7 @@ struct summary {
     struct estimate median, mean; /* the time of a run, in nanoseconds */
     struct estimate speedup;      /* how many times faster than the baseline a typical run is */
     struct estimate sustained;    /* the same for total time, in which every stall counts */
+    struct estimate once;         /* the same for the first run of a process, with its start-up */
     unsigned caveats;             /* a set of enum caveat */
     double repaid_runs;           /* the runs that a faster strategy needs to repay its start-up */
     double min_ns, p95_ns, p99_ns, max_ns;

@@ -228,6 +228,7 @@ static void compare_with_baseline(const struct results *results, struct record *
         own->speedup.low = own->speedup.high = NAN;
         return;
     }
+    own->once = ratio_of_first_runs(baseline, record);
     struct estimate in_total = ratio_of_totals(baseline, record, SUSTAINED_RISK);
     own->sustained = allow_for_rare_stalls(in_total, baseline, record);
     /* The notes below are about the runs that were measured, so unseen stalls do not count. */
@@ -251,6 +252,7 @@ void results_summarise_some(struct results *results, const int *indexes, int cou
                                            .trials = record->trial_count,
                                            .speedup = NO_ESTIMATE,
                                            .sustained = NO_ESTIMATE,
+                                           .once = NO_ESTIMATE,
                                            .repaid_runs = NAN,
                                            .baseline = NAN};
         g_autofree double *scratch = g_new(double, record->sample_count + 1);

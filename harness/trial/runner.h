@@ -54,11 +54,16 @@ enum probe_kind {
     PROBE_COUNT_THREADS, /* the loop's own threads are counted */
 };
 
+/* Workers whose numbers are this far apart have their slots on different cache lines, even if a
+ * slot is only two bytes. */
+enum { SLOT_DISTANCE = 64 };
+
 /* The metrics of a probe's sample. */
 enum {
     PROBE_IN_RUN_NS, /* the time in the loop's `run`, summed over the workers */
     PROBE_FAULTS,    /* the page faults there; only with one worker */
     PROBE_SLEEPS,    /* the times that the worker went to sleep there; only with one worker */
+    PROBE_IN_FINISH_NS = PROBE_SLEEPS,   /* the time in `finish`; only with several workers */
     PROBE_OWN_THREADS = PROBE_IN_RUN_NS, /* the only metric of PROBE_COUNT_THREADS */
 };
 

@@ -135,24 +135,64 @@ test_a_wrong_answer_is_explained_and_experiments_add_no_cases() {
     same "$(field causes r.explain.csv), $(field strategy r.summary.csv)" " order, seq split"
     DEED=race exits 1 bench explain --workload=./mine.so --strategy=split --threads 2 --n 1 \
         --trials 2 --out r.csv
-    has out 'fsanitize=thread'
+    has out 'ThreadSanitizer'
     DEED=chain exits 1 bench advise ./mine.so --strategy=omp --threads 2
     has out '\(order\)'
     DEED=race exits 1 bench advise ./mine.so --strategy=omp --threads 2 --format=json
-    holds '.strategy == "seq" and .causes == ["race"] and .code == null'
+    holds '.strategy == "seq" and .causes == ["race"] and .code == null and .races == "unchecked"'
 }
 
-test_the_commands_for_a_race_find_its_line() {
-    [[ -z $SANITIZERS ]] || skip "this build has a sanitizer of its own"
-    setarch -R true 2>/dev/null || skip "address randomisation cannot be turned off here"
-    [[ -e $(gcc -print-file-name=libtsan.so) ]] || skip "GCC has no ThreadSanitizer here"
-    prepare
-    DEED=race exits 1 bench advise ./mine.so --strategy=split --threads 2
-    ln -s "$ROOT/workloads" .
-    { echo '#define _GNU_SOURCE' && cat "$ROOT/tests/fixtures/watching_loop.c"; } >YOUR_LOOP.c
-    sed -n '$s/$/ --items 2 --threads 2/; s/^    //p' out >commands # One small case is enough.
-    DEED=race TSAN_OPTIONS=halt_on_error=1 run bash commands
-    has err "data race.*YOUR_LOOP.c:$(grep -n '++watcher->counter' YOUR_LOOP.c | cut -d: -f1)"
+needs_thread_sanitizer() {
+    cc -fsanitize=thread -x c -o empty - <<<'int main(void) { return 0; }' 2>/dev/null || true
+    setarch -R ./empty 2>/dev/null || skip "ThreadSanitizer does not run here"
+}
+
+test_a_race_in_a_source_ends_the_advice_with_its_variable_and_lines() {
+    needs_thread_sanitizer
+    mkdir tmp
+    sed 's/^static void run/int calls;\n&/; s/(void)worker;/calls += worker;/' "$ROOT/examples/minimal.c" >"my loop.c"
+    local line
+    line=$(grep -n 'calls +=' "my loop.c" | cut -d: -f1)
+    TMPDIR=$PWD/tmp exits 1 bench advise "my loop.c" --format=json
+    holds '.races == "found" and .causes == ["race"] and .code == null'
+    has err "'calls'.*my loop.c:$line .*my loop.c:$line "
+    same "$(ls -A tmp)" ""
+    sed 's/((double \*)state)\[item\]/*(double *)state/' "$ROOT/examples/minimal.c" >heap.c
+    exits 1 bench advise heap.c --format=json
+    has err "allocated at heap.c:$(grep -n 'setup->output' heap.c | cut -d: -f1) "
+}
+
+# No run is as short as this budget allows, so the search does the least that it can.
+test_a_source_without_a_race_is_measured_on_as_many_items_as_fit_the_budget() {
+    needs_thread_sanitizer
+    exits 0 bench advise "$ROOT/examples/loop.c" --budget 1e-9 --strategy=omp --threads 2 --format=json
+    holds '.races == "none" and .items < 10000 and .code == null and .from_items == null'
+}
+
+test_a_copy_of_the_program_builds_sources_for_each_command() {
+    cp "$(command -v bench)" .
+    sed 's/step < 30/step < STEPS/' "$ROOT/examples/minimal.c" >mine.c
+    local options=(--cflags '-DSTEPS=3 -O1' --strategy=seq --items 5)
+    exits 0 ./bench verify mine.c "${options[@]}"
+    exits 0 ./bench explain mine.c "${options[@]}" --n 1 --trials 1 --out r.csv
+    same "$(field workload r.summary.csv)" ./mine.c
+    sed 's/root = 1/root = 2/' mine.c >other.c
+    exits 1 ./bench compare mine.c other.c "${options[@]}" --n 1 --trials 1
+    has out 'wrong$'
+    exits 2 ./bench advise mine.c
+    has err 'mine.c:[0-9]+.*STEPS'
+    refuses 'missing.c' ./bench advise missing.c
+    echo 'int nothing;' >nothing.c
+    refuses 'nothing.c is no loop' ./bench verify nothing.c
+}
+
+test_an_exception_under_tbb_is_reported_as_itself() {
+    [[ $(strategies) == *tbb* ]] || skip "this build has no oneTBB"
+    sed 's/(void)worker;/if (end == 1000) throw std::exception();/; s/<errno.h>/&\n#include <exception>/' \
+        "$ROOT/examples/minimal.c" >mine.cpp
+    exits 3 bench --workload=./mine.cpp --strategy=tbb --n 1
+    has err 'std::exception'
+    lacks err 'no more threads'
 }
 
 # The log has each state's number of workers, and whether the trial's own process opened it.
@@ -180,13 +220,14 @@ test_advise_gives_its_answer_in_a_few_lines_or_as_json_and_stores_its_runs() {
     DEED="sleep" exits 0 bench advise ./mine.so --strategy=omp --threads 2 --items 2 --trials 6 \
         --format=json --out r.csv
     holds 'keys_unsorted == ["strategy", "threads", "schedule", "chunk", "items", "speedup", "speedup_low",
-        "speedup_high", "from_items", "from_items_idle", "causes", "code"] and .items == 2'
+        "speedup_high", "from_items", "from_items_idle", "causes", "code", "races", "speedup_once",
+        "environment", "from_items_low", "from_items_high"] and .items == 2'
     holds '.strategy == "seq" or (.code | contains("#pragma omp") and endswith("finish(state);\n"))'
     holds '.context.kind == "advise"' r.json
     same "$(field trials r.summary.csv | cut -d ' ' -f "$(jq .context.main_case r.json)")" 6
     DEED=order exits 1 bench advise ./mine.so --strategy=omp --threads 2
     has out '^Do not thread this loop yet'
-    (($(wc -l <out) <= 12))
+    (($(wc -l <out) <= 14))
     refuses 'one loop' bench advise
     refuses 'no comma' bench advise ./a,b.so
     refuses 'at least 2' bench advise mine.so --threads 1
@@ -205,6 +246,9 @@ test_two_loops_are_compared_in_turns() {
     DEED="sleep" exits 1 bench compare ./minimal.so ./mine.so --items 4 --strategy=seq --trials 6 --n 6 \
         --outputs-may-differ
     has out 'slower$'
+    DEED=crash exits 3 bench compare ./mine.so ./minimal.so --items 4 --strategy=split --threads 2 \
+        --outputs-may-differ
+    lacks out budget
     exits 2 bench compare ./minimal.so ./missing.so
     exits 0 bench compare "$ROOT"/tests/release2/results/workloads.{csv,csv}
     has out 'could have missed a slowdown of up to [0-9]+%'

@@ -16,7 +16,7 @@
 struct loop {
     int workers;
     std::vector<int> counts; // how often each item has run
-    bool is_finished;
+    bool is_finished, must_be_sequential;
 };
 
 // Each range sleeps, so that every thread which could take one has the time to.
@@ -24,6 +24,9 @@ void run(void *state, size_t first, size_t end, int worker)
 {
     loop &self = *static_cast<loop *>(state);
     assert(first < end && worker >= 0 && worker < self.workers);
+    // The code was made for a break-even size of 3, below which it must not share the items.
+    if (self.counts.size() < 3 || self.must_be_sequential)
+        assert(first == 0 && end == self.counts.size());
     usleep(200);
     for (size_t item = first; item < end; item++)
         self.counts.at(item)++;
@@ -36,11 +39,12 @@ void finish(void *state)
     self.is_finished = true;
 }
 
-void check_form(int workers, void (*form)(void *state, size_t items))
+void check_form(int workers, bool follows_cpus, void (*form)(void *state, size_t items))
 {
     auto run_at_each_size = [&] {
-        for (size_t items : {0, 1, 2, 200}) {
-            loop state = {workers, std::vector<int>(items), false};
+        for (size_t items : {0, 1, 2, 3, 200}) {
+            loop state = {workers, std::vector<int>(items), false,
+                          follows_cpus && omp_get_num_procs() == 1};
             form(&state, items);
             assert(state.is_finished);
         }

@@ -16,12 +16,14 @@ struct scripted_loop {
     struct experiment experiment;
     /* Returns the share of seq's time that the case takes, before its fixed cost. */
     double (*share)(const struct record *record, const char *stage);
-    int threads, trials; /* 0 for 8 threads, and for the default trials */
-    int wrong_below;     /* threads give a wrong answer on fewer items than this */
-    bool waits;          /* whether a run sleeps for most of its time */
-    bool is_noisy;       /* whether threads lose in two rounds out of five */
-    int fails_below;     /* threads crash on fewer items than this */
-    double quota;        /* of the machine's 8 CPUs, or 0 */
+    int threads, trials;      /* 0 for 8 threads, and for the default trials */
+    int wrong_below;          /* threads give a wrong answer on fewer items than this */
+    bool waits;               /* whether a run sleeps for most of its time */
+    bool is_noisy;            /* whether threads lose in two rounds out of five */
+    int fails_below;          /* threads crash on fewer items than this */
+    double quota;             /* of the machine's 8 CPUs, or 0 */
+    double unpinned_start_ns; /* what threads that are not pinned add to the first run */
+    double budget;
     struct advice advice;
 };
 
@@ -41,6 +43,10 @@ static int measure_by_script(struct experiment *experiment)
             trial->round += experiment->rounds;
             trial->metrics[METRIC_CPU] = loop->waits ? ns / 100 : ns;
             trial->metrics[METRIC_SWITCHES] = loop->waits;
+            bool starts_slowly =
+                record->workers > 1 && case_get(&record->asked, &pin_axis) == PIN_NONE;
+            trial->metrics[METRIC_FIRST] = ns + (starts_slowly ? loop->unpinned_start_ns : 0);
+            experiment->plans[experiment->measured].spent += 3 * ns / 1e9;
         }
         if (record->workers > 1 && case_get(&record->asked, &items_axis) < loop->wrong_below)
             record_mark(record, CASE_WRONG, "the sum differs");
@@ -72,7 +78,9 @@ static const struct record *advised(struct scripted_loop *loop, int items)
         experiment_add(&loop->experiment, &asked, i,
                        &(struct plan){.effort.runs = 9000, .flags = strategy->flags});
     }
-    assert_int_equal(advise(&loop->experiment, measure_by_script, false, &loop->advice), 0);
+    assert_int_equal(advise(&loop->experiment, measure_by_script,
+                            (struct advice_limits){.budget = loop->budget}, &loop->advice),
+                     0);
     return loop->advice.record;
 }
 
@@ -98,11 +106,12 @@ static double nearly_equal(const struct record *record, const char *stage)
 TEST(between_equals_it_takes_static_openmp_and_finds_both_sizes)
 {
     struct scripted_loop loop = {.share = nearly_equal};
-    assert_label(&loop, 100000, "omp threads=8");
+    assert_label(&loop, 100000, "omp threads=8 pin=none");
     assert_int_equal(loop.advice.kind, ADVICE_THREADS);
     /* 10 n = 1.05 (5 n + 1,000), and likewise with 50,000. */
     assert_close(loop.advice.hot.at.value, 1050 / 4.75);
-    assert_close(loop.advice.idle.at.value, 52500 / 4.75);
+    assert_estimate(loop.advice.idle.at, 52500 / 4.75, 52500 / 4.75, 52500 / 4.75);
+    assert_null(loop.advice.unpinned);
     experiment_free(&loop.experiment);
 }
 
@@ -115,7 +124,7 @@ static double tbb_ahead(const struct record *record, const char *stage)
 TEST(between_equals_it_takes_the_schedule_that_is_usual_for_the_library)
 {
     struct scripted_loop loop = {.share = tbb_ahead};
-    assert_label(&loop, 100000, "tbb threads=8 schedule=dynamic");
+    assert_label(&loop, 100000, "tbb threads=8 pin=none schedule=dynamic");
     experiment_free(&loop.experiment);
 }
 
@@ -144,16 +153,45 @@ TEST(a_loop_that_never_pays_is_tried_until_a_run_takes_20_ms)
     experiment_free(&loop.experiment);
 }
 
-static double best_in_chunks_of_64_on_4_threads(const struct record *record, const char *stage)
+static double best_in_chunks_of_49_on_4_threads(const struct record *record, const char *stage)
 {
     (void)stage;
-    return case_get(&record->asked, &chunk_axis) != 64 ? 0.9 : record->workers == 4 ? 0.4 : 0.5;
+    return case_get(&record->asked, &chunk_axis) != 49 ? 0.9 : record->workers == 4 ? 0.4 : 0.5;
 }
 
 TEST(it_finds_the_chunk_and_the_threads_that_are_clearly_best)
 {
-    struct scripted_loop loop = {.share = best_in_chunks_of_64_on_4_threads};
-    assert_label(&loop, 100000, "omp chunk=64 threads=4 schedule=dynamic");
+    struct scripted_loop loop = {.share = best_in_chunks_of_49_on_4_threads};
+    assert_label(&loop, 100000, "omp chunk=49 threads=4 pin=none schedule=dynamic");
+    experiment_free(&loop.experiment);
+}
+
+static double better_with_small_chunks(const struct record *record, const char *stage)
+{
+    (void)stage;
+    int chunk = case_get(&record->asked, &chunk_axis);
+    return !chunk || record->workers < 8 ? 0.9 : 0.5 + chunk * 4e-6;
+}
+
+TEST(of_near_ties_it_takes_the_fewest_chunks_and_keeps_their_number_at_every_size)
+{
+    struct scripted_loop loop = {.share = better_with_small_chunks};
+    assert_int_equal(chunks_a_worker(advised(&loop, 100000)), 4);
+    const struct record *last = &loop.experiment.results.records[loop.experiment.results.count - 1];
+    assert_int_equal(case_get(&last->asked, &chunk_axis),
+                     (case_get(&last->asked, &items_axis) + 31) / 32);
+    assert_in_range(loop.advice.hot.at.value, 200, 250);
+    experiment_free(&loop.experiment);
+}
+
+TEST(a_slow_loop_gets_fewer_cases_and_keeps_to_the_budget)
+{
+    struct scripted_loop loop = {.share = nearly_equal, .budget = 60};
+    advised(&loop, 100000000);
+    double spent = 0;
+    for (int i = 0; i < loop.experiment.results.count; i++)
+        spent += loop.experiment.plans[i].spent;
+    assert_true(spent <= 60 && loop.advice.is_cut_short && loop.advice.kind == ADVICE_THREADS);
     experiment_free(&loop.experiment);
 }
 
@@ -256,8 +294,29 @@ static bool says(const struct loop_answer *answer, const char *words)
 {
     g_autofree char *text = printed(loop_answer_print, answer);
     for (const char *line = text; *line; line = strchr(line, '\n') + 1)
-        assert_in_range(strcspn(line, "\n"), 1, TERMINAL_WIDTH);
+        assert_in_range(strcspn(line, "\n"), 0, TERMINAL_WIDTH);
     return strstr(g_strdelimit(text, "\n", ' '), words);
+}
+
+TEST(it_gives_the_setting_where_pinning_pays_and_warns_first_of_a_loss_in_one_run)
+{
+    struct scripted_loop loop = {.share = nearly_equal, .unpinned_start_ns = 1499000};
+    advised(&loop, 100000);
+    struct loop_answer answer = {.advice = loop.advice};
+    assert_true(says(&answer, "OMP_PROC_BIND=true") && says(&answer, "program ./before ./after"));
+    assert_close(loop.advice.unpinned->summary.once.value, 0.5);
+    g_autofree char *json = printed(loop_answer_print_json, &answer);
+    assert_non_null(
+        strstr(json, "\"speedup_once\": 1.996, \"environment\": \"OMP_PROC_BIND=true\""));
+    experiment_free(&loop.experiment);
+
+    loop.share = tbb_ahead;
+    advised(&loop, 100000);
+    answer.advice = loop.advice;
+    g_autofree char *text = printed(loop_answer_print, &answer);
+    assert_true(g_str_has_prefix(text, "Do not thread") && says(&answer, "1.80x slower"));
+    assert_false(says(&answer, "OMP_PROC_BIND"));
+    experiment_free(&loop.experiment);
 }
 
 TEST(a_gain_beyond_a_cpu_quota_gets_no_verdict_and_no_size)
@@ -281,9 +340,10 @@ TEST(a_gain_beyond_a_cpu_quota_gets_no_verdict_and_no_size)
 
 TEST(each_answer_says_what_matters_most_in_lines_that_fit_a_terminal)
 {
-    struct record record = {.asked = case_new(&loop_workload, "./mine.so"),
-                            .workers = 128,
-                            .summary = {.median.value = 1e6, .speedup = {12.5, 11.25, 13.75}}};
+    struct record record = {
+        .asked = case_new(&loop_workload, "./mine.so"),
+        .workers = 128,
+        .summary = {.median.value = 1e6, .speedup = {12.5, 11.25, 13.75}, .once.value = 2}};
     g_autofree char *cause = NULL;
     for (int i = 0; i < 5; i++)
         text_add(&cause, "The evidence for a cause can take several lines of the answer. ");
@@ -301,11 +361,13 @@ TEST(each_answer_says_what_matters_most_in_lines_that_fit_a_terminal)
     const char *const strategies[] = {"llvm-omp", "tbb", "steal", "pool"};
     for (int i = 0; i < 4; i++) {
         snprintf(record.asked.strategy, sizeof record.asked.strategy, "%s", strategies[i]);
-        answer.code = library_code(&record, true);
+        answer.code = library_code(&record, 1234567, true);
         assert_true(says(&answer, "Its cure comes last."));
         g_clear_pointer(&answer.code, g_free);
     }
     assert_true(says(&answer, "1,200,000 items") && says(&answer, "not even at 64,000,000"));
+    answer.advice.hot.at = (struct estimate){2000, 1000, 9000};
+    assert_true(says(&answer, "between 1,000 and 9,000 items"));
     answer.diagnosis = (struct diagnosis){0};
     assert_true(says(&answer, "within 5% of the fastest"));
     answer.advice.first_speedup = 20;
@@ -318,27 +380,18 @@ TEST(each_answer_says_what_matters_most_in_lines_that_fit_a_terminal)
     assert_true(says(&answer, "Stay with sequential code."));
     record.workers = 1;
     assert_true(says(&answer, "one CPU"));
-    answer.advice.kind = ADVICE_WRONG;
-    static char program[] = "./bench"; /* The commands for a race name this program. */
-    program_invocation_name = program;
-    answer.diagnosis = (struct diagnosis){.count = 1, .causes = {CAUSE_RACE}};
-    snprintf(record.asked.params, sizeof record.asked.params, "a=1;it's=2");
-    assert_true(says(&answer, "--param 'a=1' --param 'it'\\''s=2'"));
 }
 
 static char *code_for(const char *strategy, int schedule, int chunk, int threads)
 {
-    struct record record = {.asked = case_new(&loop_workload, "./mine.so"), .workers = threads};
+    struct record record = {.asked = case_new(&loop_workload, "./mine.so"),
+                            .workers = threads,
+                            .default_threads = threads == usable_cpus()};
+    case_set(&record.asked, &items_axis, 200);
     snprintf(record.asked.strategy, sizeof record.asked.strategy, "%s", strategy);
     case_set(&record.asked, &schedule_axis, schedule);
     case_set(&record.asked, &chunk_axis, chunk);
-    return library_code(&record, true);
-}
-
-TEST(there_is_no_code_for_what_a_program_could_not_repeat)
-{
-    assert_null(code_for("omp", SCHEDULE_GUIDED, 4, 2));
-    assert_null(code_for("pool", SCHEDULE_STATIC, 0, 2));
+    return library_code(&record, 3, true);
 }
 
 static void put_form(FILE *program, const char *strategy, int schedule, int chunk, int threads)
@@ -346,7 +399,11 @@ static void put_form(FILE *program, const char *strategy, int schedule, int chun
     char *code = code_for(strategy, schedule, chunk, threads);
     const char *pragma = strstr(code, "#pragma");
     assert_true(!pragma || !strstr(pragma + 1, "#pragma")); /* It offers no second way. */
-    fprintf(program, "check_form(%d, [](void *state, size_t items) {\n%s});\n", threads, code);
+    /* The first statement of the code says how many slots the state needs. */
+    fprintf(
+        program,
+        "check_form([] { %.*s; return workers; }(), %s, [](void *state, size_t items) {\n%s});\n",
+        (int)strcspn(code, ";"), code, threads == usable_cpus() ? "true" : "false", code);
     free(code);
 }
 
@@ -358,18 +415,22 @@ TEST(each_form_of_the_code_runs_every_item_once_on_its_own_workers)
     FILE *forms = fopen(phrase("%s/forms.inc", folder).text, "w");
     bool has_tbb = strategy_is_built(&tbb_entry);
     int cpus = affinity_count(affinity_allowed());
-    put_form(forms, "omp", SCHEDULE_STATIC, 0, 3);
-    put_form(forms, "omp", SCHEDULE_STATIC, 7, 2);
-    put_form(forms, "llvm-omp", SCHEDULE_DYNAMIC, 16, 3);
-    put_form(forms, "steal", NOT_APPLICABLE, 0, 3);
+    for (int threads = MAX(cpus - 1, 1); threads <= cpus + 1; threads++) {
+        put_form(forms, "omp", SCHEDULE_STATIC, 0, threads);
+        put_form(forms, "llvm-omp", SCHEDULE_DYNAMIC, 16, threads);
+        put_form(forms, "steal", NOT_APPLICABLE, 0, threads);
+    }
+    assert_null(code_for("pool", SCHEDULE_STATIC, 0, 2));
     for (int form = 0; form < 4 && has_tbb; form++)
         put_form(forms, "tbb", form % 2 ? SCHEDULE_DYNAMIC : SCHEDULE_STATIC, 0, cpus + form / 2);
     fclose(forms);
     g_autofree char *command = g_strdup_printf(
         "cc -c -o %s/steal.o libsteal/steal.c && c++ -std=c++17 -Wall -Werror -fopenmp -I. -I%s "
-        "-o %s/main tests/harness/pasted_code.cpp %s/steal.o %s && %s/main; "
+        "-o %s/main tests/harness/pasted_code.cpp %s/steal.o %s && %s/main && taskset -c %d "
+        "%s/main; "
         "status=$?; rm -r %s; exit $status",
-        folder, folder, folder, folder, has_tbb ? "-DHAVE_TBB -ltbb" : "", folder, folder);
+        folder, folder, folder, folder, has_tbb ? "-DHAVE_TBB -ltbb" : "", folder, sched_getcpu(),
+        folder, folder);
     assert_int_equal(system(command), 0);
 }
 
@@ -391,7 +452,11 @@ int main(void)
         cmocka_unit_test(the_few_trials_that_guide_the_search_get_no_warning),
         cmocka_unit_test(a_gain_beyond_a_cpu_quota_gets_no_verdict_and_no_size),
         cmocka_unit_test(each_answer_says_what_matters_most_in_lines_that_fit_a_terminal),
-        cmocka_unit_test(there_is_no_code_for_what_a_program_could_not_repeat),
+        cmocka_unit_test(
+            of_near_ties_it_takes_the_fewest_chunks_and_keeps_their_number_at_every_size),
+        cmocka_unit_test(a_slow_loop_gets_fewer_cases_and_keeps_to_the_budget),
+        cmocka_unit_test(
+            it_gives_the_setting_where_pinning_pays_and_warns_first_of_a_loss_in_one_run),
         cmocka_unit_test(each_form_of_the_code_runs_every_item_once_on_its_own_workers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,6 +3,7 @@
 
 #include "harness/analyse/causes.h"
 #include "tests/harness/scripted.h"
+#include "workloads/axes.h"
 
 /* A case on two CPUs, with these shares of contention, imbalance and dispatch. */
 struct scripted {
@@ -16,7 +17,7 @@ static void script(struct scripted *loop, double contention, double imbalance, d
     *loop = (struct scripted){
         .record = {.asked = case_new(&loop_workload, "./mine.so"),
                    .summary = {.median.value = 1e5, .speedup = {2 * work, NAN, NAN}}},
-        .evidence = {.record = &loop->record, .baseline = &loop->baseline, .cpus = 2}};
+        .evidence = {.record = &loop->record, .baseline = &loop->baseline, .cpus = 2, .cores = 2}};
     const double shares[] = {work, contention, imbalance, dispatch};
     memcpy(&loop->record.summary.of_trials[METRIC_SHARES], shares, sizeof shares);
     loop->evidence.of[TEST_ALONE] =
@@ -67,6 +68,7 @@ TEST(the_step_at_which_the_time_drops_names_the_cause)
     assert_diagnosis(&loop, "hardware", "1.5 times as long");
     contend(&loop, 1.9, 1.9, 1.8, 1.01);
     loop.evidence.of[TEST_ALONE].metrics[PROBE_FAULTS] = 1280;
+    loop.evidence.of[TEST_ALONE].metrics[PROBE_IN_RUN_NS] = 4e6;
     assert_diagnosis(&loop, "page_faults", "1,280 page faults");
 }
 
@@ -97,6 +99,64 @@ TEST(a_drop_within_the_noise_names_nothing_by_itself)
     const double noisy[TEST_TRIALS] = {3.4, 3.3, 2.2, 2.1, 2.0, 2.3};
     memcpy(loop.evidence.of[TEST_SLOTS_APART].inflation, noisy, sizeof noisy);
     assert_diagnosis(&loop, "hardware", "");
+}
+
+TEST(an_experiment_that_gains_little_names_no_cause)
+{
+    struct scripted loop;
+    contend(&loop, 6.2, 5.4, 1, 1); /* With the slots apart it is 2.7x slower, not 3.1x. */
+    loop.record.summary.of_trials[(int)METRIC_SHARES + (int)SHARE_CONTENTION] = 0.9;
+    assert_diagnosis(&loop, "shared_data", "");
+}
+
+TEST(time_in_finish_is_serial_and_not_imbalance)
+{
+    struct scripted loop;
+    script(&loop, 0.2, 0.25, 0);
+    loop.evidence.of[TEST_AS_IS] =
+        (struct reading){READING_TAKEN, .workers = 2, .inflation = {1, 1, 1, 1, 1, 1}};
+    loop.evidence.of[TEST_AS_IS].metrics[PROBE_IN_FINISH_NS] = 5e4;
+    assert_diagnosis(&loop, "serial", "50%");
+    contend(&loop, 1.17, 1.17, 1.17, 1.17);
+    loop.record.summary.speedup.value = 0.3;
+    loop.record.summary.of_trials[(int)METRIC_SHARES + (int)SHARE_CONTENTION] = 0.45;
+    loop.evidence.of[TEST_AS_IS].workers = 2;
+    loop.evidence.of[TEST_AS_IS].metrics[PROBE_IN_FINISH_NS] = 6e4;
+    assert_diagnosis(&loop, "serial", "60%");
+}
+
+TEST(what_the_harness_adds_to_each_chunk_is_not_dispatch)
+{
+    struct scripted loop;
+    script(&loop, 0, 0, 0.4);
+    for (int share = 0; share < SHARE_COUNT; share++)
+        loop.record.summary.of_trials[METRIC_SHARES + share] = NAN;
+    case_set(&loop.record.asked, &items_axis, 16000);
+    case_set(&loop.record.asked, &chunk_axis, 1);
+    assert_diagnosis(&loop, "", "Raise --chunk");
+    case_set(&loop.record.asked, &chunk_axis, 100);
+    assert_diagnosis(&loop, "dispatch", "");
+}
+
+TEST(two_siblings_of_one_core_need_not_double_the_speed)
+{
+    struct scripted loop;
+    script(&loop, 0.4, 0, 0);
+    loop.evidence.cores = 1;
+    assert_diagnosis(&loop, "", "little to gain");
+}
+
+TEST(slots_are_spread_out_only_if_they_then_fit_in_memory)
+{
+    struct scripted loop;
+    script(&loop, 0.4, 0, 0);
+    loop.record.workers = 2;
+    loop.baseline.summary.of_trials[METRIC_MEMORY] = 100e3;
+    loop.record.summary.of_trials[METRIC_MEMORY] = 101e3;
+    assert_true(test_fits_in_memory(&loop.evidence, TEST_SLOTS_APART, 1e6));
+    loop.record.summary.of_trials[METRIC_MEMORY] = 150e3;
+    assert_false(test_fits_in_memory(&loop.evidence, TEST_SLOTS_APART, 1e6));
+    assert_true(test_fits_in_memory(&loop.evidence, TEST_STATE_EACH, 1e6));
 }
 
 TEST(a_healthy_loop_gets_no_cause_and_an_unexplained_loss_is_called_that)
@@ -192,6 +252,11 @@ int main(void)
         cmocka_unit_test(several_causes_come_weightiest_first),
         cmocka_unit_test(two_causes_that_no_experiment_separates_are_both_named),
         cmocka_unit_test(a_drop_within_the_noise_names_nothing_by_itself),
+        cmocka_unit_test(an_experiment_that_gains_little_names_no_cause),
+        cmocka_unit_test(time_in_finish_is_serial_and_not_imbalance),
+        cmocka_unit_test(what_the_harness_adds_to_each_chunk_is_not_dispatch),
+        cmocka_unit_test(two_siblings_of_one_core_need_not_double_the_speed),
+        cmocka_unit_test(slots_are_spread_out_only_if_they_then_fit_in_memory),
         cmocka_unit_test(a_healthy_loop_gets_no_cause_and_an_unexplained_loss_is_called_that),
         cmocka_unit_test(a_gain_beyond_a_cpu_quota_gets_no_verdict_and_no_experiment_on_its_losses),
         cmocka_unit_test(small_chunks_are_advised_only_if_they_helped),

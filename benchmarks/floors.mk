@@ -6,8 +6,8 @@ $(BUILD)/benchmarks/floors: $(call objects,benchmarks) $(ARCHIVES)
 	@$(LINK) $(HARNESS_LIBS)
 
 .PHONY: advice-check
-advice-check: all ## set the advice on six kernels beside plain programs that follow it
-	@BIN='$(BIN)' benchmarks/kernels/check.sh
+advice-check: all ## test the advice in plain programs; KERNELS='sparse once' INVOCATIONS=3 is shorter
+	@BIN='$(BIN)' KERNELS='$(KERNELS)' INVOCATIONS='$(INVOCATIONS)' benchmarks/kernels/check.sh
 
 .PHONY: command-times
 command-times: all ## time each command and format; AGAINST=folder compares another build

@@ -1,31 +1,69 @@
 #!/usr/bin/env bash
-# Usage: benchmarks/kernels/check.sh [KERNEL...], from the project's root; or `make advice-check`.
-# Asks `bench advise` about each kernel, pastes the code that it gives into a plain program, and sets
-# what it said beside what that program measures.
+# Usage: [KERNELS='NAME...'] [INVOCATIONS=N] benchmarks/kernels/check.sh, from the project's root; or
+# `make advice-check` with the same variables.
+#
+# Asks `bench advise` about each kernel several times, pastes each answer's code into a plain
+# program, and times that. targets.jq then judges what was said against what was measured. Exits
+# with 1 if a target is missed.
 set -euo pipefail
-kernels=$(dirname "$0")
+here=$(dirname "$0")
 work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
-(($#)) || set -- sparse hotspot scale histogram search blocks
+read -ra kernels <<<"${KERNELS:-sparse hotspot scale histogram search blocks once between heavy}"
 
 # Where a short loop lies in memory can change its speed by half, so both builds align their loops.
-flags=(-O2 -falign-loops=64)
+align=-falign-loops=64
 cc -O2 -c -o "$work/steal.o" libsteal/steal.c
-row='%-10s %-20s %7s | %5s %6s %7s | %9s %9s | %9s %9s\n'
-# shellcheck disable=SC2059 # the format is shared with the rows
-printf "$row" kernel advice seconds said pasted 'by hand' 'said hot' 'plain hot' 'said idle' 'plain idle'
-for kernel; do
-    cc "${flags[@]}" -shared -fPIC -Iworkloads -o "$work/loop.so" "$kernels/$kernel.c"
-    start=$SECONDS
-    "${BIN:-.}/bench" advise "$work/loop.so" --format=json --out "$work/runs.csv" >"$work/advice.json" 2>"$work/log"
-    seconds=$((SECONDS - start))
-    jq -r '.code // "sequential(state, items);"' "$work/advice.json" >"$work/advice.inc"
-    c++ -std=c++17 "${flags[@]}" -fopenmp -I. -Iworkloads -DKERNEL="\"$kernel.c\"" -DADVICE="\"$work/advice.inc\"" \
-        -o "$work/plain" "$kernels/plain.cpp" "$work/steal.o" -ltbb
-    read -r pasted by_hand hot idle < <("$work/plain")
-    read -r advice said said_hot said_idle < <(jq -r '[([.strategy, .schedule, .chunk] | map(values) |
-        join(",")), ((.speedup // 1) * 100 | round / 100), .from_items, .from_items_idle] |
-        map(tostring) | join(" ")' "$work/advice.json")
-    # shellcheck disable=SC2059
-    printf "$row" "$kernel" "$advice" "$seconds" "$said" "$pasted" "$by_hand" "$said_hot" "$hot" "$said_idle" "$idle"
+tbb=()
+if c++ -E -x c++ - <<<'#include <tbb/tbb.h>' >/dev/null 2>&1; then tbb=(-ltbb); fi
+
+advice() {
+    jq -r "$1 // empty" "$work/advice.json"
+}
+
+# plain CONDITION ITEMS: runs the plain program, in the environment that the advice asks for.
+plain() {
+    env "${environment[@]}" "$work/plain" "$@" "$threads"
+}
+
+# speedup CONDITION ITEMS: prints the median speed-up over several processes, and the time of
+# sequential code in the median one, as a JSON array. Prints null if there are no ITEMS.
+speedup() {
+    local process processes=7
+    [[ $1 == once ]] && processes=21
+    for ((process = 0; process < processes && ${2:-0} > 0; process++)); do
+        if [[ $1 == once ]]; then
+            echo "$(plain sequential "$2") $(plain advised "$2")"
+        else
+            plain "$1" "$2"
+        fi
+    done | jq -Rcs 'split("\n")[:-1] | map(split(" ") | map(tonumber) | [.[0] / .[1], .[0]]) |
+        sort | .[length / 2 | floor]'
+}
+
+for kernel in "${kernels[@]}"; do
+    for ((invocation = 1; invocation <= ${INVOCATIONS:-10}; invocation++)); do
+        start=$(date +%s.%N)
+        "${BIN:-.}/bench" advise "$here/$kernel.c" --cflags $align --format=json \
+            --out "$work/runs.csv" >"$work/advice.json" 2>"$work/log" || {
+            cat "$work/log" >&2
+            exit 3
+        }
+        end=$(date +%s.%N)
+        jq -r '.code // "sequential(state, items);"' "$work/advice.json" >"$work/advice.inc"
+        c++ -std=c++17 -O2 $align -fopenmp -I. -Iworkloads -DKERNEL="\"$kernel.c\"" \
+            -DADVICE="\"$work/advice.inc\"" -o "$work/plain" "$here/plain.cpp" "$work/steal.o" "${tbb[@]}"
+        mapfile -t environment < <(advice .environment)
+        threads=$(advice '.threads // 1')
+        jq -c --arg kernel "$kernel" --argjson start "$start" --argjson finish "$end" \
+            --argjson hot "$(speedup hot "$(advice .items)")" \
+            --argjson once "$(speedup once "$(advice 'select(.code).items')")" \
+            --argjson least "$(speedup hot "$(advice 'select(.code).from_items')")" \
+            --argjson idle "$(speedup idle "$(advice 'select(.code).from_items_idle')")" \
+            '. + {kernel: $kernel, seconds: ($finish - $start), sequential_ns: $hot[1],
+                  plain: {hot: $hot[0], once: $once[0], least: $least[0], idle: $idle[0]}}' \
+            "$work/advice.json" | tee -a "$work/all.json" | jq -r -L "$here" 'include "targets"; row'
+    done
 done
+jq -rs -L "$here" 'include "targets"; targets' "$work/all.json" | tee "$work/targets"
+! grep -q MISSED "$work/targets"

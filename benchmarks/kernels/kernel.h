@@ -1,5 +1,6 @@
 /* What the kernels share. Each is one file that is valid as C and as C++. It defines `open_kernel`,
- * `run`, `finish` and ITEMS, and ends with DEFINE_LOOP.
+ * `run`, `finish` and ITEMS, and ends with DEFINE_LOOP. It may first define BETWEEN_RUNS as a
+ * function that does, untimed, what its program does to the data before each run.
  *
  * Built as C, a kernel is a loop for `bench advise`. plain.cpp includes the same file, and times it
  * with no harness. */
@@ -14,6 +15,10 @@
 #define ALLOC(type, count) (type *)setup->alloc(setup, (count) * sizeof(type))
 #define OUTPUT(type, count) (type *)setup->output(setup, (count) * sizeof(type))
 
+#ifndef BETWEEN_RUNS
+#define BETWEEN_RUNS NULL
+#endif
+
 #ifdef __cplusplus
 #define DEFINE_LOOP
 #else
@@ -21,6 +26,7 @@
     const struct bench_loop sudoku_bench_loop = {.version = BENCH_LOOP_VERSION,                    \
                                                  .items = ITEMS,                                   \
                                                  .open = open_kernel,                              \
+                                                 .reset = BETWEEN_RUNS,                            \
                                                  .run = run,                                       \
                                                  .finish = finish};
 #endif

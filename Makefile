@@ -49,17 +49,17 @@ SOURCE_FLAGS := -std=c11 -I. $(DEFINES) $(CPPFLAGS) $(GLIB_FLAGS) $(WARNINGS)
 PIC := -fPIC -fno-semantic-interposition -fvisibility=hidden
 # conda's iconv.h belongs to GNU libiconv, and not to the C library.
 LIBRARY_LIBS := -ljansson $(call links,-liconv) $(if $(CADICAL),-lcadical -lstdc++) -lm
-HARNESS_LIBS := -pthread -lhwloc $(if $(PTHREADPOOL),-lpthreadpool) -ldl $(GLIB_LIBS) -lseccomp $(LIBRARY_LIBS)
+HARNESS_LIBS := -pthread -lhwloc $(if $(PTHREADPOOL),-lpthreadpool) -ldl $(GLIB_LIBS) -lseccomp -ldw -lelf -lstdc++ $(LIBRARY_LIBS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^
 
 # $(call objects,FOLDER) lists the objects of a folder, apart from each main.c and the code that is
 # built into shared objects of its own.
-objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out %/main.c strategies/modules/% grader/preload/% benchmarks/kernels/%,$(wildcard $1/*.c $1/*/*.c $1/*/*/*.c)))
+objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out %/main.c strategies/modules/% grader/preload/% profiler/preload/% benchmarks/kernels/%,$(wildcard $1/*.c $1/*/*.c $1/*/*/*.c)))
 LIBRARY := $(BUILD)/libsudoku.a
 STEAL_LIBRARY := $(BUILD)/libsteal.a
 archive = $(BUILD)/lib$(1:lib%=%).a
 # Each part uses only the parts after it, so this is also the order in which they are linked.
-PARTS := commands grader workloads harness support strategies libsteal generator
+PARTS := commands grader profiler workloads harness support strategies libsteal generator
 ARCHIVES := $(foreach part,$(PARTS),$(call archive,$(part))) $(LIBRARY)
 SHARED_LIBRARY := $(BUILD)/libsudoku.so.1
 COMMANDS := $(BIN)/gen $(BIN)/sudoku $(BIN)/bench
@@ -92,8 +92,8 @@ thread-libraries: libraries
 $(call objects,strategies): | thread-libraries
 command-libraries: libraries
 	@: $(call need,glib.h,GLib,libglib2.0-dev and pkg-config) \
-		$(call need,seccomp.h,libseccomp,libseccomp-dev)
-$(call objects,commands) $(call objects,grader): | command-libraries
+		$(call need,seccomp.h,libseccomp,libseccomp-dev) $(call need,elfutils/libdwfl.h,elfutils,libdw-dev)
+$(call objects,commands) $(call objects,grader) $(call objects,profiler): | command-libraries
 
 # $(call remember,TEXT) writes TEXT to the target only if it differs from what is there. So a change
 # of the flags or of the commit rebuilds what depends on it, and nothing else does.
@@ -131,7 +131,7 @@ $(COMMANDS): $(BIN)/%: $(BUILD)/commands/%/main.o $(ARCHIVES)
 	@echo '  LINK $@'
 	@$(LINK) $(HARNESS_LIBS)
 
-include strategies/modules/modules.mk commands/trial/trial.mk grader/grader.mk
+include strategies/modules/modules.mk commands/trial/trial.mk grader/grader.mk profiler/profiler.mk
 include tests/tests.mk benchmarks/floors.mk scripts/install.mk
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)
 

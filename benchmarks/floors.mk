@@ -13,6 +13,10 @@ advice-check: all ## test the advice in plain programs; KERNELS='sparse once' IN
 command-times: all ## time each command and format; AGAINST=folder compares another build
 	@BIN='$(BIN)' benchmarks/commands.sh $(if $(AGAINST),'$(AGAINST)')
 
+.PHONY: program-check
+program-check: all ## count how often `bench program` names the known cause, in RUNS runs of each program
+	@BIN='$(BIN)' benchmarks/programs/check.sh
+
 STEAL_SOAK_RUNS ?= 10000000
 
 .PHONY: steal-shapes steal-soak

@@ -57,6 +57,7 @@ struct workload {
     bool is_user_loop;
     /* Optional: returns the file that a trial must load for that path, if it is another. */
     const char *(*file_to_load)(const char *path);
+    bool is_user_program; /* Its cases are commands, and the first of them is the baseline. */
     /* Optional, for workloads that share a name: returns whether the case belongs to this one. */
     bool (*accepts)(const struct bench_case *asked);
     const struct axis *axes[MOST_OWN_AXES + 1]; /* beside those that all workloads have */

@@ -4,7 +4,7 @@
 set -eu
 
 files() {
-    find .ci benchmarks commands examples generator grader harness libsteal libsudoku scripts \
+    find .ci benchmarks commands examples generator grader harness libsteal libsudoku profiler scripts \
         strategies support tests workloads -name "$1" -print0
 }
 

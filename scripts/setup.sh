@@ -4,7 +4,7 @@
 set -eu
 
 required="gcc g++ make libc6-dev libhwloc-dev libjansson-dev libcmocka-dev gnuplot-nox jq $*"
-required="$required pkg-config libglib2.0-dev libseccomp-dev libarchive-tools"
+required="$required pkg-config libglib2.0-dev libseccomp-dev libarchive-tools libdw-dev"
 optional="libcadical-dev libpthreadpool-dev libtbb-dev libomp-dev"
 case "${CC:-}" in *clang*) required="$required clang libomp-dev" ;; esac
 
@@ -12,10 +12,11 @@ if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
     cat <<'END'
 This is not Debian or Ubuntu, so install what is missing yourself:
   dnf:    sudo dnf install gcc gcc-c++ make hwloc-devel jansson-devel libcmocka-devel gnuplot jq \
-              pkgconf glib2-devel libseccomp-devel libtsan libasan bsdtar
-  pacman: sudo pacman -S --needed gcc make hwloc jansson cmocka gnuplot jq pkgconf glib2 libseccomp libarchive
+              pkgconf glib2-devel libseccomp-devel libtsan libasan bsdtar elfutils-devel
+  pacman: sudo pacman -S --needed gcc make hwloc jansson cmocka gnuplot jq pkgconf glib2 libseccomp libarchive \
+              libelf
   conda:  conda install -c conda-forge c-compiler 'sysroot_linux-64>=2.34' make libhwloc jansson cmocka gnuplot jq \
-              pkg-config glib libseccomp libarchive
+              pkg-config glib libseccomp libarchive elfutils
 Optional, where they are packaged: CaDiCaL (--solver=sat), and pthreadpool, oneTBB and LLVM's libomp
 (the strategies pthreadpool, tbb and llvm-omp).
 END

@@ -104,6 +104,8 @@ static bool capture_read(struct capture *capture)
     if (count <= 0)
         return false;
     capture->printed += (uint64_t)count;
+    if (capture->take)
+        capture->take(capture->context, bytes, (size_t)count);
     GString *text = g_string_append_len(capture->text, bytes, count);
     if (text->len > capture->limit)
         g_string_erase(text, capture->keeps_end ? 0 : (gssize)capture->limit,

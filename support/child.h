@@ -13,12 +13,16 @@
 #include "support/child_link.h"
 #include "support/text.h"
 
-/* Collects what a child prints, in bounded memory. Set the first three fields, and leave the rest
- * zero. A capture can serve one child after another, and the caller frees `text` after the last. */
+/* Collects what a child prints, in bounded memory. Set the first group of fields, and leave the
+ * rest zero. A capture can serve one child after another, and the caller frees `text` after the
+ * last. */
 struct capture {
     size_t limit;     /* the most bytes to keep */
     bool keeps_end;   /* whether to keep the last bytes, and not the first */
     bool stops_child; /* whether the child is killed once it has printed more than `limit` */
+    /* If this is set, it is given every byte as it comes, whether or not that is kept. */
+    void (*take)(void *context, const char *bytes, size_t count);
+    void *context;
 
     GString *text;
     uint64_t printed; /* how many bytes the child printed in all */

@@ -103,8 +103,10 @@ static bool reap(struct keeper *keeper)
     pid_t pid;
     for (struct rusage usage; (pid = wait4(-1, &status, WNOHANG, &usage)) > 0;) {
         keeper->peak_kb = MAX(keeper->peak_kb, usage.ru_maxrss);
+        keeper->result.cpu_ns += rusage_cpu_ns(&usage);
         if (pid != keeper->pid)
             continue;
+        keeper->result.start_ns = keeper->start_ns;
         keeper->result.ns = now_ns() - keeper->start_ns;
         keeper->result.child = child_ended(status);
         keeper->grace_ends_ns = now_ns() + (int64_t)(keeper->command->grace_s * 1e9);

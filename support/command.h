@@ -34,6 +34,8 @@ struct command {
 struct command_result {
     struct child_result child;
     int64_t ns; /* the time from its exec to its end, without any for which Ctrl-Z stopped it */
+    int64_t start_ns;  /* when that time began, by now_ns */
+    int64_t cpu_ns;    /* the CPU time of all its processes */
     const char *limit; /* what `check` returned, or NULL */
 };
 

@@ -64,6 +64,13 @@ $(COURSE_PROGRAMS): $(BUILD)/tests/%: %.c $(BUILD)/flags
 	@echo '  CC $<'
 	@$(CC) -std=c11 $(WARNINGS) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $<
 
+# A sanitizer's runtime must be the first library, so a program that is to be watched has none.
+$(BUILD)/tests/harness/test_profiler: | $(BUILD)/tests/programs/subject
+$(BUILD)/tests/programs/subject: tests/programs/subject.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	@echo '  CC $<'
+	@$(CC) -D_GNU_SOURCE $(WARNINGS) -O1 -g -fopenmp -pthread -o $@ $<
+
 # Built as a user builds a plug-in: against the public headers, and with no sanitizer.
 $(FIXTURES): $(BUILD)/%.so: %.c strategies/strategy.h workloads/loop.h $(BUILD)/flags
 	@mkdir -p $(@D)

@@ -15,7 +15,7 @@ const struct schema bench_schema = {
     .workloads =
         (const struct workload *const[]){&check_workload, &batch_workload, &repair_workload,
                                          &solve_workload, &empty_workload, &tally_workload,
-                                         &loop_workload, NULL},
+                                         &loop_workload, &program_workload, NULL},
     /* These lists fix the order of the columns that have been released. A new column appears
      * without being listed. Before a release, add it at the end of its list, so that it keeps its
      * place when further columns are added. */

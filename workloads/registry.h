@@ -6,7 +6,7 @@
 #include "harness/workload.h"
 
 extern const struct workload check_workload, batch_workload, repair_workload, solve_workload,
-    empty_workload, tally_workload, loop_workload;
+    empty_workload, tally_workload, loop_workload, program_workload;
 
 /* Their sweeps, from sweeps.c. The array ends with a sweep that has no name. */
 extern const struct sweep bench_sweeps[];

@@ -9,6 +9,7 @@ int serve_command(int argc, char **argv);   /* only for `compare --against` to r
 int list_command(int argc, char **argv);
 int suite_command(int argc, char **argv);
 int plot_command(int argc, char **argv);
+int program_command(int argc, char **argv);
 int advise_command(int argc, char **argv);
 int breakeven_command(int argc, char **argv);
 int explain_command(int argc, char **argv);

@@ -49,7 +49,8 @@ static void print_workloads(void)
     for (int i = 0; workloads[i]; i++)
         if (workloads[i]->is_user_loop)
             fputs(", ./FILE.so (a loop of your own)", stdout);
-        else if (i == 0 || !workload_has_name(workloads[i - 1], workloads[i]->name))
+        else if (!workloads[i]->is_user_program &&
+                 (i == 0 || !workload_has_name(workloads[i - 1], workloads[i]->name)))
             printf("%s%s", i ? ", " : "", workloads[i]->name);
     fputs("\nSolvers:   ", stdout);
     for (int solver = 0; solver_names[solver]; solver++)

@@ -12,7 +12,8 @@ static int dispatch(int argc, char **argv)
     } commands[] = {{"list", list_command},       {"suite", suite_command},
                     {"plot", plot_command},       {"breakeven", breakeven_command},
                     {"explain", explain_command}, {"verify", verify_command},
-                    {"compare", compare_command}, {"advise", advise_command}};
+                    {"compare", compare_command}, {"advise", advise_command},
+                    {"program", program_command}};
     enum { COUNT = sizeof commands / sizeof *commands };
     const char *names[COUNT + 1] = {NULL};
     for (int i = 0; i < COUNT; i++)

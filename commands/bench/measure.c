@@ -46,16 +46,18 @@ static int measure_or_serve(int argc, char **argv, bool serves)
     struct request request = request_new(&bench_schema);
     struct command_line line = {
         .usage = "% [options]\n       % COMMAND [options]    (each command has its own --help)",
-        .about = "Times ways of threading on Sudoku or on your own loop, verifies every answer, "
-                 "and writes CSV.\n\n"
-                 "  list       name the strategies, the workloads and this machine's CPUs\n"
-                 "  suite      measure the cases behind the figures\n"
-                 "  plot       draw the figures and the report\n"
-                 "  advise     say whether your loop is worth threading, and give the code\n"
-                 "  breakeven  find from what size of work each strategy pays\n"
-                 "  explain    say where the time of a run goes, and what to try\n"
-                 "  verify     test a strategy, or your own loop\n"
-                 "  compare    tell whether a change made anything slower",
+        .about =
+            "Times ways of threading on Sudoku or on your own loop, verifies every answer, "
+            "and writes CSV.\n\n"
+            "  list       name the strategies, the workloads and this machine's CPUs\n"
+            "  suite      measure the cases behind the figures\n"
+            "  plot       draw the figures and the report\n"
+            "  program    say what threads gain in your whole program, and where the rest goes\n"
+            "  advise     say whether your loop is worth threading, and give the code\n"
+            "  breakeven  find from what size of work each strategy pays\n"
+            "  explain    say where the time of a run goes, and what to try\n"
+            "  verify     test a strategy, or your own loop\n"
+            "  compare    tell whether a change made anything slower",
         .examples = "  % --strategy=spec --n 10000\n"
                     "  % --strategy=seq,omp,pool --invalid 0 --batch 10,1000,100000\n"
                     "  % --workload=solve --strategy=seq,pool --input puzzles/16x16-hard.txt\n"

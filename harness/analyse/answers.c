@@ -226,12 +226,22 @@ static const struct record *main_case(const struct results *catalogue)
     return newest;
 }
 
+/* Returns what `bench program` said of the last command of the newest invocation, or NULL. */
+static char *answer_program(const struct results *catalogue)
+{
+    const json_t *programs = json_object_get(catalogue->context, "programs");
+    const char *answer = json_string_value(json_object_get(json_array_get(programs, 0), "answer"));
+    return answer ? text_format("%s", answer) : NULL;
+}
+
 /* Says how long the work of the user's main case takes, and what that case gains. */
 static char *answer_own_speed(const struct results *catalogue)
 {
     const struct record *best = main_case(catalogue);
     if (!best)
         return NULL;
+    if (best->asked.workload->is_user_program)
+        return answer_program(catalogue);
     const struct record *baseline =
         record_is_rival(best) ? results_baseline(catalogue, best) : NULL;
     const struct record *timed = baseline ? baseline : best;

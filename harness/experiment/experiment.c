@@ -129,8 +129,12 @@ struct live_trial experiment_trial(const struct experiment *experiment, int inde
         .threads = MAX(threads_with_extras(&request.asked, record->workers), plan->threads_seen)};
     for (int i = 0; i < record->trial_count; i++)
         size.memory_kb = fmax(size.memory_kb, record->trials[i].metrics[METRIC_MEMORY]);
-    return (struct live_trial){
-        .request = request, .served = plan->served, .index = index, .round = round, .size = size};
+    return (struct live_trial){.request = request,
+                               .served = plan->served,
+                               .launcher = plan->launcher,
+                               .index = index,
+                               .round = round,
+                               .size = size};
 }
 
 /* Recording a trial that has ended. */
@@ -229,13 +233,10 @@ static bool is_over_budget(const struct plan *plan)
     return plan->effort.budget > 0 && plan->spent >= plan->effort.budget;
 }
 
-/* Under --precision, the cases of a group stop together: when all are known closely enough, or when
- * one of them has used up its budget. */
-static bool has_reached_precision(struct experiment *experiment, struct group *group, int round)
+bool group_is_precise(struct experiment *experiment, struct group *group, int round,
+                      bool over_budget)
 {
-    bool over_budget = false, precise = true;
-    for (int i = 0; i < group->count; i++)
-        over_budget |= is_over_budget(&experiment->plans[group->cases[i]]);
+    bool precise = true;
     if (!over_budget && (round < experiment->trials || !group_look_is_due(group, round)))
         return false;
     results_summarise_some(&experiment->results, group->cases, group->count);
@@ -249,6 +250,16 @@ static bool has_reached_precision(struct experiment *experiment, struct group *g
             record_mark(record, CASE_BUDGET, "");
     }
     return over_budget || precise;
+}
+
+/* Under --precision, the cases of a group stop together: when all are known closely enough, or when
+ * one of them has used up its budget. */
+static bool has_reached_precision(struct experiment *experiment, struct group *group, int round)
+{
+    bool over_budget = false;
+    for (int i = 0; i < group->count; i++)
+        over_budget |= is_over_budget(&experiment->plans[group->cases[i]]);
+    return group_is_precise(experiment, group, round, over_budget);
 }
 
 static bool needs_trial(struct experiment *experiment, int index, int round)
@@ -465,7 +476,7 @@ int experiment_run(struct experiment *experiment)
         return status;
     interrupts_hold();
     results->precision = experiment->precision;
-    if (experiment->precision > 0)
+    if (experiment->precision > 0 && !experiment->is_settled)
         experiment->is_settled = has_reached_precision;
     bool is_explaining = false;
     for (int i = experiment->measured; i < results->count; i++)

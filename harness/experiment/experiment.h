@@ -42,6 +42,7 @@ struct plan {
     int threads_seen; /* the most threads and processes that one of its trials had at once */
     enum probe_kind probe;
     struct served_case served; /* set if another build runs its trials */
+    struct launcher launcher;  /* set if its trials are not the trial's executable */
     int pair; /* if not 0, its group is the cases with this number, whatever work they do */
 };
 
@@ -106,6 +107,11 @@ struct live_trial experiment_trial(const struct experiment *experiment, int inde
  * that fails does not stop the others, and an interruption keeps the finished trials. Both show in
  * the records and in `interrupted`, and not in the status. */
 int experiment_run(struct experiment *experiment);
+
+/* For an `is_settled`: returns whether the group's speed-ups are known to the experiment's
+ * precision. With `over_budget` it returns true anyway, and marks the cases that fall short. */
+bool group_is_precise(struct experiment *experiment, struct group *group, int round,
+                      bool over_budget);
 
 /* Returns the exit status that the records call for. */
 int experiment_status(const struct experiment *experiment, bool timeouts_expected);

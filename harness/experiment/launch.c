@@ -148,6 +148,8 @@ void trial_start(struct live_trial *trial)
         double start = trial_clock(trial);
         if (trial->served.build)
             other_build_start_trial(trial);
+        else if (trial->launcher.run)
+            trial->launcher.run(trial, trial->launcher.context);
         else
             start_process(trial);
         trial->spent = trial_clock(trial) - start;

@@ -29,11 +29,20 @@ struct served_case {
     int index;                 /* the case's place among those of that build */
 };
 
+/* Another way to run a case, for a trial that takes no turns. `run` runs it to its end, and fills
+ * in its state and its report. */
+struct live_trial;
+struct launcher {
+    void (*run)(struct live_trial *trial, void *context); /* NULL for the usual way */
+    void *context;
+};
+
 /* The parent's handle on a trial. It must not move once the trial has started. */
 struct live_trial {
     /* The caller sets these, and leaves the rest zero. */
     struct trial_request request;
     struct served_case served;
+    struct launcher launcher;
     int index, round;          /* the case's place in its experiment, and the round, from 0 */
     struct trial_size size;    /* as expected; trial_start raises it to what it sees */
     struct progress *progress; /* optional: it is kept drawn while the trial runs */

@@ -126,6 +126,13 @@ void warn_of_load(json_t *list, struct load load, const json_t *context)
                   load.throttled, plural((double)load.throttled), context_quota(context));
 }
 
+/* A whole program has no --trials. Its rounds are limited only by its budget. */
+static bool is_of_programs(const struct experiment *experiment)
+{
+    return experiment->results.count &&
+           experiment->results.records->asked.workload->is_user_program;
+}
+
 /* Warns of times that are too uncertain to use. A sweep always has a few, because it includes
  * puzzles of very different difficulty and runs after idling, and no quieter machine would cure
  * those. So the cases of sweeps count only if over a quarter of them are uncertain. */
@@ -148,8 +155,9 @@ static void warn_of_scatter(json_t *list, const struct experiment *experiment)
     if (scattered)
         warn_once(list,
                   "The time of %d case%s is uncertain by more than a factor of %.0f. "
-                  "Close other programs, or raise --trials, and measure again.",
-                  scattered, plural(scattered), SCATTERED_RATIO);
+                  "Close other programs, or raise %s, and measure again.",
+                  scattered, plural(scattered), SCATTERED_RATIO,
+                  is_of_programs(experiment) ? "--budget" : "--trials");
 }
 
 void warn_afterwards(json_t *list, const struct experiment *experiment)
@@ -184,7 +192,9 @@ void warn_afterwards(json_t *list, const struct experiment *experiment)
     if (few)
         warn_once(list,
                   "%d case%s had " TOO_FEW_TRIALS " for an interval or a verdict. "
-                  "Raise --trials and --n to %d or more.",
-                  few, plural(few), FEWEST_TRIALS);
+                  "Raise %s %d or more.",
+                  few, plural(few),
+                  is_of_programs(experiment) ? "--budget so that there are" : "--trials and --n to",
+                  FEWEST_TRIALS);
     warn_of_scatter(list, experiment);
 }

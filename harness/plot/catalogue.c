@@ -168,6 +168,10 @@ static void add_source(struct results *catalogue, const struct results *file, bo
     g_autofree char *line = text_format("%.16s UTC: %s", context_text(file->context, "date"),
                                         context_text(file->context, "command"));
     json_array_append_new(json_object_get(catalogue->context, "sources"), json_string(line));
+    const json_t *programs = json_object_get(file->context, "programs");
+    for (size_t i = json_array_size(programs); used && i-- > 0;)
+        json_array_append(json_object_get(catalogue->context, "programs"),
+                          json_array_get(programs, i));
     const json_t *warnings = json_object_get(file->context, "warnings");
     for (size_t i = 0; used && i < json_array_size(warnings); i++)
         if (json_is_string(json_array_get(warnings, i)))
@@ -202,9 +206,10 @@ static int merge_file(struct results *catalogue, struct results *file,
         to->chosen_by_user = is_users_own(file, &from->asked);
         from->samples = NULL;
         from->trials = NULL;
-        /* A report presents every speed-up as one against seq, so any other is dropped. */
+        /* A report shows a strategy's speed-up against seq, so any other is dropped. */
         const struct record *baseline = results_baseline(file, from);
-        if (!baseline || !case_is_baseline(&baseline->asked)) {
+        if (!baseline ||
+            !(case_is_baseline(&baseline->asked) || from->asked.workload->is_user_program)) {
             to->summary.speedup = to->summary.sustained = NO_ESTIMATE;
             to->summary.baseline = to->summary.repaid_runs = NAN;
             to->summary.caveats = 0;
@@ -274,6 +279,7 @@ static void add_catalogue(GArray *catalogues, const struct schema *schema, const
     struct results catalogue = {.schema = schema, .context = json_deep_copy(context)};
     json_object_set_new(catalogue.context, "warnings", json_array());
     json_object_set_new(catalogue.context, "sources", json_array());
+    json_object_set_new(catalogue.context, "programs", json_array());
     if (!json_is_object(json_object_get(catalogue.context, "plugins")))
         json_object_set_new(catalogue.context, "plugins", json_object());
     g_array_append_val(catalogues, catalogue);

@@ -4,7 +4,8 @@
  * records are sorted by case, and the records of one case are sorted newest first. Each file was
  * written by one invocation of bench, and a record's `source` is the number of that invocation,
  * with 0 for the newest. The catalogue's context has a line about each invocation in "sources", and
- * the warnings of all the files that were used in "warnings".
+ * the warnings of all the files that were used in "warnings". Its "programs" are those of the
+ * files, newest first, and a file's last command counts as its newest.
  *
  * What an invocation was is settled here, once: its records are marked as `chosen_by_user` and
  * `is_main` by what its file says. Where the file does not say, that is worked out from its cases.

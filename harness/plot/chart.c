@@ -188,8 +188,12 @@ static void put_lines(GString *input, const struct chart *chart, int cpus)
         put_look(input, chart, i, rings[i]);
     put_x_axis(input, chart, &xs);
     bool linear = spread || (threads && measure == MEASURE_SPEEDUP);
+    bool is_against_command =
+        measure == MEASURE_SPEEDUP && chart->curves[0]->like.workload->is_user_program;
     gnuplot_text(input, "y_label",
-                 spread ? "runs at least this fast (%)" : measures[measure].label);
+                 spread               ? "runs at least this fast (%)"
+                 : is_against_command ? "speed-up (times the baseline)"
+                                      : measures[measure].label);
     gnuplot_text(input, "y_scale", linear ? "linear" : measures[measure].scale);
     gnuplot_text(input, "ring_text", measure == MEASURE_SPEEDUP ? "breaks even" : "reaches half");
 }
@@ -251,7 +255,9 @@ static void put_rows(GString *input, const struct chart *chart, int rows)
 {
     static const char *const arrays[] = {"heading", "group", "name", "note", "place",
                                          "colour",  "value", "low",  "high"};
-    g_string_append_printf(input, "i = 0; rows = %d; array share[%d]\n", rows, rows * SHARE_COUNT);
+    g_string_append_printf(input,
+                           "i = 0; rows = %d; part_count = %d; array share[rows * part_count]\n",
+                           rows, SHARE_COUNT);
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_string_append_printf(input, "array %s[rows]\n", arrays[i]);
     double place = 0;

@@ -5,6 +5,7 @@
 #include "harness/analyse/answers.h"
 #include "harness/analyse/wording.h"
 #include "harness/plot/chart.h"
+#include "harness/results/context.h"
 
 /* Returns a name that tells a curve from the others of its sweep. */
 static char *curve_name(const struct curve *curve, const struct sweep *sweep)
@@ -110,10 +111,13 @@ static void draw_curves(struct own_figures *own, struct curve *curves, const str
             text_format("%s against %s: %s", time ? "Time" : "Speed-up", variable->option, work)),
         .measure = time ? MEASURE_TIME : MEASURE_SPEEDUP,
         .caption = time ? "Each point is a median, and its bar the 95% interval."
-                        : "Above the dashed line a strategy beats seq."};
+                   : workload->is_user_program
+                       ? "The baseline is the first command with one thread."
+                       : "Above the dashed line a strategy beats seq."};
     const struct placed_figure placed = {.figure = figure,
                                          .question = shows_size ? QUESTION_SIZE : QUESTION_OWN,
-                                         .is_main = shows_size};
+                                         .is_main =
+                                             shows_size || (!time && workload->is_user_program)};
     for (struct curve *curve = curves; curve->count; curve++)
         curve->name = intern(case_label(&curve->like, NULL));
     chart_draw(own->plotter, placed, variable, curves);
@@ -209,57 +213,125 @@ static void draw_own_cases(struct plotter *plotter, const struct results *catalo
     chart_draw(plotter, others, NULL, rows);
 }
 
-void figures_draw(struct plotter *plotter, const struct results *catalogue)
-{
-    for (const struct sweep *sweep = catalogue->schema->sweeps; sweep->name; sweep++)
-        draw_sweep(plotter, catalogue, sweep);
-    draw_own_cases(plotter, catalogue);
-}
-
 /* The timeline of one traced run. */
 
 static const char TIMELINE_CAPTION[] =
     "Colour is work, and all that is grey is the price of threading. "
     "Tracing adds some tenths of a microsecond to each span, and the shortest are drawn wider.";
 
-/* Writes the data for timeline.gp. `run` is the span that covers the whole run. */
-static void put_spans(GString *input, const struct trial_report *report, const struct span *run)
+static void spans_draw(struct plotter *plotter, const struct placed_figure *placed,
+                       const struct span *spans, int count, unsigned colour, const char *basis)
 {
+    const struct span *run = NULL;
+    for (int i = 0; i < count; i++)
+        run = spans[i].kind == SPAN_RUN ? &spans[i] : run;
+    if (!run)
+        return;
     int workers = 0;
-    bool caller_works = false;
-    g_string_append(input, "$spans << END\n");
-    for (const struct span *span = report->spans; span < report->spans + report->span_count;
-         span++) {
+    bool caller_works = false, has_locks = false;
+    g_autoptr(GString) input = g_string_new("$spans << END\n");
+    for (const struct span *span = spans; span < spans + count; span++) {
         g_string_append_printf(input, "%s %d %g %g\n", span_name(span->kind), span->worker,
                                (double)(span->start_ns - run->start_ns) / 1e3,
                                (double)(span->end_ns - run->start_ns) / 1e3);
         workers = MAX(workers, span->worker + 1);
+        has_locks |= span->kind == SPAN_LOCK;
         caller_works |= span->worker == 0 && span->tid == run->tid;
     }
-    g_string_append_printf(input,
-                           "END\nworkers = %d; caller_works = %d; length = %g; colour = %u\n",
-                           workers, caller_works, (double)(run->end_ns - run->start_ns) / 1e3,
-                           strategy_colour(report->request.asked.strategy));
+    double length_ns = (double)(run->end_ns - run->start_ns);
+    g_string_append_printf(
+        input, "END\nworkers = %d; caller_works = %d; has_locks = %d; length = %g; colour = %u\n",
+        workers, caller_works, has_locks, length_ns / 1e3, colour);
+    gnuplot_draw(input, plotter, placed, "timeline.gp",
+                 phrase("This traced run took %s%s.", duration_phrase(length_ns).text, basis).text);
 }
 
 void timeline_draw(struct plotter *plotter, const struct sweep *sweep,
                    const struct trial_report *report)
 {
     const char *strategy = report->request.asked.strategy;
-    const struct span *run = NULL;
-    for (int i = 0; i < report->span_count; i++)
-        run = report->spans[i].kind == SPAN_RUN ? &report->spans[i] : run;
-    if (!run)
-        return;
     const struct placed_figure placed = {
         .figure = {.name = intern(text_format("timeline-%s", strategy)),
                    .title = intern(text_format("Timeline of %s: %s", strategy, sweep->name)),
                    .caption = TIMELINE_CAPTION},
         .question = sweep->question};
-    const struct phrase length = duration_phrase((double)(run->end_ns - run->start_ns));
-    const struct phrase basis =
-        phrase("This traced run took %s, about the median of %d.", length.text, report->trial.runs);
+    spans_draw(plotter, &placed, report->spans, report->span_count, strategy_colour(strategy),
+               phrase(", about the median of %d", report->trial.runs).text);
+}
+
+/* The figures of whole programs, from what `bench program` stored. */
+
+enum { MOST_PROGRAMS = 12, WORK_COLOUR = 0x009e73 };
+
+static void draw_program_timeline(struct plotter *plotter, const json_t *program, int number)
+{
+    const json_t *stored = json_object_get(program, "timeline");
+    const char *command = context_text(program, "command");
+    g_autofree struct span *spans = g_new0(struct span, json_array_size(stored));
+    for (size_t i = 0; i < json_array_size(stored); i++) {
+        const char *kind = "";
+        json_int_t start = 0, end = 0;
+        json_unpack(json_array_get(stored, i), "[siII]", &kind, &spans[i].worker, &start, &end);
+        while (spans[i].kind < SPAN_PLAN && strcmp(span_name(spans[i].kind), kind) != 0)
+            spans[i].kind++;
+        spans[i] =
+            (struct span){start, end, spans[i].kind,
+                          CLAMP(spans[i].worker, MAIN_THREAD, MAX_THREADS), .tid = spans[i].worker};
+    }
+    const struct placed_figure placed = {
+        .figure = {.name = intern(text_format("program-%d-timeline", number)),
+                   .title = intern(text_format("Timeline of %s", command)),
+                   .caption = "A thread is sampled every few milliseconds, and has no bar "
+                              "while it sleeps. In a run too brief for that, each new thread "
+                              "has a bar for as long as it lived."},
+        .question = QUESTION_OWN};
+    spans_draw(plotter, &placed, spans, (int)json_array_size(stored), WORK_COLOUR, "");
+}
+
+static void draw_programs(struct plotter *plotter, const json_t *programs)
+{
+    static const struct placed_figure shares = {
+        .figure = {.name = "program-shares",
+                   .title = "Where the CPUs' time goes in each program",
+                   .caption = "Work is what the baseline needs. Each bar is of the most threads, "
+                              "and what it lacks of 100% is unexplained."},
+        .question = QUESTION_OWN};
+    /* These are in the order of the parts in shares.gp. */
+    static const char *const parts[] = {"work",   "contention", "imbalance", "dispatch",
+                                        "serial", "lock",       "blocking",  "added_work"};
     g_autoptr(GString) input = g_string_new("");
-    put_spans(input, report, run);
-    gnuplot_draw(input, plotter, &placed, "timeline.gp", basis.text);
+    int rows = 0;
+    for (size_t i = 0; i < json_array_size(programs) && i < MOST_PROGRAMS; i++) {
+        const json_t *program = json_array_get(programs, i);
+        const json_t *of_program = json_object_get(program, "shares");
+        draw_program_timeline(plotter, program, (int)i + 1);
+        if (!of_program)
+            continue;
+        g_string_append_printf(
+            input, "i = %d; place[i] = i; heading[i] = ''; group[i] = ''; note[i] = ''\n", ++rows);
+        gnuplot_text(input, "name[i]",
+                     intern(text_format("%.40s", context_text(program, "command"))));
+        for (size_t part = 0; part < G_N_ELEMENTS(parts); part++)
+            g_string_append_printf(input, "share[%zu * (i - 1) + %zu] = %g\n", G_N_ELEMENTS(parts),
+                                   part + 1,
+                                   json_number_value(json_object_get(of_program, parts[part])));
+    }
+    if (!rows)
+        return;
+    g_autofree char *arrays =
+        g_strdup_printf("rows = %d; part_count = %zu; array share[rows * part_count]\n"
+                        "array heading[rows]; array group[rows]; array name[rows]\n"
+                        "array note[rows]; array place[rows]\n",
+                        rows, G_N_ELEMENTS(parts));
+    g_string_prepend(input, arrays);
+    gnuplot_draw(input, plotter, &shares, "shares.gp",
+                 "The shares come from watched runs, scaled to the timed ones.");
+}
+
+void figures_draw(struct plotter *plotter, const struct results *catalogue)
+{
+    for (const struct sweep *sweep = catalogue->schema->sweeps; sweep->name; sweep++)
+        draw_sweep(plotter, catalogue, sweep);
+    draw_own_cases(plotter, catalogue);
+    draw_programs(plotter, json_object_get(catalogue->context, "programs"));
 }

@@ -210,7 +210,7 @@ static void put_key_entry(FILE *out, const char *strategy)
     if (entry)
         put_html(out, "<b>%s:</b> %s\n", entry->key, entry->strategy.summary);
     else
-        fputs("a plug-in of your own\n", out);
+        fputs("a plug-in or a program of your own\n", out);
 }
 
 /* Writes the key, which gives the colour and a description of each strategy in `results`. */
@@ -253,10 +253,10 @@ static void put_machine(FILE *out, const json_t *context)
 /* Writes a folded table for each invocation. */
 static void put_invocations(FILE *out, const struct results *catalogue)
 {
-    fputs("<details id=\"cases\"><summary>Every case</summary>\n<p>Every timed answer was "
-          "verified. A median is taken over trials, each a fresh process, and CPU time is that of "
-          "all workers. Each invocation has its own tables, since only what was measured together "
-          "is compared.</p>\n",
+    fputs("<details id=\"cases\"><summary>Every case</summary>\n"
+          "<p>Every timed answer of a strategy was verified. A median is taken over trials, "
+          "each a fresh process, and CPU time is that of all workers. Each invocation has its own "
+          "tables, since only what was measured together is compared.</p>\n",
           out);
     for (int source = 0; source < source_count(catalogue); source++) {
         g_autofree struct results *cases = cases_of_source(catalogue, source, NULL);

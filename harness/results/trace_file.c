@@ -53,18 +53,17 @@ int trace_probe(const char *path)
     return atomic_file_probe(path);
 }
 
-int trace_write(const struct trace *trace, const char *path)
+int trace_write_spans(const struct span *given, size_t count, const char *path)
 {
     struct atomic_file file;
     int status = atomic_file_open(&file, path);
     if (status)
         return status;
-    size_t count = (size_t)trace_kept(trace);
     /* There is room for one more, since qsort must not be given NULL for an empty trace. */
     g_autofree struct span *spans = g_new(struct span, count + 1);
     int64_t origin_ns = INT64_MAX;
     for (size_t i = 0; i < count; i++) {
-        spans[i] = trace->spans[i];
+        spans[i] = given[i];
         origin_ns = spans[i].start_ns < origin_ns ? spans[i].start_ns : origin_ns;
     }
     qsort(spans, count, sizeof *spans, compare_spans);
@@ -75,13 +74,19 @@ int trace_write(const struct trace *trace, const char *path)
         if (i == 0 || spans[i].tid != spans[i - 1].tid) {
             putc(',', file.stream);
             write_name(file.stream, "thread", spans[i].tid,
-                       spans[i].tid == getpid() ? "main"
-                                                : phrase("worker %d", spans[i].worker).text);
+                       spans[i].tid == getpid() || spans[i].worker == MAIN_THREAD
+                           ? "main"
+                           : phrase("worker %d", spans[i].worker).text);
         }
         write_span(file.stream, &spans[i], origin_ns);
     }
     fputs("\n]}\n", file.stream);
+    return atomic_file_commit(&file, 1);
+}
+
+int trace_write(const struct trace *trace, const char *path)
+{
     if (trace->count > TRACE_CAPACITY)
         tell("the trace holds the first %d of %ld spans", TRACE_CAPACITY, (long)trace->count);
-    return atomic_file_commit(&file, 1);
+    return trace_write_spans(trace->spans, (size_t)trace_kept(trace), path);
 }

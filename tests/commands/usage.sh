@@ -5,7 +5,7 @@
 # shellcheck disable=SC2086 # a command of two words
 test_every_command_has_help_with_examples_and_a_version() {
     for command in gen sudoku "sudoku "{check,repair,solve,convert} \
-        bench "bench "{list,suite,verify,explain,breakeven,plot,compare}; do
+        bench "bench "{list,suite,verify,explain,breakeven,plot,compare,program}; do
         exits 0 $command --help
         has out '^Usage'
         has out '^Examples'

@@ -3,55 +3,57 @@
  * they are awake and have a CPU in time.
  *
  * A run's items are counted in blocks, so that a range of them fits in one 64-bit word. A block is
- * usually one item. Each worker has such a word, and the caller deals the blocks out among them. A
- * worker takes a chunk of blocks at a time by compare-and-swap: from the front of its own range,
- * and when that is empty, from the back of the others.
+ * usually one item. A run that is shared is a job. Its owner deals the blocks out into a range for
+ * each worker of its team. A worker takes a chunk of blocks at a time by compare-and-swap: from the
+ * front of its own range, and when that is empty, from the back of the others.
  *
  *     worker 0 takes ->  [ range 0 ]  <- worker 1 steals
  *     worker 1 takes ->  [ range 1 ]  <- worker 0 steals
  *
- * A helper that finds no more adds the number of its blocks to `helped`. The caller, once it finds
+ * A helper that finds no more adds the number of its blocks to `helped`. The owner, once it finds
  * no more, waits until `helped` accounts for all that it did not run itself.
  *
- * Why each item runs once. A range only shrinks during a run, by one successful swap at a time, and
- * is empty when the run ends. A helper may stall between reading a word and swapping it, and find
- * the same value there in a later run. Then it has rightly taken a block of that later run: its
- * first chunk is always one block, and it reads `loop` only after that swap. From then on the run
- * cannot end, because the helper holds a block that it has not reported.
+ * The pool has one outer job, which belongs to whoever calls it from outside. Each worker also has
+ * an inner job, for a loop that one of its items starts. That has a single range, from which any
+ * idle worker may steal.
  *
- * Why it is right under a weak memory model. The caller writes `loop`, and all that the items will
+ * Why each item runs once. A range only shrinks during a run, by one successful swap at a time, and
+ * is empty when the run ends. A helper may stall between reading a range and swapping it, and find
+ * the same value there in a later run. Then it has rightly taken blocks of that later run, for it
+ * reads the rest of the job only after its first swap. From then on the run cannot end, because the
+ * helper holds blocks that it has not reported.
+ *
+ * Why it is right under a weak memory model. The owner writes the job, and all that the items will
  * read, before it stores the ranges with release. Every later write of a range in that run is a
  * read-modify-write, so a swap that acquires sees all those writes. A helper reports with a
- * release, which the caller's wait acquires. So the caller sees the items' writes, and its next
- * write of `loop` follows the helper's last read. One caller hands the pool on to the next through
- * `runs`, which works as a lock that nobody waits for.
+ * release, which the owner's wait acquires. So the owner sees the items' writes, and its next write
+ * of the job follows the helper's last read. One owner hands the job on to the next through
+ * `is_taken`, a lock that nobody waits for.
  *
- * Why no wake-up is lost. Helpers sleep on `invitations`, and set their flag in that same word, so
- * an invitation either finds the flag or changes the word before the kernel compares it. A caller
- * sets `caller_asleep` and then reads `helped`; a helper raises `helped` and then reads the flag.
- * All four are sequentially consistent, so at least one of the two threads sees the other's write.
+ * Why no wake-up is lost. A worker sets its flag `asleep`, and then reads the words that it waits
+ * on. Whoever changes such a word then reads the flag. All four are sequentially consistent, so at
+ * least one of the two threads sees the other's write. The waker clears the flag before it calls
+ * the kernel, which lets the sleeper sleep only while the flag is set.
  *
- * Why helpers do not sleep through a long run. Help costs more than a short run does, so the caller
- * invites the helpers at once only if the loop's history says that it will pay, and otherwise
- * between chunks, when the run has turned out long. The caller cannot do that while it is inside
- * one long item, so worker 1 acts as a watchdog. While runs keep coming, it sleeps for only
- * WATCH_NS at a time, and invites the rest if it finds blocks left. When no run has come for that
- * long, it sets UNWATCHED and sleeps with no time limit, and the next run wakes it. It sets the
- * flag and then reads `runs`; a caller raises `runs` and then reads the flag. These four are
- * sequentially consistent too.
+ * Why `worker` is unique within a run. Only a worker that is inside no item helps with a job: an
+ * idle helper, or the outer job's owner once it has found no more of its own. In an inner job, the
+ * owner and worker 0 exchange their numbers. An owner waits only for workers that hold its blocks,
+ * and those wait only for loops that they started themselves, so no wait goes round in a circle.
  *
- * Why it does not matter which worker runs an item. `loop` holds the caller's floating-point modes,
- * which a helper adopts before its first item. It adds the exceptions that it raised to `raised`
- * before it reports, and the caller raises them in turn. For the same stretch the helper has the
- * caller's signal mask, since a program that an item starts inherits the mask of its thread.
+ * Why it does not matter which worker runs an item. The job holds its owner's floating-point modes
+ * and signal mask, which a helper has for as long as it holds blocks. It adds the exceptions that
+ * it raised to `raised` before it reports, and the owner raises them in turn.
  *
- * Why no helper outlives a run. If the caller's thread is cancelled or exits inside an item, a
+ * Why no helper outlives a run. If the owner's thread is cancelled or exits inside an item, a
  * clean-up handler takes all the blocks that are left, and waits for the helpers as usual. The
- * caller counts a chunk before it runs it, so the sum is right then too. A C++ exception would skip
+ * owner counts a chunk before it runs it, so the sum is right then too. A C++ exception would skip
  * that handler, so it is not let through: it ends the process, as it does on a helper.
  *
- * Why it works after a fork. No run needs any helper. If the parent was in a run, then `runs` stays
- * odd in the child, and every steal_for there finds the pool busy and does without it. */
+ * Why it works after a fork. No run needs any helper. If the parent was in a shared run, its job
+ * stays taken in the child, and every steal_for there does without that job.
+ *
+ * Nothing above depends on which runs are shared, or among how many. That is decided by
+ * measurement, under "Choosing a way" below. */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): libc asks for this name */
 #endif
@@ -69,224 +71,202 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 #include <unwind.h>
 
-/* These constants decide how fast the pool is, and never whether it is right. */
+/* These constants decide how fast the pool is, and never whether it is right. The first four are
+ * rough prices, in nanoseconds, of what the pool cannot time without paying them. */
 enum {
-    /* A run with less work than this is over before helpers that spin have repaid the cache misses
-     * that they cause. */
-    WORTH_SHARING_NS = 2000,
-    /* A run with more work than this is called long. It is worth waking helpers for, which takes
-     * about as long. */
-    WORTH_WAKING_NS = 25000,
-    /* A run must have lasted this long before its speed is used to estimate the work that is left,
-     * because its first items meet cold caches. */
-    MIN_TIMED_NS = 8000,
-    /* After a long run of a loop, this many more are expected to be long. A needless wake-up costs
-     * microseconds, while a missed one can cost half of a run. */
-    LONG_RUNS_EXPECTED = 8,
-    /* Sharing makes a short run look longer, so after this many the caller times one alone. */
-    SHORT_RUNS_SHARED = 64,
-    /* For the same reason, a shared run is long only if it also has this much work for each worker.
-     * Otherwise the cache misses of sharing could keep a trivial loop shared for ever. */
-    SHARING_COST_NS = 10000,
-    /* Reading the clock between steps would be most of a trivial run. So after one that was timed
-     * in full, this many are judged by their first quarter alone. */
-    TRIVIAL_RUNS_GLANCED_AT = 15,
-    /* The number of loops whose history is kept. The caller searches them all in turn. */
-    LOOPS_REMEMBERED = 16,
+    TIMING_NS = 60,   /* timing a run, and remembering its time */
+    DEALING_NS = 250, /* giving a range to a helper that is awake, or taking a chunk from one */
+    WAKING_NS = 4000, /* what the waker pays for waking a helper */
+    DELAY_NS = 20000, /* the time until that helper is at work */
 
-    /* A worker's first chunk is one block, and each may be this many times the one before. */
-    CHUNK_GROWTH = 4,
-    /* A worker's share of a long run is cut into at least this many chunks. Items that were cheap
-     * say nothing of the next ones, so only such a limit keeps one worker from taking a whole
-     * cluster of heavy items, or from holding much when it loses its CPU. */
-    CHUNKS_IF_LONG = 64,
-    /* In a short run, the swaps would cost more than such fine balance gains. */
-    CHUNKS_IF_SHORT = 4,
-
-    /* How long a worker spins before it sleeps. This is several times the cost of a wake-up. */
+    /* Timing runs, trying other ways and taking chunks may each cost about one part in this many.
+     */
+    OVERHEAD_PARTS = 64,
+    /* A worker spins this long before it sleeps, and a way is tried for this long. Both must be
+     * many times the delay of waking. */
     SPIN_NS = 200000,
-    /* How long the caller spins when the helper that it waits for may need its CPU. */
-    OVERSUBSCRIBED_SPIN_NS = 10000,
-    /* A spinning worker reads the clock after this many pauses, or about once a microsecond. */
-    SPINS_PER_CLOCK_READ = 32,
     /* A helper that holds nothing offers its CPU to other threads this often. Otherwise the kernel
-     * would take the CPU in the middle of a chunk, and the caller would wait for a whole time
-     * slice. An offer that nobody takes costs about a hundredth of this time. */
+     * would take the CPU in the middle of a chunk, and the owner would wait for a whole time slice.
+     */
     YIELD_EVERY_NS = 50000,
-    /* How long the watchdog sleeps. It wakes so seldom that it uses under a thousandth of a CPU. */
-    WATCH_NS = 64000000,
 };
 
 /* Processors fetch cache lines in pairs, so data that different cores write lies this far apart. */
 enum { LINE_PAIR = 128 };
 
-/* The word `invitations` holds three flags, and above them a count. Helpers set ASLEEP and
- * UNWATCHED, and each invitation clears both. CLOSING is never cleared. */
-enum { ASLEEP = 1, UNWATCHED = 2, CLOSING = 4, ONE_INVITATION = 8 };
-
-/* ---- The floating-point environment ----
+/* ---- The floating-point state ----
  *
- * The functions of <fenv.h> are slow, and need -lm, so the two common processors do without them.
- * The modes are the rounding, flushing to zero, and which exceptions trap. `adopt_float_modes` also
- * clears the thread's exception flags, and `raise_float_flags` sets some. */
+ * One word holds the modes, such as rounding and flushing to zero, and in its bits FLOAT_FLAGS the
+ * exceptions that have been raised. The functions of <fenv.h> are slow, and need -lm, so the two
+ * common processors do without them. */
 #if defined(__x86_64__)
 
 enum { FLOAT_FLAGS = 0x3f }; /* SSE and the x87 unit keep their flags in the same bits. */
 
-struct float_modes {
-    uint32_t sse;
-    uint16_t x87;
-};
-
-static void get_float_modes(struct float_modes *modes)
+static uint64_t get_float_state(void)
 {
-    modes->sse = __builtin_ia32_stmxcsr() & ~(unsigned)FLOAT_FLAGS;
-    __asm__ volatile("fnstcw %0" : "=m"(modes->x87));
+    uint16_t control, status;
+    __asm__ volatile("fnstcw %0; fnstsw %1" : "=m"(control), "=a"(status));
+    return (uint64_t)control << 32 | __builtin_ia32_stmxcsr() | (status & FLOAT_FLAGS);
 }
 
-static void adopt_float_modes(const struct float_modes *modes)
+static void set_float_state(uint64_t state)
 {
-    __builtin_ia32_ldmxcsr(modes->sse);
-    __asm__ volatile("fnclex; fldcw %0" : : "m"(modes->x87));
-}
-
-static unsigned get_float_flags(void)
-{
-    uint16_t x87;
-    __asm__ volatile("fnstsw %0" : "=a"(x87));
-    return (__builtin_ia32_stmxcsr() | x87) & FLOAT_FLAGS;
-}
-
-static void raise_float_flags(unsigned flags)
-{
-    __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | flags);
+    uint16_t control = (uint16_t)(state >> 32);
+    __builtin_ia32_ldmxcsr((uint32_t)state);
+    __asm__ volatile("fnclex; fldcw %0" : : "m"(control));
 }
 
 #elif defined(__aarch64__)
 
-struct float_modes {
-    uint64_t control;
-};
+enum { FLOAT_FLAGS = 0x9f };
 
-static void get_float_modes(struct float_modes *modes)
+static uint64_t get_float_state(void)
 {
-    __asm__ volatile("mrs %0, fpcr" : "=r"(modes->control));
+    uint64_t control, status;
+    __asm__ volatile("mrs %0, fpcr; mrs %1, fpsr" : "=r"(control), "=r"(status));
+    return control << 32 | status;
 }
 
-static void adopt_float_modes(const struct float_modes *modes)
+static void set_float_state(uint64_t state)
 {
-    __asm__ volatile("msr fpcr, %0; msr fpsr, xzr" : : "r"(modes->control));
-}
-
-static unsigned get_float_flags(void)
-{
-    uint64_t status;
-    __asm__ volatile("mrs %0, fpsr" : "=r"(status));
-    return (unsigned)status;
-}
-
-static void raise_float_flags(unsigned flags)
-{
-    __asm__ volatile("msr fpsr, %0" : : "r"((uint64_t)(get_float_flags() | flags)));
+    __asm__ volatile("msr fpcr, %0; msr fpsr, %1" : : "r"(state >> 32), "r"(state & UINT32_MAX));
 }
 
 #else
 
-struct float_modes {
-    fenv_t environment;
-};
+enum { FLOAT_FLAGS = FE_ALL_EXCEPT };
 
-static void get_float_modes(struct float_modes *modes)
+static uint64_t get_float_state(void)
 {
-    fegetenv(&modes->environment);
+    return (uint64_t)fegetround() << 32 | (unsigned)fetestexcept(FE_ALL_EXCEPT);
 }
 
-static void adopt_float_modes(const struct float_modes *modes)
+static void set_float_state(uint64_t state)
 {
-    fesetenv(&modes->environment);
+    fesetround((int)(state >> 32));
     feclearexcept(FE_ALL_EXCEPT);
-}
-
-static unsigned get_float_flags(void)
-{
-    return (unsigned)fetestexcept(FE_ALL_EXCEPT);
-}
-
-static void raise_float_flags(unsigned flags)
-{
-    feraiseexcept((int)flags);
+    feraiseexcept((int)(state & FLOAT_FLAGS));
 }
 
 #endif
+
+/* Setting the state is slow, and it is seldom different. */
+static void change_float_state(uint64_t state)
+{
+    if (state != get_float_state())
+        set_float_state(state);
+}
 
 /* ---- The pool ---- */
 
 typedef void range_function(void *context, size_t first, size_t end, int worker);
 
-/* The arguments of one steal_for, and how its items are cut. */
+/* The arguments of one steal_for. A block is one item or one `chunk`, unless there would be too
+ * many to count in 32 bits. */
 struct loop {
     range_function *run;
     void *context;
     size_t items, chunk;
     size_t block_items; /* The number of items in each block but the last. */
     uint32_t blocks;
-    uint32_t max_chunk; /* The most blocks that a worker takes at once from a shared run. */
-    struct float_modes float_modes; /* These are the caller's. */
 };
 
-/* What the pool remembers of the runs of one function on about the same number of items. */
+struct range {
+    /* The end of the range is in the high 32 bits, and its first block in the low 32. */
+    alignas(LINE_PAIR) _Atomic uint64_t blocks;
+    _Atomic uint32_t chunk; /* The most blocks to take at once. Any value is safe. */
+};
+
+/* The ways of running a loop. */
+enum way {
+    ALONE,        /* The caller does it all, which costs nothing. */
+    WHOLE_RANGES, /* Each worker takes its range at once, which costs least of any sharing. */
+    CHUNKS, /* Workers take small chunks and steal, which suits uneven items and late helpers. */
+    WAY_COUNT
+};
+
+/* What is remembered of the runs of one function on about the same number of items. */
 struct history {
     range_function *run;
     int magnitude; /* Numbers of items count as the same if their highest bit is. */
-    int long_runs_left, short_runs_left; /* These count down the runs that are to be shared. */
-    bool was_worth_sharing;              /* This describes the last run that began alone. */
-    int glances_left;                    /* This counts down the runs that are not timed in full. */
-    int64_t end_ns;                      /* When the caller finished its part of the last run. */
+    enum way cheapest;
+    int untimed_runs; /* How many runs may go untimed before the next is timed. */
+    int wary_runs;    /* For how many more runs a long one is feared. */
+    unsigned long_runs;
+    int64_t work_ns;         /* What the latest timed run would have taken one worker. */
+    int64_t cost[WAY_COUNT]; /* The recent time of each way, scaled by cost_of; 0 if not known. */
+};
+
+enum { HISTORY_SLOTS = 128 };
+
+struct job {
+    /* The owner writes these before it deals the ranges. */
+    alignas(LINE_PAIR) struct loop loop;
+    bool helpers_steal;
+    int team; /* The number of ranges in use. */
+    uint64_t float_state, signal_mask;
+    /* These two never change. */
+    struct worker *owner;
+    struct range *ranges;
+
+    alignas(LINE_PAIR) _Atomic uint64_t helped; /* The blocks that helpers have finished. */
+    atomic_uint raised;                         /* The floating-point flags that they raised. */
+
+    /* Only the thread that has set `is_taken` uses the remaining fields. */
+    alignas(LINE_PAIR) atomic_bool is_taken;
+    uint32_t random;
+    long tick;          /* The kernel's coarse clock, when a run was last timed. */
+    enum way trial_way; /* The way that all loops try, until `trial_end`. */
+    int64_t trial_end;  /* This is 0 between trials. */
+    int64_t next_trial[WAY_COUNT];
+    int history_count;
+    struct history histories[HISTORY_SLOTS];
 };
 
 struct worker {
-    /* The end of the range is in the high 32 bits, and its first block in the low 32. */
-    alignas(LINE_PAIR) _Atomic uint64_t range;
-    alignas(LINE_PAIR) struct steal_pool *pool;
+    alignas(LINE_PAIR) atomic_uint asleep;
+    struct steal_pool *pool;
     int number;
     pthread_t thread;
+    struct range inner_range;
+    struct job inner;
 };
 
 struct steal_pool {
     /* The first group of fields does not change once the pool has been made. */
-    int workers;
+    int workers, cpus;
     int started; /* The number of workers that have a thread, counting the caller. */
-    bool oversubscribed, never_sleeps;
-    int64_t spin_ns;
+    enum steal_wait wait;
     pid_t process; /* The process in which the threads exist. */
 
-    alignas(LINE_PAIR) atomic_uint invitations; /* Idle helpers wait for this to change. */
-    alignas(LINE_PAIR) struct loop loop;        /* Only the caller writes this. */
-    _Atomic uint64_t signal_mask; /* The caller writes this too; see share_signal_mask. */
+    /* Idle workers watch this count, which goes up with each inner job, and when the pool closes.
+     */
+    alignas(LINE_PAIR) atomic_uint news;
+    atomic_bool closing;
 
-    /* Helpers add to these the blocks that they finished and the time that it took them. Both are
-     * sums over all runs, and may wrap around. */
-    alignas(LINE_PAIR) atomic_uint helped;
-    _Atomic uint64_t helped_ns;
-    atomic_uint raised; /* The helpers' floating-point flags, which the caller takes away. */
-    atomic_bool caller_asleep;
-
-    /* A caller adds one as it takes the pool and one as it leaves, so this is odd during a run. */
-    alignas(LINE_PAIR) atomic_uint runs;
-    /* Only the caller uses the remaining fields, apart from `each`. The first two are the values of
-     * `helped` and `helped_ns` at the end of the latest run. */
-    unsigned counted;
-    uint64_t counted_ns;
-    unsigned oldest_history;
-    struct history histories[LOOPS_REMEMBERED];
-
+    struct job outer; /* Its ranges lie after the last worker. */
     struct worker each[];
 };
+
+/* The worker that this thread is, while it may be inside an item of a shared run. */
+static _Thread_local struct worker *this_worker;
+
+static uint64_t smaller(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static int64_t larger(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
 
 /* ---- Waiting and waking ---- */
 
@@ -306,67 +286,61 @@ static void pause_cpu(void)
 #endif
 }
 
-/* Sleeps if the word still holds `seen`, for at most `limit` unless that is NULL. It may also wake
- * for no reason. Returns whether the time ran out. */
-static bool sleep_on(atomic_uint *word, unsigned seen, const struct timespec *limit)
+static void call_futex(atomic_uint *word, int operation)
 {
-    return syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, seen, limit, NULL, 0) && errno == ETIMEDOUT;
+#if defined(SYS_futex_time64) &&                                                                   \
+    (__TIMESIZE == 64 || defined(__USE_TIME_BITS64) || !defined(__GLIBC__))
+    syscall(SYS_futex_time64, word, operation, 1, NULL, NULL, 0);
+#else
+    syscall(SYS_futex, word, operation, 1, NULL, NULL, 0);
+#endif
 }
 
-static void wake_all_on(atomic_uint *word)
+/* Wakes the worker if it is asleep, and returns whether it was. */
+static bool wake(struct worker *worker)
 {
-    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+    bool was_asleep = worker->asleep && atomic_exchange(&worker->asleep, 0);
+    if (was_asleep)
+        call_futex(&worker->asleep, FUTEX_WAKE_PRIVATE);
+    return was_asleep;
 }
 
-/* Returns a value of `invitations` without the flags that sleepers set. */
-static unsigned invitation_in(unsigned word)
+/* Waits until the word no longer holds `seen`, or the pool has later news than `news`. A worker
+ * that is idle offers its CPU to other threads at the time *yield_at, which it then moves on. */
+static void await_change(struct worker *self, _Atomic uint64_t *word, uint64_t seen, unsigned news,
+                         int64_t *yield_at)
 {
-    return word & ~(unsigned)(ASLEEP | UNWATCHED);
-}
-
-/* Tells all the helpers to look at the ranges. Returns the time that it spent waking them. */
-static int64_t invite_helpers(struct steal_pool *pool)
-{
-    unsigned word = atomic_load_explicit(&pool->invitations, memory_order_relaxed);
-    while (!atomic_compare_exchange_weak(&pool->invitations, &word,
-                                         invitation_in(word) + ONE_INVITATION))
-        continue;
-    if (!(word & ASLEEP))
-        return 0;
-    int64_t start = clock_ns();
-    wake_all_on(&pool->invitations);
-    return clock_ns() - start;
-}
-
-/* ---- Signal masks ---- */
-
-/* Tells the helpers the signal mask of the calling thread. That takes a system call, which would be
- * most of a trivial run, so the caller leaves it out of a run that it only glances at, until it
- * wants help. Linux keeps its 64 signals in the first bytes of a set. */
-static void share_signal_mask(struct steal_pool *pool)
-{
-    sigset_t mask;
-    uint64_t bits;
-    pthread_sigmask(SIG_BLOCK, NULL, &mask);
-    memcpy(&bits, &mask, sizeof bits);
-    atomic_store_explicit(&pool->signal_mask, bits, memory_order_relaxed);
-}
-
-/* Gives the calling helper the mask that was last shared, and stores its own in *idle_mask. */
-static void adopt_signal_mask(struct steal_pool *pool, sigset_t *idle_mask)
-{
-    sigset_t mask;
-    uint64_t bits = atomic_load_explicit(&pool->signal_mask, memory_order_relaxed);
-    sigfillset(&mask);
-    memcpy(&mask, &bits, sizeof bits);
-    pthread_sigmask(SIG_SETMASK, &mask, idle_mask);
+    enum { SPINS_PER_CLOCK_READ = 32 };
+    const struct steal_pool *pool = self->pool;
+    bool is_crowded =
+        pool->workers > pool->cpus; /* A worker that holds a chunk may need this CPU. */
+    for (int64_t start = 0; pool->wait != STEAL_WAIT_SLEEP;) {
+        for (int i = 0; i < SPINS_PER_CLOCK_READ; i++) {
+            if (*word != seen || pool->news != news)
+                return;
+            pause_cpu();
+        }
+        int64_t now = clock_ns();
+        start = start ? start : now;
+        if (now - start > (is_crowded ? DELAY_NS : SPIN_NS) && pool->wait == STEAL_WAIT_AUTO)
+            break;
+        if (now >= *yield_at || now - start > SPIN_NS || is_crowded) {
+            sched_yield();
+            *yield_at = clock_ns() + YIELD_EVERY_NS;
+        }
+    }
+    self->asleep = 1;
+    if (*word == seen && pool->news == news)
+        call_futex(&self->asleep, FUTEX_WAIT_PRIVATE);
+    self->asleep = 0;
 }
 
 /* ---- Taking and running chunks ---- */
 
-/* How far one worker has come through a run. */
+/* How far one worker has come through a job. */
 struct progress {
-    int worker;
+    struct job *job;
+    int worker;           /* The number that its items are given. */
     int ranges_done;      /* It goes through the ranges in a circle, and starts with its own. */
     uint32_t blocks_done; /* This includes the chunk that it is running. */
 };
@@ -374,11 +348,6 @@ struct progress {
 struct span {
     uint32_t first, end;
 };
-
-static uint64_t smaller(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
 
 static uint64_t pack(uint64_t first, uint64_t end)
 {
@@ -394,144 +363,71 @@ static void run_items(const struct loop *loop, size_t first, size_t end, int wor
     }
 }
 
-static void run_blocks(const struct loop *loop, struct progress *progress, struct span blocks)
+static void run_blocks(const struct loop *loop, struct span blocks, int worker)
 {
     size_t end = blocks.end == loop->blocks ? loop->items : blocks.end * loop->block_items;
-    progress->blocks_done += blocks.end - blocks.first;
-    run_items(loop, blocks.first * loop->block_items, end, progress->worker);
+    run_items(loop, blocks.first * loop->block_items, end, worker);
 }
 
-/* Takes up to `most` blocks, or returns false if every range is empty. With `leave_half`, it takes
- * no more than half of a range, so that chunks shrink towards the end and the workers finish
- * together. */
-static inline bool take(struct steal_pool *pool, struct progress *progress, uint64_t most,
-                        bool leave_half, struct span *taken)
+/* Takes a chunk from the front or the back of a range, or returns false if the range is empty. */
+static bool take_from(struct range *range, bool front, struct span *taken)
 {
-    for (; progress->ranges_done < pool->workers; progress->ranges_done++) {
-        int owner = progress->worker + progress->ranges_done;
-        _Atomic uint64_t *range =
-            &pool->each[owner < pool->workers ? owner : owner - pool->workers].range;
-        uint64_t seen = atomic_load_explicit(range, memory_order_relaxed);
-        for (uint32_t first, end; (first = (uint32_t)seen) < (end = (uint32_t)(seen >> 32));) {
-            uint32_t left = end - first;
-            uint32_t size = (uint32_t)smaller(most, leave_half && left > 1 ? left / 2 : left);
-            bool own = progress->ranges_done == 0;
-            *taken = own ? (struct span){first, first + size} : (struct span){end - size, end};
-            uint64_t rest = own ? pack(first + size, end) : pack(first, end - size);
-            if (atomic_compare_exchange_weak_explicit(range, &seen, rest, memory_order_acquire,
-                                                      memory_order_relaxed))
-                return true;
+    uint64_t seen = atomic_load_explicit(&range->blocks, memory_order_relaxed);
+    for (uint32_t first, end; (first = (uint32_t)seen) < (end = (uint32_t)(seen >> 32));) {
+        uint32_t size = (uint32_t)smaller(atomic_load_explicit(&range->chunk, memory_order_relaxed),
+                                          end - first);
+        *taken = front ? (struct span){first, first + size} : (struct span){end - size, end};
+        uint64_t rest = front ? pack(first + size, end) : pack(first, end - size);
+        if (atomic_compare_exchange_weak(&range->blocks, &seen, rest))
+            return true;
+    }
+    return false;
+}
+
+/* Takes a chunk from the worker's own range or from another, or returns false if none is left for
+ * it. A helper must already hold blocks, since only then may it read the job. */
+static bool take(struct progress *progress, struct span *taken)
+{
+    const struct job *job = progress->job;
+    int ranges = job->helpers_steal || progress->worker == 0 ? job->team : 1;
+    for (; progress->ranges_done < ranges; progress->ranges_done++) {
+        int range = (progress->worker + progress->ranges_done) % job->team;
+        if (take_from(&job->ranges[range], range == progress->worker, taken)) {
+            progress->blocks_done += taken->end - taken->first;
+            return true;
         }
     }
     return false;
 }
 
-/* Runs growing chunks, beside the other workers, until none is left. A helper must already hold a
- * block, since only then may it read the loop. */
-static void run_shared(struct steal_pool *pool, struct progress *progress, uint64_t first_chunk)
+/* ---- Helping ---- */
+
+/* If the range has blocks left, runs chunks of its job until none is left, and reports them. */
+static void help(struct job *job, struct range *range, int worker)
 {
-    const struct loop *loop = &pool->loop;
     struct span blocks;
-    for (uint64_t most = first_chunk;; most *= CHUNK_GROWTH) {
-        most = smaller(most, loop->max_chunk);
-        if (!take(pool, progress, most, true, &blocks))
-            return;
-        run_blocks(loop, progress, blocks);
-    }
+    __builtin_prefetch(job);
+    if (!take_from(range, range != job->ranges, &blocks))
+        return;
+    /* Linux keeps its 64 signals in the first bytes of a set. */
+    sigset_t mask, own_mask;
+    sigfillset(&mask);
+    memcpy(&mask, &job->signal_mask, sizeof job->signal_mask);
+    pthread_sigmask(SIG_SETMASK, &mask, &own_mask);
+    change_float_state(job->float_state);
+    struct progress progress = {
+        .job = job, .worker = worker, .blocks_done = blocks.end - blocks.first};
+    do
+        run_blocks(&job->loop, blocks, worker);
+    while (take(&progress, &blocks));
+    /* This comes before the report, after which the owner may block a signal and wait for it. */
+    pthread_sigmask(SIG_SETMASK, &own_mask, NULL);
+    atomic_fetch_or_explicit(&job->raised, get_float_state() & FLOAT_FLAGS, memory_order_relaxed);
+    job->helped += progress.blocks_done;
+    wake(job->owner);
 }
 
-/* ---- The helpers ---- */
-
-/* Runs chunks until none is left, and reports them to the caller. Returns whether it got any. A
- * helper that finds work without an invitation brings in the others. */
-static bool help(struct steal_pool *pool, int worker, bool invited)
-{
-    struct progress progress = {.worker = worker};
-    struct span first;
-    if (!take(pool, &progress, 1, true, &first))
-        return false;
-    if (!invited)
-        invite_helpers(pool);
-    sigset_t idle_mask;
-    adopt_signal_mask(pool, &idle_mask);
-    adopt_float_modes(&pool->loop.float_modes);
-    int64_t start = clock_ns();
-    run_blocks(&pool->loop, &progress, first);
-    run_shared(pool, &progress, CHUNK_GROWTH);
-    uint64_t spent_ns = (uint64_t)(clock_ns() - start);
-    /* This comes before the report, after which the caller may block a signal and wait for it. */
-    pthread_sigmask(SIG_SETMASK, &idle_mask, NULL);
-    atomic_fetch_or_explicit(&pool->raised, get_float_flags(), memory_order_relaxed);
-    atomic_fetch_add_explicit(&pool->helped_ns, spent_ns, memory_order_relaxed);
-    pool->helped += progress.blocks_done;
-    if (pool->caller_asleep)
-        wake_all_on(&pool->helped);
-    return true;
-}
-
-/* Spins until there is an invitation later than `seen`, or returns false when the pool's spinning
- * time is over. It offers its CPU to other threads at the time *yield_at, which it then moves on.
- */
-static bool spin_for_invitation(struct steal_pool *pool, unsigned seen, int64_t *yield_at)
-{
-    for (int64_t start = clock_ns(), now = start; now - start < pool->spin_ns; now = clock_ns()) {
-        if (now >= *yield_at) {
-            sched_yield();
-            *yield_at = clock_ns() + YIELD_EVERY_NS;
-        }
-        for (int i = 0; i < SPINS_PER_CLOCK_READ; i++) {
-            if (invitation_in(pool->invitations) != seen)
-                return true;
-            pause_cpu();
-        }
-        if (pool->oversubscribed)
-            *yield_at = 0; /* A worker that holds a chunk may need this CPU at once. */
-    }
-    return false;
-}
-
-/* Sleeps until there is an invitation later than `seen`. The watchdog also returns when it has
- * found an unfinished run and helped with it. */
-static void sleep_for_invitation(struct steal_pool *pool, int worker, unsigned seen)
-{
-    const struct timespec watch = {.tv_nsec = WATCH_NS};
-    const bool watchdog = worker == 1;
-    unsigned runs = watchdog ? pool->runs : 0;
-    for (bool watching = watchdog; invitation_in(pool->invitations) == seen;) {
-        unsigned flags = ASLEEP | (watchdog && !watching ? UNWATCHED : 0);
-        unsigned word = atomic_fetch_or(&pool->invitations, flags) | flags;
-        if (invitation_in(word) != seen)
-            return;
-        if (flags & UNWATCHED && pool->runs != runs)
-            watching = true; /* A run began just now, and may have missed the flag. */
-        if (!sleep_on(&pool->invitations, word, watching ? &watch : NULL))
-            continue;
-        if (help(pool, worker, false))
-            return;
-        unsigned earlier = runs;
-        runs = pool->runs;
-        watching = runs != earlier || runs % 2 == 1;
-    }
-}
-
-static void help_until_closed(const struct worker *self)
-{
-    struct steal_pool *pool = self->pool;
-    int64_t yield_at = 0;
-    for (bool invited = false;;) {
-        unsigned seen = invitation_in(pool->invitations);
-        if (seen & CLOSING)
-            return;
-        help(pool, self->number, invited);
-        invited = spin_for_invitation(pool, seen, &yield_at);
-        if (!invited && !pool->never_sleeps) {
-            sleep_for_invitation(pool, self->number, seen);
-            invited = true;
-        }
-    }
-}
-
-/* Ends the process, since the caller would wait for ever for a helper that ends inside an item. */
+/* Ends the process, since an owner would wait for ever for a helper that ends inside an item. */
 static void abort_for_lost_helper(void *unused)
 {
     (void)unused;
@@ -539,214 +435,330 @@ static void abort_for_lost_helper(void *unused)
     abort();
 }
 
+/* This may run on the user's own thread, which must keep its floating-point state, and must not be
+ * cancelled while it holds another owner's blocks. */
+static void help_inner_jobs(struct worker *self)
+{
+    int cancel_state;
+    uint64_t float_state = get_float_state();
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    pthread_cleanup_push(abort_for_lost_helper, NULL);
+    for (int i = 0; i < self->pool->workers; i++)
+        help(&self->pool->each[i].inner, &self->pool->each[i].inner_range,
+             self->number ? self->number : i);
+    pthread_cleanup_pop(false);
+    pthread_setcancelstate(cancel_state, NULL);
+    change_float_state(float_state);
+}
+
+static void help_until_closed(struct worker *self)
+{
+    struct steal_pool *pool = self->pool;
+    struct range *own = &pool->outer.ranges[self->number];
+    int64_t yield_at = 0;
+    for (unsigned seen_news = 0;;) {
+        unsigned news = pool->news;
+        if (pool->closing)
+            return;
+        uint64_t seen = own->blocks;
+        if ((uint32_t)seen < seen >> 32)
+            help(&pool->outer, own, self->number);
+        else if (news == seen_news)
+            await_change(self, &own->blocks, seen, news, &yield_at);
+        else {
+            seen_news = news;
+            help_inner_jobs(self);
+        }
+    }
+}
+
 static void *helper_main(void *self)
 {
+    this_worker = self;
     pthread_cleanup_push(abort_for_lost_helper, NULL);
     help_until_closed(self);
     pthread_cleanup_pop(false);
     return NULL;
 }
 
-/* ---- The caller's plan, from the history of a loop ---- */
+/* ---- Choosing a way ----
+ *
+ * The pool remembers what each way has lately cost for each loop, and takes the cheapest. Now and
+ * then it tries another. All loops try it together, because they pass data to each other: a loop
+ * that alone changed its way would pay for moving that data between caches, and always lose.
+ *
+ * A run that takes far longer than its history foretold shows that cheap and costly runs share that
+ * history. The pool is then wary for a while: it watches the clock during a run that it began
+ * alone, and shares in chunks what it would have shared in whole ranges. */
 
-enum plan { BEGIN_ALONE, SHARE_SHORT_RUN, SHARE_LONG_RUN };
-
-/* Returns the history of this loop. A new one replaces the oldest, and expects one long run. */
-static struct history *find_history(struct steal_pool *pool, const struct loop *loop)
-{
-    int magnitude = __builtin_clzll(loop->items);
-    for (int i = 0; i < LOOPS_REMEMBERED; i++) {
-        struct history *known = &pool->histories[i];
-        if (known->run == loop->run && known->magnitude == magnitude)
-            return known;
-    }
-    struct history *history = &pool->histories[pool->oldest_history++ % LOOPS_REMEMBERED];
-    *history = (struct history){.run = loop->run, .magnitude = magnitude, .long_runs_left = 1};
-    return history;
-}
-
-/* A long run is always shared. A short one is shared if the helpers are awake, or if the loop comes
- * round so often that they will stay awake once they are woken. */
-static enum plan choose_plan(struct steal_pool *pool, const struct history *history, int64_t now)
-{
-    if (history->long_runs_left > 0)
-        return SHARE_LONG_RUN;
-    if (history->short_runs_left > 0 &&
-        (!(pool->invitations & ASLEEP) || now - history->end_ns < pool->spin_ns))
-        return SHARE_SHORT_RUN;
-    return BEGIN_ALONE;
-}
-
-/* Records a run on which all the workers together spent `work_ns`. */
-static void remember(struct history *history, enum plan plan, int64_t work_ns, int workers)
-{
-    int64_t sharing_ns = plan == BEGIN_ALONE ? 0 : (int64_t)workers * SHARING_COST_NS;
-    if (work_ns - sharing_ns > WORTH_WAKING_NS)
-        history->long_runs_left = LONG_RUNS_EXPECTED;
-    else if (plan == SHARE_LONG_RUN)
-        history->long_runs_left--;
-
-    if (plan == SHARE_SHORT_RUN) {
-        history->short_runs_left--;
-    } else if (plan == BEGIN_ALONE) {
-        /* Two runs must agree, because one interrupt makes any run look worth sharing. */
-        bool worth_sharing = work_ns > WORTH_SHARING_NS;
-        history->short_runs_left =
-            worth_sharing && history->was_worth_sharing ? SHORT_RUNS_SHARED : 0;
-        history->was_worth_sharing = worth_sharing;
-        history->glances_left = worth_sharing               ? 0
-                                : history->glances_left > 0 ? history->glances_left - 1
-                                                            : TRIVIAL_RUNS_GLANCED_AT;
-    }
-}
-
-/* ---- The caller's run ---- */
-
-/* Makes the loop's blocks available to the workers. A run that begins alone is all in range 0. */
-static void publish(struct steal_pool *pool, struct loop loop, enum plan plan)
-{
-    /* A block is one item or one `chunk`, unless there would be too many to count in 32 bits. */
-    size_t step = loop.chunk ? loop.chunk : 1;
-    size_t steps = loop.chunk ? (loop.items - 1) / step + 1 : loop.items;
-    size_t steps_per_block = (steps - 1) / UINT32_MAX + 1;
-    loop.block_items = step * steps_per_block;
-    loop.blocks = (uint32_t)(steps_per_block == 1 ? steps : (steps - 1) / steps_per_block + 1);
-
-    uint32_t share = loop.blocks / (uint32_t)pool->workers;
-    uint32_t most = plan == SHARE_SHORT_RUN ? share / CHUNKS_IF_SHORT : share / CHUNKS_IF_LONG;
-    loop.max_chunk = loop.chunk || most == 0 ? 1 : most;
-    pool->loop = loop;
-    get_float_modes(&pool->loop.float_modes);
-
-    uint64_t ranges = plan == BEGIN_ALONE ? 1 : (uint64_t)pool->workers;
-    for (uint64_t i = 1, first = 0, end; i <= ranges; i++, first = end) {
-        end = i == ranges ? loop.blocks : (loop.blocks * i + ranges - 1) / ranges;
-        atomic_store_explicit(&pool->each[i - 1].range, pack(first, end), memory_order_release);
-    }
-}
-
-/* Runs the loop with no invitation to the helpers, in a few growing steps of up to half of it, and
- * reads the clock into *now after each. Returns true, early, if the rest is worth waking them for.
- * With `glance`, it times only a first quarter, and if that is trivial, does the rest in one step.
- */
-static bool run_alone(struct steal_pool *pool, struct progress *progress, bool glance,
-                      int64_t start, int64_t *now)
-{
-    const struct loop *loop = &pool->loop;
-    struct span blocks;
-    for (uint64_t step = glance ? (loop->blocks + UINT64_C(3)) / 4 : 1;;
-         step = smaller(step * CHUNK_GROWTH, loop->blocks / 2 + 1)) {
-        uint64_t goal = smaller(progress->blocks_done + step, loop->blocks);
-        while (progress->blocks_done < goal &&
-               take(pool, progress, loop->chunk ? 1 : step, false, &blocks))
-            run_blocks(loop, progress, blocks);
-        *now = clock_ns();
-        uint32_t done = progress->blocks_done;
-        if (done < goal || done == loop->blocks)
-            return false;
-        int64_t elapsed = *now - start;
-        if (glance && elapsed < WORTH_SHARING_NS / 4) {
-            while (take(pool, progress, loop->blocks, false, &blocks))
-                run_blocks(loop, progress, blocks);
-            return false;
-        }
-        /* This uses only integers, so that the pool itself raises no floating-point flag. */
-        if (elapsed > MIN_TIMED_NS &&
-            elapsed > (int64_t)WORTH_WAKING_NS * done / (loop->blocks - done))
-            return true;
-    }
-}
-
-/* Spins until `helped` reaches `counted`, or returns false if it is time to sleep instead. */
-static bool spin_for_helpers(struct steal_pool *pool, int64_t start)
-{
-    int64_t limit = pool->spin_ns;
-    if (pool->oversubscribed && limit > OVERSUBSCRIBED_SPIN_NS)
-        limit = OVERSUBSCRIBED_SPIN_NS;
-    for (int64_t now = start; now - start < limit || pool->never_sleeps; now = clock_ns()) {
-        if (now - start >= limit)
-            sched_yield(); /* The helper that we wait for may need this CPU. */
-        for (int i = 0; i < SPINS_PER_CLOCK_READ; i++) {
-            if (atomic_load_explicit(&pool->helped, memory_order_acquire) == pool->counted)
-                return true;
-            pause_cpu();
-        }
-    }
-    return false;
-}
-
-/* Waits until the helpers have reported this many blocks, and returns the time that they spent. */
-static int64_t await_helpers(struct steal_pool *pool, uint32_t blocks, int64_t now)
-{
-    pool->counted += blocks;
-    if (!spin_for_helpers(pool, now)) {
-        pool->caller_asleep = true;
-        for (unsigned seen; (seen = pool->helped) != pool->counted;)
-            sleep_on(&pool->helped, seen, NULL);
-        pool->caller_asleep = false;
-    }
-    raise_float_flags(atomic_exchange_explicit(&pool->raised, 0, memory_order_relaxed));
-    uint64_t earlier_ns = pool->counted_ns;
-    pool->counted_ns = atomic_load_explicit(&pool->helped_ns, memory_order_relaxed);
-    return (int64_t)(pool->counted_ns - earlier_ns);
-}
-
-/* Runs a loop on a pool that the calling thread has taken. The time spent on waking helpers does
- * not count as work, or else one wake-up would make the run look worth the next. */
-__attribute__((noinline)) static void run_on_pool(struct steal_pool *pool, const struct loop *loop,
-                                                  struct progress *progress)
-{
-    struct history *history = find_history(pool, loop);
-    int64_t start = clock_ns(), now;
-    enum plan plan = choose_plan(pool, history, start);
-    bool glance = history->glances_left > 0;
-    if (plan != BEGIN_ALONE || !glance || pool->invitations & UNWATCHED)
-        share_signal_mask(pool);
-    publish(pool, *loop, plan);
-
-    if (plan == BEGIN_ALONE && pool->invitations & UNWATCHED)
-        start += invite_helpers(pool);
-    if (plan != BEGIN_ALONE || run_alone(pool, progress, glance, start, &now)) {
-        if (plan == BEGIN_ALONE)
-            share_signal_mask(pool);
-        start += invite_helpers(pool);
-        run_shared(pool, progress, 1);
-        now = clock_ns();
-    }
-    int64_t work_ns = now - start;
-    if (progress->blocks_done < pool->loop.blocks)
-        work_ns += await_helpers(pool, pool->loop.blocks - progress->blocks_done, now);
-    history->end_ns = now;
-    remember(history, plan, work_ns, pool->workers);
-}
-
-/* ---- A caller that does not return from an item ---- */
-
-/* The thread that has taken the pool, and what its clean-up handler needs. */
-struct caller {
-    struct steal_pool *pool;
-    unsigned runs; /* The value of the pool's `runs` before it was taken. */
-    struct progress progress;
+/* How one run is to go. */
+struct plan {
+    enum way way;
+    bool is_trial, is_watched;
+    int64_t start;       /* When the run began, or 0 if it is not timed. */
+    int64_t expected_ns; /* The time of the cheapest way. */
+    int64_t work_ns; /* The time that it takes one worker: first as foretold, then as measured. */
 };
 
-static void release_pool(const struct caller *caller)
+/* Returns a number below `limit`. Irregular choices cannot fall in step with a program's rhythm. */
+static int64_t random_below(struct job *job, int64_t limit)
 {
-    atomic_store_explicit(&caller->pool->runs, caller->runs + 2, memory_order_release);
+    job->random = job->random * 1664525 + 1013904223;
+    return limit * (job->random >> 16) >> 16;
 }
 
-/* Ends a run without running the blocks that are left. A forked child has no helpers to wait for.
+/* Returns a number from 64 to 127 that is in proportion to the items of the loops of one history.
  */
+static int64_t scale_of(const struct loop *loop)
+{
+    return (int64_t)((uint64_t)loop->items << __builtin_clzll(loop->items) >> 57);
+}
+
+/* Returns the history of this loop. When the table gets full, everything is forgotten. */
+static struct history *find_history(struct job *job, const struct loop *loop)
+{
+    int magnitude = __builtin_clzll(loop->items);
+    for (size_t slot = (uintptr_t)loop->run / 16 * 41 + (size_t)magnitude;; slot++) {
+        struct history *history = &job->histories[slot % HISTORY_SLOTS];
+        if (history->run == loop->run && history->magnitude == magnitude)
+            return history;
+        if (history->run)
+            continue;
+        if (++job->history_count == HISTORY_SLOTS) {
+            memset(job->histories, 0, sizeof job->histories);
+            job->history_count = 0;
+            return find_history(job, loop);
+        }
+        *history = (struct history){
+            .run = loop->run, .magnitude = magnitude, .cheapest = CHUNKS, .work_ns = INT32_MAX};
+        return history;
+    }
+}
+
+/* Returns whether this run is to try `trial_way`, and starts or ends a trial if it is time to. A
+ * long run seldom takes part, since it has more to lose. */
+static bool joins_trial(struct job *job, struct history *history, int64_t now)
+{
+    if (now >= job->trial_end)
+        job->trial_end = 0;
+    if (job != &job->owner->pool->outer || !history->cost[CHUNKS] ||
+        (history->work_ns > SPIN_NS && ++history->long_runs % OVERHEAD_PARTS))
+        return false;
+    for (enum way way = ALONE; way < WAY_COUNT && !job->trial_end; way++) {
+        if (way != history->cheapest && now >= job->next_trial[way] &&
+            (way == ALONE || history->work_ns > 4 * DEALING_NS)) {
+            job->trial_way = way;
+            job->trial_end = now + SPIN_NS;
+            job->next_trial[way] = now + SPIN_NS * (4 + random_below(job, 8));
+        }
+    }
+    return job->trial_end;
+}
+
+static struct plan choose_plan(struct job *job, struct history *history, const struct loop *loop)
+{
+    struct plan plan = {.way = history->cheapest,
+                        .expected_ns = history->cost[history->cheapest] * scale_of(loop) / 64,
+                        .work_ns = larger(history->work_ns, history->wary_runs * 4 * DEALING_NS)};
+    if (history->untimed_runs-- > 0 && !job->trial_end)
+        return plan;
+    plan.start = clock_ns();
+    plan.is_trial = joins_trial(job, history, plan.start);
+    plan.is_watched = history->wary_runs || plan.work_ns > DELAY_NS;
+    if (plan.is_trial)
+        plan.way = job->trial_way;
+    else if (history->wary_runs &&
+             (plan.way != ALONE || loop->blocks < 8 * (uint32_t)job->owner->pool->workers))
+        plan.way = CHUNKS; /* With few blocks, the first alone could be much of a long run. */
+    return plan;
+}
+
+static bool is_surprise(const struct plan *plan, int64_t ns)
+{
+    return ns > 2 * plan->expected_ns + DELAY_NS;
+}
+
+/* Adds a timed run, which has just ended, to its history. A cost falls at once and rises slowly,
+ * because an interrupt or a cold cache can only lengthen a run. */
+static void remember(struct job *job, const struct loop *loop, const struct plan *plan, int64_t now)
+{
+    struct history *history = find_history(job, loop);
+    int64_t *cost = history->cost, ns = plan->way == ALONE ? plan->work_ns : now - plan->start;
+    int64_t latest = ns * 64 / scale_of(loop) + 1;
+    if (!cost[plan->way] || latest < cost[plan->way] * 9 / 8)
+        cost[plan->way] = latest;
+    else
+        cost[plan->way] += cost[plan->way] / 8 + 1;
+    if (plan->work_ns < cost[ALONE] / 4)
+        cost[ALONE] = 0; /* The work has shrunk, so that cost is out of date. */
+    if (plan->is_trial)
+        job->next_trial[plan->way] +=
+            OVERHEAD_PARTS * larger(now - plan->start - plan->expected_ns, 0);
+
+    history->work_ns = plan->work_ns;
+    history->cheapest = CHUNKS;
+    for (enum way way = ALONE; way < CHUNKS; way++)
+        if (cost[way] ? cost[way] < cost[history->cheapest]
+                      : way == ALONE && plan->work_ns < 2 * DELAY_NS)
+            history->cheapest = way;
+    /* Whether an inner loop gets help depends on the moment, and offering it costs little. */
+    if (job != &job->owner->pool->outer)
+        history->cheapest = plan->work_ns < DELAY_NS ? ALONE : CHUNKS;
+
+    if (is_surprise(plan, ns))
+        history->wary_runs =
+            (int)smaller((uint64_t)plan->work_ns / 4 / DEALING_NS, 4 * OVERHEAD_PARTS);
+    else if (history->wary_runs)
+        history->wary_runs--;
+    int64_t runs_per_timing =
+        (int64_t)smaller(2 * OVERHEAD_PARTS * TIMING_NS / (uint64_t)(ns + 1), OVERHEAD_PARTS);
+    history->untimed_runs = history->wary_runs ? 0 : (int)random_below(job, runs_per_timing + 1);
+}
+
+/* Returns how many workers the work repays. One more helper saves the others the difference between
+ * two shares of it, and costs the owner a deal or a wake-up. A trial disregards who is asleep, or a
+ * team could never grow. */
+static int choose_team(const struct steal_pool *pool, const struct plan *plan, uint32_t blocks)
+{
+    int team = 2;
+    for (; team < pool->workers && (uint32_t)team < blocks; team++) {
+        bool is_ready = team < pool->cpus && (plan->is_trial || !pool->each[team].asleep);
+        if (plan->work_ns / team / (team + 1) < (is_ready ? DEALING_NS : WAKING_NS))
+            break;
+    }
+    return team;
+}
+
+/* ---- The owner's run ---- */
+
+/* Runs the blocks from `first` onward on the caller, and stores in the plan how long the whole loop
+ * takes at that speed. A watched run goes in growing steps, and ends early if it turns out long.
+ * Returns the first block that is left. */
+static uint32_t run_alone(const struct loop *loop, uint32_t first, struct plan *plan)
+{
+    uint32_t done = first, step = plan->is_watched ? loop->blocks / 64 + 1 : loop->blocks;
+    for (int64_t before = plan->start, now;; before = now) {
+        step = (uint32_t)smaller(step, loop->blocks - done);
+        run_blocks(loop, (struct span){done, done + step}, 0);
+        done += step;
+        now = clock_ns();
+        /* This uses only integers, so that the pool itself raises no floating-point flag. */
+        int64_t elapsed = now - plan->start;
+        plan->work_ns =
+            elapsed + (now - before) * ((loop->blocks - done + first) * INT64_C(64) / step) / 64;
+        if (done + 1 >= loop->blocks ? done == loop->blocks
+                                     : elapsed > WAKING_NS && is_surprise(plan, plan->work_ns))
+            return done;
+        step = (uint32_t)smaller(step * UINT64_C(4), loop->blocks / 8 + 1);
+    }
+}
+
+/* Makes the loop's blocks from `first` onward a job, and wakes as many workers as it repays. */
+static void deal(struct job *job, const struct loop *loop, uint32_t first, const struct plan *plan)
+{
+    struct steal_pool *pool = job->owner->pool;
+    uint32_t blocks = loop->blocks - first;
+    int team = choose_team(pool, plan, blocks);
+    sigset_t mask;
+    pthread_sigmask(SIG_BLOCK, NULL, &mask);
+    memcpy(&job->signal_mask, &mask, sizeof job->signal_mask);
+    job->float_state = get_float_state();
+    job->loop = *loop;
+    job->helpers_steal = plan->way != WHOLE_RANGES;
+    job->team = job == &pool->outer ? team : 1;
+    atomic_store_explicit(&job->helped, 0, memory_order_relaxed);
+    atomic_store_explicit(&job->raised, 0, memory_order_relaxed);
+
+    int64_t chunks = (int64_t)smaller((uint64_t)plan->work_ns / DEALING_NS / 4 + 2,
+                                      4 * OVERHEAD_PARTS * (uint64_t)team);
+    uint32_t chunk = !job->helpers_steal ? blocks
+                     : loop->chunk       ? 1
+                                         : (uint32_t)larger(blocks / chunks, 1);
+    for (uint64_t ranges = (uint64_t)job->team, i = ranges; i-- > 0;) {
+        atomic_store_explicit(&job->ranges[i].chunk, chunk, memory_order_relaxed);
+        atomic_store_explicit(&job->ranges[i].blocks,
+                              pack(first + (blocks * i + ranges - 1) / ranges,
+                                   first + (blocks * (i + 1) + ranges - 1) / ranges),
+                              memory_order_release);
+    }
+    if (job == &pool->outer) {
+        atomic_thread_fence(memory_order_seq_cst);
+        for (int i = 1; i < team; i++)
+            wake(&pool->each[i]);
+    } else {
+        pool->news++;
+        for (int i = 0; i < pool->workers && team > 1; i++)
+            team -= wake(&pool->each[i]);
+    }
+}
+
+/* Waits until helpers have reported this many blocks. The outer job's owner is inside no item, so
+ * it helps with any inner job that came after the news `*seen_news`, unless that is NULL. */
+static void await_helpers(struct job *job, uint64_t blocks, unsigned *seen_news)
+{
+    int64_t yield_at = INT64_MAX;
+    for (uint64_t helped; blocks && (helped = job->helped) != blocks;) {
+        unsigned news = job->owner->pool->news;
+        if (seen_news && news != *seen_news) {
+            *seen_news = news;
+            help_inner_jobs(job->owner);
+        } else {
+            await_change(job->owner, &job->helped, helped, news, &yield_at);
+        }
+    }
+    if (blocks)
+        change_float_state(get_float_state() | job->raised);
+}
+
+/* A run that is being shared, with what its clean-up handler needs. */
+struct shared_run {
+    struct progress progress;
+    uint32_t blocks;
+    struct worker *earlier_worker; /* The value of this_worker before the run. */
+};
+
+__attribute__((noinline)) static void share(struct shared_run *run, const struct loop *loop,
+                                            struct plan *plan)
+{
+    struct job *job = run->progress.job;
+    unsigned news = job->owner->pool->news;
+    deal(job, loop, loop->blocks - run->blocks, plan);
+    int64_t dealt = plan->start ? clock_ns() : 0;
+    for (struct span blocks; take(&run->progress, &blocks);)
+        run_blocks(loop, blocks, 0);
+    uint32_t own = run->progress.blocks_done;
+    await_helpers(job, run->blocks - own, job == &job->owner->pool->outer ? &news : NULL);
+    if (plan->start && plan->way != ALONE)
+        plan->work_ns = (clock_ns() - dealt) *
+                        (int64_t)smaller(run->blocks * UINT64_C(64) / (own ? own : 1),
+                                         64 * (uint64_t)job->owner->pool->workers) /
+                        64;
+}
+
+static bool take_job(struct job *job)
+{
+    return !atomic_load_explicit(&job->is_taken, memory_order_relaxed) &&
+           !atomic_exchange_explicit(&job->is_taken, true, memory_order_acquire);
+}
+
+static void release_job(struct job *job)
+{
+    atomic_store_explicit(&job->is_taken, false, memory_order_release);
+}
+
+/* Ends a run without running the blocks that are left, for an owner that does not return from an
+ * item. A forked child has no helpers to wait for. */
 static void abandon_run(void *argument)
 {
-    struct caller *caller = argument;
-    struct steal_pool *pool = caller->pool;
-    if (pool->process != getpid())
+    struct shared_run *run = argument;
+    struct job *job = run->progress.job;
+    this_worker = run->earlier_worker;
+    if (job->owner->pool->process != getpid())
         return;
-    uint32_t held_by_helpers = pool->loop.blocks - caller->progress.blocks_done;
-    for (struct span left; take(pool, &caller->progress, UINT32_MAX, false, &left);)
-        held_by_helpers -= left.end - left.first;
-    await_helpers(pool, held_by_helpers, clock_ns());
-    release_pool(caller);
+    for (struct span left; take(&run->progress, &left);)
+        continue;
+    await_helpers(job, run->blocks - run->progress.blocks_done, NULL);
+    release_job(job);
 }
 
 /* C has no `noexcept`, so this is a personality routine that does its job. The unwinder asks such a
@@ -769,31 +781,81 @@ steal_stop_exception(int version, _Unwind_Action actions)
 #define STOP_EXCEPTIONS_HERE() (void)0
 #endif
 
-/* The directive holds for one unbroken function, so neither this one nor run_on_pool may be
- * inlined. It stands after the call, which therefore cannot become a jump. */
-__attribute__((noinline)) static void run_without_exceptions(struct caller *caller,
-                                                             const struct loop *loop)
+/* The directive holds for one unbroken function, so neither this one nor `share` may be inlined. It
+ * stands after the call, which therefore cannot become a jump. */
+__attribute__((noinline)) static void
+share_without_exceptions(struct shared_run *run, const struct loop *loop, struct plan *plan)
 {
-    run_on_pool(caller->pool, loop, &caller->progress);
+    share(run, loop, plan);
     STOP_EXCEPTIONS_HERE();
 }
 
-static void run_as_caller(struct caller *caller, const struct loop *loop)
+static void share_from(struct job *job, const struct loop *loop, uint32_t first, struct plan *plan)
 {
-    pthread_cleanup_push(abandon_run, caller);
-    run_without_exceptions(caller, loop);
+    struct shared_run run = {
+        .progress.job = job, .blocks = loop->blocks - first, .earlier_worker = this_worker};
+    this_worker = job->owner;
+    pthread_cleanup_push(abandon_run, &run);
+    share_without_exceptions(&run, loop, plan);
     pthread_cleanup_pop(false);
-    release_pool(caller);
+    this_worker = run.earlier_worker;
+}
+
+/* Reads a clock that moves only every few milliseconds, and is far cheaper than the exact one. */
+static long coarse_tick(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    return now.tv_nsec;
+}
+
+/* Runs a loop with a job that the calling thread has taken, and releases the job. While the caller
+ * works alone it does not hold the job, so that a loop inside this one can have the whole pool. */
+static void run_with_job(struct job *job, struct loop *loop)
+{
+    size_t step = loop->chunk ? loop->chunk : 1;
+    size_t steps = loop->chunk ? (loop->items - 1) / step + 1 : loop->items;
+    size_t steps_per_block = (steps - 1) / UINT32_MAX + 1;
+    loop->block_items = step * steps_per_block;
+    loop->blocks = (uint32_t)(steps_per_block == 1 ? steps : (steps - 1) / steps_per_block + 1);
+
+    struct plan plan = choose_plan(job, find_history(job, loop), loop);
+    uint32_t done = 0;
+    if (plan.way == ALONE) {
+        long tick = job->tick;
+        release_job(job);
+        if (!plan.start) {
+            /* Even a run that is not timed must not stay alone for long, if it has become heavy. */
+            run_blocks(loop, (struct span){0, done = (loop->blocks + 7) / 8}, 0);
+            if (coarse_tick() == tick) {
+                run_blocks(loop, (struct span){done, loop->blocks}, 0);
+                return;
+            }
+            plan.start = clock_ns();
+            plan.is_watched = true;
+        }
+        done = run_alone(loop, done, &plan);
+        if (!take_job(job)) {
+            if (done < loop->blocks)
+                run_blocks(loop, (struct span){done, loop->blocks}, 0);
+            return;
+        }
+        job->tick = coarse_tick();
+    }
+    if (done < loop->blocks)
+        share_from(job, loop, done, &plan);
+    if (plan.start)
+        remember(job, loop, &plan, clock_ns());
+    release_job(job);
 }
 
 void steal_for(struct steal_pool *pool, size_t items, size_t chunk, range_function *run,
                void *context)
 {
-    const struct loop loop = {.run = run, .context = context, .items = items, .chunk = chunk};
-    bool divisible = pool->workers > 1 && items > 1 && items > chunk;
-    unsigned runs = atomic_load_explicit(&pool->runs, memory_order_relaxed);
-    if (divisible && runs % 2 == 0 && atomic_compare_exchange_strong(&pool->runs, &runs, runs + 1))
-        run_as_caller(&(struct caller){.pool = pool, .runs = runs}, &loop);
+    struct loop loop = {.run = run, .context = context, .items = items, .chunk = chunk};
+    struct job *job = this_worker && this_worker->pool == pool ? &this_worker->inner : &pool->outer;
+    if (pool->workers > 1 && items > 1 && items > chunk && take_job(job))
+        run_with_job(job, &loop);
     else
         run_items(&loop, 0, items, 0);
 }
@@ -860,6 +922,23 @@ static int apply_quota(int cpus)
 
 /* ---- Making and destroying a pool ---- */
 
+/* Starts a thread on another CPU than the caller's, and then lets it run anywhere. The kernel tends
+ * to start it on the caller's CPU, where it would wait until the first loop is over. */
+static int create_elsewhere(void *unused, int worker, pthread_t *thread, void *(*start)(void *),
+                            void *argument)
+{
+    (void)unused, (void)worker;
+    cpu_set_t allowed, others;
+    int error = pthread_create(thread, NULL, start, argument), here = sched_getcpu();
+    if (!error && here >= 0 && sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+        others = allowed;
+        CPU_CLR((size_t)here, &others);
+        if (pthread_setaffinity_np(*thread, sizeof others, &others) == 0)
+            pthread_setaffinity_np(*thread, sizeof allowed, &allowed);
+    }
+    return error;
+}
+
 /* Starts the helpers, which inherit a mask that keeps the program's signals away from them while
  * they are idle. The signals of faults stay open, because Linux skips the program's handler for one
  * that is blocked. Returns 0 or an errno value. */
@@ -874,14 +953,18 @@ static int start_helpers(struct steal_pool *pool, const struct steal_options *op
     int error = 0;
     while (!error && pool->started < pool->workers) {
         struct worker *helper = &pool->each[pool->started];
-        error = options->create_thread
-                    ? options->create_thread(options->create_thread_context, helper->number,
-                                             &helper->thread, helper_main, helper)
-                    : pthread_create(&helper->thread, NULL, helper_main, helper);
+        error = (options->create_thread ? options->create_thread : create_elsewhere)(
+            options->create_thread_context, helper->number, &helper->thread, helper_main, helper);
         pool->started += !error;
     }
     pthread_sigmask(SIG_SETMASK, &original, NULL);
     return error;
+}
+
+static size_t size_of_pool(int workers)
+{
+    return sizeof(struct steal_pool) +
+           (size_t)workers * (sizeof(struct worker) + sizeof(struct range));
 }
 
 static struct steal_pool *fail_with(int error)
@@ -896,21 +979,26 @@ struct steal_pool *steal_create_with(const struct steal_options *options)
         return fail_with(EINVAL);
     int cpus = options->cpus ? options->cpus : cpus_in_affinity_mask();
     int workers = options->threads ? options->threads : apply_quota(cpus);
-    struct steal_pool *pool = NULL;
-    if ((size_t)workers <= INT_MAX / sizeof *pool->each) /* A larger size could overflow. */
-        pool = aligned_alloc(LINE_PAIR, sizeof *pool + (size_t)workers * sizeof *pool->each);
-    if (!pool)
+    /* Fresh pages are zero, and cost nothing until a loop's history is written to them. */
+    struct steal_pool *pool = (size_t)workers <= INT_MAX / 2 / sizeof *pool->each
+                                  ? mmap(NULL, size_of_pool(workers), PROT_READ | PROT_WRITE,
+                                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+                                  : MAP_FAILED;
+    if (pool == MAP_FAILED)
         return fail_with(ENOMEM);
-
-    /* Helpers that never sleep keep watch by looking at the ranges after each spell of spinning. */
-    *pool = (struct steal_pool){.workers = workers,
-                                .started = 1,
-                                .oversubscribed = workers > cpus,
-                                .never_sleeps = options->wait == STEAL_WAIT_SPIN,
-                                .spin_ns = options->wait == STEAL_WAIT_SLEEP ? 0 : SPIN_NS,
-                                .process = getpid()};
-    for (int i = 0; i < workers; i++)
-        pool->each[i] = (struct worker){.pool = pool, .number = i};
+    pool->workers = workers;
+    pool->cpus = cpus;
+    pool->started = 1;
+    pool->wait = options->wait;
+    pool->process = getpid();
+    pool->outer.owner = pool->each;
+    pool->outer.ranges = (struct range *)&pool->each[workers];
+    for (int i = 0; i < workers; i++) {
+        struct worker *worker = pool->each[i].inner.owner = &pool->each[i];
+        worker->pool = pool;
+        worker->number = i;
+        worker->inner.ranges = &worker->inner_range;
+    }
     int error = start_helpers(pool, options);
     if (!error)
         return pool;
@@ -930,11 +1018,15 @@ int steal_workers(const struct steal_pool *pool)
 
 void steal_destroy(struct steal_pool *pool)
 {
-    if (pool && pool->process == getpid()) {
-        pool->invitations |= CLOSING;
-        invite_helpers(pool);
-        for (int i = 1; i < pool->started; i++)
-            pthread_join(pool->each[i].thread, NULL);
+    if (!pool)
+        return;
+    if (this_worker && this_worker->pool == pool)
+        this_worker = NULL; /* This is a child that was forked inside an item. */
+    pool->closing = true;
+    pool->news++;
+    for (int i = 1; i < pool->started && pool->process == getpid(); i++) {
+        wake(&pool->each[i]);
+        pthread_join(pool->each[i].thread, NULL);
     }
-    free(pool);
+    munmap(pool, size_of_pool(pool->workers));
 }

@@ -14,8 +14,7 @@
  *
  * Every call has the caller's floating-point modes, such as rounding and flushing to zero, and the
  * exception flags that it raises reach the caller. It has the caller's signal mask too, which a
- * program that it starts inherits; in a loop that has been too short to share, a change of that
- * mask may take 15 runs to arrive. A call that changes the modes or the mask must restore them.
+ * program that it starts inherits. A call that changes the modes or the mask must restore them.
  * Thread-local variables, such as errno, are those of whichever thread makes the call. */
 #ifndef STEAL_H
 #define STEAL_H
@@ -50,15 +49,16 @@ int steal_workers(const struct steal_pool *pool);
  * If the calling thread is cancelled or exits inside `run`, the items that no worker has taken are
  * left out. The other workers stop before the caller's own clean-up begins, and the pool can be
  * used again. If `run` ends a thread of the pool, the process aborts with a message. An exception
- * that leaves `run` calls std::terminate, unless the loop was never offered to the other workers,
- * as in a pool of one. `run` may not leave by longjmp.
+ * that leaves `run` calls std::terminate, unless the caller was running the loop
+ * alone, as in a pool of one. `run` may not leave by longjmp.
  *
  * `worker` is less than steal_workers(pool), and is 0 on the calling thread. Within one steal_for,
  * no two calls at once have the same `worker`, so it can index an array of slots without a lock.
  *
- * Any thread may call steal_for at any time, and so may `run`. A steal_for that finds the pool busy
- * with another makes all its calls on its own caller, with `worker` 0, while the other has a worker
- * 0 too. So loops that may overlap must each have their own slots.
+ * `run` may call steal_for, and idle workers then help with that inner loop. Any thread may call
+ * steal_for at any time, but one that finds the pool busy with another thread's loop makes all its
+ * calls itself. Each steal_for numbers its workers afresh, with its own caller as 0. So loops that
+ * may overlap, inner ones included, must each have their own slots.
  *
  * In the child of a fork, a pool of the parent has no threads, and the caller does all the work.
  * The child may destroy it, and make a new one. A child that was forked inside `run` must call

@@ -65,7 +65,11 @@ static void visit(void *context, size_t first, size_t end, int worker)
             __asm__ volatile("");
         loop->visits[item]++;
     }
-    if (loop->nests && !runs_rightly(&(struct checked_loop){.pool = loop->pool, .items = 5}))
+    if (loop->nests &&
+        !runs_rightly(&(struct checked_loop){.pool = loop->pool,
+                                             .items = 5 + first % 30,
+                                             .spins = 4000,
+                                             .nests = first % 16 == 15 && !loop->spins}))
         loop->faults++;
     loop->in_use[worker] = false;
 }
@@ -127,6 +131,7 @@ TEST(any_number_of_items_works)
 /* A loop in which the caller's first range, if it `stalls`, lasts until all the other items are
  * done. So it ends only if helpers come. */
 struct stalling_loop {
+    size_t items;
     bool stalls;
     size_t by_caller, largest_range;
     atomic_size_t done;
@@ -136,43 +141,41 @@ struct stalling_loop {
 static void stall_caller(void *context, size_t first, size_t end, int worker)
 {
     struct stalling_loop *loop = context;
-    loop->done += end - first;
-    if (worker != 0) {
+    if (worker != 0)
         loop->helper_id = gettid();
+    loop->done += end - first;
+    if (worker != 0)
         return;
-    }
     loop->by_caller += end - first;
     if (end - first > loop->largest_range)
         loop->largest_range = end - first;
-    while (loop->stalls && loop->done < MAX_ITEMS)
+    while (loop->stalls && loop->done < loop->items)
         usleep(NAP_US);
 }
 
-static void run_quickly(struct steal_pool *pool, int times)
+/* Returns a number of items for which the pool has no history. Only such a loop is sure to be
+ * shared in chunks. */
+static size_t new_size(void)
 {
-    for (int i = 0; i < times; i++)
-        steal_for(pool, MAX_ITEMS, 0, stall_caller, &(struct stalling_loop){0});
+    static atomic_int calls;
+    return (size_t)MAX_ITEMS << calls++ % 16;
 }
 
 /* Returns the thread id of a helper that took part. */
 static int run_with_stalled_caller(struct steal_pool *pool)
 {
-    struct stalling_loop loop = {.stalls = true};
-    steal_for(pool, MAX_ITEMS, 0, stall_caller, &loop);
-    assert_true(loop.done == MAX_ITEMS && loop.by_caller <= MAX_ITEMS / 4);
+    struct stalling_loop loop = {.items = new_size(), .stalls = true};
+    steal_for(pool, loop.items, 0, stall_caller, &loop);
+    assert_true(loop.done == loop.items && loop.by_caller <= loop.items / 4);
     return loop.helper_id;
 }
 
-TEST(helpers_come_to_a_long_first_item_that_history_did_not_foretell)
+TEST(helpers_come_to_a_new_loop_whether_they_spin_or_sleep)
 {
-    /* After these pauses the helpers are still spinning, or asleep with a watchdog, or asleep with
-     * none. */
-    static const useconds_t pauses_us[] = {0, 2000, 200000};
     for (size_t w = 0; w < LENGTH(waits); w++) {
         struct steal_pool *pool = create((struct steal_options){3, .wait = waits[w]});
-        for (size_t i = 0; i < (waits[w] == STEAL_WAIT_AUTO ? LENGTH(pauses_us) : 1); i++) {
-            run_quickly(pool, 100);
-            usleep(pauses_us[i]);
+        for (useconds_t pause_us = 0; pause_us <= 4000; pause_us += 2000) {
+            usleep(pause_us);
             run_with_stalled_caller(pool);
         }
         steal_destroy(pool);
@@ -198,48 +201,46 @@ TEST(an_idle_pool_sleeps_for_good_and_wakes_for_the_next_run)
     int helper = run_with_stalled_caller(pool);
     for (long before = -1, sleeps; (sleeps = sleeps_of(helper)) < 0 || sleeps != before;) {
         before = sleeps;
-        usleep(200000); /* This is longer than the watchdog sleeps. */
+        usleep(100000);
     }
     assert_int_equal(run_with_stalled_caller(pool), helper);
     steal_destroy(pool);
 }
 
-/* A helper that does not start until the semaphore lets it. */
-struct held_helper {
-    sem_t release;
-    void *(*start)(void *);
-    void *argument;
-};
+/* Helpers that do not start until the semaphore lets them. */
+static sem_t release;
+static void *(*held_start)(void *);
 
-static void *start_when_released(void *context)
+static void *start_when_released(void *argument)
 {
-    struct held_helper *held = context;
-    while (sem_wait(&held->release) != 0)
+    while (sem_wait(&release) != 0)
         continue;
-    return held->start(held->argument);
+    sem_post(&release);
+    return held_start(argument);
 }
 
 static int create_held(void *context, int worker, pthread_t *thread, void *(*start)(void *),
                        void *argument)
 {
-    (void)worker;
-    struct held_helper *held = context;
-    sem_init(&held->release, 0, 0);
-    held->start = start;
-    held->argument = argument;
-    return pthread_create(thread, NULL, start_when_released, held);
+    (void)context, (void)worker;
+    held_start = start;
+    return pthread_create(thread, NULL, start_when_released, argument);
+}
+
+static struct steal_pool *create_with_held_helpers(int workers)
+{
+    sem_init(&release, 0, 0);
+    return create((struct steal_options){workers, .cpus = workers, .create_thread = create_held});
 }
 
 TEST(the_caller_takes_small_ranges_and_does_not_wait_for_a_helper_that_cannot_run)
 {
-    struct held_helper held;
-    struct steal_pool *pool = create(
-        (struct steal_options){2, .create_thread = create_held, .create_thread_context = &held});
+    struct steal_pool *pool = create_with_held_helpers(2);
     struct stalling_loop loop = {0};
     steal_for(pool, MAX_ITEMS, 0, stall_caller, &loop);
     assert_int_equal(loop.by_caller, MAX_ITEMS);
-    assert_in_range(loop.largest_range, 2, MAX_ITEMS / 50);
-    sem_post(&held.release);
+    assert_in_range(loop.largest_range, 1, MAX_ITEMS / 50);
+    sem_post(&release);
     steal_destroy(pool);
 }
 
@@ -249,71 +250,100 @@ static _Atomic int64_t made_up_ns;
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved */
 int clock_gettime(clockid_t clock, struct timespec *now)
 {
-    (void)clock;
     int64_t ns = atomic_load_explicit(&made_up_ns, memory_order_relaxed);
+    ns -= clock == CLOCK_MONOTONIC_COARSE ? ns % 4000000 : 0;
     *now = (struct timespec){ns / 1000000000, ns % 1000000000};
     return ns || timespec_get(now, TIME_UTC) ? 0 : -1;
 }
 
+enum way { ALONE, WHOLE_RANGES, CHUNKS, WAY_COUNT };
+
+/* A loop that passes made-up time. The helpers are held, so the caller's ranges show how the pool
+ * meant to run it: it goes through its own range in order, and through the others from the back. */
 struct timed_loop {
-    int64_t item_ns;
-    size_t largest_range;
+    const int64_t *cost_ns; /* what a run takes in each way; may be NULL */
+    int64_t late_item_ns;   /* what each item of the second half adds */
+    size_t done, in_order;
+    enum way way;
 };
 
 static void pass_time(void *context, size_t first, size_t end, int worker)
 {
     (void)worker;
     struct timed_loop *loop = context;
-    made_up_ns += loop->item_ns * (int64_t)(end - first);
-    if (end - first > loop->largest_range)
-        loop->largest_range = end - first;
+    if (first == 0 && end == MAX_ITEMS / 2)
+        loop->way = WHOLE_RANGES;
+    if (first != loop->done)
+        loop->way = CHUNKS;
+    loop->done += end - first;
+    loop->in_order = loop->way == ALONE ? loop->done : loop->in_order;
+    for (size_t item = first; item < end; item++)
+        made_up_ns += item >= MAX_ITEMS / 2 ? loop->late_item_ns : 0;
+    if (loop->done == MAX_ITEMS && loop->cost_ns)
+        made_up_ns += loop->cost_ns[loop->way];
 }
 
-static void pass_time_too(void *context, size_t first, size_t end, int worker)
+static struct timed_loop run_timed(struct steal_pool *pool, struct timed_loop loop)
 {
-    pass_time(context, first, end, worker);
+    made_up_ns += 100;
+    steal_for(pool, MAX_ITEMS, 0, pass_time, &loop);
+    return loop;
 }
 
-enum plan { FINELY_SHARED, COARSELY_SHARED, ALONE };
-
-/* Runs a loop whose items each take `item_ns`, and tells from its ranges how the pool ran it. */
-static enum plan plan_of(struct steal_pool *pool, void (*run)(void *, size_t, size_t, int),
-                         struct timed_loop *loop, int64_t item_ns)
+static void end_timed_runs(struct steal_pool *pool)
 {
-    *loop = (struct timed_loop){.item_ns = item_ns};
-    steal_for(pool, MAX_ITEMS, 0, run, loop);
-    return loop->largest_range > MAX_ITEMS / 4    ? ALONE
-           : loop->largest_range > MAX_ITEMS / 50 ? COARSELY_SHARED
-                                                  : FINELY_SHARED;
-}
-
-TEST(the_history_of_each_loop_decides_whether_it_is_shared)
-{
-    enum { TRIVIAL_NS = 0, SHORT_NS = 10, LONG_NS = 10000 };
-    struct held_helper held;
-    struct steal_pool *pool = create(
-        (struct steal_options){2, .create_thread = create_held, .create_thread_context = &held});
-    struct timed_loop loop, other;
-    made_up_ns = 1;
-    /* A new loop is shared. Once known to be trivial it is not, whatever another loop does. */
-    assert_int_equal(plan_of(pool, pass_time, &loop, TRIVIAL_NS), FINELY_SHARED);
-    plan_of(pool, pass_time_too, &other, LONG_NS);
-    assert_int_equal(plan_of(pool, pass_time, &loop, TRIVIAL_NS), ALONE);
-    /* A long run is noticed on the way, and remembered for a few runs but not for ever. */
-    assert_int_not_equal(plan_of(pool, pass_time, &loop, LONG_NS), ALONE);
-    for (int i = 0; i < 20; i++) {
-        enum plan plan = plan_of(pool, pass_time, &loop, TRIVIAL_NS);
-        assert_true(i < 4 ? plan == FINELY_SHARED : i < 16 || plan == ALONE);
-    }
-    /* Short runs are shared after two of them, until they have become trivial again. */
-    for (int i = 0; i < 4; i++)
-        assert_int_equal(plan_of(pool, pass_time, &loop, SHORT_NS),
-                         i < 2 ? ALONE : COARSELY_SHARED);
-    for (int i = 0; plan_of(pool, pass_time, &loop, TRIVIAL_NS) != ALONE; i++)
-        assert_true(i < 1000);
     made_up_ns = 0;
-    sem_post(&held.release);
+    sem_post(&release);
     steal_destroy(pool);
+}
+
+TEST(the_cheapest_way_is_taken_and_a_change_is_noticed)
+{
+    enum { RUNS = 10000 };
+    static const int64_t costs_ns[][WAY_COUNT] = {
+        {10000, 15000, 16000}, {10000, 6000, 8000}, {10000, 9000, 6000}, {10000, 14000, 13000}};
+    struct steal_pool *pool = create_with_held_helpers(2);
+    for (size_t phase = 0; phase < LENGTH(costs_ns); phase++) {
+        int taken = 0;
+        for (int i = 0; i < RUNS; i++)
+            taken += run_timed(pool, (struct timed_loop){costs_ns[phase]}).way == phase % WAY_COUNT;
+        assert_in_range(taken, RUNS * 8 / 10, RUNS);
+    }
+    end_timed_runs(pool);
+}
+
+TEST(runs_whose_later_items_are_heavy_are_shared_in_any_rhythm_with_cheap_ones)
+{
+    for (int period = 2; period <= 16; period *= 2) {
+        struct steal_pool *pool = create_with_held_helpers(2);
+        int shared = 0;
+        for (int i = -1000; i < 100 * period; i++) {
+            bool is_heavy = i >= 0 && i % period == 1;
+            enum way way =
+                run_timed(pool, (struct timed_loop){.late_item_ns = is_heavy ? 2000 : 0}).way;
+            shared += is_heavy && way != ALONE;
+        }
+        assert_in_range(shared, 85, 100);
+        end_timed_runs(pool);
+    }
+}
+
+/* Returns among how many of 64 workers the pool shares a loop that takes this long. */
+static size_t team_for(int64_t ns)
+{
+    const int64_t cost_ns[WAY_COUNT] = {2 * ns, 2 * ns, ns};
+    struct steal_pool *pool = create_with_held_helpers(64);
+    struct timed_loop loop = {0};
+    for (int i = 0; i < 10 || loop.way != CHUNKS || loop.in_order == 0; i++)
+        loop = run_timed(pool, (struct timed_loop){cost_ns});
+    end_timed_runs(pool);
+    return MAX_ITEMS / loop.in_order;
+}
+
+TEST(a_loop_gets_as_many_workers_as_its_work_repays)
+{
+    assert_in_range(team_for(5000), 2, 8);
+    assert_in_range(team_for(10000000), 60, 64);
 }
 
 struct overlap {
@@ -331,23 +361,54 @@ static void *run_on_busy_pool(void *context)
     return NULL;
 }
 
-static void overlap_in_both_ways(void *context, size_t first, size_t end, int worker)
+static void call_from_another_thread(void *context, size_t first, size_t end, int worker)
 {
     (void)first, (void)end, (void)worker;
-    run_on_busy_pool(context);
     pthread_t second_caller;
     if (pthread_create(&second_caller, NULL, run_on_busy_pool, context) != 0)
         abort();
     pthread_join(second_caller, NULL);
 }
 
-TEST(a_nested_call_and_a_second_caller_run_on_their_own_caller_as_worker_0)
+TEST(a_second_caller_runs_its_loop_alone_as_worker_0)
 {
     struct overlap overlap = {.pool = create((struct steal_options){.threads = 3})};
-    steal_for(overlap.pool, 12, 1, overlap_in_both_ways, &overlap);
+    steal_for(overlap.pool, 12, 1, call_from_another_thread, &overlap);
     assert_int_equal(overlap.faults, 0);
     run_with_stalled_caller(overlap.pool);
     steal_destroy(overlap.pool);
+}
+
+/* An outer loop of two items, one on each of two workers. One of them runs an inner loop that ends
+ * only if the other helps. */
+struct nesting {
+    struct steal_pool *pool;
+    int nesting_worker;
+    atomic_int arrived;
+    struct stalling_loop inner;
+};
+
+static void nest(void *context, size_t first, size_t end, int worker)
+{
+    (void)first, (void)end;
+    struct nesting *nesting = context;
+    for (nesting->arrived++; nesting->arrived < 2;)
+        usleep(NAP_US);
+    if (worker == nesting->nesting_worker)
+        steal_for(nesting->pool, nesting->inner.items, 0, stall_caller, &nesting->inner);
+}
+
+TEST(an_idle_helper_or_the_waiting_caller_helps_with_an_inner_loop)
+{
+    for (size_t i = 0; i < 2 * LENGTH(waits); i++) {
+        struct nesting nesting = {.pool = create((struct steal_options){2, .wait = waits[i / 2]}),
+                                  .nesting_worker = (int)(i % 2),
+                                  .inner = {.items = MAX_ITEMS, .stalls = true}};
+        steal_for(nesting.pool, 2, 1, nest, &nesting);
+        assert_int_equal(nesting.inner.helper_id == gettid(), nesting.nesting_worker == 1);
+        assert_int_equal(nesting.inner.done, MAX_ITEMS);
+        steal_destroy(nesting.pool);
+    }
 }
 
 /* Returns whether a forked child can use the pool, destroy it, and get help from a new one. */
@@ -365,7 +426,8 @@ static bool works_in_child(struct steal_pool *pool)
         struct steal_pool *own = sanitizers && *sanitizers ? NULL : steal_create(2);
         steal_destroy(pool);
         if (own)
-            steal_for(own, MAX_ITEMS, 0, stall_caller, &(struct stalling_loop){.stalls = true});
+            steal_for(own, MAX_ITEMS, 0, stall_caller,
+                      &(struct stalling_loop){MAX_ITEMS, .stalls = true});
         steal_destroy(own);
         _exit(!right);
     }
@@ -414,8 +476,8 @@ static void act_on_helpers(void *context, size_t first, size_t end, int worker)
 
 static bool holds_on_helpers(struct steal_pool *pool, bool (*action)(void))
 {
-    struct helped_loop loop = {.stalling.stalls = true, .action = action};
-    steal_for(pool, MAX_ITEMS, MAX_ITEMS / 4, act_on_helpers, &loop);
+    struct helped_loop loop = {.stalling = {new_size(), .stalls = true}, .action = action};
+    steal_for(pool, loop.stalling.items, loop.stalling.items / 4, act_on_helpers, &loop);
     return loop.stalling.helper_id != 0 && loop.faults == 0;
 }
 
@@ -669,7 +731,7 @@ static void *run_mixture(void *context)
         loop.nests = rand_r(seed) % 64 == 0;
         mixture->wrong += !runs_rightly(&loop);
         if (rand_r(seed) % 1024 == 0)
-            usleep((useconds_t)(rand_r(seed) % 512 ? rand_r(seed) % 400 : 140000));
+            usleep((useconds_t)(rand_r(seed) % 512 ? rand_r(seed) % 400 : 10000));
     }
     return NULL;
 }
@@ -715,12 +777,15 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_item_runs_once_in_ranges_of_the_chunk),
         cmocka_unit_test(any_number_of_items_works),
-        cmocka_unit_test(helpers_come_to_a_long_first_item_that_history_did_not_foretell),
+        cmocka_unit_test(helpers_come_to_a_new_loop_whether_they_spin_or_sleep),
         cmocka_unit_test(an_idle_pool_sleeps_for_good_and_wakes_for_the_next_run),
         cmocka_unit_test(
             the_caller_takes_small_ranges_and_does_not_wait_for_a_helper_that_cannot_run),
-        cmocka_unit_test(the_history_of_each_loop_decides_whether_it_is_shared),
-        cmocka_unit_test(a_nested_call_and_a_second_caller_run_on_their_own_caller_as_worker_0),
+        cmocka_unit_test(the_cheapest_way_is_taken_and_a_change_is_noticed),
+        cmocka_unit_test(runs_whose_later_items_are_heavy_are_shared_in_any_rhythm_with_cheap_ones),
+        cmocka_unit_test(a_loop_gets_as_many_workers_as_its_work_repays),
+        cmocka_unit_test(a_second_caller_runs_its_loop_alone_as_worker_0),
+        cmocka_unit_test(an_idle_helper_or_the_waiting_caller_helps_with_an_inner_loop),
         cmocka_unit_test(a_pool_works_in_a_child_that_was_forked_between_runs_or_during_one),
         cmocka_unit_test(helpers_have_the_callers_signal_mask_in_a_run_and_take_no_signal_after_it),
         cmocka_unit_test(helpers_round_as_the_caller_does),

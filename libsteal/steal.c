@@ -77,16 +77,16 @@
 #include <unistd.h>
 #include <unwind.h>
 
-/* These constants decide how fast the pool is, and never whether it is right. The first four are
+/* These constants decide how fast the pool is, and never whether it is right. The first five are
  * rough prices, in nanoseconds, of what the pool cannot time without paying them. */
 enum {
     TIMING_NS = 60,   /* timing a run, and remembering its time */
-    DEALING_NS = 250, /* giving a range to a helper that is awake, or taking a chunk from one */
+    CHUNK_NS = 200, /* taking a chunk, and starting the loop's function again */
+    DEALING_NS = 250, /* giving a range to a helper that is awake */
     WAKING_NS = 4000, /* what the waker pays for waking a helper */
     DELAY_NS = 20000, /* the time until that helper is at work */
 
-    /* Timing runs, trying other ways and taking chunks may each cost about one part in this many.
-     */
+    /* Timing runs, and trying other ways, may each cost about one part in this many. */
     OVERHEAD_PARTS = 64,
     /* A worker spins this long before it sleeps, and a way is tried for this long. Both must be
      * many times the delay of waking. */
@@ -225,7 +225,8 @@ struct job {
     long tick;          /* The kernel's coarse clock, when a run was last timed. */
     enum way trial_way; /* The way that all loops try, until `trial_end`. */
     int64_t trial_end;  /* This is 0 between trials. */
-    int64_t next_trial[WAY_COUNT];
+    int64_t spent_ns;   /* About how long all runs so far have taken. */
+    int64_t next_trial[WAY_COUNT]; /* A way is tried again when `spent_ns` reaches this. */
     int history_count;
     struct history histories[HISTORY_SLOTS];
 };
@@ -545,11 +546,11 @@ static bool joins_trial(struct job *job, struct history *history, int64_t now)
         (history->work_ns > SPIN_NS && ++history->long_runs % OVERHEAD_PARTS))
         return false;
     for (enum way way = ALONE; way < WAY_COUNT && !job->trial_end; way++) {
-        if (way != history->cheapest && now >= job->next_trial[way] &&
+        if (way != history->cheapest && job->spent_ns >= job->next_trial[way] &&
             (way == ALONE || history->work_ns > 4 * DEALING_NS)) {
             job->trial_way = way;
             job->trial_end = now + SPIN_NS;
-            job->next_trial[way] = now + SPIN_NS * (4 + random_below(job, 8));
+            job->next_trial[way] = job->spent_ns + SPIN_NS * (4 + random_below(job, 8));
         }
     }
     return job->trial_end;
@@ -560,6 +561,7 @@ static struct plan choose_plan(struct job *job, struct history *history, const s
     struct plan plan = {.way = history->cheapest,
                         .expected_ns = history->cost[history->cheapest] * scale_of(loop) / 64,
                         .work_ns = larger(history->work_ns, history->wary_runs * 4 * DEALING_NS)};
+    job->spent_ns += plan.expected_ns;
     if (history->untimed_runs-- > 0 && !job->trial_end)
         return plan;
     plan.start = clock_ns();
@@ -593,19 +595,18 @@ static void remember(struct job *job, const struct loop *loop, const struct plan
         cost[ALONE] = 0; /* The work has shrunk, so that cost is out of date. */
     if (plan->is_trial)
         job->next_trial[plan->way] +=
-            OVERHEAD_PARTS * larger(now - plan->start - plan->expected_ns, 0);
+            (WAY_COUNT - 1) * OVERHEAD_PARTS * larger(now - plan->start - plan->expected_ns, 0);
 
     history->work_ns = plan->work_ns;
-    history->cheapest = CHUNKS;
-    for (enum way way = ALONE; way < CHUNKS; way++)
-        if (cost[way] ? cost[way] < cost[history->cheapest]
-                      : way == ALONE && plan->work_ns < 2 * DELAY_NS)
-            history->cheapest = way;
+    history->cheapest = cost[WHOLE_RANGES] && cost[WHOLE_RANGES] < cost[CHUNKS] ? WHOLE_RANGES : CHUNKS;
+    /* Sharing must win clearly, since the next loop pays for fetching the data from other caches. */
+    if (cost[ALONE] ? cost[ALONE] * 7 / 8 < cost[history->cheapest] : plan->work_ns < 2 * DELAY_NS)
+        history->cheapest = ALONE;
     /* Whether an inner loop gets help depends on the moment, and offering it costs little. */
     if (job != &job->owner->pool->outer)
         history->cheapest = plan->work_ns < DELAY_NS ? ALONE : CHUNKS;
 
-    if (is_surprise(plan, ns))
+    if (is_surprise(plan, ns) && !plan->is_trial)
         history->wary_runs =
             (int)smaller((uint64_t)plan->work_ns / 4 / DEALING_NS, 4 * OVERHEAD_PARTS);
     else if (history->wary_runs)
@@ -647,7 +648,7 @@ static uint32_t run_alone(const struct loop *loop, uint32_t first, struct plan *
         plan->work_ns =
             elapsed + (now - before) * ((loop->blocks - done + first) * INT64_C(64) / step) / 64;
         if (done + 1 >= loop->blocks ? done == loop->blocks
-                                     : elapsed > WAKING_NS && is_surprise(plan, plan->work_ns))
+                                     : elapsed > 4 * DEALING_NS && is_surprise(plan, plan->work_ns))
             return done;
         step = (uint32_t)smaller(step * UINT64_C(4), loop->blocks / 8 + 1);
     }
@@ -669,8 +670,11 @@ static void deal(struct job *job, const struct loop *loop, uint32_t first, const
     atomic_store_explicit(&job->helped, 0, memory_order_relaxed);
     atomic_store_explicit(&job->raised, 0, memory_order_relaxed);
 
-    int64_t chunks = (int64_t)smaller((uint64_t)plan->work_ns / DEALING_NS / 4 + 2,
-                                      4 * OVERHEAD_PARTS * (uint64_t)team);
+    /* Each chunk costs something, and the last one leaves the others idle for half its length. The
+     * sum of both is least where the number of chunks goes with the root of the work. */
+    int64_t chunks = team;
+    while (chunks * chunks * CHUNK_NS < plan->work_ns * team && chunks < 4 * OVERHEAD_PARTS * team)
+        chunks += chunks / 2;
     uint32_t chunk = !job->helpers_steal ? blocks
                      : loop->chunk       ? 1
                                          : (uint32_t)larger(blocks / chunks, 1);

@@ -90,7 +90,9 @@ static struct loss measure_loss(const struct scaling *scaling, enum loss_kind ki
         total_ns -= ns_a_run(before, profile_total(&before->profile, USE_WORK)) *
                     (cpus - scaling->cores) / scaling->cores;
     if (is_added)
-        total_ns = after->speedup.high < 1 ? after->median_ns * (1 - after->speedup.value) : 0;
+        total_ns = fmax(after->speedup.high, after->speedup.value) < 1
+                       ? after->median_ns * (1 - after->speedup.value)
+                       : 0;
     /* If a brief program is slower mostly by the making of threads, that is dispatch instead. */
     if (is_added && after->profile.ticks == 0 && thread_cost_ns(after) > total_ns / 2)
         total_ns = 0;
@@ -175,6 +177,11 @@ static char *word_dispatch(const struct scaling *scaling, const struct site *sit
     return text_format("No thread works while they wake and wait for each other, as at %s", where);
 }
 
+static bool is_new_work(const struct scaling *scaling, const struct loss *loss)
+{
+    return loss->kind == LOSS_CONTENTION && time_at(scaling->one, loss->site, USE_WORK) == 0;
+}
+
 static char *word_evidence(const struct scaling *scaling, const struct loss *loss)
 {
     const struct site *site = loss->site;
@@ -202,6 +209,9 @@ static char *word_evidence(const struct scaling *scaling, const struct loss *los
     case LOSS_BLOCKING:
         return text_format("The CPUs are idle while threads sleep at %s", where);
     case LOSS_CONTENTION:
+        if (is_new_work(scaling, loss))
+            return text_format("The code at %s takes %s, and was not seen on one thread", where,
+                               after.text);
         return text_format("The code at %s takes %s of CPU time in all, but %s on one thread",
                            where, after.text, before.text);
     default:
@@ -222,6 +232,8 @@ char *loss_words(const struct scaling *scaling, const struct loss *loss)
         100 * loss->share, evidence,
         is_crowded
             ? "Use no more threads than CPUs, or let a thread that waits sleep instead of spinning"
-            : kinds[loss->kind].cure,
+        : is_new_work(scaling, loss) ? "Do less of the work that only threads need, such as "
+                                       "spinning or merging their results"
+                                     : kinds[loss->kind].cure,
         number_phrase(1 / fmax(1 - loss->share, 0.01)).text);
 }

@@ -135,7 +135,8 @@ static void find_parallel_code(struct reading *reading, const struct sighting *s
                 a->snapshot->thread == b->snapshot->thread)
                 continue;
             reading->has_parallel_workers |= is_worker(reading, a) && is_worker(reading, b);
-            if (a->site->place.function == b->site->place.function)
+            /* A region's code has the name of the function around it, which may well be serial. */
+            if (a->site->place.function == b->site->place.function && a->snapshot->region < 0)
                 g_hash_table_add(reading->parallel, (char *)a->site->place.function);
         }
     }

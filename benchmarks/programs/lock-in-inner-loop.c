@@ -35,10 +35,10 @@ int main(void)
             DROP(n);
 #else
             for (int z = 0; z < LAYERS; z++) {
-                TAKE(n);
+                TAKE(n); /* here */
                 column[n][z] += flux[e][z];
-                DROP(n);
-            } /* here */
+                DROP(n); /* here */
+            }
 #endif
         }
     long sum = 0;

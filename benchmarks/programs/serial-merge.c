@@ -40,9 +40,10 @@ int main(void)
 #pragma omp parallel for
 #endif
             for (int b = 0; b < BINS; b++) { /* a bin is found again from its centre */ /* here */
-                float centre[3] = {(b / SIDE / SIDE + .5f) / SIDE, (b / SIDE % SIDE + .5f) / SIDE,
-                                   (b % SIDE + .5f) / SIDE};          /* here */
-                count[bin_of(centre)] += count[(size_t)t * BINS + b]; /* here */
+                float centre[3] = {(b / SIDE / SIDE + .5f) / SIDE,                      /* here */
+                                   (b / SIDE % SIDE + .5f) / SIDE,                      /* here */
+                                   (b % SIDE + .5f) / SIDE};                            /* here */
+                count[bin_of(centre)] += count[(size_t)t * BINS + b];                   /* here */
             }
         check += count[image * 97];
     }

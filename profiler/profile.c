@@ -64,7 +64,8 @@ struct reading {
     struct profile profile;
     GArray *running, *asleep;  /* of struct sighting, in the order of time */
     int *ticks_of_thread;      /* how often each thread was seen working */
-    int working_ticks;         /* the sum of those */
+    int *locked_looks;         /* how often each thread was found asleep on a lock */
+    int working_ticks;         /* the sum of `ticks_of_thread` */
     GHashTable *parallel;      /* the functions that two threads were seen in at once */
     bool has_parallel_workers; /* two threads other than a first thread were seen working at once */
     double tick_ns;            /* the time that one sampled tick stands for */
@@ -207,6 +208,7 @@ static void read_look(struct reading *reading, const struct sighting *seen, int 
             (each->activity == ACTIVITY_LOCKING ||
              (is_blocked && 4 * cpus * ticks > reading->working_ticks))) {
             *(is_blocked ? &each->site->looks_blocked : &each->site->looks_locked) += 1;
+            reading->locked_looks[each->snapshot->thread] += !is_blocked;
             spare--;
         }
     }
@@ -230,18 +232,31 @@ static double reclaim_idle_time(struct reading *reading, double ns)
     return taken + part * charged;
 }
 
+/* A thread that waits longer for locks than the others finishes later, and then they wait for it.
+ * Returns the factor by which that raises the idle time that is due to locks. */
+static double unfairness_of_locks(const struct reading *reading)
+{
+    double total = 0, most = 0;
+    for (int thread = 0; thread < MOST_WATCHED_THREADS; thread++) {
+        total += reading->locked_looks[thread];
+        most = fmax(most, reading->locked_looks[thread]);
+    }
+    return total > 0 ? fmax(reading->profile.cpus * most / total, 1) : 1;
+}
+
 /* Explains what it can of the idle time by the sleeps, the new threads and the wake-ups that were
  * counted. The rest stays unexplained. */
 static void explain_idle_time(struct reading *reading, const struct watcher *watcher,
                               double wall_ns)
 {
     struct profile *profile = &reading->profile;
+    double unfairness = unfairness_of_locks(reading);
     for (guint i = 0; i < profile->sites->len && watcher->looks; i++) {
         struct site *site = profile->sites->pdata[i];
         site->ns[USE_BLOCKING] +=
             reclaim_idle_time(reading, site->looks_blocked * wall_ns / (double)watcher->looks);
-        site->ns[USE_LOCK] +=
-            reclaim_idle_time(reading, site->looks_locked * wall_ns / (double)watcher->looks);
+        site->ns[USE_LOCK] += reclaim_idle_time(reading, unfairness * site->looks_locked * wall_ns /
+                                                             (double)watcher->looks);
     }
     double making_ns = profile->cpus * (double)reading->recording->thread_cost_ns;
     if (reading->creating_site)
@@ -279,12 +294,14 @@ void profile_add(struct profile *profile, const struct watcher *watcher, int64_t
     g_autoptr(GArray) asleep = g_array_new(false, false, sizeof(struct sighting));
     g_autoptr(GHashTable) parallel = g_hash_table_new(NULL, NULL);
     g_autofree int *ticks_of_thread = g_new0(int, MOST_WATCHED_THREADS);
+    g_autofree int *locked_looks = g_new0(int, MOST_WATCHED_THREADS);
     struct reading reading = {.recording = recording,
                               .stacks = stack_reader_new(recording),
                               .profile.cpus = profile->cpus,
                               .running = running,
                               .asleep = asleep,
                               .ticks_of_thread = ticks_of_thread,
+                              .locked_looks = locked_looks,
                               .parallel = parallel,
                               .tick_ns =
                                   (double)recording->tick_ns * MAX(recording->window_stride, 1),

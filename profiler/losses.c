@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "support/pattern.h"
 #include "support/text.h"
 
 /* A program that may reach this efficiency is healthy. */
@@ -155,6 +156,9 @@ char *place_words(struct place place)
 {
     enum { LONGEST_NAME = 60 }; /* The name of a template's instance can fill a screen. */
     const char *function = place.function ? place.function : "code that has no name";
+    /* The types of a C++ function's parameters are left out too. */
+    g_autofree char *plain = find_match("^(.+?)(?<!operator)\((?!anonymous)", function);
+    function = plain ? plain : function;
     g_autofree char *name =
         text_format("%.*s%s", LONGEST_NAME, function, strlen(function) > LONGEST_NAME ? "..." : "");
     return place.line ? text_format("%s:%d (%s)", basename(place.file), place.line, name)
@@ -179,7 +183,9 @@ static char *word_dispatch(const struct scaling *scaling, const struct site *sit
 
 static bool is_new_work(const struct scaling *scaling, const struct loss *loss)
 {
-    return loss->kind == LOSS_CONTENTION && time_at(scaling->one, loss->site, USE_WORK) == 0;
+    return loss->kind == LOSS_CONTENTION && time_at(scaling->one, loss->site, USE_WORK) == 0 &&
+           time_at(scaling->most, loss->site, USE_WORK) >
+               loss->share * scaling->most->profile.cpus * scaling->most->median_ns / 3;
 }
 
 static char *word_evidence(const struct scaling *scaling, const struct loss *loss)
@@ -187,9 +193,11 @@ static char *word_evidence(const struct scaling *scaling, const struct loss *los
     const struct site *site = loss->site;
     g_autofree char *where = place_words(site->place);
     enum use use = kinds[loss->kind].use;
-    bool is_in_call =
-        use == USE_LOCK || (use != USE_DISPATCH && site->ns_in_calls > site->ns[USE_WORK] / 2);
-    const char *callee = use == USE_BLOCKING ? site->blocked_in : is_in_call ? site->callee : NULL;
+    bool is_in_call = use != USE_DISPATCH && site->ns_in_calls > site->ns[USE_WORK] / 2;
+    const char *callee = use == USE_BLOCKING ? site->blocked_in
+                         : use == USE_LOCK   ? site->locked_in
+                         : is_in_call        ? site->callee
+                                             : NULL;
     if (callee && callee != site->place.function)
         text_add(&where, ", in %.60s", callee);
     struct phrase before = duration_phrase(time_at(scaling->one, site, use));

@@ -55,6 +55,7 @@ struct sighting {
     const struct snapshot *snapshot;
     enum activity activity;
     struct site *site;
+    const char *function; /* Its line may hold others too, such as a lambda and its caller. */
 };
 
 /* The reading of one run. */
@@ -92,7 +93,8 @@ static void observe_all(struct reading *reading)
             continue;
         const struct observation seen = stack_reader_observe(reading->stacks, snapshot);
         const struct sighting sighting = {snapshot, seen.activity,
-                                          profile_site(&reading->profile, seen.place)};
+                                          profile_site(&reading->profile, seen.place),
+                                          seen.place.function};
         if (snapshot->kind == SNAPSHOT_CREATING) {
             reading->creating_site = sighting.site;
             continue;
@@ -100,6 +102,8 @@ static void observe_all(struct reading *reading)
         if (seen.callee && seen.activity != ACTIVITY_WAITING)
             *(seen.activity == ACTIVITY_BLOCKED ? &sighting.site->blocked_in
                                                 : &sighting.site->callee) = seen.callee;
+        if (seen.callee && seen.activity == ACTIVITY_LOCKING)
+            sighting.site->locked_in = seen.callee;
         if (seen.callee && snapshot->kind == SNAPSHOT_RUNNING && seen.activity != ACTIVITY_WAITING)
             sighting.site->ns_in_calls += reading->tick_ns;
         g_array_append_val(snapshot->kind == SNAPSHOT_ASLEEP ? reading->asleep : reading->running,
@@ -137,8 +141,8 @@ static void find_parallel_code(struct reading *reading, const struct sighting *s
                 continue;
             reading->has_parallel_workers |= is_worker(reading, a) && is_worker(reading, b);
             /* A region's code has the name of the function around it, which may well be serial. */
-            if (a->site->place.function == b->site->place.function && a->snapshot->region < 0)
-                g_hash_table_add(reading->parallel, (char *)a->site->place.function);
+            if (a->function == b->function && a->snapshot->region < 0)
+                g_hash_table_add(reading->parallel, (char *)a->function);
         }
     }
 }
@@ -155,7 +159,7 @@ static enum use use_of_idle_cpus(const struct reading *reading, const struct sig
     if (busy->activity == ACTIVITY_LOCKING)
         return USE_LOCK;
     bool is_parallel = busy->snapshot->region >= 0 ||
-                       g_hash_table_contains(reading->parallel, busy->site->place.function) ||
+                       g_hash_table_contains(reading->parallel, busy->function) ||
                        (reading->has_parallel_workers && is_worker(reading, busy));
     return is_parallel ? USE_IMBALANCE : USE_SERIAL;
 }
@@ -277,6 +281,7 @@ static void merge_sites(struct profile *profile, const struct profile *run)
         struct site *to = profile_site(profile, from->place);
         to->callee = from->callee ? from->callee : to->callee;
         to->blocked_in = from->blocked_in ? from->blocked_in : to->blocked_in;
+        to->locked_in = from->locked_in ? from->locked_in : to->locked_in;
         to->ns_in_calls += from->ns_in_calls;
         to->calls += from->calls;
         to->region_ns += from->region_ns;

@@ -21,9 +21,9 @@ enum use {
 
 struct site {
     struct place place;
-    /* The library functions in which a thread there was last seen working, and blocked. Either
-     * may be NULL. */
-    const char *callee, *blocked_in;
+    /* The library's function in which a thread there was last seen at work, at a lock, and blocked.
+     * Each may be NULL. */
+    const char *callee, *locked_in, *blocked_in;
     double ns[USE_COUNT];
     double ns_in_calls; /* the part of its work and its locking that was seen inside a library */
     /* If the site is the pragma of an OpenMP region: how often it ran, and for how long in all. */

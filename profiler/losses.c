@@ -157,7 +157,7 @@ char *place_words(struct place place)
     enum { LONGEST_NAME = 60 }; /* The name of a template's instance can fill a screen. */
     const char *function = place.function ? place.function : "code that has no name";
     /* The types of a C++ function's parameters are left out too. */
-    g_autofree char *plain = find_match("^(.+?)(?<!operator)\((?!anonymous)", function);
+    g_autofree char *plain = find_match("^(.+?)(?<!operator)\\((?!anonymous)", function);
     function = plain ? plain : function;
     g_autofree char *name =
         text_format("%.*s%s", LONGEST_NAME, function, strlen(function) > LONGEST_NAME ? "..." : "");

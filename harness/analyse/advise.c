@@ -262,12 +262,21 @@ static int choose(struct search *search)
     return simplest(search, first, record_count(search), least);
 }
 
+static double mean_first_run_ns(const struct record *record)
+{
+    double sum = 0;
+    for (int i = 0; i < record->trial_count; i++)
+        sum += record->trials[i].metrics[METRIC_FIRST];
+    return sum / record->trial_count;
+}
+
+/* An unpinned thread may start on its creator's CPU and wait there for milliseconds, or may not. A
+ * median would show only one of the two, so the first runs are compared by their means. */
 static bool needs_pinning(const struct search *search, int pinned, int unpinned)
 {
-    const struct record *with = record_at(search, pinned), *without = record_at(search, unpinned);
-    struct estimate first_run = ratio_of_first_runs(without, with);
     return speedup_at(search, pinned) > PINNING_PAYS * speedup_at(search, unpinned) ||
-           (first_run.value > PINNING_PAYS && first_run.low > 1);
+           mean_first_run_ns(record_at(search, unpinned)) >
+               PINNING_PAYS * mean_first_run_ns(record_at(search, pinned));
 }
 
 /* Carries out the third step. Returns the index of the winner's new case, or -1. If that case is

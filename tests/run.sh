@@ -44,7 +44,8 @@ run_program() {
 
 started=0
 for program; do
-    ((started++ < ${TEST_JOBS:-$(nproc)})) || wait -n
+    # Many tests spend some of their time asleep, so there is one more of them than there are CPUs.
+    ((started++ < ${TEST_JOBS:-$(($(nproc) + 1))})) || wait -n
     run_program "$program" "$logs/$started" &
 done
 wait

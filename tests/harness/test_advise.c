@@ -23,6 +23,7 @@ struct scripted_loop {
     int fails_below;          /* threads crash on fewer items than this */
     double quota;             /* of the machine's 8 CPUs, or 0 */
     double unpinned_start_ns; /* what threads that are not pinned add to the first run */
+    int slow_starts_in_three;
     double budget;
     struct advice advice;
 };
@@ -43,8 +44,8 @@ static int measure_by_script(struct experiment *experiment)
             trial->round += experiment->rounds;
             trial->metrics[METRIC_CPU] = loop->waits ? ns / 100 : ns;
             trial->metrics[METRIC_SWITCHES] = loop->waits;
-            bool starts_slowly =
-                record->workers > 1 && case_get(&record->asked, &pin_axis) == PIN_NONE;
+            bool starts_slowly = round % 3 < loop->slow_starts_in_three && record->workers > 1 &&
+                                 case_get(&record->asked, &pin_axis) == PIN_NONE;
             trial->metrics[METRIC_FIRST] = ns + (starts_slowly ? loop->unpinned_start_ns : 0);
             experiment->plans[experiment->measured].spent += 3 * ns / 1e9;
         }
@@ -298,9 +299,17 @@ static bool says(const struct loop_answer *answer, const char *words)
     return strstr(g_strdelimit(text, "\n", ' '), words);
 }
 
+TEST(pinning_is_advised_even_if_only_some_unpinned_starts_are_slow)
+{
+    struct scripted_loop loop = {
+        .share = nearly_equal, .unpinned_start_ns = 1499000, .slow_starts_in_three = 1};
+    assert_label(&loop, 100000, "omp threads=8");
+}
+
 TEST(it_gives_the_setting_where_pinning_pays_and_warns_first_of_a_loss_in_one_run)
 {
-    struct scripted_loop loop = {.share = nearly_equal, .unpinned_start_ns = 1499000};
+    struct scripted_loop loop = {
+        .share = nearly_equal, .unpinned_start_ns = 1499000, .slow_starts_in_three = 3};
     advised(&loop, 100000);
     struct loop_answer answer = {.advice = loop.advice};
     assert_true(says(&answer, "OMP_PROC_BIND=true") && says(&answer, "program ./before ./after"));
@@ -455,6 +464,7 @@ int main(void)
         cmocka_unit_test(
             of_near_ties_it_takes_the_fewest_chunks_and_keeps_their_number_at_every_size),
         cmocka_unit_test(a_slow_loop_gets_fewer_cases_and_keeps_to_the_budget),
+        cmocka_unit_test(pinning_is_advised_even_if_only_some_unpinned_starts_are_slow),
         cmocka_unit_test(
             it_gives_the_setting_where_pinning_pays_and_warns_first_of_a_loss_in_one_run),
         cmocka_unit_test(each_form_of_the_code_runs_every_item_once_on_its_own_workers),

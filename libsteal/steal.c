@@ -81,7 +81,7 @@
  * rough prices, in nanoseconds, of what the pool cannot time without paying them. */
 enum {
     TIMING_NS = 60,   /* timing a run, and remembering its time */
-    CHUNK_NS = 200, /* taking a chunk, and starting the loop's function again */
+    CHUNK_NS = 200,   /* taking a chunk, and starting the loop's function again */
     DEALING_NS = 250, /* giving a range to a helper that is awake */
     WAKING_NS = 4000, /* what the waker pays for waking a helper */
     DELAY_NS = 20000, /* the time until that helper is at work */
@@ -222,10 +222,10 @@ struct job {
     /* Only the thread that has set `is_taken` uses the remaining fields. */
     alignas(LINE_PAIR) atomic_bool is_taken;
     uint32_t random;
-    long tick;          /* The kernel's coarse clock, when a run was last timed. */
-    enum way trial_way; /* The way that all loops try, until `trial_end`. */
-    int64_t trial_end;  /* This is 0 between trials. */
-    int64_t spent_ns;   /* About how long all runs so far have taken. */
+    long tick;                     /* The kernel's coarse clock, when a run was last timed. */
+    enum way trial_way;            /* The way that all loops try, until `trial_end`. */
+    int64_t trial_end;             /* This is 0 between trials. */
+    int64_t spent_ns;              /* About how long all runs so far have taken. */
     int64_t next_trial[WAY_COUNT]; /* A way is tried again when `spent_ns` reaches this. */
     int history_count;
     struct history histories[HISTORY_SLOTS];
@@ -598,8 +598,10 @@ static void remember(struct job *job, const struct loop *loop, const struct plan
             (WAY_COUNT - 1) * OVERHEAD_PARTS * larger(now - plan->start - plan->expected_ns, 0);
 
     history->work_ns = plan->work_ns;
-    history->cheapest = cost[WHOLE_RANGES] && cost[WHOLE_RANGES] < cost[CHUNKS] ? WHOLE_RANGES : CHUNKS;
-    /* Sharing must win clearly, since the next loop pays for fetching the data from other caches. */
+    history->cheapest =
+        cost[WHOLE_RANGES] && cost[WHOLE_RANGES] < cost[CHUNKS] ? WHOLE_RANGES : CHUNKS;
+    /* Sharing must win clearly, since the next loop pays for fetching the data from other caches.
+     */
     if (cost[ALONE] ? cost[ALONE] * 7 / 8 < cost[history->cheapest] : plan->work_ns < 2 * DELAY_NS)
         history->cheapest = ALONE;
     /* Whether an inner loop gets help depends on the moment, and offering it costs little. */
@@ -647,8 +649,9 @@ static uint32_t run_alone(const struct loop *loop, uint32_t first, struct plan *
         int64_t elapsed = now - plan->start;
         plan->work_ns =
             elapsed + (now - before) * ((loop->blocks - done + first) * INT64_C(64) / step) / 64;
-        if (done + 1 >= loop->blocks ? done == loop->blocks
-                                     : elapsed > 4 * DEALING_NS && is_surprise(plan, plan->work_ns))
+        /* A single block that is left cannot be shared. */
+        uint32_t left = loop->blocks - done;
+        if (!left || (left > 1 && elapsed > 4 * DEALING_NS && is_surprise(plan, plan->work_ns)))
             return done;
         step = (uint32_t)smaller(step * UINT64_C(4), loop->blocks / 8 + 1);
     }
@@ -830,7 +833,7 @@ static void run_with_job(struct job *job, struct loop *loop)
         release_job(job);
         if (!plan.start) {
             /* Even a run that is not timed must not stay alone for long, if it has become heavy. */
-            run_blocks(loop, (struct span){0, done = (loop->blocks + 7) / 8}, 0);
+            run_blocks(loop, (struct span){0, done = loop->blocks / 8 + 1}, 0);
             if (coarse_tick() == tick) {
                 run_blocks(loop, (struct span){done, loop->blocks}, 0);
                 return;

@@ -117,7 +117,8 @@ TEST(any_number_of_items_works)
 {
     static const size_t counts[] = {UINT32_MAX, (size_t)UINT32_MAX + 1, SIZE_MAX / 3, SIZE_MAX};
     struct steal_pool *pool = create((struct steal_options){.threads = 3});
-    for (size_t i = 0; i < LENGTH(counts); i++) {
+    for (size_t turn = 0; turn < 50 * LENGTH(counts); turn++) { /* so that each way is taken */
+        size_t i = turn % LENGTH(counts);
         const size_t chunks[] = {0, 0, counts[i] / 100, counts[i] - 1};
         for (size_t c = 0; c < LENGTH(chunks); c++) {
             struct sums sums = {0};

@@ -640,8 +640,8 @@ static int choose_team(const struct steal_pool *pool, const struct plan *plan, u
 static uint32_t run_alone(const struct loop *loop, uint32_t first, struct plan *plan)
 {
     uint32_t done = first, step = plan->is_watched ? loop->blocks / 64 + 1 : loop->blocks;
-    for (int64_t before = plan->start, now;; before = now) {
-        step = (uint32_t)smaller(step, loop->blocks - done);
+    for (int64_t before = plan->start, now; done < loop->blocks; before = now) {
+        step = (uint32_t)larger((int64_t)smaller(step, loop->blocks - done), 1);
         run_blocks(loop, (struct span){done, done + step}, 0);
         done += step;
         now = clock_ns();
@@ -650,11 +650,11 @@ static uint32_t run_alone(const struct loop *loop, uint32_t first, struct plan *
         plan->work_ns =
             elapsed + (now - before) * ((loop->blocks - done + first) * INT64_C(64) / step) / 64;
         /* A single block that is left cannot be shared. */
-        uint32_t left = loop->blocks - done;
-        if (!left || (left > 1 && elapsed > 4 * DEALING_NS && is_surprise(plan, plan->work_ns)))
-            return done;
+        if (loop->blocks - done > 1 && elapsed > 4 * DEALING_NS && is_surprise(plan, plan->work_ns))
+            break;
         step = (uint32_t)smaller(step * UINT64_C(4), loop->blocks / 8 + 1);
     }
+    return done;
 }
 
 /* Makes the loop's blocks from `first` onward a job, and wakes as many workers as it repays. */

@@ -291,8 +291,10 @@ static void call_futex(atomic_uint *word, int operation)
 {
 #if defined(SYS_futex_time64) &&                                                                   \
     (__TIMESIZE == 64 || defined(__USE_TIME_BITS64) || !defined(__GLIBC__))
-    syscall(SYS_futex_time64, word, operation, 1, NULL, NULL, 0);
-#else
+    if (syscall(SYS_futex_time64, word, operation, 1, NULL, NULL, 0) >= 0 || errno != ENOSYS)
+        return;
+#endif
+#ifdef SYS_futex
     syscall(SYS_futex, word, operation, 1, NULL, NULL, 0);
 #endif
 }
@@ -375,8 +377,8 @@ static bool take_from(struct range *range, bool front, struct span *taken)
 {
     uint64_t seen = atomic_load_explicit(&range->blocks, memory_order_relaxed);
     for (uint32_t first, end; (first = (uint32_t)seen) < (end = (uint32_t)(seen >> 32));) {
-        uint32_t size = (uint32_t)smaller(atomic_load_explicit(&range->chunk, memory_order_relaxed),
-                                          end - first);
+        uint32_t chunk = atomic_load_explicit(&range->chunk, memory_order_relaxed);
+        uint32_t size = (uint32_t)smaller(chunk ? chunk : 1, end - first);
         *taken = front ? (struct span){first, first + size} : (struct span){end - size, end};
         uint64_t rest = front ? pack(first + size, end) : pack(first, end - size);
         if (atomic_compare_exchange_weak(&range->blocks, &seen, rest))
@@ -762,8 +764,10 @@ static void abandon_run(void *argument)
     this_worker = run->earlier_worker;
     if (job->owner->pool->process != getpid())
         return;
-    for (struct span left; take(&run->progress, &left);)
-        continue;
+    for (int i = 0; i < job->team; i++) {
+        uint64_t left = atomic_exchange(&job->ranges[i].blocks, 0);
+        run->progress.blocks_done += (uint32_t)(left >> 32) - (uint32_t)left;
+    }
     await_helpers(job, run->blocks - run->progress.blocks_done, NULL);
     release_job(job);
 }

@@ -15,6 +15,7 @@
  * Every call has the caller's floating-point modes, such as rounding and flushing to zero, and the
  * exception flags that it raises reach the caller. It has the caller's signal mask too, which a
  * program that it starts inherits. A call that changes the modes or the mask must restore them.
+ * On processors other than x86-64 and AArch64, the only mode that is passed on is rounding.
  * Thread-local variables, such as errno, are those of whichever thread makes the call. */
 #ifndef STEAL_H
 #define STEAL_H
@@ -51,6 +52,9 @@ int steal_workers(const struct steal_pool *pool);
  * used again. If `run` ends a thread of the pool, the process aborts with a message. An exception
  * that leaves `run` calls std::terminate, unless the caller was running the loop
  * alone, as in a pool of one. `run` may not leave by longjmp.
+ *
+ * While the calling thread helps with another worker's inner loop, it counts as a thread of the
+ * pool, and its cancellation waits until it has finished helping.
  *
  * `worker` is less than steal_workers(pool), and is 0 on the calling thread. Within one steal_for,
  * no two calls at once have the same `worker`, so it can index an array of slots without a lock.

@@ -16,8 +16,7 @@
 /* The longest report is JSON with every repeat, which has about 30 KB. */
 enum { REPORT_BYTES = 1 << 18 };
 
-/* A file that starts with this is an earlier report, and may be replaced. */
-#define REPORT_HEADING "A report of sudoku grade\n\n"
+#define REPORT_HEADING "A report of sudoku grade"
 
 /* The worker that takes a submission writes its outcome, and `done` last. */
 struct outcome {
@@ -49,6 +48,24 @@ static char *report_name(const char *submission, bool whole)
                         '_');
 }
 
+/* Returns a report with its heading. That has a checksum, which shows if a teacher has added to it.
+ */
+static char *with_heading(const char *report)
+{
+    return g_strdup_printf(REPORT_HEADING ", with the checksum %08x\n\n%s", g_str_hash(report),
+                           report);
+}
+
+static bool has_been_edited(const char *path)
+{
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, NULL) || !*text)
+        return false;
+    const char *gap = strstr(text, "\n\n");
+    g_autofree char *as_written = with_heading(gap ? gap + 2 : "");
+    return strcmp(text, as_written) != 0;
+}
+
 /* Gives each submission the path of its report, and checks that no other file is in its way. */
 static int plan_reports(struct class_run *run)
 {
@@ -66,6 +83,8 @@ static int plan_reports(struct class_run *run)
             status = fail(EXIT_USAGE, "two submissions would get the same report, %s", path);
         else if (!file_is_replaceable(path, REPORT_HEADING "*"))
             status = fail(EXIT_USAGE, "%s is no earlier report, and would be lost; move it", path);
+        else if (has_been_edited(path))
+            status = fail(EXIT_USAGE, "%s has been edited, and would be lost; move it", path);
         else
             status = atomic_file_probe(path);
         run->report_paths[i] = path;
@@ -79,8 +98,14 @@ static int write_report(const char *path, const struct grading *grading)
     int status = atomic_file_open(&file, path);
     if (status)
         return status;
-    fputs(REPORT_HEADING, file.stream);
-    report_print(file.stream, REPORT_TEXT, grading);
+    g_autofree char *report = NULL;
+    FILE *out = open_memstream(&report, &(size_t){0});
+    if (!out)
+        out_of_memory();
+    report_print(out, REPORT_TEXT, grading);
+    fclose(out);
+    g_autofree char *whole = with_heading(report);
+    fputs(whole, file.stream);
     return atomic_file_commit(&file, 1);
 }
 

@@ -152,6 +152,9 @@ test_everyone_gets_a_report_and_no_other_file_is_lost() {
     refuses 'bob.txt is no earlier report' grade --build --reports feedback ann bob
     has feedback/bob.txt 'My own'
     refuses 'same report' grade --build --reports feedback ann ann
+    echo 'See me.' >>feedback/ann.txt
+    refuses 'ann.txt has been edited' grade --build --reports feedback ann
+    has feedback/ann.txt 'See me'
 }
 
 # Docker refuses to turn the randomising of addresses off.

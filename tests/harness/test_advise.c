@@ -304,6 +304,7 @@ TEST(pinning_is_advised_even_if_only_some_unpinned_starts_are_slow)
     struct scripted_loop loop = {
         .share = nearly_equal, .unpinned_start_ns = 1499000, .slow_starts_in_three = 1};
     assert_label(&loop, 100000, "omp threads=8");
+    experiment_free(&loop.experiment);
 }
 
 TEST(it_gives_the_setting_where_pinning_pays_and_warns_first_of_a_loss_in_one_run)

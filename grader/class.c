@@ -124,8 +124,9 @@ static int grade_one(struct class_run *run, struct grader *grader, int index)
             out_of_memory();
         report_print(out, run->format, &grading);
         fclose(out);
-        outcome->passed = assess(&grading).passed;
-        outcome->marked = assess(&grading).marked;
+        struct assessment assessment = assess(&grading);
+        outcome->passed = assessment.passed;
+        outcome->marked = assessment.marked;
         outcome->done = true;
         run->finished++;
     }

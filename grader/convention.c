@@ -94,6 +94,7 @@ static void run_trials(struct search *search)
         if (*missing_file && !*program->convention->supplied)
             memcpy(search->missing_file, missing_file, MISSING_FILE_BYTES - 1);
         search->reads_input |= test->grid_use != GRID_NOT_READ;
+        program->convention->reads_grid |= test->grid_use == GRID_READ;
         search->timeouts += test->answer.result == RESULT_TIMEOUT || test->answer.too_long;
         bool exited = !search->status && test->answer.end == CHILD_EXITED &&
                       test->answer.result <= RESULT_UNCLEAR;
@@ -209,8 +210,10 @@ int convention_find(struct program *program)
     }
     if (!convention->found) {
         g_free(convention->layout);
-        *convention = (struct convention){
-            .layout = g_strdup(layouts->pdata[0]), .typed = "", .rules = request->rules};
+        *convention = (struct convention){.reads_grid = convention->reads_grid,
+                                          .layout = g_strdup(layouts->pdata[0]),
+                                          .typed = "",
+                                          .rules = request->rules};
         g_strlcpy(convention->supplied, program->submission ? SUPPLY_ANY_FILE : "",
                   MISSING_FILE_BYTES);
     }

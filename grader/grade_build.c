@@ -59,30 +59,39 @@ static int try_program(struct candidate *candidate, enum build_variant variant, 
     return built ? convention_find(program) : 0;
 }
 
-/* Runs the cases on a variant of the program, if it can be built. If it takes its grid in no other
- * way, the test grids go in place of the one in its source. */
+/* Puts the test grids in place of the one in a program's source, and returns to the usual
+ * convention if that does not work. The note says what happened. */
+static int try_grid_in_source(struct candidate *candidate, enum build_variant variant,
+                              struct grading *grading, struct program *program)
+{
+    int grids = find_grids_in_source(candidate);
+    if (grids > 1)
+        grading->source_note =
+            text_format("It has %d grids in its source, and none was replaced.", grids);
+    else if (grids == 1 && !candidate->change.file)
+        grading->source_note = text_format("The grid in its source could not be replaced.");
+    if (grids != 1 || !candidate->change.file)
+        return 0;
+    int status = try_program(candidate, variant, true, grading, program);
+    grading->source_note = text_format(
+        grading->convention.found ? "Each grid was put in place of the one at %s:%d, in a copy."
+                                  : "Replacing the grid at %s:%d did not make it tell grids apart.",
+        candidate->change.file->name, candidate->grid_line);
+    return status || grading->convention.found
+               ? status
+               : try_program(candidate, variant, false, grading, program);
+}
+
+/* Runs the cases on a variant of the program, if it can be built. A grid in its source is replaced
+ * only if it reads none, since the mark would otherwise hide a fault in how it reads. */
 static int grade_variant(struct candidate *candidate, enum build_variant variant,
                          struct grading *grading)
 {
     struct program program;
     int status = try_program(candidate, variant, false, grading, &program);
-    if (status || !candidate->argv[0])
-        return status;
-    int grids = grading->convention.found ? 0 : find_grids_in_source(candidate);
-    if (grids == 1 && candidate->change.file) {
-        status = try_program(candidate, variant, true, grading, &program);
-        if (!status && !grading->convention.found)
-            status = try_program(candidate, variant, false, grading, &program);
-    }
-    if (grading->convention.in_source && candidate->change.file)
-        grading->source_note =
-            text_format("Each grid was put in place of the one at %s:%d, in a copy.",
-                        candidate->change.file->name, candidate->grid_line);
-    else if (grids > 0 && !grading->convention.found)
-        grading->source_note =
-            grids > 1
-                ? text_format("It has %d grids in its source, and none was replaced.", grids)
-                : text_format("Replacing the grid in its source did not make it tell grids apart.");
+    const struct convention *convention = &grading->convention;
+    if (!status && candidate->argv[0] && !convention->found && !convention->reads_grid)
+        status = try_grid_in_source(candidate, variant, grading, &program);
     return status || !candidate->argv[0] ? status : grading_run(grading, &program);
 }
 
@@ -128,7 +137,8 @@ static bool run_sanitized(struct program *program, const struct grade_case *sour
  *
  * A race can hide behind a lock that happens to order two threads, so ThreadSanitizer gets each
  * grid with the threads started early and with them started late. It gets no value out of range,
- * since a write outside an array could look like a race. AddressSanitizer gets all of those. */
+ * since a write outside an array could look like a race. AddressSanitizer gets all of those, and a
+ * wrong cell in each row, column and box, since the code that reports one may be at fault. */
 static int look_for_faults(struct candidate *candidate, enum build_variant variant,
                            struct grading *grading)
 {
@@ -143,9 +153,10 @@ static int look_for_faults(struct candidate *candidate, enum build_variant varia
     bool goes_on = !result->unjudged;
     for (int i = 0; i < grading->list.count && goes_on; i++) {
         const struct grade_case *test = &grading->list.cases[i];
-        bool is_wanted = test->kind == KIND_RANGE
-                             ? !for_races
-                             : test->kind != KIND_REPEAT && (int)test->kind != last_kind;
+        bool is_first = test->kind != KIND_REPEAT && (int)test->kind != last_kind;
+        bool is_wanted = for_races
+                             ? is_first && test->kind != KIND_RANGE
+                             : is_first || test->kind == KIND_RANGE || test->kind == KIND_SINGLE;
         if (!is_wanted || had_to_be_stopped(&test->answer) ||
             (for_races && test->answer.result == RESULT_CRASH))
             continue;
@@ -165,6 +176,7 @@ static int grade_despite_fault(struct candidate *candidate, struct grading *grad
         struct grading first = *grading;
         *grading = grading_new(first.request);
         grading->memory.fault = g_steal_pointer(&first.memory.fault);
+        grading->was_retried = true;
         grading_free(&first);
         return grade_variant(candidate, BUILD_MEMORY, grading);
     }
@@ -185,6 +197,7 @@ static int grade_despite_fault(struct candidate *candidate, struct grading *grad
         if (case_passed(test) || (int)test->kind == lost_kind)
             continue;
         status = run_case(&program, &again);
+        grading->was_retried |= case_passed(&again);
         if (case_passed(&again))
             *test = again;
         else
@@ -223,7 +236,7 @@ static char *explain_no_program(const struct submission *submission)
         if (g_str_has_suffix(name, ".py"))
             return text_format("It is in Python, which --build does not take. Run: sudoku grade "
                                "--allow FOLDER -- python3 FOLDER/%s {}",
-                               name);
+                               strrchr(submission->files[i].path, '/') + 1);
     }
     return text_format("It has no C or C++ source file with a main function.");
 }

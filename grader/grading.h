@@ -35,6 +35,7 @@ struct grading {
     char *build_note;  /* which of several programs this is, and which files were left out */
     char *source_note; /* what became of a grid in its source */
     struct sanitizer_result races, memory;
+    bool was_retried; /* whether an answer that counts came from AddressSanitizer's build */
 };
 
 /* Runs the cases on a command, which ends with NULL, and fills in `grading`. Call grading_free even

@@ -90,6 +90,10 @@ static void add_remarks(char **text, const struct grading *grading,
         text_add_item(text, " ", "%s", grading->source_note);
     if (grading->convention.note)
         text_add_item(text, " ", "%s", grading->convention.note);
+    if (grading->was_retried && assessment->marked)
+        text_add_item(text, " ",
+                      "Its memory fault spoilt some answers. Those were taken from a "
+                      "build with room around each variable, so that the fault costs one point.");
     if (grading->limit && !(*text && strstr(*text, grading->limit)))
         text_add_item(text, " ", "It went past %s.", grading->limit);
     for (int i = 0; i < assessment->count && assessment->marked; i++) {
@@ -102,13 +106,30 @@ static void add_remarks(char **text, const struct grading *grading,
     }
 }
 
+/* Returns whether a criterion failed for a reason that is not shared by all the kinds of case. */
+static bool has_own_failure(const struct criterion *criterion)
+{
+    return criterion->reason != FAILURE_NONE && !is_shared_failure(criterion->reason);
+}
+
+/* Adds the names of those criteria to a list. */
+static void add_failed(char **list, const char *separator, const struct assessment *assessment)
+{
+    for (int i = 0; i < assessment->count; i++)
+        if (has_own_failure(&assessment->criteria[i]))
+            text_add_item(list, separator, "%s", assessment->criteria[i].name);
+}
+
 static void print_summary(FILE *out, const struct grading *grading,
                           const struct assessment *assessment)
 {
+    g_autofree char *failed = NULL;
+    add_failed(&failed, ", ", assessment);
     if (assessment->marked)
-        fprintf(out, "%s: %d of %d answers were right (seed %" PRIu64 ").\n",
+        fprintf(out, "%s: %d of %d answers were right (seed %" PRIu64 ")%s%s.\n",
                 assessment->passed ? "PASS" : "FAIL", count_right(&grading->list),
-                grading->list.count, grading->request->seed);
+                grading->list.count, grading->request->seed, failed ? ". It fails " : "",
+                failed ? failed : "");
     else
         fputs("NOT MARKED: it could not be judged, so a person must mark it.\n", out);
     if (grading->build_error)
@@ -128,12 +149,6 @@ static void print_summary(FILE *out, const struct grading *grading,
     else
         fprintf(out, "Time:    median %s, as a whole process.\n",
                 duration_phrase(grading->median_ns).text);
-}
-
-/* Returns whether a criterion failed for a reason that is not shared by all the kinds of case. */
-static bool has_own_failure(const struct criterion *criterion)
-{
-    return criterion->reason != FAILURE_NONE && !is_shared_failure(criterion->reason);
 }
 
 static void print_criterion(FILE *out, const struct criterion *criterion)
@@ -177,9 +192,7 @@ static char *list_failures(const struct assessment *assessment)
     if (assessment->same_result)
         text_add_item(&failures, ", ", "always %s",
                       validator_result_names[assessment->same_result->answer.result]);
-    for (int i = 0; i < assessment->count; i++)
-        if (has_own_failure(&criteria[i]))
-            text_add_item(&failures, ", ", "%s", criteria[i].name);
+    add_failed(&failures, ", ", assessment);
     return failures;
 }
 
@@ -348,9 +361,8 @@ static void print_csv_row(FILE *out, const struct grading *grading,
             assessment->marked ? phrase("%d", assessment->points).text : "", assessment->out_of);
 
     g_autofree char *failed = NULL, *note = write_note(grading, assessment);
-    for (int i = 0; i < assessment->count; i++)
-        if (assessment->marked && has_own_failure(&assessment->criteria[i]))
-            text_add_item(&failed, ";", "%s", assessment->criteria[i].name);
+    if (assessment->marked)
+        add_failed(&failed, ";", assessment);
     csv_put_text(out, failed ? failed : "");
     csv_put_text(out, thread_count(&grading->threads).text);
     csv_put_text(out, note);

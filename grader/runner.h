@@ -39,6 +39,7 @@ struct grader {
 /* How a program takes its grid and gives its answer. convention.h finds and frees it. */
 struct convention {
     bool found;        /* whether the program has told the trial grids apart in this way */
+    bool reads_grid;   /* whether it has read a whole trial grid, in this way or in another */
     char *layout;      /* see layout.h */
     const char *typed; /* what comes before the grid on standard input */
     bool no_argument;  /* whether a submission is run without the name of the grid's file */

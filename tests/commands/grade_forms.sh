@@ -49,12 +49,16 @@ test_a_grid_in_the_source_is_replaced() {
     cp header/grid.h before
     validator two.c "int grid[9][9] = {$GRID}, other[9][9] = {$GRID};"
     CELL=r validator unused.c "int grid[9][9] = {$GRID};"
-    exits 1 grade --build --format=csv padded.c flat.c header two.c unused.c
+    # The grid of this one is only a default, and the code that reads another is wrong.
+    validator default.c "int grid[9][9] = {$GRID}; if (argc > 1) fread(grid, 1, 81, fopen(argv[1], \"r\"));"
+    exits 1 grade --build --layout=grid --format=csv padded.c flat.c header two.c unused.c
     row header '1,9,9,.*grid.h:4,'
     for name in padded.c flat.c; do row $name 1,9,9,; done
     row two.c '0,,.*2 grids in its source.*,0$'
     row unused.c '0,,.*Replacing the grid.*,0$'
     cmp before header/grid.h
+    exits 1 grade --build --format=csv default.c
+    row default.c 0,,
 }
 
 test_a_grid_in_a_container_of_cpp_is_replaced() {
@@ -76,9 +80,14 @@ test_a_memory_fault_is_named_and_costs_one_point() {
         int results[3] = {1}, after = 1;' SAY='pthread_t id; pthread_create(&id, 0, work, 0);
         pthread_join(id, (void **)&results[2]);
         puts(ok / after ? "valid" : "invalid");' validator join.c "$READ"
-    exits 1 grade --build --layout=grid --format=csv stack.c join.c
+    # This one strays only when it reports a repeat in the last row and in no other.
+    SAY='int bad[9] = {0}, rows = 0, last = 0; puts(ok ? "valid" : "invalid");
+        for (int i = 0; i < 81; i++) if (seen[i / 9][i % 9 + 1] > 1) rows++, last = i / 9 + 1;
+        if (rows == 1) bad[last] = 1;' validator last.c "$READ"
+    exits 1 grade --build --layout=grid --format=csv stack.c join.c last.c
+    row last.c "0,10,11,memory,.*'bad'"
     row stack.c "0,10,11,memory,.*writes outside the variable 'small', at stack.c:$(grep -n 'small\[i' stack.c | cut -d: -f1) "
-    row join.c "0,(9,10|10,11),memory,.*'results', at join.c:[0-9]+ \\(pthread_join"
+    row join.c "0,(9,10|10,11),memory,.*'results', at join.c:[0-9]+ \\(pthread_join.*room around"
 }
 
 test_each_way_of_reading_is_found() {
@@ -126,14 +135,15 @@ test_archives_are_unpacked_within_limits() {
     echo 'no archive' >broken.zip
     touch Main.java check.py
     bsdtar -acf java.zip Main.java
+    bsdtar -acf python.zip check.py
     for option in --seed=1 --no-sandbox; do
-        TMPDIR=tmp exits 1 grade $option --build --format=csv 4.zip escapes.zip big.tar broken.zip java.zip check.py
+        TMPDIR=tmp exits 1 grade $option --build --format=csv 4.zip escapes.zip big.tar broken.zip java.zip python.zip
         row 4.zip '0,,.*more than 3 inside'
         row escapes.zip '0,,.*cannot be unpacked'
         row big.tar '0,,.*128 MB'
         row broken.zip '0,,.*cannot be unpacked'
         row java.zip '0,,.*in Java.*java -cp'
-        row check.py '0,,.*in Python.*python3'
+        row python.zip '0,,.*in Python.*python3 FOLDER/check.py'
         same "$(ls -A tmp)" ''
     done
     exits 0 grade --build 3.zip

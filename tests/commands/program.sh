@@ -125,8 +125,10 @@ test_an_interrupt_keeps_the_finished_runs_and_leaves_no_process() {
 
 test_a_brief_program_is_answered_by_the_cost_of_its_threads() {
     build
-    program 0 --budget 0.3 ./subject './subject threads'
-    grep -q 'too brief\|Making and joining' out || skip "the machine is too busy for a brief run"
+    program 0 --budget 0.3 --out r.csv ./subject './subject threads'
+    # A run of four ticks is sampled, and a tick may be as short as 1 ms.
+    jq -e '[.context.programs[].cases[].median_ns] | max < 4e6' r.json >/dev/null ||
+        skip "the machine is too busy for a brief run"
     tr -s ' \n' ' ' <out >joined
     has joined 'It makes no threads'
     has joined 'Making and joining 11 threads takes [0-9.]+ of its [0-9.]+ ms, and starting the process'

@@ -30,8 +30,7 @@ static void draw(struct invocation *invocation)
     g_autofree char *folder = realpath(relative, NULL);
     *strrchr(name, '.') = '\0';
     g_autoptr(GArray) drawn = g_array_new(false, false, sizeof(struct placed_figure));
-    g_autoptr(GPtrArray) waiting = g_ptr_array_new_with_free_func(g_free);
-    struct plotter plotter = {scripts, folder, results->context, drawn, waiting};
+    struct plotter plotter = {scripts, folder, results->context, drawn};
     if (!folder || !shares_draw(&plotter, results, name))
         return;
     gnuplot_finish(&plotter);

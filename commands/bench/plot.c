@@ -112,9 +112,7 @@ static int draw(const struct settings *settings, const char *scripts, const GArr
         return status;
     g_autofree char *page = g_build_filename(draft, REPORT_PAGE, NULL);
     g_autoptr(GArray) drawn = g_array_new(false, false, sizeof(struct placed_figure));
-    g_autoptr(GPtrArray) waiting = g_ptr_array_new_with_free_func(g_free);
-    struct plotter plotter = {
-        .scripts = scripts, .folder = draft, .drawn = drawn, .waiting = waiting};
+    struct plotter plotter = {.scripts = scripts, .folder = draft, .drawn = drawn};
     if (catalogues->len == 1)
         draw_build(&plotter, (void *)catalogues->data, here);
     if ((status = plotter.status ? plotter.status : page_write(page, catalogues, &plotter)))

@@ -395,7 +395,7 @@ static void draw_part(struct plotter *plotter, struct placed_figure placed,
     else
         put_rows(input, part, size);
     const char *script = has_lines(part) ? "curves.gp" : shares ? "shares.gp" : "rows.gp";
-    gnuplot_draw(input, plotter, &placed, script, basis);
+    gnuplot_draw(input, plotter, placed, script, basis);
 }
 
 void chart_draw(struct plotter *plotter, struct placed_figure placed, const struct axis *along,

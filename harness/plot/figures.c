@@ -219,7 +219,7 @@ static const char TIMELINE_CAPTION[] =
     "Colour is work, and all that is grey is the price of threading. "
     "Tracing adds some tenths of a microsecond to each span, and the shortest are drawn wider.";
 
-static void spans_draw(struct plotter *plotter, const struct placed_figure *placed,
+static void spans_draw(struct plotter *plotter, struct placed_figure placed,
                        const struct span *spans, int count, unsigned colour, const char *basis)
 {
     const struct span *run = NULL;
@@ -255,7 +255,7 @@ void timeline_draw(struct plotter *plotter, const struct sweep *sweep,
                    .title = intern(text_format("Timeline of %s: %s", strategy, sweep->name)),
                    .caption = TIMELINE_CAPTION},
         .question = sweep->question};
-    spans_draw(plotter, &placed, report->spans, report->span_count, strategy_colour(strategy),
+    spans_draw(plotter, placed, report->spans, report->span_count, strategy_colour(strategy),
                phrase(", about the median of %d", report->trial.runs).text);
 }
 
@@ -285,7 +285,7 @@ static void draw_program_timeline(struct plotter *plotter, const json_t *program
                               "while it sleeps. In a run too brief for that, each new thread "
                               "has a bar for as long as it lived."},
         .question = QUESTION_OWN};
-    spans_draw(plotter, &placed, spans, (int)json_array_size(stored), WORK_COLOUR, "");
+    spans_draw(plotter, placed, spans, (int)json_array_size(stored), WORK_COLOUR, "");
 }
 
 static void draw_programs(struct plotter *plotter, const json_t *programs)
@@ -324,7 +324,7 @@ static void draw_programs(struct plotter *plotter, const json_t *programs)
                         "array note[rows]; array place[rows]\n",
                         rows, G_N_ELEMENTS(parts));
     g_string_prepend(input, arrays);
-    gnuplot_draw(input, plotter, &shares, "shares.gp",
+    gnuplot_draw(input, plotter, shares, "shares.gp",
                  "The shares come from watched runs, scaled to the timed ones.");
 }
 

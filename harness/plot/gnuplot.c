@@ -64,13 +64,14 @@ void gnuplot_text(GString *input, const char *variable, const char *text)
     put_string(input, variable, text, true);
 }
 
-/* Becomes a gnuplot that draws every `step`th waiting figure, from the `first`. */
-static _Noreturn void exec_gnuplot(const GPtrArray *waiting, guint first, guint step)
+/* Becomes a gnuplot that draws every `step`th figure, from the `first`. */
+static _Noreturn void exec_gnuplot(const GArray *figures, guint first, guint step)
 {
     setenv("LC_ALL", "C.UTF-8", 1); /* The user's locale must not change the figures. */
     g_autoptr(GString) input = g_string_new("");
-    for (guint i = first; i < waiting->len; i += step)
-        g_string_append_printf(input, "reset session\n%s", (const char *)waiting->pdata[i]);
+    for (guint i = first; i < figures->len; i += step)
+        g_string_append_printf(input, "reset session\n%s",
+                               g_array_index(figures, struct placed_figure, i).input);
     int fd = memory_file(0);
     if (fd < 0 || pwrite(fd, input->str, input->len, 0) != (ssize_t)input->len ||
         dup2(fd, STDIN_FILENO) < 0)
@@ -80,14 +81,14 @@ static _Noreturn void exec_gnuplot(const GPtrArray *waiting, guint first, guint 
 }
 
 /* Starting gnuplot takes about as long as a figure does, so each CPU starts only one. */
-static int run_gnuplots(void *waiting)
+static int run_gnuplots(void *figures)
 {
-    guint count = MIN((guint)usable_cpus(), ((GPtrArray *)waiting)->len);
+    guint count = MIN((guint)usable_cpus(), ((GArray *)figures)->len);
     int status = 0;
     for (guint i = 0; i < count && !status; i++) {
         pid_t pid = fork();
         if (pid == 0)
-            exec_gnuplot(waiting, i, count);
+            exec_gnuplot(figures, i, count);
         status = pid < 0 ? fail(EXIT_UNFINISHED, "cannot start gnuplot: %s", strerror(errno)) : 0;
     }
     for (int ended; wait(&ended) > 0;)
@@ -106,20 +107,20 @@ static int check_svg_is_complete(const char *folder, const char *name)
     return fail(EXIT_UNFINISHED, "%s was cut short; is the disk full?", path);
 }
 
-void gnuplot_draw(GString *input, struct plotter *plotter, const struct placed_figure *placed,
+void gnuplot_draw(GString *input, struct plotter *plotter, struct placed_figure placed,
                   const char *script, const char *basis)
 {
-    g_autofree char *stem = g_build_filename(plotter->folder, placed->figure.name, NULL);
+    g_autofree char *stem = g_build_filename(plotter->folder, placed.figure.name, NULL);
     g_autofree char *machine = plotter->context ? context_line(plotter->context) : g_strdup("");
-    gnuplot_text(input, "title_text", placed->figure.title);
+    gnuplot_text(input, "title_text", placed.figure.title);
     gnuplot_text(input, "machine", machine);
     gnuplot_text(input, "basis", basis);
     put_string(input, "scripts", plotter->scripts, false);
     put_string(input, "stem", stem, false);
     put_string(input, "script", script, false);
     g_string_append(input, "load scripts . '/style.gp'\n");
-    g_ptr_array_add(plotter->waiting, g_strdup(input->str));
-    g_array_append_vals(plotter->drawn, placed, 1);
+    placed.input = g_intern_string(input->str);
+    g_array_append_val(plotter->drawn, placed);
 }
 
 void gnuplot_finish(struct plotter *plotter)
@@ -127,7 +128,7 @@ void gnuplot_finish(struct plotter *plotter)
     if (plotter->status)
         return;
     const struct child_result result = child_run(&(struct child){
-        .main = run_gnuplots, .argument = plotter->waiting, .hang_timeout_s = GNUPLOT_TIMEOUT_S});
+        .main = run_gnuplots, .argument = plotter->drawn, .hang_timeout_s = GNUPLOT_TIMEOUT_S});
     if (result.end != CHILD_EXITED)
         plotter->status = fail(EXIT_UNFINISHED, "gnuplot %s", result.description.text);
     else
@@ -135,5 +136,4 @@ void gnuplot_finish(struct plotter *plotter)
     for (guint i = 0; i < plotter->drawn->len && !plotter->status; i++)
         plotter->status = check_svg_is_complete(
             plotter->folder, g_array_index(plotter->drawn, struct placed_figure, i).figure.name);
-    g_ptr_array_set_size(plotter->waiting, 0);
 }

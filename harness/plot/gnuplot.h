@@ -12,6 +12,7 @@ struct placed_figure {
     struct figure figure;
     enum question question; /* the section that it belongs to */
     bool is_main;           /* whether it may be the figure that its section shows unfolded */
+    const char *input;      /* what gnuplot is to read; gnuplot_draw sets this */
 };
 
 /* Says where figures are drawn, and lists those that have been. */
@@ -22,10 +23,8 @@ struct plotter {
     /* The context of the results, which is named under every title. It is NULL for several builds.
      */
     const json_t *context;
-    /* The caller makes and frees these two arrays. */
-    GArray *drawn;      /* of struct placed_figure */
-    GPtrArray *waiting; /* gnuplot's input for each figure that is still to be made */
-    int status;         /* an exit status; once it is not 0, nothing more is drawn */
+    GArray *drawn; /* of struct placed_figure; the caller makes and frees it */
+    int status;    /* an exit status; once it is not 0, nothing more is drawn */
 };
 
 /* Adds `variable = 'text'` to gnuplot's input, quoted so that nothing in it is run or expanded. */
@@ -33,10 +32,10 @@ void gnuplot_text(GString *input, const char *variable, const char *text);
 
 /* Adds a figure to the plotter's list, to be drawn as NAME.svg and NAME.png with `script`, whose
  * variables `input` sets. `basis` is a sentence on how much data the figure rests on. */
-void gnuplot_draw(GString *input, struct plotter *plotter, const struct placed_figure *placed,
+void gnuplot_draw(GString *input, struct plotter *plotter, struct placed_figure placed,
                   const char *script, const char *basis);
 
-/* Makes the files of the waiting figures, on all CPUs. A failure is reported, and stored in
+/* Makes the files of the plotter's figures, on all CPUs. A failure is reported, and stored in
  * `plotter->status`. */
 void gnuplot_finish(struct plotter *plotter);
 

@@ -162,7 +162,8 @@ static void print_closing(const struct judging *how, const struct counts *counts
     if (!how->paired && counts->most_missed > 1)
         printf(
             "So this comparison could have missed a slowdown of up to %.0f%%. To see smaller ones, "
-            "measure\nin turns: compare ./OLD.so ./NEW.so, or compare --against OLD_BENCH.\n",
+            "measure\nin turns: compare OLD.c NEW.c, compare --against OLD_BENCH, or program ./OLD "
+            "./NEW.\n",
             ceil(100 * (counts->most_missed - 1)));
     if (how->repeated_looks &&
         (how->is_strict ? counts->unsure > counts->untimed : counts->undecided))

@@ -56,12 +56,13 @@ static void search(struct sudoku_shape shape, const uint8_t *cells, struct blank
     }
 }
 
-enum sudoku_status sudoku_brute(struct sudoku_shape shape, const uint8_t *cells,
-                                struct sudoku_run *run)
+void sudoku_brute(struct sudoku_shape shape, const uint8_t *cells, struct sudoku_run *run)
 {
+    /* The run does not own this array. While its address stays in this file, the compiler knows
+     * that `toggle` cannot change it, and makes a shorter loop. */
     struct blank *blanks = malloc((size_t)sudoku_cell_count(shape) * sizeof *blanks);
-    if (!blanks)
-        return SUDOKU_NO_MEMORY;
+    if ((run->out_of_memory = !blanks))
+        return;
     uint64_t held[3][SUDOKU_MAX_SEARCH_SIZE] = {{0}};
     int count = 0;
     for (int cell = 0; cell < sudoku_cell_count(shape); cell++) {
@@ -80,5 +81,4 @@ enum sudoku_status sudoku_brute(struct sudoku_shape shape, const uint8_t *cells,
     }
     search(shape, cells, blanks, count, run);
     free(blanks);
-    return SUDOKU_OK;
 }

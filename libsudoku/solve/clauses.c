@@ -37,7 +37,7 @@ static bool grow_watches(struct sudoku_clauses *clauses, struct sudoku_uses *use
     int capacity = 2 * uses->watch_capacity + 3;
     struct watch *watches = realloc(uses->watches, (size_t)capacity * sizeof *watches);
     if (!watches) {
-        clauses->out_of_memory = true;
+        clauses->run->out_of_memory = true;
         return false;
     }
     uses->watches = watches;
@@ -72,7 +72,7 @@ int sudoku_clauses_add(struct sudoku_clauses *clauses, const int *literals, int 
                          ? realloc(clauses->store, 2 * (size_t)needed * sizeof *store)
                          : NULL;
         if (!store) {
-            clauses->out_of_memory = true;
+            clauses->run->out_of_memory = true;
             return SUDOKU_NONE;
         }
         clauses->store = store;
@@ -200,17 +200,16 @@ bool sudoku_clauses_make(struct sudoku_clauses *clauses, const struct sudoku_for
     size_t count = (size_t)formula->variable_count;
     *clauses = (struct sudoku_clauses){
         .formula = formula,
-        .truth = calloc(2 * count, sizeof *clauses->truth),
-        .assignments = calloc(count, sizeof *clauses->assignments),
-        .trail = calloc(count, sizeof *clauses->trail),
-        .uses = calloc(2 * count, sizeof *clauses->uses),
+        .run = run,
+        .truth = sudoku_run_own(run, calloc(2 * count, sizeof *clauses->truth)),
+        .assignments = sudoku_run_own(run, calloc(count, sizeof *clauses->assignments)),
+        .trail = sudoku_run_own(run, calloc(count, sizeof *clauses->trail)),
+        .uses = sudoku_run_own(run, calloc(2 * count, sizeof *clauses->uses)),
     };
-    clauses->out_of_memory =
-        !clauses->truth || !clauses->assignments || !clauses->trail || !clauses->uses;
     for (int at = 0; at < formula->length; at += 1 + formula->groups[at]) {
         int size = formula->groups[at];
         const int *literals = formula->groups + at + 1;
-        if (clauses->out_of_memory || !sudoku_run_spend(run, (uint64_t)size * STEPS_PER_LITERAL))
+        if (run->out_of_memory || !sudoku_run_spend(run, (uint64_t)size * STEPS_PER_LITERAL))
             return false;
         sudoku_clauses_add(clauses, literals, size, 0);
         for (int i = 0; i < size; i++) {
@@ -218,7 +217,7 @@ bool sudoku_clauses_make(struct sudoku_clauses *clauses, const struct sudoku_for
             uses->groups[uses->group_count++] = at;
         }
     }
-    return !clauses->out_of_memory;
+    return !run->out_of_memory;
 }
 
 void sudoku_clauses_free(struct sudoku_clauses *clauses)
@@ -226,9 +225,5 @@ void sudoku_clauses_free(struct sudoku_clauses *clauses)
     if (clauses->uses)
         for (int literal = 0; literal < 2 * clauses->formula->variable_count; literal++)
             free(clauses->uses[literal].watches);
-    free(clauses->uses);
-    free(clauses->truth);
-    free(clauses->assignments);
-    free(clauses->trail);
     free(clauses->store);
 }

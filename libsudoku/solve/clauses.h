@@ -46,13 +46,14 @@ struct sudoku_clauses {
     /* The array that holds the clauses. */
     int *store;
     int stored, capacity;
-    int learned;        /* The number of learned clauses in the store. */
-    uint64_t steps;     /* The effort spent, which the caller collects and resets. */
-    bool out_of_memory; /* Once this is set, the only safe call is sudoku_clauses_free. */
+    int learned;    /* The number of learned clauses in the store. */
+    uint64_t steps; /* The effort spent, which the caller collects and resets. */
+    /* Once its `out_of_memory` is set, the only safe call is sudoku_clauses_free. */
+    struct sudoku_run *run;
 };
 
 /* Loads the formula, which must outlive the clauses. Returns false if memory runs out or the run
- * ends first. Call sudoku_clauses_free in either case. */
+ * ends first. In either case, call sudoku_clauses_free to free the arrays that grow. */
 bool sudoku_clauses_make(struct sudoku_clauses *clauses, const struct sudoku_formula *formula,
                          struct sudoku_run *run);
 void sudoku_clauses_free(struct sudoku_clauses *clauses);

@@ -201,23 +201,17 @@ static bool link_puzzle(struct links *links, const uint8_t *cells, int head_coun
     return true;
 }
 
-enum sudoku_status sudoku_dlx(struct sudoku_shape shape, const uint8_t *cells,
-                              struct sudoku_run *run)
+void sudoku_dlx(struct sudoku_shape shape, const uint8_t *cells, struct sudoku_run *run)
 {
     size_t cell_count = (size_t)sudoku_cell_count(shape);
     size_t head_count = FIRST_CONSTRAINT + SUDOKU_CONSTRAINT_KINDS * cell_count;
     size_t node_count = head_count + SUDOKU_CONSTRAINT_KINDS * cell_count * (size_t)shape.size;
     struct links links = {
         .shape = shape,
-        .nodes = malloc(node_count * sizeof *links.nodes),
-        .heads = calloc(head_count, sizeof *links.heads),
-        .path = malloc(cell_count * sizeof *links.path),
+        .nodes = sudoku_run_own(run, malloc(node_count * sizeof *links.nodes)),
+        .heads = sudoku_run_own(run, calloc(head_count, sizeof *links.heads)),
+        .path = sudoku_run_own(run, malloc(cell_count * sizeof *links.path)),
     };
-    bool allocated = links.nodes && links.heads && links.path;
-    if (allocated && link_puzzle(&links, cells, (int)head_count, run))
+    if (!run->out_of_memory && link_puzzle(&links, cells, (int)head_count, run))
         search(&links, cells, run);
-    free(links.nodes);
-    free(links.heads);
-    free(links.path);
-    return allocated ? SUDOKU_OK : SUDOKU_NO_MEMORY;
 }

@@ -122,10 +122,11 @@ bool sudoku_formula_make(struct sudoku_formula *formula, const struct sudoku_boa
     enum { NUMBERS_PER_CANDIDATE = 9 };
     size_t candidates = (size_t)(board->first_candidate_count - board->eliminated);
     *formula = (struct sudoku_formula){
-        .candidates = malloc(candidates * sizeof *formula->candidates),
-        .groups = malloc(candidates * NUMBERS_PER_CANDIDATE * sizeof *formula->groups),
+        .candidates = sudoku_run_own(run, malloc(candidates * sizeof *formula->candidates)),
+        .groups = sudoku_run_own(
+            run, malloc(candidates * NUMBERS_PER_CANDIDATE * sizeof *formula->groups)),
     };
-    if (!formula->candidates || !formula->groups)
+    if (run->out_of_memory)
         return false;
 
     struct builder builder = {.formula = formula, .board = board};
@@ -140,13 +141,7 @@ bool sudoku_formula_make(struct sudoku_formula *formula, const struct sudoku_boa
             add_lines(&builder, (struct sudoku_constraint){SUDOKU_COLUMN, (uint8_t)column, digit},
                       shape.box_width);
     }
-    return true;
-}
-
-void sudoku_formula_free(struct sudoku_formula *formula)
-{
-    free(formula->candidates);
-    free(formula->groups);
+    return sudoku_run_spend(run, 0);
 }
 
 int sudoku_formula_rank(const struct sudoku_formula *formula, int variable, unsigned order)

@@ -45,11 +45,10 @@ struct sudoku_formula {
 };
 
 /* Makes the formula of a board on which deduction with locked candidates has found no
- * contradiction. Returns false if memory runs out. If the run ends first, the formula is left
- * incomplete. Call sudoku_formula_free in every case. */
+ * contradiction. The run owns its arrays. Returns false if memory runs out or the run ends first.
+ */
 bool sudoku_formula_make(struct sudoku_formula *formula, const struct sudoku_board *board,
                          struct sudoku_run *run);
-void sudoku_formula_free(struct sudoku_formula *formula);
 
 /* Returns a variable's place, from 0, in the order in which a search decides variables before it
  * has learned anything. The crossings come first, one digit after another, which on a nearly empty

@@ -70,37 +70,28 @@ static void sift_down_from_top(struct activity *activity, int variable)
     put_in_heap(activity, variable, place);
 }
 
-/* Puts all variables in the heap, by their ranks for that order. Returns false if memory runs out.
- * Call activity_free in either case. */
-static bool activity_make(struct activity *activity, const struct sudoku_formula *formula,
-                          unsigned order)
+/* Puts all variables in the heap, by their ranks for the run's order, unless memory runs out. */
+static void activity_make(struct activity *activity, const struct sudoku_formula *formula,
+                          struct sudoku_run *run)
 {
     int variable_count = formula->variable_count;
     size_t count = (size_t)variable_count;
     *activity = (struct activity){
         .variable_count = variable_count,
-        .score = calloc(count, sizeof *activity->score),
+        .score = sudoku_run_own(run, calloc(count, sizeof *activity->score)),
         .bump = 1,
-        .heap = calloc(count, sizeof *activity->heap),
-        .place = calloc(count, sizeof *activity->place),
+        .heap = sudoku_run_own(run, calloc(count, sizeof *activity->heap)),
+        .place = sudoku_run_own(run, calloc(count, sizeof *activity->place)),
         .heap_size = variable_count,
     };
-    if (!activity->score || !activity->heap || !activity->place)
-        return false;
+    if (run->out_of_memory)
+        return;
     /* All first scores are below one bump, so that the first conflict outweighs them. */
     for (int variable = 0; variable < variable_count; variable++) {
-        int rank = sudoku_formula_rank(formula, variable, order);
+        int rank = sudoku_formula_rank(formula, variable, run->search.order);
         activity->score[variable] = 1.0 / (2 + rank);
         put_in_heap(activity, variable, rank);
     }
-    return true;
-}
-
-static void activity_free(struct activity *activity)
-{
-    free(activity->score);
-    free(activity->heap);
-    free(activity->place);
 }
 
 static void activity_bump(struct activity *activity, int variable)
@@ -362,7 +353,7 @@ static void search(struct learner *learner, const struct sudoku_board *board,
     while (!run->outcome.finished && sudoku_run_spend(run, clauses->steps)) {
         clauses->steps = 0;
         bool consistent = sudoku_clauses_propagate(clauses);
-        if (clauses->out_of_memory)
+        if (run->out_of_memory)
             return;
         if (!consistent && clauses->level > learner->floor) {
             learn_from_conflict(learner);
@@ -378,33 +369,21 @@ static void search(struct learner *learner, const struct sudoku_board *board,
     }
 }
 
-/* Allocates the learner's arrays. Returns false if memory runs out. */
-static bool allocate(struct learner *learner, unsigned order)
+void sudoku_learn(const struct sudoku_board *board, const struct sudoku_formula *formula,
+                  struct sudoku_run *run)
 {
-    size_t count = (size_t)learner->formula->variable_count;
-    learner->level_starts = calloc(count, sizeof *learner->level_starts);
-    learner->new_clause = calloc(count, sizeof *learner->new_clause);
-    learner->marks = calloc(count, sizeof *learner->marks);
-    learner->marked = calloc(count, sizeof *learner->marked);
-    learner->level_seen = calloc(count + 1, sizeof *learner->level_seen);
-    return learner->level_starts && learner->new_clause && learner->marks && learner->marked &&
-           learner->level_seen && activity_make(&learner->activity, learner->formula, order);
-}
-
-enum sudoku_status sudoku_learn(const struct sudoku_board *board,
-                                const struct sudoku_formula *formula, struct sudoku_run *run)
-{
-    struct learner learner = {.formula = formula, .max_learned = FIRST_MAX_LEARNED};
-    bool allocated = allocate(&learner, run->search.order);
-    if (allocated && sudoku_clauses_make(&learner.clauses, formula, run))
+    size_t count = (size_t)formula->variable_count;
+    struct learner learner = {
+        .formula = formula,
+        .max_learned = FIRST_MAX_LEARNED,
+        .level_starts = sudoku_run_own(run, calloc(count, sizeof *learner.level_starts)),
+        .new_clause = sudoku_run_own(run, calloc(count, sizeof *learner.new_clause)),
+        .marks = sudoku_run_own(run, calloc(count, sizeof *learner.marks)),
+        .marked = sudoku_run_own(run, calloc(count, sizeof *learner.marked)),
+        .level_seen = sudoku_run_own(run, calloc(count + 1, sizeof *learner.level_seen)),
+    };
+    activity_make(&learner.activity, formula, run);
+    if (sudoku_clauses_make(&learner.clauses, formula, run))
         search(&learner, board, run);
-    bool enough_memory = allocated && !learner.clauses.out_of_memory;
     sudoku_clauses_free(&learner.clauses);
-    activity_free(&learner.activity);
-    free(learner.level_starts);
-    free(learner.new_clause);
-    free(learner.marks);
-    free(learner.marked);
-    free(learner.level_seen);
-    return enough_memory ? SUDOKU_OK : SUDOKU_NO_MEMORY;
 }

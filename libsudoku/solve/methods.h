@@ -10,10 +10,8 @@
 enum { SUDOKU_MAX_SWAP_SOLUTIONS = 128 }; /* The most solutions that sudoku_swap can find. */
 
 /* Plain backtracking and Dancing Links. The clues must be in range and must not clash. */
-enum sudoku_status sudoku_brute(struct sudoku_shape shape, const uint8_t *cells,
-                                struct sudoku_run *run);
-enum sudoku_status sudoku_dlx(struct sudoku_shape shape, const uint8_t *cells,
-                              struct sudoku_run *run);
+void sudoku_brute(struct sudoku_shape shape, const uint8_t *cells, struct sudoku_run *run);
+void sudoku_dlx(struct sudoku_shape shape, const uint8_t *cells, struct sudoku_run *run);
 
 /* Depth-first search with deduction, and local search. These and the methods below take a board on
  * which deduction has found no contradiction, and leave it as it was. */
@@ -21,10 +19,10 @@ void sudoku_propagate(struct sudoku_board *board, struct sudoku_run *run);
 void sudoku_swap(const struct sudoku_board *board, struct sudoku_run *run);
 
 /* Clause learning, by our own solver or by CaDiCaL, on the formula of a board that is not yet
- * solved. */
-enum sudoku_status sudoku_learn(const struct sudoku_board *board,
-                                const struct sudoku_formula *formula, struct sudoku_run *run);
-enum sudoku_status sudoku_sat(const struct sudoku_board *board,
-                              const struct sudoku_formula *formula, struct sudoku_run *run);
+ * solved. The second exists only in a build that has CaDiCaL. */
+void sudoku_learn(const struct sudoku_board *board, const struct sudoku_formula *formula,
+                  struct sudoku_run *run);
+void sudoku_sat(const struct sudoku_board *board, const struct sudoku_formula *formula,
+                struct sudoku_run *run);
 
 #endif

@@ -5,7 +5,6 @@
 #ifdef HAVE_CADICAL
 
 #include <ccadical.h>
-#include <stdlib.h>
 
 enum { SATISFIABLE = 10, UNSATISFIABLE = 20 };
 enum { LONGEST_PAIRWISE = 9, STEPS_PER_LITERAL = 500, STEPS_PER_SOLVER = 100000 };
@@ -15,7 +14,6 @@ struct encoding {
     const struct sudoku_formula *formula;
     unsigned order;
     int numbered; /* The number of CaDiCaL variables so far, including the helper variables. */
-    int *chosen;  /* Room for the variables of the candidates that a solution uses. */
 };
 
 /* Returns CaDiCaL's number for a variable. The number is the variable's rank, because in its stable
@@ -92,23 +90,25 @@ static void search(struct encoding *encoding, const struct sudoku_board *board,
 {
     CCaDiCaL *solver = encoding->solver;
     ccadical_set_terminate(solver, run, must_end);
+    /* The variables of the candidates that a solution uses. */
+    int chosen[SUDOKU_MAX_SEARCH_SIZE * SUDOKU_MAX_SEARCH_SIZE];
     int answer;
     while ((answer = ccadical_solve(solver)) == SATISFIABLE) {
         /* Adding a literal discards the model, so all of it is read first. */
         int count = 0;
         for (int variable = 0; variable < encoding->formula->candidate_count; variable++)
             if (ccadical_val(solver, number_of(encoding, variable)) > 0)
-                encoding->chosen[count++] = variable;
+                chosen[count++] = variable;
         if (sudoku_run_wants_grid(run)) {
             sudoku_board_write(board, run->solution);
             for (int i = 0; i < count; i++)
-                sudoku_formula_write(encoding->formula, encoding->chosen[i], board->shape.size,
+                sudoku_formula_write(encoding->formula, chosen[i], board->shape.size,
                                      run->solution);
         }
         if (!sudoku_run_count(run) || must_end(run))
             return;
         for (int i = 0; i < count; i++)
-            ccadical_add(solver, -number_of(encoding, encoding->chosen[i]));
+            ccadical_add(solver, -number_of(encoding, chosen[i]));
         ccadical_add(solver, 0);
     }
     run->outcome.finished = answer == UNSATISFIABLE;
@@ -136,19 +136,16 @@ static void configure(CCaDiCaL *solver)
         ccadical_set_option(solver, options[i].name, options[i].value);
 }
 
-enum sudoku_status sudoku_sat(const struct sudoku_board *board,
-                              const struct sudoku_formula *formula, struct sudoku_run *run)
+void sudoku_sat(const struct sudoku_board *board, const struct sudoku_formula *formula,
+                struct sudoku_run *run)
 {
     if (!sudoku_run_spend(run, STEPS_PER_SOLVER))
-        return SUDOKU_OK;
+        return;
     struct encoding encoding = {
         .formula = formula,
         .order = run->search.order,
         .numbered = formula->variable_count,
-        .chosen = calloc((size_t)sudoku_cell_count(board->shape), sizeof *encoding.chosen),
     };
-    if (!encoding.chosen)
-        return SUDOKU_NO_MEMORY;
     /* CaDiCaL 1.5 rewrites a static option table and tracing flag here, but always with the
      * same values, so threads may do this at once. */
     encoding.solver = ccadical_init();
@@ -156,19 +153,6 @@ enum sudoku_status sudoku_sat(const struct sudoku_board *board,
     if (add_groups(&encoding, run))
         search(&encoding, board, run);
     ccadical_release(encoding.solver);
-    free(encoding.chosen);
-    return SUDOKU_OK;
-}
-
-#else
-
-enum sudoku_status sudoku_sat(const struct sudoku_board *board,
-                              const struct sudoku_formula *formula, struct sudoku_run *run)
-{
-    (void)board;
-    (void)formula;
-    (void)run;
-    return SUDOKU_UNSUPPORTED;
 }
 
 #endif

@@ -1,6 +1,8 @@
 /* Checks a request and picks the methods for it. */
 #include "libsudoku/solve.h"
 
+#include <stdlib.h>
+
 #include "libsudoku/check.h"
 #include "libsudoku/nine/nine.h"
 #include "libsudoku/solve/matching.h"
@@ -18,17 +20,21 @@ enum {
     MAX_SOLUTIONS_TO_RACE_FOR = 64,
 };
 
-static enum sudoku_status learn_clauses(const struct sudoku_board *board, struct sudoku_run *run)
+typedef void learning_method(const struct sudoku_board *board, const struct sudoku_formula *formula,
+                             struct sudoku_run *run);
+
+#ifdef HAVE_CADICAL
+static learning_method *const cadical = sudoku_sat;
+#else
+static learning_method *const cadical = NULL;
+#endif
+
+static void learn_clauses(learning_method *method, const struct sudoku_board *board,
+                          struct sudoku_run *run)
 {
     struct sudoku_formula formula;
-    enum sudoku_status status = SUDOKU_OK;
-    if (!sudoku_formula_make(&formula, board, run))
-        status = SUDOKU_NO_MEMORY;
-    else if (sudoku_run_spend(run, 0))
-        status = run->search.solver == SUDOKU_SOLVER_SAT ? sudoku_sat(board, &formula, run)
-                                                         : sudoku_learn(board, &formula, run);
-    sudoku_formula_free(&formula);
-    return status;
+    if (sudoku_formula_make(&formula, board, run))
+        method(board, &formula, run);
 }
 
 /* Sets the allowance for one stage of `auto`, in steps for each candidate of an empty grid. */
@@ -55,12 +61,12 @@ static bool refuted_by_matching(struct sudoku_board *board, struct sudoku_run *r
 /* Searches as `auto` does from 9x9 up. Clause learning is slow to start, so a method that starts at
  * once gets a short try first. On a well-filled grid that try often ends sooner than matching
  * would, so there matching comes after it. */
-static enum sudoku_status search_in_stages(struct sudoku_board *board, struct sudoku_run *run)
+static void search_in_stages(struct sudoku_board *board, struct sudoku_run *run)
 {
     uint64_t ceiling = run->allowance;
     bool sparse = is_sparse(board);
     if (sparse && refuted_by_matching(board, run))
-        return SUDOKU_OK;
+        return;
     if (run->search.limit <= SUDOKU_MAX_SWAP_SOLUTIONS && sparse) {
         set_stage_allowance(run, board->shape, SWAP_STEPS * (int)run->search.limit, ceiling);
         sudoku_swap(board, run);
@@ -71,21 +77,20 @@ static enum sudoku_status search_in_stages(struct sudoku_board *board, struct su
     run->allowance = ceiling;
     if (run->outcome.finished || (!sparse && refuted_by_matching(board, run)) ||
         !sudoku_run_spend(run, 0))
-        return SUDOKU_OK;
+        return;
     if (sudoku_board_surplus(board) == 0) {
         run->outcome.solutions = 0;
         sudoku_propagate(board, run);
-        return SUDOKU_OK;
+        return;
     }
 
     /* Clause learning counts from zero again. If it is stopped before it has caught up, keep the
      * earlier count. */
     uint64_t found = run->outcome.solutions;
     run->outcome.solutions = 0;
-    enum sudoku_status status = learn_clauses(board, run);
+    learn_clauses(sudoku_learn, board, run);
     if (run->outcome.solutions < found)
         run->outcome.solutions = found;
-    return status;
 }
 
 static bool may_learn(struct sudoku_shape shape, enum sudoku_solver solver)
@@ -94,7 +99,7 @@ static bool may_learn(struct sudoku_shape shape, enum sudoku_solver solver)
            (solver == SUDOKU_SOLVER_AUTO && shape.size >= SMALLEST_WITH_LEARNING);
 }
 
-static enum sudoku_status search_board(struct sudoku_board *board, struct sudoku_run *run)
+static void search_board(struct sudoku_board *board, struct sudoku_run *run)
 {
     enum sudoku_solver solver = run->search.solver;
     if (solver == SUDOKU_SOLVER_AUTO && !may_learn(board->shape, solver))
@@ -103,28 +108,27 @@ static enum sudoku_status search_board(struct sudoku_board *board, struct sudoku
         run->outcome.finished = true;
     else if (sudoku_board_surplus(board) == 0 || !may_learn(board->shape, solver))
         sudoku_propagate(board, run);
+    else if (solver == SUDOKU_SOLVER_SAT)
+        learn_clauses(cadical, board, run);
     else
-        return solver == SUDOKU_SOLVER_SAT ? learn_clauses(board, run)
-                                           : search_in_stages(board, run);
-    return SUDOKU_OK;
+        search_in_stages(board, run);
 }
 
-static enum sudoku_status search_clues(struct sudoku_shape shape, const uint8_t *cells,
-                                       struct sudoku_run *run)
+static void search_clues(struct sudoku_shape shape, const uint8_t *cells, struct sudoku_run *run)
 {
     if (run->search.limit == 0 || !sudoku_is_valid(shape, cells, true)) {
         run->outcome.finished = true;
-        return SUDOKU_OK;
+    } else if (run->search.solver == SUDOKU_SOLVER_BRUTE) {
+        sudoku_brute(shape, cells, run);
+    } else if (run->search.solver == SUDOKU_SOLVER_DLX) {
+        sudoku_dlx(shape, cells, run);
+    } else {
+        struct sudoku_board *board = sudoku_board_open(shape, cells, SUDOKU_LOCKED_CANDIDATES);
+        run->out_of_memory = !board;
+        if (board)
+            search_board(board, run);
+        sudoku_board_close(board);
     }
-    if (run->search.solver == SUDOKU_SOLVER_BRUTE)
-        return sudoku_brute(shape, cells, run);
-    if (run->search.solver == SUDOKU_SOLVER_DLX)
-        return sudoku_dlx(shape, cells, run);
-
-    struct sudoku_board *board = sudoku_board_open(shape, cells, SUDOKU_LOCKED_CANDIDATES);
-    enum sudoku_status status = board ? search_board(board, run) : SUDOKU_NO_MEMORY;
-    sudoku_board_close(board);
-    return status;
 }
 
 static enum sudoku_status solve_any_size(struct sudoku_shape shape, const uint8_t *cells,
@@ -138,9 +142,12 @@ static enum sudoku_status solve_any_size(struct sudoku_shape shape, const uint8_
     };
     bool supported =
         shape.size <= SUDOKU_MAX_SEARCH_SIZE && sudoku_solver_available(search->solver);
-    enum sudoku_status status = supported ? search_clues(shape, cells, &run) : SUDOKU_UNSUPPORTED;
+    if (supported)
+        search_clues(shape, cells, &run);
+    for (int i = 0; i < run.array_count; i++)
+        free(run.arrays[i]);
     *outcome = run.outcome;
-    return status;
+    return !supported ? SUDOKU_UNSUPPORTED : run.out_of_memory ? SUDOKU_NO_MEMORY : SUDOKU_OK;
 }
 
 enum sudoku_status sudoku_solve(struct sudoku_shape shape, const uint8_t *cells,
@@ -159,12 +166,7 @@ enum sudoku_status sudoku_solve(struct sudoku_shape shape, const uint8_t *cells,
 
 bool sudoku_solver_available(enum sudoku_solver solver)
 {
-#ifdef HAVE_CADICAL
-    const bool have_cadical = true;
-#else
-    const bool have_cadical = false;
-#endif
-    return solver != SUDOKU_SOLVER_SAT || have_cadical;
+    return solver != SUDOKU_SOLVER_SAT || cadical != NULL;
 }
 
 bool sudoku_search_races(struct sudoku_shape shape, const struct sudoku_search *search)

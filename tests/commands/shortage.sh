@@ -106,7 +106,7 @@ test_any_allocation_may_fail() {
     for strategy in spec fork steal queue; do
         starve sudoku repair grid --pin=none --format=line --strategy=$strategy --threads 2
     done
-    for solver in auto dlx; do
+    for solver in auto brute dlx; do
         starve sudoku solve puzzle --pin=none --format=line --solver=$solver --threads 2
     done
 }

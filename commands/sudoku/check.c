@@ -27,6 +27,23 @@ struct marked_cells {
     const uint8_t *marks; /* an enum mark for each cell */
 };
 
+/* Marks each cell that belongs to some finding, and returns how many cells do. */
+static int mark_conflicts(const struct check *check, uint8_t *marks)
+{
+    int count = 0;
+    for (int unit = 0; unit < 3 * check->shape.size; unit++) {
+        for (int f = 0; f < check->units[unit].found; f++) {
+            const struct sudoku_finding *finding = &check_findings(check, unit)[f];
+            for (int i = 0; i < finding->count; i++) {
+                int cell = check_finding_cells(check, unit, finding)[i];
+                count += marks[cell] == MARK_NONE;
+                marks[cell] = MARK_CONFLICT;
+            }
+        }
+    }
+    return count;
+}
+
 /* A report asks the repair planner which cells must change. Its effort is limited in steps, not in
  * time, so that every machine prints the same report. */
 enum { PLANNER_EFFORT = 20000000 };
@@ -173,13 +190,8 @@ static void print_json(const struct session *session, struct marked_cells cells)
 static void print_report(const struct session *session)
 {
     const struct check *check = session->check;
-    size_t count = (size_t)sudoku_cell_count(check->shape);
-    g_autofree bool *conflicting = g_new(bool, count);
-    g_autofree uint8_t *marks = g_new(uint8_t, count);
-    struct marked_cells cells = {.conflicting = check_mark_conflicts(check, conflicting),
-                                 .marks = marks};
-    for (size_t cell = 0; cell < count; cell++)
-        marks[cell] = conflicting[cell] ? MARK_CONFLICT : MARK_NONE;
+    g_autofree uint8_t *marks = g_malloc0((size_t)sudoku_cell_count(check->shape));
+    struct marked_cells cells = {.conflicting = mark_conflicts(check, marks), .marks = marks};
     cells.invalid = check->valid ? 0 : mark_invalid_entries(check, marks);
     format_separate(session->format, session->chunk.first_number);
     if (session->format == FORMAT_JSON)

@@ -332,20 +332,3 @@ void check_free(struct check *check)
         work_free(&check->work);
     }
 }
-
-int check_mark_conflicts(const struct check *check, bool *conflicting)
-{
-    int count = 0;
-    memset(conflicting, 0, (size_t)sudoku_cell_count(check->shape));
-    for (int unit = 0; unit < 3 * check->shape.size; unit++) {
-        for (int f = 0; f < check->units[unit].found; f++) {
-            const struct sudoku_finding *finding = &check_findings(check, unit)[f];
-            for (int i = 0; i < finding->count; i++) {
-                int cell = check_finding_cells(check, unit, finding)[i];
-                count += !conflicting[cell];
-                conflicting[cell] = true;
-            }
-        }
-    }
-    return count;
-}

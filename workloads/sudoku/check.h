@@ -87,10 +87,6 @@ static inline const uint16_t *check_finding_cells(const struct check *check, int
     return check->finding_cells + unit * check->shape.size + finding->first;
 }
 
-/* Sets each cell's element of `conflicting` to whether the cell belongs to some finding. Returns
- * how many cells do. */
-int check_mark_conflicts(const struct check *check, bool *conflicting);
-
 /* Returns the region that covers `units` consecutive units, starting with `unit`. */
 struct region region_of(struct sudoku_shape shape, int unit, int units);
 

@@ -27,6 +27,12 @@ static bool should_stop(void *context)
     return (rule->ended && *rule->ended) || now_ns() >= rule->deadline;
 }
 
+static struct sudoku_search search_for(const struct solve_options *options, struct stop_rule *rule)
+{
+    return (struct sudoku_search){
+        .solver = options->solver, .limit = options->limit, .stop = {should_stop, rule}};
+}
+
 static enum solve_status status_of(bool finished, uint64_t solutions)
 {
     return !finished ? SOLVE_TIMEOUT : solutions ? SOLVE_SOLVED : SOLVE_UNSOLVABLE;
@@ -39,10 +45,8 @@ static struct answer search_alone(struct sudoku_shape shape, const uint8_t *puzz
     int64_t start = now_ns();
     struct stop_rule rule = {
         .deadline = options->timeout > 0 ? start + (int64_t)(options->timeout * 1e9) : INT64_MAX};
-    struct sudoku_search search = {.solver = options->solver,
-                                   .limit = options->limit,
-                                   .brief = brief,
-                                   .stop = {should_stop, &rule}};
+    struct sudoku_search search = search_for(options, &rule);
+    search.brief = brief;
     struct sudoku_outcome outcome = {0};
     enum sudoku_status status = sudoku_solve(shape, puzzle, &search, solution, &outcome);
     return (struct answer){
@@ -110,12 +114,10 @@ static bool search_piece(struct solve *solve, int piece, int task, int worker)
     size_t cells = (size_t)sudoku_cell_count(solve->shape);
     bool race = solve->method == METHOD_RACE;
     struct stop_rule rule = {.deadline = solve->deadline, .ended = &solve->work.ended};
-    struct sudoku_search search = {.solver = solve->options.solver,
-                                   .limit = solve->options.limit,
-                                   .order = race ? (unsigned)piece : 0,
-                                   .stop = {should_stop, &rule}};
+    struct sudoku_search search = search_for(&solve->options, &rule);
+    search.order = race ? (unsigned)piece : 0;
     struct sudoku_outcome outcome = {0};
-    uint8_t *solution = solve->scratch + (size_t)worker * cells;
+    uint8_t solution[SUDOKU_MAX_SEARCH_SIZE * SUDOKU_MAX_SEARCH_SIZE];
     enum sudoku_status status = SUDOKU_OK;
     if (!should_stop(&rule))
         status = sudoku_solve(solve->shape, solve->puzzles + (race ? 0 : (size_t)piece * cells),
@@ -172,9 +174,7 @@ static int count_racers(const struct team *team)
 static int share_one_search(struct solve *solve, const uint8_t *puzzle)
 {
     struct stop_rule rule = {.deadline = solve->deadline};
-    struct sudoku_search search = {.solver = solve->options.solver,
-                                   .limit = solve->options.limit,
-                                   .stop = {should_stop, &rule}};
+    struct sudoku_search search = search_for(&solve->options, &rule);
     if (sudoku_search_races(solve->shape, &search))
         return run_on_team(solve, METHOD_RACE, puzzle, count_racers(solve->work.team));
     size_t count;
@@ -244,7 +244,6 @@ struct solve *solve_new(struct team *team, struct sudoku_shape shape, int most_p
     solve->subtrees = work_alloc(work, (size_t)subtrees, cells);
     solve->answers = work_alloc(work, (size_t)most_puzzles, sizeof *solve->answers);
     solve->solutions = work_alloc(work, (size_t)most_puzzles, cells);
-    solve->scratch = work_alloc(work, (size_t)team->setup.workers, cells);
     if (!work->arena.failed && mutex_init(&solve->lock, work->arena.shared) == 0)
         return solve;
     work_free(work);

@@ -48,7 +48,6 @@ struct solve {
 
     /* These fields are used when the workers share one puzzle. */
     int64_t deadline;
-    uint8_t *scratch;     /* room for one solution for each worker */
     pthread_mutex_t lock; /* guards answers[0], the first solution, and the two counts below */
     int pieces_finished, pieces_stopped;
 };

@@ -1,4 +1,6 @@
-/* The team does a run, and its ranges are recorded. One thread then replays them, each as the
+/* Looks for a race in the memory that a loop got from `alloc`.
+ *
+ * The team does a run, and its ranges are recorded. One thread then replays them, each as the
  * worker that had it. The workers' own slots get the same values both times, so a block that
  * differs was shared between workers.
  *
@@ -6,8 +8,6 @@
  * sum is rounded differently. A block may also hold addresses, times or random numbers. So there is
  * a second replay, on another thread and with the workers in the opposite order. A race is reported
  * only where the two replays agree with each other, and the team's run disagrees with them. */
-#include "workloads/loop_race.h"
-
 #include <float.h>
 #include <math.h>
 #include <pthread.h>
@@ -16,6 +16,7 @@
 #include "harness/runtime/work.h"
 #include "support/clock.h"
 #include "support/program.h"
+#include "workloads/loop_state.h"
 
 enum {
     MOST_RANGES = 1 << 20,

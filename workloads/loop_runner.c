@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "workloads/loop_race.h"
+#include "workloads/loop_state.h"
 #include "workloads/runners.h"
 #include "workloads/tally.h"
 #include "workloads/task_log.h"

@@ -59,7 +59,7 @@ bool loop_code_load(struct loop_code *code, const char *path, const char *params
 static void *add_block(struct loop_state *state, struct loop_block **list, size_t size)
 {
     unsigned char *bytes = arena_alloc(&state->arena, size, 1);
-    struct loop_block *block = bytes ? malloc(sizeof *block) : NULL;
+    struct loop_block *block = bytes ? arena_alloc(&state->bookkeeping, 1, sizeof *block) : NULL;
     if (!block)
         return NULL;
     *block = (struct loop_block){.bytes = bytes,
@@ -86,19 +86,9 @@ static void *alloc_output(const struct bench_loop_setup *setup, size_t bytes)
     return add_block(state, &state->outputs, bytes);
 }
 
-static void free_list(struct loop_block *block)
-{
-    for (struct loop_block *next; block; block = next) {
-        next = block->next;
-        free(block->expected);
-        free(block);
-    }
-}
-
 static void free_memory(struct loop_state *state)
 {
-    free_list(state->outputs);
-    free_list(state->blocks);
+    arena_free(state->bookkeeping);
     arena_free(state->arena);
 }
 
@@ -228,7 +218,7 @@ uint64_t loop_state_checksum_of_a_run(struct loop_state *state)
 static void find_expected_outputs(struct loop_state *state)
 {
     for (struct loop_block *output = state->outputs; output; output = output->next) {
-        if (!(output->expected = malloc(output->size + 1))) /* An output may be empty. */
+        if (!(output->expected = arena_alloc(&state->bookkeeping, output->size, 1)))
             out_of_memory();
         memcpy(output->expected, output->bytes, output->size);
     }

@@ -44,6 +44,7 @@ struct loop_state {
     void *user;                 /* what the loop's `open` made */
     struct arena arena;         /* holds all that came from `alloc` and `output` */
     size_t bytes;               /* how much that is */
+    struct arena bookkeeping;   /* holds each struct loop_block, and its `expected` */
     struct loop_block *outputs; /* what came from `output`, the latest first */
     struct loop_block *blocks;  /* what came from `alloc`, likewise */
     int64_t alone_ns;           /* how long the run on one thread took, if there has been one */
@@ -69,6 +70,12 @@ void loop_state_clear(const struct loop_state *state, size_t first, size_t end);
 /* Returns NULL if the last run was right, and otherwise what is wrong. For a loop that has no
  * `verify`, the first call does a run on one thread. */
 const char *loop_state_verify(struct loop_state *state);
+
+/* Looks for a race in the memory that a loop got from `alloc`, which no comparison of its outputs
+ * would show. It runs the loop a few more times, on the team and on one thread; see loop_race.c.
+ * Returns NULL if that shows no race, and otherwise says where one is. The state must have been
+ * verified once. A loop that has a `verify` is judged by that alone, and is not run. */
+const char *loop_find_race(struct loop_state *state, struct team *team);
 
 /* Runs the loop on one thread, and returns a checksum of its outputs. */
 uint64_t loop_state_checksum_of_a_run(struct loop_state *state);

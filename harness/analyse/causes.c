@@ -184,7 +184,8 @@ static void find_cause_of_wrong_answer(struct diagnosis *diagnosis, const struct
         text_add(
             diagnosis->texts,
             "The answer is wrong under seq too, so threads are not the cause. If `run` changes its "
-            "input or adds to a total, put that back in `reset`.");
+            "input or adds to a total, put that back in `reset`. If it has a hidden state, as "
+            "`rand` has, work from the item's number instead.");
     } else if (evidence->of[TEST_ONE_THREAD].state == READING_WRONG) {
         add_cause(diagnosis, CAUSE_ORDER, INFINITY,
                   text_format("The answer depends on how the items are divided (order): it is also "
@@ -323,8 +324,10 @@ static void find_contention(struct diagnosis *diagnosis, const struct evidence *
             continue;
         struct estimate drop = drop_between(evidence, level, steps[i].test);
         bool matters = drop.value >= least_drop && drop.value * weight_of_drop >= NOTABLE_SHARE;
-        double gain = evidence->of[steps[i].test].speedup.value / evidence->of[level].speedup.value;
-        matters &= !steps[i].with || gain >= least_gain;
+        struct estimate after = evidence->of[steps[i].test].speedup;
+        double before =
+            fmax(evidence->of[level].speedup.value, evidence->of[TEST_AS_IS].speedup.value);
+        matters &= !steps[i].with || (after.value >= least_gain * before && !(after.low <= before));
         if (matters && !(drop.low > least_drop))
             continue; /* The drop is within the noise, so this step stays a suspect. */
         if (matters && i - first_suspect < 2)

@@ -36,7 +36,7 @@ static void contend(struct scripted *loop, double as_is, double apart, double st
     for (int i = 0; i < 4; i++) {
         struct reading *reading = &loop->evidence.of[TEST_AS_IS + i];
         reading->state = isnan(inflations[i]) ? READING_SKIPPED : READING_TAKEN;
-        reading->speedup.value = 2 / inflations[i];
+        reading->speedup = (struct estimate){2 / inflations[i], 1.9 / inflations[i], NAN};
         for (int round = 0; round < TEST_TRIALS; round++)
             reading->inflation[round] = inflations[i];
     }
@@ -107,6 +107,8 @@ TEST(an_experiment_that_gains_little_names_no_cause)
     contend(&loop, 6.2, 5.4, 1, 1); /* With the slots apart it is 2.7x slower, not 3.1x. */
     loop.record.summary.of_trials[(int)METRIC_SHARES + (int)SHARE_CONTENTION] = 0.9;
     assert_diagnosis(&loop, "shared_data", "");
+    loop.evidence.of[TEST_STATE_EACH].speedup.low = 0.3; /* Its gain is within the noise. */
+    assert_diagnosis(&loop, "", "No experiment accounts");
 }
 
 TEST(time_in_finish_is_serial_and_not_imbalance)

@@ -74,7 +74,8 @@ static struct child_result run_line(struct build *build, const char *line, doubl
 
 /* Compiles the loop into `build->product`, with the compiler that $CC or $CXX names. The user's
  * flags come after -O2, which they may override, and after the source, since they may name
- * libraries. */
+ * libraries. The folder's name is kept out of a shared object, so that equal builds have one hash.
+ */
 static struct child_result compile(struct build *build, const char *path, const char *cflags,
                                    bool sanitizes)
 {
@@ -87,9 +88,11 @@ static struct child_result compile(struct build *build, const char *path, const 
     bool is_c = g_str_has_suffix(path, ".c");
     const char *compiler = getenv(is_c ? "CC" : "CXX");
     g_autofree char *folder = g_shell_quote(build->folder), *source = g_shell_quote(path);
-    g_autofree char *kind = sanitizes
-                                ? g_strdup_printf("-O1 -w -fsanitize=thread %s/main.c", folder)
-                                : g_strdup("-shared -fPIC -fno-semantic-interposition");
+    g_autofree char *kind =
+        sanitizes
+            ? g_strdup_printf("-O1 -w -fsanitize=thread -Wl,--wrap=main %s/main.c", folder)
+            : g_strdup_printf("-shared -fPIC -fno-semantic-interposition -fdebug-prefix-map=%s=.",
+                              folder);
     g_autofree char *line = g_strdup_printf("%s %s -O2 -g -pthread -I%s -o %s/loop %s %s %s -lm",
                                             compiler && *compiler ? compiler
                                             : is_c                ? "cc"
@@ -152,41 +155,45 @@ static int prepare_sanitizer(void *context, const char *path)
 /* Runs the program that `build` has made. The loop's own output could crowd a report out, so the
  * end of what it prints is kept. */
 static struct child_result run_sanitized(struct build *build, const struct bench_case *asked,
-                                         double timeout)
+                                         int items, double timeout)
 {
     g_autofree char *program = g_shell_quote(build->product);
     g_autoptr(GString) line = g_string_new(program);
-    g_string_append_printf(line, " %d", case_get(asked, &items_axis));
+    g_string_append_printf(line, " %d %d", items, case_get(asked, &items_axis));
     for (const char *at = asked->params; (at = strchr(at, '='));)
         g_string_append_printf(line, " %ld", strtol(++at, NULL, 10));
     build->messages.keeps_end = true;
     return run_line(build, line->str, timeout, prepare_sanitizer);
 }
 
-struct race_check loop_source_check_races(const struct bench_case *asked, const char *cflags,
-                                          double timeout)
+struct race_check loop_source_check_races(const struct bench_case *asked, int items,
+                                          const char *cflags, double timeout)
 {
     char *path = (char *)asked->workload_name;
     g_autofree char *text = NULL;
     if (!loop_is_source(path) || !g_file_get_contents(path, &text, NULL, NULL))
         return (struct race_check){.text =
                                        "that needs the loop's source, so give its .c or .cpp file"};
-    if (cflags && strstr(cflags, "openmp") && matches("pragma\\s+omp", text))
-        return (struct race_check){.text = "ThreadSanitizer cannot follow the loop's own OpenMP"};
+    if (cflags && matches("openmp(?!-simd)", cflags) &&
+        matches("pragma\\s+omp\\s+(parallel|teams|target)", text))
+        return (struct race_check){.text = "it cannot follow the loop's own OpenMP threads"};
 
     /* A report names the source as the compiler was given it, so that gets a full path. */
     g_autofree char *full_path = g_canonicalize_filename(path, NULL);
-    struct race_check check = {.text = "the loop cannot be built with ThreadSanitizer here"};
+    struct race_check check = {.all_items = items};
     struct build build = {0};
-    if (succeeded(compile(&build, full_path, cflags, true))) {
-        struct child_result result = run_sanitized(&build, asked, timeout);
+    if (!succeeded(compile(&build, full_path, cflags, true))) {
+        const char *messages = build.messages.text ? build.messages.text->str : "";
+        snprintf(check.text, sizeof check.text, "the loop cannot be built with it (%.*s)",
+                 (int)MIN(strcspn(messages, "\n"), 200), messages);
+    } else {
+        struct child_result result = run_sanitized(&build, asked, items, timeout);
         g_autoptr(GHashTable) sources = g_hash_table_new(g_str_hash, g_str_equal);
         g_hash_table_insert(sources, full_path, text);
-        *check.text = '\0';
         describe_fault(check.text, build.messages.text->str, sources);
         check.result = *check.text ? RACES_FOUND : succeeded(result) ? RACES_NONE : RACES_UNCHECKED;
         if (check.result == RACES_UNCHECKED)
-            snprintf(check.text, sizeof check.text, "under ThreadSanitizer, the loop %s",
+            snprintf(check.text, sizeof check.text, "under it, the loop %s",
                      result.description.text);
     }
     build_free(&build);

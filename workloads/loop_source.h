@@ -21,11 +21,12 @@ struct race_check {
     /* For RACES_FOUND, sentences that name the variable and both lines. For RACES_UNCHECKED, a
      * clause that says why. */
     char text[FAULT_BYTES];
+    int all_items; /* the size at which the loop was opened */
 };
 
-/* Runs the case's loop once under ThreadSanitizer, for at most `timeout` seconds unless that is 0.
- */
-struct race_check loop_source_check_races(const struct bench_case *asked, const char *cflags,
-                                          double timeout);
+/* Opens the case's loop with `items`, and runs as many of them as the case has under
+ * ThreadSanitizer, for at most `timeout` seconds unless that is 0. */
+struct race_check loop_source_check_races(const struct bench_case *asked, int items,
+                                          const char *cflags, double timeout);
 
 #endif

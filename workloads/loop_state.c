@@ -293,12 +293,13 @@ static long latest_thread_id(void)
  * move them too, so the least of a few tries is taken. */
 int loop_state_count_own_threads(struct loop_state *state, int threads_before)
 {
-    enum { TRIES = 3, SETTLE_US = 20000, ENOUGH_NS = 20000000 };
+    enum { TRIES = 3, SETTLE_US = 20000, ENOUGH_NS = 20000000, LONGEST_NS = 1000000000 };
     if (count_threads() > threads_before)
         usleep(SETTLE_US); /* Threads that only `open` used may still be spinning. */
     long fewest_new = LONG_MAX;
     struct cpu_usage used = {0};
-    for (int try = 0; try < TRIES && used.total_ns < ENOUGH_NS; try++) {
+    int64_t until = now_ns() + LONGEST_NS;
+    for (int try = 0; try < TRIES && used.total_ns < ENOUGH_NS && now_ns() < until; try++) {
         struct cpu_meter meter = cpu_meter_new();
         struct cpu_usage before = cpu_meter_read(&meter);
         cpu_meter_free(&meter);

@@ -290,6 +290,8 @@ static int add_cases(struct expansion *expansion, struct bench_case *draft)
 {
     struct loop_values *values = expansion->options;
     bool is_new = strcmp(values->facts.path, draft->workload_name) != 0;
+    if (is_new && values->cflags && !loop_is_source(draft->workload_name))
+        tell("--cflags is ignored for %s, which is already built", draft->workload_name);
     int status = loop_source_build(draft->workload_name, values->cflags);
     status = is_new && !status ? inspect(values, draft->workload_name) : status;
     if (!case_has(draft, &items_axis))
@@ -322,7 +324,7 @@ const struct workload loop_workload = {
 
 /* What one run of a loop gives. Each loop runs in a process of its own, so that both start alike
  * even if they call `rand`. */
-struct loop_answer {
+struct loop_outcome {
     const struct bench_case *asked;
     uint64_t seed;
     bool has_verify; /* The child writes these two. */
@@ -331,7 +333,7 @@ struct loop_answer {
 
 static int find_answer(void *data)
 {
-    struct loop_answer *answer = data;
+    struct loop_outcome *answer = data;
     struct loop_state state;
     if (open_alone(&state, answer->asked, case_get(answer->asked, &items_axis), answer->seed) != 0)
         return fail(EXIT_UNFINISHED, "%s could not run on one thread: %s",
@@ -344,7 +346,7 @@ static int find_answer(void *data)
 int loops_compare_outputs(const struct bench_case *old, const struct bench_case *new, uint64_t seed,
                           double timeout, bool *differ)
 {
-    struct loop_answer answers[] = {{.asked = old, .seed = seed}, {.asked = new, .seed = seed}};
+    struct loop_outcome answers[] = {{.asked = old, .seed = seed}, {.asked = new, .seed = seed}};
     int status = 0;
     /* Opening the loop may take as long as its run. */
     for (int i = 0; i < 2 && !status; i++)

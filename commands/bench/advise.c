@@ -20,7 +20,7 @@
 #include "workloads/user_loop.h"
 
 enum { FORMAT_TEXT, FORMAT_JSON };
-enum { DEFAULT_BUDGET_S = 60 };
+enum { DEFAULT_BUDGET_S = 60, DEFAULT_TIMEOUT_S = 10 };
 
 static const char PINNING[] = "OMP_PROC_BIND=true";
 
@@ -62,10 +62,11 @@ static char *word_choice(const struct record *record)
 static char *word_verdict(const struct loop_answer *answer)
 {
     if (answer->races.result == RACES_FOUND)
-        return text_format(
-            "Do not thread this loop yet. %s Give each worker its own slot, and merge "
-            "the slots in `finish`.",
-            answer->races.text);
+        return text_format("Do not thread this loop yet. %s If that is a total or scratch memory, "
+                           "give each worker its own, and merge "
+                           "the totals in `finish`. If one item needs another's result, the loop "
+                           "cannot be shared as it is.",
+                           answer->races.text);
     const struct advice *advice = &answer->advice;
     const struct record *record = advice->record;
     struct estimate speedup = record_speedup(record);
@@ -150,7 +151,7 @@ static struct phrase size_phrase(struct estimate size)
     const struct phrase low = whole_phrase(fmax(size.low, 1)), high = whole_phrase(size.high);
     if (isinf(size.high))
         return phrase("%s or more (the times were too noisy for an upper limit)", items.text);
-    if (size.low > 0 && size.high > VAGUE_FACTOR * size.low)
+    if (size.high > VAGUE_FACTOR * fmax(size.low, 1))
         return phrase("somewhere between %s and %s items", low.text, high.text);
     return phrase("about %s (95%% interval: %s to %s)", items.text, low.text, high.text);
 }
@@ -206,8 +207,14 @@ static char *word_remark(const struct loop_answer *answer)
 
 static char *word_races(const struct loop_answer *answer)
 {
+    int items = case_get(&answer->advice.record->asked, &items_axis);
     if (answer->advice.kind != ADVICE_WRONG && answer->races.result == RACES_NONE)
-        return text_format("ThreadSanitizer found no race.");
+        return items < answer->races.all_items
+                   ? text_format("ThreadSanitizer found no race among about %s of the loop's %s "
+                                 "items, which was all that fitted --budget.",
+                                 count_phrase(items).text,
+                                 count_phrase(answer->races.all_items).text)
+                   : text_format("ThreadSanitizer found no race.");
     if (answer->races.result != RACES_UNCHECKED)
         return NULL;
     if (answer->diagnosis.count && answer->diagnosis.causes[0] == CAUSE_RACE &&
@@ -242,7 +249,9 @@ void loop_answer_print(FILE *out, const struct loop_answer *answer)
     if (advice->kind != ADVICE_THREADS)
         return;
     if (answer->code)
-        fprintf(out, "\nReplace your loop with this (needs %s):\n%s",
+        fprintf(out,
+                "\nReplace your loop with the code below. `run`, `finish`, `state` and `items` "
+                "stand for yours.\nIt needs %s.\n%s",
                 library_of(&advice->record->asked)->needs, answer->code);
     else
         fputs("There is no code to paste for that choice; docs/strategies.md describes it.\n", out);
@@ -263,8 +272,10 @@ void loop_answer_print_json(FILE *out, const struct loop_answer *answer)
 {
     const struct advice *advice = &answer->advice;
     const struct record *record = advice->record;
-    bool pays = advice->kind == ADVICE_THREADS, has_verdict = advice->kind != ADVICE_OVER_QUOTA;
     struct estimate speedup = record_speedup(record);
+    bool pays = advice->kind == ADVICE_THREADS;
+    bool has_verdict =
+        advice->kind != ADVICE_OVER_QUOTA && !(advice->kind == ADVICE_UNSURE && isnan(speedup.low));
     json_t *causes = json_array();
     for (int i = 0; i < answer->diagnosis.count; i++)
         json_array_append_new(causes, json_string(cause_names[answer->diagnosis.causes[i]]));
@@ -316,11 +327,7 @@ static void print_answer(const struct loop_answer *answer, int format)
 /* Ends the advice with the race that `answer` holds. Nothing has been measured. */
 static int report_race(struct loop_answer *answer, const struct record *loop, int format)
 {
-    answer->advice = (struct advice){.kind = ADVICE_WRONG,
-                                     .record = loop,
-                                     .first_speedup = NAN,
-                                     .hot.at = NO_ESTIMATE,
-                                     .idle.at = NO_ESTIMATE};
+    answer->advice = advice_new(ADVICE_WRONG, loop);
     answer->diagnosis = (struct diagnosis){.count = 1, .causes = {CAUSE_RACE}};
     print_answer(answer, format);
     if (format == FORMAT_JSON)
@@ -328,14 +335,31 @@ static int report_race(struct loop_answer *answer, const struct record *loop, in
     return EXIT_BAD_ANSWER;
 }
 
+/* Stores the verdict with the results, so that the report says the same. */
+static void store_answer(json_t *context, const struct loop_answer *answer)
+{
+    const struct advice *advice = &answer->advice;
+    g_autofree char *text = text_format("For %s: %s", advice->record->asked.workload_name,
+                                        intern(word_verdict(answer)));
+    char *sentences[] = {word_conditions(advice), word_sizes(advice)};
+    for (size_t i = 0; i < G_N_ELEMENTS(sentences); i++)
+        if (sentences[i])
+            text_add(&text, " %s", intern(sentences[i]));
+    json_object_update_new(
+        context, json_pack("{si ss}", "main_case", advice->record->number, "answer", text));
+}
+
+/* `all_items` is the loop's size if fewer items are measured, and otherwise 0. */
 static int search_and_report(struct invocation *invocation, struct request *request,
-                             struct advice_limits limits, int format)
+                             struct advice_limits limits, int all_items, int format)
 {
     const double sanitizer_slowdown = 3;
     struct experiment *experiment = &invocation->experiment;
     const void *options = request_options(request, &loop_options);
+    const struct bench_case *loop = &experiment->results.records->asked;
     struct loop_answer answer = {
-        .races = loop_source_check_races(&experiment->results.records->asked, loop_cflags(options),
+        .races = loop_source_check_races(loop, MAX(all_items, case_get(loop, &items_axis)),
+                                         loop_cflags(options),
                                          sanitizer_slowdown * experiment->plans->effort.timeout)};
     if (answer.races.result == RACES_FOUND)
         return report_race(&answer, experiment->results.records, format);
@@ -344,8 +368,7 @@ static int search_and_report(struct invocation *invocation, struct request *requ
     if (status || (status = advise(experiment, experiment_run, limits, advice)))
         return status;
     if (advice->kind != ADVICE_NONE)
-        json_object_set_new(experiment->results.context, "main_case",
-                            json_integer(advice->record->number));
+        store_answer(experiment->results.context, &answer);
     if (needs_cause(advice, experiment->results.context) && !experiment->interrupted)
         diagnose(experiment, advice->record->number - 1, 1, &answer.diagnosis);
     /* Where no smaller size is known to pay, the code threads only the one that was measured. */
@@ -367,25 +390,41 @@ static int search_and_report(struct invocation *invocation, struct request *requ
 }
 
 /* Gives a slow loop fewer items, so that the whole search fits the budget. It keeps two for each
- * CPU, or there would be nothing to share out. Takes the time that this needed off the budget. */
-static int fit_items(struct request *request, double *budget)
+ * CPU if the shortest search has time for them, and that search tries only OpenMP. This takes the
+ * time that it needed off the budget, and sets `*all_items` to the loop's own size. */
+static int fit_to_budget(struct request *request, double *budget, int *all_items)
 {
     double longest_run_ns = *budget * 1e9 / (double)SEARCH_RUNS;
+    if (!request->timeout_given)
+        request->effort.timeout = MAX(*budget / 4, DEFAULT_TIMEOUT_S);
+    request->timeout_given = true;
     int64_t start = now_ns();
     struct item_time time;
     int status = time_an_item(*request, longest_run_ns, &time);
-    *budget = fmax(*budget - (double)(now_ns() - start) / 1e9, *budget / 2);
-    double items = fmax(floor(longest_run_ns / time.item_ns), 2 * usable_cpus());
-    if (status || items >= time.own_items)
+    double spent = (double)(now_ns() - start) / 1e9, item_seconds = time.item_ns / 1e9;
+    double needed = spent + fmin(time.own_items, 2) * item_seconds * (double)SHORTEST_SEARCH_RUNS;
+    if (!status && needed - spent > 1 && needed > *budget)
+        return fail(EXIT_UNFINISHED,
+                    "an item takes %s, so even the shortest search needs about --budget %.0f",
+                    duration_phrase(time.item_ns).text, ceil(1.1 * needed));
+    *budget = fmax(*budget - spent, *budget / 2);
+    double least =
+        CLAMP(*budget / item_seconds / (double)SHORTEST_SEARCH_RUNS, 2, 2 * usable_cpus());
+    double items = fmin(floor(fmax(longest_run_ns / time.item_ns, least)), time.own_items);
+    if (!request->strategies && items * item_seconds * 2 * (double)SHORTEST_SEARCH_RUNS > *budget)
+        request->strategies = "omp";
+    if (status || items == time.own_items)
         return status;
     tell("measuring %s items, since %s would not fit --budget", count_phrase(items).text,
          count_phrase(time.own_items).text);
     *request_list(request, &items_axis) = (struct int_list){.count = 1, .values = {(int)items}};
+    *all_items = (int)time.own_items;
     return 0;
 }
 
 /* Adds the loop under seq and under each strategy. */
-static int add_first_cases(struct invocation *invocation, struct request *request, double *budget)
+static int add_first_cases(struct invocation *invocation, struct request *request, double *budget,
+                           int *all_items)
 {
     enum { MOST_RUNS = 9000 };
     const struct results *results = &invocation->experiment.results;
@@ -399,8 +438,10 @@ static int add_first_cases(struct invocation *invocation, struct request *reques
     request->effort.runs = MOST_RUNS;
     request->runs_given = request->adds_baseline = request->of_a_sweep = true;
     int status = *budget > 0 && request_list(request, &items_axis)->count < 2
-                     ? fit_items(request, budget)
+                     ? fit_to_budget(request, budget, all_items)
                      : 0;
+    if (!request->strategies)
+        request->strategies = strategy_is_built(&tbb_entry) ? "omp,tbb,steal" : "omp,steal";
     status = status ? status : request_add_cases(request, &invocation->experiment);
     if (!status && results->count < 2)
         return fail(EXIT_USAGE, "--strategy must name something to compare with seq");
@@ -415,8 +456,8 @@ int advise_command(int argc, char **argv)
 {
     struct invocation invocation = invocation_new("advise", DEFAULT_TRIALS, argc, argv);
     struct request request = request_new(&bench_schema);
-    request.strategies = strategy_is_built(&tbb_entry) ? "omp,tbb,steal" : "omp,steal";
-    int format = FORMAT_TEXT;
+    request.strategies = NULL;
+    int format = FORMAT_TEXT, all_items = 0;
     struct advice_limits limits = {.budget = DEFAULT_BUDGET_S};
     struct command_line line = {
         .usage = "% advise FILE.c|FILE.cpp|./FILE.so [options]",
@@ -437,7 +478,8 @@ int advise_command(int argc, char **argv)
         {"budget", "SECONDS",
          "measure fewer items or cases to keep to this (default 60; 0 for none)",
          .real = &limits.budget, .most = MAX_SECONDS},
-        {"timeout", "SECONDS", "a run that takes longer has hung (default 10; 0 for none)",
+        {"timeout", "SECONDS",
+         "a run that takes longer has hung (default: a quarter of --budget, at least 10)",
          .real = &request.effort.timeout, .most = MAX_SECONDS, .given = &request.timeout_given},
         {0},
     };
@@ -453,8 +495,10 @@ int advise_command(int argc, char **argv)
     } else if (status == OPTIONS_PARSED) {
         limits.fixed_threads = request_list(&request, &threads_axis)->count > 0;
         status = request_set_loop(&request, argv[0]);
-        status = status ? status : add_first_cases(&invocation, &request, &limits.budget);
-        status = status ? status : search_and_report(&invocation, &request, limits, format);
+        status =
+            status ? status : add_first_cases(&invocation, &request, &limits.budget, &all_items);
+        status =
+            status ? status : search_and_report(&invocation, &request, limits, all_items, format);
     }
     request_free(&request);
     invocation_free(&invocation);

@@ -14,6 +14,7 @@
 #include "support/clock.h"
 #include "support/program.h"
 #include "support/table.h"
+#include "workloads/loop_source.h"
 #include "workloads/registry.h"
 
 struct invocation invocation_new(const char *subcommand, int trials, int argc, char **argv)
@@ -110,8 +111,9 @@ int invocation_begin(struct invocation *invocation, const char *kind)
     json_t *context = invocation->experiment.results.context = context_capture(&bench_schema);
     const struct results *results = &invocation->experiment.results;
     for (int i = 0; i < results->count; i++) {
-        context_add_plugin(context, results->records[i].asked.strategy);
-        context_add_plugin(context, results->records[i].asked.workload_name);
+        const struct bench_case *asked = &results->records[i].asked;
+        context_add_plugin(context, asked->strategy, asked->strategy);
+        context_add_plugin(context, asked->workload_name, loop_object_path(asked->workload_name));
     }
     json_object_set_new(context, "kind", json_string(kind));
     json_object_set_new(context, "command", json_of_text(invocation->command));

@@ -134,7 +134,7 @@ static int plot(const struct settings *settings, const char *scripts)
      */
     json_auto_t *here = context_capture(&bench_schema);
     for (int i = 0; settings->chosen && i < settings->chosen->count; i++)
-        context_add_plugin(here, settings->chosen->of[i].name);
+        context_add_plugin(here, settings->chosen->of[i].name, settings->chosen->of[i].name);
     bool interrupted = false;
     int status = settings->measure ? measure_missing(settings, here, &interrupted) : 0;
     const struct catalogue_choice choice = {.folder = settings->from,

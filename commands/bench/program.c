@@ -56,7 +56,11 @@ static int measure_and_report(struct invocation *invocation, struct settings *se
     if (status || (status = experiment_run(experiment)))
         return status;
     status = study_judge(study);
-    json_object_set_new(experiment->results.context, "programs", study_json(study, true));
+    json_t *programs = study_json(study, true),
+           *last = json_array_get(programs, (size_t)study->count - 1);
+    json_object_update_new(
+        experiment->results.context,
+        json_pack("{sO* so}", "answer", json_object_get(last, "answer"), "programs", programs));
     status = worse_status(status, invocation_save(invocation));
     if (settings->format == FORMAT_JSON) {
         json_auto_t *object = json_pack("{so}", "programs", study_json(study, false));

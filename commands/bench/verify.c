@@ -9,6 +9,7 @@
 #include "support/child.h"
 #include "support/program.h"
 #include "workloads/axes.h"
+#include "workloads/loop_source.h"
 #include "workloads/registry.h"
 #include "workloads/sudoku/conformance.h"
 #include "workloads/user_loop.h"
@@ -124,6 +125,28 @@ static int size_by_time(struct request *request, int rounds)
     return status;
 }
 
+/* A race need not spoil an answer every time, so a source also runs under ThreadSanitizer, at the
+ * largest size that was tested. */
+static int report_races(const struct results *results, const struct request *request)
+{
+    const struct bench_case *largest = &results->records->asked;
+    for (int i = 0; i < results->count; i++)
+        if (case_get(&results->records[i].asked, &items_axis) > case_get(largest, &items_axis))
+            largest = &results->records[i].asked;
+    if (!loop_is_source(largest->workload_name))
+        return 0;
+    const struct race_check races = loop_source_check_races(
+        largest, case_get(largest, &items_axis),
+        loop_cflags(request_options(request, &loop_options)), request->effort.timeout);
+    g_autofree char *text = text_format("ThreadSanitizer: %s%s",
+                                        races.result == RACES_FOUND  ? "FAILED. "
+                                        : races.result == RACES_NONE ? "passed"
+                                                                     : "not run to its end, since ",
+                                        races.text);
+    put_wrapped(stdout, text, 0, 0);
+    return races.result == RACES_FOUND ? EXIT_BAD_ANSWER : EXIT_GOOD;
+}
+
 /* Runs a user's loop as the benchmark would, but divides its items in many ways: with fewer items
  * than workers, with ranges of uneven length, and under each schedule. */
 static int verify_workload(struct request *request, const struct verification *settings)
@@ -143,6 +166,7 @@ static int verify_workload(struct request *request, const struct verification *s
         for (int slot = -1; slot < MAX_LIST; slot++)
             report_workload(&experiment.results, slot);
         status = experiment_status(&experiment, false);
+        status = status ? status : report_races(&experiment.results, request);
     }
     experiment_free(&experiment);
     return status;

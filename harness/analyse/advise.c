@@ -376,15 +376,13 @@ static enum advice_kind judge(const struct search *search, int winner)
 int advise(struct experiment *experiment, measure_function *measure, struct advice_limits limits,
            struct advice *advice)
 {
-    const struct advice none = {
-        .first_speedup = NAN, .hot.at = NO_ESTIMATE, .idle.at = NO_ESTIMATE};
     const struct bench_case *loop = &experiment->results.records->asked;
     struct search search = {.experiment = experiment,
                             .measure = measure,
                             .limits = limits,
                             .advice = advice,
                             .items = case_get(loop, loop->workload->items)};
-    *advice = none;
+    *advice = advice_new(ADVICE_NONE, NULL);
     int trials = experiment->trials;
     for (int i = 0; i < record_count(&search); i++)
         if (!library_of(&record_at(&search, i)->asked)->is_openmp)
@@ -404,11 +402,8 @@ int advise(struct experiment *experiment, measure_function *measure, struct advi
         advice->has_failures = first_with(&search, CASE_FAILED);
     }
     /* A wrong answer at any size outweighs all that was found before it. */
-    if (first_with(&search, CASE_WRONG)) {
-        *advice = none;
-        advice->kind = ADVICE_WRONG;
-        advice->record = first_with(&search, CASE_WRONG);
-    }
+    if (first_with(&search, CASE_WRONG))
+        *advice = advice_new(ADVICE_WRONG, first_with(&search, CASE_WRONG));
     experiment->trials = trials;
     return search.status;
 }

@@ -6,7 +6,8 @@
 
 enum {
     IDLE_GAP_US = 10000,
-    SEARCH_RUNS = 400, /* about how many runs of a slow loop the whole search takes */
+    SEARCH_RUNS = 400,         /* about how many runs of a slow loop the whole search takes */
+    SHORTEST_SEARCH_RUNS = 40, /* the same, if it tries one strategy and finds no size */
 };
 
 enum advice_kind {
@@ -33,6 +34,16 @@ struct advice {
     /* The items from which the case pays, with no gap between runs, and with IDLE_GAP_US. */
     struct break_even hot, idle;
 };
+
+/* Returns advice of this kind that has no figures yet. */
+static inline struct advice advice_new(enum advice_kind kind, const struct record *record)
+{
+    return (struct advice){.kind = kind,
+                           .record = record,
+                           .first_speedup = NAN,
+                           .hot.at = NO_ESTIMATE,
+                           .idle.at = NO_ESTIMATE};
+}
 
 struct advice_limits {
     bool fixed_threads; /* whether to try only the numbers of threads that the cases have */

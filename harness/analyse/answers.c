@@ -190,12 +190,26 @@ static char *answer_by_shares(const struct results *catalogue, const struct swee
     return word_shares(work);
 }
 
+/* Returns the main case of the user's newest invocation, or NULL. */
+static const struct record *main_case(const struct results *catalogue)
+{
+    const struct record *newest = NULL;
+    for (int i = 0; i < catalogue->count; i++)
+        if (catalogue->records[i].is_main &&
+            (!newest || catalogue->records[i].source < newest->source))
+            newest = &catalogue->records[i];
+    return newest;
+}
+
 /* Returns the kind of answer that suits the sweep, or NULL if the sweep has too little data. */
 static char *answer_sweep(const struct results *catalogue, const struct finding *findings,
                           const struct sweep *sweep)
 {
     if (sweep->figures->form == FORM_SHARES)
         return answer_by_shares(catalogue, sweep);
+    const struct record *own = main_case(catalogue);
+    if (own && own->answer && own->asked.workload == sweep->workload)
+        return text_format("%s", own->answer);
     if (!sweep->along.axis)
         return answer_by_strategy(catalogue, sweep);
     if (sweep->along.axis == &threads_axis)
@@ -215,33 +229,14 @@ bool record_is_rival(const struct record *record)
            isfinite(record_speedup(record).value);
 }
 
-/* Returns the main case of the user's newest invocation, or NULL. */
-static const struct record *main_case(const struct results *catalogue)
-{
-    const struct record *newest = NULL;
-    for (int i = 0; i < catalogue->count; i++)
-        if (catalogue->records[i].is_main &&
-            (!newest || catalogue->records[i].source < newest->source))
-            newest = &catalogue->records[i];
-    return newest;
-}
-
-/* Returns what `bench program` said of the last command of the newest invocation, or NULL. */
-static char *answer_program(const struct results *catalogue)
-{
-    const json_t *programs = json_object_get(catalogue->context, "programs");
-    const char *answer = json_string_value(json_object_get(json_array_get(programs, 0), "answer"));
-    return answer ? text_format("%s", answer) : NULL;
-}
-
 /* Says how long the work of the user's main case takes, and what that case gains. */
 static char *answer_own_speed(const struct results *catalogue)
 {
     const struct record *best = main_case(catalogue);
     if (!best)
         return NULL;
-    if (best->asked.workload->is_user_program)
-        return answer_program(catalogue);
+    if (best->answer || best->asked.workload->is_user_program)
+        return best->answer ? text_format("%s", best->answer) : NULL;
     const struct record *baseline =
         record_is_rival(best) ? results_baseline(catalogue, best) : NULL;
     const struct record *timed = baseline ? baseline : best;
@@ -335,7 +330,8 @@ void advice_print(FILE *out, const struct results *results, const struct finding
         style == TABLE_HTML && has_costs ? costs_in_first_figure(results) : NULL;
     add_advice(list, advice_on_new_threads(costs ? costs : findings));
     add_advice(list, advice_on_pools(costs ? costs : findings));
-    if (!list->len && !add_advice(list, answer_own_speed(results)))
+    bool is_answered = main_case(results) && main_case(results)->answer;
+    if ((!list->len || is_answered) && !add_advice(list, answer_own_speed(results)))
         add_advice(list, answer_question(results, findings, QUESTION_COST, false));
     int most = style == TABLE_HTML ? MOST_SIZES_IN_A_REPORT : INT_MAX;
     if (style != TABLE_HTML || !add_sizes(list, findings, ROLE_ANSWERS, most))
@@ -345,7 +341,8 @@ void advice_print(FILE *out, const struct results *results, const struct finding
         if (sweep->question == QUESTION_SHARING && sweep->role == ROLE_LEADS)
             add_contrast(&sharing, results, sweep, sweep->contrasts);
     add_advice(list, sharing);
-    add_advice(list, advice_on_choice(findings, context_cpus(results->context)));
+    if (findings->sweep || !is_answered)
+        add_advice(list, advice_on_choice(findings, context_cpus(results->context)));
     for (unsigned i = 0; i < list->len; i++)
         put_list_item(out, list->pdata[i], style);
 }

@@ -143,14 +143,15 @@ static char *title_of(const struct finding *finding)
 }
 
 /* Returns whether a report uses a curve's break-even point. One size says nothing about that. And a
- * curve that a sweep declares, such as the one after 10 ms idle, is left to that sweep. */
+ * curve that a sweep declares, such as the one after 10 ms idle, is left to that sweep. The
+ * cases that `advise` tried are no ladder, and its own answer stands for them. */
 static bool is_reported(const struct curve *curve, const struct sweep *sweep,
                         const struct schema *schema)
 {
     for (const struct sweep *other = schema->sweeps; other->name; other++)
         if (other != sweep && other->crossings->name && sweep_includes(other, &curve->like, NULL))
             return false;
-    return curve->count > 1;
+    return curve->count > 1 && !curve->points->record->answer;
 }
 
 /* Adds a finding for each curve of the sweep. `crossing` is NULL for the fixed costs and the best

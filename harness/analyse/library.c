@@ -79,7 +79,7 @@ const struct library libraries[] = {
     {&llvm_omp_entry, SCHEDULE_STATIC, .is_openmp = true, .write = write_openmp,
      .cpus = "omp_get_max_threads()", .needs = "<omp.h> and Clang's -fopenmp"},
     {&tbb_entry, SCHEDULE_DYNAMIC, .finds_own_chunks = true, .write = write_tbb,
-     .cpus = "tbb::info::default_concurrency()", .needs = "<tbb/tbb.h> and -ltbb"},
+     .cpus = "tbb::info::default_concurrency()", .needs = "C++, <tbb/tbb.h> and -ltbb"},
     {&steal_entry, .finds_own_chunks = true, .write = write_steal,
      .cpus = "(int)sysconf(_SC_NPROCESSORS_ONLN)",
      .needs = "<stdlib.h>, <unistd.h>, and libsteal's steal.h and steal.c"},

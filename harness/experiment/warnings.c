@@ -126,11 +126,12 @@ void warn_of_load(json_t *list, struct load load, const json_t *context)
                   load.throttled, plural((double)load.throttled), context_quota(context));
 }
 
-/* A whole program has no --trials. Its rounds are limited only by its budget. */
-static bool is_of_programs(const struct experiment *experiment)
+/* Returns whether only the budget can leave a case short of trials, as in `program` and `advise`.
+ */
+static bool is_limited_by_budget(const struct experiment *experiment)
 {
-    return experiment->results.count &&
-           experiment->results.records->asked.workload->is_user_program;
+    const char *kind = context_text(experiment->results.context, "kind");
+    return strcmp(kind, "program") == 0 || strcmp(kind, "advise") == 0;
 }
 
 /* Warns of times that are too uncertain to use. A sweep always has a few, because it includes
@@ -157,7 +158,7 @@ static void warn_of_scatter(json_t *list, const struct experiment *experiment)
                   "The time of %d case%s is uncertain by more than a factor of %.0f. "
                   "Close other programs, or raise %s, and measure again.",
                   scattered, plural(scattered), SCATTERED_RATIO,
-                  is_of_programs(experiment) ? "--budget" : "--trials");
+                  is_limited_by_budget(experiment) ? "--budget" : "--trials");
 }
 
 void warn_afterwards(json_t *list, const struct experiment *experiment)
@@ -194,7 +195,8 @@ void warn_afterwards(json_t *list, const struct experiment *experiment)
                   "%d case%s had " TOO_FEW_TRIALS " for an interval or a verdict. "
                   "Raise %s %d or more.",
                   few, plural(few),
-                  is_of_programs(experiment) ? "--budget so that there are" : "--trials and --n to",
+                  is_limited_by_budget(experiment) ? "--budget so that there are"
+                                                   : "--trials and --n to",
                   FEWEST_TRIALS);
     warn_of_scatter(list, experiment);
 }

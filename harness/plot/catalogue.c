@@ -204,6 +204,7 @@ static int merge_file(struct results *catalogue, struct results *file,
         *to = *from;
         to->source = source_count(catalogue);
         to->chosen_by_user = is_users_own(file, &from->asked);
+        to->answer = g_intern_string(json_string_value(json_object_get(file->context, "answer")));
         from->samples = NULL;
         from->trials = NULL;
         /* A report shows a strategy's speed-up against seq, so any other is dropped. */

@@ -183,13 +183,13 @@ json_t *context_capture(const struct schema *schema)
     return context;
 }
 
-void context_add_plugin(json_t *context, const char *name)
+void context_add_plugin(json_t *context, const char *name, const char *file)
 {
     json_t *hashes = json_object_in(context, "plugins");
     /* The CSV files escape the name in the same way. */
     g_autofree char *safe = text_format("%s", name);
     if (strchr(name, '/') && !json_object_get(hashes, safe))
-        json_object_set_new(hashes, safe, file_hash(name));
+        json_object_set_new(hashes, safe, file_hash(file));
 }
 
 /* Returns whether both contexts have the same value under each of `keys`, which ends with NULL. */

@@ -13,8 +13,9 @@
  * because the tree may have had edits, so the key `build` holds a hash of the program itself. */
 json_t *context_capture(const struct schema *schema);
 
-/* If `name` is the path of a plug-in, records a hash of that file under the key `plugins`. */
-void context_add_plugin(json_t *context, const char *name);
+/* If `name` is the path of a plug-in, records a hash of its shared object, `file`, under the key
+ * `plugins`. */
+void context_add_plugin(json_t *context, const char *name, const char *file);
 
 /* Returns a hash of the file as a new JSON string, or JSON's null if the file cannot be read. */
 json_t *file_hash(const char *path);

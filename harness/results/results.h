@@ -74,10 +74,11 @@ struct record {
     int number; /* counted from 1 */
     int slot;   /* its position in --strategy, which differs when a strategy is named twice */
 
-    /* The report sets these three when it reads several files together. */
+    /* The report sets these four when it reads several files together. */
     int source;          /* the file that the record came from; the newest is 0 */
     bool chosen_by_user; /* whether the user chose the case, and not a suite or `breakeven` */
     bool is_main;        /* whether it is the one case that sums up what its user asked for */
+    const char *answer;  /* what `advise` or `program` said of its invocation, or NULL; interned */
 
     int workers;           /* the number of workers that it really had, or 0 if that is unknown */
     bool default_threads;  /* whether it asked for as many as it would have had without --threads */

@@ -162,11 +162,29 @@ test_a_race_in_a_source_ends_the_advice_with_its_variable_and_lines() {
     has err "allocated at heap.c:$(grep -n 'setup->output' heap.c | cut -d: -f1) "
 }
 
+# The race is far beyond the few items that fit the budget, in a source that has its own main.
+test_a_race_is_looked_for_all_over_a_loop_that_is_cut_short() {
+    needs_thread_sanitizer
+    sed 's/^static void run/int calls;\nint main(void) { return 0; }\n&/
+        s/(void)worker;/if (first > 200) calls += worker;\n#pragma omp simd/' "$ROOT/examples/minimal.c" >late.c
+    exits 1 bench advise late.c --budget 1e-9 --cflags -fopenmp-simd --format=json
+    holds '.races == "found" and .items < 200'
+    exits 1 bench verify late.c --strategy=seq
+    has out "^ThreadSanitizer: FAILED.*'calls'"
+}
+
+test_a_loop_that_is_too_slow_for_the_budget_is_told_what_it_needs() {
+    sed 's/<errno.h>/&\n#include <unistd.h>/; s/(void)worker;/usleep(20000 * (end - first));/' \
+        "$ROOT/examples/minimal.c" >slow.c
+    exits 3 bench advise slow.c --budget 0.5 --items 2
+    has err 'shortest search needs about --budget [0-9]+$'
+}
+
 # No run is as short as this budget allows, so the search does the least that it can.
 test_a_source_without_a_race_is_measured_on_as_many_items_as_fit_the_budget() {
     needs_thread_sanitizer
     exits 0 bench advise "$ROOT/examples/loop.c" --budget 1e-9 --strategy=omp --threads 2 --format=json
-    holds '.races == "none" and .items < 10000 and .code == null and .from_items == null'
+    holds '.races == "none" and .items < 10000 and .code == null and .from_items == null and .strategy == null'
 }
 
 test_a_copy_of_the_program_builds_sources_for_each_command() {
@@ -176,6 +194,9 @@ test_a_copy_of_the_program_builds_sources_for_each_command() {
     exits 0 ./bench verify mine.c "${options[@]}"
     exits 0 ./bench explain mine.c "${options[@]}" --n 1 --trials 1 --out r.csv
     same "$(field workload r.summary.csv)" ./mine.c
+    exits 0 ./bench --workload=./mine.c "${options[@]}" --n 1 --out same.csv
+    exits 0 ./bench --workload=./mine.c "${options[@]}" --cflags -DSTEPS=4 --n 1 --out other.csv
+    same "$(jq -s 'map(.context.plugins) | .[0] == .[1] and .[0] != .[2]' r.json same.json other.json)" true
     sed 's/root = 1/root = 2/' mine.c >other.c
     exits 1 ./bench compare mine.c other.c "${options[@]}" --n 1 --trials 1
     has out 'wrong$'
@@ -195,13 +216,18 @@ test_an_exception_under_tbb_is_reported_as_itself() {
     lacks err 'no more threads'
 }
 
+explains_with_slots_apart() {
+    DEED=contend exits 0 bench explain --workload=./mine.so --strategy=pool --threads 2 --items 2 --n 3 --out r.csv
+    grep -q '^128 1$' log
+}
+
 # The log has each state's number of workers, and whether the trial's own process opened it.
 test_a_loop_that_contends_gets_every_experiment() {
     (($(allowed_cpus | wc -l) > 1)) || skip "there is one CPU"
     prepare
-    DEED=contend exits 0 bench explain --workload=./mine.so --strategy=pool --threads 2 --items 2 --n 3 --out r.csv
+    # On a busy machine, waiting for a CPU can outweigh the contention.
+    eventually explains_with_slots_apart
     lacks err skipped
-    has log '^128 1$'
     has log '^-1 64$' # The second worker had a number far from the first's.
     has log '^2 0$'
     same "$(field strategy r.summary.csv)" "seq pool"
@@ -228,6 +254,10 @@ test_advise_gives_its_answer_in_a_few_lines_or_as_json_and_stores_its_runs() {
     DEED=order exits 1 bench advise ./mine.so --strategy=omp --threads 2
     has out '^Do not thread this loop yet'
     (($(wc -l <out) <= 14))
+    if command -v gnuplot >/dev/null; then
+        exits 0 bench plot --scripts "$ROOT/plots"
+        has plots/index.html '<li>For ./mine.so: Do not thread this loop yet'
+    fi
     refuses 'one loop' bench advise
     refuses 'no comma' bench advise ./a,b.so
     refuses 'at least 2' bench advise mine.so --threads 1

@@ -1,7 +1,8 @@
 /* A program that runs a user's loop on plain threads, for ThreadSanitizer to watch. loop_source.c
  * carries this text, and compiles it with the loop, so it must be valid as C and as C++.
  *
- * Its arguments are the number of items, and then the value of each parameter. */
+ * Its arguments are the number of items, about how many of them to run, and then the value of each
+ * parameter. */
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -15,6 +16,7 @@ extern const struct bench_loop sudoku_bench_loop; /* NOLINT(readability-redundan
 struct worker {
     pthread_t thread;
     int number;
+    size_t sampled; /* about how many of the items all the workers run */
     const struct bench_loop_setup *setup;
     void *state;
 };
@@ -27,17 +29,23 @@ static void *sudoku_bench_alloc(const struct bench_loop_setup *setup, size_t byt
     return memory ? memory + (CACHE_LINE - (uintptr_t)memory % CACHE_LINE) : NULL;
 }
 
+/* If only some items are to run, they are groups of neighbouring ranges from all over the loop. */
 static void *work(void *argument)
 {
     const struct worker *self = (const struct worker *)argument;
-    size_t items = self->setup->items, chunk = items / RANGES + 1;
-    for (size_t first = (size_t)self->number * chunk; first < items; first += WORKERS * chunk)
+    size_t items = self->setup->items, chunk = self->sampled / RANGES + 1;
+    size_t group = WORKERS * chunk, gaps = self->sampled / group + 1;
+    size_t step = items > group * (gaps + 1) ? (items - group) / gaps : group;
+    for (size_t first = (size_t)self->number * chunk; first < items; first += step)
         sudoku_bench_loop.run(self->state, first, first + chunk < items ? first + chunk : items,
                               self->number);
     return NULL;
 }
 
-int main(int argc, char **argv)
+/* The linker puts this in place of main, since the loop's source may have a main of its own. */
+int run_loop_on_threads(int argc, char **argv) __asm__("__wrap_main");
+
+int run_loop_on_threads(int argc, char **argv)
 {
     long numbers[MOST_ARGUMENTS] = {0};
     for (int i = 1; i < argc && i <= MOST_ARGUMENTS; i++)
@@ -46,7 +54,7 @@ int main(int argc, char **argv)
     const struct bench_loop_setup setup = {items,
                                            items < WORKERS ? (int)items : WORKERS,
                                            1,
-                                           numbers + 1,
+                                           numbers + 2,
                                            sudoku_bench_alloc,
                                            sudoku_bench_alloc};
     struct worker workers[WORKERS];
@@ -57,6 +65,7 @@ int main(int argc, char **argv)
         sudoku_bench_loop.reset(state);
     for (int i = 0; i < setup.workers; i++) {
         workers[i].number = i;
+        workers[i].sampled = (size_t)numbers[1];
         workers[i].setup = &setup;
         workers[i].state = state;
         if (pthread_create(&workers[i].thread, NULL, work, &workers[i]) != 0)

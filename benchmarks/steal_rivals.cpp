@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdlib>
 #include <map>
 #include <system_error>
 
@@ -24,7 +25,9 @@ size_t block_size(size_t items, int workers)
 
 parallel_for start_steal(int workers)
 {
-    steal_pool *pool = steal_create(workers);
+    steal_options options = {workers};
+    options.starts_no_programs = getenv(STARTS_NO_PROGRAMS) != nullptr;
+    steal_pool *pool = steal_create_with(&options);
     if (!pool)
         throw std::system_error(errno, std::generic_category(), "steal_create");
     return [pool](size_t items, range_function run, void *context) {

@@ -32,6 +32,9 @@ struct pool {
     const char *preload = nullptr;
 };
 
+// libsteal gets the option of this name if the environment has this variable.
+constexpr const char *STARTS_NO_PROGRAMS = "STEAL_SHAPES_STARTS_NO_PROGRAMS";
+
 // Returns libsteal, then sequential code, and then the rivals.
 const std::vector<pool> &all_pools();
 

@@ -42,6 +42,7 @@ Times libsteal beside sequential code and its rivals. By default, that takes abo
   --span MS        Time that a sample lasts, after half as long to warm up (default 20).
                    With 0, a sample is one step.
   --scale FACTOR   Multiply the work of every shape by this, from 0.1 to 10 (default 1).
+  --no-programs    Give libsteal the option starts_no_programs.
   --each-pool      Print the figures of every pool, and not only those of the best.
   --list           List the shapes and the pools.
 )";
@@ -292,15 +293,12 @@ double read_number(const char *option, const char *text, double least, double mo
 
 settings read_settings(int argc, char **argv)
 {
-    const option options[] = {{"shapes", required_argument, nullptr, 's'},
-                              {"rivals", required_argument, nullptr, 'r'},
-                              {"rounds", required_argument, nullptr, 'n'},
-                              {"span", required_argument, nullptr, 't'},
-                              {"scale", required_argument, nullptr, 'x'},
-                              {"each-pool", no_argument, nullptr, 'e'},
-                              {"list", no_argument, nullptr, 'l'},
-                              {"help", no_argument, nullptr, 'h'},
-                              {}};
+    const option options[] = {
+        {"shapes", required_argument, nullptr, 's'}, {"rivals", required_argument, nullptr, 'r'},
+        {"rounds", required_argument, nullptr, 'n'}, {"span", required_argument, nullptr, 't'},
+        {"scale", required_argument, nullptr, 'x'},  {"no-programs", no_argument, nullptr, 'p'},
+        {"each-pool", no_argument, nullptr, 'e'},    {"list", no_argument, nullptr, 'l'},
+        {"help", no_argument, nullptr, 'h'},         {}};
     settings settings;
     for (int letter; (letter = getopt_long(argc, argv, "", options, nullptr)) != -1;) {
         switch (letter) {
@@ -318,6 +316,9 @@ settings read_settings(int argc, char **argv)
             break;
         case 'x':
             settings.scale = read_number("--scale", optarg, 0.1, 10);
+            break;
+        case 'p':
+            setenv(STARTS_NO_PROGRAMS, "1", 1);
             break;
         case 'e':
             settings.each_pool = true;

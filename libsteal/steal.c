@@ -41,8 +41,9 @@
  * and those wait only for loops that they started themselves, so no wait goes round in a circle.
  *
  * Why it does not matter which worker runs an item. The job holds its owner's floating-point modes
- * and signal mask, which a helper has for as long as it holds blocks. It adds the exceptions that
- * it raised to `raised` before it reports, and the owner raises them in turn.
+ * and, unless the user has waived that, its signal mask. A helper has both for as long as it holds
+ * blocks. It adds the exceptions that it raised to `raised` before it reports, and the owner raises
+ * them in turn.
  *
  * Why no helper outlives a run. If the owner's thread is cancelled or exits inside an item, a
  * clean-up handler takes all the blocks that are left, and waits for the helpers as usual. The
@@ -60,6 +61,7 @@
 #include "steal.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <fenv.h>
 #include <limits.h>
 #include <linux/futex.h>
@@ -80,7 +82,7 @@
 /* These constants decide how fast the pool is, and never whether it is right. The first five are
  * rough prices, in nanoseconds, of what the pool cannot time without paying them. */
 enum {
-    TIMING_NS = 60,   /* timing a run, and remembering its time */
+    TIMING_NS = 120,  /* timing a run, and remembering its time */
     CHUNK_NS = 200,   /* taking a chunk, and starting the loop's function again */
     DEALING_NS = 250, /* giving a range to a helper that is awake */
     WAKING_NS = 4000, /* what the waker pays for waking a helper */
@@ -199,12 +201,14 @@ struct history {
     enum way cheapest;
     int untimed_runs; /* How many runs may go untimed before the next is timed. */
     int wary_runs;    /* For how many more runs a long one is feared. */
+    int calm_runs;    /* How many timed runs there have been since a long one. */
+    uint32_t looks;   /* How often a run that goes alone looks at the clock while it is feared. */
     unsigned long_runs;
     int64_t work_ns;         /* What the latest timed run would have taken one worker. */
     int64_t cost[WAY_COUNT]; /* The recent time of each way, scaled by cost_of; 0 if not known. */
 };
 
-enum { HISTORY_SLOTS = 128 };
+enum { HISTORY_SLOTS = 128, USUAL_LOOKS = 8 };
 
 struct job {
     /* The owner writes these before it deals the ranges. */
@@ -245,6 +249,7 @@ struct steal_pool {
     int workers, cpus;
     int started; /* The number of workers that have a thread, counting the caller. */
     enum steal_wait wait;
+    bool passes_signal_mask;
     pid_t process; /* The process in which the threads exist. */
 
     /* Idle workers watch this count, which goes up with each inner job, and when the pool closes.
@@ -267,6 +272,15 @@ static uint64_t smaller(uint64_t a, uint64_t b)
 static int64_t larger(int64_t a, int64_t b)
 {
     return a > b ? a : b;
+}
+
+/* Returns roughly the square root of `square`, within limits of which the lower is at least 2. */
+static int64_t rough_root(int64_t least, int64_t square, int64_t most)
+{
+    int64_t root = least;
+    while (root * root < square && root < most)
+        root += root / 2;
+    return root;
 }
 
 /* ---- Waiting and waking ---- */
@@ -405,6 +419,19 @@ static bool take(struct progress *progress, struct span *taken)
 
 /* ---- Helping ---- */
 
+/* Returns the calling thread's signal mask, and gives it `mask` unless that is NULL. Linux keeps
+ * its 64 signals in the first bytes of a set. */
+static uint64_t swap_signal_mask(const struct job *job, const uint64_t *mask)
+{
+    union {
+        sigset_t set;
+        uint64_t first;
+    } next = {.first = mask ? *mask : 0}, earlier = {.first = 0};
+    if (job->owner->pool->passes_signal_mask)
+        pthread_sigmask(SIG_SETMASK, mask ? &next.set : NULL, &earlier.set);
+    return earlier.first;
+}
+
 /* If the range has blocks left, runs chunks of its job until none is left, and reports them. */
 static void help(struct job *job, struct range *range, int worker)
 {
@@ -412,11 +439,7 @@ static void help(struct job *job, struct range *range, int worker)
     __builtin_prefetch(job);
     if (!take_from(range, range != job->ranges, &blocks))
         return;
-    /* Linux keeps its 64 signals in the first bytes of a set. */
-    sigset_t mask, own_mask;
-    sigfillset(&mask);
-    memcpy(&mask, &job->signal_mask, sizeof job->signal_mask);
-    pthread_sigmask(SIG_SETMASK, &mask, &own_mask);
+    uint64_t own_mask = swap_signal_mask(job, &job->signal_mask);
     change_float_state(job->float_state);
     struct progress progress = {
         .job = job, .worker = worker, .blocks_done = blocks.end - blocks.first};
@@ -424,7 +447,7 @@ static void help(struct job *job, struct range *range, int worker)
         run_blocks(&job->loop, blocks, worker);
     while (take(&progress, &blocks));
     /* This comes before the report, after which the owner may block a signal and wait for it. */
-    pthread_sigmask(SIG_SETMASK, &own_mask, NULL);
+    swap_signal_mask(job, &own_mask);
     atomic_fetch_or_explicit(&job->raised, get_float_state() & FLOAT_FLAGS, memory_order_relaxed);
     job->helped += progress.blocks_done;
     wake(job->owner);
@@ -497,7 +520,9 @@ static void *helper_main(void *self)
 /* How one run is to go. */
 struct plan {
     enum way way;
-    bool is_trial, is_watched;
+    bool is_trial;
+    uint32_t
+        looks; /* How often it looks at the clock if it goes alone, or 0 if it is not watched. */
     int64_t start;       /* When the run began, or 0 if it is not timed. */
     int64_t expected_ns; /* The time of the cheapest way. */
     int64_t work_ns; /* The time that it takes one worker: first as foretold, then as measured. */
@@ -568,7 +593,7 @@ static struct plan choose_plan(struct job *job, struct history *history, const s
         return plan;
     plan.start = clock_ns();
     plan.is_trial = joins_trial(job, history, plan.start);
-    plan.is_watched = history->wary_runs || plan.work_ns > DELAY_NS;
+    plan.looks = history->wary_runs ? history->looks : plan.work_ns > DELAY_NS ? USUAL_LOOKS : 0;
     if (plan.is_trial)
         plan.way = job->trial_way;
     else if (history->wary_runs &&
@@ -610,11 +635,17 @@ static void remember(struct job *job, const struct loop *loop, const struct plan
     if (job != &job->owner->pool->outer)
         history->cheapest = plan->work_ns < DELAY_NS ? ALONE : CHUNKS;
 
-    if (is_surprise(plan, ns) && !plan->is_trial)
+    if (is_surprise(plan, ns) && !plan->is_trial) {
         history->wary_runs =
             (int)smaller((uint64_t)plan->work_ns / 4 / DEALING_NS, 4 * OVERHEAD_PARTS);
-    else if (history->wary_runs)
+        /* Every run pays for its looks, and a long one for the step after which it is noticed. */
+        history->looks = (uint32_t)rough_root(
+            4, plan->work_ns / (2 * TIMING_NS) / (history->calm_runs + 1), OVERHEAD_PARTS);
+        history->calm_runs = 0;
+    } else if (history->wary_runs) {
         history->wary_runs--;
+        history->calm_runs++;
+    }
     int64_t runs_per_timing =
         (int64_t)smaller(2 * OVERHEAD_PARTS * TIMING_NS / (uint64_t)(ns + 1), OVERHEAD_PARTS);
     history->untimed_runs = history->wary_runs ? 0 : (int)random_below(job, runs_per_timing + 1);
@@ -641,7 +672,7 @@ static int choose_team(const struct steal_pool *pool, const struct plan *plan, u
  * Returns the first block that is left. */
 static uint32_t run_alone(const struct loop *loop, uint32_t first, struct plan *plan)
 {
-    uint32_t done = first, step = plan->is_watched ? loop->blocks / 64 + 1 : loop->blocks;
+    uint32_t done = first, step = plan->looks ? loop->blocks / 64 + 1 : loop->blocks;
     for (int64_t before = plan->start, now; done < loop->blocks; before = now) {
         step = (uint32_t)larger((int64_t)smaller(step, loop->blocks - done), 1);
         run_blocks(loop, (struct span){done, done + step}, 0);
@@ -654,7 +685,8 @@ static uint32_t run_alone(const struct loop *loop, uint32_t first, struct plan *
         /* A single block that is left cannot be shared. */
         if (loop->blocks - done > 1 && elapsed > 4 * DEALING_NS && is_surprise(plan, plan->work_ns))
             break;
-        step = (uint32_t)smaller(step * UINT64_C(4), loop->blocks / 8 + 1);
+        step = (uint32_t)smaller(step * UINT64_C(4),
+                                 loop->blocks / (plan->looks ? plan->looks : 1) + 1);
     }
     return done;
 }
@@ -665,9 +697,7 @@ static void deal(struct job *job, const struct loop *loop, uint32_t first, const
     struct steal_pool *pool = job->owner->pool;
     uint32_t blocks = loop->blocks - first;
     int team = choose_team(pool, plan, blocks);
-    sigset_t mask;
-    pthread_sigmask(SIG_BLOCK, NULL, &mask);
-    memcpy(&job->signal_mask, &mask, sizeof job->signal_mask);
+    job->signal_mask = swap_signal_mask(job, NULL);
     job->float_state = get_float_state();
     job->loop = *loop;
     job->helpers_steal = plan->way != WHOLE_RANGES;
@@ -677,9 +707,7 @@ static void deal(struct job *job, const struct loop *loop, uint32_t first, const
 
     /* Each chunk costs something, and the last one leaves the others idle for half its length. The
      * sum of both is least where the number of chunks goes with the root of the work. */
-    int64_t chunks = team;
-    while (chunks * chunks * CHUNK_NS < plan->work_ns * team && chunks < 4 * OVERHEAD_PARTS * team)
-        chunks += chunks / 2;
+    int64_t chunks = rough_root(team, plan->work_ns * team / CHUNK_NS, 4 * OVERHEAD_PARTS * team);
     uint32_t chunk = !job->helpers_steal ? blocks
                      : loop->chunk       ? 1
                                          : (uint32_t)larger(blocks / chunks, 1);
@@ -843,7 +871,7 @@ static void run_with_job(struct job *job, struct loop *loop)
                 return;
             }
             plan.start = clock_ns();
-            plan.is_watched = true;
+            plan.looks = USUAL_LOOKS;
         }
         done = run_alone(loop, done, &plan);
         if (!take_job(job)) {
@@ -873,61 +901,58 @@ void steal_for(struct steal_pool *pool, size_t items, size_t chunk, range_functi
 
 /* ---- The default number of workers ---- */
 
+enum { CGROUPS_BYTES = 4096 };
+
 static int cpus_in_affinity_mask(void)
 {
     cpu_set_t mask[8]; /* Linux supports 8,192 CPUs, and one set holds 1,024. */
     return sched_getaffinity(0, sizeof mask, mask) == 0 ? CPU_COUNT_S(sizeof mask, mask) : 1;
 }
 
-/* Returns the number in the first or second column of a control group's file, or 0 if there is
- * none. */
-static long long read_setting(const char *mount, const char *group, const char *name, int column)
+/* Reads a short file into `text`, which is empty if there is no such file. A stream would cost a
+ * program's first loop several page faults. */
+static char *read_text(const char *path, char *text, size_t room)
 {
-    char path[PATH_MAX], text[64], *rest = text;
-    int length = snprintf(path, sizeof path, "%s%s/%s", mount, group, name);
-    FILE *file = length < (int)sizeof path ? fopen(path, "re") : NULL;
-    if (!file)
-        return 0;
-    long long number = 0;
-    if (fgets(text, sizeof text, file))
-        for (int i = 0; i <= column; i++)
-            number = strtoll(rest, &rest, 10);
-    fclose(file);
-    return number;
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    text[file < 0 ? 0 : larger(read(file, text, room - 1), 0)] = '\0';
+    if (file >= 0)
+        close(file);
+    return text;
 }
 
-/* Lowers `cpus` to the quota of a control group and of each group above it, and shortens `group` as
- * it climbs. A container may see its own group at the mount point, which the climb reaches last. */
-static int apply_group_quota(int cpus, char *group, bool version_2)
+/* Lowers `cpus` to the quota of a control group and of each group above it. A container may see its
+ * own group at the mount point, which the climb reaches last. */
+static int apply_group_quota(int cpus, const char *group, bool version_2)
 {
-    const char *mount = version_2 ? "/sys/fs/cgroup" : "/sys/fs/cgroup/cpu";
-    for (char *slash;; *slash = '\0') {
-        long long quota = read_setting(mount, group, version_2 ? "cpu.max" : "cpu.cfs_quota_us", 0);
-        long long period = version_2 ? read_setting(mount, group, "cpu.max", 1)
-                                     : read_setting(mount, group, "cpu.cfs_period_us", 0);
+    char path[CGROUPS_BYTES + 64], text[64], *rest;
+    char *top = stpcpy(path, version_2 ? "/sys/fs/cgroup" : "/sys/fs/cgroup/cpu");
+    for (char *end = stpcpy(top, group[1] ? group : ""); end; end = strrchr(top, '/')) {
+        stpcpy(end, version_2 ? "/cpu.max" : "/cpu.cfs_quota_us");
+        long long quota = strtoll(read_text(path, text, sizeof text), &rest, 10);
+        /* Version 2 has the period after the quota, and version 1 in another file. */
+        stpcpy(end, "/cpu.cfs_period_us");
+        if (quota > 0 && !version_2)
+            rest = read_text(path, text, sizeof text);
+        long long period = strtoll(rest, NULL, 10);
         if (quota > 0 && period > 0 && (quota - 1) / period < cpus)
             cpus = (int)((quota - 1) / period) + 1;
-        if (!(slash = strrchr(group, '/')))
-            return cpus;
+        *end = '\0';
     }
+    return cpus;
 }
 
 /* Lowers `cpus` to the process's CPU quota, rounded up. Each line of /proc/self/cgroup is
  * "ID:CONTROLLERS:GROUP", where version 2 names no controllers. */
 static int apply_quota(int cpus)
 {
-    FILE *file = fopen("/proc/self/cgroup", "re");
-    if (!file)
-        return cpus;
-    for (char line[PATH_MAX]; fgets(line, sizeof line, file);) {
-        char *fields = line;
-        strsep(&fields, ":");
-        char *controllers = strsep(&fields, ":"), *group = strsep(&fields, "\n");
-        for (const char *name; group && (name = strsep(&controllers, ","));)
+    char text[CGROUPS_BYTES], *lines = read_text("/proc/self/cgroup", text, sizeof text);
+    for (char *group; (group = strsep(&lines, "\n"));) {
+        strsep(&group, ":");
+        char *controllers = strsep(&group, ":");
+        for (const char *name; group && *group && (name = strsep(&controllers, ","));)
             if (!*name || strcmp(name, "cpu") == 0)
                 cpus = apply_group_quota(cpus, group, !*name);
     }
-    fclose(file);
     return cpus;
 }
 
@@ -1001,6 +1026,7 @@ struct steal_pool *steal_create_with(const struct steal_options *options)
     pool->cpus = cpus;
     pool->started = 1;
     pool->wait = options->wait;
+    pool->passes_signal_mask = !options->starts_no_programs;
     pool->process = getpid();
     pool->outer.owner = pool->each;
     pool->outer.ranges = (struct range *)&pool->each[workers];

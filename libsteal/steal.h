@@ -90,6 +90,10 @@ struct steal_options {
     int (*create_thread)(void *context, int worker, pthread_t *thread, void *(*start)(void *),
                          void *argument);
     void *create_thread_context;
+    /* Set this if no `run` starts another program, or depends on its signal mask in another way.
+     * The pool's threads then block signals all the time, which saves each shared run three system
+     * calls. That matters for loops of under about 50 microseconds. */
+    bool starts_no_programs;
 };
 
 /* Does what steal_create does, with these options. */

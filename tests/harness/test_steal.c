@@ -3,6 +3,7 @@
  *
  * With a number as its argument, the program instead makes that many mixed runs, as a soak. */
 #include <errno.h>
+#include <fcntl.h>
 #include <fenv.h>
 #include <float.h>
 #include <limits.h>
@@ -14,6 +15,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -515,6 +517,20 @@ TEST(helpers_have_the_callers_signal_mask_in_a_run_and_take_no_signal_after_it)
     steal_destroy(pool);
 }
 
+static bool blocks_interrupts(void)
+{
+    return is_blocked(SIGINT);
+}
+
+TEST(helpers_keep_signals_blocked_if_no_program_is_started)
+{
+    struct steal_pool *pool =
+        create((struct steal_options){.threads = 3, .starts_no_programs = true});
+    assert_true(holds_on_helpers(pool, blocks_interrupts));
+    assert_false(blocks_interrupts());
+    steal_destroy(pool);
+}
+
 static bool rounds_upward(void)
 {
     volatile double tiny = DBL_MIN;
@@ -647,18 +663,21 @@ TEST(a_refused_thread_or_a_bad_size_is_an_error)
     steal_destroy(NULL);
 }
 
-/* While this is set, fopen finds only these files. Each path is followed by the file's text. */
+/* While this is set, `open` finds only these files. Each path is followed by the file's text. */
 static const char *const *made_up_files;
 
-/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved */
-FILE *fopen(const char *path, const char *mode)
+int open_made_up_file(const char *path, int flags, mode_t mode) __asm__("open");
+
+int open_made_up_file(const char *path, int flags, mode_t mode)
 {
     if (!made_up_files)
-        return fopen64(path, mode);
-    for (const char *const *file = made_up_files; *file; file += 2)
-        if (strcmp(path, file[0]) == 0)
-            return fmemopen((char *)file[1], strlen(file[1]), "r");
-    return NULL;
+        return openat(AT_FDCWD, path, flags, mode);
+    for (const char *const *file = made_up_files; *file; file += 2) {
+        int fd = strcmp(path, file[0]) == 0 ? memfd_create("made up", 0) : -1;
+        if (fd >= 0 && pwrite(fd, file[1], strlen(file[1]), 0) > 0)
+            return fd;
+    }
+    return -1;
 }
 
 static int default_size(int cpus, const char *const *files)
@@ -789,6 +808,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(an_idle_helper_or_the_waiting_caller_helps_with_an_inner_loop),
         cmocka_unit_test(a_pool_works_in_a_child_that_was_forked_between_runs_or_during_one),
         cmocka_unit_test(helpers_have_the_callers_signal_mask_in_a_run_and_take_no_signal_after_it),
+        cmocka_unit_test(helpers_keep_signals_blocked_if_no_program_is_started),
         cmocka_unit_test(helpers_round_as_the_caller_does),
         cmocka_unit_test(helpers_flush_to_zero_if_the_caller_does),
         cmocka_unit_test(the_caller_gets_the_floating_point_flags_of_its_own_run_only),

@@ -139,7 +139,7 @@ int ladders_climb(struct experiment *experiment, measure_function *measure,
 /* The ladders of `bench breakeven`. */
 
 enum {
-    RUNS = 9000,               /* the most runs that one case gets */
+    RUNS = 900,                /* the most runs that one case gets */
     LONGEST_RUN_NS = 10000000, /* a ladder ends once the baseline takes longer than this */
 };
 

@@ -61,14 +61,14 @@ struct sampler {
 
 /* Takes one sample that is not recorded. It uses inputs that come after those of the timed runs, so
  * that it does not train their branches. A search is cut short, since its answer is not needed. */
-static bool warm_sample(struct sampler *sampler, int gap_us, struct sample *sample)
+static bool warm_sample(struct sampler *sampler, struct sample *sample)
 {
     struct stopwatch *watch = sampler->watch;
     const struct trial_request *request = sampler->request;
     size_t run = request->first_run + (size_t)request->runs + sampler->warm_samples++;
     watch->setup.timeout =
         fmin(request->timeout > 0 ? request->timeout : INFINITY, (double)SLOW_RUN_NS / 1e9);
-    bool good = stopwatch_sample(watch, run, gap_us, sample);
+    bool good = stopwatch_sample(watch, run, 0, sample);
     watch->setup.timeout = request->timeout;
     sampler->report->sample_ns =
         (double)(watch->timed_ns + watch->untimed_ns) + sampler->gap_us * 1e3;
@@ -79,7 +79,7 @@ static bool warm_sample(struct sampler *sampler, int gap_us, struct sample *samp
 static bool time_first_run(struct sampler *sampler)
 {
     struct sample first;
-    if (!warm_sample(sampler, 0, &first))
+    if (!warm_sample(sampler, &first))
         return false;
     if (first.outcome == OUTCOME_OK)
         sampler->report->trial.metrics[METRIC_FIRST] =
@@ -97,6 +97,15 @@ static bool needs_more_instances(const struct sampler *sampler)
            watch->inner < MOST_INSTANCES && 2 * watch->opening_ns < LONGEST_OPENING_NS;
 }
 
+/* Returns the time for a step that prepares or follows the timed runs. A brief trial gives such a
+ * step only a part of its own time limit. */
+static double within_limit(const struct sampler *sampler, double usual_ns)
+{
+    const double part = 0.125;
+    double seconds = sampler->request->seconds;
+    return seconds > 0 ? fmin(usual_ns, part * seconds * 1e9) : usual_ns;
+}
+
 /* Fills the caches and the pools of stacks, and opens as many instances as a sample needs. */
 static bool warm_up(struct sampler *sampler)
 {
@@ -104,10 +113,11 @@ static bool warm_up(struct sampler *sampler)
     if (sampler->fastest_ns > (double)SLOW_RUN_NS)
         return true; /* A slow first run counts as the warm-up. */
     int64_t start = stopwatch_now_ns(watch);
-    double in_runs_ns = 0;
-    for (int run = 1; in_runs_ns < (run < WARM_UP_RUNS ? SLOW_RUN_NS : WARM_UP_NS); run++) {
+    double in_runs_ns = 0, longest_ns = within_limit(sampler, SLOW_RUN_NS),
+           usual_ns = within_limit(sampler, WARM_UP_NS);
+    for (int run = 1; in_runs_ns < (run < WARM_UP_RUNS ? longest_ns : usual_ns); run++) {
         struct sample sample;
-        if (!warm_sample(sampler, 0, &sample))
+        if (!warm_sample(sampler, &sample))
             return false;
         in_runs_ns += (double)watch->timed_ns;
         if (needs_more_instances(sampler)) {
@@ -115,8 +125,8 @@ static bool warm_up(struct sampler *sampler)
                 return false;
             watch->inner *= 2;
             in_runs_ns = 0; /* The new instances are cold. */
-        } else if (run >= WARM_UP_RUNS &&
-                   (!watch->runner->repeats || stopwatch_now_ns(watch) - start > WARM_UP_NS)) {
+        } else if (run >= WARM_UP_RUNS && (!watch->runner->repeats ||
+                                           (double)(stopwatch_now_ns(watch) - start) > usual_ns)) {
             break;
         }
     }
@@ -130,7 +140,7 @@ static bool keep_warm(struct sampler *sampler, int64_t duration_ns, int least, d
     int64_t until = stopwatch_now_ns(sampler->watch) + duration_ns;
     for (int run = 0; run < least || stopwatch_now_ns(sampler->watch) < until; run++) {
         struct sample sample;
-        if (!warm_sample(sampler, 0, &sample))
+        if (!warm_sample(sampler, &sample))
             return false;
         *shortest_ns = fmin(*shortest_ns, sampler->report->sample_ns);
     }
@@ -169,13 +179,6 @@ static bool warm_up_for_turn(struct sampler *sampler, int turn)
         return true;
     if (!warm_rotation(sampler))
         return false;
-
-    /* The runs of the first warm-up had no gap, so the first turn needs one more that has. */
-    if (sampler->gap_us) {
-        struct sample sample;
-        return warm_sample(sampler, sampler->gap_us, &sample) &&
-               (sampler->report->trial.runs > 0 || warm_sample(sampler, sampler->gap_us, &sample));
-    }
 
     /* Every seventh turn gets an extra run, so that a stall which comes every so many runs cannot
      * always fall on an untimed one. */
@@ -323,7 +326,8 @@ static bool refine_cpu_time(struct sampler *sampler)
     if (sampler->gap_us || sampler->request->traced || !watch->runner->reruns ||
         sampler->untimed_ns < sampler->timed_ns / 4)
         return true;
-    int64_t samples = 1 + BURST_NS * (int64_t)trial->runs / (sampler->timed_ns + 1);
+    int64_t samples =
+        1 + (int64_t)within_limit(sampler, BURST_NS) * trial->runs / (sampler->timed_ns + 1);
     int error = stopwatch_run_instances(watch); /* This run wakes the workers. */
     struct cpu_usage before = cpu_meter_read(&sampler->meter), used = {0};
     int64_t start = stopwatch_now_ns(watch);

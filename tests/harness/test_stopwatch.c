@@ -278,8 +278,8 @@ TEST(the_gap_is_slept_before_each_run_and_is_not_timed)
         (struct script){FIVE_RUNS, .gap_us = 1500, .load = 7 * US, .verify = US, .switches = 2});
     assert_five_runs(summary);
     assert_exactly(summary.of_trials[METRIC_SWITCHES], 2);
-    assert_int_equal(machine.sleeps, 2 + 5); /* two runs get used to the gap */
-    assert_int_equal(machine.wall_ns - machine.caller_ns, 7 * 1500 * US);
+    assert_int_equal(machine.sleeps, 5);
+    assert_int_equal(machine.wall_ns - machine.caller_ns, 5 * 1500 * US);
 }
 
 TEST(short_runs_go_back_to_back_and_every_figure_is_for_one_run)

@@ -10,6 +10,7 @@
 #include "workloads/sudoku/grid_cases.h"
 #include "workloads/sudoku/grid_set.h"
 #include "workloads/sudoku/input.h"
+#include "workloads/sudoku/reference.h"
 #include "workloads/sudoku/shape.h"
 
 /* These set how much input is generated: 1,024 grids or 128 puzzles at 9x9, and fewer at larger
@@ -49,6 +50,10 @@ static GBytes *list_finish(struct grid_list *list, int most_changes, bool has_so
                                  .outlier_count = list->outliers->len / sizeof(struct outlier),
                                  .most_changes = most_changes,
                                  .has_solutions = has_solutions};
+    size_t cells = (size_t)sudoku_cell_count(list->shape);
+    for (size_t i = 0; i < list->count; i++)
+        g_string_append_c(list->cells,
+                          reference_is_valid(list->shape, (uint8_t *)list->cells->str + i * cells));
     g_string_prepend_len(list->outliers, (const char *)&set, offsetof(struct grid_set, outliers));
     g_string_prepend_len(list->cells, list->outliers->str, (gssize)list->outliers->len);
     g_string_free(list->outliers, true);

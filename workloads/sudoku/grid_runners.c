@@ -64,8 +64,7 @@ static struct grid_ring *ring_new(const struct grid_set *set, int batch)
     for (size_t i = 0; i < length; i++) {
         const uint8_t *grid = grid_set_cells(set) + i % set->count * cells;
         memcpy(ring->cells + i * cells, grid, cells);
-        ring->valid[i] =
-            i < set->count ? reference_is_valid(set->shape, grid) : ring->valid[i - set->count];
+        ring->valid[i] = grid_set_cells(set)[set->count * cells + i % set->count];
     }
     return ring;
 }

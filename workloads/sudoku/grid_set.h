@@ -16,7 +16,8 @@ struct grid_set {
     size_t count, outlier_count;
     int most_changes;   /* how many changes are known to be enough to repair any of the grids */
     bool has_solutions; /* whether each is a puzzle that is known to have a solution */
-    /* These are sorted by `place`. The cells of the grids follow them, back to back. */
+    /* These are sorted by `place`. The cells of the grids follow them, back to back, and then a
+     * byte for each grid with the reference's verdict on it. */
     struct outlier outliers[];
 };
 

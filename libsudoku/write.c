@@ -8,11 +8,11 @@ enum { LARGEST_PACKED = 9, PACKED_ROOM = 96 };
 int sudoku_value_width(const struct sudoku_grid *grid)
 {
     int width = 1 + (grid->shape.size >= 10) + (grid->shape.size >= 100);
-    for (int cell = 0; cell < sudoku_cell_count(grid->shape); cell++) {
-        if (grid->cells[cell] == SUDOKU_OUT_OF_RANGE) {
-            int needed = snprintf(NULL, 0, "%" PRId64, grid->typed[cell]);
-            width = needed > width ? needed : width;
-        }
+    const uint8_t *end = grid->cells + sudoku_cell_count(grid->shape);
+    for (const uint8_t *at = grid->cells;
+         (at = memchr(at, SUDOKU_OUT_OF_RANGE, (size_t)(end - at))); at++) {
+        int needed = snprintf(NULL, 0, "%" PRId64, grid->typed[at - grid->cells]);
+        width = needed > width ? needed : width;
     }
     return width;
 }

@@ -1,6 +1,7 @@
 #include "commands/sudoku/format.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "libsudoku/write.h"
 #include "support/program.h"
@@ -10,70 +11,83 @@ enum { LARGEST_SIDE_BY_SIDE = 25 };
 
 static const char GAP[] = "    ";
 
-static void print_cell(const struct frame *frame, int cell, int width, bool colour)
+/* The longest line of a frame has a border, a colour and the longest number in each cell. */
+enum { LINE_BYTES = SUDOKU_MAX_SIZE * sizeof "|\033[1;31m[-9223372036854775808]\033[0m" };
+
+/* These two write text at `at`, and return its end. */
+
+static inline char *write_cell(char *at, const struct frame *frame, int cell, int width,
+                               bool colour)
 {
     static const struct {
         char before, after;
         const char *colour;
     } styles[] = {
-        [MARK_NONE] = {' ', ' ', NULL},    [MARK_CONFLICT] = {'(', ')', "33"},
-        [MARK_WRONG] = {'[', ']', "1;31"}, [MARK_REPAIRED] = {'[', ']', "1;32"},
-        [MARK_FILLED] = {' ', ' ', "36"},
+        [MARK_NONE] = {' ', ' ', NULL},          [MARK_CONFLICT] = {'(', ')', "\033[33m"},
+        [MARK_WRONG] = {'[', ']', "\033[1;31m"}, [MARK_REPAIRED] = {'[', ']', "\033[1;32m"},
+        [MARK_FILLED] = {' ', ' ', "\033[36m"},
     };
     int mark = frame->marks ? frame->marks[cell] : MARK_NONE;
-    colour &= mark != MARK_NONE;
-    if (colour)
-        print("\033[%sm", styles[mark].colour);
-    putchar_unlocked(styles[mark].before);
     int64_t value = sudoku_grid_get(frame->grid, cell);
-    if (value >= 0 && value <= 9) {
-        /* This is the usual case, and it costs a tenth of what printf does. */
-        for (int i = 1; i < width; i++)
-            putchar_unlocked(' ');
-        putchar_unlocked(".123456789"[value]);
-    } else {
-        printf("%*" PRId64, width, value);
-    }
-    putchar_unlocked(styles[mark].after);
+    colour = colour && mark != MARK_NONE;
     if (colour)
-        print("\033[0m");
+        at = stpcpy(at, styles[mark].colour);
+    *at++ = styles[mark].before;
+    char *end = at + width, *start = end - 1;
+    if (value >= 0 && value <= 9)
+        *start = ".123456789"[value];
+    else
+        start = write_decimal(end, value);
+    while (start > at)
+        *--start = ' ';
+    *end++ = styles[mark].after;
+    return colour ? stpcpy(end, "\033[0m") : end;
 }
 
-/* Prints one line of a frame. Line 0 is the top border, and a border follows each row of boxes. */
-static void print_line(const struct frame *frame, int line, int width, bool colour)
+/* Line 0 of a frame is its top border, and a border follows each row of boxes. */
+static char *write_line(char *at, struct frame frame, int line, int width, bool colour)
 {
-    struct sudoku_shape shape = frame->grid->shape;
+    struct sudoku_grid grid = *frame.grid; /* The compiler knows that no write can change a copy. */
+    frame.grid = &grid;
+    struct sudoku_shape shape = grid.shape;
     bool border = line % (shape.box_height + 1) == 0;
-    int row = line - 1 - line / (shape.box_height + 1);
-    for (int column = 0; column < shape.size; column++) {
-        if (column % shape.box_width == 0)
-            putchar_unlocked(border ? '+' : '|');
-        for (int i = 0; border && i < width + 2; i++)
-            putchar_unlocked('-');
-        if (!border)
-            print_cell(frame, row * shape.size + column, width, colour);
+    int cell = (line - 1 - line / (shape.box_height + 1)) * shape.size;
+    size_t box_columns = (size_t)shape.box_width * (size_t)(width + 2);
+    for (int box = 0; box < shape.box_height; box++) {
+        *at++ = border ? '+' : '|';
+        if (border)
+            at = (char *)memset(at, '-', box_columns) + box_columns;
+        for (int i = 0; i < shape.box_width && !border; i++)
+            at = write_cell(at, &frame, cell++, width, colour);
     }
-    putchar_unlocked(border ? '+' : '|');
+    *at++ = border ? '+' : '|';
+    return at;
 }
 
 static void print_side_by_side(const struct frame *frames, int count)
 {
+    static int colour = -1; /* Finding this out takes a system call, so it is done only once. */
+    colour = colour < 0 ? wants_colour(stdout) : colour;
     struct sudoku_shape shape = frames->grid->shape;
-    /* Asking about colour costs a system call, which a frame without marks can do without. */
-    bool colour = (frames[0].marks || frames[count - 1].marks) && wants_colour(stdout);
+    char text[3 * LINE_BYTES], *at = text;
     int widths[2];
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < count; i++)
         widths[i] = sudoku_value_width(frames[i].grid);
-        int room = shape.size * (widths[i] + 2) + shape.box_height + (int)sizeof GAP;
-        if (frames[i].title && i + 1 < count)
-            printf("%-*s", room, frames[i].title);
-        else if (frames[i].title)
-            puts(frames[i].title);
+    if (frames->title) {
+        size_t first_columns =
+            (size_t)(shape.size * (widths[0] + 2) + shape.box_height) + sizeof GAP;
+        at = mempcpy(memset(text, ' ', first_columns), frames->title, strlen(frames->title));
+        at = stpcpy(count > 1 ? stpcpy(text + first_columns, frames[1].title) : at, "\n");
     }
-    for (int line = 0; line <= shape.size + shape.box_width; line++) {
-        for (int i = 0; i < count; i++) {
-            print_line(&frames[i], line, widths[i], colour);
-            print("%s", i + 1 < count ? GAP : "\n");
+    for (int line = 0, last = shape.size + shape.box_width; line <= last; line++) {
+        at = write_line(at, frames[0], line, widths[0], colour);
+        if (count > 1)
+            at = write_line(mempcpy(at, GAP, strlen(GAP)), frames[1], line, widths[1], colour);
+        *at++ = '\n';
+        /* The text is printed before it lacks room for a line of both frames. */
+        if (line == last || at > text + LINE_BYTES) {
+            fwrite_unlocked(text, 1, (size_t)(at - text), stdout);
+            at = text;
         }
     }
 }

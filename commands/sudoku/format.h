@@ -70,7 +70,7 @@ enum mark {
 };
 
 struct frame {
-    const char *title; /* may be NULL */
+    const char *title; /* a short one; of two frames, both have one or neither has */
     const struct sudoku_grid *grid;
     const uint8_t *marks; /* an enum mark for each cell; may be NULL */
 };

@@ -3,35 +3,25 @@
 #include <glib.h>
 #include <stdio.h>
 
-/* Adds a character to the phrase `into`, whose length is `used`, or prints it if `into` is NULL. */
-static inline void put(struct phrase *into, size_t *used, char character)
+/* Adds a character at `at` in the phrase, and returns the place for the next. A phrase that is full
+ * is printed and emptied if `prints` is true, and otherwise takes no more. */
+static inline char *put(struct phrase *phrase, bool prints, char *at, char character)
 {
-    if (!into)
-        putchar_unlocked(character);
-    else if (*used + 1 < sizeof into->text)
-        into->text[(*used)++] = character;
+    *at = character;
+    if (at + 1 < phrase->text + sizeof phrase->text)
+        return at + 1;
+    if (prints)
+        fwrite_unlocked(phrase->text, 1, sizeof phrase->text, stdout);
+    return prints ? phrase->text : at;
 }
 
-/* Writes a number's digits so that they end just before `end`, and returns where they start. */
-static inline char *write_decimal(char *end, long long value)
+/* Returns the end of the text in the phrase. */
+static char *fill(struct phrase *phrase, bool prints, const char *format, va_list arguments)
 {
-    unsigned long long rest = value < 0 ? -(unsigned long long)value : (unsigned long long)value;
-    do
-        *--end = (char)('0' + rest % 10);
-    while (rest /= 10);
-    if (value < 0)
-        *--end = '-';
-    return end;
-}
-
-/* Returns the phrase's length. It is inlined so that no character pays for the test of `into`. */
-__attribute__((always_inline)) static inline size_t fill(struct phrase *into, const char *format,
-                                                         va_list arguments)
-{
-    size_t used = 0;
+    char *end = phrase->text;
     for (const char *at = format; *at; at++) {
         if (*at != '%') {
-            put(into, &used, *at);
+            end = put(phrase, prints, end, *at);
             continue;
         }
         int longs = 0;
@@ -50,16 +40,18 @@ __attribute__((always_inline)) static inline size_t fill(struct phrase *into, co
         else
             g_assert_not_reached();
         while (*text)
-            put(into, &used, *text++);
+            end = put(phrase, prints, end, *text++);
     }
-    return used;
+    return end;
 }
 
 void print(const char *format, ...)
 {
+    struct phrase rest;
     va_list arguments;
     va_start(arguments, format);
-    fill(NULL, format, arguments);
+    fwrite_unlocked(rest.text, 1, (size_t)(fill(&rest, true, format, arguments) - rest.text),
+                    stdout);
     va_end(arguments);
 }
 
@@ -68,7 +60,7 @@ struct phrase print_phrase(const char *format, ...)
     struct phrase result;
     va_list arguments;
     va_start(arguments, format);
-    result.text[fill(&result, format, arguments)] = '\0';
+    *fill(&result, false, format, arguments) = '\0';
     va_end(arguments);
     return result;
 }

@@ -12,4 +12,16 @@ __attribute__((format(printf, 1, 2))) void print(const char *format, ...);
 /* Returns the result as a phrase. */
 __attribute__((format(printf, 1, 2))) struct phrase print_phrase(const char *format, ...);
 
+/* Writes a number's digits so that they end just before `end`, and returns where they start. */
+static inline char *write_decimal(char *end, long long value)
+{
+    unsigned long long rest = value < 0 ? -(unsigned long long)value : (unsigned long long)value;
+    do
+        *--end = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (value < 0)
+        *--end = '-';
+    return end;
+}
+
 #endif

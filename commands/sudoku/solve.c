@@ -61,11 +61,13 @@ static int find_bad_clues(const struct sudoku_grid *puzzle, uint8_t *marks, bool
 
 static void print_grids(const struct outcome *outcome)
 {
-    uint8_t marks[SUDOKU_MAX_SEARCH_SIZE * SUDOKU_MAX_SEARCH_SIZE] = {0};
+    uint8_t marks[SUDOKU_MAX_SEARCH_SIZE * SUDOKU_MAX_SEARCH_SIZE];
     const struct sudoku_grid *puzzle = &outcome->puzzle;
-    if (outcome->answer->status == SOLVE_SOLVED) {
-        for (int cell = 0; cell < sudoku_cell_count(puzzle->shape); cell++)
-            marks[cell] = puzzle->cells[cell] ? MARK_NONE : MARK_FILLED;
+    bool is_solved = outcome->answer->status == SOLVE_SOLVED;
+    const uint8_t *cells = puzzle->cells;
+    for (int cell = 0, count = sudoku_cell_count(puzzle->shape); cell < count; cell++)
+        marks[cell] = (uint8_t)(MARK_FILLED * (is_solved & !cells[cell]));
+    if (is_solved) {
         const struct frame frames[] = {
             {.title = "Puzzle", .grid = puzzle},
             {.title = "Solution", .grid = &outcome->solution, .marks = marks}};
@@ -118,7 +120,7 @@ static void print_text(const struct session *session, const struct outcome *outc
     if (solver->options.solver == SUDOKU_SOLVER_SAT)
         puts("Guesses:   not counted by sat");
     else
-        printf("Guesses:   %" PRIu64 "\n", answer->guesses);
+        print("Guesses:   %" PRId64 "\n", (int64_t)answer->guesses);
     print("Time:      %s\n", duration_phrase((double)answer->time_ns).text);
 }
 

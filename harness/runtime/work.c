@@ -92,7 +92,7 @@ static int run_observed(struct job *job, int task, int worker)
     if (!may_start(work, task))
         return JOINED_CANCELLED;
     work->tasks[task].worker = worker;
-    int64_t start = now_ns();
+    int64_t start = work->team->trace ? now_ns() : 0;
     int result = work->body(job, task, worker);
     trace_worker(work, SPAN_WORK, worker, task, start);
     return result;

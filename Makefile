@@ -49,7 +49,10 @@ SOURCE_FLAGS := -std=c11 -I. $(DEFINES) $(CPPFLAGS) $(GLIB_FLAGS) $(WARNINGS)
 PIC := -fPIC -fno-semantic-interposition -fvisibility=hidden
 # conda's iconv.h belongs to GNU libiconv, and not to the C library.
 LIBRARY_LIBS := -ljansson $(call links,-liconv) $(if $(CADICAL),-lcadical -lstdc++) -lm
-HARNESS_LIBS := -pthread -lhwloc $(if $(PTHREADPOOL),-lpthreadpool) -ldl $(GLIB_LIBS) -lseccomp -ldw -lelf -lstdc++ $(LIBRARY_LIBS)
+# Loading the shared C++ library would take a command, or a trial, longer than the rest of its start.
+CXX_RUNTIME := $(or $(call links,-l:libstdc++.a),-lstdc++)
+HARNESS_LIBS := -pthread -lhwloc $(if $(PTHREADPOOL),-lpthreadpool) -ldl $(GLIB_LIBS) -lseccomp -ldw -lelf \
+	$(filter-out -lstdc++,$(LIBRARY_LIBS)) $(CXX_RUNTIME) -lm
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^
 
 # $(call objects,FOLDER) lists the objects of a folder, apart from each main.c and the code that is

@@ -7,9 +7,7 @@ TRIAL_SOURCES := commands/trial/main.c $(wildcard harness/trial/*.c harness/runt
 	$(addprefix support/,child_link.c out_of_memory.c phrase.c) \
 	$(addprefix workloads/,empty.c tally.c task_log.c loop_runner.c loop_state.c loop_probe.c loop_race.c) \
 	$(addprefix workloads/sudoku/,grid_runners.c apply.c batch.c check.c reference.c repair.c solve.c)
-# Loading the shared C++ library would more than double the time in which a trial starts.
-TRIAL_LIBS = -pthread $(if $(PTHREADPOOL),-lpthreadpool) -ldl \
-	$(if $(CADICAL),-lcadical $(or $(call links,-l:libstdc++.a),-lstdc++)) -lm
+TRIAL_LIBS := -pthread $(if $(PTHREADPOOL),-lpthreadpool) -ldl $(if $(CADICAL),-lcadical $(CXX_RUNTIME)) -lm
 
 $(TRIAL): $(TRIAL_SOURCES:%.c=$(BUILD)/%.o) \
 		$(foreach part,strategies libsteal generator,$(call archive,$(part))) $(LIBRARY)

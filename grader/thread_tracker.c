@@ -75,7 +75,8 @@ void thread_tracker_collect(const struct thread_tracker *tracker, bool finished_
                             struct thread_use *use)
 {
     struct thread_counters *counters = tracker->counters;
-    use->seen |= counters->loaded != 0;
+    /* A program that was started and did not load the library may be the one that makes threads. */
+    use->seen |= counters->loaded > counters->executed || counters->made > 0;
     use->openmp |= counters->openmp_made > 0;
     use->interpreted |= counters->interpreted != 0;
     use->argument_changed |= counters->argument_changed != 0;

@@ -45,7 +45,8 @@ struct thread_counters {
     char supplied[MISSING_FILE_BYTES];
 
     /* Any thread of any process of the program may write these. */
-    atomic_int loaded; /* set when the library has mapped this memory */
+    atomic_int loaded;   /* how many programs the library has mapped this memory in */
+    atomic_int executed; /* how many programs those have started, as a script does */
     atomic_int made, unjoined;
     atomic_int at_once;     /* the highest value that `unjoined` has had */
     atomic_int first_phase; /* the value of `made` when `unjoined` first fell to 0 */

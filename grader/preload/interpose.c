@@ -96,7 +96,7 @@ __attribute__((constructor)) static void start_library(void)
     close(file);
     if (shared != MAP_FAILED) {
         counters = shared;
-        counters->loaded = true;
+        counters->loaded++;
     }
 }
 
@@ -372,6 +372,24 @@ int pthread_cancel(pthread_t id)
 {
     counters->used[FEATURE_CANCELLATION] = true;
     return NEXT(pthread_cancel)(id);
+}
+
+/* Shells start a program with the first of these, and wrappers such as env with the second. Each
+ * returns only if it has failed. */
+int execve(const char *path, char *const argv[], char *const environment[])
+{
+    counters->executed++;
+    NEXT(execve)(path, argv, environment);
+    counters->executed--;
+    return -1;
+}
+
+int execvp(const char *name, char *const argv[])
+{
+    counters->executed++;
+    NEXT(execvp)(name, argv);
+    counters->executed--;
+    return -1;
 }
 
 FILE *fopen64(const char *path, const char *mode)

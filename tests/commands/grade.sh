@@ -79,6 +79,8 @@ test_the_threads_of_a_static_program_are_not_guessed() {
     exits 0 grade --format=json --expect-threads 11 --by-status -- "$COURSE-static"
     holds '.threads == null and .used == null and (.criteria[-1].judged | not)'
     holds '.note | test("Threads were not judged")'
+    exits 0 grade --format=json --expect-threads 11 --by-status -- sh -c '"$0"' "$COURSE-static"
+    holds '.threads == null'
 }
 
 test_the_report_shows_a_grid_that_fools_the_program() {

@@ -82,7 +82,7 @@ lint: ## run clang-format, shellcheck and clang-tidy on all code
 help: ## list these targets
 	@echo '  setup        install the packages that are missing; other goals may follow it'
 	@sed -n 's/^\([a-z-]*\):.*$(HASH)$(HASH) \(.*\)/\1|\2/p' $(filter-out %.d,$(MAKEFILE_LIST)) | \
-		awk -F'|' '{ printf "  %-12s %s\n", $$1, $$2 }'
+		awk -F'|' '{ printf "  %-14s %s\n", $$1, $$2 }'
 
 clean: ## remove what was built, but no results or figures
 	rm -rf $(BUILD) $(COMMANDS)

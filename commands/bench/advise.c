@@ -373,11 +373,10 @@ static int search_and_report(struct invocation *invocation, struct request *requ
         diagnose(experiment, advice->record->number - 1, 1, &answer.diagnosis);
     /* Where no smaller size is known to pay, the code threads only the one that was measured. */
     if (advice->kind == ADVICE_THREADS)
-        answer.code = library_code(
-            advice->record,
-            fmin(isfinite(advice->hot.at.high) ? advice->hot.at.high : advice->hot.at.value,
-                 case_get(&advice->record->asked, &items_axis)),
-            loop_has_finish(options));
+        answer.code =
+            library_code(advice->record,
+                         fmin(advice->hot.at.value, case_get(&advice->record->asked, &items_axis)),
+                         loop_has_finish(options));
     status = invocation_save(invocation);
     if (advice->kind != ADVICE_NONE)
         print_answer(&answer, format);

@@ -62,7 +62,7 @@ static int measure_or_serve(int argc, char **argv, bool serves)
                     "  % --strategy=seq,omp,pool --invalid 0 --batch 10,1000,100000\n"
                     "  % --workload=solve --strategy=seq,pool --input puzzles/16x16-hard.txt\n"
                     "  % --workload=./mine.so --items 100,10000 --param rounds=1,8\n"
-                    "  % advise ./mine.so\n",
+                    "  % advise mine.c\n",
     };
     int status = invocation_parse_benchmark(&invocation, &request, &line, argc, argv);
     if (status == OPTIONS_PARSED)

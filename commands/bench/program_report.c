@@ -175,7 +175,8 @@ static void print_sanitizer_command(FILE *out, const struct studied_case *studie
         text_add(&arguments, " %s", quoted);
     }
     fprintf(out,
-            "If threads race, ThreadSanitizer finds the line. SOURCES are your source files:\n"
+            "If that is not meant, threads may race. With the SOURCES, ThreadSanitizer finds the "
+            "line:\n"
             "  clang -g -O1 -fsanitize=thread -fopenmp SOURCES -lm -o checked\n"
             "  TSAN_OPTIONS=ignore_noninstrumented_modules=1 OMP_NUM_THREADS=%d ./checked%s\n\n",
             MAX(studied->measured.threads, 2), arguments ? arguments : "");

@@ -206,7 +206,7 @@ int verify_command(int argc, char **argv)
             "Runs the conformance suite: check, repair, batches and solve at several sizes, with "
             "every\nanswer judged by a plain reference. Each strategy runs in a process of its "
             "own.\nGiven your loop, runs that under each strategy, cut in many ways, and "
-            "verifies each run.",
+            "verifies each run.\nA source also runs under ThreadSanitizer.",
         .examples = "  % verify --strategy=./mine.so\n  % verify --strategy=pool --rounds 100\n"
                     "  % verify mine.c\n",
     };

@@ -330,8 +330,12 @@ static struct break_even find_size(struct search *search, int winner, int gap_us
     bool is_whole = can_go_on(search);
     for (int i = first; i < record_count(search); i++)
         is_whole &= speedup_at(search, i) > 0;
-    return is_whole ? ladder_point(&search->experiment->results, &ladder)
-                    : (struct break_even){.at = NO_ESTIMATE};
+    if (!is_whole)
+        return (struct break_even){.at = NO_ESTIMATE};
+    /* The advice promises a gain from this size on, so it takes the upper end of the interval. */
+    struct break_even size = ladder_point(&search->experiment->results, &ladder);
+    size.at.value = isfinite(size.at.high) ? size.at.high : size.at.value;
+    return size;
 }
 
 /* Carries out the last step, and fills in the two break-even points. */

@@ -116,6 +116,21 @@ TEST(between_equals_it_takes_static_openmp_and_finds_both_sizes)
     experiment_free(&loop.experiment);
 }
 
+static double nearly_free(const struct record *record, const char *stage)
+{
+    (void)record, (void)stage;
+    return 0.2;
+}
+
+TEST(the_size_from_which_it_pays_is_the_upper_end_of_its_interval)
+{
+    struct scripted_loop loop = {.share = nearly_free, .is_noisy = true};
+    advised(&loop, 100000);
+    assert_true(loop.advice.hot.at.low < loop.advice.hot.at.high);
+    assert_close(loop.advice.hot.at.value, loop.advice.hot.at.high);
+    experiment_free(&loop.experiment);
+}
+
 static double tbb_ahead(const struct record *record, const char *stage)
 {
     (void)stage;
@@ -449,6 +464,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(between_equals_it_takes_static_openmp_and_finds_both_sizes),
         cmocka_unit_test(between_equals_it_takes_the_schedule_that_is_usual_for_the_library),
+        cmocka_unit_test(the_size_from_which_it_pays_is_the_upper_end_of_its_interval),
         cmocka_unit_test(where_nothing_pays_it_finds_the_size_from_which_it_would),
         cmocka_unit_test(a_loop_that_never_pays_is_tried_until_a_run_takes_20_ms),
         cmocka_unit_test(it_finds_the_chunk_and_the_threads_that_are_clearly_best),

@@ -216,11 +216,13 @@ static int64_t wait_for_event(const struct child *child, const sigset_t *signals
 /* Waits until the child ends, pauses or must be killed, or this process is interrupted. */
 static enum child_end wait_for_child(const struct child *child, pid_t pid, const sigset_t *signals)
 {
+    bool was_suspended = false;
     for (int64_t last_progress = 0, idle_ns = 0;;) {
         idle_ns += wait_for_event(child, signals);
         int signal_number = sigtimedwait(signals, NULL, &(struct timespec){0});
         if (signal_number == SIGTSTP) {
             suspend(child, pid);
+            was_suspended = true;
         } else if (signal_number > 0 && signal_number != SIGCHLD) {
             /* The signal is made pending again, so that no caller can lose it. */
             raise(signal_number);
@@ -233,8 +235,10 @@ static enum child_end wait_for_child(const struct child *child, pid_t pid, const
             return CHILD_PAUSED;
         if (is_flooded(child->output) || is_flooded(child->errors))
             return CHILD_FLOODED;
-        /* A process that handles Ctrl-Z itself may stop late, after it was sent SIGCONT. */
-        if (child->has_children)
+        /* A process that handles Ctrl-Z itself may stop late, after it was sent SIGCONT. The
+         * signal is not sent without cause, since it cancels the stop that a tracer waits for, and
+         * LeakSanitizer would then hang. */
+        if (child->has_children && (state || was_suspended))
             kill(-pid, SIGCONT);
         long progress = child->progress ? *child->progress : 0;
         idle_ns = progress == last_progress ? idle_ns : 0;

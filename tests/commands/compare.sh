@@ -179,6 +179,13 @@ test_against_refuses_what_is_no_benchmark() {
     refuses 'left no results' bench compare --against "$(type -P true)" --strategy=seq --n 1
 }
 
+# SIGCONT would cancel the stop that a debugger or LeakSanitizer waits for, in the other build.
+test_against_does_not_continue_a_build_that_is_running() {
+    printf '#!/bin/sh\ntrap "touch continued" CONT\nsleep 0.3\n' >idle && chmod +x idle
+    refuses 'left no results' bench compare --against ./idle --strategy=seq --n 1
+    [[ ! -e continued ]]
+}
+
 # A loop that sleeps for milliseconds is slower than one that does not, on any machine.
 test_against_tells_which_build_is_slower() {
     cp "$FIXTURES/watching_loop.so" mine.so

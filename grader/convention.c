@@ -77,6 +77,15 @@ static bool learn_answers(struct answer_rules *rules, const struct case_list *tr
     return rules->fixed[RESULT_VALID]->len > 0 && rules->fixed[RESULT_INVALID]->len > 0;
 }
 
+/* Returns whether a program that has read all of a grid must have meant to. One that waits for
+ * Enter reads a grid of one line, and a missing file that gets the grid may be one of settings. */
+static bool is_deliberate(const struct program *program)
+{
+    const struct convention *convention = program->convention;
+    return program->grader->open_events >= 0 && !*convention->supplied &&
+           strchr(convention->layout, '\n') != strrchr(convention->layout, '\n');
+}
+
 /* Runs the trial grids under the program's present convention, until it is clear that it fails. */
 static void run_trials(struct search *search)
 {
@@ -94,7 +103,7 @@ static void run_trials(struct search *search)
         if (*missing_file && !*program->convention->supplied)
             memcpy(search->missing_file, missing_file, MISSING_FILE_BYTES - 1);
         search->reads_input |= test->grid_use != GRID_NOT_READ;
-        program->convention->reads_grid |= test->grid_use == GRID_READ;
+        program->convention->reads_grid |= test->grid_use == GRID_READ && is_deliberate(program);
         search->timeouts += test->answer.result == RESULT_TIMEOUT || test->answer.too_long;
         bool exited = !search->status && test->answer.end == CHILD_EXITED &&
                       test->answer.result <= RESULT_UNCLEAR;

@@ -65,12 +65,16 @@ static int try_grid_in_source(struct candidate *candidate, enum build_variant va
                               struct grading *grading, struct program *program)
 {
     int grids = find_grids_in_source(candidate);
-    if (grids > 1)
+    /* The mark would otherwise hide a fault in how the program reads. */
+    if (grids > 0 && grading->convention.reads_grid)
+        grading->source_note =
+            text_format("The grid in its source was not replaced, since it also reads one.");
+    else if (grids > 1)
         grading->source_note =
             text_format("It has %d grids in its source, and none was replaced.", grids);
     else if (grids == 1 && !candidate->change.file)
         grading->source_note = text_format("The grid in its source could not be replaced.");
-    if (grids != 1 || !candidate->change.file)
+    if (grids != 1 || !candidate->change.file || grading->convention.reads_grid)
         return 0;
     int status = try_program(candidate, variant, true, grading, program);
     grading->source_note = text_format(
@@ -82,15 +86,13 @@ static int try_grid_in_source(struct candidate *candidate, enum build_variant va
                : try_program(candidate, variant, false, grading, program);
 }
 
-/* Runs the cases on a variant of the program, if it can be built. A grid in its source is replaced
- * only if it reads none, since the mark would otherwise hide a fault in how it reads. */
+/* Runs the cases on a variant of the program, if it can be built. */
 static int grade_variant(struct candidate *candidate, enum build_variant variant,
                          struct grading *grading)
 {
     struct program program;
     int status = try_program(candidate, variant, false, grading, &program);
-    const struct convention *convention = &grading->convention;
-    if (!status && candidate->argv[0] && !convention->found && !convention->reads_grid)
+    if (!status && candidate->argv[0] && !grading->convention.found)
         status = try_grid_in_source(candidate, variant, grading, &program);
     return status || !candidate->argv[0] ? status : grading_run(grading, &program);
 }

@@ -57,8 +57,11 @@ test_a_grid_in_the_source_is_replaced() {
     row two.c '0,,.*2 grids in its source.*,0$'
     row unused.c '0,,.*Replacing the grid.*,0$'
     cmp before header/grid.h
-    exits 1 grade --build --format=csv default.c
-    row default.c 0,,
+    SAY="$SAY_IN_ENGLISH for (int key = 0; key != EOF && key != 10; key = getchar());" \
+        validator waits.c "int grid[9][9] = {$GRID}; fopen(\"settings.txt\", \"r\");"
+    exits 1 grade --build --format=csv default.c waits.c
+    row default.c '0,,.*also reads one'
+    row waits.c 1,9,9,
 }
 
 test_a_grid_in_a_container_of_cpp_is_replaced() {

@@ -201,7 +201,7 @@ struct history {
     enum way cheapest;
     int untimed_runs; /* How many runs may go untimed before the next is timed. */
     int wary_runs;    /* For how many more runs a long one is feared. */
-    int calm_runs;    /* How many timed runs there have been since a long one. */
+    int calm_runs;    /* How many timed runs have been short since a long one, while feared. */
     uint32_t looks;   /* How often a run that goes alone looks at the clock while it is feared. */
     unsigned long_runs;
     int64_t work_ns;         /* What the latest timed run would have taken one worker. */
@@ -274,7 +274,8 @@ static int64_t larger(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
-/* Returns roughly the square root of `square`, within limits of which the lower is at least 2. */
+/* Returns roughly the square root of `square`, from `least`, which is 2 or more, to about `most`.
+ */
 static int64_t rough_root(int64_t least, int64_t square, int64_t most)
 {
     int64_t root = least;
@@ -521,8 +522,7 @@ static void *helper_main(void *self)
 struct plan {
     enum way way;
     bool is_trial;
-    uint32_t
-        looks; /* How often it looks at the clock if it goes alone, or 0 if it is not watched. */
+    uint32_t looks;      /* How often it looks at the clock if it goes alone; 0 if not watched. */
     int64_t start;       /* When the run began, or 0 if it is not timed. */
     int64_t expected_ns; /* The time of the cheapest way. */
     int64_t work_ns; /* The time that it takes one worker: first as foretold, then as measured. */

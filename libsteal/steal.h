@@ -13,10 +13,11 @@
  * wrote. The caller may make all the calls itself, so no call may wait for another.
  *
  * Every call has the caller's floating-point modes, such as rounding and flushing to zero, and the
- * exception flags that it raises reach the caller. It has the caller's signal mask too, which a
- * program that it starts inherits. A call that changes the modes or the mask must restore them.
- * On processors other than x86-64 and AArch64, the only mode that is passed on is rounding.
- * Thread-local variables, such as errno, are those of whichever thread makes the call. */
+ * exception flags that it raises reach the caller. Unless `starts_no_programs` is set, it has the
+ * caller's signal mask too, which a program that it starts inherits. A call that changes the modes
+ * or the mask must restore them. On processors other than x86-64 and AArch64, the only mode that is
+ * passed on is rounding. Thread-local variables, such as errno, are those of whichever thread makes
+ * the call. */
 #ifndef STEAL_H
 #define STEAL_H
 

@@ -76,8 +76,11 @@ static void print_side_by_side(const struct frame *frames, int count)
     if (frames->title) {
         size_t first_columns =
             (size_t)(shape.size * (widths[0] + 2) + shape.box_height) + sizeof GAP;
-        at = mempcpy(memset(text, ' ', first_columns), frames->title, strlen(frames->title));
-        at = stpcpy(count > 1 ? stpcpy(text + first_columns, frames[1].title) : at, "\n");
+        memset(text, ' ', first_columns);
+        at = mempcpy(text, frames->title, strlen(frames->title));
+        if (count > 1)
+            at = stpcpy(text + first_columns, frames[1].title);
+        *at++ = '\n';
     }
     for (int line = 0, last = shape.size + shape.box_width; line <= last; line++) {
         at = write_line(at, frames[0], line, widths[0], colour);

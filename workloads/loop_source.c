@@ -187,7 +187,8 @@ struct race_check loop_source_check_races(const struct bench_case *asked, int it
         snprintf(check.text, sizeof check.text, "the loop cannot be built with it (%.*s)",
                  (int)MIN(strcspn(messages, "\n"), 200), messages);
     } else {
-        struct child_result result = run_sanitized(&build, asked, items, timeout);
+        const double slowdown = 3;
+        struct child_result result = run_sanitized(&build, asked, items, slowdown * timeout);
         g_autoptr(GHashTable) sources = g_hash_table_new(g_str_hash, g_str_equal);
         g_hash_table_insert(sources, full_path, text);
         describe_fault(check.text, build.messages.text->str, sources);

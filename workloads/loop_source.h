@@ -25,7 +25,7 @@ struct race_check {
 };
 
 /* Opens the case's loop with `items`, and runs as many of them as the case has under
- * ThreadSanitizer, for at most `timeout` seconds unless that is 0. */
+ * ThreadSanitizer. `timeout` is the seconds that a run without it may take, or 0 for no limit. */
 struct race_check loop_source_check_races(const struct bench_case *asked, int items,
                                           const char *cflags, double timeout);
 

@@ -20,7 +20,7 @@
 #include "workloads/user_loop.h"
 
 enum { FORMAT_TEXT, FORMAT_JSON };
-enum { DEFAULT_BUDGET_S = 60, DEFAULT_TIMEOUT_S = 10 };
+enum { DEFAULT_BUDGET_S = 60 };
 
 static const char PINNING[] = "OMP_PROC_BIND=true";
 
@@ -110,8 +110,8 @@ static char *word_verdict(const struct loop_answer *answer)
         return text_format("Stay with sequential code, since %s.",
                            items == 1 ? "one item cannot be shared among threads"
                                       : "there is only one CPU");
-    return text_format("Stay with sequential code. On %s no way of threading was clearly faster. "
-                       "For example, %s ran at %.2fx its speed (%s).",
+    return text_format("Stay with sequential code. On %s no way of threading that was tried was "
+                       "clearly faster. For example, %s ran at %.2fx its speed (%s).",
                        size.text, choice, speedup.value, interval.text);
 }
 
@@ -144,7 +144,8 @@ static char *word_cost(const struct advice *advice)
         duration_phrase(ns / case_get(&advice->baseline->asked, &items_axis)).text);
 }
 
-/* Words a break-even size with its interval, or as a range if that is too wide to name one size. */
+/* Words a break-even size by the upper end of its interval, from which the code uses threads, or as
+ * a range if the interval is too wide to name one size. */
 static struct phrase size_phrase(struct estimate size)
 {
     const struct phrase items = rounded_count(no_interval(size.value), "item");
@@ -153,7 +154,8 @@ static struct phrase size_phrase(struct estimate size)
         return phrase("%s or more (the times were too noisy for an upper limit)", items.text);
     if (size.high > VAGUE_FACTOR * fmax(size.low, 1))
         return phrase("somewhere between %s and %s items", low.text, high.text);
-    return phrase("about %s (95%% interval: %s to %s)", items.text, low.text, high.text);
+    return phrase("%s item%s (95%% interval: %s to %s)", high.text, plural(ceil(size.high)),
+                  low.text, high.text);
 }
 
 /* Words the sizes from which threads pay. Returns NULL if they were not measured. */
@@ -187,8 +189,7 @@ static char *word_remark(const struct loop_answer *answer)
     const struct advice *advice = &answer->advice;
     double first = advice->first_speedup, last = record_speedup(advice->record).value;
     if (advice->has_failures)
-        return text_format(
-            "Some cases crashed or hung, as listed below. Find out why before you rely on this.");
+        return text_format("Some cases crashed or hung. Find out why before you rely on this.");
     if (advice->is_cut_short)
         return text_format(
             "The search was cut short to keep to --budget. Raise that for a full one.");
@@ -341,7 +342,8 @@ static void store_answer(json_t *context, const struct loop_answer *answer)
     const struct advice *advice = &answer->advice;
     g_autofree char *text = text_format("For %s: %s", advice->record->asked.workload_name,
                                         intern(word_verdict(answer)));
-    char *sentences[] = {word_conditions(advice), word_sizes(advice)};
+    char *sentences[] = {word_conditions(advice), word_sizes(advice), word_remark(answer),
+                         word_races(answer)};
     for (size_t i = 0; i < G_N_ELEMENTS(sentences); i++)
         if (sentences[i])
             text_add(&text, " %s", intern(sentences[i]));
@@ -353,24 +355,22 @@ static void store_answer(json_t *context, const struct loop_answer *answer)
 static int search_and_report(struct invocation *invocation, struct request *request,
                              struct advice_limits limits, int all_items, int format)
 {
-    const double sanitizer_slowdown = 3;
     struct experiment *experiment = &invocation->experiment;
     const void *options = request_options(request, &loop_options);
     const struct bench_case *loop = &experiment->results.records->asked;
     struct loop_answer answer = {
         .races = loop_source_check_races(loop, MAX(all_items, case_get(loop, &items_axis)),
-                                         loop_cflags(options),
-                                         sanitizer_slowdown * experiment->plans->effort.timeout)};
+                                         loop_cflags(options), experiment->plans->effort.timeout)};
     if (answer.races.result == RACES_FOUND)
         return report_race(&answer, experiment->results.records, format);
     struct advice *advice = &answer.advice;
     int status = invocation_begin(invocation, "advise");
     if (status || (status = advise(experiment, experiment_run, limits, advice)))
         return status;
-    if (advice->kind != ADVICE_NONE)
-        store_answer(experiment->results.context, &answer);
     if (needs_cause(advice, experiment->results.context) && !experiment->interrupted)
         diagnose(experiment, advice->record->number - 1, 1, &answer.diagnosis);
+    if (advice->kind != ADVICE_NONE)
+        store_answer(experiment->results.context, &answer);
     /* Where no smaller size is known to pay, the code threads only the one that was measured. */
     if (advice->kind == ADVICE_THREADS)
         answer.code =
@@ -395,7 +395,7 @@ static int fit_to_budget(struct request *request, double *budget, int *all_items
 {
     double longest_run_ns = *budget * 1e9 / (double)SEARCH_RUNS;
     if (!request->timeout_given)
-        request->effort.timeout = MAX(*budget / 4, DEFAULT_TIMEOUT_S);
+        request->effort.timeout = MAX(*budget / 4, DEFAULT_TIMEOUT_SECONDS);
     request->timeout_given = true;
     int64_t start = now_ns();
     struct item_time time;
@@ -410,8 +410,10 @@ static int fit_to_budget(struct request *request, double *budget, int *all_items
     double least =
         CLAMP(*budget / item_seconds / (double)SHORTEST_SEARCH_RUNS, 2, 2 * usable_cpus());
     double items = fmin(floor(fmax(longest_run_ns / time.item_ns, least)), time.own_items);
-    if (!request->strategies && items * item_seconds * 2 * (double)SHORTEST_SEARCH_RUNS > *budget)
+    if (!request->strategies && items * item_seconds * 2 * (double)SHORTEST_SEARCH_RUNS > *budget) {
+        tell("trying only omp, since more strategies would not fit --budget");
         request->strategies = "omp";
+    }
     if (status || items == time.own_items)
         return status;
     tell("measuring %s items, since %s would not fit --budget", count_phrase(items).text,
@@ -478,7 +480,7 @@ int advise_command(int argc, char **argv)
          "measure fewer items or cases to keep to this (default 60; 0 for none)",
          .real = &limits.budget, .most = MAX_SECONDS},
         {"timeout", "SECONDS",
-         "a run that takes longer has hung (default: a quarter of --budget, at least 10)",
+         "a run that takes longer has hung (default 10, or --budget / 4 if more; 0 for none)",
          .real = &request.effort.timeout, .most = MAX_SECONDS, .given = &request.timeout_given},
         {0},
     };

@@ -141,7 +141,7 @@ static int report_races(const struct results *results, const struct request *req
     g_autofree char *text = text_format("ThreadSanitizer: %s%s",
                                         races.result == RACES_FOUND  ? "FAILED. "
                                         : races.result == RACES_NONE ? "passed"
-                                                                     : "not run to its end, since ",
+                                                                     : "no verdict: ",
                                         races.text);
     put_wrapped(stdout, text, 0, 0);
     return races.result == RACES_FOUND ? EXIT_BAD_ANSWER : EXIT_GOOD;

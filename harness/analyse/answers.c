@@ -201,6 +201,18 @@ static const struct record *main_case(const struct results *catalogue)
     return newest;
 }
 
+/* Quotes what `advise` said of one loop, and adds the break-even size of the first other loop. */
+static char *answer_by_advice(const struct finding *findings, const struct sweep *sweep,
+                              const struct record *advised)
+{
+    g_autofree char *other = NULL;
+    for (const struct finding *each = findings; !other && each->sweep; each++)
+        if (each->sweep == sweep &&
+            strcmp(each->asked.workload_name, advised->asked.workload_name) != 0)
+            other = advice_on_size(findings, each, NAME_EXTREMES);
+    return text_format("%s%s%s", advised->answer, other ? " " : "", other ? other : "");
+}
+
 /* Returns the kind of answer that suits the sweep, or NULL if the sweep has too little data. */
 static char *answer_sweep(const struct results *catalogue, const struct finding *findings,
                           const struct sweep *sweep)
@@ -209,7 +221,7 @@ static char *answer_sweep(const struct results *catalogue, const struct finding 
         return answer_by_shares(catalogue, sweep);
     const struct record *own = main_case(catalogue);
     if (own && own->answer && own->asked.workload == sweep->workload)
-        return text_format("%s", own->answer);
+        return answer_by_advice(findings, sweep, own);
     if (!sweep->along.axis)
         return answer_by_strategy(catalogue, sweep);
     if (sweep->along.axis == &threads_axis)

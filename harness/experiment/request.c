@@ -188,12 +188,7 @@ void request_add_other_options(struct request *request, struct command_line *lin
 
 /* The rest of this file expands the lists of a request into cases. */
 
-enum {
-    DEFAULT_TIMEOUT_SECONDS = 10,
-    DEFAULT_BUDGET_SECONDS = 60,
-    MOST_CASES = 4096,
-    MOST_CHUNKS = 10000000
-};
+enum { DEFAULT_BUDGET_SECONDS = 60, MOST_CASES = 4096, MOST_CHUNKS = 10000000 };
 static const double SLOW_SLICE_FACTOR = 8;
 enum { UNNAMED_SLOT = -1 }; /* the slot of a baseline that a workload adds by itself */
 

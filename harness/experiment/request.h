@@ -9,6 +9,8 @@
 
 enum { MOST_OPTION_SETS = 4 };
 
+enum { DEFAULT_TIMEOUT_SECONDS = 10 };
+
 struct request {
     const struct schema *schema;
     const char *strategies, *workloads; /* comma lists */

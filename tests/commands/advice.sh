@@ -162,12 +162,19 @@ test_a_race_in_a_source_ends_the_advice_with_its_variable_and_lines() {
     has err "allocated at heap.c:$(grep -n 'setup->output' heap.c | cut -d: -f1) "
 }
 
+# advised_in_no_time STATUS ARGUMENT...: returns whether `advise` has that status with the smallest
+# budget. On a busy machine, a stall in its first run may make the loop seem too slow even to try.
+advised_in_no_time() {
+    run bench advise --budget 1e-9 "${@:2}"
+    [[ $status == "$1" ]]
+}
+
 # The race is far beyond the few items that fit the budget, in a source that has its own main.
 test_a_race_is_looked_for_all_over_a_loop_that_is_cut_short() {
     needs_thread_sanitizer
     sed 's/^static void run/int calls;\nint main(void) { return 0; }\n&/
         s/(void)worker;/if (first > 200) calls += worker;\n#pragma omp simd/' "$ROOT/examples/minimal.c" >late.c
-    exits 1 bench advise late.c --budget 1e-9 --cflags -fopenmp-simd --format=json
+    eventually advised_in_no_time 1 late.c --cflags -fopenmp-simd --format=json
     holds '.races == "found" and .items < 200'
     exits 1 bench verify late.c --strategy=seq
     has out "^ThreadSanitizer: FAILED.*'calls'"
@@ -183,7 +190,7 @@ test_a_loop_that_is_too_slow_for_the_budget_is_told_what_it_needs() {
 # No run is as short as this budget allows, so the search does the least that it can.
 test_a_source_without_a_race_is_measured_on_as_many_items_as_fit_the_budget() {
     needs_thread_sanitizer
-    exits 0 bench advise "$ROOT/examples/loop.c" --budget 1e-9 --strategy=omp --threads 2 --format=json
+    eventually advised_in_no_time 0 "$ROOT/examples/loop.c" --strategy=omp --threads 2 --format=json
     holds '.races == "none" and .items < 10000 and .code == null and .from_items == null and .strategy == null'
 }
 

@@ -274,8 +274,8 @@ static int64_t larger(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
-/* Returns roughly the square root of `square`, from `least`, which is 2 or more, to about `most`.
- */
+/* Returns roughly the square root of `square`, from `least` to about `most`. `least` must be at
+ * least 2. */
 static int64_t rough_root(int64_t least, int64_t square, int64_t most)
 {
     int64_t root = least;

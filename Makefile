@@ -57,7 +57,7 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^
 
 # $(call objects,FOLDER) lists the objects of a folder, apart from each main.c and the code that is
 # built into shared objects of its own.
-objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out %/main.c strategies/modules/% grader/preload/% profiler/preload/% benchmarks/kernels/%,$(wildcard $1/*.c $1/*/*.c $1/*/*/*.c)))
+objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out %/main.c strategies/modules/% grader/preload/% profiler/preload/%,$(wildcard $1/*.c $1/*/*.c $1/*/*/*.c)))
 LIBRARY := $(BUILD)/libsudoku.a
 STEAL_LIBRARY := $(BUILD)/libsteal.a
 archive = $(BUILD)/lib$(1:lib%=%).a

@@ -2,7 +2,7 @@
 floors: $(BUILD)/benchmarks/floors $(BUILD)/examples/loop.so ## time the harness beside bare loops that do the same
 	@$^
 
-$(BUILD)/benchmarks/floors: $(call objects,benchmarks) $(ARCHIVES)
+$(BUILD)/benchmarks/floors: $(patsubst %.c,$(BUILD)/%.o,$(wildcard benchmarks/*.c)) $(ARCHIVES)
 	@$(LINK) $(HARNESS_LIBS)
 
 .PHONY: advice-check

@@ -327,13 +327,17 @@ static struct break_even find_size(struct search *search, int winner, int gap_us
                                   .longest_run_ns = LONGEST_RUN_NS};
     search->status = ladders_climb(search->experiment, search->measure, &ladder, 1,
                                    gap_us ? "finding the size after idling" : "finding the size");
+    struct break_even size = ladder_point(&search->experiment->results, &ladder);
+    /* The code uses threads from the size without a gap, so a gain must have been seen there. */
+    if (!gap_us && isfinite(size.at.high) && can_go_on(search))
+        search->status =
+            ladder_confirm(search->experiment, search->measure, &ladder, &size.at.high);
     bool is_whole = can_go_on(search);
     for (int i = first; i < record_count(search); i++)
         is_whole &= speedup_at(search, i) > 0;
     if (!is_whole)
         return (struct break_even){.at = NO_ESTIMATE};
     /* The advice promises a gain from this size on, so it takes the upper end of the interval. */
-    struct break_even size = ladder_point(&search->experiment->results, &ladder);
     size.at.value = isfinite(size.at.high) ? size.at.high : size.at.value;
     return size;
 }

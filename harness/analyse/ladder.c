@@ -96,6 +96,27 @@ static void add_size(struct experiment *experiment, const struct ladder *ladder,
     search_add_case(experiment, ladder->start, &asked);
 }
 
+int ladder_confirm(struct experiment *experiment, measure_function *measure,
+                   const struct ladder *ladder, double *size)
+{
+    const double near = 1.4;
+    const int most_tries = 3;
+    int status = 0;
+    for (int tries = 0;; tries++) {
+        const struct curve curve = curve_of(&experiment->results, ladder);
+        double won = INFINITY, next = ceil(*size * pow(near, tries));
+        for (const struct point *each = curve.points; each < curve.points + curve.count; each++)
+            if (each->x >= *size && each->y.low > 1)
+                won = fmin(won, each->x);
+        if (won <= near * next || next > ladder->most || tries == most_tries || status) {
+            *size = isfinite(won) ? won : *size;
+            return status;
+        }
+        add_size(experiment, ladder, next);
+        status = search_measure(experiment, measure, "checking the size");
+    }
+}
+
 /* Returns the next size to measure, or NAN if the ladder is finished. */
 static double next_size(const struct results *results, const struct ladder *ladder)
 {

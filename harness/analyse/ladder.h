@@ -56,6 +56,12 @@ struct break_even {
 
 struct break_even ladder_point(const struct results *results, const struct ladder *ladder);
 
+/* Raises `*size` to the nearest size at which the strategy was measured to be clearly faster than
+ * the baseline, and measures a few more sizes if none is near. It stays as it is if there is none.
+ * An interpolated point is too small where the gain comes in steps, as with a few heavy items. */
+int ladder_confirm(struct experiment *experiment, measure_function *measure,
+                   const struct ladder *ladder, double *size);
+
 /* Adds the first cases of every `for_breakeven` sweep that the requested workloads have. */
 int ladder_begin(struct experiment *experiment, struct request *request);
 

@@ -110,7 +110,7 @@ TEST(between_equals_it_takes_static_openmp_and_finds_both_sizes)
     assert_label(&loop, 100000, "omp threads=8 pin=none");
     assert_int_equal(loop.advice.kind, ADVICE_THREADS);
     /* 10 n = 1.05 (5 n + 1,000), and likewise with 50,000. */
-    assert_close(loop.advice.hot.at.value, 1050 / 4.75);
+    assert_close(loop.advice.hot.at.value, ceil(1050 / 4.75));
     assert_estimate(loop.advice.idle.at, 52500 / 4.75, 52500 / 4.75, 52500 / 4.75);
     assert_null(loop.advice.unpinned);
     experiment_free(&loop.experiment);
@@ -128,6 +128,20 @@ TEST(the_size_from_which_it_pays_is_the_upper_end_of_its_interval)
     advised(&loop, 100000);
     assert_true(loop.advice.hot.at.low < loop.advice.hot.at.high);
     assert_close(loop.advice.hot.at.value, loop.advice.hot.at.high);
+    experiment_free(&loop.experiment);
+}
+
+static double gains_in_a_step(const struct record *record, const char *stage)
+{
+    (void)stage;
+    return case_get(&record->asked, &items_axis) < 1500 ? 1 : 0.2;
+}
+
+TEST(it_promises_no_size_that_lies_before_a_step_in_the_gain)
+{
+    struct scripted_loop loop = {.share = gains_in_a_step};
+    advised(&loop, 100000);
+    assert_in_range(loop.advice.hot.at.value, 1500, 3000);
     experiment_free(&loop.experiment);
 }
 
@@ -149,7 +163,7 @@ TEST(where_nothing_pays_it_finds_the_size_from_which_it_would)
     struct scripted_loop loop = {.share = nearly_equal};
     advised(&loop, 20);
     assert_int_equal(loop.advice.kind, ADVICE_SEQUENTIAL);
-    assert_close(loop.advice.hot.at.value, 1050 / 4.75);
+    assert_close(loop.advice.hot.at.value, ceil(1050 / 4.75));
     experiment_free(&loop.experiment);
 }
 
@@ -466,6 +480,7 @@ int main(void)
         cmocka_unit_test(between_equals_it_takes_the_schedule_that_is_usual_for_the_library),
         cmocka_unit_test(the_size_from_which_it_pays_is_the_upper_end_of_its_interval),
         cmocka_unit_test(where_nothing_pays_it_finds_the_size_from_which_it_would),
+        cmocka_unit_test(it_promises_no_size_that_lies_before_a_step_in_the_gain),
         cmocka_unit_test(a_loop_that_never_pays_is_tried_until_a_run_takes_20_ms),
         cmocka_unit_test(it_finds_the_chunk_and_the_threads_that_are_clearly_best),
         cmocka_unit_test(the_speed_up_that_it_states_is_not_the_one_that_chose_the_winner),

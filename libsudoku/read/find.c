@@ -1,5 +1,7 @@
 #include "libsudoku/read/find.h"
 
+#include <limits.h>
+
 #include "libsudoku/read/margins.h"
 #include "libsudoku/read/size.h"
 
@@ -19,6 +21,12 @@ struct search {
     bool one_line;
     /* A line of this mark, as wide as a row, was passed over as a rule in or beside the block. */
     int rule_mark;
+    /* These are the narrowest lines of one mark that were passed over above the block. */
+    struct {
+        int width, count;
+        bool has_mark[UCHAR_MAX + 1];
+        int mark; /* This is the mark of the last one. */
+    } above;
 };
 
 static const char *spaces_hint(const struct row *row)
@@ -103,6 +111,18 @@ static bool is_footer(const struct finder *finder, const struct row *row)
            sudoku_column_labels(row) == finder->previous_size;
 }
 
+/* Notes a line that is passed over above the block, since it may have been a row of blanks. */
+static void pass_over(struct search *search, const struct row *row, int width)
+{
+    if (!row->filler || row->cells[0].kind != CELL_MARK ||
+        (search->above.count && width > search->above.width))
+        return;
+    search->above.count = width == search->above.width ? search->above.count + 1 : 1;
+    search->above.width = width;
+    search->above.mark = (uint8_t)row->cells[0].value;
+    search->above.has_mark[search->above.mark] = true;
+}
+
 /* Drops whatever stands above the next grid, and learns how that grid is written. */
 static enum sudoku_status find_start(struct search *search)
 {
@@ -122,8 +142,10 @@ static enum sudoku_status find_start(struct search *search)
             sudoku_rows_drop(rows);
             return SUDOKU_OK;
         }
-        if (undecided && (is_footer(search->finder, row) || sudoku_is_decoration(rows)))
+        if (undecided && (is_footer(search->finder, row) || sudoku_is_decoration(rows))) {
+            pass_over(search, row, row->count);
             continue;
+        }
         enum sudoku_status status = settle_format(search, row);
         if (!status && search->one_line && !search->finder->previous_size &&
             sudoku_is_column_numbering(rows))
@@ -138,8 +160,7 @@ static enum sudoku_status find_start(struct search *search)
                                "remove it, or write the blanks as 0");
         if (extra == EVIDENCE_AGAINST)
             return SUDOKU_OK;
-        if (row->filler)
-            search->rule_mark = (int)row->cells[0].value;
+        pass_over(search, row, search->format.width);
         search->finder->block.zero_is_symbol = row->cells[0].kind == CELL_NUMBER &&
                                                row->cells[0].value == 0 &&
                                                row->cells[row->count - 1].kind == CELL_LETTER;
@@ -282,6 +303,26 @@ static int count_marks(const struct block *block, int mark)
     return count;
 }
 
+/* Gives the mark of a line that was passed over, preferring one that also marks blanks in the
+ * block. It gives 0 if no line as wide as a row was passed over. */
+static int doubtful_mark(const struct search *search)
+{
+    const struct block *block = &search->finder->block;
+    if (search->above.width != block->shape.size)
+        return search->rule_mark;
+    for (int i = 0; i < sudoku_cell_count(block->shape); i++)
+        if (block->cells[i].kind == CELL_MARK &&
+            search->above.has_mark[(uint8_t)block->cells[i].value])
+            return (int)block->cells[i].value;
+    return search->rule_mark;
+}
+
+/* Tells whether a row, or several rules that may be rows, stand directly below the block. */
+static bool runs_on(struct rows *rows, int size)
+{
+    return sudoku_rows_adjacent(rows, 0) || (rows->rule == size && rows->rules > 1);
+}
+
 static enum sudoku_status take_rows(struct search *search)
 {
     struct rows *rows = search->rows;
@@ -292,6 +333,8 @@ static enum sudoku_status take_rows(struct search *search)
     bool skipped = false; /* A rule of marks, such as _____, stands above the next row. */
     /* This many rows have only a mark, and so may be rules that are as wide as a row. */
     int marked_rows = 0, mark = 0;
+    int lines_above = search->above.width == size ? search->above.count : 0;
+    search->rule_mark = lines_above ? search->above.mark : 0;
     for (int height = 0; height < size; sudoku_rows_drop(rows)) {
         const struct row *row = sudoku_rows_peek(rows, 0);
         if ((row ? row->rule : rows->rule) == size)
@@ -325,12 +368,12 @@ static enum sudoku_status take_rows(struct search *search)
     if (!banded && sudoku_row_fits(sudoku_rows_adjacent(rows, 0), search->format))
         return refuse_height(search, band);
     /* A rule that is as wide as a row may have been a row, and then the last row that was taken
-     * belongs to the next grid. That is not so if the rows stand together, and no row follows them
-     * directly. */
-    int rule = search->rule_mark;
-    bool marks_blanks = rule && count_marks(block, rule);
+     * belongs to the next grid. That is not so if the rows stand together, in bands or in a single
+     * frame, and no row follows them directly. */
+    int rule = doubtful_mark(search);
+    bool is_frame = banded && band != 1 && !gapped && lines_above <= 1;
     if (rule && (mark == rule || (gapped && !banded) ||
-                 (marks_blanks && (gapped || sudoku_rows_adjacent(rows, 0)))))
+                 (count_marks(block, rule) && (!is_frame || runs_on(rows, size)))))
         return refuse_rule(search, rule);
     /* A row of one mark may have been a rule, unless that mark stands among clues too and no row
      * is left over. */

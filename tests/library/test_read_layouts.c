@@ -404,6 +404,15 @@ TEST(a_row_of_blanks_and_a_rule_are_never_taken_for_each_other)
         READS("----\n----\n\n--43\n43--\n1234\n3412\n\n2143\n4321\n", "line 4: a line of \"-\""),
         READS("2--4\n-41-\n----\n----\n\n1234\n3412\n\n2143\n4321\n", DASHES),
         READS(TWICE("2--4\n-41-\n--+--\n--43\n43--\n"), GRID GRID),
+        READS("----\n2--4\n-41-\n----\n--43\n43--\n----\n", GRID),
+        /* Each of these is two grids, in which whole rows are blank. */
+        READS("----\n-3-4\n----\n32-1\n----\n--3-\n----\n--4-\n", "line 2: a line of \"-\""),
+        READS("----\n4---\n3-12\n----\n3-4-\n----\n2---\n----\n", "line 2: a line of \"-\""),
+        READS("----\n-3-4\n423-\n----\n-3-4\n2--3\n----\n----\n", "line 2: a line of \"-\""),
+        READS("****\n****\n*******\n*31*\n***3\n***3\n**4*\n*******\n*1**\n*4**\n",
+              "line 4: a line of \"*\""),
+        READS("____\n____\n- - - -\n_1__\n2341\n_312\n_2_3\n- - - -\n_12_\n____\n",
+              "line 4: a line of \"_\""),
     };
     check_examples(examples, COUNT(examples));
 }

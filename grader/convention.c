@@ -26,7 +26,7 @@ static const struct opening {
 } OPENINGS[] = {
     {.in_file = "", .typed = ""},
     {.in_file = "", .typed = "", .no_argument = true, .words = "no argument"},
-    {.in_file = "", .typed = "1\n", .words = "a 1 typed first"},
+    {.in_file = "", .typed = "1\n", .words = "a 1 typed first, for a menu, a count or the size"},
     {.in_file = "1\n", .typed = "", .words = "the count of grids first"},
     {.in_file = "9\n", .typed = "", .words = "the size first"},
     {.in_file = "9 9\n", .typed = "", .words = "the height and the width first"},

@@ -56,7 +56,7 @@ int breakeven_command(int argc, char **argv)
         .usage = "% breakeven [options]",
         .about =
             "Finds, by measuring, what each strategy costs and from what size of work it beats "
-            "seq.\nIt takes about a minute on 2 cores.",
+            "seq.\nIt takes about 45 seconds on 2 cores.",
         .examples = "  % breakeven\n  % breakeven --strategy=omp,pool\n"
                     "  % breakeven --workload=./mine.so --param rounds=1,8\n"
                     "  % breakeven --workload=tally --strategy=pool --sync=atomic,mutex\n",

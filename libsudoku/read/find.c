@@ -377,7 +377,7 @@ static enum sudoku_status take_rows(struct search *search)
         return refuse_rule(search, rule);
     /* A row of one mark may have been a rule, unless that mark stands among clues too and no row
      * is left over. */
-    if (marked_rows % size == 0 || is_blank_mark(mark, rows->options->blank))
+    if (marked_rows == 0 || marked_rows == size || is_blank_mark(mark, rows->options->blank))
         return SUDOKU_OK;
     const struct row *next = sudoku_rows_adjacent(rows, 0);
     if (count_marks(block, mark) <= marked_rows * size || (next && !next->rule))

@@ -405,6 +405,9 @@ TEST(a_row_of_blanks_and_a_rule_are_never_taken_for_each_other)
         READS("2--4\n-41-\n----\n----\n\n1234\n3412\n\n2143\n4321\n", DASHES),
         READS(TWICE("2--4\n-41-\n--+--\n--43\n43--\n"), GRID GRID),
         READS("----\n2--4\n-41-\n----\n--43\n43--\n----\n", GRID),
+        /* If every row has only a mark, the grid is empty. */
+        READS("____\n____\n____\n____\n", "0000000000000000\n"),
+        READS("- - - -\n- - - -\n- - - -\n- - - -\n", "0000000000000000\n"),
         /* Each of these is two grids, in which whole rows are blank. */
         READS("----\n-3-4\n----\n32-1\n----\n--3-\n----\n--4-\n", "line 2: a line of \"-\""),
         READS("----\n4---\n3-12\n----\n3-4-\n----\n2---\n----\n", "line 2: a line of \"-\""),
